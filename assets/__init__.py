@@ -1,0 +1,1 @@
+"""Style sheets and browser modules, served by Dash."""

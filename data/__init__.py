@@ -1,0 +1,1 @@
+"""Data sets: bundled files, readers, column roles and preprocessing."""

@@ -1,0 +1,1 @@
+"""Runs: settings, store, scheduling, frames and analyses."""

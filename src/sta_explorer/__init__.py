@@ -1,0 +1,1 @@
+"""STA Explorer: the dashboard, the HTTP routes and the command line."""

@@ -1,0 +1,1 @@
+"""The Soft-supervised Topological Autoencoder: arrays in, arrays out."""
