@@ -1,0 +1,163 @@
+"""A table with a role for each column: what every other layer means by "data"."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sta_explorer.data.cells import as_numbers, cell_text, distinct_texts, listing
+from sta_explorer.data.errors import InputError
+
+
+class Role(StrEnum):
+    feature = "feature"
+    label = "label"
+    shown = "shown"
+    ignored = "ignored"
+
+
+class Kind(StrEnum):
+    number = "number"
+    category = "category"
+    text = "text"
+    date = "date"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    role: Role
+    reason: str
+    missing: int
+
+
+@dataclass(frozen=True)
+class Label:
+    """A column's values as classes or, with `edges`, the bands that they fall in.
+
+    A value on an edge belongs to the band above it.
+    """
+
+    name: str
+    column: str
+    note: str = ""
+    edges: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """`codes` gives each row's position in `names`, or -1 for a row with no label."""
+
+    names: tuple[str, ...]
+    codes: NDArray[np.int32]
+
+    def counts(self) -> dict[str, int]:
+        counts = np.bincount(self.codes[self.codes >= 0], minlength=len(self.names))
+        return dict(zip(self.names, counts.tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class PaperSettings:
+    grid: tuple[int, int]
+    n0: float
+    n_inf: float
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset:
+    """Rows in their original units. Treat `table` as read-only: it is shared and hashed once."""
+
+    title: str
+    table: pd.DataFrame
+    columns: tuple[Column, ...]
+    labels: tuple[Label, ...] = ()
+    description: str = ""
+    credit: str = ""
+    own_test_rows: NDArray[np.bool_] | None = None
+    group: str | None = None
+    image_shape: tuple[int, int] | None = None
+    paper: PaperSettings | None = None
+    # The numeric features are coordinates of one space, as in an embedding.
+    shared_scale: bool = False
+    # The label that balances the held-out rows, where that is not the default one.
+    stratify_by: str | None = None
+
+    @property
+    def default_label(self) -> str | None:
+        return self.labels[0].name if self.labels else None
+
+    def column(self, name: str) -> Column:
+        if name not in self._columns_by_name:
+            known = listing(list(self._columns_by_name))
+            raise InputError(f"{self.title} has no column {name!r}. Its columns are {known}.")
+        return self._columns_by_name[name]
+
+    def label(self, name: str) -> Label:
+        """The label with this name or, failing that, the one made from this column."""
+        named = [label for label in self.labels if label.name == name]
+        found = named or [label for label in self.labels if label.column == name]
+        if found:
+            return found[0]
+        choices = listing([label.name for label in self.labels])
+        advice = f"Choose from {choices}." if choices else "It has no labels."
+        raise InputError(f"{self.title} has no label {name!r}. {advice}")
+
+    def features(self, label: str | None) -> list[str]:
+        source = None if label is None else self.label(label).column
+        return [c.name for c in self.columns if c.role is Role.feature and c.name != source]
+
+    def classes(self, label: str | None) -> Classes:
+        if label is None:
+            return Classes((), np.full(len(self.table), -1, dtype=np.int32))
+        chosen = self.label(label)
+        values = self.table[chosen.column]
+        codes, names = _bands(values, chosen.edges) if chosen.edges else distinct_texts(values)
+        return Classes(tuple(names), codes.astype(np.int32))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of everything that can change a map; titles and notes are left out."""
+        layout = [
+            len(self.table),
+            [(column.name, column.kind, column.role) for column in self.columns],
+            [(label.name, label.column, label.edges) for label in self.labels],
+            [self.group, self.image_shape, self.shared_scale, self.stratify_by],
+        ]
+        digest = hashlib.sha256(json.dumps(layout).encode())
+        if self.own_test_rows is not None:
+            digest.update(self.own_test_rows.tobytes())
+        for _, values in self.table.items():
+            digest.update(_content(values))
+        return digest.hexdigest()[:32]
+
+    @cached_property
+    def _columns_by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+
+def _bands(values: pd.Series, edges: tuple[float, ...]) -> tuple[NDArray[np.intp], list[str]]:
+    """Each row's band, leaving out the bands that no row falls in."""
+    marks = [cell_text(edge) for edge in edges]
+    between = [f"{low} to < {high}" for low, high in pairwise(marks)]
+    names = [f"< {marks[0]}", *between, f"≥ {marks[-1]}"]
+    numbers = as_numbers(values)
+    bands = np.where(np.isnan(numbers), np.nan, np.digitize(numbers, edges))
+    codes, used = pd.factorize(bands, sort=True)
+    return codes, [names[int(band)] for band in used]
+
+
+def _content(values: pd.Series) -> bytes:
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
+        array = values.to_numpy()
+        if array.dtype.kind == "f":  # NaN has many bit patterns
+            array = np.where(np.isnan(array), np.nan, array)
+        return array.dtype.str.encode() + array.tobytes()
+    codes, texts = distinct_texts(values)
+    return json.dumps(texts).encode() + codes.astype(np.int32).tobytes()

@@ -1,0 +1,178 @@
+"""From a table in its own units to the matrix that a map trains on, and back."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import Field, TypeAdapter, ValidationError
+
+from sta_explorer.data.cells import cell_text, listing
+from sta_explorer.data.dataset import Dataset, Kind
+from sta_explorer.data.encodings import CategoryEncoding, NumberEncoding
+from sta_explorer.data.errors import InputError
+
+Encoding = NumberEncoding | CategoryEncoding
+
+# At full weight a 0/1 column has several times the variance of a measurement scaled to [0, 1].
+CATEGORY_WEIGHT = 0.25
+_VERSION = 1
+_CHUNK_CELLS = 4_000_000
+_STORED = TypeAdapter(list[Annotated[Encoding, Field(discriminator="kind")]])
+
+
+class Preprocessor:
+    """Fills, clips, encodes and scales features, with figures taken from training rows only."""
+
+    def __init__(self, encodings: Sequence[Encoding]) -> None:
+        self._encodings = {encoding.name: encoding for encoding in encodings}
+        self._slices: dict[str, slice] = {}
+        self.width = 0
+        for encoding in encodings:
+            self._slices[encoding.name] = slice(self.width, self.width + encoding.width)
+            self.width += encoding.width
+
+    @classmethod
+    def fit(cls, dataset: Dataset, features: Sequence[str], train_mask: NDArray[np.bool_]) -> Self:
+        if not features:
+            raise InputError(
+                f"{dataset.title} has no features. Make at least one column a feature."
+            )
+        if not train_mask.any():
+            raise InputError("No rows are left to train on. Hold out a smaller share.")
+        if dataset.image_shape is not None:
+            return cls(_fit_pixels(dataset.table, features, train_mask))
+        rows = np.flatnonzero(train_mask)
+        encodings = [
+            _fit_column(dataset.column(name).kind, dataset.table[name].take(rows))
+            for name in features
+        ]
+        return cls(_weighted(_on_one_scale(encodings) if dataset.shared_scale else encodings))
+
+    @property
+    def features(self) -> list[str]:
+        """The source columns. A category takes several of the matrix's `width` columns."""
+        return list(self._encodings)
+
+    def transform(self, table: pd.DataFrame) -> NDArray[np.float32]:
+        """The (rows, width) matrix in [0, 1]. Columns are matched by name."""
+        self._require_features(table)
+        matrix = np.empty((len(table), self.width), dtype=np.float32)
+        for names in self._chunks(len(table)):
+            # Filling a block by columns and then turning it is far quicker than strided writes.
+            start, stop = self._slices[names[0]].start, self._slices[names[-1]].stop
+            block = np.empty((stop - start, len(table)), dtype=np.float32)
+            for name in names:
+                place = self._slices[name]
+                out = block[place.start - start : place.stop - start]
+                self._encodings[name].encode(table[name], out)
+            matrix[:, start:stop] = block.T
+        return matrix
+
+    def inverse(self, matrix: NDArray[np.floating]) -> pd.DataFrame:
+        """Rows of the matrix in original units, with one column for each source feature."""
+        return pd.DataFrame(
+            {name: e.decode(matrix[:, self._slices[name]]) for name, e in self._encodings.items()}
+        )
+
+    def feature_values(self, matrix: NDArray[np.floating], feature: str) -> NDArray[np.float64]:
+        """One number a row, to colour a map by; `feature_caption` says what it is."""
+        return self._encoding(feature).shade(matrix[:, self._slices[feature]])
+
+    def feature_caption(self, feature: str) -> str:
+        encoding = self._encoding(feature)
+        if isinstance(encoding, CategoryEncoding):
+            return f"{feature}: share of {encoding.levels[0]}"
+        return f"{feature} (seconds since 1970)" if encoding.kind == "date" else feature
+
+    def unfamiliar(self, table: pd.DataFrame) -> list[str]:
+        """For each row, "" or its first few values that are far out of range or never seen."""
+        self._require_features(table)
+        found: dict[int, list[str]] = {}
+        room = np.full(len(table), 3)
+        for name, encoding in self._encodings.items():
+            values = table[name]
+            rows = np.flatnonzero(encoding.unfamiliar(values) & (room > 0))
+            room[rows] -= 1
+            why = "not seen in" if encoding.kind == "category" else "far outside the range of"
+            for row, value in zip(rows.tolist(), values.take(rows), strict=True):
+                found.setdefault(row, []).append(f"{name} {cell_text(value)} is {why} training")
+        return ["; ".join(found.get(row, ())) for row in range(len(table))]
+
+    def notes(self) -> dict[str, str]:
+        """What was filled, clipped or merged in the training rows, for the columns concerned."""
+        return {name: note for name, e in self._encodings.items() if (note := e.note())}
+
+    def to_dict(self) -> dict[str, Any]:
+        encodings = _STORED.dump_python(list(self._encodings.values()), mode="json")
+        return {"version": _VERSION, "encodings": encodings}
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        if stored.get("version") != _VERSION:
+            raise InputError("The saved preprocessing is from another version of STA Explorer.")
+        try:
+            return cls(_STORED.validate_python(stored.get("encodings")))
+        except ValidationError as error:
+            raise InputError("The saved preprocessing is damaged. Save the map again.") from error
+
+    def _encoding(self, feature: str) -> Encoding:
+        if feature not in self._encodings:
+            raise InputError(f"{feature!r} is not a feature. Choose from {listing(self.features)}.")
+        return self._encodings[feature]
+
+    def _require_features(self, table: pd.DataFrame) -> None:
+        absent = [name for name in self._encodings if name not in table.columns]
+        if absent:
+            noun = "column" if len(absent) == 1 else "columns"
+            raise InputError(f"The table lacks the {noun} {listing(absent)}, which the map needs.")
+
+    def _chunks(self, rows: int) -> Iterator[list[str]]:
+        names: list[str] = []
+        cells = 0
+        for name, encoding in self._encodings.items():
+            names.append(name)
+            cells += rows * encoding.width
+            if cells >= _CHUNK_CELLS:
+                yield names
+                names, cells = [], 0
+        if names:
+            yield names
+
+
+def _fit_column(kind: Kind, values: pd.Series) -> Encoding:
+    if kind in (Kind.category, Kind.text):
+        return CategoryEncoding.fit(values)
+    return NumberEncoding.fit(values, "date" if kind is Kind.date else "number")
+
+
+def _fit_pixels(
+    table: pd.DataFrame, features: Sequence[str], train_mask: NDArray[np.bool_]
+) -> list[Encoding]:
+    """One range for all pixels, so that a rarely inked corner is not stretched to full contrast."""
+    pixels, known = table[list(features)].to_numpy(), train_mask
+    low = float(np.nanmin(np.fmin.reduce(pixels, axis=1)[known]))
+    high = float(np.nanmax(np.fmax.reduce(pixels, axis=1)[known]))
+    return [
+        NumberEncoding(name=name, low=low, high=high, span=high - low or 1.0, fill=low)
+        for name in features
+    ]
+
+
+def _on_one_scale(encodings: list[Encoding]) -> list[Encoding]:
+    """Divide every number by the widest range, which keeps the distances between vectors."""
+    widest = max((e.high - e.low for e in encodings if e.kind == "number"), default=0.0)
+    shared = {"span": widest or 1.0, "two_valued": False}
+    return [e.model_copy(update=shared) if e.kind == "number" else e for e in encodings]
+
+
+def _weighted(encodings: list[Encoding]) -> list[Encoding]:
+    """Turn down categories and 0/1 columns, if there are measurements for them to swamp."""
+    discrete = [isinstance(e, CategoryEncoding) or e.two_valued for e in encodings]
+    if all(discrete):
+        return encodings
+    return [
+        encoding.model_copy(update={"weight": CATEGORY_WEIGHT}) if is_discrete else encoding
+        for encoding, is_discrete in zip(encodings, discrete, strict=True)
+    ]
