@@ -1,1 +1,17 @@
 """The Soft-supervised Topological Autoencoder: arrays in, arrays out."""
+
+from typing import TYPE_CHECKING
+
+__all__ = ["STA"]
+
+if TYPE_CHECKING:
+    from sta_core.estimator import STA
+else:
+
+    def __getattr__(name):
+        # Importing scikit-learn takes about a second, which training alone should not pay.
+        if name == "STA":
+            from sta_core.estimator import STA
+
+            return STA
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

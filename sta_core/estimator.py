@@ -1,0 +1,230 @@
+"""The STA as a scikit-learn estimator."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sta_core.arrays import Floats, Ints, chunks
+from sta_core.grid import Grid, default_grid
+from sta_core.projection import Projection
+from sta_core.recipe import Recipe
+from sta_core.rows import UNLABELLED, Rows
+from sta_core.trained_map import TrainedMap
+from sta_core.training import train
+
+_FLOATS = [np.float64, np.float32]
+# A new row is held within this many training ranges, so that its squares fit in float32.
+_MAX_SCALED = 1e6
+
+
+class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """The Soft-supervised Topological Autoencoder (Hartono, IEEE Access, 2020).
+
+    A two-dimensional map, organised by the features at `kappa=0` and by the labels at `kappa=1`.
+
+    Parameters
+    ----------
+    kappa : float from 0 to 1
+        The classifier's share of the loss. At 0 the labels have no effect on the map.
+    grid : (rows, columns), each from 2 to 64, or None to choose from the data
+    n0, n_inf : float
+        The neighbourhood's width at the start and at the end. `n0=None` suits the grid.
+    epochs : float or None
+        Passes over the rows, possibly fractional. None picks a budget of steps.
+    anchor : float
+        Multiplies the Kohonen pull that keeps the map in order. 0 trains on the paper's loss alone.
+    random_state : int, RandomState or None
+        Decides the order of the rows.
+    sigma, prototype_rate, output_rate : float
+        Multiply the default radius of a unit's response, and the default learning rates.
+    scale : bool
+        Scale each feature to [0, 1]. Switch it off only for features that lie there already.
+
+    Attributes
+    ----------
+    prototypes_ : array of shape (rows, columns, features), in the units of X
+    classes_ : array of shape (classes,), empty after a fit without labels
+    map_ : TrainedMap
+    recipe_ : Recipe
+    projection_ : Projection
+    n_iter_ : int, the number of training steps
+    """
+
+    def __init__(
+        self,
+        kappa: float = 0.5,
+        grid: tuple[int, int] | None = None,
+        n0: float | None = None,
+        n_inf: float = 2,
+        epochs: float | None = None,
+        anchor: float = 1.0,
+        random_state: int | np.random.RandomState | None = 0,
+        *,
+        sigma: float = 1.0,
+        prototype_rate: float = 1.0,
+        output_rate: float = 1.0,
+        scale: bool = True,
+    ) -> None:
+        self.kappa = kappa
+        self.grid = grid
+        self.n0 = n0
+        self.n_inf = n_inf
+        self.epochs = epochs
+        self.anchor = anchor
+        self.random_state = random_state
+        self.sigma = sigma
+        self.prototype_rate = prototype_rate
+        self.output_rate = output_rate
+        self.scale = scale
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Train a map. A row whose label is None or NaN trains the decoder only."""
+        features = validate_data(self, X, dtype=_FLOATS)
+        labels = None
+        self.classes_: NDArray[Any] = np.empty(0)
+        if y is not None:
+            self.classes_, labels = _encode_labels(y)
+            check_consistent_length(features, labels)
+        self.recipe_ = self._recipe(len(features))
+
+        self.low_, self.span_ = _feature_range(features, self.scale)
+        scaled = self._scaled(features)
+        self.projection_ = Projection.fit(scaled)
+        rows = self.projection_.project(scaled, labels, len(self.classes_))
+
+        state = train(rows, self.recipe_)
+        self.n_iter_ = state.step
+        self.map_ = TrainedMap.of(state.network, rows)
+        self.prototypes_ = self._unscaled(self.map_.prototypes).reshape(*self.map_.grid.shape, -1)
+        return self
+
+    def transform(self, X: ArrayLike) -> Ints:
+        """Each row's unit as (row, column), shape (n, 2)."""
+        rows = self.to_rows(X)
+        return self.map_.grid.coordinates[self.map_.place(rows).unit]
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Each row's class: from the classifier, or at `kappa=0` from the unit vote."""
+        rows = self.to_rows(X)
+        self._require_classes()
+        return self.classes_[self.map_.place(rows).predicted]
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Each class's share of the output, shape (n, classes). The shares are not calibrated."""
+        rows = self.to_rows(X)
+        self._require_classes()
+        return self.map_.probabilities(rows)
+
+    def reconstruct(self, X: ArrayLike) -> Floats:
+        """Each row in the units of X: from the decoder, or at `kappa=1` its prototype."""
+        rows = self.to_rows(X)
+        return self._unscaled(self.map_.reconstruct(rows))
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Accuracy on the rows that have a label."""
+        predicted = self.predict(X)
+        classes, labels = _encode_labels(y)
+        check_consistent_length(predicted, labels, sample_weight)
+        known = labels != UNLABELLED
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        truth = classes[labels[known]]
+        return float(accuracy_score(truth, predicted[known], sample_weight=weights))
+
+    def to_rows(self, X: ArrayLike) -> Rows:
+        """X scaled and projected, as `map_` takes it."""
+        check_is_fitted(self, "map_")
+        features = validate_data(self, X, dtype=_FLOATS, reset=False)
+        return self.projection_.project(self._scaled(features))
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
+        """The names of `transform`'s two columns."""
+        check_is_fitted(self, "map_")
+        return np.array(["map_row", "map_column"], dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = False
+        tags.transformer_tags.preserves_dtype = []  # Grid positions are integers.
+        return tags
+
+    def _recipe(self, n_rows: int) -> Recipe:
+        if self.grid is None:
+            # At kappa 0 not even the number of classes may shape the map.
+            grid = default_grid(n_rows, len(self.classes_) if self.kappa else 0)
+        elif np.shape(self.grid) == (2,):
+            grid = Grid(*self.grid)
+        else:
+            raise ValueError(f"grid must be (rows, columns) or None, not {self.grid!r}.")
+        if isinstance(self.random_state, Integral):
+            seed = int(self.random_state)
+        else:
+            seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        return Recipe(
+            kappa=self.kappa,
+            grid=grid,
+            n0=self.n0,
+            n_inf=self.n_inf,
+            epochs=self.epochs,
+            sigma=self.sigma,
+            prototype_rate=self.prototype_rate,
+            output_rate=self.output_rate,
+            anchor=self.anchor,
+            seed=seed,
+        )
+
+    def _scaled(self, features: Floats) -> Floats:
+        scaled = np.empty(features.shape, np.float32)
+        for part in chunks(*features.shape):
+            scaled[part] = ((features[part] - self.low_) / self.span_).clip(
+                -_MAX_SCALED, _MAX_SCALED
+            )
+        return scaled
+
+    def _unscaled(self, values: Floats) -> Floats:
+        return self.projection_.restore(values) * self.span_ + self.low_
+
+    def _require_classes(self) -> None:
+        if not len(self.classes_):
+            raise ValueError("This STA was fitted without labels, so it has no class to predict.")
+
+
+def _feature_range(features: Floats, scale: bool) -> tuple[Floats, Floats]:
+    """The low end and the span that map each feature to [0, 1]."""
+    if not scale:
+        return np.zeros(features.shape[1]), np.ones(features.shape[1])
+    low = features.min(axis=0).astype(np.float64)
+    span = features.max(axis=0) - low
+    return low, np.where(span > 0, span, 1.0)
+
+
+def _encode_labels(y: ArrayLike) -> tuple[NDArray[Any], Ints]:
+    """The sorted classes, and each row's class number."""
+    # NumPy would turn a NaN in a list of strings into the class "nan".
+    given = column_or_1d(np.array(y, dtype=object) if isinstance(y, list | tuple) else y, warn=True)
+    if given.dtype == object:
+        known = np.array([not _is_missing(label) for label in given], dtype=bool)
+        present = given[known]
+        if not any(isinstance(label, str) for label in present):
+            present = np.array(present.tolist())
+    else:
+        known = given == given
+        present = given[known]
+    if not known.any():
+        raise ValueError("Input y contains NaN or None only. For a map without labels, omit y.")
+    check_classification_targets(present)
+    labels = np.full(len(given), UNLABELLED, np.int32)
+    classes, labels[known] = np.unique(present, return_inverse=True)
+    return classes, labels
+
+
+def _is_missing(label: object) -> bool:
+    """None, or anything that is not plainly equal to itself: NaN, NaT and pandas' NA."""
+    same = label == label
+    return label is None or not (isinstance(same, bool | np.bool_) and same)

@@ -1,0 +1,79 @@
+"""The gradient of the mixed loss over one batch (Eq. 5-11)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sta_core.arrays import Floats
+from sta_core.network import Network, head_output, squared_distances
+from sta_core.rows import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Gradients:
+    """Gradients of the batch's mean loss, with each row's winner held constant.
+
+    `prototypes` is the gradient of the mixed loss. Each head has the gradient of its own term,
+    without the factor kappa or 1 - kappa that Adam would cancel, or `None` if that factor is 0.
+    `neighbourhood` (n, n_units) is the winners', which the anchor needs too.
+    """
+
+    prototypes: Floats
+    decoder: Floats | None
+    classifier: Floats | None
+    neighbourhood: Floats
+
+
+def gradients(network: Network, batch: Rows, kappa: float, class_weights: Floats) -> Gradients:
+    distances = squared_distances(batch.values, network.prototypes)
+    neighbourhood = network.grid.neighbourhood(distances.argmin(axis=1), network.width)
+    hidden = network.hidden(distances, neighbourhood)
+
+    decoder = classifier = None
+    hidden_delta = np.zeros_like(hidden)
+    if kappa < 1:
+        delta = _decoder_delta(network, batch, hidden)
+        decoder = _head_gradient(hidden, delta)
+        hidden_delta += ((1 - kappa) / network.sigma**2 * delta) @ network.decoder[:-1].T
+    if kappa > 0:
+        delta = _classifier_delta(network, batch, hidden, class_weights)
+        classifier = _head_gradient(hidden, delta)
+        hidden_delta += (kappa / network.sigma**2 * delta) @ network.classifier[:-1].T
+
+    hidden_delta *= hidden
+    prototypes = weighted_offsets(hidden_delta, batch.values, network.prototypes)
+    return Gradients(prototypes, decoder, classifier, neighbourhood)
+
+
+def weighted_offsets(weights: Floats, values: Floats, prototypes: Floats) -> Floats:
+    """For each unit j, the sum over rows i of `weights[i, j] * (x_i - W_j)`."""
+    offsets = weights.T @ values
+    offsets -= weights.sum(axis=0)[:, None] * prototypes
+    return offsets
+
+
+def _decoder_delta(network: Network, batch: Rows, hidden: Floats) -> Floats:
+    """Eq. 7. It divides by the original feature count, so a projection leaves kappa's meaning."""
+    output = head_output(network.decoder, hidden)
+    error = network.decoder_low + network.decoder_span * output - batch.values
+    scale = network.decoder_span / (batch.n_features * len(batch))
+    return error * output * (1 - output) * scale
+
+
+def _classifier_delta(
+    network: Network, batch: Rows, hidden: Floats, class_weights: Floats
+) -> Floats:
+    """Eq. 9, weighted by class. A row without a label matches no class, and so weighs nothing."""
+    output = head_output(network.classifier, hidden)
+    target = (batch.labels[:, None] == np.arange(batch.n_classes)).astype(output.dtype)
+    scale = target @ class_weights / (batch.n_classes * len(batch))
+    delta: Floats = (output - target) * output * (1 - output) * scale[:, None]
+    return delta
+
+
+def _head_gradient(hidden: Floats, delta: Floats) -> Floats:
+    """Eq. 6 and 8, with the bias in the last row."""
+    gradient = np.empty((hidden.shape[1] + 1, delta.shape[1]), delta.dtype)
+    np.matmul(hidden.T, delta, out=gradient[:-1])
+    gradient[-1] = -delta.sum(axis=0)
+    return gradient

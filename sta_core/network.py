@@ -1,0 +1,111 @@
+"""The network's weights and its forward pass (Eq. 1-4)."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sta_core.arrays import Arrays, Floats, Ints, squared_norms
+from sta_core.grid import Grid
+
+# Exponents stop here: further out, float32 overflows or turns to slow denormals.
+_MAX_EXPONENT = 30.0
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A grid of prototypes under two heads.
+
+    Attributes:
+        prototypes: W, shape (n_units, k).
+        decoder, classifier: V, shape (n_units + 1, outputs). The last row weighs the input -1.
+        decoder_low, decoder_span: the range (k,) that the decoder's sigmoid covers: [0, 1] for
+            scaled features, and their own range for principal components.
+        sigma: the radius of a unit's response.
+        width: the neighbourhood's current width S.
+        decoder_trained, classifier_trained: whether the head has had any training.
+    """
+
+    grid: Grid
+    prototypes: Floats
+    decoder: Floats
+    classifier: Floats
+    decoder_low: Floats
+    decoder_span: Floats
+    sigma: float
+    width: float
+    decoder_trained: bool = False
+    classifier_trained: bool = False
+
+    @property
+    def n_classes(self) -> int:
+        return int(self.classifier.shape[1])
+
+    def hidden(self, distances: Floats, neighbourhood: Floats) -> Floats:
+        """H of Eq. 2, from squared distances and the winners' neighbourhoods."""
+        response = distances * (-0.5 / self.sigma**2)
+        np.clip(response, -_MAX_EXPONENT, 0, out=response)
+        np.exp(response, out=response)
+        response *= neighbourhood
+        return response
+
+    def activation(self, values: Floats) -> Floats:
+        """H for rows of values, shape (n, n_units)."""
+        distances = squared_distances(values, self.prototypes)
+        winners = distances.argmin(axis=1)
+        return self.hidden(distances, self.grid.neighbourhood(winners, self.width))
+
+    def decode(self, hidden: Floats) -> Floats:
+        """The decoder's reconstruction, shape (n, k)."""
+        return self.decoder_low + self.decoder_span * head_output(self.decoder, hidden)
+
+    def classify(self, hidden: Floats) -> Floats:
+        """The classifier's outputs as shares that sum to 1, shape (n, n_classes)."""
+        outputs = head_output(self.classifier, hidden)
+        shares: Floats = outputs / outputs.sum(axis=1, keepdims=True)
+        return shares
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        arrays = {name: np.asarray(value) for name, value in vars(self).items() if name != "grid"}
+        return arrays | {"grid": np.array(self.grid.shape)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(
+            grid=Grid(*arrays["grid"]),
+            prototypes=arrays["prototypes"],
+            decoder=arrays["decoder"],
+            classifier=arrays["classifier"],
+            decoder_low=arrays["decoder_low"],
+            decoder_span=arrays["decoder_span"],
+            sigma=float(arrays["sigma"]),
+            width=float(arrays["width"]),
+            decoder_trained=bool(arrays["decoder_trained"]),
+            classifier_trained=bool(arrays["classifier_trained"]),
+        )
+
+
+def squared_distances(values: Floats, prototypes: Floats) -> Floats:
+    """`|x - W|²` for every row and prototype, shape (n, n_units), by one matrix product."""
+    # Measured from a point inside the data, the three terms cancel with far less rounding.
+    origin = prototypes[len(prototypes) // 2]
+    values, prototypes = values - origin, prototypes - origin
+    distances = (-2 * values) @ prototypes.T
+    distances += squared_norms(prototypes)
+    distances += squared_norms(values)[:, None]
+    return distances
+
+
+def nearest(values: Floats, prototypes: Floats) -> Ints:
+    """Each row's winning prototype (Eq. 1)."""
+    winners: Ints = squared_distances(values, prototypes).argmin(axis=1)
+    return winners
+
+
+def head_output(weights: Floats, hidden: Floats) -> Floats:
+    """`sigmoid(Vᵀ [H, -1])` (Eq. 4)."""
+    exponent = weights[-1] - hidden @ weights[:-1]
+    np.clip(exponent, -_MAX_EXPONENT, _MAX_EXPONENT, out=exponent)
+    output: Floats = 1 / (1 + np.exp(exponent))
+    return output

@@ -1,0 +1,75 @@
+"""The settings of one training run, and the schedules that follow from them."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from sta_core.grid import Grid
+
+# Raise this with any change that gives a different map for the same rows and recipe.
+METHOD_VERSION = 1
+
+DEFAULT_N0 = 20.0
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train a map.
+
+    Attributes:
+        kappa: 0 trains an autoencoder, 1 a classifier.
+        n0, n_inf: the neighbourhood's width S at the start and the end. `n0=None` suits the grid.
+        epochs: passes over the rows, possibly fractional. `None` picks a budget of steps.
+        sigma, prototype_rate, output_rate, anchor: multiples of the defaults.
+        seed: decides the order of the rows, which is all that is random.
+    """
+
+    kappa: float
+    grid: Grid
+    n0: float | None = None
+    n_inf: float = 2.0
+    epochs: float | None = None
+    sigma: float = 1.0
+    prototype_rate: float = 1.0
+    output_rate: float = 1.0
+    anchor: float = 1.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not (_is_finite(self.kappa) and 0 <= self.kappa <= 1):
+            raise ValueError(f"kappa must be from 0 to 1, not {self.kappa!r}.")
+        optional = [name for name in ("n0", "epochs") if getattr(self, name) is not None]
+        for name in ("n_inf", "sigma", *optional):
+            value = getattr(self, name)
+            if not (_is_finite(value) and value > 0):
+                raise ValueError(f"{name} must be a number above 0, not {value!r}.")
+        for name in ("prototype_rate", "output_rate", "anchor"):
+            value = getattr(self, name)
+            if not (_is_finite(value) and value >= 0):
+                raise ValueError(f"{name} must be a number of 0 or more, not {value!r}.")
+        if self.n0 is not None and self.n0 < self.n_inf:
+            raise ValueError(f"n0 ({self.n0}) must be at least n_inf ({self.n_inf}).")
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise ValueError(f"seed must be a whole number of 0 or more, not {self.seed!r}.")
+
+    @property
+    def initial_width(self) -> float:
+        """N₀, with its default filled in."""
+        return max(DEFAULT_N0, self.n_inf) if self.n0 is None else self.n0
+
+    def batch_size(self, n_rows: int) -> int:
+        return min(n_rows, 128 if n_rows > 20_000 else 64)
+
+    def total_steps(self, n_rows: int) -> int:
+        if self.epochs is None:
+            return 2000 if n_rows > 20_000 else 1000
+        return max(1, round(self.epochs * n_rows / self.batch_size(n_rows)))
+
+    def width(self, progress: float) -> float:
+        """S(t) of Eq. 3, for `progress` from 0 to 1."""
+        remaining = (1 + math.cos(math.pi * progress)) / 2
+        return float(self.n_inf + (self.initial_width - self.n_inf) * remaining)
+
+
+def _is_finite(value: object) -> bool:
+    return isinstance(value, Real) and math.isfinite(value)

@@ -1,0 +1,171 @@
+"""Training, as a pure function from state to state."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sta_core.adam import Moments, descend
+from sta_core.arrays import Arrays, Floats, nest, unnest
+from sta_core.batches import batch_index
+from sta_core.gradients import gradients, weighted_offsets
+from sta_core.initialisation import class_weights, initial_network
+from sta_core.network import Network
+from sta_core.recipe import Recipe
+from sta_core.rows import Rows
+
+PROTOTYPE_RATE = 0.035
+OUTPUT_RATE = 0.035
+BLUR = 0.3
+ANCHOR_AT_0 = 0.09
+ANCHOR_AT_1 = 0.008
+
+_MOMENTS = ("prototype_moments", "decoder_moments", "classifier_moments")
+
+
+class DivergedError(ValueError):
+    """The settings drove a weight to infinity or NaN."""
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingState:
+    """All that is needed to go on training, beside the rows and the recipe.
+
+    The last three fields are facts about the rows, kept so that no slice has to read them all.
+    `kappa` is the recipe's, or 0 where the rows show fewer than two classes to tell apart.
+    """
+
+    step: int
+    network: Network
+    prototype_moments: Moments
+    decoder_moments: Moments
+    classifier_moments: Moments
+    kappa: float
+    feature_spread: float
+    class_weights: Floats
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        arrays = {
+            "step": np.array(self.step),
+            "kappa": np.array(self.kappa),
+            "feature_spread": np.array(self.feature_spread),
+            "class_weights": self.class_weights,
+        }
+        for name in ("network", *_MOMENTS):
+            arrays |= nest(name, getattr(self, name).to_arrays())
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(
+            step=int(arrays["step"]),
+            network=Network.from_arrays(unnest("network", arrays)),
+            kappa=float(arrays["kappa"]),
+            feature_spread=float(arrays["feature_spread"]),
+            class_weights=arrays["class_weights"],
+            **{name: Moments.from_arrays(unnest(name, arrays)) for name in _MOMENTS},
+        )
+
+
+def start(rows: Rows, recipe: Recipe) -> TrainingState:
+    """The state before the first step."""
+    if rows.values.size == 0:
+        raise ValueError("Training needs at least one row and one feature.")
+    network, feature_spread = initial_network(rows, recipe)
+    return TrainingState(
+        step=0,
+        network=network,
+        prototype_moments=Moments.zeros(network.prototypes, shared=True),
+        decoder_moments=Moments.zeros(network.decoder),
+        classifier_moments=Moments.zeros(network.classifier),
+        kappa=float(recipe.kappa) if np.count_nonzero(rows.class_counts()) > 1 else 0.0,
+        feature_spread=feature_spread,
+        class_weights=class_weights(rows),
+    )
+
+
+def advance(state: TrainingState, rows: Rows, recipe: Recipe, steps: int) -> TrainingState:
+    """The state `steps` later, or at the end of the run if that comes first.
+
+    The result is the same to the bit however a run is sliced.
+    """
+    total, size = recipe.total_steps(len(rows)), recipe.batch_size(len(rows))
+    with np.errstate(all="ignore"):  # Overflow is reported once, below.
+        for step in range(state.step, min(state.step + steps, total)):
+            batch = rows.take(batch_index(len(rows), size, recipe.seed, step))
+            state = take_step(state, batch, recipe, total)
+    _require_finite(state)
+    return state
+
+
+def train(rows: Rows, recipe: Recipe) -> TrainingState:
+    """A whole run."""
+    return advance(start(rows, recipe), rows, recipe, recipe.total_steps(len(rows)))
+
+
+def take_step(state: TrainingState, batch: Rows, recipe: Recipe, total: int) -> TrainingState:
+    """One step of `total`: descend the loss, then let the anchor pull the map into order."""
+    network, step = state.network, state.step + 1
+    gradient = gradients(network, batch, state.kappa, state.class_weights)
+    pace = min(1.0, 2 * (1 - state.step / total))
+
+    prototypes, prototype_moments = descend(
+        network.prototypes,
+        network.grid.blur(gradient.prototypes, BLUR * network.width),
+        state.prototype_moments,
+        float(PROTOTYPE_RATE * recipe.prototype_rate * state.feature_spread * pace),
+        step,
+    )
+    anchor = recipe.anchor * (ANCHOR_AT_1 + (ANCHOR_AT_0 - ANCHOR_AT_1) * (1 - state.kappa))
+    prototypes = _anchored(prototypes, batch, gradient.neighbourhood, anchor * (1 + pace) / 2)
+
+    # A wide neighbourhood sums many units, and at the full rate would saturate the outputs.
+    rate = float(OUTPUT_RATE * recipe.output_rate * pace * recipe.n_inf / network.width)
+    decoder, decoder_moments = network.decoder, state.decoder_moments
+    if gradient.decoder is not None:
+        decoder, decoder_moments = descend(decoder, gradient.decoder, decoder_moments, rate, step)
+    classifier, classifier_moments = network.classifier, state.classifier_moments
+    if gradient.classifier is not None:
+        classifier, classifier_moments = descend(
+            classifier, gradient.classifier, classifier_moments, rate, step
+        )
+
+    network = replace(
+        network,
+        prototypes=prototypes,
+        decoder=decoder,
+        classifier=classifier,
+        width=recipe.width(step / total),
+        decoder_trained=gradient.decoder is not None,
+        classifier_trained=gradient.classifier is not None,
+    )
+    return replace(
+        state,
+        step=step,
+        network=network,
+        prototype_moments=prototype_moments,
+        decoder_moments=decoder_moments,
+        classifier_moments=classifier_moments,
+    )
+
+
+def _anchored(prototypes: Floats, batch: Rows, neighbourhood: Floats, strength: float) -> Floats:
+    """The prototypes after a batch Kohonen pull toward the rows that landed near them."""
+    if strength == 0:
+        return prototypes
+    mass = neighbourhood.sum(axis=0)
+    # No unit is pulled past the mean of its rows, however many of them crowd on it.
+    shares = neighbourhood / np.maximum(mass.mean() / float(strength), mass)
+    return prototypes + weighted_offsets(shares, batch.values, prototypes)
+
+
+def _require_finite(state: TrainingState) -> None:
+    network = state.network
+    weights = (network.prototypes, network.decoder, network.classifier)
+    # The squares must be finite too, or no distance to a prototype would be.
+    if not all(np.isfinite(np.vdot(array, array)) for array in weights):
+        raise DivergedError(
+            f"Training diverged by step {state.step}: the weights are no longer finite. "
+            "Lower the rates, or bring sigma nearer to 1."
+        )
