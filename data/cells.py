@@ -23,7 +23,7 @@ def spells_missing(text: str) -> bool:
 
 def cell_text(value: object) -> str:
     """A value as a person would write it: 7.0 is "7", and midnight is just the day."""
-    if isinstance(value, float | np.floating) and value.is_integer() and abs(value) < 1e16:
+    if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e16:
         return str(int(value))
     if isinstance(value, pd.Timestamp):
         return str(value).removesuffix(" 00:00:00")

@@ -158,6 +158,6 @@ def _content(values: pd.Series) -> bytes:
         array = values.to_numpy()
         if array.dtype.kind == "f":  # NaN has many bit patterns
             array = np.where(np.isnan(array), np.nan, array)
-        return array.dtype.str.encode() + array.tobytes()
+        return b"".join([array.dtype.str.encode(), array.tobytes()])
     codes, texts = distinct_texts(values)
     return json.dumps(texts).encode() + codes.astype(np.int32).tobytes()
