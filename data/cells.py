@@ -1,7 +1,7 @@
 """What a cell means, whichever way its column happens to be stored."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -99,6 +99,15 @@ def unique_names(names: Iterable[str]) -> list[str]:
             name = f"{name} ({uses[name]})"
         unique.append(name)
     return unique
+
+
+def find_column(name: str, columns: Collection[str]) -> str | None:
+    """The column with this name, or the only one that differs from it in case or spacing."""
+    if name in columns:
+        return name
+    wanted = name.casefold().split()
+    alike = [column for column in columns if str(column).casefold().split() == wanted]
+    return alike[0] if len(alike) == 1 else None
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:

@@ -8,10 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, TypeAdapter, ValidationError
 
-from sta_explorer.data.cells import cell_text, listing
+from sta_explorer.data.cells import cell_text, find_column, listing
 from sta_explorer.data.dataset import Dataset, Kind
 from sta_explorer.data.encodings import CategoryEncoding, NumberEncoding
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.limits import MAX_ENCODED_CELLS
 
 Encoding = NumberEncoding | CategoryEncoding
 
@@ -57,7 +58,12 @@ class Preprocessor:
 
     def transform(self, table: pd.DataFrame) -> NDArray[np.float32]:
         """The (rows, width) matrix in [0, 1]. Columns are matched by name."""
-        self._require_features(table)
+        table = self._matched(table)
+        if len(table) * self.width > MAX_ENCODED_CELLS:
+            raise InputError(
+                f"With its categories spread out, the table has {self.width:,} columns, and more "
+                f"than the limit of {MAX_ENCODED_CELLS:,} cells. Use fewer categories as features."
+            )
         matrix = np.empty((len(table), self.width), dtype=np.float32)
         for names in self._chunks(len(table)):
             # Filling a block by columns and then turning it is far quicker than strided writes.
@@ -88,7 +94,7 @@ class Preprocessor:
 
     def unfamiliar(self, table: pd.DataFrame) -> list[str]:
         """For each row, "" or its first few values that are far out of range or never seen."""
-        self._require_features(table)
+        table = self._matched(table)
         found: dict[int, list[str]] = {}
         room = np.full(len(table), 3)
         for name, encoding in self._encodings.items():
@@ -122,11 +128,16 @@ class Preprocessor:
             raise InputError(f"{feature!r} is not a feature. Choose from {listing(self.features)}.")
         return self._encodings[feature]
 
-    def _require_features(self, table: pd.DataFrame) -> None:
+    def _matched(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table with each feature under the name that it had in training."""
         absent = [name for name in self._encodings if name not in table.columns]
-        if absent:
-            noun = "column" if len(absent) == 1 else "columns"
-            raise InputError(f"The table lacks the {noun} {listing(absent)}, which the map needs.")
+        spare = [name for name in table.columns if name not in self._encodings] if absent else []
+        renamed = {find_column(name, spare): name for name in absent}
+        found = {name for old, name in renamed.items() if old is not None}
+        if lacking := [name for name in absent if name not in found]:
+            noun = "column" if len(lacking) == 1 else "columns"
+            raise InputError(f"The table lacks the {noun} {listing(lacking)}, which the map needs.")
+        return table.rename(columns=renamed) if renamed else table
 
     def _chunks(self, rows: int) -> Iterator[list[str]]:
         names: list[str] = []
@@ -151,9 +162,9 @@ def _fit_pixels(
     table: pd.DataFrame, features: Sequence[str], train_mask: NDArray[np.bool_]
 ) -> list[Encoding]:
     """One range for all pixels, so that a rarely inked corner is not stretched to full contrast."""
-    pixels, known = table[list(features)].to_numpy(), train_mask
-    low = float(np.nanmin(np.fmin.reduce(pixels, axis=1)[known]))
-    high = float(np.nanmax(np.fmax.reduce(pixels, axis=1)[known]))
+    pixels = table[list(features)].to_numpy()
+    low = float(np.nanmin(np.fmin.reduce(pixels, axis=1)[train_mask]))
+    high = float(np.nanmax(np.fmax.reduce(pixels, axis=1)[train_mask]))
     return [
         NumberEncoding(name=name, low=low, high=high, span=high - low or 1.0, fill=low)
         for name in features

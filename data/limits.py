@@ -1,0 +1,48 @@
+"""The largest input that is accepted."""
+
+from sta_explorer.data.errors import InputError
+
+MAX_FILE_BYTES = 1_000_000_000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 25_000
+MAX_CELLS = 100_000_000
+MAX_CLASSES = 200
+# After each category has been spread over several columns.
+MAX_ENCODED_CELLS = 250_000_000
+
+# Deflate reaches about 1,000 to 1 on one repeated byte; a sparse table stays well under half that.
+MAX_EXPANSION = 500
+_ALWAYS_UNPACKED_BYTES = 50_000_000
+
+
+def check_file_size(size: int) -> None:
+    if size == 0:
+        raise InputError("The file is empty.")
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"The file is {size / 1e6:,.0f} MB, and the limit is {MAX_FILE_BYTES / 1e6:,.0f} MB."
+        )
+
+
+def unpacked_allowance(packed_size: int) -> int:
+    """How many bytes a compressed file of this size may expand to."""
+    return min(MAX_FILE_BYTES, max(_ALWAYS_UNPACKED_BYTES, packed_size * MAX_EXPANSION))
+
+
+def check_expansion(packed_size: int, unpacked_size: int) -> None:
+    allowance = unpacked_allowance(packed_size)
+    if unpacked_size > allowance:
+        raise InputError(
+            f"The file expands to more than {allowance / 1e6:,.0f} MB, "
+            "the limit for a compressed file of its size."
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    for count, limit, noun in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise InputError(f"The table has more than the limit of {limit:,} {noun}.")

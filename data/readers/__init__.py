@@ -1,0 +1,95 @@
+"""Reading a user's file into a `Table`."""
+
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from sta_explorer.data import limits
+from sta_explorer.data.errors import InputError
+from sta_explorer.data.readers.arrays import read_npy, read_npz
+from sta_explorer.data.readers.delimited import read_delimited
+from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.orange import read_orange
+from sta_explorer.data.readers.parquet import read_parquet
+from sta_explorer.data.readers.projector import as_vectors, find_metadata, read_metadata
+from sta_explorer.data.readers.spreadsheet import read_spreadsheet
+from sta_explorer.data.readers.weka import read_arff
+from sta_explorer.data.table import Table, load_table, save_table
+
+__all__ = ["SUFFIXES", "Table", "load_table", "read_table", "save_table"]
+
+_Reader = Callable[[Path, ReadOptions], Table]
+
+_TEXT_READERS: dict[str, _Reader] = {
+    **dict.fromkeys([".csv", ".tsv", ".txt", ".data"], read_delimited),
+    ".tab": read_orange,
+    ".arff": read_arff,
+}
+_READERS: dict[str, _Reader] = {
+    **_TEXT_READERS,
+    **{f"{suffix}.gz": reader for suffix, reader in _TEXT_READERS.items()},
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_spreadsheet),
+    ".parquet": read_parquet,
+    ".npy": read_npy,
+    ".npz": read_npz,
+}
+SUFFIXES: tuple[str, ...] = tuple(_READERS)
+
+
+def read_table(
+    path: Path | str,
+    *,
+    sheet: str | None = None,
+    metadata: Path | None = None,
+    decimal: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+) -> Table:
+    """Read a file in the format that its suffix names.
+
+    `metadata` is an Embedding Projector file that describes the rows. The other options settle
+    what is otherwise worked out from the file; `Table.notes` tells what that was.
+    """
+    path = Path(path)
+    options = ReadOptions(sheet, decimal, separator, encoding, header)
+    table = _guarded(path, lambda: _read(path, options))
+    companion = metadata or find_metadata(path, table)
+    if companion is None:
+        return as_vectors(path, table, None)
+    described = _guarded(companion, lambda: read_metadata(companion, len(table.frame), options))
+    note = f"Took the rows' descriptions from {companion.name}."
+    return as_vectors(path, table, replace(described, notes=(note, *described.notes)))
+
+
+def _read(path: Path, options: ReadOptions) -> Table:
+    reader = next((r for suffix, r in _READERS.items() if path.name.lower().endswith(suffix)), None)
+    if reader is None:
+        known = ", ".join(suffix for suffix in SUFFIXES if not suffix.endswith(".gz"))
+        raise InputError(f"This type of file is not read. Use one of {known}.")
+    if options.sheet is not None and reader is not read_spreadsheet:
+        raise InputError("A sheet was named, but only a spreadsheet has sheets.")
+    table = reader(path, options)
+    if table.frame.empty:
+        raise InputError("The file has no rows of data.")
+    limits.check_shape(*table.frame.shape)
+    return table
+
+
+def _guarded(path: Path, read: Callable[[], Table]) -> Table:
+    """Run a reader, so that whatever is wrong with the file is an InputError that names it."""
+    try:
+        if not path.is_file():
+            raise InputError("There is no such file.")
+        limits.check_file_size(path.stat().st_size)
+        return read()
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
+    except PermissionError as error:
+        raise InputError(f"{path.name}: There is no permission to read the file.") from error
+    except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(
+            f"{path.name}: The file is damaged, cut short, or not what its suffix says ({error})."
+        ) from error

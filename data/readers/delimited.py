@@ -1,0 +1,90 @@
+"""CSV, TSV and their relatives."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+from sta_explorer.data.errors import InputError
+from sta_explorer.data.readers.column_types import typed_table
+from sta_explorer.data.readers.grid import gather
+from sta_explorer.data.readers.header import Row
+from sta_explorer.data.readers.numbers import looks_numeric
+from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.source import open_text
+from sta_explorer.data.table import Table
+
+# A tie goes to the earlier one: commas also turn up inside numbers and sentences.
+_SEPARATORS = "\t;|,"
+_SAMPLE_CHARACTERS = 200_000
+
+
+def read_delimited(path: Path, options: ReadOptions) -> Table:
+    notes: list[str] = []
+    with open_text(path, options.encoding, notes) as text:
+        separator = options.separator or _find_separator(text)
+        grid = gather(split_rows(text, separator), options.header, notes)
+    del text  # frees the file's bytes before the columns are built
+    # Where commas separate the fields, 1.234 is not a way to write a thousand.
+    usual_decimal = "." if separator == "," else None
+    return typed_table(grid.names, grid.columns(), notes, options.decimal, usual_decimal)
+
+
+def split_rows(text: TextIO, separator: str, *, quoted: bool = True) -> Iterator[Row]:
+    """Each row of the whole text, with the number of its first line."""
+    text.seek(0)
+    if text.read(1) != "\ufeff":
+        text.seek(0)
+    quote = '"' if quoted else None
+    reader = csv.reader(
+        text, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"Line {line:,} has a quotation mark that is not closed where its cell ends, "
+            f"or an overlong cell ({error}). The file may have been cut short."
+        ) from error
+
+
+def _find_separator(text: TextIO) -> str:
+    """The separator that cuts the most lines into the same number of cells.
+
+    `csv.Sniffer` is misled by title rows and decimal commas.
+    """
+    lines = text.readlines(_SAMPLE_CHARACTERS) + list(islice(text, 5))
+    lines = [line for line in lines if line.strip()][:200]
+    if not lines:
+        raise InputError("The file is empty.")
+    if declared := re.fullmatch(r'"?sep=(.)"?\n', lines[0]):
+        return declared[1]
+    if lines[0].lstrip().startswith(("<?xml", "<!DOCTYPE", "<!doctype", "<html", '{"', "[{")):
+        raise InputError("The file holds HTML, XML or JSON, not a table of separated values.")
+    agreeing = {separator: _lines_agreeing(lines, separator) for separator in _SEPARATORS}
+    best = max(agreeing, key=agreeing.__getitem__)
+    if best == "," and _is_one_column_of_numbers(lines):
+        return "\t"
+    if agreeing[best] and (agreeing[best] >= 0.3 * len(lines) or best in lines[0]):
+        return best
+    last = lines[-1].split()
+    return " " if 2 * sum(map(looks_numeric, last)) > len(last) > 1 else "\t"
+
+
+def _lines_agreeing(lines: list[str], separator: str) -> int:
+    try:
+        widths = Counter(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
+    except csv.Error:  # a line of a wide table is one overlong cell under the wrong separator
+        return 0
+    return max((count for width, count in widths.items() if width > 1), default=0)
+
+
+def _is_one_column_of_numbers(lines: list[str]) -> bool:
+    """A single name above values such as 1,5: the commas are not separators."""
+    return "," not in lines[0] and all(looks_numeric(line) for line in lines[1:])

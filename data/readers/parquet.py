@@ -1,0 +1,113 @@
+"""Parquet files."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from sta_explorer.data import limits
+from sta_explorer.data.cells import cell_text
+from sta_explorer.data.errors import InputError
+from sta_explorer.data.readers.column_types import LARGEST_EXACT, typed_table, whole_numbers
+from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.table import Table
+
+
+def read_parquet(path: Path, options: ReadOptions) -> Table:
+    notes: list[str] = []
+    try:
+        declared, stored = _load(path)
+        named = [
+            pair
+            for field, column in zip(declared, stored.columns, strict=True)
+            for pair in _columns(field, column, notes)
+        ]
+    except pa.ArrowException as error:
+        raise InputError(f"The file is damaged, cut short or not Parquet ({error}).") from error
+    names, columns = [name for name, _ in named], [column for _, column in named]
+    table = typed_table(names, columns, notes, options.decimal, usual_decimal=".")
+    return replace(
+        table,
+        shared_scale=any(_is_list(field.type) for field in declared) and len(named) > len(declared),
+    )
+
+
+def _load(path: Path) -> tuple[pa.Schema, pa.Table]:
+    """Check the sizes in the footer, then read text as dictionaries, which cannot balloon."""
+    footer = pq.read_metadata(path)
+    limits.check_shape(footer.num_rows, footer.num_columns)
+    groups = [footer.row_group(i) for i in range(footer.num_row_groups)]
+    values = sum(g.column(j).num_values for g in groups for j in range(g.num_columns))
+    limits.check_shape(footer.num_rows, values // max(footer.num_rows, 1))
+    limits.check_expansion(path.stat().st_size, sum(group.total_byte_size for group in groups))
+    declared = footer.schema.to_arrow_schema()
+    with pq.ParquetFile(path, read_dictionary=declared.names) as file:
+        stored = file.read()
+    text_bytes = sum(
+        pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
+        for column in stored.columns
+        if pa.types.is_dictionary(column.type) and _is_text(column.type.value_type)
+        for chunk in column.chunks
+    )
+    limits.check_expansion(limits.MAX_FILE_BYTES, text_bytes)
+    return declared, stored
+
+
+def _columns(
+    field: pa.Field, column: pa.ChunkedArray, notes: list[str]
+) -> Iterator[tuple[str, Any]]:
+    """The table's columns for one of the file's: none, one, or one for each place in a vector."""
+    name = "index" if field.name.startswith("__index_level_") else field.name
+    kind = field.type
+    if pa.types.is_dictionary(kind):
+        yield name, column.to_pandas().cat.rename_categories(cell_text)
+    elif pa.types.is_floating(kind) or (pa.types.is_decimal(kind) and kind.scale > 0):
+        exact = column if kind == pa.float32() else column.cast(pa.float64())
+        yield name, exact.to_numpy()
+    elif pa.types.is_integer(kind) and _is_exact(floats := column.to_numpy().astype(float)):
+        yield name, whole_numbers(floats)
+    elif pa.types.is_timestamp(kind):
+        yield name, column.to_pandas()
+    elif _is_list(kind) and (vectors := _vectors(column.combine_chunks())) is not None:
+        yield from ((f"{name} {j + 1}", values) for j, values in enumerate(vectors.T))
+    elif pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType) or _is_bytes(kind):
+        notes.append(f"Left out {name!r}, which holds {kind} values.")
+    elif pa.types.is_boolean(kind):
+        yield name, pd.Series(column.to_pandas(), dtype="str")
+    else:
+        yield name, column.cast(pa.large_string()).combine_chunks()
+
+
+def _vectors(lists: pa.Array) -> np.ndarray[Any, Any] | None:
+    """A column of equally long lists of numbers as a matrix."""
+    kind = lists.type.value_type
+    lengths = pc.list_value_length(lists).drop_null().unique().to_pylist()
+    if len(lengths) != 1 or not (pa.types.is_floating(kind) or pa.types.is_integer(kind)):
+        return None
+    limits.check_shape(len(lists), lengths[0])
+    matrix = np.full((len(lists), lengths[0]), np.nan, order="F")
+    present = lists.is_valid().to_numpy(zero_copy_only=False)
+    matrix[present] = lists.flatten().to_numpy(zero_copy_only=False).reshape(present.sum(), -1)
+    return matrix
+
+
+def _is_exact(floats: np.ndarray[Any, Any]) -> bool:
+    return not (np.abs(floats) >= LARGEST_EXACT).any()
+
+
+def _is_list(kind: pa.DataType) -> bool:
+    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+
+
+def _is_text(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string())
+
+
+def _is_bytes(kind: pa.DataType) -> bool:
+    return kind in (pa.binary(), pa.large_binary()) or pa.types.is_fixed_size_binary(kind)

@@ -1,0 +1,81 @@
+"""Embedding Projector's pair of files: vectors, and metadata that describes each of them."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from sta_explorer.data.cells import counted, unique_names
+from sta_explorer.data.dataset import Role
+from sta_explorer.data.errors import InputError
+from sta_explorer.data.readers.column_types import typed_table
+from sta_explorer.data.readers.delimited import split_rows
+from sta_explorer.data.readers.grid import grid_of
+from sta_explorer.data.readers.header import Row
+from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.source import open_text
+from sta_explorer.data.table import Table
+
+_VECTORS_WORD = re.compile(r"(?<![a-z])(vectors?|vecs|tensors?|embeddings?)(?![a-z])", re.I)
+_METADATA_WORDS = ("metadata", "meta", "labels")
+
+
+def find_metadata(path: Path, table: Table) -> Path | None:
+    """For vectors in x_vectors.tsv, the file x_metadata.tsv or metadata.tsv beside them."""
+    if not _are_vectors(path, table):
+        return None
+    stem = Path(path.name.removesuffix(".gz")).stem
+    stems = [*(_VECTORS_WORD.sub(word, stem) for word in _METADATA_WORDS), "metadata"]
+    candidates = [path.with_name(stem + end) for stem in stems for end in (".tsv", ".tsv.gz")]
+    return next((candidate for candidate in candidates if candidate.is_file()), None)
+
+
+def read_metadata(path: Path, vectors: int, options: ReadOptions) -> Table:
+    """One line a vector, below a line of names if there is one line more than that."""
+    notes: list[str] = []
+    is_csv = path.name.lower().endswith((".csv", ".csv.gz"))
+    with open_text(path, options.encoding, notes) as text:
+        rows = list(split_rows(text, "," if is_csv else "\t", quoted=is_csv))
+    width = len(rows[0][1]) if rows else 0
+    # A blank line in the middle is a vector with no description.
+    while len(rows) > vectors + (width > 1) and not "".join(rows[-1][1]).strip():
+        rows.pop()
+    if len(rows) == vectors + 1:
+        names = rows.pop(0)[1] or ["metadata"]
+    elif len(rows) == vectors and width <= 1:
+        names = ["metadata"]
+    else:
+        described = counted(max(0, len(rows) - (width > 1)), "row")
+        raise InputError(f"The metadata has {described}, but there are {vectors:,} vectors.")
+    grid = grid_of(names, (_or_blank(row, len(names)) for row in rows))
+    return typed_table(grid.names, grid.columns(), notes, options.decimal, usual_decimal=".")
+
+
+def as_vectors(path: Path, table: Table, metadata: Table | None) -> Table:
+    """Put vectors on one scale, with their metadata beside them; leave other tables alone."""
+    if metadata is None:
+        return replace(table, shared_scale=True) if _are_vectors(path, table) else table
+    unique = unique_names([*table.frame.columns, *metadata.frame.columns])
+    renamed = dict(zip(metadata.frame.columns, unique[table.frame.shape[1] :], strict=True))
+    return replace(
+        table,
+        frame=pd.concat([metadata.frame.rename(columns=renamed), table.frame], axis=1),
+        kinds=table.kinds | {renamed[name]: kind for name, kind in metadata.kinds.items()},
+        roles=table.roles | dict.fromkeys(renamed.values(), Role.shown),
+        notes=table.notes + metadata.notes,
+        missing_spellings=metadata.missing_spellings,
+        shared_scale=True,
+    )
+
+
+def _are_vectors(path: Path, table: Table) -> bool:
+    """Unnamed numeric columns, in a file named as the Projector's users name them."""
+    return _VECTORS_WORD.search(path.name) is not None and all(
+        str(name).startswith("column ") and dtype.kind in "iuf"
+        for name, dtype in table.frame.dtypes.items()
+    )
+
+
+def _or_blank(row: Row, width: int) -> Row:
+    return row if row[1] else (row[0], [""] * width)

@@ -1,0 +1,73 @@
+"""Weka's ARFF files."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import arff
+import numpy as np
+import pandas as pd
+
+from sta_explorer.data import limits
+from sta_explorer.data.dataset import Role
+from sta_explorer.data.errors import InputError
+from sta_explorer.data.readers.column_types import typed_table, whole_numbers
+from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.source import open_text
+from sta_explorer.data.table import Table
+
+_TYPE = re.compile(r"""(?i)^\s*(@attribute)\s+('.*?'|".*?"|\S+)\s+(date|integer)\b.*""")
+_BATCH_CELLS = 1_000_000
+
+
+def read_arff(path: Path, options: ReadOptions) -> Table:
+    notes: list[str] = []
+    with open_text(path, options.encoding, notes) as text:
+        try:
+            content = arff.load(map(_readable, text), return_type=arff.DENSE_GEN)
+            names, types = zip(*content["attributes"], strict=True)
+            batches = list(_batches(content["data"], types))
+        except arff.ArffException as error:
+            raise InputError(f"The file is cut short or is not valid ARFF. {error}") from error
+    if not batches:
+        raise InputError("The file has no rows of data.")
+    columns = map(_column, map(np.concatenate, zip(*batches, strict=True)), types)
+    table = typed_table(list(names), columns, notes, options.decimal)
+    # Weka's convention is that the class comes last, unless one is called so.
+    nominal = [
+        name for name, kind in zip(table.frame, types, strict=True) if isinstance(kind, list)
+    ]
+    called = [name for name in nominal if str(name).lower() == "class"]
+    last = nominal[-1:] if isinstance(types[-1], list) else []
+    return replace(table, roles={str(name): Role.label for name in called or last})
+
+
+def _readable(line: str) -> str:
+    """The parser has no dates, cuts the fraction off an "integer", and needs a space after @."""
+    if not line.lstrip().startswith("@"):
+        return line
+    if found := _TYPE.match(line):
+        return f"{found[1]} {found[2]} {'string' if found[3].lower() == 'date' else 'numeric'}"
+    return line.strip().replace("\t", " ")
+
+
+def _batches(rows: Iterable[list[Any]], types: tuple[Any, ...]) -> Iterator[list[Any]]:
+    """Pack the rows as they come: a sparse file can stand for far more cells than it holds."""
+    count = 0
+    remaining = iter(rows)
+    while batch := list(islice(remaining, max(1, _BATCH_CELLS // len(types)))):
+        count += len(batch)
+        limits.check_shape(count, len(types))
+        yield [
+            np.array(values, dtype=float if kind in ("NUMERIC", "REAL") else object)
+            for values, kind in zip(zip(*batch, strict=True), types, strict=True)
+        ]
+
+
+def _column(values: np.ndarray[Any, Any], kind: str | list[str]) -> Any:
+    if isinstance(kind, list):
+        return pd.Categorical(values, categories=[v for v in dict.fromkeys(kind) if v is not None])
+    return pd.Series(values, dtype="str") if kind == "STRING" else whole_numbers(values)
