@@ -1,0 +1,34 @@
+// Small helpers for the parts of a page that the browser fills in itself.
+
+export const byId = (id) => document.getElementById(id);
+
+/** Strings among the children become text nodes, so users' text stays text. */
+export function element(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+export function themeColour(name) {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+}
+
+export function onThemeChange(listener) {
+  new MutationObserver(listener).observe(document.documentElement, {
+    attributeFilter: ["data-mantine-color-scheme"],
+  });
+}
+
+export function setStore(id, data) {
+  window.dash_clientside.set_props(id, { data });
+}
+
+export const count = (number) => number.toLocaleString("en");
+
+export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
+
+export const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };

@@ -1,0 +1,220 @@
+"""The settings column. Any change claims the run that the settings now describe."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, callback, ctx, html, no_update, set_props
+from dash.development.base_component import Component
+
+from sta_explorer.components.browser import browser_callback
+from sta_explorer.components.context import current_person, current_runs
+from sta_explorer.components.links import LinkedRun, read_link
+from sta_explorer.components.widgets import aria, hint, problem, term
+from sta_explorer.data.catalog import CATALOG, NeedsDownload
+from sta_explorer.data.dataset import Dataset
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.settings import RANGES, RunSettings
+
+TYPING_PAUSE_MS = 500
+
+# Setting: its term, and the step of its arrows.
+ADVANCED = {
+    "epochs": ("Epochs", 10),
+    "seed": ("Seed", 1),
+    "n0": ("N₀", 5),
+    "n_inf": ("N∞", 0.5),
+    "sigma": ("σ", 0.1),
+    "anchor": ("Anchor", 0.25),
+    "prototype_rate": ("Prototype rate", 0.25),
+    "output_rate": ("Output rate", 0.25),
+    "held_out": ("Held-out share", 0.05),
+}
+
+
+def layout(linked: LinkedRun) -> list[Component]:
+    props = _data_dependent_props(linked)
+    grid = [
+        term("Grid"),
+        _number("grid-rows", "grid", **aria("Grid rows"), **props["grid-rows"]),
+        html.Span("×"),
+        _number("grid-columns", "grid", **aria("Grid columns"), **props["grid-columns"]),
+    ]
+    advanced = [
+        _number(name, name, label=term(title), step=step, size="xs", **props[name])
+        for name, (title, step) in ADVANCED.items()
+    ]
+    return [
+        dmc.Select(
+            id="data",
+            label="Data set",
+            data=[{"value": name, "label": entry.title} for name, entry in CATALOG.items()],
+            value=linked.settings.data,
+            allowDeselect=False,
+            maxDropdownHeight=420,
+        ),
+        html.Div(id="about-data", **props["about-data"]),
+        dmc.Select(id="label", label=term("Label"), allowDeselect=False, **props["label"]),
+        html.Div(id="about-label"),
+        _kappa_slider(linked.settings.kappa, **props["kappa"]),
+        html.Div(grid, className="grid-size"),
+        html.Details(
+            [html.Summary("Advanced"), html.Div(advanced, className="advanced")],
+            open=bool(linked.settings.model_dump(include=set(ADVANCED), exclude_defaults=True)),
+        ),
+        dmc.Button("Train", id="train", fullWidth=True),
+    ]
+
+
+def _kappa_slider(kappa: float, *, disabled: bool) -> html.Div:
+    return html.Div(
+        [
+            html.Div([term("κ"), html.Output(f"{kappa:.2f}", id="kappa-value")], className="big"),
+            dmc.Slider(
+                id="kappa",
+                value=kappa,
+                min=0,
+                max=1,
+                step=0.01,
+                precision=2,
+                size="lg",
+                label=None,
+                thumbLabel="κ",
+                updatemode="mouseup",
+                disabled=disabled,
+            ),
+            html.Div([html.Span("structure"), html.Span("labels")], className="ends"),
+        ],
+        className="kappa",
+    )
+
+
+def _number(element: str, setting: str, **props: Any) -> Component:
+    limits = RANGES[setting]
+    field: Component = dmc.NumberInput(
+        id=element,
+        min=limits.low,
+        max=limits.high,
+        clampBehavior="none",  # A typed value out of range is explained, not silently changed.
+        debounce=TYPING_PAUSE_MS,
+        **props,
+    )
+    return field
+
+
+def _data_dependent_props(linked: LinkedRun) -> dict[str, dict[str, Any]]:
+    """What each control shows for these settings. An empty field shows its default, greyed."""
+    dataset, settings = linked.dataset, linked.settings
+    usual = RunSettings(data=settings.data)
+    usual = usual.resolve(dataset) if dataset else usual
+    labels = [label.name for label in dataset.labels] if dataset else []
+    rows, columns = settings.grid or usual.grid or ("", "")
+    own_test_rows = dataset is not None and dataset.own_test_rows is not None
+    placeholders = {
+        "epochs": "automatic",
+        "n0": f"{usual.n0:g}" if usual.n0 else "",
+        "n_inf": f"{usual.n_inf:g}" if usual.n_inf else "",
+        "held_out": "its own test rows" if own_test_rows else "0.2",
+    }
+    about = dataset or CATALOG[settings.data]
+    return {
+        "about-data": {
+            "children": [hint(about.description), html.P(about.credit, className="credit")]
+        },
+        "label": {"data": labels, "value": settings.label or usual.label, "disabled": not labels},
+        "kappa": {"disabled": not labels},
+        "grid-rows": {"value": rows},
+        "grid-columns": {"value": columns},
+        **{
+            name: {
+                "value": "" if (value := getattr(settings, name)) is None else value,
+                "placeholder": placeholders.get(name, ""),
+            }
+            for name in ADVANCED
+        },
+    }
+
+
+@callback(
+    Output("run", "data"),
+    Output("problem", "children"),
+    Output("about-label", "children"),
+    inputs={
+        "form": {
+            name: Input(name, "value")
+            for name in ("data", "label", "kappa", "grid-rows", "grid-columns", *ADVANCED)
+        },
+        "tab": State("tab", "data"),
+        "shown": State("run", "data"),
+    },
+)
+def choose_run(form: dict[str, Any], tab: str, shown: dict[str, Any] | None) -> tuple[Any, ...]:
+    sides = form.pop("grid-rows"), form.pop("grid-columns")
+    form["grid"] = None if sides == ("", "") else sides
+    if ctx.triggered_id:
+        set_props("link-problem", {"children": None})
+    if ctx.triggered_id == "data":
+        form = _switch_data(form["data"], form["kappa"])
+    runs = current_runs()
+    try:
+        joined = runs.join(current_person(), RunSettings.parse(form), tab=tab)
+    except InputError as error:
+        return _refuse(error, form["data"], tab, shown)
+    settings, dataset = joined.settings, runs.library.dataset(joined.settings.data)
+    run = {
+        "id": joined.id,
+        "tab": tab,
+        "seenBefore": joined.seen_before,
+        "link": {**dict.fromkeys(RunSettings.model_fields), **settings.differences(dataset)},
+        "data": settings.data,
+        "label": settings.label,
+        "grid": settings.grid,
+    }
+    unchanged = shown is not None and shown.get("id") == joined.id
+    return no_update if unchanged else run, None, _about_label(dataset, settings.label)
+
+
+def _switch_data(data: str, kappa: float) -> dict[str, Any]:
+    """Another data set keeps κ and starts from its own defaults for everything else."""
+    linked = read_link({"data": data, "kappa": str(kappa)})
+    for element, props in _data_dependent_props(linked).items():
+        set_props(element, props)
+    return {"data": data, "kappa": kappa}
+
+
+def _refuse(
+    error: InputError, data: str, tab: str, shown: dict[str, Any] | None
+) -> tuple[Any, ...]:
+    offer = [dmc.Button("Download it", id="download", size="xs", ml="sm")]
+    message = problem(str(error), *(offer if isinstance(error, NeedsDownload) else []))
+    if shown and shown["data"] == data:
+        return no_update, message, no_update
+    # Another data set's map under these controls would mislead.
+    current_runs().leave(current_person(), tab)
+    link = {**dict.fromkeys(RunSettings.model_fields), "data": data}
+    return {"id": None, "data": data, "link": link}, message, None
+
+
+def _about_label(dataset: Dataset, label: str | None) -> html.P | None:
+    if label is None:
+        return hint("This table has no label, so κ is fixed at 0: only the features shape the map.")
+    note = dataset.label(label).note
+    return hint(note) if note else None
+
+
+@callback(
+    Input("download", "n_clicks"),
+    running=[(Output("download", "loading"), True, False)],
+    prevent_initial_call=True,
+)
+def download(clicks: int | None) -> None:
+    if not clicks:
+        return
+    try:
+        current_runs().library.download_activity()
+    except InputError as error:
+        set_props("link-problem", {"children": problem(str(error))})
+    else:
+        set_props("address", {"href": "./?data=activity"})
+
+
+browser_callback("explore", "train", Input("train", "n_clicks"), prevent_initial_call=True)

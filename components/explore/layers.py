@@ -1,0 +1,150 @@
+"""How points are coloured and units are shaded, as plain descriptions for `assets/layers.js`.
+
+A layer's `source` names an array of the frame on show, or is `rows` or `units` for one that
+brings its own `values`. With `groups` the values are codes; without, they are amounts.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sta_explorer.components.context import cache
+from sta_explorer.components.formats import readable
+from sta_explorer.components.palette import LEVEL_COLOURS, NEUTRAL, RIGHT, WRONG, class_colour
+from sta_explorer.data.dataset import Dataset
+from sta_explorer.service.run_view import RunView
+from sta_explorer.service.training_data import drawn_rows
+
+Layer = dict[str, Any]
+
+COLOURS = {
+    "class": "Class",
+    "prediction": "Prediction",
+    "correct": "Right or wrong",
+    "cluster": "k-means cluster",
+}
+BACKGROUNDS = {
+    "u-matrix": "U-matrix",
+    "hits": "Hits",
+    "clusters": "k-means regions",
+    "predicted": "Predicted class",
+    "none": "None",
+}
+NEED_A_LABEL = {"class", "prediction", "correct", "predicted"}
+COLUMN, FEATURE = "column:", "feature:"
+MOST_GROUPS = 200
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What layers are made from. `view` gives `None` until the run has weights."""
+
+    dataset: Dataset
+    label: str | None
+    k: int
+    view: Callable[[], RunView | None]
+
+    def class_groups(self) -> list[dict[str, str]]:
+        return groups(self.dataset.classes(self.label).names)
+
+
+def groups(names: Sequence[str]) -> list[dict[str, str]]:
+    return [{"name": name, "colour": class_colour(i)} for i, name in enumerate(names)]
+
+
+def colour_layer(choice: str, subject: Subject) -> Layer:
+    if choice.startswith(COLUMN):
+        column = subject.dataset.table[choice.removeprefix(COLUMN)]
+        return {"source": "rows", **_column_layer(column, drawn_rows(len(column)))}
+    if choice == "cluster":
+        return _from_weights(subject, lambda view: _cluster_layer(view, subject.k))
+    if choice == "correct":
+        verdicts = [{"name": "right", "colour": RIGHT}, {"name": "wrong", "colour": WRONG}]
+        return _coded("correct", "Prediction is", verdicts)
+    if choice == "prediction":
+        return _coded("predicted", "Prediction", subject.class_groups())
+    return _coded("labels", subject.label or "", subject.class_groups())
+
+
+def background_layer(choice: str, subject: Subject) -> Layer:
+    if choice.startswith(FEATURE):
+        name = choice.removeprefix(FEATURE)
+        return _from_weights(subject, lambda view: _feature_layer(view, name))
+    if choice == "clusters":
+        return _from_weights(subject, lambda view: _cluster_layer(view, subject.k))
+    if choice == "predicted":
+        return _coded("unit_classes", "Predicted class", subject.class_groups())
+    if choice == "hits":
+        return {"source": "hits", "title": "Rows a unit", "shade": "grey"}
+    if choice == "u-matrix":
+        return {"source": "u_matrix", "title": "U-matrix", "shade": "grey"}
+    return {"source": None}
+
+
+def activation_layer(row: int, subject: Subject) -> Layer:
+    def layer(view: RunView) -> Layer:
+        values = view.activation(row).round(5).tolist()
+        return {"title": f"Activation by row {row + 1}", "values": values, "shade": "accent"}
+
+    return _from_weights(subject, layer)
+
+
+def _coded(source: str, title: str, entries: list[dict[str, str]]) -> Layer:
+    missing = {"name": "no label", "colour": NEUTRAL}
+    return {"source": source, "title": title, "groups": entries, "missing": missing}
+
+
+def _from_weights(subject: Subject, make: Callable[[RunView], Layer]) -> Layer:
+    view = subject.view()
+    content = {"source": "units", **make(view)} if view else {"source": None}
+    return {**content, "usesWeights": True}
+
+
+def _cluster_layer(view: RunView, k: int) -> Layer:
+    key = f"kmeans/{view.version}/{k}"
+    if (clusters := cache.get(key)) is None:
+        clusters = view.clusters(k).tolist()
+        cache.set(key, clusters)
+    names = [f"cluster {number + 1}" for number in range(k)]
+    return {"title": "k-means", "values": clusters, "groups": groups(names)}
+
+
+def _feature_layer(view: RunView, name: str) -> Layer:
+    values = view.prototypes[name]
+    if pd.api.types.is_numeric_dtype(values):
+        return {"title": name, "values": values.astype(float).tolist(), "shade": "accent"}
+    # The table's own categories, so that a category has one colour on points and units.
+    categories = view.dataset.table[name].astype("category").cat.categories.astype(str)
+    codes = categories.get_indexer(pd.Index(values.astype(str)))
+    return {"title": name, "values": codes.tolist(), "groups": groups(list(categories))}
+
+
+def _column_layer(column: "pd.Series[Any]", rows: np.typing.NDArray[np.int64]) -> Layer:
+    layer: Layer = {"title": column.name, "missing": {"name": "missing", "colour": NEUTRAL}}
+    is_amount = column.dtype.kind in "iufM"
+    if is_amount and column.nunique() > len(LEVEL_COLOURS) // 2:
+        return layer | _levels(column, rows)
+    counts = column.value_counts()
+    kept = counts[counts > 0].head(MOST_GROUPS).sort_index().index
+    if len(kept) < column.nunique():
+        layer["missing"]["name"] = "other or missing"
+    codes = pd.Index(kept.tolist()).get_indexer(pd.Index(column.iloc[rows].tolist()))
+    return layer | {"values": codes.tolist(), "groups": groups([readable(v) for v in kept])}
+
+
+def _levels(column: "pd.Series[Any]", rows: np.typing.NDArray[np.int64]) -> Layer:
+    """Amounts in equal steps between two percentiles, so that one outlier takes no colours."""
+    low, high = column.quantile([0.01, 0.99], interpolation="nearest")
+    if low == high:
+        low, high = column.min(), column.max()
+    drawn = column.iloc[rows] if column.dtype.kind == "M" else column.iloc[rows].astype(float)
+    share = ((drawn - low) / (high - low)).to_numpy(dtype=float, na_value=np.nan)
+    codes = np.clip(np.floor(share * len(LEVEL_COLOURS)), 0, len(LEVEL_COLOURS) - 1)
+    return {
+        "values": np.nan_to_num(codes, nan=-1).astype(int).tolist(),
+        "groups": [{"name": "", "colour": colour} for colour in LEVEL_COLOURS],
+        "ends": [readable(low, 3), readable(high, 3)],
+    }

@@ -1,0 +1,234 @@
+"""The map, its colour and background pickers, and its playback bar.
+
+The browser draws the map itself (`assets/explore.js`), from frames and the layers chosen here.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, callback, dcc, html, no_update
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from sta_explorer.components.browser import browser_callback
+from sta_explorer.components.context import current_runs
+from sta_explorer.components.explore import layers
+from sta_explorer.components.links import LinkedRun, read_link
+from sta_explorer.components.widgets import aria, icon_button, problem, term
+from sta_explorer.data.dataset import Dataset
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.run_view import MOST_CLUSTERS
+from sta_explorer.service.settings import Range
+
+CLUSTER_COUNT = Range("k", 2, MOST_CLUSTERS, whole=True)
+DEFAULT_K = 4
+OPTIONS_SHOWN = 100  # MNIST has 784 columns; typing finds the rest.
+
+
+@dataclass(frozen=True)
+class View:
+    colours: dict[str, str]
+    backgrounds: dict[str, str]
+    colour: str
+    background: str
+    k: int
+    row: int | None
+
+
+def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
+    """The link's colour, background, k and pinned row. Complaints are added to `linked`."""
+    dataset = linked.dataset
+    colours, backgrounds = _choices(dataset, linked.label)
+
+    def choice(name: str, options: dict[str, str]) -> str:
+        if name in query and query[name] not in options:
+            linked.complaints.append(f"There is no {name} called {query[name][:40]}.")
+        return _kept_or_first(query.get(name), options)
+
+    def number(name: str, limits: Range) -> int | None:
+        try:
+            return limits.whole_number(query[name]) if name in query else None
+        except InputError as error:
+            linked.complaints.append(str(error))
+            return None
+
+    row = number("row", Range("The row", 1, len(dataset.table), whole=True)) if dataset else None
+    return View(
+        colours,
+        backgrounds,
+        colour=choice("colour", colours),
+        background=choice("background", backgrounds),
+        k=number("k", CLUSTER_COUNT) or DEFAULT_K,
+        row=row - 1 if row else None,
+    )
+
+
+def layout(view: View) -> list[Component]:
+    pickers = [
+        _picker("colour", "Colour", view.colours, view.colour),
+        _picker("background", term("Background"), view.backgrounds, view.background),
+        dmc.NumberInput(
+            id="k",
+            label="k",
+            value=view.k,
+            min=CLUSTER_COUNT.low,
+            max=CLUSTER_COUNT.high,
+            clampBehavior="none",
+            debounce=300,
+            className="inline-field k-field",
+        ),
+    ]
+    tools = [
+        icon_button("lasso", "Drag to select rows", id="tool-lasso"),
+        icon_button("zoom", "Drag to zoom in", id="tool-zoom"),
+        icon_button("pan", "Drag to move the map", id="tool-pan"),
+        icon_button("whole", "Show the whole map", id="whole-map"),
+    ]
+    playback = [
+        icon_button("rewind", "Rewind", id="rewind"),
+        icon_button("play", "Play", id="play"),
+        icon_button("step", "Step one frame", id="step"),
+        html.Div(id="timeline"),
+        html.Div(id="progress"),
+        html.Button("Cancel", id="cancel", className="text-button"),
+    ]
+    return [
+        dcc.Store(id="layers"),
+        html.Div(id="problem"),
+        html.Div(id="layer-problem"),
+        html.Div(pickers, className="pickers"),
+        html.Div(
+            [
+                html.Div(
+                    [html.Div(id="map"), html.Div(id="curtain", role="status"), html.Div(id="tip")],
+                    className="map-frame",
+                ),
+                html.Div(
+                    [
+                        html.Div(tools, className="tools"),
+                        html.Div(id="legend", role="group", **aria("Legend")),
+                    ],
+                    className="beside-map",
+                ),
+            ],
+            className="map-and-legend",
+        ),
+        html.Div(playback, id="playback"),
+    ]
+
+
+def _picker(name: str, label: Any, options: dict[str, str], value: str) -> Component:
+    picker: Component = dmc.Select(
+        id=name,
+        label=label,
+        data=_as_data(options),
+        value=value,
+        allowDeselect=False,
+        searchable=True,
+        limit=OPTIONS_SHOWN,
+        maxDropdownHeight=380,
+        className="inline-field",
+    )
+    return picker
+
+
+def _choices(dataset: Dataset | None, label: str | None) -> tuple[dict[str, str], dict[str, str]]:
+    def offered(options: dict[str, str]) -> dict[str, str]:
+        return {k: title for k, title in options.items() if label or k not in layers.NEED_A_LABEL}
+
+    columns = list(dataset.table.columns) if dataset else []
+    features = dataset.features(label) if dataset else []
+    return (
+        offered(layers.COLOURS) | {layers.COLUMN + name: name for name in columns},
+        offered(layers.BACKGROUNDS) | {layers.FEATURE + name: name for name in features},
+    )
+
+
+def _as_data(options: dict[str, str]) -> list[dict[str, Any]]:
+    items = [{"value": value, "label": title} for value, title in options.items()]
+    return [
+        {"group": "Map", "items": [item for item in items if ":" not in item["value"]]},
+        {"group": "Columns", "items": [item for item in items if ":" in item["value"]]},
+    ]
+
+
+def _kept_or_first(value: str | None, options: dict[str, str]) -> str:
+    return value if value in options else next(iter(options))
+
+
+@callback(
+    Output("colour", "data"),
+    Output("colour", "value"),
+    Output("background", "data"),
+    Output("background", "value"),
+    Input("data", "value"),
+    Input("label", "value"),
+    State("colour", "value"),
+    State("background", "value"),
+    prevent_initial_call=True,
+)
+def offer_layers(data: str, label: str | None, colour: str, background: str) -> tuple[Any, ...]:
+    linked = read_link({"data": data, "label": label or ""})
+    colours, backgrounds = _choices(linked.dataset, linked.label)
+    return (
+        _as_data(colours),
+        _kept_or_first(colour, colours),
+        _as_data(backgrounds),
+        _kept_or_first(background, backgrounds),
+    )
+
+
+@callback(
+    Output("layers", "data"),
+    Output("layer-problem", "children"),
+    Input("run", "data"),
+    Input("colour", "value"),
+    Input("background", "value"),
+    Input("k", "value"),
+    Input("pinned", "data"),
+    Input("weights", "data"),
+)
+def describe_layers(
+    run: dict[str, Any] | None,
+    colour: str,
+    background: str,
+    k: object,
+    pinned: int | None,
+    _weights: object,
+) -> tuple[Any, html.Div | None]:
+    if not run or not run["id"]:
+        raise PreventUpdate
+    runs, label = current_runs(), run["label"]
+    dataset = runs.library.dataset(run["data"])
+    colours, backgrounds = _choices(dataset, label)
+    colour, background = _kept_or_first(colour, colours), _kept_or_first(background, backgrounds)
+    uses_k = colour == "cluster" or background == "clusters"
+    try:
+        count = CLUSTER_COUNT.whole_number(k) if uses_k else DEFAULT_K
+        subject = layers.Subject(dataset, label, count, lambda: runs.view(run["id"]))
+        shading = (
+            layers.background_layer(background, subject)
+            if pinned is None
+            else layers.activation_layer(pinned, subject)
+        )
+        points = layers.colour_layer(colour, subject)
+    except InputError as error:
+        return no_update, problem(str(error))
+    link = {
+        "colour": None if colour == next(iter(colours)) else colour,
+        "background": None if background == next(iter(backgrounds)) else background,
+        "k": count if uses_k else None,
+    }
+    return {"run": run, "points": points, "units": shading, "link": link}, None
+
+
+browser_callback("explore", "watch", Input("run", "data"), State("pinned", "data"))
+browser_callback(
+    "explore",
+    "setLayers",
+    Input("layers", "data"),
+    State("pinned", "data"),
+    prevent_initial_call=True,
+)

@@ -1,0 +1,106 @@
+"""The row under the pointer, or the pinned one, beside what the map makes of it."""
+
+from typing import Any
+
+from dash import Input, Output, callback, dcc, html
+from dash.development.base_component import Component
+
+from sta_explorer.components.browser import browser_callback
+from sta_explorer.components.context import current_runs
+from sta_explorer.components.formats import picture_address, readable
+from sta_explorer.components.widgets import aria, hint, icon_button
+from sta_explorer.data.dataset import Dataset, Role
+from sta_explorer.service.run_view import RowDetail
+
+VALUES_SHOWN = 100
+INVITATION = "Point at a row to read it. Click to pin it and see how it activates the map."
+
+
+def layout(pinned: int | None) -> html.Section:
+    return html.Section(
+        [
+            dcc.Store(id="hovered"),
+            dcc.Store(id="pinned", data=pinned),
+            icon_button("close", "Unpin the row", id="unpin"),
+            html.Div(hint(INVITATION), id="row", tabIndex=0),
+        ],
+        className="row-panel",
+        **aria("Row"),
+    )
+
+
+@callback(
+    Output("row", "children"),
+    Input("hovered", "data"),
+    Input("pinned", "data"),
+    Input("run", "data"),
+    Input("weights", "data"),
+)
+def show_row(
+    hovered: int | None, pinned: int | None, run: dict[str, Any] | None, _weights: object
+) -> list[Component]:
+    row = pinned if hovered is None else hovered
+    view = current_runs().view(run["id"]) if row is not None and run and run["id"] else None
+    if row is None or view is None or row >= len(view.dataset.table):
+        return [hint(INVITATION)]
+    detail = view.detail(row)
+    body = _pictures if view.dataset.image_shape else _values
+    return [*_heading(detail), *body(detail, view.dataset)]
+
+
+def _heading(detail: RowDetail) -> list[Component]:
+    part = "held-out" if detail.is_held_out else "training"
+    title = html.H2([f"Row {detail.row + 1:,} ", html.Span(part, className="tag")])
+    if detail.predicted is None:
+        return [title]
+    is_wrong = detail.label not in (None, detail.predicted)
+    verdict = [
+        html.Span("Class"),
+        html.B("no label" if detail.label is None else detail.label),
+        html.Span("Prediction"),
+        html.B(f"{detail.predicted} ({detail.confidence:.0%})", className="wrong" * is_wrong),
+    ]
+    return [title, html.Div(verdict, className="verdict")]
+
+
+def _pictures(detail: RowDetail, dataset: Dataset) -> list[Component]:
+    pixels = detail.reconstruction.index
+    original = detail.values[pixels].to_numpy(dtype=float)
+    rebuilt = detail.reconstruction.to_numpy(dtype=float)
+    brightest = max(original.max(), rebuilt.max()) or 1.0
+    figures = [
+        html.Figure(
+            [
+                html.Img(
+                    src=picture_address(values.reshape(dataset.image_shape), brightest), alt=caption
+                ),
+                html.Figcaption(caption),
+            ]
+        )
+        for caption, values in (("Picture", original), ("Reconstruction", rebuilt))
+    ]
+    return [html.Div(figures, className="pictures")]
+
+
+def _values(detail: RowDetail, dataset: Dataset) -> list[Component]:
+    rebuilt = detail.reconstruction
+    others = [c.name for c in dataset.columns if c.role != Role.ignored and c.name not in rebuilt]
+    names = [*rebuilt.index[:VALUES_SHOWN], *others[:VALUES_SHOWN]]
+    rows = [
+        html.Tr(
+            [
+                html.Th(name, scope="row", title=name),
+                html.Td(readable(detail.values[name])),
+                html.Td(readable(rebuilt[name], 3) if name in rebuilt else ""),
+            ]
+        )
+        for name in names
+    ]
+    head = html.Tr([html.Th("Column"), html.Th("Value"), html.Th("Reconstruction")])
+    parts: list[Component] = [html.Table([html.Thead(head), html.Tbody(rows)], className="values")]
+    if len(rebuilt) > VALUES_SHOWN:
+        parts.append(hint(f"The first {VALUES_SHOWN} of {len(rebuilt):,} features."))
+    return parts
+
+
+browser_callback("explore", "unpin", Input("unpin", "n_clicks"), prevent_initial_call=True)

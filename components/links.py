@@ -1,0 +1,47 @@
+"""Reading a view from a link. What cannot be used is named, and the rest still applies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from sta_explorer.components.context import current_runs
+from sta_explorer.data.catalog import NeedsDownload
+from sta_explorer.data.dataset import Dataset
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.settings import RunSettings
+
+
+@dataclass
+class LinkedRun:
+    settings: RunSettings = field(default_factory=RunSettings)
+    dataset: Dataset | None = None
+    """`None` for a data set that has yet to be downloaded."""
+    complaints: list[str] = field(default_factory=list)
+
+    @property
+    def label(self) -> str | None:
+        return self.settings.label or (self.dataset.default_label if self.dataset else None)
+
+
+def read_link(query: Mapping[str, str]) -> LinkedRun:
+    linked = LinkedRun()
+    for name in RunSettings.model_fields:
+        if name not in query and name != "data":
+            continue
+        try:
+            settings = RunSettings.parse({**linked.settings.model_dump(), name: query.get(name)})
+            if name == "data":
+                linked.dataset = _dataset(settings.data)
+            elif name == "label" and linked.dataset and settings.label:
+                linked.dataset.label(settings.label)
+            linked.settings = settings
+        except InputError as error:
+            linked.complaints.append(str(error))
+            linked.dataset = linked.dataset or _dataset(linked.settings.data)
+    return linked
+
+
+def _dataset(name: str) -> Dataset | None:
+    try:
+        return current_runs().library.dataset(name)
+    except NeedsDownload:
+        return None

@@ -1,0 +1,16 @@
+"""Colours that mean the same on every page, light or dark."""
+
+from plotly.colors import sample_colorscale
+
+# Okabe and Ito's colour-blind-safe set leads. The rest differ from it in lightness as well as hue.
+CLASS_COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#e3d42a"),
+    *("#7b4fd1", "#a3245c", "#7c6a2b", "#9fe0c9", "#f6b8a0", "#1f4e8c", "#b7a6f0"),
+    *("#1b6b4a", "#8fae1b", "#f0507e", "#8a3b12", "#0fc4c4", "#d9c48f"),
+)
+RIGHT, WRONG, NEUTRAL = "#56b4e9", "#d55e00", "#8b9099"
+LEVEL_COLOURS = tuple(sample_colorscale("Viridis", 16))
+
+
+def class_colour(index: int) -> str:
+    return CLASS_COLOURS[index % len(CLASS_COLOURS)]

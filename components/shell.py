@@ -1,0 +1,76 @@
+"""The frame around every page: header, theme and routing."""
+
+from collections.abc import Callable, Mapping
+from urllib.parse import parse_qsl
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, callback, dcc, html
+from dash.development.base_component import Component
+
+from sta_explorer.components.browser import browser_callback
+from sta_explorer.components.explore import page as explore
+from sta_explorer.components.widgets import aria, hint, icon_button
+
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="assets/icons/logo.svg">{%css%}</head>
+<body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
+</html>"""
+
+PAGES: dict[str, tuple[str, Callable[[Mapping[str, str]], Component]]] = {
+    "": ("Explore", explore.layout),
+}
+
+THEME = {
+    "primaryColor": "indigo",
+    "primaryShade": {"light": 7, "dark": 7},
+    "defaultRadius": "md",
+    "fontFamily": "var(--font)",
+    "headings": {"fontFamily": "var(--font)"},
+}
+
+
+def layout() -> Component:
+    header = html.Header(
+        [
+            html.H1([html.Img(src="assets/icons/logo.svg", alt=""), "STA Explorer"]),
+            html.Nav(id="pages", **aria("Pages")),
+            html.Button("Share", id="share", className="text-button"),
+            icon_button("theme", "Switch between light and dark", id="switch-theme"),
+        ],
+        className="header",
+    )
+    provider: Component = dmc.MantineProvider(
+        [
+            dcc.Location(id="address"),
+            header,
+            html.Main(hint("Loading…"), id="page"),
+            html.Div(id="toast", role="status"),
+        ],
+        id="theme",
+        theme=THEME,
+    )
+    return provider
+
+
+@callback(
+    Output("page", "children"),
+    Output("pages", "children"),
+    Input("address", "pathname"),
+    State("address", "search"),
+)
+def open_page(path: str, search: str | None) -> tuple[Component, list[html.A]]:
+    current = path.rpartition("/")[2]
+    links = [
+        html.A(title, href=f"./{name}", className="current" if name == current else "")
+        for name, (title, _) in PAGES.items()
+    ]
+    if current not in PAGES:
+        return hint("There is no such page. Choose one above."), links
+    return PAGES[current][1](dict(parse_qsl((search or "").removeprefix("?")))), links
+
+
+browser_callback(
+    "shell", "switchTheme", Output("theme", "forceColorScheme"), Input("switch-theme", "n_clicks")
+)
+browser_callback("shell", "share", Input("share", "n_clicks"), prevent_initial_call=True)

@@ -1,0 +1,91 @@
+"""The state folder's SQLite file: its schema, its version and the lock against a second server."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sta_explorer.data.errors import InputError
+
+# Script n takes a state folder from version n to n + 1. Released scripts never change.
+MIGRATIONS = (
+    """
+    CREATE TABLE runs (
+        id TEXT PRIMARY KEY,
+        settings TEXT NOT NULL,
+        status TEXT NOT NULL DEFAULT 'pending',
+        progress REAL NOT NULL DEFAULT 0,
+        seconds REAL NOT NULL DEFAULT 0,
+        error TEXT,
+        measures TEXT
+    );
+    CREATE TABLE claims (
+        person TEXT NOT NULL,
+        run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+        state TEXT NOT NULL DEFAULT 'active',
+        priority INTEGER NOT NULL,
+        tab TEXT,
+        name TEXT,
+        touched REAL NOT NULL,
+        PRIMARY KEY (person, run)
+    );
+    CREATE INDEX claims_by_run ON claims (run);
+    CREATE INDEX runs_by_status ON runs (status);
+    CREATE TABLE frames (
+        run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+        position INTEGER NOT NULL,
+        message BLOB NOT NULL,
+        PRIMARY KEY (run, position)
+    );
+    """,
+)
+
+
+class Database:
+    """One connection that the server's threads take turns on."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder_lock = FileLock(folder / "lock", thread_local=False)
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._folder_lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(
+                f"Another server is using {folder}. Stop it, or choose another --state-dir."
+            ) from None
+        except OSError as error:
+            raise InputError(f"Cannot keep state in {folder}: {error.strerror}.") from None
+        self._turn = threading.RLock()
+        self._connection = sqlite3.connect(folder / "state.sqlite", check_same_thread=False)
+        self._connection.row_factory = sqlite3.Row
+        self._migrate(folder)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._turn, self._connection:
+            yield self._connection
+
+    def execute(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
+        with self.transaction() as connection:
+            return connection.execute(sql, parameters).fetchall()
+
+    def close(self) -> None:
+        with self._turn:
+            self._connection.close()
+        self._folder_lock.release()
+
+    def _migrate(self, folder: Path) -> None:
+        (version,) = self._connection.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            self.close()
+            raise InputError(f"{folder} was written by a newer STA Explorer. Upgrade to open it.")
+        self._connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+        )
+        for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
+            self._connection.executescript(
+                f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;"
+            )

@@ -1,0 +1,42 @@
+"""From a data set and settings to training arrays. Every κ of one seed shares the result."""
+
+from dataclasses import dataclass
+
+from sta_core.projection import Projection
+from sta_explorer.data.dataset import Classes, Dataset
+from sta_explorer.data.preprocess import Preprocessor
+from sta_explorer.data.split import held_out_rows
+from sta_explorer.service.pipeline import Pipeline
+from sta_explorer.service.settings import RunSettings, digest
+from sta_explorer.service.training_data import TrainingData, drawn_rows
+
+
+@dataclass(frozen=True)
+class Prepared:
+    key: str
+    pipeline: Pipeline
+    classes: Classes
+    data: TrainingData
+
+
+def preparation_key(dataset: Dataset, settings: RunSettings) -> str:
+    return digest(dataset.fingerprint, settings.label, settings.held_out, settings.seed)
+
+
+def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
+    """Split the rows, and fit the whole pipeline on the training ones alone."""
+    held = held_out_rows(dataset, settings.held_out, settings.seed)
+    classes = dataset.classes(settings.label)
+    preprocessor = Preprocessor.fit(dataset, dataset.features(settings.label), ~held)
+    scaled_train = preprocessor.transform(dataset.table[~held])
+    scaled_held = preprocessor.transform(dataset.table[held])
+    projection = Projection.fit(scaled_train)
+    n_classes = len(classes.names)
+    data = TrainingData(
+        train=projection.project(scaled_train, classes.codes[~held], n_classes),
+        held_out=projection.project(scaled_held, classes.codes[held], n_classes),
+        is_held_out=held,
+        drawn=drawn_rows(len(held)),
+    )
+    pipeline = Pipeline(preprocessor, projection, classes.names)
+    return Prepared(preparation_key(dataset, settings), pipeline, classes, data)

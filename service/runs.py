@@ -1,0 +1,116 @@
+"""The service's front door. The dashboard and the HTTP routes make the same calls."""
+
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from cachetools import LRUCache, cached
+from threadpoolctl import threadpool_limits
+
+from sta_explorer.service.claims import Claim, Claims, ClaimState, Priority
+from sta_explorer.service.database import Database
+from sta_explorer.service.library import Library
+from sta_explorer.service.run_view import RunView
+from sta_explorer.service.scheduler import Scheduler
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.store import RunRecord, RunStore
+
+CACHED_VIEWS = 64
+
+
+@dataclass(frozen=True)
+class Joined:
+    id: str
+    settings: RunSettings
+    seen_before: bool
+
+
+class Runs:
+    """Owns a state folder and its workers until `close`."""
+
+    def __init__(self, state_dir: Path, *, data_dir: Path | None = None, workers: int = 1) -> None:
+        # The server prepares data itself, and must do so with a worker's arithmetic.
+        threadpool_limits(1)
+        self._database = Database(state_dir)
+        self._store = RunStore(self._database, state_dir / "runs")
+        self._claims = Claims(self._database)
+        self.library = Library(data_dir or state_dir / "data")
+        self._scheduler = Scheduler(self._store, self._claims, self.library, workers)
+        self._view = cached(
+            LRUCache[object, RunView](CACHED_VIEWS),
+            key=lambda record: (record.id, record.progress),
+            condition=threading.Condition(),
+        )(self._load_view)
+
+    def join(self, person: str, settings: RunSettings, *, tab: str | None = None) -> Joined:
+        """Claim the run with these settings. A claim that the person has paused stays paused."""
+        dataset = self.library.dataset(settings.data)
+        settings = settings.resolve(dataset)
+        run = settings.run_id(dataset)
+        seen_before = self._claims.get(person, run) is not None
+        self._store.add(run, settings)
+        self._claims.add(person, run, Priority.WATCHED, tab)
+        self._scheduler.wake()
+        return Joined(run, settings, seen_before)
+
+    def leave(self, person: str, tab: str) -> None:
+        self._claims.release(person, tab)
+
+    def resume(self, person: str, run: str, *, tab: str | None = None) -> None:
+        """Go on with a paused or cancelled run, or try a failed one again."""
+        self._store.retry(run)
+        self._claims.add(person, run, Priority.WATCHED, tab)
+        self._set_state(person, run, ClaimState.ACTIVE)
+
+    def pause(self, person: str, run: str) -> None:
+        self._set_state(person, run, ClaimState.PAUSED)
+
+    def cancel(self, person: str, run: str) -> None:
+        self._set_state(person, run, ClaimState.CANCELLED)
+
+    def report(self, person: str, run: str) -> dict[str, object]:
+        """How a run stands for this person: another's pause is not theirs."""
+        record, claim = self._store.record(run), self._claims.get(person, run)
+        remaining = record.progress and record.seconds * (1 - record.progress) / record.progress
+        return {
+            "id": run,
+            "status": self._status(record, claim),
+            "progress": record.progress,
+            "seconds_left": remaining,
+            "claimed": claim is not None,
+            "settings": record.settings.model_dump(),
+            "error": record.error,
+            **(record.measures or {}),
+        }
+
+    def frames(self, run: str, start: int) -> bytes:
+        return self._store.frames(run, start)
+
+    def view(self, run: str) -> RunView | None:
+        """The run as far as it has come, or `None` before its first frame."""
+        record = self._store.record(run)
+        return self._view(record) if record.progress else None
+
+    def close(self) -> None:
+        self._scheduler.close()
+        self._database.close()
+
+    def _set_state(self, person: str, run: str, state: ClaimState) -> None:
+        self._claims.set_state(person, run, state)
+        self._scheduler.wake()
+
+    def _status(self, record: RunRecord, claim: Claim | None) -> str:
+        if record.status != "pending":
+            return record.status
+        if claim and claim.state != ClaimState.ACTIVE:
+            return claim.state
+        if not self._claims.is_wanted(record.id):
+            return "paused"
+        started = record.progress or self._scheduler.is_working_on(record.id)
+        return "running" if started else "queued"
+
+    def _load_view(self, record: RunRecord) -> RunView:
+        dataset = self.library.dataset(record.settings.data)
+        return RunView(
+            record, dataset, *self._store.setup(record.id), self._store.latest_map(record.id)
+        )

@@ -1,0 +1,73 @@
+"""What a worker does: take a state a fraction of a second further.
+
+Workers hold no truth. They keep only a cache of training data, and say when it lacks something.
+"""
+
+import time
+from dataclasses import dataclass, field
+
+from cachetools import LRUCache
+
+from sta_core.recipe import Recipe
+from sta_core.training import TrainingState, advance, start
+from sta_explorer.service.frames import frame_message, frame_steps
+from sta_explorer.service.training_data import Outcome, TrainingData
+
+STEPS_BETWEEN_CLOCK_CHECKS = 25
+CACHE_BYTES = 512 * 2**20
+
+
+def data_size(data: TrainingData) -> int:
+    """A cache entry's size. One that is larger than the whole cache still gets to be alone."""
+    return min(data.nbytes, CACHE_BYTES)
+
+
+_data_cache: LRUCache[str, TrainingData] = LRUCache(CACHE_BYTES, getsizeof=data_size)
+
+
+@dataclass(frozen=True)
+class SliceRequest:
+    data_key: str
+    recipe: Recipe
+    state: TrainingState | None
+    seconds: float
+
+
+@dataclass
+class SliceResult:
+    state: TrainingState
+    frames: dict[int, bytes] = field(default_factory=dict)
+    latest: Outcome | None = None
+    """Of the last frame: measured on every row when `finished`, and on the sample before."""
+    finished: bool = False
+
+
+def train_slice(request: SliceRequest, data: TrainingData | None = None) -> SliceResult | None:
+    """Train until the time is up. `None` means: ask again, with the data."""
+    if data is not None:
+        _data_cache[request.data_key] = data
+    elif (data := _data_cache.get(request.data_key)) is None:
+        return None
+
+    deadline = time.monotonic() + request.seconds
+    stops = frame_steps(request.recipe.total_steps(len(data.train)))
+    result = SliceResult(request.state or start(data.train, request.recipe))
+    if request.state is None:
+        _take_frame(result, data, stops)
+    while not result.finished:
+        to_next_frame = next(s for s in stops if s > result.state.step) - result.state.step
+        steps = min(to_next_frame, STEPS_BETWEEN_CLOCK_CHECKS)
+        result.state = advance(result.state, data.train, request.recipe, steps)
+        if steps == to_next_frame:
+            _take_frame(result, data, stops)
+        if time.monotonic() >= deadline:
+            break
+    return result
+
+
+def _take_frame(result: SliceResult, data: TrainingData, stops: list[int]) -> None:
+    step = result.state.step
+    result.finished = step == stops[-1]
+    measured = data if result.finished else data.sample
+    result.latest = measured.outcome(result.state)
+    result.frames[stops.index(step) + 1] = frame_message(step, result.latest, measured.drawn)

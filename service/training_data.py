@@ -1,0 +1,69 @@
+"""The arrays that a worker trains on, and what a map makes of them."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sta_core.measures import evaluate
+from sta_core.rows import Rows
+from sta_core.trained_map import Placement, TrainedMap
+from sta_core.training import TrainingState
+
+LIVE_ROWS = 3_000
+DRAWN_ROWS = 100_000
+
+Measures = dict[str, dict[str, float | None]]
+
+
+def drawn_rows(row_count: int) -> NDArray[np.int64]:
+    """One order for every run, so that all maps of a table show the same rows."""
+    return np.random.default_rng(0).permutation(row_count)[:DRAWN_ROWS]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A map, its `train` and `held_out` measures, and every row's place in table order."""
+
+    map: TrainedMap
+    measures: Measures
+    placement: Placement
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    train: Rows
+    held_out: Rows
+    is_held_out: NDArray[np.bool_]
+    drawn: NDArray[np.int64]
+    """The rows that a finished map shows, shuffled. Live frames show the first `LIVE_ROWS`."""
+
+    @property
+    def nbytes(self) -> int:
+        return self.train.values.nbytes + self.held_out.values.nbytes
+
+    @cached_property
+    def sample(self) -> "TrainingData":
+        """The rows of live frames, in the order of `drawn`."""
+        rows = self.drawn[:LIVE_ROWS]
+        held = self.is_held_out[rows]
+        held_before: NDArray[np.int64] = np.cumsum(self.is_held_out)[rows] - held
+        return TrainingData(
+            train=self.train.take((rows - held_before)[~held]),
+            held_out=self.held_out.take(held_before[held]),
+            is_held_out=held,
+            drawn=np.arange(len(rows)),
+        )
+
+    def outcome(self, state: TrainingState) -> Outcome:
+        scored = evaluate(state.network, self.train, self.held_out)
+        columns = {}
+        for field in fields(Placement):
+            train = getattr(scored.train_placement, field.name)
+            column = np.empty(len(self.is_held_out), dtype=train.dtype)
+            column[~self.is_held_out] = train
+            column[self.is_held_out] = getattr(scored.held_out_placement, field.name)
+            columns[field.name] = column
+        measures = {"train": scored.train, "held_out": scored.held_out}
+        return Outcome(scored.map, measures, Placement(**columns))

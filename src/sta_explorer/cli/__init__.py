@@ -1,0 +1,13 @@
+"""The `sta` command. Commands import what they need when they run, so that `--help` is quick."""
+
+import click
+
+from sta_explorer.cli.common import Commands
+from sta_explorer.cli.serve import serve
+from sta_explorer.cli.train import train
+
+
+@click.group(cls=Commands, commands=[serve, train])
+@click.version_option(package_name="sta-explorer")
+def main() -> None:
+    """Map a table with the Soft-supervised Topological Autoencoder."""

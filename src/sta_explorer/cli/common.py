@@ -1,0 +1,79 @@
+"""What the commands share: options, and how they print results and errors."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+from platformdirs import user_state_path
+
+from sta_explorer.data.errors import InputError
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+DEFAULT_STATE_DIR = user_state_path("sta-explorer", appauthor=False)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+SETTING_HELP = {
+    "label": "The column of classes. Default: the data's own.",
+    "kappa": "From 0 (features only) to 1 (labels only). Default: 0.5.",
+    "grid": "Rows by columns, such as 12x16. Default: chosen from the data.",
+    "seed": "Fixes the held-out rows and the order of training. Default: 0.",
+    "held_out": "The share of rows to test on. Default: the set's own test rows, or 0.2.",
+    "epochs": "Passes over the training rows. Default: a fixed budget of steps.",
+    "n0": "The neighbourhood's width at the start.",
+    "n_inf": "The neighbourhood's width at the end.",
+    "sigma": "Multiplies the default σ.",
+    "prototype_rate": "Multiplies the prototypes' learning rate.",
+    "output_rate": "Multiplies the output weights' learning rate.",
+    "anchor": "Multiplies the pull that keeps the map in order; 0 turns it off.",
+}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+data_dir_option = click.option(
+    "--data-dir",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    envvar="STA_DATA_DIR",
+    help="A folder of your own data.",
+)
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise BadInput(str(error)) from None
+
+
+def setting_options(*, without: Iterable[str] = ()) -> Callable[[Command], Command]:
+    """A run's settings as options. They stay text, for `RunSettings` to check."""
+
+    def decorate(command: Command) -> Command:
+        for name, text in reversed(SETTING_HELP.items()):
+            if name not in without:
+                option = click.option(f"--{name.replace('_', '-')}", metavar="VALUE", help=text)
+                command = option(command)
+        return command
+
+    return decorate
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_table(rows: Sequence[Sequence[object]]) -> None:
+    cells = [[_cell(value) for value in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)

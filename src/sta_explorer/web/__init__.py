@@ -1,0 +1,1 @@
+"""The web server: app factory, HTTP routes and access."""

@@ -1,0 +1,41 @@
+"""Puts the dashboard and the routes on one Flask server."""
+
+import mimetypes
+from importlib.resources import files
+
+import plotly
+from dash import Dash
+from flask import Flask
+from flask_compress import Compress
+
+from sta_explorer.components import shell
+from sta_explorer.components.context import attach
+from sta_explorer.service.runs import Runs
+from sta_explorer.web.access import guard
+from sta_explorer.web.routes import routes
+
+
+def create_app(runs: Runs, *, token: str | None = None) -> Flask:
+    """Build the server. Dash hands its callbacks to one app, so a process has one dashboard."""
+    # Windows may register another type, and browsers refuse a module that has it.
+    mimetypes.add_type("text/javascript", ".js")
+    server = Flask(__name__)
+    guard(server, token)
+    attach(server, runs)
+    server.register_blueprint(routes)
+    server.config.update(COMPRESS_ALGORITHM=["zstd", "gzip"], COMPRESS_LEVEL=3)
+    Compress(server)
+    dashboard = Dash(
+        __name__,
+        server=server,  # type: ignore[arg-type]
+        title="STA Explorer",
+        update_title="",
+        assets_folder=str(files("sta_explorer.assets")),
+        assets_ignore=r".*\.js",  # They are modules, which the pages import as they need them.
+        external_scripts=[f"/vendor/plotly.min.js?v={plotly.__version__}"],
+        index_string=shell.INDEX,
+        suppress_callback_exceptions=True,  # Each page brings its own components.
+        use_async=False,  # Async callbacks cost over twice as much under waitress.
+    )
+    dashboard.layout = shell.layout()
+    return server

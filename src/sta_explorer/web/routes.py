@@ -1,0 +1,79 @@
+"""The HTTP routes beside the dashboard."""
+
+from importlib.resources import files
+
+from flask import Blueprint, Response, jsonify, request, send_file
+from werkzeug.exceptions import HTTPException
+
+from sta_explorer.components.context import current_person, current_runs
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.frames import pack
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.store import NotFoundError
+
+YEAR = 365 * 24 * 3600
+
+routes = Blueprint("routes", __name__)
+
+
+@routes.errorhandler(InputError)
+def explain_bad_input(error: InputError) -> tuple[Response, int]:
+    return jsonify(error=str(error)), 404 if isinstance(error, NotFoundError) else 400
+
+
+@routes.errorhandler(HTTPException)
+def explain_bad_request(error: HTTPException) -> tuple[Response, int]:
+    return jsonify(error=error.description), error.code or 500
+
+
+@routes.get("/healthz")
+def healthz() -> Response:
+    return jsonify(status="ok")
+
+
+@routes.get("/vendor/plotly.min.js")
+def plotly_script() -> Response:
+    """The copy in the Python package, so that no page needs a CDN."""
+    return send_file(str(files("plotly") / "package_data" / "plotly.min.js"), max_age=YEAR)
+
+
+@routes.post("/api/runs")
+def start_run() -> Response:
+    body = request.get_json(force=True, silent=True)
+    if not isinstance(body, dict):
+        raise InputError('Send the settings as a JSON object, such as {"data": "iris"}.')
+    runs, person = current_runs(), current_person()
+    run = runs.join(person, RunSettings.parse(body)).id
+    runs.resume(person, run)
+    return jsonify(id=run)
+
+
+@routes.get("/api/runs/<run>")
+def report_run(run: str) -> Response:
+    return jsonify(current_runs().report(current_person(), run))
+
+
+@routes.post("/api/runs/<run>/<any(pause, resume, cancel):action>")
+def steer_run(run: str, action: str) -> Response:
+    runs, person = current_runs(), current_person()
+    if action == "resume":
+        runs.resume(person, run, tab=request.args.get("tab"))
+    elif action == "pause":
+        runs.pause(person, run)
+    else:
+        runs.cancel(person, run)
+    return report_run(run)
+
+
+@routes.get("/api/runs/<run>/frames")
+def stream_frames(run: str) -> Response:
+    """The report, then the run's messages from number `start` on."""
+    runs = current_runs()
+    # The report is read first, so that "done" always comes with the last frame.
+    report = pack(runs.report(current_person(), run))
+    start = min(max(request.args.get("start", 0, type=int), 0), 2**31)
+    return Response(
+        report + runs.frames(run, start),
+        mimetype="application/octet-stream",
+        headers={"Cache-Control": "no-store"},
+    )

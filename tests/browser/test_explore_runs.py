@@ -1,0 +1,104 @@
+"""The slider, playback, and how runs behave across tabs and people."""
+
+import requests
+from playwright.sync_api import expect
+
+from servers import wait_until
+
+LONG = "data=iris&epochs=10000&grid=40x40"
+
+
+def report(server, run):
+    return requests.get(f"{server.url}api/runs/{run}").json()
+
+
+def test_the_first_visit_shows_a_map_forming_and_fits_the_window(explore):
+    tab = explore().wait_for_map()
+    tab.wait_for(playing="true")
+    early = tab.places()
+    tab.wait_for_rest()
+    assert len(early) == 150
+    assert tab.places() != early
+    assert sum(point["symbol"] == "diamond" for point in tab.points()) == 30
+    assert tab.page.evaluate("document.documentElement.scrollHeight") == 768
+    assert tab.page.locator("#map .nsewdrag").bounding_box()["height"] > 520
+
+
+def test_the_slider_retrains_and_a_seen_kappa_returns_at_once(explore, server):
+    tab = explore("data=bupa&kappa=0").wait_for_rest()
+    unsupervised = tab.places()
+    expect(tab.page.locator("#curve-classification_error")).to_have_attribute(
+        "data-remark", "The classifier is untrained at κ = 0"
+    )
+    tab.move_kappa("End")
+    tab.wait_for_rest()
+    assert tab.link["kappa"] == "1"
+    assert tab.places() != unsupervised
+    for part in ("train", "held_out"):
+        shown = tab.page.locator(f"[data-measure=csi][data-part={part}]")
+        expect(shown).to_have_text(f"{report(server, tab.run)[part]['csi']:.2f}")
+    tab.move_kappa("Home")
+    assert tab.frame == 100
+    assert tab.places() == unsupervised
+
+
+def test_rewind_step_and_play(explore):
+    tab = explore("data=wine").wait_for_rest()
+    finished = tab.places()
+    tab.page.get_by_role("button", name="Rewind").click()
+    assert (tab.frame, tab.places() == finished) == (0, False)
+    tab.page.get_by_role("button", name="Step one frame").click()
+    assert tab.frame == 1
+    tab.page.get_by_role("button", name="Play").click()
+    tab.wait_for(frame=100)
+    assert tab.places() == finished
+
+
+def test_a_reload_rejoins_and_two_people_do_not_disturb_each_other(explore, new_person):
+    ann, bo = explore(LONG).wait_for_map(), explore(LONG, new_person()).wait_for_map()
+    assert ann.run == bo.run
+    ann.page.get_by_role("button", name="Pause").click()
+    ann.wait_for(status="paused")
+    paused_at = ann.frame
+    bo.page.wait_for_function(f"playback.dataset.frame > {paused_at + 2}")
+    assert ann.frame == paused_at
+    ann.page.reload()
+    ann.wait_for_map().wait_for(status="paused", playing="false", run=bo.run)
+    assert ann.frame > paused_at
+    bo.page.get_by_role("button", name="Cancel").click()
+    bo.wait_for(status="cancelled")
+
+
+def test_a_run_left_behind_stops_unless_another_tab_watches_it(explore, server):
+    first = explore(f"{LONG}&seed=1").wait_for_map()
+    second = explore(f"{LONG}&seed=1").wait_for_map()
+    run = first.run
+    second.pick("data", "Wine")
+    second.wait_for_rest()
+    assert report(server, run)["status"] in ("running", "done")
+    first.pick("data", "Penguins")
+    wait_until(lambda: report(server, run)["status"] in ("paused", "done"))
+
+
+def test_bad_settings_are_explained(explore):
+    tab = explore("data=wine&kappa=7&grid=1x9&colour=plaid&row=999").wait_for_map()
+    for text in ("from 0 to 1, not 7", "from 2 to 64, not 1", "called plaid", "from 1 to 178"):
+        expect(tab.page.get_by_role("alert")).to_contain_text(text)
+    tab.page.get_by_label("Grid rows").fill("65")
+    expect(tab.page.get_by_role("alert")).to_have_text(
+        "Each side of the grid must be a whole number from 2 to 64, not 65."
+    )
+    tab.page.get_by_label("Grid rows").fill("6")
+    expect(tab.page.get_by_role("alert")).to_have_count(0)
+    tab.page.wait_for_function("document.getElementById('map').data[0].z.length == 6")
+    assert tab.link["grid"] == "6x10"
+
+
+def test_the_activity_data_waits_to_be_asked_for(explore):
+    tab = explore().wait_for_map()
+    tab.pick("data", "Human activity")
+    expect(tab.page.get_by_role("button", name="Download it")).to_be_visible()
+    expect(tab.page.locator("#map")).to_be_hidden()
+    tab.pick("data", "Bupa liver")
+    expect(tab.page.locator("#about-label")).to_contain_text("train/test flag")
+    assert len(tab.wait_for_rest().points()) == 345

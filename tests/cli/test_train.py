@@ -1,0 +1,45 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from sta_explorer.cli import main
+
+MEASURES = {
+    "csi",
+    "reconstruction_error",
+    "classification_error",
+    "quantization_error",
+    "topographic_error",
+}
+
+
+def sta(*arguments):
+    return CliRunner().invoke(main, arguments)
+
+
+def test_json_has_both_sets_of_measures():
+    result = json.loads(sta("train", "penguins", "--grid", "6x9", "--kappa", "1", "--json").stdout)
+    assert result["settings"]["grid"] == [6, 9]
+    assert set(result["train"]) == set(result["held_out"]) >= MEASURES
+    assert result["held_out"]["classification_error"] < 0.1
+
+
+def test_an_untrained_head_is_marked():
+    assert "classifier is untrained" in sta("train", "iris", "--kappa", "0").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["iris", "--kappa", "3"], "from 0 to 1"),
+        (["iris", "--grid", "big"], "grid"),
+        (["iris", "--label", "colour"], "no label 'colour'"),
+        (["irises"], "irises"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line(arguments, message):
+    result = sta("train", *arguments)
+    assert result.exit_code == 2
+    assert message in result.stderr
+    assert len(result.stderr.splitlines()) == 1

@@ -1,0 +1,136 @@
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import psutil
+import pytest
+
+from sta_explorer.data.catalog import load_dataset
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.foreground import train_here
+from sta_explorer.service.frames import unpack
+from sta_explorer.service.runs import Runs
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.workers import Worker
+
+from servers import ENDLESS, wait_until
+
+
+def join(runs, person, tab=None, **values):
+    return runs.join(person, RunSettings.parse(values), tab=tab).id
+
+
+def status(runs, person, run):
+    return runs.report(person, run)["status"]
+
+
+def progress(runs, run):
+    return runs.report("anyone", run)["progress"]
+
+
+def finish(runs, person, run):
+    wait_until(lambda: status(runs, person, run) in ("done", "failed"))
+    return runs.report(person, run)
+
+
+def is_standing_still(runs, run):
+    """Whether a run gets no slice while the only worker does whole other runs."""
+    seeds = iter(range(int(run[:6], 16) + int(1e6 * progress(runs, run)), 2**32))
+    finish(runs, "clock", join(runs, "clock", seed=next(seeds), epochs=50))
+    before = progress(runs, run)
+    finish(runs, "clock", join(runs, "clock", seed=next(seeds)))
+    return progress(runs, run) == before
+
+
+def test_a_background_run_gives_the_foreground_map(runs):
+    run = join(runs, "ann", data="wine", grid="6x9", kappa=0.7)
+    report = finish(runs, "ann", run)
+    wine = load_dataset("wine")
+    _, outcome = train_here(wine, RunSettings.parse(report["settings"]).resolve(wine))
+    assert (report["status"], report["progress"]) == ("done", 1)
+    assert report["held_out"] == outcome.measures["held_out"]
+    np.testing.assert_array_equal(runs.view(run).map.prototypes, outcome.map.prototypes)
+    scene, *frames = unpack(runs.frames(run, 0))
+    assert (scene["grid"], len(frames)) == ([6, 9], scene["frame_count"])
+    assert len(unpack(runs.frames(run, 100))) == 2
+
+
+def test_people_share_a_run_and_each_steers_only_their_own_claim(runs):
+    run = join(runs, "ann", **ENDLESS)
+    assert join(runs, "bo", **ENDLESS) == run
+    wait_until(lambda: progress(runs, run))
+    runs.pause("ann", run)
+    runs.cancel("stranger", run)
+    assert (status(runs, "ann", run), status(runs, "bo", run)) == ("paused", "running")
+    assert not is_standing_still(runs, run)
+    runs.cancel("bo", run)
+    assert status(runs, "bo", run) == "cancelled"
+    assert is_standing_still(runs, run)
+    runs.resume("ann", run)
+    assert not is_standing_still(runs, run)
+    runs.cancel("ann", run)
+
+
+def test_a_slider_move_leaves_the_last_run_without_a_worker(runs):
+    left = join(runs, "ann", tab="one", seed=1, **ENDLESS)
+    other_tab = join(runs, "ann", tab="two", seed=2, **ENDLESS)
+    wait_until(lambda: progress(runs, left))
+    join(runs, "ann", tab="one", kappa=0.9)
+    assert is_standing_still(runs, left)
+    assert status(runs, "ann", other_tab) == "running"
+    runs.leave("ann", "two")
+    assert is_standing_still(runs, other_tab)
+
+
+def test_rejoining_keeps_a_pause(runs):
+    run = join(runs, "ann", tab="before", seed=3, **ENDLESS)
+    runs.pause("ann", run)
+    again = runs.join("ann", RunSettings(seed=3, **ENDLESS), tab="after")
+    assert (again.id, again.seen_before, status(runs, "ann", run)) == (run, True, "paused")
+
+
+def test_a_failed_run_says_why_and_can_be_tried_again(runs, monkeypatch):
+    def run_out_of_space(*_):
+        raise OSError(28, "No space left on device", "/a/private/path")
+
+    monkeypatch.setattr(Worker, "train", run_out_of_space)
+    run = join(runs, "ann", seed=4)
+    report = finish(runs, "ann", run)
+    assert (report["status"], report["error"]) == ("failed", "No space left on device")
+    monkeypatch.undo()
+    runs.resume("ann", run)
+    assert finish(runs, "ann", run)["status"] == "done"
+
+
+def test_a_killed_worker_and_a_restart_change_nothing(tmp_path):
+    settings = {"data": "digits", "epochs": 120}
+    others = set(psutil.Process().children())
+    with closing(Runs(tmp_path)) as runs:
+        run = join(runs, "ann", **settings)
+        wait_until(lambda: progress(runs, run))
+        (worker,) = (
+            child
+            for child in set(psutil.Process().children()) - others
+            if "popen_loky" in " ".join(child.cmdline())
+        )
+        worker.kill()
+        killed_at = progress(runs, run)
+        wait_until(lambda: progress(runs, run) > killed_at + 0.1)
+    with closing(Runs(tmp_path)) as runs:
+        assert 0 < progress(runs, run) < 1
+        report = finish(runs, "ann", run)
+    digits = load_dataset("digits")
+    _, outcome = train_here(digits, RunSettings(**settings).resolve(digits))
+    assert report["train"] == outcome.measures["train"]
+
+
+def test_a_state_folder_has_one_owner(tmp_path):
+    with closing(Runs(tmp_path)), pytest.raises(InputError, match="Another server"):
+        Runs(tmp_path)
+
+
+def test_a_newer_state_folder_is_left_alone(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "state.sqlite")) as connection:
+        connection.execute("PRAGMA user_version = 999")
+    with pytest.raises(InputError, match="newer"):
+        Runs(tmp_path)
