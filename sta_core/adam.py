@@ -38,9 +38,11 @@ class Moments:
 
 
 def descend(
-    weights: Floats, gradient: Floats, moments: Moments, rate: float, step: int
+    weights: Floats, gradient: Floats | None, moments: Moments, rate: float, step: int
 ) -> tuple[Floats, Moments]:
-    """The weights and moments after step number `step`, counted from 1."""
+    """The weights and moments after step number `step`, counted from 1. No gradient, no step."""
+    if gradient is None:
+        return weights, moments
     square = gradient * gradient
     if moments.square.ndim == 0:
         square = square.mean()

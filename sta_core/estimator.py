@@ -7,7 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.metrics import accuracy_score
-from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils import (
+    Tags,
+    assert_all_finite,
+    check_consistent_length,
+    check_random_state,
+    column_or_1d,
+)
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -218,6 +224,8 @@ def _encode_labels(y: ArrayLike) -> tuple[NDArray[Any], Ints]:
         present = given[known]
     if not known.any():
         raise ValueError("Input y contains NaN or None only. For a map without labels, omit y.")
+    if present.dtype.kind == "f":
+        assert_all_finite(present, input_name="y")
     check_classification_targets(present)
     labels = np.full(len(given), UNLABELLED, np.int32)
     classes, labels[known] = np.unique(present, return_inverse=True)

@@ -34,11 +34,11 @@ def gradients(network: Network, batch: Rows, kappa: float, class_weights: Floats
     if kappa < 1:
         delta = _decoder_delta(network, batch, hidden)
         decoder = _head_gradient(hidden, delta)
-        hidden_delta += ((1 - kappa) / network.sigma**2 * delta) @ network.decoder[:-1].T
+        hidden_delta += ((1 - kappa) * network.sharpness * delta) @ network.decoder[:-1].T
     if kappa > 0:
         delta = _classifier_delta(network, batch, hidden, class_weights)
         classifier = _head_gradient(hidden, delta)
-        hidden_delta += (kappa / network.sigma**2 * delta) @ network.classifier[:-1].T
+        hidden_delta += (kappa * network.sharpness * delta) @ network.classifier[:-1].T
 
     hidden_delta *= hidden
     prototypes = weighted_offsets(hidden_delta, batch.values, network.prototypes)

@@ -9,12 +9,12 @@ from sta_core.recipe import Recipe
 from sta_core.rows import Rows
 
 # Sigma, as a share of the root of the rows' total variance.
-SIGMA = 0.7
+SIGMA = 0.56
 # How far the prototypes reach along each principal axis, in standard deviations.
 PLANE_REACH = 1.5
 # No class weighs more than this many times the commonest one.
 MAX_CLASS_WEIGHT = 5.0
-CLASS_POWER = 0.5
+
 
 # Stands in for the variance of identical rows.
 _MIN_VARIANCE = 1e-12
@@ -34,7 +34,7 @@ def initial_network(rows: Rows, recipe: Recipe) -> tuple[Network, float]:
         decoder_low=low,
         decoder_span=span,
         sigma=float(SIGMA * recipe.sigma * variance**0.5),
-        width=recipe.width(0),
+        width=float(recipe.initial_width),
     )
     return network, float(np.sqrt(variance / len(mean)))
 
@@ -44,7 +44,7 @@ def class_weights(rows: Rows) -> Floats:
     counts = rows.class_counts()
     if not counts.any():
         return np.ones(rows.n_classes, np.float32)
-    weights = np.minimum((counts.max() / np.maximum(counts, 1)) ** CLASS_POWER, MAX_CLASS_WEIGHT)
+    weights = np.minimum(np.sqrt(counts.max() / np.maximum(counts, 1)), MAX_CLASS_WEIGHT)
     normalised: Floats = weights / np.average(weights, weights=counts)
     return normalised.astype(np.float32)
 

@@ -63,12 +63,13 @@ def class_similarity(trained: TrainedMap, units: Ints, labels: Ints) -> Floats:
     """
     grid, counts = trained.grid, trained.class_counts
     around = np.column_stack([np.arange(grid.n_units), grid.neighbours(diagonals=False)])[units]
-    counted = (around != NO_UNIT) & counts.any(axis=1)[around]
+    counted = (around != NO_UNIT) & trained.occupied[around]
     shares = trained.class_shares()[around, labels[:, None]]
     n_counted = counted.sum(axis=1)
     priors = counts.sum(axis=0) / counts.sum()
     mean_shares = shares.sum(axis=1, where=counted) / np.maximum(n_counted, 1)
-    return np.where(n_counted > 0, mean_shares, priors[labels])
+    similarity: Floats = np.where(n_counted > 0, mean_shares, priors[labels])
+    return similarity
 
 
 def balanced_accuracy(labels: Ints, predicted: Ints) -> float | None:

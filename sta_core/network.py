@@ -42,9 +42,14 @@ class Network:
     def n_classes(self) -> int:
         return int(self.classifier.shape[1])
 
+    @property
+    def sharpness(self) -> float:
+        """1 / σ², which is infinite rather than an error for a vanishing σ."""
+        return 1 / self.sigma / self.sigma
+
     def hidden(self, distances: Floats, neighbourhood: Floats) -> Floats:
         """H of Eq. 2, from squared distances and the winners' neighbourhoods."""
-        response = distances * (-0.5 / self.sigma**2)
+        response = distances * (-0.5 * self.sharpness)
         np.clip(response, -_MAX_EXPONENT, 0, out=response)
         np.exp(response, out=response)
         response *= neighbourhood
@@ -91,7 +96,7 @@ def squared_distances(values: Floats, prototypes: Floats) -> Floats:
     # Measured from a point inside the data, the three terms cancel with far less rounding.
     origin = prototypes[len(prototypes) // 2]
     values, prototypes = values - origin, prototypes - origin
-    distances = (-2 * values) @ prototypes.T
+    distances: Floats = (-2 * values) @ prototypes.T
     distances += squared_norms(prototypes)
     distances += squared_norms(values)[:, None]
     return distances

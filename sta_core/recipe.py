@@ -1,4 +1,4 @@
-"""The settings of one training run, and the schedules that follow from them."""
+"""The settings of one training run."""
 
 import math
 from dataclasses import dataclass
@@ -64,11 +64,6 @@ class Recipe:
         if self.epochs is None:
             return 2000 if n_rows > 20_000 else 1000
         return max(1, round(self.epochs * n_rows / self.batch_size(n_rows)))
-
-    def width(self, progress: float) -> float:
-        """S(t) of Eq. 3, for `progress` from 0 to 1."""
-        remaining = (1 + math.cos(math.pi * progress)) / 2
-        return float(self.n_inf + (self.initial_width - self.n_inf) * remaining)
 
 
 def _is_finite(value: object) -> bool:

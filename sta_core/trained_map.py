@@ -62,6 +62,11 @@ class TrainedMap:
     def prototypes(self) -> Floats:
         return self.network.prototypes
 
+    @property
+    def occupied(self) -> NDArray[np.bool_]:
+        """Whether each unit holds a labelled training row."""
+        return np.asarray(self.class_counts.any(axis=1))
+
     def place(self, rows: Rows) -> Placement:
         return self.placement(rows, read_out(self.network, rows))
 
@@ -126,7 +131,7 @@ class TrainedMap:
 
     def _voters(self, rows: Rows, units: Ints) -> Ints:
         """Each row's nearest unit that holds a labelled training row."""
-        occupied = self.class_counts.any(axis=1)
+        occupied = self.occupied
         strays = ~occupied[units]
         voters = units.copy()
         among_occupied = _winners(rows.values[strays], self.prototypes[occupied])

@@ -14,12 +14,7 @@ from sta_core.initialisation import class_weights, initial_network
 from sta_core.network import Network
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
-
-PROTOTYPE_RATE = 0.035
-OUTPUT_RATE = 0.035
-BLUR = 0.3
-ANCHOR_AT_0 = 0.09
-ANCHOR_AT_1 = 0.008
+from sta_core.schedule import rates_at, width_at
 
 _MOMENTS = ("prototype_moments", "decoder_moments", "classifier_moments")
 
@@ -107,36 +102,28 @@ def train(rows: Rows, recipe: Recipe) -> TrainingState:
 def take_step(state: TrainingState, batch: Rows, recipe: Recipe, total: int) -> TrainingState:
     """One step of `total`: descend the loss, then let the anchor pull the map into order."""
     network, step = state.network, state.step + 1
+    rates = rates_at(state.step / total, recipe, state.kappa, network.n_classes)
     gradient = gradients(network, batch, state.kappa, state.class_weights)
-    pace = min(1.0, 2 * (1 - state.step / total))
 
     prototypes, prototype_moments = descend(
         network.prototypes,
-        network.grid.blur(gradient.prototypes, BLUR * network.width),
+        network.grid.blur(gradient.prototypes, rates.blur_width),
         state.prototype_moments,
-        float(PROTOTYPE_RATE * recipe.prototype_rate * state.feature_spread * pace),
+        rates.prototypes * state.feature_spread,
         step,
     )
-    anchor = recipe.anchor * (ANCHOR_AT_1 + (ANCHOR_AT_0 - ANCHOR_AT_1) * (1 - state.kappa))
-    prototypes = _anchored(prototypes, batch, gradient.neighbourhood, anchor * (1 + pace) / 2)
-
-    # A wide neighbourhood sums many units, and at the full rate would saturate the outputs.
-    rate = float(OUTPUT_RATE * recipe.output_rate * pace * recipe.n_inf / network.width)
-    decoder, decoder_moments = network.decoder, state.decoder_moments
-    if gradient.decoder is not None:
-        decoder, decoder_moments = descend(decoder, gradient.decoder, decoder_moments, rate, step)
-    classifier, classifier_moments = network.classifier, state.classifier_moments
-    if gradient.classifier is not None:
-        classifier, classifier_moments = descend(
-            classifier, gradient.classifier, classifier_moments, rate, step
-        )
-
+    decoder, decoder_moments = descend(
+        network.decoder, gradient.decoder, state.decoder_moments, rates.decoder, step
+    )
+    classifier, classifier_moments = descend(
+        network.classifier, gradient.classifier, state.classifier_moments, rates.classifier, step
+    )
     network = replace(
         network,
-        prototypes=prototypes,
+        prototypes=_anchored(prototypes, batch, gradient.neighbourhood, rates.anchor),
         decoder=decoder,
         classifier=classifier,
-        width=recipe.width(step / total),
+        width=width_at(step / total, recipe),
         decoder_trained=gradient.decoder is not None,
         classifier_trained=gradient.classifier is not None,
     )
@@ -156,7 +143,7 @@ def _anchored(prototypes: Floats, batch: Rows, neighbourhood: Floats, strength: 
         return prototypes
     mass = neighbourhood.sum(axis=0)
     # No unit is pulled past the mean of its rows, however many of them crowd on it.
-    shares = neighbourhood / np.maximum(mass.mean() / float(strength), mass)
+    shares = neighbourhood / np.maximum(mass.mean() / strength, mass)
     return prototypes + weighted_offsets(shares, batch.values, prototypes)
 
 

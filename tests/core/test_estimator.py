@@ -1,0 +1,102 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_iris
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from sta_core import STA
+
+X, Y = load_iris(return_X_y=True)
+NAMES = np.array(["setosa", "versicolor", "virginica"])
+
+
+def quick(**settings):
+    return STA(**{"grid": (5, 7), "epochs": 30} | settings)
+
+
+@parametrize_with_checks([quick(), quick(kappa=0, epochs=10)])
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+def test_prototypes_are_in_the_units_of_x_and_transform_points_at_them():
+    model = quick().fit(X * [1, 100, 1, 0.01] + 50, Y)
+    assert model.prototypes_.shape == (5, 7, 4)
+    prototypes = ((model.prototypes_ - 50) / [1, 100, 1, 0.01]).reshape(-1, 4)
+    winners = cdist(X / np.ptp(X, axis=0), prototypes / np.ptp(X, axis=0)).argmin(axis=1)
+    cells = model.transform(X * [1, 100, 1, 0.01] + 50)
+    assert_array_equal(cells, np.column_stack(np.divmod(winners, 7)))
+
+
+@pytest.mark.parametrize("kappa", [0, 0.5, 1])
+@pytest.mark.parametrize("copies", [1, 30])
+def test_predictions_and_reconstructions_are_useful_at_every_kappa(kappa, copies):
+    features = np.tile(X, copies) * 10 + 1000
+    model = quick(kappa=kappa, epochs=100).fit(features, NAMES[Y])
+    assert model.score(features, NAMES[Y]) > 0.9
+    assert np.mean((model.reconstruct(features) - features) ** 2) < 0.15 * features.var(0).mean()
+    assert model.prototypes_.shape == (5, 7, 4 * copies)
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda labels: labels,
+        lambda labels: np.array(labels, dtype=float),
+        lambda labels: pd.Series(labels, dtype="Int64"),
+        lambda labels: [None if label is None else label - 1 for label in labels],
+        lambda labels: [np.nan if label is None else NAMES[label] for label in labels],
+        lambda labels: pd.Series(labels).map(dict(enumerate(NAMES))).astype("string"),
+        lambda labels: pd.Series(labels).map(dict(enumerate(NAMES))).astype("category"),
+    ],
+    ids=["none", "nan", "nullable", "minus-one", "strings", "pandas-na", "categorical"],
+)
+def test_every_spelling_of_partial_labels_gives_the_same_map(spell):
+    labels = [label if row % 3 else None for row, label in enumerate(Y.tolist())]
+    model, expected = quick().fit(X, spell(labels)), quick().fit(X, labels)
+    assert len(model.classes_) == 3
+    assert model.map_.class_counts.sum() == 100
+    assert_array_equal(model.prototypes_, expected.prototypes_)
+    assert model.score(X, spell(labels)) == expected.score(X, labels) > 0.8
+
+
+def test_at_kappa_zero_labels_do_not_even_choose_the_grid():
+    many = np.arange(len(X)) % 20
+    expected = STA(kappa=0, epochs=5).fit(X).prototypes_
+    assert_array_equal(STA(kappa=0, epochs=5).fit(X, many).prototypes_, expected)
+    assert STA(kappa=0.1, epochs=5).fit(X, many).prototypes_.size > expected.size
+
+
+def test_without_labels_it_maps_but_does_not_predict():
+    model = quick().fit(X)
+    assert model.transform(X).shape == (150, 2)
+    with pytest.raises(ValueError, match="without labels"):
+        model.predict(X)
+
+
+def test_data_frames_keep_their_names():
+    frame = pd.DataFrame(X, columns=list("abcd"))
+    model = quick().set_output(transform="pandas").fit(frame, pd.Series(NAMES[Y]))
+    assert list(model.transform(frame).columns) == ["map_row", "map_column"]
+    with pytest.raises(ValueError, match="feature names"):
+        model.predict(frame[list("dcba")])
+
+
+def test_scaling_can_be_left_to_the_caller():
+    halved = (X - X.min(axis=0)) / np.ptp(X, axis=0) * [1, 0.5, 1, 0.5]
+    assert_allclose(quick(scale=False).fit(halved).to_rows(halved).values, halved, rtol=1e-6)
+    assert_allclose(quick().fit(halved).to_rows(halved).values.max(axis=0), 1)
+
+
+def test_a_wild_new_row_gets_finite_answers():
+    model, wild = quick().fit(X, Y), [[1e300, 0, -1e300, 0]]
+    assert np.isfinite(model.predict_proba(wild)).all()
+    assert np.isfinite(model.reconstruct(wild)).all()
+
+
+@pytest.mark.parametrize("grid", [10, (3, 4, 5), "10x10", (1, 9)])
+def test_a_bad_grid_is_named(grid):
+    with pytest.raises(ValueError, match="grid"):
+        STA(grid=grid).fit(X, Y)
