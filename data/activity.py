@@ -39,7 +39,7 @@ def read_activity(data_dir: Path | None) -> tuple[pd.DataFrame, NDArray[np.bool_
         )
     path = data_dir / FILE_NAME
     try:
-        with np.load(path, allow_pickle=False) as arrays:
+        with path.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
             table = pd.DataFrame(arrays["X"], columns=unique_names(arrays["feature_names"]))
             names = [name.lower().replace("_", " ") for name in arrays["class_names"]]
             table["activity"] = pd.Categorical.from_codes(arrays["y"], pd.Index(names))

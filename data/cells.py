@@ -1,5 +1,6 @@
 """What a cell means, whichever way its column happens to be stored."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
@@ -15,6 +16,9 @@ MISSING_SPELLINGS = frozenset(
     | {"?", ".", "..", "-", "--", "---", "–", "—", "<na>", "(null)", "\\n", "#n/a", "#na"}
     | {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
+
+# Beyond this a number is infinity or a program's mark for "no data", and ranges overflow.
+LARGEST_NUMBER = np.float64(1e300)
 
 
 def spells_missing(text: str) -> bool:
@@ -47,7 +51,7 @@ def as_numbers(values: pd.Series) -> NDArray[np.float64]:
         parsed = pd.to_numeric(plain, errors="coerce").to_numpy(dtype=np.float64)
         _refuse_unread(values, codes, texts, np.isnan(parsed), "a number")
         numbers = np.append(parsed, np.nan)[codes]
-    numbers[np.isinf(numbers)] = np.nan
+    numbers[np.abs(numbers) > LARGEST_NUMBER] = np.nan
     return numbers
 
 
@@ -87,7 +91,8 @@ def _refuse_unread(
 
 def unique_names(names: Iterable[str]) -> list[str]:
     """Name the unnamed columns by position, and number the repeats: "x", "x (2)"."""
-    wanted = [" ".join(name.split()) or f"column {i}" for i, name in enumerate(names, start=1)]
+    tidy = (" ".join(unicodedata.normalize("NFC", name).split()) for name in names)
+    wanted = [name or f"column {i}" for i, name in enumerate(tidy, start=1)]
     taken = set(wanted)
     uses: Counter[str] = Counter()
     unique = []

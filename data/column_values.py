@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from sta_explorer.data.cells import cell_text, distinct_texts, spells_missing
+from sta_explorer.data.cells import LARGEST_NUMBER, cell_text, distinct_texts, spells_missing
 from sta_explorer.data.dataset import Kind
 
 # Spellings that are also ordinary values: North America, no symptoms, sodium, a negative result.
@@ -60,6 +60,6 @@ def _are_codes(texts: list[str]) -> bool:
 def _numbers(values: pd.Series) -> pd.Series:
     if not pd.api.types.is_numeric_dtype(values.dtype):
         values = pd.to_numeric(values.astype("str").astype(object), errors="coerce")
-    if values.dtype.kind == "f" and np.isinf(values.to_numpy()).any():
-        return values.mask(np.isinf(values))
+    if values.dtype.kind == "f" and (endless := np.abs(values.to_numpy()) > LARGEST_NUMBER).any():
+        return values.mask(endless)
     return values

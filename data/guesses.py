@@ -81,8 +81,12 @@ def label_by_name(columns: dict[str, pd.Series]) -> str | None:
 
 
 def label_by_place(categories: dict[str, pd.Series], last: str) -> tuple[str, str] | None:
-    """Among the categories of a table with numbers in it: the only one, or one that comes last."""
-    usable = [name for name, values in categories.items() if 2 <= values.nunique() <= MAX_LEVELS]
+    """Among the categories whose values repeat: one in the last column, or the only one."""
+    usable = [
+        name
+        for name, values in categories.items()
+        if 2 <= values.nunique() <= min(MAX_LEVELS, values.count() - 1)
+    ]
     if last in usable:
         return last, "A category in the last column"
     if len(usable) == 1:

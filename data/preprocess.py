@@ -163,8 +163,8 @@ def _fit_pixels(
 ) -> list[Encoding]:
     """One range for all pixels, so that a rarely inked corner is not stretched to full contrast."""
     pixels = table[list(features)].to_numpy()
-    low = float(np.nanmin(np.fmin.reduce(pixels, axis=1)[train_mask]))
-    high = float(np.nanmax(np.fmax.reduce(pixels, axis=1)[train_mask]))
+    low = float(np.nan_to_num(np.fmin.reduce(np.fmin.reduce(pixels, axis=1)[train_mask])))
+    high = float(np.nan_to_num(np.fmax.reduce(np.fmax.reduce(pixels, axis=1)[train_mask])))
     return [
         NumberEncoding(name=name, low=low, high=high, span=high - low or 1.0, fill=low)
         for name in features

@@ -50,7 +50,7 @@ def build_dataset(table: Table, choices: Choices | None = None, title: str = "Ta
     choices = _with_exact_names(choices or Choices(), list(table.frame.columns))
     typed = {name: _typed(name, table, choices) for name in table.frame.columns}
     columns = {name: _guessed(name, column, table) for name, column in typed.items()}
-    guessed_labels = _guessed_labels(table, typed, columns)
+    guessed_labels = _guessed_labels(table, typed, columns, retyped=list(choices.kinds))
     labels = _chosen_labels(choices, guessed_labels)
 
     overrides: dict[str, tuple[Role, str]] = {}
@@ -145,7 +145,7 @@ def _guessed(name: str, typed: _Typed, table: Table) -> Column:
 
 
 def _guessed_labels(
-    table: Table, typed: dict[str, _Typed], columns: dict[str, Column]
+    table: Table, typed: dict[str, _Typed], columns: dict[str, Column], retyped: list[str]
 ) -> dict[str, tuple[str, bool]]:
     """Each with its reason, and whether the file says so itself or it is only likely."""
     usable = {n: typed[n].values for n, c in columns.items() if c.role is not Role.ignored}
@@ -166,7 +166,7 @@ def _guessed_labels(
         for name, values in usable.items()
         if typed[name].kind is Kind.category
         and (name in features or name in table.roles)
-        and name != table.test_column
+        and name not in (table.test_column, *retyped)
     }
     placed = label_by_place(categories, last=list(usable)[-1]) if categories else None
     if placed is None or not features - {placed[0]}:

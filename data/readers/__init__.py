@@ -11,7 +11,6 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.arrays import read_npy, read_npz
 from sta_explorer.data.readers.delimited import read_delimited
 from sta_explorer.data.readers.options import ReadOptions
-from sta_explorer.data.readers.orange import read_orange
 from sta_explorer.data.readers.parquet import read_parquet
 from sta_explorer.data.readers.projector import as_vectors, find_metadata, read_metadata
 from sta_explorer.data.readers.spreadsheet import read_spreadsheet
@@ -23,8 +22,7 @@ __all__ = ["SUFFIXES", "Table", "load_table", "read_table", "save_table"]
 _Reader = Callable[[Path, ReadOptions], Table]
 
 _TEXT_READERS: dict[str, _Reader] = {
-    **dict.fromkeys([".csv", ".tsv", ".txt", ".data"], read_delimited),
-    ".tab": read_orange,
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".data"], read_delimited),
     ".arff": read_arff,
 }
 _READERS: dict[str, _Reader] = {

@@ -1,6 +1,5 @@
 """Turning columns of text into numbers, where that loses nothing."""
 
-import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from sta_explorer.data.cells import MISSING_SPELLINGS, counted, listing, unique_names
 from sta_explorer.data.dataset import Kind
@@ -37,7 +37,7 @@ def typed_table(
     `usual_decimal` if it is written with that mark. `point_columns` need no such evidence.
     """
     typing = _Typing(decimal)
-    unique = unique_names(unicodedata.normalize("NFC", name) for name in names)
+    unique = unique_names(names)
     for j, (given, name, column) in enumerate(zip(names, unique, columns, strict=True)):
         if not isinstance(column, pa.Array):
             typing.values[name] = column
@@ -52,7 +52,7 @@ def typed_table(
     )
 
 
-def whole_numbers(numbers: np.ndarray[Any, Any]) -> Any:
+def whole_numbers(numbers: NDArray[np.float64]) -> Any:
     """Floats as integers if all are whole, so that an id is not exported as 7.0."""
     known = numbers[~np.isnan(numbers)]
     if not len(known) or (known != np.rint(known)).any() or np.abs(known).max() >= LARGEST_EXACT:
@@ -76,7 +76,7 @@ class _Typing:
     ambiguous: dict[str, tuple[pa.Array, WrittenNumbers]] = field(default_factory=dict)
 
     def add(self, name: str, cells: pa.Array, known_mark: str | None) -> None:
-        if self._add_plain(name, cells, known_mark):
+        if self._add_plain(name, cells, known_mark) or self._add_commas(name, cells):
             return
         cells = pc.utf8_trim(cells, _PADDING)
         absent = pc.is_in(pc.ascii_lower(cells), _MISSING)
@@ -84,10 +84,10 @@ class _Typing:
         known = present.drop_null()
         sample = known.take(np.linspace(0, len(known) - 1, min(_PROBE, len(known)), dtype=int))
         if 2 * sum(map(looks_numeric, sample.to_pylist())) <= len(sample):
-            self.values[name] = _text(cells)
+            self.values[name] = clean_text(cells)
             return
         self.spellings.update(set(cells.filter(absent).unique().to_pylist()) - {"", None})
-        if not self._add_plain(name, present, known_mark):
+        if not (self._add_plain(name, present, known_mark) or self._add_commas(name, present)):
             self._add_written(name, cells, WrittenNumbers.of(present), known_mark)
 
     def settle_ambiguous(self, usual_decimal: str | None) -> None:
@@ -114,32 +114,41 @@ class _Typing:
 
     def _add_plain(self, name: str, cells: pa.Array, known_mark: str | None) -> bool:
         """The quick way, for numbers as a program writes them."""
-        try:
-            cells[:_PROBE].cast(pa.float64())  # a cast that fails is slow on a long column
-            numbers = cells.cast(pa.float64())
-        except pa.ArrowInvalid:
+        floats = _floats(cells)
+        if floats is None:
             return False
-        floats = numbers.to_numpy(zero_copy_only=False)
-        if not np.isnan(floats).sum() == cells.null_count < len(cells):
-            return False  # "NaN" is written out, or there are no values
         if _any_contain(cells, "."):
             if not _all_fit(cells, ","):
                 self.marks_seen.update([] if known_mark else ["."])
             elif (known_mark or self.decimal) != ".":
                 return False
         elif digits := _digits_to_keep(cells, floats):
-            self.values[name] = _text(cells)
+            self.values[name] = clean_text(cells)
             if digits <= 2:  # 01 is a day or a month; 007 is a code
                 self.kinds[name] = Kind.number
             return True
         self.values[name] = whole_numbers(floats)
         return True
 
+    def _add_commas(self, name: str, cells: pa.Array) -> bool:
+        """The quick way for numbers whose commas can only be decimal marks."""
+        probe = cells[:_PROBE]
+        if not _any_contain(probe, ",") or not _all_fit(probe, ",") or _all_fit(probe, "."):
+            return False
+        floats = (
+            None if _any_contain(cells, ".") else _floats(pc.replace_substring(cells, ",", "."))
+        )
+        if floats is not None:
+            self.marks_seen.add(",")
+            self.with_commas.append(name)
+            self.values[name] = whole_numbers(floats)
+        return floats is not None
+
     def _add_written(
         self, name: str, cells: pa.Array, written: WrittenNumbers, known_mark: str | None
     ) -> None:
         if len(written.units) > 1:
-            self.values[name] = _text(cells)
+            self.values[name] = clean_text(cells)
             self.notes.append(f"{name!r} mixes {' and '.join(written.units)}, so it is text.")
         elif written.decimal is not None:
             self.marks_seen.add(written.decimal)
@@ -154,7 +163,7 @@ class _Typing:
         plain = written.plain(mark)
         words = cells.filter(pc.and_(plain.is_null(), written.cells.is_valid()))
         if len(words) and not _are_slips(words, plain):
-            self.values[name] = _text(cells)
+            self.values[name] = clean_text(cells)
             return
         if mark == "," and _any_contain(written.cells, ","):
             self.with_commas.append(name)
@@ -163,14 +172,24 @@ class _Typing:
         if not len(words):
             numbers = plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
             is_id = _digits_to_keep(plain, numbers) > 2
-            self.values[name] = _text(cells) if is_id else whole_numbers(numbers)
+            self.values[name] = clean_text(cells) if is_id else whole_numbers(numbers)
             return
-        self.values[name] = _text(pc.coalesce(plain, cells))
+        self.values[name] = clean_text(pc.coalesce(plain, cells))
         self.kinds[name] = Kind.number
         self.notes.append(
             f"{name!r} holds numbers but for {counted(len(words), 'cell')}, "
             f"such as {words[0].as_py()[:40]!r}."
         )
+
+
+def _floats(cells: pa.Array) -> NDArray[np.float64] | None:
+    """None unless there are values, and each is a number. A written "NaN" is not one."""
+    try:
+        cells[:_PROBE].cast(pa.float64())  # a cast that fails is slow on a long column
+        floats: NDArray[np.float64] = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+    return floats if np.isnan(floats).sum() == cells.null_count < len(cells) else None
 
 
 def _is_blank(cells: pa.Array) -> bool:
@@ -185,7 +204,7 @@ def _are_slips(words: pa.Array, numbers: pa.Array) -> bool:
     return bool(varied and count >= 4 and len(words) <= max(1, count / 10))
 
 
-def _digits_to_keep(cells: pa.Array, numbers: np.ndarray[Any, Any]) -> int:
+def _digits_to_keep(cells: pa.Array, numbers: NDArray[np.float64]) -> int:
     """The length of the longest whole number that is zero-padded or too long for a float."""
     lengths = pc.binary_length(cells)
     padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(lengths, 1))
@@ -204,7 +223,7 @@ def _all_fit(cells: pa.Array, mark: str) -> bool:
     return all(fits(part, mark).false_count == 0 for part in (cells[:_PROBE], cells))
 
 
-def _text(cells: pa.Array) -> pd.Series:
+def clean_text(cells: pa.Array) -> pd.Series:
     """Text in one spelling of accents and spaces, so that equal-looking classes are equal."""
     text = pd.Series(pc.if_else(pc.equal(cells, ""), None, cells), dtype="str")
     if pc.string_is_ascii(cells).false_count:

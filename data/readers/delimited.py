@@ -4,16 +4,19 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
+from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.column_types import typed_table
 from sta_explorer.data.readers.grid import gather
 from sta_explorer.data.readers.header import Row
 from sta_explorer.data.readers.numbers import looks_numeric
 from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.orange import find_orange_header, orange_table
 from sta_explorer.data.readers.source import open_text
 from sta_explorer.data.table import Table
 
@@ -26,7 +29,13 @@ def read_delimited(path: Path, options: ReadOptions) -> Table:
     notes: list[str] = []
     with open_text(path, options.encoding, notes) as text:
         separator = options.separator or _find_separator(text)
-        grid = gather(split_rows(text, separator), options.header, notes)
+        _check_size(text, separator)
+        rows = split_rows(text, separator)
+        top = list(islice(rows, 10))
+        is_tab = ".tab" in map(str.lower, path.suffixes)
+        if orange := find_orange_header([cells for _, cells in top], is_tab=is_tab):
+            return orange_table(orange, chain(top[orange.depth :], rows), notes, options.decimal)
+        grid = gather(chain(top, rows), options.header, notes)
     del text  # frees the file's bytes before the columns are built
     # Where commas separate the fields, 1.234 is not a way to write a thousand.
     usual_decimal = "." if separator == "," else None
@@ -52,6 +61,15 @@ def split_rows(text: TextIO, separator: str, *, quoted: bool = True) -> Iterator
             f"Line {line:,} has a quotation mark that is not closed where its cell ends, "
             f"or an overlong cell ({error}). The file may have been cut short."
         ) from error
+
+
+def _check_size(text: TextIO, separator: str) -> None:
+    """Refuse an oversized table at once, from a low estimate that needs no parsing."""
+    width = max((len(cells) for _, cells in islice(split_rows(text, separator), 50)), default=0)
+    if width > 1 and separator != " ":
+        blocks = iter(partial(text.read, _SAMPLE_CHARACTERS), "")
+        separators = sum(block.count(separator) for block in blocks if '"' not in block)
+        limits.check_shape(separators // (width - 1), width)
 
 
 def _find_separator(text: TextIO) -> str:

@@ -9,13 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 from sta_explorer.data import limits
-from sta_explorer.data.cells import counted
+from sta_explorer.data.cells import counted, spells_missing
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers.header import Layout, Row, filled, find_layout, is_lone
+from sta_explorer.data.readers.header import Layout, Row, filled, find_layout, is_blank, is_lone
 from sta_explorer.data.readers.numbers import looks_numeric
 
 _TOP_ROWS = 100
-_BATCH_CELLS = 100_000
+# Few enough to stay in the cache, and to be freed before the garbage collector looks at them.
+_BATCH_ROWS = 128
 _TOTAL = re.compile(r"(grand )?(totals?|totale|sum|summe|gesamt):?", re.IGNORECASE)
 
 
@@ -35,18 +36,17 @@ class Grid:
 
 def gather(rows: Iterable[Row], header: bool | None, notes: list[str]) -> Grid:
     """Find the table among the rows. What was left out is added to `notes`."""
-    rest = (row for row in rows if any(map(str.strip, row[1])))
-    top = list(islice(rest, 1))
+    rest = iter(rows)
+    written = (row for row in rest if not is_blank(row[1]))
+    top = list(islice(written, 1))
     if not top:
         raise InputError("The file is empty.")
     limits.check_shape(1, len(top[0][1]))
-    top += islice(rest, _TOP_ROWS)
+    top += islice(written, _TOP_ROWS)
     layout = find_layout([cells for _, cells in top], header)
     names = _names(top, layout, notes)
     skipped = [row for i, row in enumerate(top[: layout.start]) if i != layout.header]
-    heading = None if layout.header is None else top[layout.header][1]
-    body = _data_rows(chain(top[layout.start :], rest), heading, layout, skipped)
-    grid = grid_of(names, _without_total(body, top, skipped))
+    grid = grid_of(names, _data_rows(top, rest, layout, skipped))
     if skipped:
         notes.append(_skipped_note(skipped))
     return grid
@@ -59,10 +59,10 @@ def grid_of(names: list[str], rows: Iterable[Row]) -> Grid:
     checked = (row[1] if len(row[1]) == width else _fitted(row, needed, width) for row in rows)
     batches = []
     count = 0
-    while batch := list(islice(checked, max(100, _BATCH_CELLS // width))):
+    while batch := list(islice(checked, _BATCH_ROWS)):
         count += len(batch)
         limits.check_shape(count, width)
-        cells = pa.array(list(chain.from_iterable(batch)), pa.large_string())
+        cells = pa.array(batch, pa.list_(pa.large_string())).values
         batches.append(cells.take(np.arange(len(cells)).reshape(-1, width).T.ravel()))
     if not batches:
         raise InputError("The file has no rows of data.")
@@ -93,38 +93,47 @@ def _are_row_names(cells: list[str], layout: Layout) -> bool:
 
 
 def _data_rows(
-    rows: Iterable[Row], heading: list[str] | None, layout: Layout, skipped: list[Row]
+    top: list[Row], rest: Iterator[Row], layout: Layout, skipped: list[Row]
 ) -> Iterator[Row]:
-    """Pass over repeats of the header, section titles, footnotes and comments."""
-    for row in rows:
+    """Pass over blank rows, repeats of the header, titles, footnotes and a final total."""
+    # With no numbers in the table, a row that equals the header may well be data.
+    heading = top[layout.header][1] if layout.header is not None and layout.numeric else None
+    width = layout.width
+    last = None
+    for row in chain(top[layout.start :], rest):
         cells = row[1]
-        short = len(cells) < layout.width
-        titular = (
-            (short or (layout.width > 2 and 0 in layout.numeric and not cells[1]))
-            and is_lone(cells)
-            and not looks_numeric(cells[0])
-        )
-        repeated = cells == heading and bool(layout.numeric)
-        if titular or repeated or (short and cells[0].startswith("#")):
+        is_ordinary = len(cells) == width > 1 and cells[1].strip()
+        if cells == heading or (not is_ordinary and _is_remark(cells, layout)):
             skipped.append(row)
-        else:
-            yield row
-
-
-def _without_total(rows: Iterator[Row], top: list[Row], skipped: list[Row]) -> Iterator[Row]:
-    last = next(rows, None)
-    if last is None:
-        return
-    for row in rows:
+        elif is_ordinary or not is_blank(cells):
+            if last is not None:
+                yield last
+            last = row
+    if last is not None and _is_total(last, top):
+        skipped.append(last)
+    elif last is not None:
         yield last
-        last = row
-    line, cells = last
+
+
+def _is_remark(cells: list[str], layout: Layout) -> bool:
+    """A comment, or words on their own where a row of data could not be just that."""
+    if is_blank(cells):
+        return False
+    is_short = len(cells) < layout.width
+    if is_short and cells[0].startswith("#"):
+        return True
+    is_misplaced = is_short or (layout.width > 2 and 0 in layout.numeric)
+    is_words = not looks_numeric(cells[0]) and not spells_missing(cells[0])
+    return is_misplaced and is_words and is_lone(cells)
+
+
+def _is_total(row: Row, top: list[Row]) -> bool:
+    line, cells = row
     lead = next(cell for cell in cells if cell.strip())
     is_a_value = any(lead in other for number, other in top[1:] if number != line)
-    if _TOTAL.fullmatch(lead.strip()) and not is_a_value and any(map(looks_numeric, cells)):
-        skipped.append(last)
-    else:
-        yield last
+    return bool(_TOTAL.fullmatch(lead.strip()) and not is_a_value) and any(
+        map(looks_numeric, cells)
+    )
 
 
 def _fitted(row: Row, needed: int, width: int) -> list[str]:

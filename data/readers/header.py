@@ -27,54 +27,61 @@ class Layout:
 
 def find_layout(top: list[list[str]], header: bool | None) -> Layout:
     """Judge the first rows against the later ones, which are surely data."""
-    body = top[len(top) // 2 :]
-    body = [row for row in body if not is_lone(row)][:_SAMPLE_ROWS] or body
+    later = top[len(top) // 2 :]
+    body = [row for row in later if not is_lone(row)][:_SAMPLE_ROWS] or later
     width = Counter(map(len, body)).most_common(1)[0][0]
     numeric = frozenset(j for j in range(width) if _is_numeric(_column(body, j)))
     usual_fill = median(map(filled, body))
+    opening = top[:_DEEPEST_HEADER]
+    untitled = [i for i, row in enumerate(opening) if not _is_title(row, width, usual_fill)] or [0]
 
-    def is_titular(row: list[str]) -> bool:
-        if is_lone(row) and usual_fill > 1:
-            return len(row) == 1 or (width > 2 and not looks_numeric(row[0]))
-        return 2 * len(row) <= width
+    at = None if header is False else _wordiest(top, untitled, numeric, usual_fill)
+    if at is not None and not any(_is_data(row, numeric, width) for row in top[:at]):
+        has_units = at + 2 < len(top) and _is_units(top[at + 1], numeric)
+        return Layout(at, at + 1 + has_units, width, numeric)
 
-    first = next((i for i, row in enumerate(top) if not is_titular(row)), 0)
-    if header is False:
-        return Layout(None, first, width, numeric)
-
-    # Words above numbers are names. Of several such rows, the one with the most names wins.
-    scores: dict[int, tuple[int, int]] = {}
-    for i, row in enumerate(top[:_DEEPEST_HEADER]):
-        if is_titular(row):
-            continue
-        if words := _words(row, numeric):
-            scores[i] = (len(words), filled(row))
-        elif filled(row) >= usual_fill and numeric:
-            first = first if scores or header or filled(top[first]) > width / 2 else i
-            break
-    if scores:
-        at = max(scores, key=scores.__getitem__)
-        if not any(_is_data(row, numeric, width) for row in top[:at]):
-            units = at + 1 < len(top) - 1 and _is_units(top[at + 1], numeric)
-            return Layout(at, at + 1 + units, width, numeric)
-    if not numeric:
-        first = next(
-            i
-            for i, row in enumerate(top)
-            if filled(row) >= usual_fill - 1 and (i >= first or i == len(top) - 1)
-        )
-    if header or _is_header(top[first], top[first + 1 :], numeric):
+    first = next((i for i in untitled if not _is_detail(top[i], numeric, usual_fill)), untitled[0])
+    if header or (header is None and _is_header(top[first], top[first + 1 :], numeric)):
         return Layout(first, first + 1, width, numeric)
     return Layout(None, first, width, numeric)
+
+
+def _is_title(row: list[str], width: int, usual_fill: float) -> bool:
+    if is_lone(row) and usual_fill > 1:
+        return len(row) == 1 or (width > 2 and not looks_numeric(row[0]))
+    return 2 * len(row) < width
+
+
+def _is_detail(row: list[str], numeric: frozenset[int], usual_fill: float) -> bool:
+    """A pair such as "Exported by, Ann" above a wider table."""
+    is_pair = filled(row) == filled(row[:2]) == 2 < usual_fill
+    return is_pair and not looks_numeric(row[0]) and not (1 in numeric and looks_numeric(row[1]))
+
+
+def _wordiest(
+    top: list[list[str]], candidates: list[int], numeric: frozenset[int], usual_fill: float
+) -> int | None:
+    """Words above numbers are names. Of several such rows, the one with the most names wins."""
+    scores: dict[int, tuple[int, int]] = {}
+    for i in candidates:
+        if words := _words(top[i], numeric):
+            scores[i] = (len(words), filled(top[i]))
+        elif filled(top[i]) >= usual_fill:
+            break
+    return max(scores, key=scores.__getitem__, default=None)
 
 
 def filled(row: list[str]) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
+def is_blank(row: list[str]) -> bool:
+    return not any(map(str.strip, row))
+
+
 def is_lone(row: list[str]) -> bool:
     """Only the first cell is filled, as in a title or a footnote."""
-    return not any(cell.strip() for cell in row[1:])
+    return is_blank(row[1:])
 
 
 def _column(rows: list[list[str]], j: int) -> list[str]:
@@ -90,7 +97,12 @@ def _over(row: list[str], columns: frozenset[int]) -> list[str]:
 
 
 def _words(row: list[str], numeric: frozenset[int]) -> set[str]:
-    return {cell for cell in _over(row, numeric) if not looks_numeric(cell)}
+    """The words above numbers, unless the row is unordered numbers with one mistyped cell."""
+    cells = _over(row, numeric)
+    words = [cell for cell in cells if not looks_numeric(cell)]
+    if len(words) == 1 and len(cells) > 2 and not _steps([c for c in cells if c not in words]):
+        return set()
+    return set(words)
 
 
 def _is_data(row: list[str], numeric: frozenset[int], width: int) -> bool:
@@ -100,10 +112,12 @@ def _is_data(row: list[str], numeric: frozenset[int], width: int) -> bool:
 
 def _is_units(row: list[str], numeric: frozenset[int]) -> bool:
     """Words but no numbers under the names, and more than one mistyped cell would explain."""
-    cells = _over(row, numeric)
+    if not "".join(row).strip("-–— "):  # no column has a unit
+        return True
+    cells = [cell.strip() for cell in _over(row, numeric)]
     if not cells or any(map(looks_numeric, cells)):
         return False
-    return len(cells) > 1 or filled(row) == 1 < len(row) or cells[0].strip()[0] in "(["
+    return len(cells) > 1 or filled(row) == 1 < len(row) or cells[0][0] in "(["
 
 
 def _is_header(row: list[str], below: list[list[str]], numeric: frozenset[int]) -> bool:
@@ -117,14 +131,20 @@ def _is_header(row: list[str], below: list[list[str]], numeric: frozenset[int]) 
 
 def _is_axis(cells: list[str]) -> bool:
     """Numbers that name columns: 0, 1, 2, or years, or a long ordered run such as wavelengths."""
+    steps = _steps(cells)
+    if steps and all(cell.strip().isdecimal() for cell in cells):
+        first, last = int(cells[0]), int(cells[-1])
+        counting = set(steps) == {1} and (first == 0 or (first == 1 and last > 3))
+        if counting or (1900 <= first <= 2100 and 1900 <= last <= 2100):
+            return True
+    return len(steps) >= 9
+
+
+def _steps(cells: list[str]) -> list[float]:
+    """The differences between the cells, if they are numbers that only rise or only fall."""
     try:
         numbers = [float(cell.replace(",", ".")) for cell in cells]
     except ValueError:
-        return False
+        return []
     steps = [after - before for before, after in pairwise(numbers)]
-    if not steps or not (min(steps) > 0 or max(steps) < 0):
-        return False
-    whole = all(cell.strip().isdigit() for cell in cells)
-    counting = set(steps) == {1} and (numbers[0] == 0 or (numbers[0] == 1 and len(steps) > 2))
-    years = all(1900 <= number <= 2100 for number in numbers)
-    return (whole and (counting or years)) or len(numbers) >= 10
+    return steps if steps and (min(steps) > 0 or max(steps) < 0) else []

@@ -1,21 +1,19 @@
-"""Orange's .tab files, whose header declares each column's type and role."""
+"""Orange's header, which declares each column's type and role, in .tab and .csv files."""
 
 import re
-from dataclasses import replace
-from itertools import chain, islice
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sta_explorer.data.cells import unique_names
 from sta_explorer.data.dataset import Kind, Role
-from sta_explorer.data.readers.column_types import typed_table
-from sta_explorer.data.readers.delimited import read_delimited, split_rows
+from sta_explorer.data.readers.column_types import clean_text, typed_table
 from sta_explorer.data.readers.grid import grid_of
-from sta_explorer.data.readers.options import ReadOptions
-from sta_explorer.data.readers.source import open_text
+from sta_explorer.data.readers.header import Row, is_blank
 from sta_explorer.data.table import Table
 
 _KINDS = {
@@ -24,6 +22,7 @@ _KINDS = {
     **dict.fromkeys(["s", "string", "text"], Kind.text),
     **dict.fromkeys(["t", "time"], Kind.date),
 }
+_SPELLED_OUT = ("continuous", "discrete")
 _ROLES = {
     **dict.fromkeys(["c", "class"], Role.label),
     **dict.fromkeys(["m", "meta", "w", "weight"], Role.shown),
@@ -32,49 +31,72 @@ _ROLES = {
 # The one-row header puts the role and the type before the name, as in "cD#species".
 _PREFIXED = re.compile(r"(?=\w+#)(?P<role>[cmi]?)(?P<type>[CDST]?)#(?P<name>.+)")
 
-# A column's name, type and flags.
-_Declaration = tuple[str, str, str]
+
+@dataclass(frozen=True)
+class OrangeHeader:
+    """`depth` is how many of the file's rows come before the data."""
+
+    names: list[str]
+    types: list[str]
+    flags: list[str]
+    depth: int
 
 
-def read_orange(path: Path, options: ReadOptions) -> Table:
-    notes: list[str] = []
-    with open_text(path, options.encoding, notes) as text:
-        rows = split_rows(text, "\t")
-        top = list(islice(rows, 3))
-        declared, depth = _declarations([cells for _, cells in top])
-        if not declared:
-            return read_delimited(path, options)
-        body = (row for row in chain(top[depth:], rows) if any(map(str.strip, row[1])))
-        grid = grid_of([name or f"column {j + 1}" for j, (name, _, _) in enumerate(declared)], body)
+def find_orange_header(top: list[list[str]], *, is_tab: bool) -> OrangeHeader | None:
+    """Names, types and flags on three rows, or prefixed names on one.
 
-    kinds = [_kind(type_name) for _, type_name, _ in declared]
-    columns = map(_column, grid.columns(), kinds)
-    table = typed_table(grid.names, columns, notes, options.decimal, usual_decimal=".")
-    roles = [_role(flags) for _, _, flags in declared]
-    names = list(table.frame.columns)
-    return replace(
-        table,
-        kinds=table.kinds | {name: kind for name, kind in zip(names, kinds, strict=True) if kind},
-        roles={name: role for name, role in zip(names, roles, strict=True) if role},
+    Outside a .tab file the types must be spelled out: a row of single letters may be data.
+    """
+    written = [i for i, row in enumerate(top) if not is_blank(row)]
+    for above, at in pairwise(written):
+        names = top[above]
+        types = _padded(top[at], len(names))
+        flags = _padded(top[at + 1], len(names)) if at + 1 < len(top) else []
+        if _are_types(types, is_tab) and flags and _are_flags(flags):
+            return OrangeHeader(names, types, flags, at + 2)
+        if is_tab and at == above + 2 and _are_flags(types):  # the row of types is blank
+            return OrangeHeader(names, [""] * len(names), types, at + 1)
+    names = top[0] if top else []
+    found = [_PREFIXED.fullmatch(name) for name in names]
+    if not is_tab or not any(found):
+        return None
+    return OrangeHeader(
+        [match["name"] if match else name for name, match in zip(names, found, strict=True)],
+        [match["type"] if match else "" for match in found],
+        [match["role"] if match else "" for match in found],
+        depth=1,
     )
 
 
-def _declarations(top: list[list[str]]) -> tuple[list[_Declaration], int]:
-    """What the header declares, and how many rows it takes; nothing for a plain table."""
-    names = top[0] if top else []
-    if len(top) == 3:
-        types, flags = ([*map(str.strip, row), *[""] * len(names)][: len(names)] for row in top[1:])
-        are_types = all(not cell or _kind(cell) for cell in types)
-        are_flags = all(word in _ROLES or "=" in word for cell in flags for word in cell.split())
-        if are_types and are_flags:
-            return list(zip(names, types, flags, strict=True)), 3
-    found = [_PREFIXED.fullmatch(name) for name in names]
-    if not any(found):
-        return [], 0
-    return [
-        (match["name"], match["type"], match["role"]) if match else (name, "", "")
-        for name, match in zip(names, found, strict=True)
-    ], 1
+def orange_table(
+    header: OrangeHeader, rows: Iterable[Row], notes: list[str], decimal: str | None
+) -> Table:
+    grid = grid_of(header.names, (row for row in rows if not is_blank(row[1])))
+    kinds = [_kind(type_name) for type_name in header.types]
+    table = typed_table(grid.names, map(_column, grid.columns(), kinds), notes, decimal, ".")
+    declared = [
+        (name, kind, _role(flags))
+        for name, kind, flags in zip(unique_names(header.names), kinds, header.flags, strict=True)
+        if name in table.frame
+    ]
+    return replace(
+        table,
+        kinds=table.kinds | {name: kind for name, kind, _ in declared if kind},
+        roles={name: role for name, _, role in declared if role},
+    )
+
+
+def _padded(row: list[str], width: int) -> list[str]:
+    return [*map(str.strip, row), *[""] * width][:width]
+
+
+def _are_types(cells: list[str], is_tab: bool) -> bool:
+    has_keyword = any(cell in _KINDS and (is_tab or cell in _SPELLED_OUT) for cell in cells)
+    return has_keyword and all(not cell or _kind(cell) for cell in cells)
+
+
+def _are_flags(cells: list[str]) -> bool:
+    return all(word in _ROLES or "=" in word for cell in cells for word in cell.split())
 
 
 def _kind(type_name: str) -> Kind | None:
@@ -90,5 +112,5 @@ def _column(cells: pa.Array, kind: Kind | None) -> Any:
     cells = pc.utf8_trim_whitespace(cells)
     cells = pc.if_else(pc.is_in(cells, pa.array(["", "?", "~"], cells.type)), None, cells)
     if kind in (Kind.category, Kind.text):
-        return pd.Series(cells, dtype="str")
+        return clean_text(cells)
     return cells

@@ -32,10 +32,10 @@ def read_parquet(path: Path, options: ReadOptions) -> Table:
         raise InputError(f"The file is damaged, cut short or not Parquet ({error}).") from error
     names, columns = [name for name, _ in named], [column for _, column in named]
     table = typed_table(names, columns, notes, options.decimal, usual_decimal=".")
-    return replace(
-        table,
-        shared_scale=any(_is_list(field.type) for field in declared) and len(named) > len(declared),
-    )
+    # An embedding keeps its geometry, unless there are other numbers to put beside it.
+    numbers = [name for name, dtype in table.frame.dtypes.items() if dtype.kind == "f"]
+    only_vectors = bool(numbers) and not set(numbers) & set(declared.names)
+    return replace(table, shared_scale=only_vectors)
 
 
 def _load(path: Path) -> tuple[pa.Schema, pa.Table]:
@@ -47,7 +47,7 @@ def _load(path: Path) -> tuple[pa.Schema, pa.Table]:
     limits.check_shape(footer.num_rows, values // max(footer.num_rows, 1))
     limits.check_expansion(path.stat().st_size, sum(group.total_byte_size for group in groups))
     declared = footer.schema.to_arrow_schema()
-    with pq.ParquetFile(path, read_dictionary=declared.names) as file:
+    with pq.ParquetFile(path, read_dictionary=list(range(footer.num_columns))) as file:
         stored = file.read()
     text_bytes = sum(
         pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0

@@ -2,6 +2,8 @@ import pandas as pd
 import pytest
 
 from sta_explorer.data.dataset import Column, Dataset, Kind, Label, Role
+from sta_explorer.data.readers import read_table
+from sta_explorer.data.roles import Choices, build_dataset
 
 
 @pytest.fixture
@@ -25,3 +27,25 @@ def dataset_of():
         return Dataset(title="Test", table=table, columns=described, labels=named, **traits)
 
     return make
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Write text or bytes to a file, and read it as a table."""
+
+    def write_and_read(content, name="table.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, **options)
+
+    return write_and_read
+
+
+@pytest.fixture
+def build(read):
+    """Make a data set from columns, by way of a CSV file."""
+
+    def from_columns(columns, **choices):
+        return build_dataset(read(pd.DataFrame(columns).to_csv(index=False)), Choices(**choices))
+
+    return from_columns

@@ -78,6 +78,11 @@ def test_a_many_valued_category_weighs_no_more_than_a_flag(fit):
     assert "150 rarer values" in fitted.notes()["c"]
 
 
+def test_infinities_count_as_missing(fit):
+    _, matrix = fit({"x": [0, 1, 4, np.inf, -1.79e308]})
+    assert_allclose(matrix[:, 0], [0, 0.25, 1, 0.25, 0.25])
+
+
 def test_constant_and_empty_columns_give_zeros(fit):
     _, matrix = fit({"same": [4.0] * 3, "empty": [np.nan] * 3, "x": [0, 1, 2]})
     assert_array_equal(matrix[:, :2], 0)
