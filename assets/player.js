@@ -6,11 +6,13 @@ import { streamOf } from "./stream.js";
 const FRAMES_PER_SECOND = 25;
 const POLL_MS = { first: 20, live: 100, idle: 1000 };
 const EAGER_POLLS = 15;
+const WANTS_LESS_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Player {
   isPlaying = true;
   #position = 0;
   #stopAt = Infinity;
+  #isUntouched = true;
   #isClosed = false;
   #isTicking = false;
   #steering = Promise.resolve();
@@ -44,6 +46,7 @@ export class Player {
 
   play(stopAt = Infinity) {
     if (this.stream.isComplete && this.isAtLatest) this.#position = 0;
+    this.#isUntouched = false;
     this.isPlaying = true;
     this.#stopAt = stopAt;
     this.#steer("resume");
@@ -51,6 +54,7 @@ export class Player {
   }
 
   pause(action = "pause") {
+    this.#isUntouched = false;
     this.isPlaying = false;
     this.#steer(action);
     this.onChange();
@@ -58,6 +62,7 @@ export class Player {
 
   /** Looking back leaves the training running. */
   seek(index) {
+    this.#isUntouched = false;
     this.isPlaying = false;
     this.#position = Math.max(0, Math.min(index, this.#lastIndex));
     this.onChange();
@@ -93,7 +98,8 @@ export class Player {
       await this.#steering;
       if (!this.stream.isComplete) await this.stream.pull();
       if (this.#isClosed) return;
-      if (polls === 0 && this.run.seenBefore) this.#position = Math.max(this.#lastIndex, 0);
+      const skipsAhead = WANTS_LESS_MOTION.matches ? this.#isUntouched : !polls && this.run.seenBefore;
+      if (skipsAhead) this.#position = Math.max(this.#lastIndex, 0);
       if (steers === this.#steers) this.#followReport();
       this.#tick();
       this.onChange();

@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from explore_page import ExplorePage
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 30_000
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -36,7 +36,9 @@ def new_person(browser, server):
             faults.append(request.url)
 
     def open_context(**options):
-        context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options})
+        # With reduced motion the page skips the playback, which most tests need not sit through.
+        usual = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce"}
+        context = browser.new_context(**usual | options)
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", lambda line: line.type == "error" and faults.append(line.text))
         context.on("weberror", lambda error: faults.append(error.error.stack))

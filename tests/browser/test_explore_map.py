@@ -1,6 +1,7 @@
 """Reading the map: layers, rows, zoom, selection and the link."""
 
 import math
+from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
@@ -95,7 +96,7 @@ def test_zoom_and_selection_survive_frames_and_the_link_holds_the_view(explore, 
 
     tab.page.get_by_role("button", name="Switch between light and dark").click()
     tab.page.wait_for_url("**theme=dark*")
-    copy = explore(tab.page.url.partition("?")[2], new_person()).wait_for_rest()
+    copy = explore(urlencode(tab.link), new_person()).wait_for_rest()
     assert (copy.run, copy.link, copy.places()) == (tab.run, tab.link, tab.places())
     assert math.isclose(x_range(copy)[0], zoomed[0], abs_tol=0.02)
     expect(copy.page.locator("#legend")).to_contain_text("Rows a unit")

@@ -12,8 +12,8 @@ def report(server, run):
     return requests.get(f"{server.url}api/runs/{run}").json()
 
 
-def test_the_first_visit_shows_a_map_forming_and_fits_the_window(explore):
-    tab = explore().wait_for_map()
+def test_the_first_visit_shows_a_map_forming_and_fits_the_window(explore, new_person):
+    tab = explore(who=new_person(reduced_motion="no-preference")).wait_for_map()
     tab.wait_for(playing="true")
     early = tab.places()
     tab.wait_for_rest()
@@ -70,14 +70,14 @@ def test_a_reload_rejoins_and_two_people_do_not_disturb_each_other(explore, new_
 
 
 def test_a_run_left_behind_stops_unless_another_tab_watches_it(explore, server):
-    first = explore(f"{LONG}&seed=1").wait_for_map()
-    second = explore(f"{LONG}&seed=1").wait_for_map()
+    endless = "data=iris&epochs=10000&grid=64x64&n0=5000"
+    first, second = explore(endless).wait_for_map(), explore(endless).wait_for_map()
     run = first.run
     second.pick("data", "Wine")
-    second.wait_for_rest()
-    assert report(server, run)["status"] in ("running", "done")
+    second.wait_for(status="done")
+    wait_until(lambda: report(server, run)["status"] == "running")
     first.pick("data", "Penguins")
-    wait_until(lambda: report(server, run)["status"] in ("paused", "done"))
+    wait_until(lambda: report(server, run)["status"] == "paused")
 
 
 def test_bad_settings_are_explained(explore):

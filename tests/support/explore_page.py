@@ -1,7 +1,7 @@
 """The Explore page as a person uses it."""
 
 import re
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 from playwright.sync_api import expect
 
@@ -33,7 +33,7 @@ class ExplorePage:
 
     @property
     def link(self):
-        return dict(parse_qsl(urlsplit(self.page.url).query))
+        return dict(parse_qsl(self.page.evaluate("location.search.slice(1)")))
 
     @property
     def run(self):
