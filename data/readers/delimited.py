@@ -47,18 +47,24 @@ def split_rows(text: TextIO, separator: str, *, quoted: bool = True) -> Iterator
     text.seek(0)
     if text.read(1) != "\ufeff":
         text.seek(0)
-    quote = '"' if quoted else None
-    reader = csv.reader(
-        text, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True
-    )
-    line = 1
+    number = 1
+    for line in text:
+        if separator == " " or (quoted and '"' in line):
+            cells, lines_used = _parse_row(chain([line], text), separator, number)
+        else:  # far quicker than the csv module
+            cells, lines_used = line.removesuffix("\n").split(separator), 1
+        yield number, cells
+        number += lines_used
+
+
+def _parse_row(lines: Iterator[str], separator: str, number: int) -> tuple[list[str], int]:
+    """The first row's cells, and how many lines its quoted cells made it run over."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
+        return next(reader), reader.line_num
     except csv.Error as error:
         raise InputError(
-            f"Line {line:,} has a quotation mark that is not closed where its cell ends, "
+            f"Line {number:,} has a quotation mark that is not closed where its cell ends, "
             f"or an overlong cell ({error}). The file may have been cut short."
         ) from error
 

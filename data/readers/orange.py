@@ -51,9 +51,12 @@ def find_orange_header(top: list[list[str]], *, is_tab: bool) -> OrangeHeader | 
     for above, at in pairwise(written):
         names = top[above]
         types = _padded(top[at], len(names))
-        flags = _padded(top[at + 1], len(names)) if at + 1 < len(top) else []
-        if _are_types(types, is_tab) and flags and _are_flags(flags):
-            return OrangeHeader(names, types, flags, at + 2)
+        below = next((i for i in written if i > at), None)
+        if below is not None and _are_types(types, is_tab):
+            if _are_flags(top[below]):
+                return OrangeHeader(names, types, _padded(top[below], len(names)), below + 1)
+            if below > at + 1:  # the row of flags is blank
+                return OrangeHeader(names, types, [""] * len(names), below)
         if is_tab and at == above + 2 and _are_flags(types):  # the row of types is blank
             return OrangeHeader(names, [""] * len(names), types, at + 1)
     names = top[0] if top else []

@@ -12,7 +12,7 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.column_types import typed_table
 from sta_explorer.data.readers.delimited import split_rows
 from sta_explorer.data.readers.grid import grid_of
-from sta_explorer.data.readers.header import Row
+from sta_explorer.data.readers.header import Row, is_blank
 from sta_explorer.data.readers.options import ReadOptions
 from sta_explorer.data.readers.source import open_text
 from sta_explorer.data.table import Table
@@ -39,10 +39,10 @@ def read_metadata(path: Path, vectors: int, options: ReadOptions) -> Table:
         rows = list(split_rows(text, "," if is_csv else "\t", quoted=is_csv))
     width = len(rows[0][1]) if rows else 0
     # A blank line in the middle is a vector with no description.
-    while len(rows) > vectors + (width > 1) and not "".join(rows[-1][1]).strip():
+    while len(rows) > vectors + (width > 1) and is_blank(rows[-1][1]):
         rows.pop()
     if len(rows) == vectors + 1:
-        names = rows.pop(0)[1] or ["metadata"]
+        names = rows.pop(0)[1]
     elif len(rows) == vectors and width <= 1:
         names = ["metadata"]
     else:
@@ -78,4 +78,4 @@ def _are_vectors(path: Path, table: Table) -> bool:
 
 
 def _or_blank(row: Row, width: int) -> Row:
-    return row if row[1] else (row[0], [""] * width)
+    return (row[0], [""] * width) if is_blank(row[1]) else row
