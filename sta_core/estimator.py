@@ -41,7 +41,7 @@ class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[mis
         The classifier's share of the loss. At 0 the labels have no effect on the map.
     grid : (rows, columns), each from 2 to 64, or None to choose from the data
     n0, n_inf : float
-        The neighbourhood's width at the start and at the end. `n0=None` suits the grid.
+        The neighbourhood's width at the start and at the end. `n0=None` is 20.
     epochs : float or None
         Passes over the rows, possibly fractional. None picks a budget of steps.
     anchor : float

@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from sta_core.grid import Grid
 
 # Raise this with any change that gives a different map for the same rows and recipe.
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 
 DEFAULT_N0 = 20.0
 
@@ -18,7 +18,7 @@ class Recipe:
 
     Attributes:
         kappa: 0 trains an autoencoder, 1 a classifier.
-        n0, n_inf: the neighbourhood's width S at the start and the end. `n0=None` suits the grid.
+        n0, n_inf: the neighbourhood's width S at the start and the end. `n0=None` is 20.
         epochs: passes over the rows, possibly fractional. `None` picks a budget of steps.
         sigma, prototype_rate, output_rate, anchor: multiples of the defaults.
         seed: decides the order of the rows, which is all that is random.
