@@ -32,3 +32,12 @@ export const count = (number) => number.toLocaleString("en");
 export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 
 export const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };
+
+const TOAST_MS = 5000;
+let toastTimer = null;
+
+export function toast(text) {
+  byId("toast").textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => byId("toast").replaceChildren(), TOAST_MS);
+}

@@ -29,7 +29,10 @@ class Explore {
         this.pointer.hover(position, event, this.#picture.scene, this.#picture.frame),
       click: (position) => this.togglePin(this.#picture.scene.rows[position]),
       zoom: (zoom) => updateLink({ zoom: zoom && zoomText(zoom) }),
-      select: () => this.#showLegend(),
+      select: (selection) => {
+        setStore("selection", selection && [...selection].map((i) => this.#picture.scene.rows[i]));
+        this.#showLegend();
+      },
     });
     this.map.zoom = readZoom(fromLink("zoom"));
     this.legend = new Legend(byId("legend"), {
@@ -59,7 +62,7 @@ class Explore {
   setLayers(layers) {
     this.layers = layers;
     updateLink(layers.link);
-    byId("k").closest(".k-field").dataset.used = layers.link.k !== null;
+    byId("k").closest(".k-field").dataset.used = layers.usesK;
     this.show();
   }
 

@@ -3,22 +3,13 @@
 import { themeColour } from "./dom.js";
 import { groupOf } from "./layers.js";
 
-const CELL_FILL = 0.8;
 const MOST_SVG_POINTS = 500; // WebGL is faster beyond this, and slower to start.
-
-/** A row's fixed offset inside whichever cell it lands on. */
-function offset(row, axis) {
-  let bits = Math.imul(2 * row + axis + 1, 0x9e3779b1);
-  bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
-  bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-  return (((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32 - 0.5) * CELL_FILL;
-}
 
 export function positions(scene, units) {
   const columns = scene.grid[1];
   return {
-    x: Float32Array.from(units, (unit, i) => (unit % columns) + offset(scene.rows[i], 0)),
-    y: Float32Array.from(units, (unit, i) => Math.floor(unit / columns) + offset(scene.rows[i], 1)),
+    x: Float32Array.from(units, (unit, i) => (unit % columns) + scene.offsets[2 * i]),
+    y: Float32Array.from(units, (unit, i) => Math.floor(unit / columns) + scene.offsets[2 * i + 1]),
   };
 }
 

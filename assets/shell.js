@@ -1,9 +1,11 @@
-// The header: theme and sharing.
+// The header: theme, sharing and moving between pages.
 
-import { byId } from "./dom.js";
+import { toast } from "./dom.js";
 import { fromLink, updateLink } from "./link.js";
 
-const TOAST_MS = 2500;
+const CARRIED = new Set(
+  "data label kappa grid epochs n0 n_inf sigma prototype_rate output_rate anchor seed held_out".split(" "),
+);
 
 export function switchTheme(clicks) {
   if (!clicks) {
@@ -27,7 +29,11 @@ export async function share() {
   }
 }
 
-export function toast(text) {
-  byId("toast").textContent = text;
-  setTimeout(() => byId("toast").replaceChildren(), TOAST_MS);
-}
+export const complain = ({ text }) => void toast(text);
+
+// Another page opens on the same data and settings; the rest of a view belongs to its own page.
+addEventListener("click", ({ target }) => {
+  if (!target.matches?.("nav a")) return;
+  const query = [...new URLSearchParams(location.search)];
+  target.search = new URLSearchParams(query.filter(([name]) => CARRIED.has(name)));
+});

@@ -6,9 +6,13 @@ from dash import clientside_callback
 
 
 def browser_callback(module: str, function: str, *dependencies: Any, **options: Any) -> None:
-    """Call `function` of `assets/<module>.js`. A page loads only the modules that it calls."""
+    """Call `function` of `assets/<module>.js` with the values and the callback context."""
     clientside_callback(
-        f"async (...values) => (await import('./assets/{module}.js')).{function}(...values)",
+        # Dash withdraws its callback context as soon as the function first waits.
+        f"""async (...values) => {{
+            const context = {{ ...dash_clientside.callback_context }};
+            return (await import("./assets/{module}.js")).{function}(...values, context);
+        }}""",
         *dependencies,
         **options,
     )

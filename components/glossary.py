@@ -19,5 +19,19 @@ GLOSSARY = {
     "Topographic error": "The share of rows whose two most similar units are not neighbours.",
     "Quantisation error": "The mean distance from a row to the prototype of its unit.",
     "Unit-vote error": "The error when each row takes the commonest training class of its unit.",
+    "Balanced accuracy": "The share of right predictions in each class, averaged over the classes.",
+    "Labels": "Columns of classes that can steer the map; none is a feature, and the first leads.",
+    "Bands": "How many classes of about equal size to cut the first label's numbers into.",
+    "Hold out by": "Keeps each group, such as a subject or batch, wholly in training or held out.",
     "Background": "Shades each unit; the U-matrix is strong where neighbouring units differ.",
+}
+
+MEASURE_TITLES = {
+    "csi": "CSI",
+    "topographic_error": "Topographic error",
+    "reconstruction_error": "Reconstruction error",
+    "quantization_error": "Quantisation error",
+    "classification_error": "Classification error",
+    "unit_vote_error": "Unit-vote error",
+    "balanced_accuracy": "Balanced accuracy",
 }

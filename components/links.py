@@ -30,6 +30,7 @@ def read_link(query: Mapping[str, str]) -> LinkedRun:
         try:
             settings = RunSettings.parse({**linked.settings.model_dump(), name: query.get(name)})
             if name == "data":
+                settings = settings.model_copy(update={"data": _located(settings.data, query)})
                 linked.dataset = _dataset(settings.data)
             elif name == "label" and linked.dataset and settings.label:
                 linked.dataset.label(settings.label)
@@ -38,6 +39,17 @@ def read_link(query: Mapping[str, str]) -> LinkedRun:
             linked.complaints.append(str(error))
             linked.dataset = linked.dataset or _dataset(linked.settings.data)
     return linked
+
+
+def _located(data: str, query: Mapping[str, str]) -> str:
+    """In a file any column can be the label. One that cannot is complained of with the label."""
+    library = current_runs().library
+    try:
+        located = library.locate(data, query.get("label") or None)
+        _dataset(located)
+    except InputError:
+        return library.locate(data)
+    return located
 
 
 def _dataset(name: str) -> Dataset | None:

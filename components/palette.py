@@ -1,6 +1,6 @@
 """Colours that mean the same on every page, light or dark."""
 
-from plotly.colors import sample_colorscale
+from plotly.colors import sample_colorscale, unlabel_rgb
 
 # Okabe and Ito's colour-blind-safe set leads. The rest differ from it in lightness as well as hue.
 CLASS_COLOURS = (
@@ -9,7 +9,10 @@ CLASS_COLOURS = (
     *("#1b6b4a", "#8fae1b", "#f0507e", "#8a3b12", "#0fc4c4", "#d9c48f"),
 )
 RIGHT, WRONG, NEUTRAL = "#56b4e9", "#d55e00", "#8b9099"
-LEVEL_COLOURS = tuple(sample_colorscale("Viridis", 16))
+LEVEL_COLOURS = tuple(
+    "#" + bytes(map(round, unlabel_rgb(colour))).hex()
+    for colour in sample_colorscale("Viridis", 16)
+)
 
 
 def class_colour(index: int) -> str:

@@ -1,15 +1,19 @@
 """The frame around every page: header, theme and routing."""
 
+import time
 from collections.abc import Callable, Mapping
 from urllib.parse import parse_qsl
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, dcc, html
+from dash import Input, Output, State, callback, dcc, html, set_props
 from dash.development.base_component import Component
 
+from sta_explorer.components import runs_drawer
 from sta_explorer.components.browser import browser_callback
+from sta_explorer.components.data_page import page as data_page
 from sta_explorer.components.explore import page as explore
 from sta_explorer.components.widgets import aria, hint, icon_button
+from sta_explorer.data.errors import InputError
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -19,6 +23,7 @@ INDEX = """<!DOCTYPE html>
 
 PAGES: dict[str, tuple[str, Callable[[Mapping[str, str]], Component]]] = {
     "": ("Explore", explore.layout),
+    "data": ("Data", data_page.layout),
 }
 
 THEME = {
@@ -35,6 +40,7 @@ def layout() -> Component:
         [
             html.H1([html.Img(src="assets/icons/logo.svg", alt=""), "STA Explorer"]),
             html.Nav(id="pages", **aria("Pages")),
+            html.Button("Runs", id="open-runs", className="text-button"),
             html.Button("Share", id="share", className="text-button"),
             icon_button("theme", "Switch between light and dark", id="switch-theme"),
         ],
@@ -45,12 +51,21 @@ def layout() -> Component:
             dcc.Location(id="address"),
             header,
             html.Main(hint("Loading…"), id="page"),
+            runs_drawer.layout(),
+            dcc.Store(id="complaint"),
             html.Div(id="toast", role="status"),
         ],
         id="theme",
         theme=THEME,
     )
     return provider
+
+
+def explain_error(error: Exception) -> None:
+    """Whatever a callback finds wrong with its input reaches the person as a sentence."""
+    if not isinstance(error, InputError):
+        raise error
+    set_props("complaint", {"data": {"text": str(error), "at": time.time()}})
 
 
 @callback(
@@ -73,4 +88,5 @@ def open_page(path: str, search: str | None) -> tuple[Component, list[html.A]]:
 browser_callback(
     "shell", "switchTheme", Output("theme", "forceColorScheme"), Input("switch-theme", "n_clicks")
 )
+browser_callback("shell", "complain", Input("complaint", "data"), prevent_initial_call=True)
 browser_callback("shell", "share", Input("share", "n_clicks"), prevent_initial_call=True)

@@ -1,5 +1,6 @@
 """Small parts that every page shares."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -7,6 +8,9 @@ from dash import html
 from dash.development.base_component import Component
 
 from sta_explorer.components.glossary import GLOSSARY
+from sta_explorer.components.palette import class_colour
+
+Options = list[dict[str, Any]]
 
 
 def term(name: str) -> Component:
@@ -41,3 +45,32 @@ def problem(*children: Any) -> html.Div:
 
 def hint(text: str) -> html.P:
     return html.P(text, className="hint")
+
+
+def grouped(groups: dict[str, dict[str, str]]) -> Options:
+    return [
+        {"group": group, "items": [{"value": v, "label": title} for v, title in items.items()]}
+        for group, items in groups.items()
+        if items
+    ]
+
+
+def dialog(element: str, title: str, size: str) -> Component:
+    modal: Component = dmc.Modal(id=element, title=title, size=size, closeButtonProps=aria("Close"))
+    return modal
+
+
+def download_button(text: str, element: dict[str, Any]) -> Component:
+    button: Component = dmc.Button(text, id=element, variant="default", size="xs", w=72)
+    return button
+
+
+def class_bars(counts: Mapping[str, int]) -> html.Div:
+    """Rows in each class, as bars in the classes' colours. Empty classes are left out."""
+    most = max(counts.values(), default=0)
+    cells: list[Component] = []
+    for code, (name, count) in enumerate(counts.items()):
+        if count:
+            style = {"width": f"{100 * count / most:.1f}%", "background": class_colour(code)}
+            cells += [html.Span(name, title=name), html.I(style=style), html.Span(f"{count:,}")]
+    return html.Div(cells, className="class-bars")

@@ -36,6 +36,9 @@ class Column:
     role: Role
     reason: str
     missing: int
+    # Words of the file, such as "NA", that were taken as missing, and those kept as values.
+    missing_words: tuple[str, ...] = ()
+    kept_words: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

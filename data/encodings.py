@@ -33,9 +33,13 @@ class NumberEncoding(_Encoding):
     fill: float
     clipped: int = 0
     two_valued: bool = False
+    # Stray words that the training table had among its numbers.
+    missing_words: tuple[str, ...] = ()
 
     @classmethod
-    def fit(cls, values: pd.Series, kind: Literal["number", "date"]) -> Self:
+    def fit(
+        cls, values: pd.Series, kind: Literal["number", "date"], missing_words: tuple[str, ...]
+    ) -> Self:
         numbers = as_seconds(values) if kind == "date" else as_numbers(values)
         known = np.sort(numbers[~np.isnan(numbers)])
         filled = len(numbers) - len(known)
@@ -52,6 +56,7 @@ class NumberEncoding(_Encoding):
             span=high - low or 1.0,
             fill=known[(len(known) - 1) // 2],
             filled=filled,
+            missing_words=missing_words,
             clipped=int(np.count_nonzero((known < low) | (known > high))),
             two_valued=bool(first < last and not ((known > first) & (known < last)).any()),
         )
@@ -70,14 +75,14 @@ class NumberEncoding(_Encoding):
         out[0] = numbers
 
     def decode(self, block: NDArray[np.floating]) -> pd.Series:
-        numbers = self.shade(block)
+        numbers = self.low + block[:, 0].astype(np.float64) * (self.span / self.weight)
+        numbers = np.clip(numbers, self.low, self.high)
         if self.kind == "date":
             return pd.Series(numbers.round().astype("datetime64[s]"))
         return pd.Series(numbers)
 
-    def shade(self, block: NDArray[np.floating]) -> NDArray[np.float64]:
-        numbers = self.low + block[:, 0].astype(np.float64) * (self.span / self.weight)
-        return np.clip(numbers, self.low, self.high)
+    def missing(self, values: pd.Series) -> NDArray[np.bool_]:
+        return np.isnan(self._numbers(values))
 
     def unfamiliar(self, values: pd.Series) -> NDArray[np.bool_]:
         """Values that are outside the training range by more than its width."""
@@ -95,6 +100,8 @@ class NumberEncoding(_Encoding):
         return "; ".join(parts)
 
     def _numbers(self, values: pd.Series) -> NDArray[np.float64]:
+        if self.missing_words:
+            values = values.mask(values.isin(self.missing_words))
         return as_seconds(values) if self.kind == "date" else as_numbers(values)
 
     def _text(self, number: float) -> str:
@@ -147,8 +154,8 @@ class CategoryEncoding(_Encoding):
         codes = np.where(block.max(axis=1) > 0, block.argmax(axis=1), -1)
         return pd.Series(pd.Categorical.from_codes(codes, pd.Index(self.levels)))
 
-    def shade(self, block: NDArray[np.floating]) -> NDArray[np.float64]:
-        return np.clip(block[:, 0].astype(np.float64) / self._height, 0, 1)
+    def missing(self, values: pd.Series) -> NDArray[np.bool_]:
+        return np.equal(self._positions(values), _MISSING)
 
     def unfamiliar(self, values: pd.Series) -> NDArray[np.bool_]:
         return np.equal(self._positions(values), _UNSEEN)

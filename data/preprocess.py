@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field, TypeAdapter, ValidationError
 
 from sta_explorer.data.cells import cell_text, find_column, listing
-from sta_explorer.data.dataset import Dataset, Kind
+from sta_explorer.data.dataset import Column, Dataset, Kind
 from sta_explorer.data.encodings import CategoryEncoding, NumberEncoding
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.limits import MAX_ENCODED_CELLS
@@ -46,8 +46,7 @@ class Preprocessor:
             return cls(_fit_pixels(dataset.table, features, train_mask))
         rows = np.flatnonzero(train_mask)
         encodings = [
-            _fit_column(dataset.column(name).kind, dataset.table[name].take(rows))
-            for name in features
+            _fit_column(dataset.column(name), dataset.table[name].take(rows)) for name in features
         ]
         return cls(_weighted(_on_one_scale(encodings) if dataset.shared_scale else encodings))
 
@@ -82,15 +81,12 @@ class Preprocessor:
             {name: e.decode(matrix[:, self._slices[name]]) for name, e in self._encodings.items()}
         )
 
-    def feature_values(self, matrix: NDArray[np.floating], feature: str) -> NDArray[np.float64]:
-        """One number a row, to colour a map by; `feature_caption` says what it is."""
-        return self._encoding(feature).shade(matrix[:, self._slices[feature]])
-
-    def feature_caption(self, feature: str) -> str:
-        encoding = self._encoding(feature)
-        if isinstance(encoding, CategoryEncoding):
-            return f"{feature}: share of {encoding.levels[0]}"
-        return f"{feature} (seconds since 1970)" if encoding.kind == "date" else feature
+    def missing_share(self, table: pd.DataFrame) -> NDArray[np.float64]:
+        """The share of each row's features that would be filled in."""
+        table, counts = self._matched(table), np.zeros(len(table))
+        for name, encoding in self._encodings.items():
+            counts += encoding.missing(table[name])
+        return counts / len(self._encodings)
 
     def unfamiliar(self, table: pd.DataFrame) -> list[str]:
         """For each row, "" or its first few values that are far out of range or never seen."""
@@ -123,11 +119,6 @@ class Preprocessor:
         except ValidationError as error:
             raise InputError("The saved preprocessing is damaged. Save the map again.") from error
 
-    def _encoding(self, feature: str) -> Encoding:
-        if feature not in self._encodings:
-            raise InputError(f"{feature!r} is not a feature. Choose from {listing(self.features)}.")
-        return self._encodings[feature]
-
     def _matched(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table with each feature under the name that it had in training."""
         absent = [name for name in self._encodings if name not in table.columns]
@@ -152,10 +143,12 @@ class Preprocessor:
             yield names
 
 
-def _fit_column(kind: Kind, values: pd.Series) -> Encoding:
-    if kind in (Kind.category, Kind.text):
+def _fit_column(column: Column, values: pd.Series) -> Encoding:
+    if column.kind in (Kind.category, Kind.text):
         return CategoryEncoding.fit(values)
-    return NumberEncoding.fit(values, "date" if kind is Kind.date else "number")
+    return NumberEncoding.fit(
+        values, "date" if column.kind is Kind.date else "number", column.missing_words
+    )
 
 
 def _fit_pixels(

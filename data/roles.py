@@ -39,11 +39,10 @@ class Choices(BaseModel):
 
 @dataclass(frozen=True)
 class _Typed:
-    """`remark` says what was taken as missing, or kept, when that was a judgement."""
-
     values: pd.Series
     kind: Kind
-    remark: str
+    missing_words: tuple[str, ...]
+    kept_words: tuple[str, ...] = ()
 
 
 def build_dataset(table: Table, choices: Choices | None = None, title: str = "Table") -> Dataset:
@@ -114,14 +113,11 @@ def _typed(name: str, table: Table, choices: Choices) -> _Typed:
         missing = doubtful if choices.na_is_missing[name] else []
     else:
         missing = [s for s in doubtful if means_missing(s, values, table.missing_spellings)]
-    remarks = []
     if missing:
         values = values.mask(values.isin(missing))
-        remarks.append(f"{listing(missing)} taken as missing")
-    if kept := [spelling for spelling in doubtful if spelling not in missing]:
-        remarks.append(f"{listing(kept)} kept as a value")
+    kept = tuple(spelling for spelling in doubtful if spelling not in missing)
     kind = kind or guess_kind(values)
-    return _Typed(as_kind(values, kind).rename(name), kind, "; ".join(remarks))
+    return _Typed(as_kind(values, kind).rename(name), kind, tuple(missing), kept)
 
 
 def _as_numbers(values: pd.Series) -> _Typed:
@@ -129,8 +125,7 @@ def _as_numbers(values: pd.Series) -> _Typed:
     lost = values[numbers.isna() & values.notna()]
     if len(lost) and not numbers.count():
         raise InputError(f"{values.name!r} holds no numbers: its first value is {lost.iloc[0]!r}.")
-    words = [str(word)[:40] for word in lost.unique()]
-    return _Typed(numbers, Kind.number, f"{listing(words, 3)} taken as missing" if words else "")
+    return _Typed(numbers, Kind.number, tuple(map(str, lost.unique())))
 
 
 def _guessed(name: str, typed: _Typed, table: Table) -> Column:
@@ -188,7 +183,17 @@ def _chosen_labels(choices: Choices, guessed: dict[str, tuple[str, bool]]) -> di
 def _finished(column: Column, typed: _Typed) -> Column:
     if column.role is Role.feature and column.kind is Kind.date:
         as_seconds(typed.values)  # refuses ambiguous dates now, rather than when a run starts
-    return replace(column, reason=f"{column.reason}; {typed.remark}") if typed.remark else column
+    reasons = [column.reason]
+    if typed.missing_words:
+        reasons.append(f"{listing([w[:40] for w in typed.missing_words], 3)} taken as missing")
+    if typed.kept_words:
+        reasons.append(f"{listing(typed.kept_words)} kept as a value")
+    return replace(
+        column,
+        reason="; ".join(reasons),
+        missing_words=typed.missing_words,
+        kept_words=typed.kept_words,
+    )
 
 
 def _own_test_rows(table: Table) -> NDArray[np.bool_] | None:

@@ -60,6 +60,23 @@ class Claims:
         )
         return Claim(**rows[0]) if rows else None
 
+    def of(self, person: str) -> list[Claim]:
+        rows = self._database.execute(
+            "SELECT * FROM claims WHERE person = ? ORDER BY touched DESC", person
+        )
+        return [Claim(**row) for row in rows]
+
+    def rename(self, person: str, run: str, name: str | None) -> None:
+        self._database.execute(
+            "UPDATE claims SET name = ? WHERE person = ? AND run = ?", name, person, run
+        )
+
+    def drop(self, person: str, run: str) -> bool:
+        """Whether there was a claim to drop."""
+        with self._database.transaction() as connection:
+            sql = "DELETE FROM claims WHERE person = ? AND run = ?"
+            return connection.execute(sql, (person, run)).rowcount > 0
+
     def set_state(self, person: str, run: str, state: ClaimState) -> None:
         self._database.execute(
             "UPDATE claims SET state = ? WHERE person = ? AND run = ?", state, person, run

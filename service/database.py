@@ -40,6 +40,28 @@ MIGRATIONS = (
         message BLOB NOT NULL,
         PRIMARY KEY (run, position)
     );
+    CREATE TABLE uploads (
+        id TEXT PRIMARY KEY,
+        file_name TEXT NOT NULL,
+        size INTEGER NOT NULL,
+        owner TEXT,
+        origin TEXT,
+        created REAL NOT NULL
+    );
+    CREATE TABLE layouts (
+        upload TEXT NOT NULL REFERENCES uploads ON DELETE CASCADE,
+        id TEXT NOT NULL,
+        layout TEXT NOT NULL,
+        PRIMARY KEY (upload, id)
+    );
+    CREATE TABLE holdings (
+        person TEXT NOT NULL,
+        upload TEXT NOT NULL REFERENCES uploads ON DELETE CASCADE,
+        data TEXT NOT NULL,
+        name TEXT,
+        touched REAL NOT NULL,
+        PRIMARY KEY (person, upload)
+    );
     """,
 )
 

@@ -19,6 +19,7 @@ from sta_core.surfaces import u_matrix
 from sta_explorer.service.training_data import Outcome, TrainingData
 
 FRAMES_PER_RUN = 100
+CELL_FILL = np.float32(0.8)
 
 
 def frame_steps(total_steps: int) -> list[int]:
@@ -67,7 +68,14 @@ def scene_message(
         rows=data.drawn.astype(np.uint32),
         is_held_out=data.is_held_out[data.drawn].astype(np.uint8),
         labels=labels[data.drawn].astype(np.int16),
+        offsets=cell_offsets(len(data.drawn)),
     )
+
+
+def cell_offsets(count: int) -> NDArray[np.float32]:
+    """Where in its cell each drawn row lies, as (across, down). It is the same in every frame."""
+    shares = np.random.default_rng(1).random((count, 2), dtype=np.float32)
+    return CELL_FILL * (shares - np.float32(0.5))
 
 
 def frame_message(step: int, outcome: Outcome, drawn: NDArray[np.int64]) -> bytes:

@@ -1,42 +1,122 @@
-"""The data sets that a server can open, each loaded and prepared once."""
+"""The data that a server can open, each loaded and prepared once."""
 
 import threading
+from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
+from typing import Any, TypeVar
 
+import pandas as pd
 from cachetools import LRUCache, cached
+from cachetools.keys import hashkey
 
-from sta_explorer.data.catalog import download_activity, load_dataset
+from sta_explorer.data.catalog import CATALOG, download_activity, load_dataset, needs_download
 from sta_explorer.data.dataset import Dataset
+from sta_explorer.data.errors import InputError
+from sta_explorer.data.readers import SUFFIXES, Table
+from sta_explorer.service.layouts import Layout
 from sta_explorer.service.preparation import Prepared, preparation_key, prepare
 from sta_explorer.service.settings import RunSettings
-from sta_explorer.service.slices import CACHE_BYTES, data_size
+from sta_explorer.service.slices import CACHE_BYTES
+from sta_explorer.service.uploads import MAP_SUFFIX, Uploads, is_upload
 
-DATASET_CACHE_BYTES = 2**30
+TABLE_CACHE_BYTES = 2**30
+MOST_LISTED_FILES = 2_000
+
+Value = TypeVar("Value")
 
 
 class Library:
-    def __init__(self, data_dir: Path) -> None:
-        self._data_dir = data_dir
-        # A condition makes thirty people who ask at once wait for one computation.
-        self.dataset = cached(
-            LRUCache[object, Dataset](DATASET_CACHE_BYTES, getsizeof=_dataset_size),
-            condition=threading.Condition(),
-        )(self._load)
-        self._prepared = cached(
-            LRUCache[object, Prepared](CACHE_BYTES, getsizeof=lambda p: data_size(p.data)),
-            key=preparation_key,
-            condition=threading.Condition(),
-        )(prepare)
+    def __init__(self, uploads: Uploads, data_dir: Path | None, download_dir: Path) -> None:
+        self.uploads = uploads
+        self._data_dir = data_dir.resolve() if data_dir else None
+        self._download_dir = download_dir
+        self._dataset = _once(self._load, TABLE_CACHE_BYTES, lambda d: _size(d.table))
+        self._table = _once(uploads.table, TABLE_CACHE_BYTES, lambda t: _size(t.frame))
+        self._prepared = _once(prepare, CACHE_BYTES, lambda p: p.data.nbytes, key=preparation_key)
+
+    def dataset(self, data: str) -> Dataset:
+        if is_upload(data):
+            self.uploads.find(data)  # A deleted upload must not live on in the cache.
+        return self._dataset(data)
+
+    def table(self, data: str) -> Table:
+        """An upload as it was read, before any role was given."""
+        upload, layout = self.uploads.find(data)
+        return self._table(upload, layout.reading)
 
     def prepared(self, settings: RunSettings) -> Prepared:
         return self._prepared(self.dataset(settings.data), settings)
 
+    def locate(self, data: str, label: str | None = None) -> str:
+        """The lasting name for a data set, an upload or a file of the data folder.
+
+        In a person's own table any column can be the label.
+        """
+        if not is_upload(data):
+            if data in CATALOG or (path := self._file(data)) is None:
+                return data
+            data = self.uploads.adopt(path).id
+        if label is None:
+            return data
+        upload, layout = self.uploads.find(data)
+        return self.uploads.name(upload, layout.with_label(label, self.dataset(data)))
+
+    def as_held(self, person: str, data: str) -> str:
+        """`locate`, with the layout that this person last gave the file."""
+        located = self.locate(data)
+        held = (h.data for h in self.uploads.held_by(person) if h.upload.id == located)
+        return next(held, located)
+
+    def relayout(self, data: str, layout: Layout) -> str:
+        return self.uploads.name(self.uploads.find(data)[0], layout)
+
+    def files(self) -> list[str]:
+        """The tables and saved maps in the data folder, by their paths inside it."""
+        folder = self._data_dir
+        if folder is None:
+            return []
+        names = (path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
+        return sorted(islice(filter(self._file, names), MOST_LISTED_FILES))
+
     def download_activity(self) -> None:
-        download_activity(self._data_dir)
+        download_activity(self._download_dir)
 
-    def _load(self, name: str) -> Dataset:
-        return load_dataset(name, self._data_dir)
+    def _file(self, name: str) -> Path | None:
+        """A name never leads out of the data folder, by `..` or by a link, nor to a hidden file."""
+        is_hidden = any(part.startswith(".") for part in Path(name).parts)
+        if (
+            self._data_dir is None
+            or is_hidden
+            or not name.lower().endswith((*SUFFIXES, MAP_SUFFIX))
+        ):
+            return None
+        try:
+            path = (self._data_dir / name).resolve(strict=True)
+        except (OSError, ValueError, RuntimeError):
+            return None
+        return path if path.is_relative_to(self._data_dir) and path.is_file() else None
+
+    def _load(self, data: str) -> Dataset:
+        if not is_upload(data):
+            is_elsewhere = needs_download(data, self._data_dir)
+            return load_dataset(data, self._download_dir if is_elsewhere else self._data_dir)
+        upload, layout = self.uploads.find(data)
+        if upload.is_map:
+            raise InputError(f"{upload.file_name} is a saved map. Apply it on the Data page.")
+        return layout.dataset(self.table(data), upload.file_name)
 
 
-def _dataset_size(dataset: Dataset) -> int:
-    return min(int(dataset.table.memory_usage().sum()), DATASET_CACHE_BYTES)
+def _once(
+    compute: Callable[..., Value],
+    room: int,
+    size: Callable[[Value], int],
+    key: Callable[..., Any] = hashkey,
+) -> Callable[..., Value]:
+    """Keep recent results. Thirty people who ask at once wait for one computation."""
+    results = LRUCache[object, Value](room, getsizeof=lambda value: min(size(value), room))
+    return cached(results, key, condition=threading.Condition())(compute)
+
+
+def _size(frame: pd.DataFrame) -> int:
+    return 8 * frame.size

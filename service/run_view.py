@@ -14,9 +14,10 @@ from sta_core.trained_map import TrainedMap
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.pipeline import Pipeline
-from sta_explorer.service.store import RunRecord
+from sta_explorer.service.settings import RunSettings
 
 MOST_CLUSTERS = 50
+CLUSTERS_WITHOUT_CLASSES = 4
 
 
 @dataclass(frozen=True)
@@ -30,28 +31,28 @@ class RowDetail:
     reconstruction: "pd.Series[Any]"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RunView:
-    record: RunRecord
+    version: str
+    """Changes whenever the weights do; a cache key for whatever is computed from them."""
+    settings: RunSettings
     dataset: Dataset
     pipeline: Pipeline
     is_held_out: NDArray[np.bool_]
     labels: NDArray[np.int32]
     map: TrainedMap
 
-    @property
-    def version(self) -> str:
-        """Changes whenever the weights do; a cache key for whatever is computed from them."""
-        return f"{self.record.id}@{self.record.progress}"
-
     @cached_property
     def prototypes(self) -> pd.DataFrame:
         """One row a unit, in the table's own units."""
         return self.pipeline.original_units(self.map.prototypes)
 
-    def clusters(self, k: int) -> Ints:
-        """Each unit's k-means cluster."""
+    def clusters(self, k: int | None = None) -> Ints:
+        """Each unit's k-means cluster. By default there are as many clusters as classes."""
         most = min(self.map.grid.n_units, MOST_CLUSTERS)
+        if k is None:
+            classes = len(self.pipeline.class_names)
+            k = min(classes if classes > 1 else CLUSTERS_WITHOUT_CLASSES, most)
         if not 2 <= k <= most:
             raise InputError(f"k must be a whole number from 2 to {most}, not {k}.")
         return kmeans_units(self.map.prototypes, k)

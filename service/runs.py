@@ -7,15 +7,22 @@ from pathlib import Path
 from cachetools import LRUCache, cached
 from threadpoolctl import threadpool_limits
 
+from sta_explorer.data.errors import InputError
 from sta_explorer.service.claims import Claim, Claims, ClaimState, Priority
 from sta_explorer.service.database import Database
+from sta_explorer.service.history import History
 from sta_explorer.service.library import Library
+from sta_explorer.service.places import downloads_in
+from sta_explorer.service.reproduction import Reproduction, reproduction
+from sta_explorer.service.result import Result
 from sta_explorer.service.run_view import RunView
+from sta_explorer.service.saved_map import SavedMap
 from sta_explorer.service.scheduler import Scheduler
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.store import RunRecord, RunStore
+from sta_explorer.service.uploads import Uploads, is_upload
 
-CACHED_VIEWS = 64
+CACHED_VIEWS = 32
 
 
 @dataclass(frozen=True)
@@ -34,8 +41,10 @@ class Runs:
         self._database = Database(state_dir)
         self._store = RunStore(self._database, state_dir / "runs")
         self._claims = Claims(self._database)
-        self.library = Library(data_dir or state_dir / "data")
+        uploads = Uploads(self._database, state_dir / "uploads")
+        self.library = Library(uploads, data_dir, downloads_in(state_dir))
         self._scheduler = Scheduler(self._store, self._claims, self.library, workers)
+        self.history = History(self._store, self._claims, uploads, self._scheduler)
         self._view = cached(
             LRUCache[object, RunView](CACHED_VIEWS),
             key=lambda record: (record.id, record.progress),
@@ -44,9 +53,10 @@ class Runs:
 
     def join(self, person: str, settings: RunSettings, *, tab: str | None = None) -> Joined:
         """Claim the run with these settings. A claim that the person has paused stays paused."""
-        dataset = self.library.dataset(settings.data)
-        settings = settings.resolve(dataset)
-        run = settings.run_id(dataset)
+        data = self.library.locate(settings.data, settings.label)
+        dataset = self.library.dataset(data)
+        settings = settings.model_copy(update={"data": data}).resolve(dataset)
+        run = self._named_run(person, settings) or settings.run_id(dataset)
         seen_before = self._claims.get(person, run) is not None
         self._store.add(run, settings)
         self._claims.add(person, run, Priority.WATCHED, tab)
@@ -91,6 +101,23 @@ class Runs:
         record = self._store.record(run)
         return self._view(record) if record.progress else None
 
+    def result(self, run: str) -> Result:
+        view = self.view(run)
+        if not isinstance(view, Result):
+            raise InputError("This run has not finished yet.")
+        return view
+
+    def reproduction(self, settings: RunSettings) -> Reproduction:
+        layout = self.library.uploads.find(settings.data)[1] if is_upload(settings.data) else None
+        return reproduction(settings, self.library.dataset(settings.data), layout)
+
+    def saved_map(self, source: str) -> SavedMap:
+        """The map of a finished run, or of an uploaded `.sta` file."""
+        if not is_upload(source):
+            return self.result(source).saved_map()
+        uploads = self.library.uploads
+        return SavedMap.load(uploads.path(uploads.find(source)[0]))
+
     def close(self) -> None:
         self._scheduler.close()
         self._database.close()
@@ -109,8 +136,23 @@ class Runs:
         started = record.progress or self._scheduler.is_working_on(record.id)
         return "running" if started else "queued"
 
+    def _named_run(self, person: str, settings: RunSettings) -> str | None:
+        """A run that the person has kept stays theirs, even when a release changes the method."""
+        kept = (self._store.record(claim.run) for claim in self._claims.of(person) if claim.name)
+        return next((r.id for r in kept if r.status == "done" and r.settings == settings), None)
+
     def _load_view(self, record: RunRecord) -> RunView:
-        dataset = self.library.dataset(record.settings.data)
-        return RunView(
-            record, dataset, *self._store.setup(record.id), self._store.latest_map(record.id)
+        pipeline, is_held_out, labels = self._store.setup(record.id)
+        view = RunView(
+            version=f"{record.id}@{record.progress}",
+            settings=record.settings,
+            dataset=self.library.dataset(record.settings.data),
+            pipeline=pipeline,
+            is_held_out=is_held_out,
+            labels=labels,
+            map=self._store.latest_map(record.id),
         )
+        if record.measures is None:
+            return view
+        placement = self._store.placement(record.id)
+        return Result(**vars(view), placement=placement, measures=record.measures)

@@ -3,6 +3,8 @@
 import logging
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from cachetools import LRUCache
 
@@ -28,6 +30,7 @@ class Scheduler:
         self._changed = threading.Condition()
         self._closed = False
         self._in_hand: set[str] = set()
+        self._held: set[str] = set()
         self._last_served: LRUCache[str, float] = LRUCache(10_000)
         self._workers = [Worker() for _ in range(workers)]
         self._threads = [
@@ -43,6 +46,18 @@ class Scheduler:
 
     def is_working_on(self, run: str) -> bool:
         return run in self._in_hand
+
+    @contextmanager
+    def holding(self, run: str) -> Iterator[None]:
+        """Keep workers off a run, once its slice in flight is over."""
+        with self._changed:
+            self._held.add(run)
+            self._changed.wait_for(lambda: run not in self._in_hand)
+        try:
+            yield
+        finally:
+            self._held.discard(run)
+            self.wake()
 
     def close(self) -> None:
         self._closed = True
@@ -67,7 +82,8 @@ class Scheduler:
     def _take(self) -> str | None:
         with self._changed:
             while not self._closed:
-                free = [c for c in self._claims.waiting() if c.run not in self._in_hand]
+                taken = self._in_hand | self._held
+                free = [claim for claim in self._claims.waiting() if claim.run not in taken]
                 if free:
                     claim = min(free, key=self._turn)
                     self._in_hand.add(claim.run)

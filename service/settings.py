@@ -128,6 +128,9 @@ class RunSettings(BaseModel):
     def run_id(self, dataset: Dataset) -> str:
         return digest(METHOD_VERSION, dataset.fingerprint, self.model_dump_json())
 
+    def as_text(self) -> dict[str, str]:
+        return {name: _as_text(v) for name, v in self.model_dump(exclude_defaults=True).items()}
+
     def differences(self, dataset: Dataset) -> dict[str, str]:
         """The shortest text form of resolved settings, for a link or a command."""
         usual = type(self)(data=self.data, grid=self.grid).resolve(dataset).model_dump()

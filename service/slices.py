@@ -17,12 +17,10 @@ STEPS_BETWEEN_CLOCK_CHECKS = 25
 CACHE_BYTES = 512 * 2**20
 
 
-def data_size(data: TrainingData) -> int:
-    """A cache entry's size. One that is larger than the whole cache still gets to be alone."""
-    return min(data.nbytes, CACHE_BYTES)
-
-
-_data_cache: LRUCache[str, TrainingData] = LRUCache(CACHE_BYTES, getsizeof=data_size)
+# Data that is larger than the whole cache still gets to be there alone.
+_data_cache: LRUCache[str, TrainingData] = LRUCache(
+    CACHE_BYTES, getsizeof=lambda data: min(data.nbytes, CACHE_BYTES)
+)
 
 
 @dataclass(frozen=True)

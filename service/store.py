@@ -1,6 +1,7 @@
 """What runs have made: a record and frames in SQLite, and a folder of array files each."""
 
 import json
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,7 +52,7 @@ class RunStore:
     def record(self, run: str) -> RunRecord:
         rows = self._database.execute("SELECT * FROM runs WHERE id = ?", run)
         if not rows:
-            raise NotFoundError("There is no such run.")
+            raise NotFoundError("There is no such run. It may have been deleted.")
         row = dict(rows[0])
         row["settings"] = RunSettings.model_validate_json(row["settings"])
         row["measures"] = row["measures"] and json.loads(row["measures"])
@@ -109,6 +110,21 @@ class RunStore:
                 " WHERE id = ?",
                 run,
             )
+
+    def remove(self, run: str, *, unless_claimed: bool) -> None:
+        with self._database.transaction() as connection:
+            removed = connection.execute(
+                "DELETE FROM runs WHERE id = ? AND NOT (? AND id IN (SELECT run FROM claims))",
+                (run, unless_claimed),
+            ).rowcount
+        if removed:
+            shutil.rmtree(self._folder / run, ignore_errors=True)
+
+    def runs_on(self, upload: str) -> list[str]:
+        rows = self._database.execute(
+            "SELECT id FROM runs WHERE json_extract(settings, '$.data') LIKE ? || '%'", upload
+        )
+        return [row["id"] for row in rows]
 
     def checkpoint(self, run: str) -> TrainingState | None:
         path = self._path(run, "checkpoint")

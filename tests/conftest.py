@@ -1,11 +1,39 @@
+import shutil
+
+import numpy as np
+import pandas as pd
 import pytest
 
 from servers import running_server
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def server(tmp_path_factory, plants):
     data_dir = tmp_path_factory.mktemp("data")
+    shutil.copy(plants, data_dir / "garden.csv")
     state_dir = tmp_path_factory.mktemp("state")
     with running_server(state_dir, "--workers", "2", "--data-dir", data_dir) as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def plants(tmp_path_factory):
+    """A small untidy table, with markup and formulas where a person's text can be."""
+    random = np.random.default_rng(0)
+    kind = np.repeat([0, 1, 2], [60, 40, 20])
+    table = pd.DataFrame(
+        {
+            "id": [f"{number:03}" for number in range(120)],
+            "<b>x</b>": (kind * 4 + random.normal(size=120)).round(2),
+            "=1+1": (10 - kind * 3 + random.normal(size=120)).round(2).astype(object),
+            "soil": random.choice(["clay", "sand", "{=2+2}"], 120),
+            "batch": np.arange(120) % 10,
+            "yield": random.uniform(0, 100, 120).round(1),
+            "class": np.array(["<i>fern</i>", "=SUM(A1)", "$a$ moss"])[kind],
+        }
+    )
+    table.loc[5, "<b>x</b>"] = np.nan
+    table.loc[6, "=1+1"] = "about 3"
+    path = tmp_path_factory.mktemp("tables") / "my plants.csv"
+    table.to_csv(path, index=False)
+    return path

@@ -9,11 +9,12 @@ from dash.development.base_component import Component
 from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_person, current_runs
 from sta_explorer.components.links import LinkedRun, read_link
-from sta_explorer.components.widgets import aria, hint, problem, term
+from sta_explorer.components.widgets import Options, aria, grouped, hint, problem, term
 from sta_explorer.data.catalog import CATALOG, NeedsDownload
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.settings import RANGES, RunSettings
+from sta_explorer.service.uploads import is_upload
 
 TYPING_PAUSE_MS = 500
 
@@ -47,7 +48,7 @@ def layout(linked: LinkedRun) -> list[Component]:
         dmc.Select(
             id="data",
             label="Data set",
-            data=[{"value": name, "label": entry.title} for name, entry in CATALOG.items()],
+            data=_data_options(linked),
             value=linked.settings.data,
             allowDeselect=False,
             maxDropdownHeight=420,
@@ -61,8 +62,26 @@ def layout(linked: LinkedRun) -> list[Component]:
             [html.Summary("Advanced"), html.Div(advanced, className="advanced")],
             open=bool(linked.settings.model_dump(include=set(ADVANCED), exclude_defaults=True)),
         ),
-        dmc.Button("Train", id="train", fullWidth=True),
+        html.Div(
+            [dmc.Button("Train", id="train"), dmc.Button("Export", id="export", variant="default")],
+            className="pair",
+        ),
     ]
+
+
+def _data_options(linked: LinkedRun) -> Options:
+    """A file is listed once: under the link's layout, or else the person's latest."""
+    uploads, data = current_runs().library.uploads, linked.settings.data
+    held = {
+        h.upload.id: (h.data, h.title)
+        for h in uploads.held_by(current_person())
+        if not h.upload.is_map
+    }
+    if is_upload(data):
+        upload = uploads.find(data)[0]
+        held[upload.id] = data, held.get(upload.id, (None, upload.file_name))[1]
+    bundled = {name: entry.title for name, entry in CATALOG.items()}
+    return grouped({"Your files": dict(held.values()), "Examples": bundled})
 
 
 def _kappa_slider(kappa: float, *, disabled: bool) -> html.Div:
@@ -163,6 +182,7 @@ def choose_run(form: dict[str, Any], tab: str, shown: dict[str, Any] | None) -> 
     run = {
         "id": joined.id,
         "tab": tab,
+        "title": dataset.title,
         "seenBefore": joined.seen_before,
         "link": {**dict.fromkeys(RunSettings.model_fields), **settings.differences(dataset)},
         "data": settings.data,

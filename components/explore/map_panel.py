@@ -12,18 +12,16 @@ from dash import Input, Output, State, callback, dcc, html, no_update
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
+from sta_explorer.components import layers
 from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_runs
-from sta_explorer.components.explore import layers
 from sta_explorer.components.links import LinkedRun, read_link
 from sta_explorer.components.widgets import aria, icon_button, problem, term
-from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.run_view import MOST_CLUSTERS
 from sta_explorer.service.settings import Range
 
 CLUSTER_COUNT = Range("k", 2, MOST_CLUSTERS, whole=True)
-DEFAULT_K = 4
 OPTIONS_SHOWN = 100  # MNIST has 784 columns; typing finds the rest.
 
 
@@ -33,19 +31,19 @@ class View:
     backgrounds: dict[str, str]
     colour: str
     background: str
-    k: int
+    k: int | None
     row: int | None
 
 
 def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
     """The link's colour, background, k and pinned row. Complaints are added to `linked`."""
     dataset = linked.dataset
-    colours, backgrounds = _choices(dataset, linked.label)
+    colours, backgrounds = layers.choices(dataset, linked.label)
 
     def choice(name: str, options: dict[str, str]) -> str:
         if name in query and query[name] not in options:
             linked.complaints.append(f"There is no {name} called {query[name][:40]}.")
-        return _kept_or_first(query.get(name), options)
+        return layers.kept_or_first(query.get(name), options)
 
     def number(name: str, limits: Range) -> int | None:
         try:
@@ -60,7 +58,7 @@ def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
         backgrounds,
         colour=choice("colour", colours),
         background=choice("background", backgrounds),
-        k=number("k", CLUSTER_COUNT) or DEFAULT_K,
+        k=number("k", CLUSTER_COUNT),
         row=row - 1 if row else None,
     )
 
@@ -72,7 +70,8 @@ def layout(view: View) -> list[Component]:
         dmc.NumberInput(
             id="k",
             label="k",
-            value=view.k,
+            value=view.k or "",
+            placeholder="auto",
             min=CLUSTER_COUNT.low,
             max=CLUSTER_COUNT.high,
             clampBehavior="none",
@@ -96,6 +95,7 @@ def layout(view: View) -> list[Component]:
     ]
     return [
         dcc.Store(id="layers"),
+        dcc.Store(id="selection"),
         html.Div(id="problem"),
         html.Div(id="layer-problem"),
         html.Div(pickers, className="pickers"),
@@ -134,28 +134,12 @@ def _picker(name: str, label: Any, options: dict[str, str], value: str) -> Compo
     return picker
 
 
-def _choices(dataset: Dataset | None, label: str | None) -> tuple[dict[str, str], dict[str, str]]:
-    def offered(options: dict[str, str]) -> dict[str, str]:
-        return {k: title for k, title in options.items() if label or k not in layers.NEED_A_LABEL}
-
-    columns = list(dataset.table.columns) if dataset else []
-    features = dataset.features(label) if dataset else []
-    return (
-        offered(layers.COLOURS) | {layers.COLUMN + name: name for name in columns},
-        offered(layers.BACKGROUNDS) | {layers.FEATURE + name: name for name in features},
-    )
-
-
 def _as_data(options: dict[str, str]) -> list[dict[str, Any]]:
     items = [{"value": value, "label": title} for value, title in options.items()]
     return [
         {"group": "Map", "items": [item for item in items if ":" not in item["value"]]},
         {"group": "Columns", "items": [item for item in items if ":" in item["value"]]},
     ]
-
-
-def _kept_or_first(value: str | None, options: dict[str, str]) -> str:
-    return value if value in options else next(iter(options))
 
 
 @callback(
@@ -171,12 +155,12 @@ def _kept_or_first(value: str | None, options: dict[str, str]) -> str:
 )
 def offer_layers(data: str, label: str | None, colour: str, background: str) -> tuple[Any, ...]:
     linked = read_link({"data": data, "label": label or ""})
-    colours, backgrounds = _choices(linked.dataset, linked.label)
+    colours, backgrounds = layers.choices(linked.dataset, linked.label)
     return (
         _as_data(colours),
-        _kept_or_first(colour, colours),
+        layers.kept_or_first(colour, colours),
         _as_data(backgrounds),
-        _kept_or_first(background, backgrounds),
+        layers.kept_or_first(background, backgrounds),
     )
 
 
@@ -202,11 +186,14 @@ def describe_layers(
         raise PreventUpdate
     runs, label = current_runs(), run["label"]
     dataset = runs.library.dataset(run["data"])
-    colours, backgrounds = _choices(dataset, label)
-    colour, background = _kept_or_first(colour, colours), _kept_or_first(background, backgrounds)
+    colours, backgrounds = layers.choices(dataset, label)
+    colour, background = (
+        layers.kept_or_first(colour, colours),
+        layers.kept_or_first(background, backgrounds),
+    )
     uses_k = colour == "cluster" or background == "clusters"
     try:
-        count = CLUSTER_COUNT.whole_number(k) if uses_k else DEFAULT_K
+        count = CLUSTER_COUNT.whole_number(k) if uses_k and k != "" else None
         subject = layers.Subject(dataset, label, count, lambda: runs.view(run["id"]))
         shading = (
             layers.background_layer(background, subject)
@@ -219,9 +206,9 @@ def describe_layers(
     link = {
         "colour": None if colour == next(iter(colours)) else colour,
         "background": None if background == next(iter(backgrounds)) else background,
-        "k": count if uses_k else None,
+        "k": count,
     }
-    return {"run": run, "points": points, "units": shading, "link": link}, None
+    return {"run": run, "points": points, "units": shading, "link": link, "usesK": uses_k}, None
 
 
 browser_callback("explore", "watch", Input("run", "data"), State("pinned", "data"))

@@ -4,17 +4,15 @@ from typing import Any
 
 from dash import html
 
+from sta_explorer.components.glossary import MEASURE_TITLES
 from sta_explorer.components.widgets import term
 
-# A paper's measure, and beside it one that needs no trained output.
-CARDS = (
-    (("csi", "CSI"), ("topographic_error", "Topographic error")),
-    (
-        ("reconstruction_error", "Reconstruction error"),
-        ("quantization_error", "Quantisation error"),
-    ),
-    (("classification_error", "Classification error"), ("unit_vote_error", "Unit-vote error")),
-)
+# Each of the paper's measures, with those that belong beside it.
+CARDS = {
+    "csi": ["topographic_error"],
+    "reconstruction_error": ["quantization_error"],
+    "classification_error": ["unit_vote_error", "balanced_accuracy"],
+}
 
 
 def layout() -> html.Div:
@@ -29,21 +27,26 @@ def layout() -> html.Div:
     cards = [
         html.Div(
             [
-                _reading(*main, "reading main"),
-                html.Div(id=f"curve-{main[0]}", className="curve"),
-                _reading(*beside, "reading"),
+                _reading(main, "reading main"),
+                html.Div(id=f"curve-{main}", className="curve"),
+                *(_reading(measure, "reading") for measure in beside),
             ],
-            id=f"card-{main[0]}",
+            id=f"card-{main}",
             className="card",
         )
-        for main, beside in CARDS
+        for main, beside in CARDS.items()
     ]
-    return html.Div([key, *cards, html.P(id="measured-on", className="hint")], id="measures")
+    return html.Div(
+        [key, *cards, html.P(id="measured-on", className="hint")], id="measures", className="panel"
+    )
 
 
-def _reading(measure: str, title: str, classes: str) -> html.Div:
+def _reading(measure: str, classes: str) -> html.Div:
     def value(part: str) -> html.Span:
         marks: dict[str, Any] = {"data-measure": measure, "data-part": part}
         return html.Span(className=part, **marks)
 
-    return html.Div([term(title), value("train"), value("held_out")], className=classes)
+    title = [term(MEASURE_TITLES[measure])]
+    if measure == "balanced_accuracy":
+        title.append(html.Button("by class", id="by-class", className="text-button"))
+    return html.Div([html.Span(title), value("train"), value("held_out")], className=classes)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from dash import dcc, html
 
-from sta_explorer.components.explore import controls, map_panel, measures_panel, row_panel
+from sta_explorer.components.explore import controls, dialogs, map_panel, measures_panel, row_panel
 from sta_explorer.components.links import read_link
 from sta_explorer.components.widgets import aria, problem
 
@@ -22,10 +22,13 @@ def layout(query: Mapping[str, str]) -> html.Div:
             dcc.Store(id="run"),
             # The browser changes this whenever the run's weights have moved on.
             dcc.Store(id="weights"),
-            html.Aside(controls.layout(linked), className="controls", **aria("Settings")),
+            *dialogs.layout(),
+            html.Aside(
+                controls.layout(linked), className="controls panel stack", **aria("Settings")
+            ),
             html.Section(
                 [html.Div(notice, id="link-problem"), *map_panel.layout(view)],
-                className="stage",
+                className="stage panel",
                 **aria("Map"),
             ),
             html.Aside(

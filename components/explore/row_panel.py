@@ -24,7 +24,7 @@ def layout(pinned: int | None) -> html.Section:
             icon_button("close", "Unpin the row", id="unpin"),
             html.Div(hint(INVITATION), id="row", tabIndex=0),
         ],
-        className="row-panel",
+        className="row-panel panel",
         **aria("Row"),
     )
 

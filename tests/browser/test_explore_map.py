@@ -19,7 +19,7 @@ def test_every_colour_and_background(explore):
     colours = {
         "Right or wrong": {"right", "wrong", "no label"},
         "Prediction": {"female", "male"},
-        "k-means cluster": {f"cluster {number}" for number in (1, 2, 3, 4)},
+        "k-means cluster": {f"cluster {number}" for number in (1, 2)},
         "island": {"Biscoe", "Dream", "Torgersen"},
         "body_mass_g": {"", "missing"},
         "Class": {"female", "male", "no label"},
@@ -40,7 +40,7 @@ def test_every_colour_and_background(explore):
     assert sum(shading("Hits", "Rows a unit")) == 344
     assert set(shading("Predicted class", "Predicted class")) == {0, 1}
     assert all(2000 < grams < 7000 for grams in shading("body_mass_g", "body_mass_g"))
-    shading("k-means regions", "cluster 4")
+    shading("k-means regions", "cluster 2")
     tab.page.locator("#k").fill("6")
     expect(legend).to_contain_text("cluster 6")
     tab.pick("background", "None")

@@ -1,9 +1,6 @@
-import json
-
 import pytest
-from click.testing import CliRunner
 
-from sta_explorer.cli import main
+from commands import sta, sta_json
 
 MEASURES = {
     "csi",
@@ -14,12 +11,8 @@ MEASURES = {
 }
 
 
-def sta(*arguments):
-    return CliRunner().invoke(main, arguments)
-
-
 def test_json_has_both_sets_of_measures():
-    result = json.loads(sta("train", "penguins", "--grid", "6x9", "--kappa", "1", "--json").stdout)
+    result = sta_json("train", "penguins", "--grid", "6x9", "--kappa", "1")
     assert result["settings"]["grid"] == [6, 9]
     assert set(result["train"]) == set(result["held_out"]) >= MEASURES
     assert result["held_out"]["classification_error"] < 0.1
@@ -36,6 +29,8 @@ def test_an_untrained_head_is_marked():
         (["iris", "--grid", "big"], "grid"),
         (["iris", "--label", "colour"], "no label 'colour'"),
         (["irises"], "irises"),
+        (["iris", "--sheet", "two"], "do not apply"),
+        (["iris", "--out", "/no/such/folder/map.sta"], "Cannot write"),
     ],
 )
 def test_bad_input_exits_2_with_one_line(arguments, message):

@@ -33,8 +33,7 @@ def test_a_case_worked_by_hand(fit):
     assert fitted.notes() == {"x": "1 missing value filled with the median, 20"}
     restored = {"x": [10, 20, 20, 50], "flag": [0, 1, 1, 0], "c": [*"aaab"]}
     assert fitted.inverse(matrix).to_dict("list") == restored
-    assert_allclose(fitted.feature_values(matrix, "c"), [1, 1, 1, 0], rtol=1e-6)
-    assert fitted.feature_caption("c") == "c: share of a"
+    assert_allclose(fitted.missing_share(dataset.table), [0, 0, 1 / 3, 0])
 
 
 def test_held_out_rows_have_no_say(dataset_of):

@@ -46,7 +46,7 @@ def test_a_background_run_gives_the_foreground_map(runs):
     run = join(runs, "ann", data="wine", grid="6x9", kappa=0.7)
     report = finish(runs, "ann", run)
     wine = load_dataset("wine")
-    _, outcome = train_here(wine, RunSettings.parse(report["settings"]).resolve(wine))
+    outcome = train_here(wine, RunSettings.parse(report["settings"]))
     assert (report["status"], report["progress"]) == ("done", 1)
     assert report["held_out"] == outcome.measures["held_out"]
     np.testing.assert_array_equal(runs.view(run).map.prototypes, outcome.map.prototypes)
@@ -120,7 +120,7 @@ def test_a_killed_worker_and_a_restart_change_nothing(tmp_path):
         assert 0 < progress(runs, run) < 1
         report = finish(runs, "ann", run)
     digits = load_dataset("digits")
-    _, outcome = train_here(digits, RunSettings(**settings).resolve(digits))
+    outcome = train_here(digits, RunSettings(**settings))
     assert report["train"] == outcome.measures["train"]
 
 

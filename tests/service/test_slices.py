@@ -37,9 +37,11 @@ def test_a_worker_asks_for_data_that_it_lacks():
 def test_live_frames_use_a_sample_and_the_last_uses_every_row(monkeypatch):
     monkeypatch.setattr(training_data, "LIVE_ROWS", 40)
     frames = unpack(b"".join(frames_in_slices(seconds=600).values()))
-    prepared, outcome = train_here(IRIS, SETTINGS)
+    outcome = train_here(IRIS, SETTINGS)
     assert [len(frame["units"]) for frame in frames] == [40] * 100 + [150]
-    np.testing.assert_array_equal(frames[-1]["units"], outcome.placement.unit[prepared.data.drawn])
+    np.testing.assert_array_equal(
+        frames[-1]["units"], outcome.placement.unit[training_data.drawn_rows(150)]
+    )
     assert frames[-1]["held_out"] == outcome.measures["held_out"]
     # The last step is tiny, so the sampled rows must be the first rows of the last frame.
     assert np.mean(frames[-2]["units"] == frames[-1]["units"][:40]) > 0.8
@@ -51,9 +53,9 @@ def test_a_short_run_has_a_frame_for_each_step(steps, expected):
 
 
 def test_held_out_rows_do_not_shape_the_map():
-    prepared, outcome = train_here(IRIS, SETTINGS)
+    outcome = train_here(IRIS, SETTINGS)
     altered = load_dataset("iris")
-    altered.table.loc[prepared.data.is_held_out, IRIS.features("species")] = 99.0
+    altered.table.loc[outcome.is_held_out, IRIS.features("species")] = 99.0
     np.testing.assert_array_equal(
-        train_here(altered, SETTINGS)[1].map.prototypes, outcome.map.prototypes
+        train_here(altered, SETTINGS).map.prototypes, outcome.map.prototypes
     )

@@ -26,10 +26,11 @@ def pick(page, select, option):
 
 
 class ExplorePage:
-    def __init__(self, page, url):
+    def __init__(self, page, url=None):
         self.page = page
         self.playback = page.locator("#playback")
-        page.goto(url)
+        if url:
+            page.goto(url)
 
     @property
     def link(self):

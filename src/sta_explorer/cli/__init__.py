@@ -2,12 +2,14 @@
 
 import click
 
+from sta_explorer.cli.apply import apply
 from sta_explorer.cli.common import Commands
+from sta_explorer.cli.inspect import inspect
 from sta_explorer.cli.serve import serve
 from sta_explorer.cli.train import train
 
 
-@click.group(cls=Commands, commands=[serve, train])
+@click.group(cls=Commands, commands=[serve, inspect, train, apply])
 @click.version_option(package_name="sta-explorer")
 def main() -> None:
     """Map a table with the Soft-supervised Topological Autoencoder."""

@@ -1,19 +1,19 @@
 """What the commands share: options, and how they print results and errors."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
-from platformdirs import user_state_path
 
 from sta_explorer.data.errors import InputError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-DEFAULT_STATE_DIR = user_state_path("sta-explorer", appauthor=False)
 FOLDER = click.Path(file_okay=False, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 SETTING_HELP = {
     "label": "The column of classes. Default: the data's own.",
@@ -62,6 +62,16 @@ def setting_options(*, without: Iterable[str] = ()) -> Callable[[Command], Comma
         return command
 
     return decorate
+
+
+def refuse_overwriting(inputs: Iterable[str | Path], *outputs: Path | None) -> None:
+    """Check where results go before the work starts."""
+    read = {Path(path).resolve() for path in inputs}
+    for path in filter(None, outputs):
+        if path.resolve() in read:
+            raise InputError(f"{path} is an input. Write the result to another file.")
+        if not os.access(path.parent, os.W_OK):
+            raise InputError(f"Cannot write {path}: its folder is missing or read-only.")
 
 
 def print_json(value: object) -> None:

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from sta_explorer.cli.common import DEFAULT_STATE_DIR, FOLDER, data_dir_option, json_option
+from sta_explorer.cli.common import FOLDER, data_dir_option, json_option
+from sta_explorer.service.places import DEFAULT_STATE_DIR
 
 DEFAULT_WORKERS = min(os.cpu_count() or 1, 4)
 

@@ -88,7 +88,7 @@ def _finish_response(response: Response) -> Response:
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"
     # Only pages name a person, so that a script stays the same person from call to call.
-    if response.mimetype == "text/html" and response.status_code == 200:
+    if response.mimetype == "text/html" and response.status_code == 200 and not request.blueprint:
         person = g.person if g.person != COOKIELESS_PERSON else secrets.token_hex(16)
         _set_cookie(response, PERSON_COOKIE, person)
     return response

@@ -12,7 +12,10 @@ from sta_explorer.components import shell
 from sta_explorer.components.context import attach
 from sta_explorer.service.runs import Runs
 from sta_explorer.web.access import guard
+from sta_explorer.web.file_routes import file_routes
 from sta_explorer.web.routes import routes
+
+LONGEST_MESSAGE = 32 * 2**20  # Uploads have a limit of their own.
 
 
 def create_app(runs: Runs, *, token: str | None = None) -> Flask:
@@ -23,7 +26,10 @@ def create_app(runs: Runs, *, token: str | None = None) -> Flask:
     guard(server, token)
     attach(server, runs)
     server.register_blueprint(routes)
-    server.config.update(COMPRESS_ALGORITHM=["zstd", "gzip"], COMPRESS_LEVEL=3)
+    server.register_blueprint(file_routes)
+    server.config.update(
+        COMPRESS_ALGORITHM=["zstd", "gzip"], COMPRESS_LEVEL=3, MAX_CONTENT_LENGTH=LONGEST_MESSAGE
+    )
     Compress(server)
     dashboard = Dash(
         __name__,
@@ -35,6 +41,7 @@ def create_app(runs: Runs, *, token: str | None = None) -> Flask:
         external_scripts=[f"/vendor/plotly.min.js?v={plotly.__version__}"],
         index_string=shell.INDEX,
         suppress_callback_exceptions=True,  # Each page brings its own components.
+        on_error=shell.explain_error,
         use_async=False,  # Async callbacks cost over twice as much under waitress.
     )
     dashboard.layout = shell.layout()

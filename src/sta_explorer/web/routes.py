@@ -16,13 +16,15 @@ YEAR = 365 * 24 * 3600
 routes = Blueprint("routes", __name__)
 
 
-@routes.errorhandler(InputError)
+@routes.app_errorhandler(InputError)
 def explain_bad_input(error: InputError) -> tuple[Response, int]:
     return jsonify(error=str(error)), 404 if isinstance(error, NotFoundError) else 400
 
 
-@routes.errorhandler(HTTPException)
-def explain_bad_request(error: HTTPException) -> tuple[Response, int]:
+@routes.app_errorhandler(HTTPException)
+def explain_bad_request(error: HTTPException) -> tuple[Response, int] | HTTPException:
+    if not request.blueprint:
+        return error
     return jsonify(error=error.description), error.code or 500
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from waitress.server import create_server
 
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.limits import MAX_FILE_BYTES
 from sta_explorer.service.runs import Runs
 from sta_explorer.web.access import is_loopback, stored_token
 from sta_explorer.web.factory import create_app
@@ -44,6 +45,7 @@ def run_server(
             sockets=[listener],
             threads=THREADS,
             connection_limit=CONNECTIONS,
+            max_request_body_size=MAX_FILE_BYTES + 1,
             asyncore_use_poll=True,
         )
         link = _link(host, listener.getsockname()[1], token)

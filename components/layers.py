@@ -44,11 +44,27 @@ class Subject:
 
     dataset: Dataset
     label: str | None
-    k: int
+    k: int | None
     view: Callable[[], RunView | None]
 
     def class_groups(self) -> list[dict[str, str]]:
         return groups(self.dataset.classes(self.label).names)
+
+
+def choices(dataset: Dataset | None, label: str | None) -> tuple[dict[str, str], dict[str, str]]:
+    def offered(options: dict[str, str]) -> dict[str, str]:
+        return {k: title for k, title in options.items() if label or k not in NEED_A_LABEL}
+
+    columns = list(dataset.table.columns) if dataset else []
+    features = dataset.features(label) if dataset else []
+    return (
+        offered(COLOURS) | {COLUMN + name: name for name in columns},
+        offered(BACKGROUNDS) | {FEATURE + name: name for name in features},
+    )
+
+
+def kept_or_first(value: str | None, options: dict[str, str]) -> str:
+    return value if value in options else next(iter(options))
 
 
 def groups(names: Sequence[str]) -> list[dict[str, str]]:
@@ -103,12 +119,12 @@ def _from_weights(subject: Subject, make: Callable[[RunView], Layer]) -> Layer:
     return {**content, "usesWeights": True}
 
 
-def _cluster_layer(view: RunView, k: int) -> Layer:
+def _cluster_layer(view: RunView, k: int | None) -> Layer:
     key = f"kmeans/{view.version}/{k}"
     if (clusters := cache.get(key)) is None:
         clusters = view.clusters(k).tolist()
         cache.set(key, clusters)
-    names = [f"cluster {number + 1}" for number in range(k)]
+    names = [f"cluster {number + 1}" for number in range(max(clusters) + 1)]
     return {"title": "k-means", "values": clusters, "groups": groups(names)}
 
 

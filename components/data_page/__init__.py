@@ -1,0 +1,1 @@
+"""The Data page: preparing a table, and applying a saved map to one."""

@@ -1,0 +1,202 @@
+"""The tab that places a new table's rows on a trained map."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash.development.base_component import Component
+
+from sta_core.surfaces import u_matrix
+from sta_explorer.components import figures
+from sta_explorer.components.browser import browser_callback
+from sta_explorer.components.context import current_person, current_runs
+from sta_explorer.components.data_page.sources import (
+    drop_zone,
+    file_options,
+    source_picker,
+)
+from sta_explorer.components.palette import NEUTRAL, class_colour
+from sta_explorer.components.runs_drawer import run_title
+from sta_explorer.components.tables import data_grid, frame_props
+from sta_explorer.components.widgets import Options, download_button, grouped, hint, problem
+from sta_explorer.data.cells import counted
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.frames import cell_offsets
+from sta_explorer.service.saved_map import SavedMap
+from sta_explorer.service.uploads import is_upload
+
+ROWS_LISTED, ROWS_DRAWN = 500, 3_000
+WELCOME = [
+    html.H2("Place new rows on a trained map"),
+    html.P(
+        "Choose a map and a table. Columns are matched by name, each row gets its unit and "
+        "prediction, and rows unlike anything in training are flagged."
+    ),
+]
+
+
+def layout(query: Mapping[str, str]) -> html.Div:
+    sources = [
+        source_picker("apply-map", "Map", []),
+        drop_zone("dropped-map", "Or drop a .sta file"),
+        source_picker("apply-table", "Table", []),
+        drop_zone("dropped-rows", "Or drop a table"),
+    ]
+    applied = dcc.Loading(
+        html.Div(WELCOME, id="applied", className="stack"),
+        delay_show=300,
+        type="circle",
+        color="var(--accent)",
+        parent_className="panel",
+    )
+    return html.Div(
+        [
+            dcc.Store(id="applied-to", data={"map": query.get("map")}),
+            html.Div(sources, className="panel stack"),
+            applied,
+        ],
+        id="applying",
+    )
+
+
+@callback(
+    Output("applied", "children"),
+    Output("applied-to", "data"),
+    Output("apply-map", "data"),
+    Output("apply-map", "value"),
+    Output("apply-table", "data"),
+    Output("apply-table", "value"),
+    Input("apply-map", "value"),
+    Input("dropped-map", "data"),
+    Input("apply-table", "value"),
+    Input("dropped-rows", "data"),
+    Input("table", "data"),
+    State("applied-to", "data"),
+)
+def apply_map(*values: Any) -> tuple[Any, ...]:
+    runs, person, chosen = current_runs(), current_person(), dict(values[-1])
+    if ctx.triggered_id == "table":  # The other tab has added a file to the list.
+        return (*[no_update] * 4, file_options(maps=False), no_update)
+    try:
+        if ctx.triggered_id and (picked := ctx.triggered[0]["value"]):
+            part = "map" if ctx.triggered_id.endswith("-map") else "table"
+            chosen[part] = runs.library.as_held(person, picked)
+        content = _apply(chosen.get("map"), chosen.get("table"))
+    except InputError as error:
+        content = [problem(str(error))]
+    source, table = (_listed_as(chosen.get(part)) for part in ("map", "table"))
+    return content, chosen, _map_options(), source, file_options(maps=False), table
+
+
+def _apply(source: str | None, data: str | None) -> list[Any]:
+    runs, person = current_runs(), current_person()
+    saved = runs.saved_map(source) if source else None
+    table = runs.library.table(data) if data else None
+    for name in (source, data):
+        if name and is_upload(name):
+            runs.library.uploads.hold(person, name)
+    if saved is None:
+        return WELCOME
+    label = saved.settings["label"]
+    about = f"{saved.title}, κ = {saved.settings['kappa']:g}" + (f", by {label}" if label else "")
+    if table is None:
+        needs = ", ".join(saved.pipeline.preprocessor.features[:30])
+        more = len(saved.pipeline.preprocessor.features) > 30
+        return [
+            html.H2(about),
+            html.P(f"Choose a table with the columns {needs}{'…' if more else '.'}"),
+        ]
+    rows = saved.apply(table.frame)
+    flagged = int(rows["unfamiliar"].sum())
+    verdict = (
+        f"{counted(flagged, 'row')} unlike anything in training, listed first and drawn as crosses."
+        if flagged
+        else "Every row resembles the training rows."
+    )
+    buttons = [
+        download_button(text, {"applied": kind})
+        for text, kind in (("CSV", "csv"), ("Excel", "xlsx"))
+    ]
+    heading = html.H2(
+        [about, " ", html.Span(f"{counted(len(rows), 'row')} placed", className="tag")]
+    )
+    flagged_first = rows.sort_values("unfamiliar", ascending=False, kind="stable")
+    return [
+        html.Div([heading, *buttons], className="offer"),
+        hint(verdict),
+        html.Div(
+            [_map(saved, flagged_first.head(ROWS_DRAWN)), _listing(flagged_first)], className="fill"
+        ),
+    ]
+
+
+def _listing(rows: pd.DataFrame) -> html.Div:
+    leading = ["predicted", "confidence", "unfamiliar_because", "map_row", "map_column"]
+    shown = rows.head(ROWS_LISTED)
+    shown = pd.concat([shown[leading], shown.drop(columns=leading)], axis=1)
+    shown.insert(0, "row", shown.index + 1, allow_duplicates=True)
+    more = [hint(f"The first {ROWS_LISTED} rows; the files hold them all.")] * (
+        len(rows) > ROWS_LISTED
+    )
+    return html.Div([data_grid(id="applied-rows", **frame_props(shown)), *more], className="stack")
+
+
+def _map(saved: SavedMap, rows: pd.DataFrame) -> Component:
+    grid = saved.map.grid
+    shading = {
+        "type": "heatmap",
+        "z": u_matrix(saved.map.prototypes, grid).reshape(grid.shape).tolist(),
+        "colorscale": [[0, "rgba(139,144,153,0.05)"], [1, "rgba(139,144,153,0.7)"]],
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+    places = rows[["map_column", "map_row"]].to_numpy() + cell_offsets(len(rows))
+    traces = [shading]
+    for code, name in enumerate(saved.pipeline.class_names or [""]):
+        chosen = (rows["predicted"] == name).to_numpy() if name else slice(None)
+        traces.append(
+            {
+                "mode": "markers",
+                "name": figures.plain(name[:30]),
+                "x": places[chosen, 0].tolist(),
+                "y": places[chosen, 1].tolist(),
+                "text": [f"Row {row + 1} {figures.plain(name)}" for row in rows.index[chosen]],
+                "hoverinfo": "text",
+                "marker": {
+                    "color": class_colour(code) if name else NEUTRAL,
+                    "size": 9 if len(rows) < 500 else 5,
+                    "symbol": ["x" if odd else "circle" for odd in rows["unfamiliar"][chosen]],
+                },
+            }
+        )
+    axis = {"visible": False, "constrain": "domain"}
+    return figures.graph(
+        figures.figure(
+            traces,
+            xaxis=axis | {"range": [-0.5, grid.columns - 0.5]},
+            yaxis=axis | {"range": [grid.rows - 0.5, -0.5], "scaleanchor": "x"},
+            showlegend=1 < len(traces) - 1 <= 20,
+            legend={"orientation": "h", "y": 0, "yanchor": "top"},
+        )
+    )
+
+
+def _map_options() -> Options:
+    history = current_runs().history.runs(current_person())
+    finished = {r.id: claim.name or run_title(r) for claim, r in history if r.status == "done"}
+    return grouped({"Your runs": finished}) + file_options(maps=True)
+
+
+def _listed_as(name: str | None) -> str | None:
+    """A picker lists an upload once, whatever its layout."""
+    return "-".join(name.split("-")[:2]) if name and is_upload(name) else name
+
+
+browser_callback(
+    "downloads",
+    "exportApplied",
+    Input({"applied": ALL}, "n_clicks"),
+    State("applied-to", "data"),
+    prevent_initial_call=True,
+)

@@ -1,0 +1,98 @@
+"""The pieces of the preparing tab."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import html
+from dash.development.base_component import Component
+
+from sta_explorer.components.data_page.sources import drop_zone
+from sta_explorer.components.tables import data_grid
+from sta_explorer.components.widgets import class_bars, hint
+from sta_explorer.data.cells import counted
+from sta_explorer.data.dataset import Dataset, Kind, Role
+
+WELCOME = [
+    html.H2("Bring the table that you have"),
+    html.P(
+        "There is no need to tidy it. Each column gets a role, missing values are filled and "
+        "categories are encoded. You will see every guess here, and can change it."
+    ),
+]
+ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "gb18030", "shift_jis", "euc-kr")
+
+
+def reading_options() -> list[Component]:
+    def option(name: str, label: str, choices: dict[str, str]) -> Any:
+        items = [{"value": value, "label": title} for value, title in choices.items()]
+        return dmc.Select(
+            id=name, label=label, data=items, placeholder="automatic", clearable=True, size="xs"
+        )
+
+    separators = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
+    options = [
+        option("separator", "Separator", separators),
+        option("decimal", "Decimal mark", {".": "point: 1.5", ",": "comma: 1,5"}),
+        option("header", "Header row", {"yes": "yes", "no": "no"}),
+        option("encoding", "Encoding", {name: name for name in ENCODINGS}),
+        drop_zone("dropped-metadata", "Add metadata for vectors"),
+    ]
+    return [
+        dmc.Select(id="sheet", label="Sheet", allowDeselect=False, mb="sm"),
+        html.Details([html.Summary("Reading options"), html.Div(options, className="advanced")]),
+    ]
+
+
+def column_grid() -> Component:
+    def choice(values: Sequence[str], **more: Any) -> dict[str, Any]:
+        editor = {"cellEditor": "agSelectCellEditor", "cellEditorParams": {"values": values}}
+        return {"editable": True, "cellClass": "editable", "width": 104, **editor, **more}
+
+    def text(field: str, title: str, **more: Any) -> dict[str, Any]:
+        return {"field": field, "headerName": title, "tooltipField": field, **more}
+
+    wrapped = {"wrapText": True, "autoHeight": True, "cellClass": "wrapped", "minWidth": 130}
+    has_na = {"function": "params.data.na != null"}
+    return data_grid(
+        id="columns",
+        columnDefs=[
+            text("name", "Column", width=140, pinned="left"),
+            {"field": "role", **choice(list(Role))},
+            {"field": "type", **choice(list(Kind))},
+            {"field": "missing", "width": 80, "type": "rightAligned"},
+            text("reason", "Why", flex=3, **wrapped),
+            text("examples", "Examples", flex=2, minWidth=110),
+            {
+                "field": "na",
+                "headerName": "“NA” is",
+                **choice(["missing", "a value"], editable=has_na),
+            }
+            | {"cellClass": None, "cellClassRules": {"editable": has_na["function"]}},
+        ],
+        rowData=[],
+        getRowId="params.data.name",
+        options={"singleClickEdit": True, "stopEditingWhenCellsLoseFocus": True},
+    )
+
+
+def summary(dataset: Dataset, notes: Sequence[str]) -> list[Component]:
+    features = dataset.features(dataset.default_label)
+    size = f"{counted(len(dataset.table), 'row')} · {counted(len(features), 'feature')}"
+    advice = "Click a role or a type to change it." if features else "Make a column a feature."
+    return [
+        html.H2([dataset.title, " ", html.Span(size, className="tag")]),
+        hint(" ".join([*notes, advice])),
+    ]
+
+
+def class_counts(dataset: Dataset) -> list[Component]:
+    label = dataset.default_label
+    if label is None:
+        return [hint("With no label, κ stays at 0 and only the features shape the map.")]
+    classes = dataset.classes(label)
+    unlabelled = int((classes.codes < 0).sum())
+    remarks = [dataset.label(label).note]
+    if unlabelled:
+        remarks.append(f"{counted(unlabelled, 'row')} without a label will still be mapped.")
+    return [html.H2(label), class_bars(classes.counts()), hint(" ".join(remarks))]

@@ -1,0 +1,54 @@
+"""Choosing a file: drop one in, or pick one that the server already has."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, dcc, html
+
+from sta_explorer.components.browser import browser_callback
+from sta_explorer.components.context import current_person, current_runs
+from sta_explorer.components.widgets import Options, grouped
+from sta_explorer.data.limits import MAX_FILE_BYTES
+from sta_explorer.service.uploads import MAP_SUFFIX
+
+
+def drop_zone(name: str, invitation: str, detail: str = "") -> html.Div:
+    """`assets/uploads.js` streams what is dropped here, and puts its data name in store `name`."""
+    marks: dict[str, Any] = {"data-store": name, "data-limit": MAX_FILE_BYTES}
+    return html.Div(
+        [
+            dcc.Store(id=name),
+            html.Button([html.B(invitation), html.Span(detail, className="hint")], **marks),
+            html.Div(role="status", className="upload-status"),
+        ],
+        className="drop-zone",
+        id=f"{name}-zone",
+    )
+
+
+def source_picker(element: str, label: str, options: Options) -> Any:
+    return dmc.Select(
+        id=element,
+        label=label,
+        data=options,
+        placeholder="Choose…" if options else "None yet",
+        searchable=True,
+        allowDeselect=False,
+        limit=200,
+    )
+
+
+def file_options(*, maps: bool) -> Options:
+    """The person's uploads and the data folder's files: their tables, or their saved maps."""
+    library = current_runs().library
+    held = [h for h in library.uploads.held_by(current_person()) if h.upload.is_map == maps]
+    files = [name for name in library.files() if name.lower().endswith(MAP_SUFFIX) == maps]
+    return grouped(
+        {
+            "Your files": {holding.upload.id: holding.title for holding in held},
+            "The data folder": {name: name for name in files},
+        }
+    )
+
+
+browser_callback("uploads", "enableDropZones", Input("dropped-table-zone", "id"))

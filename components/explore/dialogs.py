@@ -1,0 +1,113 @@
+"""Two dialogs on a finished run: its exports, and its predictions class by class."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, State, callback, dcc, html
+from dash.development.base_component import Component
+
+from sta_explorer.components.browser import browser_callback
+from sta_explorer.components.context import current_runs
+from sta_explorer.components.figures import graph, table_heatmap
+from sta_explorer.components.widgets import dialog, download_button, hint
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.result import Result
+
+
+def layout() -> list[Component]:
+    return [
+        dialog("export-dialog", "Export", size="lg"),
+        dialog("classes-dialog", "Predictions by class", size="xl"),
+    ]
+
+
+def _finished(run: dict[str, Any] | None) -> Result:
+    if not run or not run["id"]:
+        raise InputError("There is no map yet.")
+    return current_runs().result(run["id"])
+
+
+@callback(
+    Output("export-dialog", "opened"),
+    Output("export-dialog", "children"),
+    Input("export", "n_clicks"),
+    State("run", "data"),
+    State("selection", "data"),
+    prevent_initial_call=True,
+)
+def offer_exports(
+    _clicks: int, run: dict[str, Any], selection: list[int] | None
+) -> tuple[bool, list[Any]]:
+    result = _finished(run)
+    recipe = current_runs().reproduction(result.settings)
+
+    def offer(title: str, *files: tuple[str, str], selected: bool = False) -> html.Div:
+        buttons = [
+            download_button(text, {"export": name, "selected": selected}) for text, name in files
+        ]
+        return html.Div([html.Span(title), *buttons], className="offer")
+
+    tables = ("CSV", "rows.csv"), ("Excel", "rows.xlsx")
+    return True, [
+        offer(f"All {len(result.labels):,} rows, with unit, cluster and prediction", *tables),
+        offer(f"The {len(selection):,} selected rows", *tables, selected=True)
+        if selection
+        else hint("To export some of the rows, select them on the map first."),
+        offer("The map as a figure", ("PNG", "map.png"), ("SVG", "map.svg")),
+        offer("A report to pass on", ("HTML", "report.html")),
+        offer("The trained map, to apply to new rows", (".sta", "map.sta")),
+        html.A("Apply this map to a table now", href=f"./data?map={run['id']}"),
+        html.H2("Run it again"),
+        _code(recipe.command, "command"),
+        _code(recipe.python, "Python"),
+    ]
+
+
+def _code(text: str, name: str) -> html.Div:
+    copy = dcc.Clipboard(content=text, title=f"Copy the {name}")
+    return html.Div([html.Pre(text, id=f"reproduce-{name.lower()}"), copy], className="code")
+
+
+@callback(
+    Output("classes-dialog", "opened"),
+    Output("classes-dialog", "children"),
+    Input("by-class", "n_clicks"),
+    State("run", "data"),
+    prevent_initial_call=True,
+)
+def show_classes(_clicks: int, run: dict[str, Any]) -> tuple[bool, list[Any]]:
+    result = _finished(run)
+    names = result.pipeline.class_names
+    if not names:
+        raise InputError("This table has no label.")
+
+    def panel(part: str) -> Component:
+        counts = result.confusion(held_out=part == "held_out")
+        balanced = result.measures[part]["balanced_accuracy"]
+        summary = (
+            f"Balanced accuracy {balanced:.1%}, where guessing scores "
+            f"{1 / counts.any(axis=1).sum():.1%}. Rare classes weigh more in training."
+            if balanced is not None
+            else "None of these rows has a label."
+        )
+        matrix = graph(table_heatmap(counts, ("Class", names), ("Prediction", names)))
+        tab: Component = dmc.TabsPanel(
+            [html.P(summary), html.Div(matrix, className="matrix")], value=part
+        )
+        return tab
+
+    titles = {"held_out": "Held-out rows", "train": "Training rows"}
+    tabs = dmc.TabsList([dmc.TabsTab(title, value=part) for part, title in titles.items()])
+    first = "held_out" if result.is_held_out.any() else "train"
+    return True, [dmc.Tabs([tabs, *map(panel, titles)], value=first, keepMounted=False)]
+
+
+browser_callback(
+    "downloads",
+    "exportRun",
+    Input({"export": ALL, "selected": ALL}, "n_clicks"),
+    State("run", "data"),
+    State("layers", "data"),
+    State("selection", "data"),
+    prevent_initial_call=True,
+)

@@ -1,0 +1,1 @@
+"""What leaves the dashboard as a file: figures, the report, rows and saved maps."""

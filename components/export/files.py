@@ -1,0 +1,62 @@
+"""The files that a finished run can be taken away as."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+from sta_explorer.components import layers
+from sta_explorer.components.export.report import report_html
+from sta_explorer.service.frames import unpack
+from sta_explorer.service.result import Result
+from sta_explorer.service.runs import Runs
+from sta_explorer.service.spreadsheets import csv_chunks, excel_bytes
+from sta_explorer.service.store import NotFoundError
+
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"  # Without it Excel reads a CSV in the local code page.
+
+
+class Wishes(BaseModel):
+    """The view that an export follows."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    colour: str | None = None
+    background: str | None = None
+    k: int | None = None
+    rows: list[int] | None = None
+
+
+def run_file(runs: Runs, run: str, name: str, wishes: Wishes) -> Iterable[bytes]:
+    result = runs.result(run)
+    match name.partition("."):
+        case "rows", _, kind:
+            return table_file(result.rows(wishes.k, wishes.rows), kind)
+        case "map", _, "sta":
+            return [result.saved_map(wishes.k).to_bytes()]
+        case "map", _, "png" | "svg" as kind:
+            return [_picture(result, wishes, kind)]
+        case "report", _, "html":
+            chance = unpack(runs.frames(run, 0))[0]["chance"]
+            recipe = runs.reproduction(result.settings)
+            return [report_html(result, _picture(result, wishes, "svg"), chance, recipe).encode()]
+    raise NotFoundError(f"A run has no file called {name[:40]}.")
+
+
+def table_file(table: pd.DataFrame, kind: str) -> Iterable[bytes]:
+    if kind == "xlsx":
+        return [excel_bytes(table)]
+    if kind == "csv":
+        return chain([BYTE_ORDER_MARK], csv_chunks(table))
+    raise NotFoundError("Rows come as .csv or .xlsx.")
+
+
+def _picture(result: Result, wishes: Wishes, kind: str) -> bytes:
+    from sta_explorer.components.export.paper import image_bytes, map_figure  # slow to import
+
+    subject = layers.Subject(result.dataset, result.settings.label, wishes.k, lambda: result)
+    colours, backgrounds = layers.choices(subject.dataset, subject.label)
+    points = layers.colour_layer(layers.kept_or_first(wishes.colour, colours), subject)
+    units = layers.background_layer(layers.kept_or_first(wishes.background, backgrounds), subject)
+    return image_bytes(map_figure(result, points, units), kind)

@@ -1,0 +1,54 @@
+"""A person's runs and uploads: listing, naming and deleting them."""
+
+from dataclasses import dataclass
+
+from sta_explorer.service.claims import Claim, Claims
+from sta_explorer.service.scheduler import Scheduler
+from sta_explorer.service.store import RunRecord, RunStore
+from sta_explorer.service.uploads import Uploads
+
+RECENT_RUNS = 30
+LONGEST_NAME = 120
+
+
+@dataclass(frozen=True)
+class History:
+    store: RunStore
+    claims: Claims
+    uploads: Uploads
+    scheduler: Scheduler
+
+    def runs(self, person: str) -> list[tuple[Claim, RunRecord]]:
+        """Every named run, then the most recent of the others."""
+        claims = self.claims.of(person)
+        named = [claim for claim in claims if claim.name]
+        recent = [claim for claim in claims if not claim.name][:RECENT_RUNS]
+        return [(claim, self.store.record(claim.run)) for claim in named + recent]
+
+    def name_run(self, person: str, run: str, name: str) -> None:
+        self.claims.rename(person, run, _tidy(name))
+
+    def name_upload(self, person: str, upload: str, name: str) -> None:
+        self.uploads.rename(person, upload, _tidy(name))
+
+    def delete_run(self, person: str, run: str) -> None:
+        """Drop the person's claim. The run itself goes with its last claim."""
+        if self.claims.drop(person, run):
+            with self.scheduler.holding(run):
+                self.store.remove(run, unless_claimed=True)
+
+    def delete_upload(self, person: str, upload: str) -> None:
+        """Its owner deletes it, and every run on it, for everyone. Others only leave it."""
+        is_owner = self.uploads.release(person, upload)
+        for run in self.store.runs_on(upload):
+            if is_owner:
+                with self.scheduler.holding(run):
+                    self.store.remove(run, unless_claimed=False)
+            else:
+                self.delete_run(person, run)
+        if is_owner:
+            self.uploads.remove(upload)
+
+
+def _tidy(name: str) -> str | None:
+    return name.strip()[:LONGEST_NAME] or None

@@ -1,0 +1,80 @@
+import io
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+import requests
+from PIL import Image
+
+from servers import wait_until
+
+
+@pytest.fixture(scope="module")
+def data(server, plants):
+    with plants.open("rb") as file:
+        return requests.put(f"{server.url}api/uploads?name=plants.csv", data=file).json()["data"]
+
+
+@pytest.fixture(scope="module")
+def files(server, data):
+    run = requests.post(f"{server.url}api/runs", json={"data": data, "grid": [6, 9]}).json()["id"]
+    wait_until(lambda: requests.get(f"{server.url}api/runs/{run}").json()["status"] == "done")
+    return f"{server.url}api/runs/{run}/files"
+
+
+def test_a_selection_is_exported_alone(files):
+    content = requests.post(f"{files}/rows.csv", json={"rows": [9, 7], "k": 5}).content
+    rows = pd.read_csv(io.BytesIO(content), dtype={"id": str})
+    assert rows["id"].tolist() == ["007", "009"]
+    assert {"map_row", "cluster", "predicted", "confidence", "reconstruction_error"} < set(rows)
+    assert requests.post(f"{files}/rows.csv", json={"rows": [120]}).status_code == 400
+    assert (
+        len(
+            pd.read_excel(io.BytesIO(requests.get(f"{files}/rows.xlsx").content), engine="openpyxl")
+        )
+        == 120
+    )
+
+
+@pytest.mark.parametrize(
+    ("view", "words"),
+    [
+        ({}, {"<i>fern</i>", "$a$ moss", "U-matrix", "held-out"}),
+        (
+            {"colour": "column:<b>x</b>", "background": "clusters", "k": 2},
+            {"<b>x</b>", "cluster 2"},
+        ),
+        ({"colour": "correct", "background": "feature:soil"}, {"wrong", "clay"}),
+    ],
+)
+def test_the_figure_follows_the_view_and_keeps_text_as_text(files, view, words):
+    picture = ElementTree.fromstring(requests.get(f"{files}/map.svg", params=view).content)
+    assert words <= {text.text for text in picture.findall(".//{*}text")}
+
+
+def test_the_png_is_fit_for_print(files):
+    assert Image.open(io.BytesIO(requests.get(f"{files}/map.png").content)).width > 1500
+
+
+def test_the_report_stands_alone(files, data):
+    report = requests.get(f"{files}/report.html").text
+    assert "&lt;i&gt;fern&lt;/i&gt;" in report
+    assert "sta train plants.csv" in report
+    for unwanted in ("<i>", "<b>x</b>", "<script", "http://", "https://", data):
+        assert unwanted not in report
+
+
+def test_a_saved_map_can_be_uploaded_and_applied(server, files, data):
+    saved = requests.get(f"{files}/map.sta").content
+    name = requests.put(f"{server.url}api/uploads?name=m.sta", data=saved).json()["data"]
+    applied = requests.get(f"{server.url}api/maps/{name}/applied/{data}/rows.csv").content
+    trained = requests.get(f"{files}/rows.csv").content
+    places = [
+        pd.read_csv(io.BytesIO(rows))[["map_row", "map_column"]] for rows in (applied, trained)
+    ]
+    assert places[0].equals(places[1])
+
+
+def test_an_empty_upload_is_refused(server):
+    response = requests.put(f"{server.url}api/uploads?name=a.csv", data=b"")
+    assert (response.status_code, response.json()["error"]) == (400, "The file is empty.")
