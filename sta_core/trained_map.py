@@ -49,7 +49,7 @@ class TrainedMap:
     def of(cls, network: Network, train: Rows, units: Ints | None = None) -> Self:
         """Count the classes of `train`, whose winning `units` may be known already."""
         if units is None:
-            units = _winners(train.values, network.prototypes)
+            units = winning_units(train.values, network.prototypes)
         shape = network.grid.n_units, train.n_classes
         cells = (units * train.n_classes + train.labels)[train.labelled]
         return cls(network, np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape))
@@ -106,13 +106,13 @@ class TrainedMap:
             return self._from_hidden(rows, network.classify, network.n_classes)
         if not self.class_counts.any():
             return np.zeros((len(rows), network.n_classes), np.float32)
-        return self.class_shares()[self._voters(rows, _winners(rows.values, self.prototypes))]
+        return self.class_shares()[self._voters(rows, winning_units(rows.values, self.prototypes))]
 
     def reconstruct(self, rows: Rows) -> Floats:
         """Shape (n, k), in the space of `rows.values`."""
         if self.network.decoder_trained:
             return self._from_hidden(rows, self.network.decode, self.prototypes.shape[1])
-        return self.prototypes[_winners(rows.values, self.prototypes)]
+        return self.prototypes[winning_units(rows.values, self.prototypes)]
 
     def activation(self, rows: Rows) -> Floats:
         """H, shape (n, n_units)."""
@@ -134,7 +134,7 @@ class TrainedMap:
         occupied = self.occupied
         strays = ~occupied[units]
         voters = units.copy()
-        among_occupied = _winners(rows.values[strays], self.prototypes[occupied])
+        among_occupied = winning_units(rows.values[strays], self.prototypes[occupied])
         voters[strays] = np.flatnonzero(occupied)[among_occupied]
         return voters
 
@@ -145,7 +145,7 @@ class TrainedMap:
         return outputs
 
 
-def _winners(values: Floats, prototypes: Floats) -> Ints:
+def winning_units(values: Floats, prototypes: Floats) -> Ints:
     units = np.empty(len(values), np.int32)
     for part in chunks(len(values), len(prototypes)):
         units[part] = nearest(values[part], prototypes)

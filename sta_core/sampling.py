@@ -1,0 +1,51 @@
+"""Bounds on the work of analyses that train several maps or compare every pair of rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sta_core.arrays import Ints
+from sta_core.recipe import Recipe
+from sta_core.rows import Rows
+
+# Rows seen × units × outputs: a few seconds, and a little more than a default run on MNIST.
+MAX_TRAINING_WORK = 3e10
+# What a unit's response costs, counted in outputs.
+_RESPONSE_WORK = 30
+
+
+def sample_index(n_rows: int, most: int, seed: int) -> Ints:
+    """At most `most` positions in a shuffled order. A smaller sample is a larger one's start."""
+    return np.random.default_rng(seed).permutation(n_rows)[:most]
+
+
+def within_budget(recipe: Recipe, rows: Rows) -> Recipe:
+    """The recipe itself, or a shorter run of it where it would take too long to repeat."""
+    outputs = rows.values.shape[1] + rows.n_classes + _RESPONSE_WORK
+    affordable = MAX_TRAINING_WORK / (recipe.grid.n_units * outputs)
+    if recipe.total_steps(len(rows)) * recipe.batch_size(len(rows)) <= affordable:
+        return recipe
+    return replace(recipe, epochs=affordable / len(rows))
+
+
+def joined(first: Rows, second: Rows) -> Rows:
+    """The rows of `first`, then those of `second`."""
+    return replace(
+        first,
+        values=np.concatenate([first.values, second.values]),
+        residual=np.concatenate([first.residual, second.residual]),
+        labels=np.concatenate([first.labels, second.labels]),
+    )
+
+
+def even_sample(labels: Ints, most: int, seed: int) -> Ints:
+    """Positions of about `most` labelled rows, thinning only the largest classes."""
+    counts = np.bincount(labels)
+    if len(labels) <= most:
+        return np.arange(len(labels))
+    sizes = np.sort(counts)
+    smaller = np.cumsum(sizes) - sizes
+    # The level at which cutting off the larger classes leaves `most` rows in all.
+    level = ((most - smaller) / np.arange(len(sizes), 0, -1)).max()
+    kept_share = level / np.maximum(counts, 1)
+    return np.flatnonzero(np.random.default_rng(seed).random(len(labels)) < kept_share[labels])

@@ -1,0 +1,31 @@
+"""Kohonen's self-organising map, in batches, from the same start as the STA."""
+
+import numpy as np
+
+from sta_core.arrays import Floats
+from sta_core.batches import batch_index
+from sta_core.gradients import weighted_offsets
+from sta_core.initialisation import initial_network
+from sta_core.network import nearest
+from sta_core.recipe import Recipe
+from sta_core.rows import Rows
+from sta_core.schedule import width_at
+
+# The share of the way to its rows' mean that a busy unit moves in the first step.
+FIRST_RATE = 0.3
+
+
+def train_som(rows: Rows, recipe: Recipe) -> Floats:
+    """The prototypes, shape (n_units, k). The recipe gives the grid, widths, length and seed."""
+    prototypes = initial_network(rows, recipe)[0].prototypes
+    total, size = recipe.total_steps(len(rows)), recipe.batch_size(len(rows))
+    for step in range(total):
+        values = rows.values[batch_index(len(rows), size, recipe.seed, step)]
+        width = width_at(step / total, recipe)
+        neighbourhood = recipe.grid.neighbourhood(nearest(values, prototypes), width)
+        mass = neighbourhood.sum(axis=0)
+        # A unit that few rows reach moves less, as it does when the rows come one at a time.
+        shares = neighbourhood / np.maximum(mass, mass.mean())
+        rate = FIRST_RATE * (1 - step / total)
+        prototypes = prototypes + rate * weighted_offsets(shares, values, prototypes)
+    return prototypes
