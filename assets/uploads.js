@@ -30,6 +30,7 @@ export function enableDropZones() {
   }
   // Or a file that just misses a zone would replace the page.
   for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
+  return true;
 }
 
 async function receive(button, files) {

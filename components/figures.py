@@ -8,6 +8,7 @@ import numpy as np
 from dash import dcc
 
 from sta_core.arrays import Floats, Ints
+from sta_explorer.components.formats import shortened
 
 Figure = dict[str, Any]
 
@@ -74,8 +75,7 @@ def table_heatmap(
 
 def _named_axis(title: str, names: Sequence[str]) -> dict[str, Any]:
     ticks = range(0, len(names), 1 + len(names) // 40)
-    short = (n if len(n) <= LONGEST_TICK else f"{n[: LONGEST_TICK - 1]}…" for n in names)
-    texts = [plain(name) for name in short]
+    texts = [plain(shortened(name, LONGEST_TICK)) for name in names]
     return {
         "title": {"text": title, "standoff": 6},
         "tickvals": list(ticks),

@@ -20,6 +20,10 @@ def readable(value: Any, digits: int = 6) -> str:
     return str(value)
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
 def picture_address(pixels: NDArray[Any], brightest: float) -> str:
     """A grey picture, dark ink on white, as a `data:` address."""
     ink = np.clip(pixels / brightest, 0, 1)

@@ -109,7 +109,7 @@ def _entry(
         id={"name": key, "kind": kind},
         value=name or "",
         placeholder=title,
-        debounce=True,
+        debounce=300,
         inputProps={"maxLength": LONGEST_NAME},
         **aria(f"Name for {title}"),
     )

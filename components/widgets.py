@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import html
+from dash import Output, html
 from dash.development.base_component import Component
 
 from sta_explorer.components.glossary import GLOSSARY
@@ -53,6 +53,15 @@ def grouped(groups: dict[str, dict[str, str]]) -> Options:
         for group, items in groups.items()
         if items
     ]
+
+
+def busy(element: str) -> html.Div:
+    """Covers its panel with a spinner during a callback that has `running=while_busy(element)`."""
+    return html.Div(id=element, className="busy", hidden=True)
+
+
+def while_busy(element: str) -> list[tuple[Output, Any, Any]]:
+    return [(Output(element, "hidden"), False, True)]
 
 
 def dialog(element: str, title: str, size: str) -> Component:

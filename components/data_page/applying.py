@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html
 from dash.development.base_component import Component
 
 from sta_core.surfaces import u_matrix
@@ -16,10 +16,19 @@ from sta_explorer.components.data_page.sources import (
     file_options,
     source_picker,
 )
+from sta_explorer.components.formats import shortened
 from sta_explorer.components.palette import NEUTRAL, class_colour
 from sta_explorer.components.runs_drawer import run_title
 from sta_explorer.components.tables import data_grid, frame_props
-from sta_explorer.components.widgets import Options, download_button, grouped, hint, problem
+from sta_explorer.components.widgets import (
+    Options,
+    busy,
+    download_button,
+    grouped,
+    hint,
+    problem,
+    while_busy,
+)
 from sta_explorer.data.cells import counted
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.frames import cell_offsets
@@ -43,18 +52,12 @@ def layout(query: Mapping[str, str]) -> html.Div:
         source_picker("apply-table", "Table", []),
         drop_zone("dropped-rows", "Or drop a table"),
     ]
-    applied = dcc.Loading(
-        html.Div(WELCOME, id="applied", className="stack"),
-        delay_show=300,
-        type="circle",
-        color="var(--accent)",
-        parent_className="panel",
-    )
+    applied = [html.Div(WELCOME, id="applied", className="stack"), busy("placing")]
     return html.Div(
         [
             dcc.Store(id="applied-to", data={"map": query.get("map")}),
             html.Div(sources, className="panel stack"),
-            applied,
+            html.Div(applied, className="panel"),
         ],
         id="applying",
     )
@@ -71,15 +74,14 @@ def layout(query: Mapping[str, str]) -> html.Div:
     Input("dropped-map", "data"),
     Input("apply-table", "value"),
     Input("dropped-rows", "data"),
-    Input("table", "data"),
+    Input("data-tabs", "value"),  # The other tab may have added a file to the list.
     State("applied-to", "data"),
+    running=while_busy("placing"),
 )
 def apply_map(*values: Any) -> tuple[Any, ...]:
     runs, person, chosen = current_runs(), current_person(), dict(values[-1])
-    if ctx.triggered_id == "table":  # The other tab has added a file to the list.
-        return (*[no_update] * 4, file_options(maps=False), no_update)
     try:
-        if ctx.triggered_id and (picked := ctx.triggered[0]["value"]):
+        if ctx.triggered_id not in (None, "data-tabs") and (picked := ctx.triggered[0]["value"]):
             part = "map" if ctx.triggered_id.endswith("-map") else "table"
             chosen[part] = runs.library.as_held(person, picked)
         content = _apply(chosen.get("map"), chosen.get("table"))
@@ -158,7 +160,7 @@ def _map(saved: SavedMap, rows: pd.DataFrame) -> Component:
         traces.append(
             {
                 "mode": "markers",
-                "name": figures.plain(name[:30]),
+                "name": figures.plain(shortened(name, 24)),
                 "x": places[chosen, 0].tolist(),
                 "y": places[chosen, 1].tolist(),
                 "text": [f"Row {row + 1} {figures.plain(name)}" for row in rows.index[chosen]],

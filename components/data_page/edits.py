@@ -18,10 +18,13 @@ def edited(data: str | None, control: str, value: Any) -> str | None:
     if control in ("dropped-table", "dropped-metadata"):
         return str(value)
     if control == "table-picker":
-        return library.as_held(current_person(), value) if value else data
+        is_another = value and not (data or "").startswith(value)
+        return library.as_held(current_person(), value) if is_another else data
     if data is None:
         return None
     layout = library.uploads.find(data)[1]
+    if _is_shown_already(data, layout, control, value):
+        return data
     if control in READING_OPTIONS:
         value = value == "yes" if control == "header" and value else value or None
         # Another reading may give other columns, which the old choices would not fit.
@@ -37,6 +40,16 @@ def edited(data: str | None, control: str, value: Any) -> str | None:
 def as_form(reading: Reading) -> dict[str, Any]:
     header = {None: None, True: "yes", False: "no"}[reading.header]
     return {name: getattr(reading, name) for name in READING_OPTIONS} | {"header": header}
+
+
+def _is_shown_already(data: str, layout: Layout, control: str, value: Any) -> bool:
+    library = current_runs().library
+    if control == "sheet":
+        return value is None or value in (layout.reading.sheet, library.table(data).sheet)
+    if control == "labels":
+        return bool(value == [label.column for label in library.dataset(data).labels])
+    shown = as_form(layout.reading) | {"group": layout.choices.group}
+    return control in shown and value == shown[control]
 
 
 def _chosen(layout: Layout, dataset: Dataset, control: str, value: Any) -> Layout:

@@ -16,6 +16,7 @@ def layout(query: Mapping[str, str]) -> Component:
             *(dmc.TabsPanel(part.layout(query), value=name) for name, (_, part) in tabs.items()),
         ],
         value="apply" if "map" in query else "prepare",
+        id="data-tabs",
         className="data-page",
     )
     return page

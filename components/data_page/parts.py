@@ -47,28 +47,28 @@ def reading_options() -> list[Component]:
 def column_grid() -> Component:
     def choice(values: Sequence[str], **more: Any) -> dict[str, Any]:
         editor = {"cellEditor": "agSelectCellEditor", "cellEditorParams": {"values": values}}
-        return {"editable": True, "cellClass": "editable", "width": 104, **editor, **more}
+        return {"editable": True, "cellClass": "editable", "width": 98, **editor, **more}
 
     def text(field: str, title: str, **more: Any) -> dict[str, Any]:
         return {"field": field, "headerName": title, "tooltipField": field, **more}
 
-    wrapped = {"wrapText": True, "autoHeight": True, "cellClass": "wrapped", "minWidth": 130}
+    wrapped = {"wrapText": True, "autoHeight": True, "cellClass": "wrapped", "minWidth": 230}
     has_na = {"function": "params.data.na != null"}
     return data_grid(
         id="columns",
         columnDefs=[
-            text("name", "Column", width=140, pinned="left"),
+            text("name", "Column", width=160, pinned="left"),
             {"field": "role", **choice(list(Role))},
             {"field": "type", **choice(list(Kind))},
             {"field": "missing", "width": 80, "type": "rightAligned"},
             text("reason", "Why", flex=3, **wrapped),
-            text("examples", "Examples", flex=2, minWidth=110),
             {
                 "field": "na",
                 "headerName": "“NA” is",
                 **choice(["missing", "a value"], editable=has_na),
             }
             | {"cellClass": None, "cellClassRules": {"editable": has_na["function"]}},
+            text("examples", "Examples", flex=2, minWidth=180),
         ],
         rowData=[],
         getRowId="params.data.name",

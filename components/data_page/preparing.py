@@ -12,7 +12,7 @@ from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_person, current_runs
 from sta_explorer.components.data_page import edits, parts
 from sta_explorer.components.data_page.sources import drop_zone, file_options, source_picker
-from sta_explorer.components.widgets import hint, problem, term
+from sta_explorer.components.widgets import busy, hint, problem, term, while_busy
 from sta_explorer.data import limits
 from sta_explorer.data.dataset import Dataset, Kind
 from sta_explorer.data.errors import InputError
@@ -46,12 +46,7 @@ def layout(query: Mapping[str, str]) -> html.Div:
     ]
     columns = [
         html.Div(id="table-problem"),
-        dcc.Loading(
-            html.Div(parts.WELCOME, id="table-summary"),
-            delay_show=300,
-            type="circle",
-            color="var(--accent)",
-        ),
+        html.Div(parts.WELCOME, id="table-summary"),
         html.Div(parts.column_grid(), className="once-read fill"),
     ]
     labels = [
@@ -74,7 +69,7 @@ def layout(query: Mapping[str, str]) -> html.Div:
         [
             dcc.Store(id="table", data=linked if is_upload(linked) else None),
             html.Div(source, className="panel stack"),
-            html.Div(columns, className="panel stack"),
+            html.Div([*columns, busy("reading")], className="panel stack"),
             html.Div(labels, className="panel stack once-read"),
         ],
         id="preparing",
@@ -94,11 +89,16 @@ def layout(query: Mapping[str, str]) -> html.Div:
         },
         "data": State("table", "data"),
     },
+    running=while_busy("reading"),
 )
 def edit_table(form: dict[str, Any], data: str | None) -> list[Any]:
     try:
-        if ctx.triggered_id:
-            data = edits.edited(data, ctx.triggered_id, form[ctx.triggered_id])
+        before = data
+        for control in ctx.triggered_prop_ids.values():
+            data = edits.edited(data, control, form[control])
+        # Pickers echo the values that this callback gives them.
+        if ctx.triggered_id and data == before:
+            return [no_update] * len(SHOWN)
         complaint = None
     except InputError as error:
         complaint = problem(str(error))

@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, dcc, html
+from dash import Input, Output, dcc, html
 
 from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_person, current_runs
@@ -51,4 +51,7 @@ def file_options(*, maps: bool) -> Options:
     )
 
 
-browser_callback("uploads", "enableDropZones", Input("dropped-table-zone", "id"))
+# Dash runs a callback for a page that has just opened only if it has an output there.
+browser_callback(
+    "uploads", "enableDropZones", Output("preparing", "data-ready"), Input("preparing", "id")
+)

@@ -16,6 +16,7 @@ from matplotlib.lines import Line2D
 from sta_core.arrays import Floats, Ints
 from sta_core.grid import Grid
 from sta_core.surfaces import u_matrix
+from sta_explorer.components.formats import shortened
 from sta_explorer.components.layers import Layer
 from sta_explorer.components.palette import NEUTRAL
 from sta_explorer.service.frames import cell_offsets
@@ -157,4 +158,4 @@ def _colour_bar(axes: Axes, colours: Any, title: str, ends: list[str]) -> None:
 
 def _key(name: str, colour: str, marker: str = "o") -> Line2D:
     edge = INK if marker == "D" else "none"
-    return Line2D([], [], ls="", marker=marker, mfc=colour, mec=edge, label=name[:40])
+    return Line2D([], [], ls="", marker=marker, mfc=colour, mec=edge, label=shortened(name, 44))

@@ -1,5 +1,7 @@
 """From a file to a map, and away again with the results."""
 
+import html
+
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -11,7 +13,7 @@ def drop(page, store, *files):
 
 
 def cell(page, column, field):
-    return page.locator(f'#columns [row-id="{column}"] [col-id="{field}"]')
+    return page.locator(f'#columns [row-id="{html.escape(column)}"] [col-id="{field}"]')
 
 
 def saved(page, button, folder):
@@ -86,9 +88,8 @@ def test_the_drawer_names_reopens_and_deletes(explore):
     tab.pick("data", "Wine")
     expect(page.locator("#legend")).to_contain_text("cultivar")
     page.get_by_role("button", name="Runs").click()
-    page.get_by_label("Name for garden.csv, κ = 0.7").fill("<b>Keeper</b>")
-    with page.expect_response("**/_dash-update-component"):
-        page.keyboard.press("Enter")
+    with page.expect_response(lambda reply: "Keeper" in (reply.request.post_data or "")):
+        page.get_by_label("Name for garden.csv, κ = 0.7").fill("<b>Keeper</b>")
     page.locator(".history li", has_text="soil").get_by_role("link", name="Open").click()
     tab.wait_for(run=run)
     page.get_by_role("button", name="Runs").click()

@@ -33,7 +33,8 @@ def test_a_case_worked_by_hand(fit):
     assert fitted.notes() == {"x": "1 missing value filled with the median, 20"}
     restored = {"x": [10, 20, 20, 50], "flag": [0, 1, 1, 0], "c": [*"aaab"]}
     assert fitted.inverse(matrix).to_dict("list") == restored
-    assert_allclose(fitted.missing_share(dataset.table), [0, 0, 1 / 3, 0])
+    gaps = pd.DataFrame({"x": [1, None], "flag": [0, 1], "c": ["a", "NA"]})
+    assert_allclose(fitted.missing_share(gaps), [0, 2 / 3])
 
 
 def test_held_out_rows_have_no_say(dataset_of):
