@@ -17,13 +17,13 @@ from sta_core.trained_map import winning_units
 from sta_core.training import train as train_map
 
 # A row's neighbourhood is this share of the landmarks: a fixed sample of the rows.
-NEIGHBOUR_SHARE = 0.1
+NEIGHBOUR_SHARE = 0.15
 MIN_NEIGHBOURS = 10
 MOST_LANDMARKS = 1_500
 # Maps without labels for each κ. Every pairing of the two sets is one control.
 CONTROL_SEEDS = 3
-# So few controls seldom show a row's worst case. This share of all rows' scatter is added to it.
-MARGIN_QUANTILE = 0.99
+# So few controls seldom show a row's worst case. This much is added to the worst one seen.
+MARGIN = 0.1
 # Rows × units, for each map.
 MAX_PLACING_WORK = 300_000_000
 
@@ -63,7 +63,8 @@ def who_moved(train: Rows, held_out: Rows, recipe: Recipe, kappas: tuple[float, 
 
     shown, repeated = map(change, *(seeded(kappa, 2) for kappa in kappas))
     unlabelled = [map(_without_labels, seeded(kappa, CONTROL_SEEDS)) for kappa in kappas]
-    expected = _upper_bound(np.array([change(*pair) for pair in product(*unlabelled)]))
+    controls = [change(*pair) for pair in product(*unlabelled)]
+    expected = (np.max(controls, axis=0) + MARGIN).clip(max=1)
     excess = (np.minimum(shown, repeated) - expected).clip(min=0)
 
     figures, examined = np.zeros((3, len(rows)), np.float32), np.zeros(len(rows), bool)
@@ -119,10 +120,3 @@ def _without_labels(recipe: Recipe) -> Recipe:
     plain = replace(recipe, anchor=1.0)
     faded, full = (rates_at(0, plain, kappa, 0).anchor for kappa in (recipe.kappa, 0))
     return replace(recipe, kappa=0.0, anchor=recipe.anchor * (faded / full))
-
-
-def _upper_bound(controls: Floats) -> Floats:
-    """Each row's largest change over the controls (n_controls, n), with a margin."""
-    margin = np.quantile(controls - controls.mean(axis=0), MARGIN_QUANTILE)
-    bound: Floats = (controls.max(axis=0) + margin).clip(max=1)
-    return bound

@@ -1,6 +1,6 @@
 """The paper's baseline: a perceptron with a two-unit layer, trained on the STA's loss (Eq. 5)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +12,7 @@ from sta_core.batches import batch_index
 from sta_core.initialisation import class_weights, initial_network
 from sta_core.methods.fitted import Fitted
 from sta_core.recipe import Recipe
-from sta_core.rows import Rows
+from sta_core.rows import UNLABELLED, Rows
 
 HIDDEN_UNITS = 64
 STEPS = 3_000
@@ -22,16 +22,28 @@ _MAP_LAYER = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
-    """Inputs, and for each output its target and its weight in the loss."""
+class Targets:
+    """Eq. 5 as one weighted squared error over the decoder's outputs, then the classifier's."""
 
-    inputs: Floats
-    targets: Floats
-    weights: Floats
+    decoder_low: Floats
+    decoder_span: Floats
+    class_weights: Floats
+    kappa: float
+
+    def of(self, rows: Rows) -> tuple[Floats, Floats]:
+        """Each output's target and weight, shape (n, k + classes)."""
+        decoded = (rows.values - self.decoder_low) / self.decoder_span
+        one_hot = rows.labels[:, None] == np.arange(len(self.class_weights))
+        by_feature = (1 - self.kappa) * self.decoder_span**2 / rows.n_features
+        by_row = self.kappa * (one_hot @ self.class_weights[:, None]) / max(one_hot.shape[1], 1)
+        weights = np.broadcast_to(by_feature, decoded.shape), np.broadcast_to(by_row, one_hot.shape)
+        return np.hstack([decoded, one_hot]), np.hstack(weights)
 
 
 def encoder(rows: Rows, recipe: Recipe) -> Fitted:
-    return fit_mlp(rows, recipe, kappa=0.0)
+    # Not even the number of classes may shape the picture.
+    unlabelled = replace(rows, labels=np.full(len(rows), UNLABELLED), n_classes=0)
+    return fit_mlp(unlabelled, recipe, kappa=0.0)
 
 
 def classifier(rows: Rows, recipe: Recipe) -> Fitted:
@@ -41,28 +53,17 @@ def classifier(rows: Rows, recipe: Recipe) -> Fitted:
 def fit_mlp(rows: Rows, recipe: Recipe, kappa: float) -> Fitted:
     """Only the recipe's seed matters: its other settings are a grid's."""
     start, spread = initial_network(rows, recipe)
-    mean, by_class = rows.values.mean(axis=0), class_weights(rows)
-    low, span = start.decoder_low, start.decoder_span
-    decoder_weights = (1 - kappa) * span**2 / rows.n_features
-    # At κ=0 not even the number of classes may shape the map.
-    classes = np.arange(rows.n_classes if kappa else 0)
-
-    def batch_at(step: int) -> Batch:
-        chosen = rows.take(batch_index(len(rows), recipe.batch_size(len(rows)), recipe.seed, step))
-        one_hot = (chosen.labels[:, None] == classes).astype(np.float32)
-        row_weights = kappa * (one_hot @ by_class[classes]) / max(len(classes), 1)
-        weights = np.empty((len(chosen), len(span) + len(classes)), np.float32)
-        weights[:, : len(span)], weights[:, len(span) :] = decoder_weights, row_weights[:, None]
-        targets = np.hstack([(chosen.values - low) / span, one_hot])
-        return Batch((chosen.values - mean) / spread, targets, weights)
-
-    layers = random_layers(len(span), len(span) + len(classes), recipe.seed)
+    mean, size = rows.values.mean(axis=0), recipe.batch_size(len(rows))
+    targets = Targets(start.decoder_low, start.decoder_span, class_weights(rows), kappa)
+    layers = random_layers(len(mean), len(mean) + rows.n_classes, recipe.seed)
     # Each output starts at its target's mean, as the STA's do.
-    layers[-1][-1] = -np.concatenate([start.decoder[-1], start.classifier[-1, classes]])
+    layers[-1][-1] = -np.concatenate([start.decoder[-1], start.classifier[-1]])
     moments = [Moments.zeros(layer) for layer in layers]
     for step in range(STEPS):
+        batch = rows.take(batch_index(len(rows), size, recipe.seed, step))
+        gradients = layer_gradients(layers, (batch.values - mean) / spread, *targets.of(batch))
         rate = RATE * min(1.0, 2 * (1 - step / STEPS))
-        for n, gradient in enumerate(layer_gradients(layers, batch_at(step))):
+        for n, gradient in enumerate(gradients):
             layers[n], moments[n] = descend(layers[n], gradient, moments[n], rate, step + 1)
     return Fitted(lambda values: activations(layers[:_MAP_LAYER], (values - mean) / spread)[-1])
 
@@ -85,12 +86,14 @@ def activations(layers: list[Floats], inputs: Floats) -> list[Floats]:
     return outputs
 
 
-def layer_gradients(layers: list[Floats], batch: Batch) -> list[Floats]:
+def layer_gradients(
+    layers: list[Floats], values: Floats, targets: Floats, weights: Floats
+) -> list[Floats]:
     """The gradient of the mean over rows of `sum(weights * (outputs - targets)²) / 2`."""
-    *inputs, logits = activations(layers, batch.inputs)
+    *inputs, logits = activations(layers, values)
     # Further out, the sigmoid's slope is a slow float32 denormal.
     outputs = expit(logits.clip(-20, 20))
-    delta = batch.weights * (outputs - batch.targets) * outputs * (1 - outputs) / len(outputs)
+    delta = weights * (outputs - targets) * outputs * (1 - outputs) / len(outputs)
     gradients: list[Floats] = []
     for n in reversed(range(len(layers))):
         gradients.insert(0, np.vstack([inputs[n].T @ delta, delta.sum(axis=0)]))

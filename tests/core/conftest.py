@@ -2,12 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_digits, load_iris
 from sklearn.preprocessing import minmax_scale
 from threadpoolctl import threadpool_limits
 
 from sta_core.grid import Grid
 from sta_core.network import Network
+from sta_core.recipe import Recipe
 from sta_core.rows import Rows
 
 
@@ -44,4 +45,31 @@ def network() -> Network:
         decoder_span=np.ones(5),
         sigma=0.6,
         width=2.5,
+    )
+
+
+@pytest.fixture
+def digits() -> Rows:
+    features, labels = load_digits(return_X_y=True)
+    return Rows.of(features / 16, labels, 10)
+
+
+@pytest.fixture(
+    params=["no labels", "some labels", "one-row classes", "one feature", "all alike", "one row"]
+)
+def awkward(request) -> tuple[Rows, Rows, Recipe]:
+    """Training rows, held-out rows and a short recipe."""
+    values, labels = np.random.default_rng(3).random((60, 3)), np.arange(60)
+    rows, n_train = {
+        "no labels": (Rows.of(values), 50),
+        "some labels": (Rows.of(values, labels % 3 - 1, 2), 60),
+        "one-row classes": (Rows.of(values, labels, 200), 50),
+        "one feature": (Rows.of(values[:, :1].round(1), labels % 2, 2), 50),
+        "all alike": (Rows.of(np.zeros_like(values), labels % 2, 2), 50),
+        "one row": (Rows.of(values[:1], [0], 1), 1),
+    }[request.param]
+    return (
+        rows.take(slice(n_train)),
+        rows.take(slice(n_train, None)),
+        Recipe(1, Grid(3, 5), epochs=5),
     )
