@@ -41,3 +41,12 @@ export function toast(text) {
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => byId("toast").replaceChildren(), TOAST_MS);
 }
+
+/** A line of text beside the pointer. An empty one hides it. */
+export function showTip(text, { clientX = 0, clientY = 0 } = {}) {
+  const tip = byId("tip");
+  tip.textContent = text;
+  if (!text) return;
+  const left = Math.min(clientX + 14, innerWidth - tip.offsetWidth - 4);
+  Object.assign(tip.style, { left: `${left}px`, top: `${clientY + 14}px` });
+}

@@ -10,14 +10,20 @@ import { Measures } from "./measures.js";
 import { PlaybackBar } from "./playback_bar.js";
 import { Player } from "./player.js";
 import { RowPointer } from "./row_pointer.js";
+import { Scrub } from "./scrub.js";
 
 const WEIGHTS_PAUSE_MS = 1000;
+const LANDING_MS = 2000;
 
 class Explore {
   player = null;
   layers = null;
+  scrub = null;
+  /** While the slider moves through a sweep: its κ, the scene, and when it was let go. */
+  #sliding = null;
   #picture = null;
   #drawn = [];
+  #finished = null;
   #weights = { version: null, at: 0 };
 
   constructor(pinned) {
@@ -42,7 +48,7 @@ class Explore {
     });
     onThemeChange(() => this.show({ force: true }));
     addEventListener("keydown", (event) => event.key === "Escape" && this.togglePin(null));
-    mirrorSlider();
+    followSlider((kappa) => this.#slide(kappa), () => this.#release());
   }
 
   watch(run) {
@@ -54,7 +60,9 @@ class Explore {
       this.map.select(null);
     }
     if (before && !sameGround(before, run)) this.map.setZoom(null);
-    this.player = run.id ? new Player(run, () => this.show()) : null;
+    if (!this.scrub?.covers(run)) this.#sliding = null;
+    const skipsPlayback = this.#sliding !== null;
+    this.player = run.id ? new Player(run, () => this.show(), { skipsPlayback }) : null;
     if (!before || !sameGround(before, run)) this.#clear();
     this.show();
   }
@@ -66,6 +74,12 @@ class Explore {
     this.show();
   }
 
+  setSweep(sweep) {
+    this.#sliding = null;
+    byId("kappa").dataset.scrubs = false;
+    this.scrub = sweep && new Scrub(sweep, () => (byId("kappa").dataset.scrubs = true));
+  }
+
   togglePin(row) {
     this.pointer.pin(row === this.pointer.pinned ? null : row);
     this.show();
@@ -74,25 +88,57 @@ class Explore {
   show({ force = false } = {}) {
     const { player, layers } = this;
     this.bar.show(player);
+    this.#announceFinish();
+    if (this.#hasLanded) this.#sliding = null;
     // Until the next run's first frame, the last map stays, so that the slider never blinks.
-    if (!player?.frame || !layers || !sameGround(layers.run, player.run)) return;
+    const hasPicture = this.#sliding || player?.frame;
+    if (!hasPicture || !layers || !sameGround(layers.run, player.run)) return;
     this.#announceWeights();
-    const causes = [player.frame, layers, this.pointer.pinned, player.isAtLatest];
+    const causes = [this.#sliding?.kappa ?? player.frame, layers, this.pointer.pinned, player.isAtLatest];
     if (!force && causes.every((cause, i) => cause === this.#drawn[i])) return;
     this.#drawn = causes;
-    const { frame, stream: { scene } } = player;
+    const scene = this.#sliding?.scene ?? player.stream.scene;
+    const { frame, places } = this.#sliding
+      ? this.scrub.at(this.#sliding.kappa, scene)
+      : { frame: player.frame, places: positions(scene, player.frame.units) };
     this.#picture = {
       scene,
       frame,
+      places,
       layer: layers.points,
       codes: pointCodes(layers.points, scene, frame),
-      places: positions(scene, frame.units),
       shading: unitShading(layers.units, frame),
       pinned: scene.rows.indexOf(this.pointer.pinned),
     };
     this.map.draw(this.#picture);
-    this.measures.show(player);
+    if (this.#sliding) this.measures.showFigures(frame);
+    else this.measures.show(player);
     this.#showLegend();
+  }
+
+  #slide(kappa) {
+    if (!this.#picture || !this.scrub?.covers(this.player?.run)) return;
+    this.#sliding = { kappa, scene: this.#picture.scene, releasedAt: null };
+    requestAnimationFrame(() => this.show());
+  }
+
+  #release() {
+    if (this.#sliding) this.#sliding.releasedAt ??= performance.now();
+    this.show();
+  }
+
+  /** After a release the scrubbed picture waits for the true run, but not for a slow one. */
+  get #hasLanded() {
+    const { run, stream } = this.player ?? {};
+    if (!this.#sliding?.releasedAt || Math.abs(run.kappa - this.#sliding.kappa) > 1e-6) return false;
+    const hasWaited = performance.now() - this.#sliding.releasedAt > LANDING_MS;
+    return (stream.isComplete && this.player.isAtLatest) || hasWaited;
+  }
+
+  #announceFinish() {
+    const finished = this.player?.stream.isComplete ? this.player : null;
+    if (finished && finished !== this.#finished) setStore("finished", [finished.run.id, Date.now()]);
+    this.#finished = finished;
   }
 
   get #usesWeights() {
@@ -142,12 +188,20 @@ function readZoom(text) {
   return isBox ? { x: [left, right], y: [bottom, top] } : null;
 }
 
-/** Dash hears of the slider only on release; the figure above it follows the thumb. */
-function mirrorSlider() {
+/** Dash hears of the slider only on release, so its thumb is watched directly. */
+function followSlider(onMove, onRelease) {
   const thumb = byId("kappa").querySelector("[role=slider]");
-  new MutationObserver(() =>
-    setText(byId("kappa-value"), Number(thumb.getAttribute("aria-valuenow")).toFixed(2)),
-  ).observe(thumb, { attributeFilter: ["aria-valuenow"] });
+  let isHeld = false;
+  new MutationObserver(() => {
+    const kappa = Number(thumb.getAttribute("aria-valuenow"));
+    setText(byId("kappa-value"), kappa.toFixed(2));
+    onMove(kappa);
+    if (!isHeld) onRelease();
+  }).observe(thumb, { attributeFilter: ["aria-valuenow"] });
+  byId("kappa").addEventListener("pointerdown", () => (isHeld = true));
+  for (const name of ["pointerup", "pointercancel"]) {
+    addEventListener(name, () => isHeld && ((isHeld = false), onRelease()));
+  }
 }
 
 let page = null;
@@ -157,5 +211,6 @@ const opened = (pinned) => (page ??= new Explore(pinned));
 
 export const watch = (run, pinned) => void (run ? opened(pinned).watch(run) : opened(pinned).show());
 export const setLayers = (layers, pinned) => void opened(pinned).setLayers(layers);
+export const setSweep = (sweep) => void page?.setSweep(sweep);
 export const train = () => void page?.player?.restart();
 export const unpin = () => void page?.togglePin(null);

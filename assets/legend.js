@@ -74,7 +74,7 @@ function markerKey() {
   return element("div", { className: "markers" }, marker("training", "dot"), marker("held-out", "diamond"));
 }
 
-function entry(tag, { name, colour }, shape, properties = {}) {
+export function entry(tag, { name, colour }, shape, properties = {}) {
   const swatch = element("span", { className: `swatch ${shape}` });
   swatch.style.background = colour;
   const label = element("span", { className: "name" }, name);

@@ -21,14 +21,18 @@ export class Measures {
     new ResizeObserver(() => this.#timer && this.show(this.player)).observe(byId("measures"));
   }
 
-  show(player) {
-    this.player = player;
-    const frame = player?.frame;
+  showFigures(frame) {
     for (const node of byId("measures").querySelectorAll("[data-measure]")) {
       const { measure, part } = node.dataset;
       const value = frame?.[part][measure];
       setText(node, value == null ? "–" : (FORMATS[measure] ?? percent)(value));
     }
+  }
+
+  show(player) {
+    this.player = player;
+    const frame = player?.frame;
+    this.showFigures(frame);
     setText(byId("measured-on"), frame ? caveats(player.stream.scene, frame) : "");
     // Curves cost as much to draw as a small map, and need not keep up with it.
     clearTimeout(this.#timer);

@@ -12,7 +12,7 @@ export class Player {
   isPlaying = true;
   #position = 0;
   #stopAt = Infinity;
-  #isUntouched = true;
+  #skipsPlayback;
   #isClosed = false;
   #isTicking = false;
   #steering = Promise.resolve();
@@ -20,7 +20,8 @@ export class Player {
   #wake = () => {};
 
   /** `onChange` is called whenever there may be something new to show. */
-  constructor(run, onChange) {
+  constructor(run, onChange, { skipsPlayback }) {
+    this.#skipsPlayback = skipsPlayback || WANTS_LESS_MOTION.matches;
     this.run = run;
     this.stream = streamOf(run.id);
     this.onChange = onChange;
@@ -46,7 +47,7 @@ export class Player {
 
   play(stopAt = Infinity) {
     if (this.stream.isComplete && this.isAtLatest) this.#position = 0;
-    this.#isUntouched = false;
+    this.#skipsPlayback = false;
     this.isPlaying = true;
     this.#stopAt = stopAt;
     this.#steer("resume");
@@ -54,7 +55,7 @@ export class Player {
   }
 
   pause(action = "pause") {
-    this.#isUntouched = false;
+    this.#skipsPlayback = false;
     this.isPlaying = false;
     this.#steer(action);
     this.onChange();
@@ -62,7 +63,7 @@ export class Player {
 
   /** Looking back leaves the training running. */
   seek(index) {
-    this.#isUntouched = false;
+    this.#skipsPlayback = false;
     this.isPlaying = false;
     this.#position = Math.max(0, Math.min(index, this.#lastIndex));
     this.onChange();
@@ -98,7 +99,7 @@ export class Player {
       await this.#steering;
       if (!this.stream.isComplete) await this.stream.pull();
       if (this.#isClosed) return;
-      const skipsAhead = WANTS_LESS_MOTION.matches ? this.#isUntouched : !polls && this.run.seenBefore;
+      const skipsAhead = this.#skipsPlayback || (polls === 0 && this.run.seenBefore);
       if (skipsAhead) this.#position = Math.max(this.#lastIndex, 0);
       if (steers === this.#steers) this.#followReport();
       this.#tick();

@@ -1,6 +1,6 @@
 // The row under the pointer and the pinned row. The server describes them in the row panel.
 
-import { byId, count, setStore } from "./dom.js";
+import { byId, count, setStore, showTip } from "./dom.js";
 import { updateLink } from "./link.js";
 
 const SETTLE_MS = 60; // A pointer that only passes over a row asks the server nothing.
@@ -16,10 +16,9 @@ export class RowPointer {
 
   /** With no row under the pointer the panel keeps the last one, unless a row is pinned. */
   hover(position, event, scene, frame) {
-    const tip = byId("tip");
     clearTimeout(this.#timer);
     if (position === null) {
-      tip.replaceChildren();
+      showTip("");
       if (this.pinned !== null) this.#setHovered(null);
       return;
     }
@@ -27,16 +26,13 @@ export class RowPointer {
     const [label, predicted] = [scene.labels, frame.predicted].map(
       (codes) => scene.class_names[codes[position]],
     );
-    tip.textContent = [
+    const parts = [
       `Row ${count(row + 1)}`,
       label,
       predicted !== label && `predicted ${predicted}`,
       scene.is_held_out[position] && "held-out",
-    ]
-      .filter(Boolean)
-      .join(" · ");
-    const left = Math.min((event?.clientX ?? 0) + 14, innerWidth - tip.offsetWidth - 4);
-    Object.assign(tip.style, { left: `${left}px`, top: `${(event?.clientY ?? 0) + 14}px` });
+    ];
+    showTip(parts.filter(Boolean).join(" · "), event);
     this.#timer = setTimeout(() => this.#setHovered(row), SETTLE_MS);
   }
 

@@ -4,7 +4,7 @@ import { toast } from "./dom.js";
 import { fromLink, updateLink } from "./link.js";
 
 const CARRIED = new Set(
-  "data label kappa grid epochs n0 n_inf sigma prototype_rate output_rate anchor seed held_out".split(" "),
+  "data label kappa grid epochs n0 n_inf sigma prototype_rate output_rate anchor seed held_out shuffled".split(" "),
 );
 
 export function switchTheme(clicks) {
@@ -30,6 +30,15 @@ export async function share() {
 }
 
 export const complain = ({ text }) => void toast(text);
+
+/** A choice of data or label opens the page again. Other data starts from its own defaults. */
+export function reopen(_values, { triggered, triggered_id }) {
+  if (!triggered_id || !triggered[0].value) return;
+  const query = new URLSearchParams(location.search);
+  if (triggered_id.opens === "data") for (const name of CARRIED) name === "kappa" || query.delete(name);
+  query.set(triggered_id.opens, triggered[0].value);
+  location.search = query;
+}
 
 // Another page opens on the same data and settings; the rest of a view belongs to its own page.
 addEventListener("click", ({ target }) => {

@@ -25,6 +25,12 @@ function unpack(buffer) {
   return messages;
 }
 
+export async function fetchMessages(address) {
+  const response = await fetch(address);
+  if (!response.ok) throw Object.assign(new Error(response.statusText), { status: response.status });
+  return unpack(await response.arrayBuffer());
+}
+
 /** What the browser has of one run: its report, its scene and its frames so far. */
 class Stream {
   report = { status: "queued", progress: 0, claimed: true };
@@ -43,21 +49,16 @@ class Stream {
   async pull() {
     const start = this.#messageCount();
     try {
-      const response = await fetch(`api/runs/${this.id}/frames?start=${start}`);
-      if (response.status === 404) {
-        this.report = { status: "failed", error: "It is no longer on the server." };
-        return;
-      }
-      if (!response.ok) throw new Error(response.statusText);
-      const [report, ...messages] = unpack(await response.arrayBuffer());
+      const [report, ...messages] = await fetchMessages(`api/runs/${this.id}/frames?start=${start}`);
       // Another pull may have landed meanwhile.
       const fresh = messages.slice(this.#messageCount() - start);
       this.scene ??= fresh.shift() ?? null;
       this.frames.push(...fresh);
       this.report = report;
       this.isOffline = false;
-    } catch {
-      this.isOffline = true;
+    } catch ({ status }) {
+      this.isOffline = status !== 404;
+      if (status === 404) this.report = { status: "failed", error: "It is no longer on the server." };
     }
   }
 

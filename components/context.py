@@ -1,9 +1,14 @@
 """What a callback or a route can reach: the service, the person asking, and the cache."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from flask import Flask, current_app, g
 from flask_caching import Cache
 
 from sta_explorer.service.runs import Runs
+
+Value = TypeVar("Value")
 
 # Holds only what can be computed again, and only in memory.
 cache = Cache(
@@ -14,6 +19,13 @@ cache = Cache(
 def attach(server: Flask, runs: Runs) -> None:
     server.extensions["runs"] = runs
     cache.init_app(server)
+
+
+def remembered(key: str, compute: Callable[[], Value]) -> Value:
+    value: Value | None = cache.get(key)
+    if value is None:
+        cache.set(key, value := compute())
+    return value
 
 
 def current_runs() -> Runs:

@@ -23,6 +23,10 @@ GLOSSARY = {
     "Labels": "Columns of classes that can steer the map; none is a feature, and the first leads.",
     "Bands": "How many classes of about equal size to cut the first label's numbers into.",
     "Hold out by": "Keeps each group, such as a subject or batch, wholly in training or held out.",
+    "Shuffled labels": "Deals the labels out at random, to show what a map makes of pure noise.",
+    "Seeds": "How many times to repeat each κ, each time with another split and training order.",
+    "Trustworthiness": "How far neighbours in the picture are neighbours in the data; 1 is best.",
+    "Neighbour accuracy": "The share of held-out rows whose nearest points give their class.",
     "Background": "Shades each unit; the U-matrix is strong where neighbouring units differ.",
 }
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sta_explorer.components.context import cache
+from sta_explorer.components.context import remembered
 from sta_explorer.components.formats import readable
 from sta_explorer.components.palette import LEVEL_COLOURS, NEUTRAL, RIGHT, WRONG, class_colour
 from sta_explorer.data.dataset import Dataset
@@ -120,10 +120,7 @@ def _from_weights(subject: Subject, make: Callable[[RunView], Layer]) -> Layer:
 
 
 def _cluster_layer(view: RunView, k: int | None) -> Layer:
-    key = f"kmeans/{view.version}/{k}"
-    if (clusters := cache.get(key)) is None:
-        clusters = view.clusters(k).tolist()
-        cache.set(key, clusters)
+    clusters = remembered(f"kmeans/{view.version}/{k}", lambda: view.clusters(k).tolist())
     names = [f"cluster {number + 1}" for number in range(max(clusters) + 1)]
     return {"title": "k-means", "values": clusters, "groups": groups(names)}
 

@@ -1,9 +1,12 @@
 """Reading a view from a link. What cannot be used is named, and the rest still applies."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from dash import html
+
 from sta_explorer.components.context import current_runs
+from sta_explorer.components.widgets import problem
 from sta_explorer.data.catalog import NeedsDownload
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
@@ -20,6 +23,20 @@ class LinkedRun:
     @property
     def label(self) -> str | None:
         return self.settings.label or (self.dataset.default_label if self.dataset else None)
+
+    def choice(
+        self, query: Mapping[str, str], name: str, options: Collection[str], usual: str = ""
+    ) -> str:
+        """The link's value for `name`, if it is an option. The default is `usual`, or the first."""
+        if query.get(name) in options:
+            return query[name]
+        if name in query:
+            self.complaints.append(f"There is no {name} called {query[name][:40]}.")
+        return usual or next(iter(options))
+
+    def notice(self) -> html.Div | None:
+        sentences = " ".join(self.complaints)
+        return problem(f"{sentences} The default is used instead.") if sentences else None
 
 
 def read_link(query: Mapping[str, str]) -> LinkedRun:

@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 
 from sta_explorer.components import runs_drawer
 from sta_explorer.components.browser import browser_callback
+from sta_explorer.components.compare import page as compare
 from sta_explorer.components.data_page import page as data_page
 from sta_explorer.components.explore import page as explore
 from sta_explorer.components.widgets import aria, hint, icon_button
@@ -23,6 +24,7 @@ INDEX = """<!DOCTYPE html>
 
 PAGES: dict[str, tuple[str, Callable[[Mapping[str, str]], Component]]] = {
     "": ("Explore", explore.layout),
+    "compare": ("Compare", compare.layout),
     "data": ("Data", data_page.layout),
 }
 

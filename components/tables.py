@@ -6,7 +6,9 @@ import dash_ag_grid as dag
 import pandas as pd
 from dash.development.base_component import Component
 
-from sta_explorer.components.formats import readable
+from sta_core.arrays import Ints
+from sta_explorer.components.formats import picture_address, readable
+from sta_explorer.data.dataset import Dataset, Role
 
 MOST_COLUMNS = 100
 
@@ -23,6 +25,45 @@ def data_grid(options: dict[str, Any] | None = None, **props: Any) -> Component:
         dashGridOptions=usual | (options or {}), className="grid", style={"height": "100%"}, **props
     )
     return grid
+
+
+def row_grid(element: str, dataset: Dataset, rows: Ints, leading: pd.DataFrame) -> Component:
+    """Some of a data set's rows, to sort and to select. Each line's `row` counts from 1."""
+    selection = {"mode": "multiRow", "enableClickSelection": True}
+    options = {"rowSelection": selection | {"checkboxes": False, "headerCheckbox": False}}
+    return data_grid(options, id=element, **row_props(dataset, rows, leading))
+
+
+def row_props(dataset: Dataset, rows: Ints, leading: pd.DataFrame) -> dict[str, Any]:
+    """The `leading` columns, then the rows' own values or, for pictures, the picture."""
+    pixels = dataset.features(None) if dataset.image_shape else []
+    hidden = {
+        *leading.columns,
+        *pixels,
+        *(c.name for c in dataset.columns if c.role is Role.ignored),
+    }
+    names = [name for name in dataset.table.columns if name not in hidden][:MOST_COLUMNS]
+    own = dataset.table[names].iloc[rows].reset_index(drop=True)
+    props = frame_props(pd.concat([leading, own], axis=1))
+    columns = [{"field": "row", "headerName": "row", "width": 76, "pinned": "left"}]
+    for line, row in zip(props["rowData"], rows.tolist(), strict=True):
+        line["row"] = row + 1
+    if dataset.image_shape:
+        columns.append(
+            {
+                "field": "picture",
+                "headerName": "",
+                "width": 50,
+                "sortable": False,
+                "cellRenderer": "Picture",
+            }
+        )
+        values = dataset.table.iloc[rows][pixels].to_numpy(dtype=float)
+        for line, picture in zip(props["rowData"], values, strict=True):
+            line["picture"] = picture_address(
+                picture.reshape(dataset.image_shape), values.max() or 1
+            )
+    return props | {"columnDefs": columns + props["columnDefs"]}
 
 
 def frame_props(frame: pd.DataFrame) -> dict[str, Any]:

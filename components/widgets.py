@@ -1,10 +1,10 @@
 """Small parts that every page shares."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Output, html
+from dash import Output, dcc, html
 from dash.development.base_component import Component
 
 from sta_explorer.components.glossary import GLOSSARY
@@ -62,6 +62,22 @@ def busy(element: str) -> html.Div:
 
 def while_busy(element: str) -> list[tuple[Output, Any, Any]]:
     return [(Output(element, "hidden"), False, True)]
+
+
+def poll(element: str) -> dcc.Interval:
+    """Ticks while a callback sets its `max_intervals` to -1."""
+    return dcc.Interval(id=element, interval=1000, max_intervals=0)
+
+
+def while_polling(element: str) -> list[tuple[Output, Any, Any]]:
+    """Dash drops a reply that a newer request has overtaken, so a poll waits for its reply."""
+    return [(Output(element, "disabled"), True, False)]
+
+
+def plain_table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> html.Table:
+    head = html.Tr([html.Th(title, scope="col") for title in header])
+    body = [html.Tr([html.Th(name, scope="row"), *map(html.Td, rest)]) for name, *rest in rows]
+    return html.Table([html.Thead(head), html.Tbody(body)], className="values")
 
 
 def dialog(element: str, title: str, size: str) -> Component:

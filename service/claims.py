@@ -1,10 +1,17 @@
-"""Who wants which run. A run advances while someone's claim on it is active."""
+"""Who wants which run. A run advances while someone's claim on it is active.
+
+A claim is on a run that the person watches, or is part of a named batch of theirs. A watched
+claim on a finished run stays, as their history; a batch's claims last only until their runs end.
+"""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
 from sta_explorer.service.database import Database
+
+_WATCHED = "person = ? AND batch = ''"
 
 
 class ClaimState(StrEnum):
@@ -15,13 +22,16 @@ class ClaimState(StrEnum):
 
 class Priority(IntEnum):
     WATCHED = 0
-    BACKGROUND = 1
+    ASKED_FOR = 1
+    IDLE = 2
+    """Nobody has asked yet, but they probably will."""
 
 
 @dataclass(frozen=True)
 class Claim:
     person: str
     run: str
+    batch: str
     state: str
     priority: int
     tab: str | None
@@ -33,19 +43,19 @@ class Claims:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, person: str, run: str, priority: Priority, tab: str | None) -> None:
-        """Claim a run. A browser tab watches one run, so it lets go of the one before."""
+    def watch(self, person: str, run: str, tab: str | None) -> None:
+        """A browser tab watches one run, so it lets go of the one before."""
         self.release(person, tab, keep=run)
         self._database.execute(
             "INSERT INTO claims (person, run, priority, tab, touched) VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT DO UPDATE SET priority = min(priority, excluded.priority),"
-            " tab = coalesce(excluded.tab, tab), touched = excluded.touched",
-            *(person, run, priority, tab, time.time()),
+            " ON CONFLICT DO UPDATE"
+            " SET tab = coalesce(excluded.tab, tab), touched = excluded.touched",
+            *(person, run, Priority.WATCHED, tab, time.time()),
         )
 
     def release(self, person: str, tab: str | None, keep: str = "") -> None:
-        """Drop a tab's claim. One on a finished or named run stays, as the person's history."""
-        left, values = "person = ? AND tab = ? AND run != ?", (person, tab, keep)
+        """Drop a tab's claim, unless its run is finished or named."""
+        left, values = f"{_WATCHED} AND tab = ? AND run != ?", (person, tab, keep)
         with self._database.transaction() as connection:
             connection.execute(
                 f"DELETE FROM claims WHERE {left} AND name IS NULL"
@@ -56,19 +66,24 @@ class Claims:
 
     def get(self, person: str, run: str) -> Claim | None:
         rows = self._database.execute(
-            "SELECT * FROM claims WHERE person = ? AND run = ?", person, run
+            f"SELECT * FROM claims WHERE {_WATCHED} AND run = ?", person, run
         )
         return Claim(**rows[0]) if rows else None
 
     def of(self, person: str) -> list[Claim]:
         rows = self._database.execute(
-            "SELECT * FROM claims WHERE person = ? ORDER BY touched DESC", person
+            f"SELECT * FROM claims WHERE {_WATCHED} ORDER BY touched DESC", person
         )
         return [Claim(**row) for row in rows]
 
     def rename(self, person: str, run: str, name: str | None) -> None:
         self._database.execute(
-            "UPDATE claims SET name = ? WHERE person = ? AND run = ?", name, person, run
+            f"UPDATE claims SET name = ? WHERE {_WATCHED} AND run = ?", name, person, run
+        )
+
+    def set_state(self, person: str, run: str, state: ClaimState) -> None:
+        self._database.execute(
+            f"UPDATE claims SET state = ? WHERE {_WATCHED} AND run = ?", state, person, run
         )
 
     def drop(self, person: str, run: str) -> bool:
@@ -77,16 +92,33 @@ class Claims:
             sql = "DELETE FROM claims WHERE person = ? AND run = ?"
             return connection.execute(sql, (person, run)).rowcount > 0
 
-    def set_state(self, person: str, run: str, state: ClaimState) -> None:
-        self._database.execute(
-            "UPDATE claims SET state = ? WHERE person = ? AND run = ?", state, person, run
-        )
+    def drop_all(self, run: str) -> None:
+        self._database.execute("DELETE FROM claims WHERE run = ?", run)
 
-    def waiting(self) -> list[Claim]:
-        """The active claims on unfinished runs, oldest first."""
+    def replace_batch(
+        self, person: str, batch: str, runs: Sequence[str], priority: Priority
+    ) -> None:
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM claims WHERE person = ? AND batch = ?", (person, batch))
+            connection.executemany(
+                "INSERT OR IGNORE INTO claims (person, run, batch, priority, touched)"
+                " SELECT ?, id, ?, ?, ? FROM runs WHERE id = ? AND status = 'pending'",
+                [(person, batch, priority, time.time(), run) for run in runs],
+            )
+
+    def in_batch(self, person: str, batch: str) -> set[str]:
+        rows = self._database.execute(
+            "SELECT run FROM claims WHERE person = ? AND batch = ?", person, batch
+        )
+        return {row["run"] for row in rows}
+
+    def waiting(self, *, sliced: bool) -> list[Claim]:
+        """The active claims on unfinished runs of one kind, oldest first."""
         rows = self._database.execute(
             "SELECT claims.* FROM runs JOIN claims ON run = id"
-            " WHERE status = 'pending' AND state = 'active' ORDER BY touched"
+            " WHERE status = 'pending' AND state = 'active' AND (task IN ('live', 'still')) = ?"
+            " ORDER BY claims.rowid",
+            sliced,
         )
         return [Claim(**row) for row in rows]
 

@@ -16,24 +16,31 @@ MIGRATIONS = (
     CREATE TABLE runs (
         id TEXT PRIMARY KEY,
         settings TEXT NOT NULL,
+        task TEXT NOT NULL,
         status TEXT NOT NULL DEFAULT 'pending',
         progress REAL NOT NULL DEFAULT 0,
         seconds REAL NOT NULL DEFAULT 0,
         error TEXT,
-        measures TEXT
+        measures TEXT,
+        facts TEXT
     );
     CREATE TABLE claims (
         person TEXT NOT NULL,
         run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+        batch TEXT NOT NULL DEFAULT '',
         state TEXT NOT NULL DEFAULT 'active',
         priority INTEGER NOT NULL,
         tab TEXT,
         name TEXT,
         touched REAL NOT NULL,
-        PRIMARY KEY (person, run)
+        PRIMARY KEY (person, batch, run)
     );
     CREATE INDEX claims_by_run ON claims (run);
     CREATE INDEX runs_by_status ON runs (status);
+    CREATE TRIGGER batch_claims_end AFTER UPDATE OF status ON runs WHEN new.status != 'pending'
+    BEGIN
+        DELETE FROM claims WHERE run = new.id AND batch != '';
+    END;
     CREATE TABLE frames (
         run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
         position INTEGER NOT NULL,

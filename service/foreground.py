@@ -1,13 +1,31 @@
-"""A run in the calling process, with no store and no frames. It gives the dashboard's map."""
+"""Runs for the command line and Python, with no store and no frames. They give the same maps."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from loky import ProcessPoolExecutor, cpu_count
 from threadpoolctl import threadpool_limits
 
-from sta_core.training import DivergedError, train
+from sta_core.reality import Suggestion, Verdict, logistic_score
 from sta_explorer.data.dataset import Dataset
-from sta_explorer.data.errors import InputError
-from sta_explorer.service.preparation import prepare
+from sta_explorer.service.jobs import SLICED_TASKS, Job
+from sta_explorer.service.preparation import preparation_key, prepare
 from sta_explorer.service.result import Result
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.slices import train_whole
+from sta_explorer.service.sweeps import Sweep, verdict_on
+from sta_explorer.service.training_data import Measures
+from sta_explorer.service.workers import ONE_THREAD
+
+
+@dataclass(frozen=True)
+class SweepResult:
+    points: list[dict[str, Any]]
+    verdict: Verdict
+    logistic: float | None
+    suggestion: Suggestion | None
 
 
 def train_here(dataset: Dataset, settings: RunSettings) -> Result:
@@ -15,12 +33,9 @@ def train_here(dataset: Dataset, settings: RunSettings) -> Result:
     settings = settings.resolve(dataset)
     with threadpool_limits(1):
         prepared = prepare(dataset, settings)
-        try:
-            outcome = prepared.data.outcome(train(prepared.data.train, settings.recipe()))
-        except DivergedError as error:
-            raise InputError(str(error)) from None
+        outcome = train_whole(prepared.data, settings.recipe())
     return Result(
-        version=settings.run_id(dataset),
+        version=Job(settings).id(dataset),
         settings=settings,
         dataset=dataset,
         pipeline=prepared.pipeline,
@@ -30,3 +45,28 @@ def train_here(dataset: Dataset, settings: RunSettings) -> Result:
         placement=outcome.placement,
         measures=outcome.measures,
     )
+
+
+def sweep_here(dataset: Dataset, sweep: Sweep) -> SweepResult:
+    tested = train_here(dataset, sweep.verdict_jobs()[0].settings)
+    with threadpool_limits(1):
+        data = prepare(dataset, tested.settings).data
+        logistic = logistic_score(data.train, data.held_out)
+        measured = _measure_all(dataset, [j for j in sweep.jobs() if j.task in SLICED_TASKS])
+    share = float(tested.is_held_out.mean())
+    suggestion = sweep.suggestion(measured, share) if 0 in sweep.kappas else None
+    return SweepResult(sweep.points(measured), verdict_on(tested), logistic, suggestion)
+
+
+def _measure_all(dataset: Dataset, jobs: Sequence[Job]) -> dict[Job, Measures]:
+    """On every core, one split at a time so that only one is in memory."""
+    measured: dict[Job, Measures] = {}
+    with ProcessPoolExecutor(cpu_count(), env=ONE_THREAD) as workers:
+        for _, same_split in groupby(jobs, lambda job: preparation_key(dataset, job.settings)):
+            group = list(same_split)
+            data = prepare(dataset, group[0].settings).data
+            futures = {
+                job: workers.submit(train_whole, data, job.settings.recipe()) for job in group
+            }
+            measured |= {job: future.result().measures for job, future in futures.items()}
+    return measured

@@ -42,6 +42,7 @@ class History:
         is_owner = self.uploads.release(person, upload)
         for run in self.store.runs_on(upload):
             if is_owner:
+                self.claims.drop_all(run)
                 with self.scheduler.holding(run):
                     self.store.remove(run, unless_claimed=False)
             else:

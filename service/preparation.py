@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sta_core.projection import Projection
 from sta_explorer.data.dataset import Classes, Dataset
 from sta_explorer.data.preprocess import Preprocessor
@@ -20,13 +23,17 @@ class Prepared:
 
 
 def preparation_key(dataset: Dataset, settings: RunSettings) -> str:
-    return digest(dataset.fingerprint, settings.label, settings.held_out, settings.seed)
+    return digest(
+        dataset.fingerprint, settings.label, settings.held_out, settings.seed, settings.shuffled
+    )
 
 
 def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
     """Split the rows, and fit the whole pipeline on the training ones alone."""
     held = held_out_rows(dataset, settings.held_out, settings.seed)
     classes = dataset.classes(settings.label)
+    if settings.shuffled:
+        classes = _shuffled(classes, held, settings.seed)
     preprocessor = Preprocessor.fit(dataset, dataset.features(settings.label), ~held)
     scaled_train = preprocessor.transform(dataset.table[~held])
     scaled_held = preprocessor.transform(dataset.table[held])
@@ -40,3 +47,12 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
     )
     pipeline = Pipeline(preprocessor, projection, classes.names)
     return Prepared(preparation_key(dataset, settings), pipeline, classes, data)
+
+
+def _shuffled(classes: Classes, held: NDArray[np.bool_], seed: int) -> Classes:
+    """Within each side of the split, which keeps the split's class counts."""
+    # A stream of its own: the split and the batches draw from the bare seed.
+    random, codes = np.random.default_rng([seed, 0x5AFF]), classes.codes.copy()
+    for side in (~held, held):
+        codes[side] = random.permutation(codes[side])
+    return Classes(classes.names, codes)

@@ -3,14 +3,18 @@
 import threading
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from cachetools import LRUCache, cached
 from threadpoolctl import threadpool_limits
 
+from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.claims import Claim, Claims, ClaimState, Priority
+from sta_explorer.service.batches import Batches
+from sta_explorer.service.claims import Claim, Claims, ClaimState
 from sta_explorer.service.database import Database
 from sta_explorer.service.history import History
+from sta_explorer.service.jobs import LIVE, Job
 from sta_explorer.service.library import Library
 from sta_explorer.service.places import downloads_in
 from sta_explorer.service.reproduction import Reproduction, reproduction
@@ -20,6 +24,7 @@ from sta_explorer.service.saved_map import SavedMap
 from sta_explorer.service.scheduler import Scheduler
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.store import RunRecord, RunStore
+from sta_explorer.service.turns import Turns
 from sta_explorer.service.uploads import Uploads, is_upload
 
 CACHED_VIEWS = 32
@@ -43,7 +48,8 @@ class Runs:
         self._claims = Claims(self._database)
         uploads = Uploads(self._database, state_dir / "uploads")
         self.library = Library(uploads, data_dir, downloads_in(state_dir))
-        self._scheduler = Scheduler(self._store, self._claims, self.library, workers)
+        self._scheduler = Scheduler(Turns(self._store, self._claims, self.library), workers)
+        self.batches = Batches(self._store, self._claims, self.library, self._scheduler)
         self.history = History(self._store, self._claims, uploads, self._scheduler)
         self._view = cached(
             LRUCache[object, RunView](CACHED_VIEWS),
@@ -51,15 +57,18 @@ class Runs:
             condition=threading.Condition(),
         )(self._load_view)
 
-    def join(self, person: str, settings: RunSettings, *, tab: str | None = None) -> Joined:
-        """Claim the run with these settings. A claim that the person has paused stays paused."""
+    def resolve(self, settings: RunSettings) -> tuple[Dataset, RunSettings]:
         data = self.library.locate(settings.data, settings.label)
         dataset = self.library.dataset(data)
-        settings = settings.model_copy(update={"data": data}).resolve(dataset)
-        run = self._named_run(person, settings) or settings.run_id(dataset)
+        return dataset, settings.model_copy(update={"data": data}).resolve(dataset)
+
+    def join(self, person: str, settings: RunSettings, *, tab: str | None = None) -> Joined:
+        """Claim the run with these settings. A claim that the person has paused stays paused."""
+        dataset, settings = self.resolve(settings)
+        run = self._named_run(person, settings) or Job(settings).id(dataset)
         seen_before = self._claims.get(person, run) is not None
-        self._store.add(run, settings)
-        self._claims.add(person, run, Priority.WATCHED, tab)
+        self._store.add({run: Job(settings)})
+        self._claims.watch(person, run, tab)
         self._scheduler.wake()
         return Joined(run, settings, seen_before)
 
@@ -68,8 +77,8 @@ class Runs:
 
     def resume(self, person: str, run: str, *, tab: str | None = None) -> None:
         """Go on with a paused or cancelled run, or try a failed one again."""
-        self._store.retry(run)
-        self._claims.add(person, run, Priority.WATCHED, tab)
+        self._store.retry(self._store.record(run))
+        self._claims.watch(person, run, tab)
         self._set_state(person, run, ClaimState.ACTIVE)
 
     def pause(self, person: str, run: str) -> None:
@@ -78,7 +87,7 @@ class Runs:
     def cancel(self, person: str, run: str) -> None:
         self._set_state(person, run, ClaimState.CANCELLED)
 
-    def report(self, person: str, run: str) -> dict[str, object]:
+    def report(self, person: str, run: str) -> dict[str, Any]:
         """How a run stands for this person: another's pause is not theirs."""
         record, claim = self._store.record(run), self._claims.get(person, run)
         remaining = record.progress and record.seconds * (1 - record.progress) / record.progress
@@ -99,7 +108,8 @@ class Runs:
     def view(self, run: str) -> RunView | None:
         """The run as far as it has come, or `None` before its first frame."""
         record = self._store.record(run)
-        return self._view(record) if record.progress else None
+        has_map = record.measures or (record.progress and record.task == LIVE)
+        return self._view(record) if has_map else None
 
     def result(self, run: str) -> Result:
         view = self.view(run)

@@ -1,4 +1,4 @@
-"""Decides which slice goes next. Pause, cancel and recovery all follow from that."""
+"""Decides whose turn is next. Pause, cancel and recovery all follow from that."""
 
 import logging
 import threading
@@ -8,34 +8,31 @@ from contextlib import contextmanager
 
 from cachetools import LRUCache
 
-from sta_explorer.service.claims import Claim, Claims
-from sta_explorer.service.frames import scene_message
-from sta_explorer.service.library import Library
-from sta_explorer.service.slices import SliceRequest
-from sta_explorer.service.store import RunStore
-from sta_explorer.service.workers import Worker
+from sta_explorer.service.claims import Claim, Priority
+from sta_explorer.service.turns import Turns
+from sta_explorer.service.workers import AbandonedError, Worker
 
-# The first slice is short because someone is waiting for its frames.
-FIRST_SLICE_SECONDS = 0.02
-SLICE_SECONDS = 0.2
+# Two, so that a quick analysis need not wait for a slow one.
+ANALYSIS_WORKERS = 2
 
 logger = logging.getLogger(__name__)
 
 
 class Scheduler:
-    """One thread a worker, each taking the most deserving run for one slice at a time."""
+    """One thread a worker. Analyses have workers of their own, and never hold up training."""
 
-    def __init__(self, store: RunStore, claims: Claims, library: Library, workers: int) -> None:
-        self._store, self._claims, self._library = store, claims, library
+    def __init__(self, turns: Turns, workers: int) -> None:
+        self._turns = turns
         self._changed = threading.Condition()
         self._closed = False
         self._in_hand: set[str] = set()
         self._held: set[str] = set()
         self._last_served: LRUCache[str, float] = LRUCache(10_000)
-        self._workers = [Worker() for _ in range(workers)]
+        lanes = [True] * workers + [False] * ANALYSIS_WORKERS
+        self._workers = [Worker(spare=not sliced) for sliced in lanes]
         self._threads = [
-            threading.Thread(target=self._drive, args=(worker,), daemon=True)
-            for worker in self._workers
+            threading.Thread(target=self._drive, args=lane, daemon=True)
+            for lane in zip(self._workers, lanes, strict=True)
         ]
         for thread in self._threads:
             thread.start()
@@ -49,7 +46,7 @@ class Scheduler:
 
     @contextmanager
     def holding(self, run: str) -> Iterator[None]:
-        """Keep workers off a run, once its slice in flight is over."""
+        """Keep workers off a run, once its turn in flight is over."""
         with self._changed:
             self._held.add(run)
             self._changed.wait_for(lambda: run not in self._in_hand)
@@ -67,25 +64,26 @@ class Scheduler:
         for thread in self._threads:
             thread.join()
 
-    def _drive(self, worker: Worker) -> None:
-        while run := self._take():
+    def _drive(self, worker: Worker, sliced: bool) -> None:
+        turn = self._turns.train if sliced else self._turns.analyse
+        while run := self._take(sliced):
             try:
-                self._advance(run, worker)
+                turn(run, worker)
             except Exception as error:
-                if not self._closed:
+                if not self._closed and not isinstance(error, AbandonedError):
                     self._fail(run, error)
             finally:
                 with self._changed:
                     self._in_hand.remove(run)
                     self._changed.notify_all()
 
-    def _take(self) -> str | None:
+    def _take(self, sliced: bool) -> str | None:
         with self._changed:
             while not self._closed:
                 taken = self._in_hand | self._held
-                free = [claim for claim in self._claims.waiting() if claim.run not in taken]
+                free = [c for c in self._turns.claims.waiting(sliced=sliced) if c.run not in taken]
                 if free:
-                    claim = min(free, key=self._turn)
+                    claim = min(free, key=self._place_in_line)
                     self._in_hand.add(claim.run)
                     now = time.monotonic()
                     self._last_served.update({claim.person: now, claim.run: now})
@@ -93,30 +91,17 @@ class Scheduler:
                 self._changed.wait()
         return None
 
-    def _turn(self, claim: Claim) -> tuple[int, float, float]:
-        """Watched runs first; then people take turns, and each person's runs take turns."""
+    def _place_in_line(self, claim: Claim) -> tuple[int, float, float]:
+        """By priority, then people in turn. Watched runs alternate; a batch's go one by one."""
         served = self._last_served
-        return claim.priority, served.get(claim.person, 0.0), served.get(claim.run, 0.0)
-
-    def _advance(self, run: str, worker: Worker) -> None:
-        settings = self._store.record(run).settings
-        prepared, recipe = self._library.prepared(settings), settings.recipe()
-        state = self._store.checkpoint(run)
-        if state is None:
-            classes = prepared.classes
-            scene = scene_message(prepared.data, recipe, classes.names, classes.codes)
-            self._store.begin(run, prepared, scene)
-        began = time.monotonic()
-        seconds = SLICE_SECONDS if state else FIRST_SLICE_SECONDS
-        result = worker.train(SliceRequest(prepared.key, recipe, state, seconds), prepared.data)
-        progress = result.state.step / recipe.total_steps(len(prepared.data.train))
-        self._store.keep_slice(run, result, progress, time.monotonic() - began)
+        alternates = claim.priority == Priority.WATCHED
+        return claim.priority, served.get(claim.person, 0), alternates and served.get(claim.run, 0)
 
     def _fail(self, run: str, error: Exception) -> None:
         logger.error("Run %s failed", run, exc_info=error)
         reason = error.strerror if isinstance(error, OSError) else str(error)
         try:
-            self._store.fail(run, reason or type(error).__name__)
+            self._turns.store.fail(run, reason or type(error).__name__)
         except Exception:
             # With a full disk even this fails. The run stays pending, so wait and try it again.
             logger.exception("Could not record the failure of run %s", run)

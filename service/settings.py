@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
 from sta_core.grid import Grid, default_grid
-from sta_core.recipe import METHOD_VERSION, Recipe
+from sta_core.recipe import Recipe
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 
@@ -73,6 +73,7 @@ class RunSettings(BaseModel):
     anchor: Annotated[float, RANGES["anchor"].field()] = 1.0
     seed: Annotated[int, RANGES["seed"].field()] = 0
     held_out: Annotated[float, RANGES["held_out"].field()] | None = None
+    shuffled: bool = False
 
     @field_validator("grid", mode="before")
     @classmethod
@@ -125,10 +126,8 @@ class RunSettings(BaseModel):
             seed=self.seed,
         )
 
-    def run_id(self, dataset: Dataset) -> str:
-        return digest(METHOD_VERSION, dataset.fingerprint, self.model_dump_json())
-
     def as_text(self) -> dict[str, str]:
+        """Without the defaults, so that a setting added later changes no run's id."""
         return {name: _as_text(v) for name, v in self.model_dump(exclude_defaults=True).items()}
 
     def differences(self, dataset: Dataset) -> dict[str, str]:
@@ -167,4 +166,4 @@ def _complaint(detail: Mapping[str, Any]) -> str:
         return "The grid needs rows and columns, such as 12x16."
     if name in RANGES:
         return RANGES[name].complaint(detail["input"])
-    return f"The setting {name} must be a name."
+    return f"The setting {name} must be {'true or false' if name == 'shuffled' else 'a name'}."

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from cachetools import LRUCache
 
 from sta_core.recipe import Recipe
-from sta_core.training import TrainingState, advance, start
+from sta_core.training import DivergedError, TrainingState, advance, start, train
+from sta_explorer.data.errors import InputError
 from sta_explorer.service.frames import frame_message, frame_steps
 from sta_explorer.service.training_data import Outcome, TrainingData
 
-STEPS_BETWEEN_CLOCK_CHECKS = 25
+STEPS_BETWEEN_CLOCK_CHECKS = 10
 CACHE_BYTES = 512 * 2**20
 
 
@@ -29,6 +30,7 @@ class SliceRequest:
     recipe: Recipe
     state: TrainingState | None
     seconds: float
+    is_live: bool = True
 
 
 @dataclass
@@ -48,9 +50,10 @@ def train_slice(request: SliceRequest, data: TrainingData | None = None) -> Slic
         return None
 
     deadline = time.monotonic() + request.seconds
-    stops = frame_steps(request.recipe.total_steps(len(data.train)))
+    total = request.recipe.total_steps(len(data.train))
+    stops = frame_steps(total) if request.is_live else [total]
     result = SliceResult(request.state or start(data.train, request.recipe))
-    if request.state is None:
+    if request.state is None and request.is_live:
         _take_frame(result, data, stops)
     while not result.finished:
         to_next_frame = next(s for s in stops if s > result.state.step) - result.state.step
@@ -61,6 +64,13 @@ def train_slice(request: SliceRequest, data: TrainingData | None = None) -> Slic
         if time.monotonic() >= deadline:
             break
     return result
+
+
+def train_whole(data: TrainingData, recipe: Recipe) -> Outcome:
+    try:
+        return data.outcome(train(data.train, recipe))
+    except DivergedError as error:
+        raise InputError(str(error)) from None
 
 
 def _take_frame(result: SliceResult, data: TrainingData, stops: list[int]) -> None:

@@ -2,18 +2,22 @@
 
 import json
 import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sta_core.arrays import nest, unnest
+from sta_core.arrays import Arrays, nest, unnest
 from sta_core.trained_map import Placement, TrainedMap
 from sta_core.training import TrainingState
 from sta_explorer.data.errors import InputError
+from sta_explorer.service.analyses import Analysis
 from sta_explorer.service.archive import read_arrays, write_arrays
 from sta_explorer.service.database import Database
+from sta_explorer.service.jobs import Job
 from sta_explorer.service.pipeline import Pipeline
 from sta_explorer.service.preparation import Prepared
 from sta_explorer.service.settings import RunSettings
@@ -29,12 +33,16 @@ class NotFoundError(InputError):
 class RunRecord:
     id: str
     settings: RunSettings
+    task: str
     status: str
     """`pending`, `done` or `failed`. Whether a pending run moves depends on its claims."""
     progress: float
     seconds: float
     error: str | None
     measures: Measures | None
+    """Of a finished map."""
+    facts: dict[str, Any] | None
+    """Of a finished analysis."""
 
 
 class RunStore:
@@ -42,23 +50,32 @@ class RunStore:
         self._database = database
         self._folder = folder
 
-    def add(self, run: str, settings: RunSettings) -> None:
-        self._database.execute(
-            "INSERT OR IGNORE INTO runs (id, settings) VALUES (?, ?)",
-            run,
-            settings.model_dump_json(),
+    def add(self, jobs: Mapping[str, Job]) -> None:
+        with self._database.transaction() as connection:
+            connection.executemany(
+                "INSERT OR IGNORE INTO runs (id, settings, task) VALUES (?, ?, ?)",
+                [(run, job.settings.model_dump_json(), job.task) for run, job in jobs.items()],
+            )
+
+    def records(self, runs: Sequence[str]) -> list[RunRecord]:
+        """Of those that exist."""
+        rows = self._database.execute(
+            "SELECT * FROM runs WHERE id IN (SELECT value FROM json_each(?))", json.dumps(runs)
         )
+        return [_record(dict(row)) for row in rows]
 
     def record(self, run: str) -> RunRecord:
-        rows = self._database.execute("SELECT * FROM runs WHERE id = ?", run)
-        if not rows:
+        if not (found := self.records([run])):
             raise NotFoundError("There is no such run. It may have been deleted.")
-        row = dict(rows[0])
-        row["settings"] = RunSettings.model_validate_json(row["settings"])
-        row["measures"] = row["measures"] and json.loads(row["measures"])
-        return RunRecord(**row)
+        return found[0]
 
-    def begin(self, run: str, prepared: Prepared, scene: bytes) -> None:
+    def finished(self, run: str) -> RunRecord:
+        record = self.record(run)
+        if record.status != "done":
+            raise InputError("This run has not finished yet.")
+        return record
+
+    def begin(self, run: str, prepared: Prepared, scene: bytes | None) -> None:
         (self._folder / run).mkdir(parents=True, exist_ok=True)
         write_arrays(
             self._path(run, "setup"),
@@ -68,7 +85,7 @@ class RunStore:
                 **nest("pipeline", prepared.pipeline.to_arrays()),
             },
         )
-        self._add_frames(run, {0: scene})
+        self._add_frames(run, {0: scene} if scene else {})
 
     def keep_slice(self, run: str, result: SliceResult, progress: float, seconds: float) -> None:
         """Store a slice, in an order that a crash at any point can recover from.
@@ -96,19 +113,30 @@ class RunStore:
         if final:
             self._path(run, "checkpoint").unlink(missing_ok=True)
 
+    def keep_analysis(self, run: str, analysis: Analysis) -> None:
+        write_arrays(self._path(run, "analysis"), analysis.arrays)
+        self._database.execute(
+            "UPDATE runs SET progress = 1, status = 'done', facts = ? WHERE id = ?",
+            json.dumps(analysis.facts, allow_nan=False),
+            run,
+        )
+
+    def analysis_arrays(self, run: str) -> Arrays:
+        return read_arrays(self._path(run, "analysis"))
+
     def fail(self, run: str, reason: str) -> None:
         self._database.execute(
             "UPDATE runs SET status = 'failed', error = ? WHERE id = ?", reason, run
         )
 
-    def retry(self, run: str) -> None:
+    def retry(self, record: RunRecord) -> None:
         """Let a failed run start over; its checkpoint may be what failed it."""
-        if self.record(run).status == "failed":
-            self._path(run, "checkpoint").unlink(missing_ok=True)
+        if record.status == "failed":
+            self._path(record.id, "checkpoint").unlink(missing_ok=True)
             self._database.execute(
                 "UPDATE runs SET status = 'pending', error = NULL, progress = 0, seconds = 0"
                 " WHERE id = ?",
-                run,
+                record.id,
             )
 
     def remove(self, run: str, *, unless_claimed: bool) -> None:
@@ -159,3 +187,10 @@ class RunStore:
 
     def _path(self, run: str, part: str) -> Path:
         return self._folder / run / f"{part}.npz"
+
+
+def _record(row: dict[str, Any]) -> RunRecord:
+    row["settings"] = RunSettings.model_validate_json(row["settings"])
+    for name in ("measures", "facts"):
+        row[name] = row[name] and json.loads(row[name])
+    return RunRecord(**row)

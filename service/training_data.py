@@ -1,7 +1,8 @@
 """The arrays that a worker trains on, and what a map makes of them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,14 +57,15 @@ class TrainingData:
             drawn=np.arange(len(rows)),
         )
 
+    def in_table_order(self, *parts: NDArray[Any]) -> NDArray[Any]:
+        """From values for the training rows and then the held-out ones."""
+        joined = np.concatenate(parts)
+        ordered = np.empty_like(joined)
+        ordered[np.argsort(self.is_held_out, kind="stable")] = joined
+        return ordered
+
     def outcome(self, state: TrainingState) -> Outcome:
         scored = evaluate(state.network, self.train, self.held_out)
-        columns = {}
-        for field in fields(Placement):
-            train = getattr(scored.train_placement, field.name)
-            column = np.empty(len(self.is_held_out), dtype=train.dtype)
-            column[~self.is_held_out] = train
-            column[self.is_held_out] = getattr(scored.held_out_placement, field.name)
-            columns[field.name] = column
-        measures = {"train": scored.train, "held_out": scored.held_out}
-        return Outcome(scored.map, measures, Placement(**columns))
+        train, held_out = vars(scored.train_placement), vars(scored.held_out_placement)
+        placement = Placement(**{n: self.in_table_order(train[n], held_out[n]) for n in train})
+        return Outcome(scored.map, {"train": scored.train, "held_out": scored.held_out}, placement)

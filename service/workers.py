@@ -1,49 +1,64 @@
-"""Warm worker processes, one executor each, so that a death is traced to the run that caused it."""
+"""Worker processes, one executor each, so that a death is traced to the run that caused it."""
 
 import os
 import signal
 import threading
 import time
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, wait
 from contextlib import suppress
+from typing import Any, TypeVar
 
 import psutil
 from loky import ProcessPoolExecutor
 
-from sta_explorer.service.slices import SliceRequest, SliceResult, train_slice
-from sta_explorer.service.training_data import TrainingData
-
 ATTEMPTS = 3
+CHECK_SECONDS = 0.2
+SPARE_IDLE_SECONDS = 300
 
 # Workers share cores, and a fixed thread count keeps a run's arithmetic repeatable.
-ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
+ONE_THREAD = {
+    f"{library}_THREADS": "1"
+    for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "VECLIB_MAXIMUM")
+}
+
+Value = TypeVar("Value")
 
 
 class WorkerLostError(RuntimeError):
-    """A slice ended every worker that tried it, or the server is stopping."""
+    """A task ended every worker that tried it."""
+
+
+class AbandonedError(Exception):
+    """Nobody wants the task any more, or the server is stopping."""
 
 
 class Worker:
-    def __init__(self) -> None:
-        self._closed = False
-        self._lock = threading.Lock()
-        self._executor = _warm_executor()
+    """A spare worker starts on first use, yields the processor to the others, and idles out."""
 
-    def train(self, request: SliceRequest, data: TrainingData) -> SliceResult:
+    def __init__(self, *, spare: bool = False) -> None:
+        self._spare, self._closed = spare, False
+        self._lock = threading.Lock()
+        self._executor = self._new_executor()
+
+    def call(
+        self, task: Callable[..., Value], *arguments: Any, wanted: Callable[[], bool] | None = None
+    ) -> Value:
+        """Run a task, again if its process dies. Once `wanted` says no, the process is killed."""
         for _ in range(ATTEMPTS):
             try:
-                result: SliceResult = (
-                    self._executor.submit(train_slice, request).result()
-                    or self._executor.submit(train_slice, request, data).result()
-                )
-                return result
-            except BrokenExecutor:
                 with self._lock:
                     if self._closed:
-                        break
-                    self._executor = _warm_executor()
+                        raise AbandonedError
+                    future = self._executor.submit(task, *arguments)
+                while not wait([future], CHECK_SECONDS).done:
+                    if wanted and not wanted():
+                        self._replace_executor()
+                        raise AbandonedError
+                result: Value = future.result()
+                return result
+            except BrokenExecutor:
+                self._replace_executor()
         raise WorkerLostError(
             f"Its worker process died {ATTEMPTS} times in a row, most likely for lack of memory. "
             "Try a smaller grid or fewer rows."
@@ -54,18 +69,34 @@ class Worker:
             self._closed = True
             self._executor.shutdown(kill_workers=True)
 
+    def _replace_executor(self) -> None:
+        with self._lock:
+            if not self._closed:
+                self._executor.shutdown(kill_workers=True)
+                self._executor = self._new_executor()
 
-def _warm_executor() -> ProcessPoolExecutor:
-    executor = ProcessPoolExecutor(
-        max_workers=1, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
-    )
-    executor.submit(os.getpid)  # The first task starts the process.
-    return executor
+    def _new_executor(self) -> ProcessPoolExecutor:
+        executor = ProcessPoolExecutor(
+            max_workers=1,
+            timeout=SPARE_IDLE_SECONDS if self._spare else None,
+            initializer=_serve,
+            initargs=(os.getpid(), self._spare),
+            env=ONE_THREAD,
+        )
+        if not self._spare:
+            executor.submit(_warm_up)
+        return executor
 
 
-def _serve(server_pid: int) -> None:
+def _warm_up() -> None:
+    import sta_explorer.service.slices  # noqa: F401
+
+
+def _serve(server_pid: int, spare: bool) -> None:
     # Ctrl-C reaches the whole process group; the server then stops its workers in order.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if spare and hasattr(os, "nice"):
+        os.nice(5)
     threading.Thread(target=_exit_with, args=(server_pid,), daemon=True).start()
 
 

@@ -9,12 +9,12 @@ from dash.development.base_component import Component
 from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_person, current_runs
 from sta_explorer.components.links import LinkedRun, read_link
-from sta_explorer.components.widgets import Options, aria, grouped, hint, problem, term
+from sta_explorer.components.subject import data_picker
+from sta_explorer.components.widgets import aria, hint, problem, term
 from sta_explorer.data.catalog import CATALOG, NeedsDownload
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.settings import RANGES, RunSettings
-from sta_explorer.service.uploads import is_upload
+from sta_explorer.service.settings import RANGES, RunSettings, digest
 
 TYPING_PAUSE_MS = 500
 
@@ -44,15 +44,13 @@ def layout(linked: LinkedRun) -> list[Component]:
         _number(name, name, label=term(title), step=step, size="xs", **props[name])
         for name, (title, step) in ADVANCED.items()
     ]
+    advanced.append(
+        dmc.Switch(
+            id="shuffled", label=term("Shuffled labels"), size="xs", mt=26, **props["shuffled"]
+        )
+    )
     return [
-        dmc.Select(
-            id="data",
-            label="Data set",
-            data=_data_options(linked),
-            value=linked.settings.data,
-            allowDeselect=False,
-            maxDropdownHeight=420,
-        ),
+        data_picker("data", linked),
         html.Div(id="about-data", **props["about-data"]),
         dmc.Select(id="label", label=term("Label"), allowDeselect=False, **props["label"]),
         html.Div(id="about-label"),
@@ -60,28 +58,15 @@ def layout(linked: LinkedRun) -> list[Component]:
         html.Div(grid, className="grid-size"),
         html.Details(
             [html.Summary("Advanced"), html.Div(advanced, className="advanced")],
-            open=bool(linked.settings.model_dump(include=set(ADVANCED), exclude_defaults=True)),
+            open=bool(
+                linked.settings.model_dump(include={*ADVANCED, "shuffled"}, exclude_defaults=True)
+            ),
         ),
         html.Div(
             [dmc.Button("Train", id="train"), dmc.Button("Export", id="export", variant="default")],
             className="pair",
         ),
     ]
-
-
-def _data_options(linked: LinkedRun) -> Options:
-    """A file is listed once: under the link's layout, or else the person's latest."""
-    uploads, data = current_runs().library.uploads, linked.settings.data
-    held = {
-        h.upload.id: (h.data, h.title)
-        for h in uploads.held_by(current_person())
-        if not h.upload.is_map
-    }
-    if is_upload(data):
-        upload = uploads.find(data)[0]
-        held[upload.id] = data, held.get(upload.id, (None, upload.file_name))[1]
-    bundled = {name: entry.title for name, entry in CATALOG.items()}
-    return grouped({"Your files": dict(held.values()), "Examples": bundled})
 
 
 def _kappa_slider(kappa: float, *, disabled: bool) -> html.Div:
@@ -141,6 +126,7 @@ def _data_dependent_props(linked: LinkedRun) -> dict[str, dict[str, Any]]:
         },
         "label": {"data": labels, "value": settings.label or usual.label, "disabled": not labels},
         "kappa": {"disabled": not labels},
+        "shuffled": {"checked": settings.shuffled},
         "grid-rows": {"value": rows},
         "grid-columns": {"value": columns},
         **{
@@ -161,7 +147,8 @@ def _data_dependent_props(linked: LinkedRun) -> dict[str, dict[str, Any]]:
         "form": {
             name: Input(name, "value")
             for name in ("data", "label", "kappa", "grid-rows", "grid-columns", *ADVANCED)
-        },
+        }
+        | {"shuffled": Input("shuffled", "checked")},
         "tab": State("tab", "data"),
         "shown": State("run", "data"),
     },
@@ -183,6 +170,9 @@ def choose_run(form: dict[str, Any], tab: str, shown: dict[str, Any] | None) -> 
         "id": joined.id,
         "tab": tab,
         "title": dataset.title,
+        "kappa": settings.kappa,
+        # Runs of one family differ only in κ.
+        "family": digest(settings.model_dump(exclude={"kappa"})),
         "seenBefore": joined.seen_before,
         "link": {**dict.fromkeys(RunSettings.model_fields), **settings.differences(dataset)},
         "data": settings.data,

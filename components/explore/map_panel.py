@@ -40,11 +40,6 @@ def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
     dataset = linked.dataset
     colours, backgrounds = layers.choices(dataset, linked.label)
 
-    def choice(name: str, options: dict[str, str]) -> str:
-        if name in query and query[name] not in options:
-            linked.complaints.append(f"There is no {name} called {query[name][:40]}.")
-        return layers.kept_or_first(query.get(name), options)
-
     def number(name: str, limits: Range) -> int | None:
         try:
             return limits.whole_number(query[name]) if name in query else None
@@ -56,8 +51,8 @@ def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
     return View(
         colours,
         backgrounds,
-        colour=choice("colour", colours),
-        background=choice("background", backgrounds),
+        colour=linked.choice(query, "colour", colours),
+        background=linked.choice(query, "background", backgrounds),
         k=number("k", CLUSTER_COUNT),
         row=row - 1 if row else None,
     )

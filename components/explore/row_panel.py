@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_runs
 from sta_explorer.components.formats import picture_address, readable
-from sta_explorer.components.widgets import aria, hint, icon_button
+from sta_explorer.components.widgets import aria, hint, icon_button, plain_table
 from sta_explorer.data.dataset import Dataset, Role
 from sta_explorer.service.run_view import RowDetail
 
@@ -87,17 +87,14 @@ def _values(detail: RowDetail, dataset: Dataset) -> list[Component]:
     others = [c.name for c in dataset.columns if c.role != Role.ignored and c.name not in rebuilt]
     names = [*rebuilt.index[:VALUES_SHOWN], *others[:VALUES_SHOWN]]
     rows = [
-        html.Tr(
-            [
-                html.Th(name, scope="row", title=name),
-                html.Td(readable(detail.values[name])),
-                html.Td(readable(rebuilt[name], 3) if name in rebuilt else ""),
-            ]
+        (
+            html.Span(name, title=name),
+            readable(detail.values[name]),
+            readable(rebuilt[name], 3) if name in rebuilt else "",
         )
         for name in names
     ]
-    head = html.Tr([html.Th("Column"), html.Th("Value"), html.Th("Reconstruction")])
-    parts: list[Component] = [html.Table([html.Thead(head), html.Tbody(rows)], className="values")]
+    parts: list[Component] = [plain_table(("Column", "Value", "Reconstruction"), rows)]
     if len(rebuilt) > VALUES_SHOWN:
         parts.append(hint(f"The first {VALUES_SHOWN} of {len(rebuilt):,} features."))
     return parts

@@ -93,7 +93,7 @@ def test_a_failed_run_says_why_and_can_be_tried_again(runs, monkeypatch):
     def run_out_of_space(*_):
         raise OSError(28, "No space left on device", "/a/private/path")
 
-    monkeypatch.setattr(Worker, "train", run_out_of_space)
+    monkeypatch.setattr(Worker, "call", run_out_of_space)
     run = join(runs, "ann", seed=4)
     report = finish(runs, "ann", run)
     assert (report["status"], report["error"]) == ("failed", "No space left on device")

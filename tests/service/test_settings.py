@@ -2,6 +2,7 @@ import pytest
 
 from sta_explorer.data.catalog import load_dataset
 from sta_explorer.data.errors import InputError
+from sta_explorer.service.jobs import Job
 from sta_explorer.service.settings import RunSettings
 
 IRIS = load_dataset("iris")
@@ -30,7 +31,7 @@ def test_a_bad_setting_is_named(values, message):
 
 
 def run_id(**values):
-    return RunSettings.parse(values).resolve(IRIS).run_id(IRIS)
+    return Job(RunSettings.parse(values).resolve(IRIS)).id(IRIS)
 
 
 def test_spelling_out_the_defaults_gives_the_same_run():

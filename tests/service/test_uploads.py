@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from sta_explorer.data.errors import InputError
-from sta_explorer.service import settings as settings_module
+from sta_explorer.service import jobs
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
 
@@ -31,7 +31,7 @@ def test_named_runs_and_uploads_survive_a_restart_and_a_new_method(tmp_path, pla
         runs.history.name_run("ann", run, " First try ")
         runs.history.name_upload("ann", data, "Plants")
         before = runs.result(run).rows()
-    monkeypatch.setattr(settings_module, "METHOD_VERSION", 999)
+    monkeypatch.setattr(jobs, "METHOD_VERSION", 999)
     with closing(Runs(tmp_path)) as runs:
         ((claim, record),) = runs.history.runs("ann")
         assert (claim.name, runs.library.uploads.held_by("ann")[0].title) == ("First try", "Plants")

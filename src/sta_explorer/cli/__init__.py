@@ -6,10 +6,11 @@ from sta_explorer.cli.apply import apply
 from sta_explorer.cli.common import Commands
 from sta_explorer.cli.inspect import inspect
 from sta_explorer.cli.serve import serve
+from sta_explorer.cli.sweep import sweep
 from sta_explorer.cli.train import train
 
 
-@click.group(cls=Commands, commands=[serve, inspect, train, apply])
+@click.group(cls=Commands, commands=[serve, inspect, train, apply, sweep])
 @click.version_option(package_name="sta-explorer")
 def main() -> None:
     """Map a table with the Soft-supervised Topological Autoencoder."""

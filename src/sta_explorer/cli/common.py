@@ -28,6 +28,7 @@ SETTING_HELP = {
     "prototype_rate": "Multiplies the prototypes' learning rate.",
     "output_rate": "Multiplies the output weights' learning rate.",
     "anchor": "Multiplies the pull that keeps the map in order; 0 turns it off.",
+    "shuffled": "true trains on shuffled labels, to see what chance looks like.",
 }
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -37,7 +37,7 @@ def create_app(runs: Runs, *, token: str | None = None) -> Flask:
         title="STA Explorer",
         update_title="",
         assets_folder=str(files("sta_explorer.assets")),
-        assets_ignore=r".*\.js",  # They are modules, which the pages import as they need them.
+        assets_ignore=r"(?<!grid_cells)\.js$",  # Pages import these modules as they need them.
         external_scripts=[f"/vendor/plotly.min.js?v={plotly.__version__}"],
         index_string=shell.INDEX,
         suppress_callback_exceptions=True,  # Each page brings its own components.

@@ -79,3 +79,13 @@ def stream_frames(run: str) -> Response:
         mimetype="application/octet-stream",
         headers={"Cache-Control": "no-store"},
     )
+
+
+@routes.get("/api/runs/<run>/points")
+def send_points(run: str) -> Response:
+    """A finished run never changes, so the browser may keep this."""
+    return Response(
+        current_runs().batches.points(run),
+        mimetype="application/octet-stream",
+        headers={"Cache-Control": f"private, max-age={YEAR}"},
+    )

@@ -1,0 +1,1 @@
+"""The Compare page: what κ does, and whether it is real."""

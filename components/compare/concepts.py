@@ -1,0 +1,46 @@
+"""The same rows under each of their labels."""
+
+from dash import html
+
+from sta_explorer.components.compare.study import Findings, Question, Study
+from sta_explorer.components.layers import groups
+from sta_explorer.service.batches import BatchState
+from sta_explorer.service.jobs import Job
+
+MOST_LABELS = 4
+
+
+def jobs(question: Question) -> list[Job]:
+    labels = [label.name for label in question.dataset.labels[:MOST_LABELS]]
+    return [
+        question.sweep.job(kappa).varied(label=label)
+        for kappa in question.kappas
+        for label in labels
+    ]
+
+
+def findings(question: Question, state: BatchState) -> Findings:
+    panels = [
+        question.panel(f"{job.settings.label}, κ = {job.settings.kappa:g}", job, state)
+        | {"classes": groups(question.dataset.classes(job.settings.label).names)}
+        for job in jobs(question)
+    ]
+    advice = html.P(
+        [
+            "This data has one label. Try ",
+            html.A("Penguins", href="./compare?data=penguins&study=concepts"),
+            " or ",
+            html.A("Three clusters", href="./compare?data=three-clusters&study=concepts"),
+            ", or give your own table several labels on the Data page.",
+        ]
+    )
+    count = len(panels) // 2
+    return Findings(panels, columns=max(count, 2), details=[advice] * (count == 1))
+
+
+CONCEPTS = Study(
+    "Another concept",
+    "The same rows and the same start, steered by each label in turn.",
+    jobs,
+    findings,
+)

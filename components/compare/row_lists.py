@@ -1,0 +1,114 @@
+"""Two lists of rows worth a look: those that the labels move, and those that look mislabelled."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dash import Input, html
+
+from sta_core.arrays import Ints
+from sta_core.reality import VERDICT_KAPPA
+from sta_explorer.components.browser import browser_callback
+from sta_explorer.components.compare.study import Findings, Question, Study
+from sta_explorer.components.context import current_runs
+from sta_explorer.components.tables import row_grid
+from sta_explorer.components.widgets import hint
+from sta_explorer.data.cells import counted
+from sta_explorer.service.batches import BatchState
+from sta_explorer.service.jobs import Job
+
+MOST_LISTED = 500
+LIKELIER_ELSEWHERE = 0.5
+
+
+def moved_jobs(question: Question) -> list[Job]:
+    first, second = (question.sweep.job(kappa) for kappa in question.kappas)
+    return [first, second, first.varied("moved:{:g}:{:g}".format(*question.kappas))]
+
+
+def moved_findings(question: Question, state: BatchState) -> Findings:
+    *maps, analysis = moved_jobs(question)
+    if (found := _arrays(analysis, state)) is None:
+        return _findings(question, state, maps)
+    rows = _ranked(found["excess"], above=0)
+    sampled = "" if found["examined"].all() else f", of a sample of {found['examined'].sum():,}"
+    summary = f"{counted(len(rows), 'row')} moved because of the labels{sampled}"
+    figures = {"neighbours changed": found["change"], "without labels, at most": found["expected"]}
+    columns = {title: values[rows].round(2) for title, values in figures.items()}
+    return _findings(question, state, maps, summary, rows, columns)
+
+
+def suspect_jobs(question: Question) -> list[Job]:
+    first, second = (question.sweep.job(kappa) for kappa in (0.0, VERDICT_KAPPA))
+    return [first, second, second.varied("suspects")]
+
+
+def suspect_findings(question: Question, state: BatchState) -> Findings:
+    *maps, analysis = suspect_jobs(question)
+    if (found := _arrays(analysis, state)) is None:
+        return _findings(question, state, maps)
+    rows = _ranked(found["score"], above=LIKELIER_ELSEWHERE)
+    names = np.array(question.dataset.classes(question.sweep.settings.label).names)
+    summary = f"Another class is likelier for {counted(len(rows), 'row')}"
+    columns = {
+        "looks like": names[found["likely"][rows]],
+        "suspicion": found["score"][rows].round(2),
+    }
+    return _findings(question, state, maps, summary, rows, columns)
+
+
+def _arrays(job: Job, state: BatchState) -> Any:
+    record = state.done.get(job)
+    return record and current_runs().batches.analysis(record).arrays
+
+
+def _ranked(scores: Any, above: float) -> Ints:
+    order: Ints = np.argsort(-scores, kind="stable")
+    return order[: np.count_nonzero(scores > above)]
+
+
+def _findings(
+    question: Question,
+    state: BatchState,
+    maps: list[Job],
+    summary: str = "",
+    rows: Ints | None = None,
+    columns: dict[str, Any] | None = None,
+) -> Findings:
+    panels = [question.panel(f"κ = {job.settings.kappa:g}", job, state) for job in maps]
+    if rows is None:
+        return Findings(panels, columns=1)
+    if not len(rows):
+        return Findings(panels, columns=1, details=[html.H2(summary)])
+    listed = rows[:MOST_LISTED]
+    classes = current_runs().library.prepared(question.sweep.settings).classes
+    names = np.array([*classes.names, "no label"])[classes.codes[listed]]
+    leading = pd.DataFrame(
+        {question.sweep.settings.label: names}
+        | {k: v[:MOST_LISTED] for k, v in (columns or {}).items()}
+    )
+    more = f"The first {MOST_LISTED} are listed. " * (len(rows) > MOST_LISTED)
+    details = [
+        html.H2(summary),
+        hint(f"{more}They are marked on the maps; click one to mark it alone."),
+        html.Div(row_grid("listed-rows", question.dataset, listed, leading), className="fill"),
+    ]
+    return Findings(panels, columns=1, details=details, marked=listed.tolist())
+
+
+MOVED = Study(
+    "Who moved",
+    "The rows whose map neighbours change between two κ by more than they do without labels.",
+    moved_jobs,
+    moved_findings,
+)
+SUSPECTS = Study(
+    "Suspect labels",
+    "The rows that look mislabelled to maps and neighbours that never saw their label.",
+    suspect_jobs,
+    suspect_findings,
+)
+
+browser_callback(
+    "gallery", "markListed", Input("listed-rows", "selectedRows"), prevent_initial_call=True
+)

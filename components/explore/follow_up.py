@@ -1,0 +1,76 @@
+"""What Explore works out once its run is done: the verdict, and a sweep to scrub through."""
+
+from typing import Any
+
+from dash import Input, Output, State, callback, dcc, html, no_update
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from sta_explorer.components.browser import browser_callback
+from sta_explorer.components.context import current_person, current_runs
+from sta_explorer.components.verdict import verdict_card
+from sta_explorer.components.widgets import poll, while_polling
+from sta_explorer.service.claims import Priority
+from sta_explorer.service.frames import frame_steps
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.sweeps import KAPPAS, Sweep
+from sta_explorer.service.training_data import LIVE_ROWS
+
+BATCH = "follow-up"
+# Units × rows seen, which keeps an unasked-for sweep to seconds.
+MOST_IDLE_WORK = 40_000_000
+
+
+def layout() -> list[Component]:
+    return [
+        html.Div(id="verdict", role="status"),
+        dcc.Store(id="finished"),
+        dcc.Store(id="sweep"),
+        poll("follow-up-poll"),
+    ]
+
+
+@callback(
+    Output("verdict", "children"),
+    Output("sweep", "data"),
+    Output("follow-up-poll", "max_intervals"),
+    Input("run", "data"),
+    Input("finished", "data"),
+    Input("follow-up-poll", "n_intervals"),
+    State("sweep", "data"),
+    running=while_polling("follow-up-poll"),
+)
+def follow_up(
+    run: dict[str, Any] | None, _finished: object, _polls: object, shown: object
+) -> tuple[Any, ...]:
+    if not run:
+        raise PreventUpdate
+    runs, person = current_runs(), current_person()
+    if not run["id"] or run["label"] is None:
+        runs.batches.cancel(person, BATCH)
+        return None, None, 0
+    report = runs.report(person, run["id"])
+    sweep = Sweep(RunSettings.model_validate(report["settings"]))
+    maps = [sweep.job(kappa) for kappa in KAPPAS]
+    is_small, frame_count = _size(sweep.settings)
+    # Until the watched run is done it has the machine to itself.
+    wanted = [*sweep.verdict_jobs(), *(maps if is_small else [])] * (report["status"] == "done")
+    runs.batches.start(person, BATCH, wanted, Priority.IDLE)
+    state = runs.batches.state(person, BATCH, [*sweep.verdict_jobs(), *maps])
+    done = state.done
+    stops = [[job.settings.kappa, done[job].id] for job in maps if job in done]
+    ready = {"family": run["family"], "stops": stops, "lastFrame": frame_count}
+    scrubbing = ready if len(stops) == len(maps) else None
+    card = verdict_card(sweep, state, is_coming=report["status"] in ("queued", "running"))
+    return card, no_update if scrubbing == shown else scrubbing, -1 if state.is_running else 0
+
+
+def _size(settings: RunSettings) -> tuple[bool, int]:
+    """Whether runs with these settings are small, and how many frames each has."""
+    data, recipe = current_runs().library.prepared(settings).data, settings.recipe()
+    steps = recipe.total_steps(len(data.train))
+    work = recipe.grid.n_units * steps * recipe.batch_size(len(data.train))
+    return len(data.is_held_out) <= LIVE_ROWS and work <= MOST_IDLE_WORK, len(frame_steps(steps))
+
+
+browser_callback("explore", "setSweep", Input("sweep", "data"), prevent_initial_call=True)

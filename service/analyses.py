@@ -1,0 +1,57 @@
+"""Tasks that cannot be sliced. Each runs whole, in a process that can be killed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from sta_core.arrays import Arrays
+from sta_core.methods import embed
+from sta_core.movement import who_moved
+from sta_core.reality import logistic_score
+from sta_core.recipe import Recipe
+from sta_core.suspects import suspect_labels
+from sta_explorer.service.training_data import TrainingData
+
+
+@dataclass(frozen=True)
+class Analysis:
+    facts: dict[str, Any] = field(default_factory=dict)
+    arrays: Arrays = field(default_factory=dict)
+    """With one entry a row, in table order."""
+
+
+def analyse(task: str, data: TrainingData, recipe: Recipe) -> Analysis:
+    name, *arguments = task.split(":")
+    return _ANALYSES[name](data, recipe, *arguments)
+
+
+def _logistic(data: TrainingData, _recipe: Recipe) -> Analysis:
+    return Analysis({"score": logistic_score(data.train, data.held_out)})
+
+
+def _moved(data: TrainingData, recipe: Recipe, first: str, second: str) -> Analysis:
+    return _by_row(
+        data, who_moved(data.train, data.held_out, recipe, (float(first), float(second)))
+    )
+
+
+def _suspects(data: TrainingData, recipe: Recipe) -> Analysis:
+    return _by_row(data, suspect_labels(data.train, data.held_out, recipe))
+
+
+def _method(data: TrainingData, recipe: Recipe, name: str) -> Analysis:
+    facts = vars(embed(name, data.train, data.held_out, recipe)).copy()
+    positions = data.in_table_order(facts.pop("positions"))
+    return Analysis(facts, {"positions": positions})
+
+
+def _by_row(data: TrainingData, found: object) -> Analysis:
+    return Analysis(arrays={name: data.in_table_order(a) for name, a in vars(found).items()})
+
+
+_ANALYSES: dict[str, Callable[..., Analysis]] = {
+    "logistic": _logistic,
+    "moved": _moved,
+    "suspects": _suspects,
+    "method": _method,
+}

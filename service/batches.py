@@ -1,0 +1,95 @@
+"""Several jobs that a person wants together, such as a sweep. They run in the background."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sta_explorer.service.analyses import Analysis
+from sta_explorer.service.claims import Claims, Priority
+from sta_explorer.service.frames import cell_offsets, pack
+from sta_explorer.service.jobs import SLICED_TASKS, Job
+from sta_explorer.service.library import Library
+from sta_explorer.service.scheduler import Scheduler
+from sta_explorer.service.store import RunRecord, RunStore
+from sta_explorer.service.training_data import drawn_rows
+
+
+@dataclass(frozen=True)
+class BatchState:
+    jobs: Sequence[Job]
+    records: dict[Job, RunRecord]
+    """Of the jobs that anyone has ever started."""
+    is_running: bool
+
+    @property
+    def done(self) -> dict[Job, RunRecord]:
+        return {job: record for job, record in self.records.items() if record.status == "done"}
+
+    @property
+    def errors(self) -> list[str]:
+        return list(dict.fromkeys(r.error for r in self.records.values() if r.error))
+
+    @property
+    def progress(self) -> float:
+        return sum(record.progress for record in self.records.values()) / max(len(self.jobs), 1)
+
+
+@dataclass(frozen=True)
+class Batches:
+    store: RunStore
+    claims: Claims
+    library: Library
+    scheduler: Scheduler
+
+    def start(self, person: str, batch: str, jobs: Sequence[Job], priority: Priority) -> None:
+        """Make `jobs` the person's batch of this name, in place of what it held before."""
+        ids = self._ids(jobs)
+        self.store.add(dict(zip(ids, jobs, strict=True)))
+        if priority < Priority.IDLE:  # Only a person's own click tries a failure again.
+            for record in self.store.records(ids):
+                self.store.retry(record)
+        self.claims.replace_batch(person, batch, ids, priority)
+        self.scheduler.wake()
+
+    def cancel(self, person: str, batch: str) -> None:
+        self.claims.replace_batch(person, batch, [], Priority.IDLE)
+
+    def state(self, person: str, batch: str, jobs: Sequence[Job]) -> BatchState:
+        ids = self._ids(jobs)
+        # Claims first: a job that finishes between the two reads is then seen as done.
+        waiting = self.claims.in_batch(person, batch)
+        found = {record.id: record for record in self.store.records(ids)}
+        records = {job: found[run] for job, run in zip(jobs, ids, strict=True) if run in found}
+        is_running = any(r.id in waiting and r.status == "pending" for r in records.values())
+        return BatchState(jobs, records, is_running)
+
+    def analysis(self, record: RunRecord) -> Analysis:
+        return Analysis(record.facts or {}, self.store.analysis_arrays(record.id))
+
+    def points(self, run: str) -> bytes:
+        """A finished map or method as one message: where each drawn row lies, and its class."""
+        record = self.store.finished(run)
+        _, is_held_out, labels = self.store.setup(run)
+        rows, grid = drawn_rows(len(labels)), record.settings.recipe().grid
+        places: NDArray[Any]
+        if record.task in SLICED_TASKS:
+            places, on_grid = grid.coordinates[self.store.placement(run).unit[rows]][:, ::-1], True
+        else:
+            analysis = self.analysis(record)
+            places, on_grid = analysis.arrays["positions"][rows], analysis.facts["on_grid"]
+        if on_grid:
+            places = places + cell_offsets(len(rows))
+        return pack(
+            {"grid": grid.shape if on_grid else None},
+            rows=rows.astype(np.uint32),
+            places=places.astype(np.float32),
+            labels=labels[rows].astype(np.int16),
+            is_held_out=is_held_out[rows].astype(np.uint8),
+        )
+
+    def _ids(self, jobs: Sequence[Job]) -> list[str]:
+        dataset = self.library.dataset(jobs[0].settings.data) if jobs else None
+        return [job.id(dataset) for job in jobs if dataset]

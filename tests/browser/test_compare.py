@@ -1,0 +1,70 @@
+"""The Compare page, and scrubbing through a sweep on Explore."""
+
+import numpy as np
+from playwright.sync_api import expect
+
+from explore_page import ExplorePage
+
+QUICK = "data=penguins&epochs=25"
+PICTURES = "[...document.querySelectorAll('#gallery canvas')].map((canvas) => canvas.toDataURL())"
+
+
+def test_a_sweep_fills_in_and_then_the_slider_scrubs(person, server):
+    page = person.new_page()
+    page.goto(f"{server.url}compare?{QUICK}&seeds=2")
+    page.get_by_role("button", name="Sweep").click()
+    expect(page.get_by_role("button", name="Done")).to_be_visible(timeout=120_000)
+    expect(page.locator("#gallery canvas")).to_have_count(11)
+    expect(page.locator("#compare-verdict")).to_contain_text("carry over to unseen rows")
+    expect(page.locator("#compare-verdict")).to_contain_text("Logistic regression scores")
+    expect(page.locator("#advice")).to_contain_text("No κ is reliably better than 0")
+    expect(page.locator(".sweep-curves .scatterlayer .trace")).to_have_count(3 * 8)
+
+    plain = page.evaluate(PICTURES)
+    box = page.locator("#gallery canvas").first.bounding_box()
+    page.mouse.move(box["x"] + 2, box["y"] + 2)
+    page.mouse.down()
+    for x, y in ((0.5, 0), (0.5, 1), (0, 1)):
+        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+    page.mouse.up()
+    expect(page.get_by_role("button", name="selected")).to_be_visible()
+    assert all(
+        before != after for before, after in zip(plain, page.evaluate(PICTURES), strict=True)
+    )
+    page.get_by_text("Shuffled labels beside").click()
+    expect(page.get_by_role("link", name="κ = 0.4, shuffled")).to_be_visible()
+
+    page.get_by_role("link", name="κ = 0", exact=True).click()
+    tab = ExplorePage(page).wait_for_rest()
+    expect(page.locator("#verdict")).to_contain_text("carry over to unseen rows")
+    page.wait_for_selector("#kappa[data-scrubs=true]")
+    run, at_rest = tab.run, tab.places()
+    page.get_by_role("slider", name="κ").hover()
+    page.mouse.down()
+    track = page.locator("#kappa").bounding_box()
+    page.mouse.move(track["x"] + 0.65 * track["width"], track["y"])
+    page.evaluate("new Promise((done) => setTimeout(() => requestAnimationFrame(done), 300))")
+    scrubbed = tab.places()
+    assert (tab.run, scrubbed == at_rest) == (run, False)
+    page.mouse.up()
+    expect(tab.playback).not_to_have_attribute("data-run", run)
+    landed = tab.wait_for_rest().places()
+    page.reload()
+    np.testing.assert_array_equal(tab.wait_for_rest().places(), landed)
+
+
+def test_the_other_studies(person, server):
+    page = person.new_page()
+    page.goto(f"{server.url}compare?{QUICK}&study=suspects")
+    expect(page.locator("#findings")).to_contain_text("Another class is likelier")
+    page.locator("#listed-rows .ag-row").last.click()
+    expect(page.get_by_role("button", name="Clear 1 selected")).to_be_visible()
+    page.get_by_role("tab", name="Who moved").click()
+    expect(page.locator("#findings")).to_contain_text("moved because of the labels")
+    page.get_by_role("tab", name="Another concept").click()
+    for title in ("species, κ = 1", "island, κ = 1", "sex, κ = 1"):
+        expect(page.get_by_role("img", name=title)).to_be_visible()
+    page.get_by_role("tab", name="Other methods").click()
+    expect(page.locator("#findings")).to_contain_text("t-SNE cannot place new rows")
+    expect(page.locator("#findings tr", has_text="Kohonen SOM")).to_contain_text("%")
+    assert "study=methods" in page.evaluate("location.search")
