@@ -1,5 +1,6 @@
 """The STA as a scikit-learn estimator."""
 
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -52,6 +53,9 @@ class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[mis
         Multiply the default radius of a unit's response, and the default learning rates.
     scale : bool
         Scale each feature to [0, 1]. Switch it off only for features that lie there already.
+    hexagonal : bool
+        Use hexagonal cells, with odd rows shifted right by half a cell. `map_.grid.positions`
+        has their centres.
 
     Attributes
     ----------
@@ -77,6 +81,7 @@ class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[mis
         prototype_rate: float = 1.0,
         output_rate: float = 1.0,
         scale: bool = True,
+        hexagonal: bool = False,
     ) -> None:
         self.kappa = kappa
         self.grid = grid
@@ -89,6 +94,7 @@ class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[mis
         self.prototype_rate = prototype_rate
         self.output_rate = output_rate
         self.scale = scale
+        self.hexagonal = hexagonal
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Train a map. A row whose label is None or NaN trains the decoder only."""
@@ -174,7 +180,7 @@ class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[mis
             seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         return Recipe(
             kappa=self.kappa,
-            grid=grid,
+            grid=replace(grid, hexagonal=self.hexagonal),
             n0=self.n0,
             n_inf=self.n_inf,
             epochs=self.epochs,

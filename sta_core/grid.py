@@ -16,16 +16,23 @@ NO_UNIT = -1
 
 _SIDES = ((-1, 0), (0, -1), (0, 1), (1, 0))
 _CORNERS = ((-1, -1), (-1, 1), (1, -1), (1, 1))
+# The steps from an even row of hexagons, then from an odd one.
+_HEXAGON_SIDES = ((*_SIDES, (-1, -1), (1, -1)), (*_SIDES, (-1, 1), (1, 1)))
+_HEXAGON_ROW_HEIGHT = math.sqrt(3) / 2
 # A Gaussian is cut to zero below this, since products of its tails are slow float32 denormals.
 _NEGLIGIBLE = 1e-7
 
 
 @dataclass(frozen=True)
 class Grid:
-    """A rectangle of square cells. A unit's index is `row * columns + column`."""
+    """A rectangle of squares or hexagons. A unit's index is `row * columns + column`.
+
+    Odd rows of hexagons are shifted right by half a cell.
+    """
 
     rows: int
     columns: int
+    hexagonal: bool = False
 
     def __post_init__(self) -> None:
         for name in ("rows", "columns"):
@@ -36,6 +43,9 @@ class Grid:
                     f"not {side!r}."
                 )
             object.__setattr__(self, name, int(side))
+        if self.hexagonal not in (False, True):
+            raise ValueError(f"hexagonal must be True or False, not {self.hexagonal!r}.")
+        object.__setattr__(self, "hexagonal", bool(self.hexagonal))
 
     @property
     def n_units(self) -> int:
@@ -50,32 +60,90 @@ class Grid:
         """Each unit's (row, column), shape (n_units, 2)."""
         return np.column_stack(np.divmod(np.arange(self.n_units), self.columns))
 
+    @property
+    def positions(self) -> Floats:
+        """Each unit's centre as (x, y), float32 (n_units, 2). Neighbours lie at distance 1."""
+        row, column = self.coordinates.T
+        x = column + row % 2 / 2 if self.hexagonal else column
+        return np.column_stack([x, row * self._row_height]).astype(np.float32)
+
+    @property
+    def cell_outline(self) -> Floats:
+        """The corners of a cell around its centre, in order, as (x, y): shape (4 or 6, 2)."""
+        n_corners = 6 if self.hexagonal else 4
+        angles = np.pi * (2 * np.arange(n_corners) + 1) / n_corners
+        corners: Floats = np.column_stack([np.cos(angles), np.sin(angles)])
+        return (corners / (2 * math.cos(math.pi / n_corners))).round(7).astype(np.float32)
+
     def neighbours(self, *, diagonals: bool = True) -> Ints:
-        """The units around each unit, shape (n_units, 8 or 4), with `NO_UNIT` past an edge."""
-        offsets = np.array(_SIDES + _CORNERS if diagonals else _SIDES)
+        """The units around each unit, with `NO_UNIT` past an edge.
+
+        The shape is (n_units, 8 or 4) for squares. Hexagons have 6 neighbours and no diagonals.
+        """
+        if self.hexagonal:
+            offsets = np.array(_HEXAGON_SIDES)[self.coordinates[:, 0] % 2]
+        else:
+            offsets = np.array(_SIDES + _CORNERS if diagonals else _SIDES)
         cells = self.coordinates[:, None, :] + offsets
         inside = ((cells >= 0) & (cells < self.shape)).all(axis=2)
         return np.where(inside, cells[..., 0] * self.columns + cells[..., 1], NO_UNIT)
 
+    def side_pairs(self) -> tuple[Ints, Ints]:
+        """Every pair of units that share a side, once, with the lower index first."""
+        neighbours = self.neighbours(diagonals=False)
+        first, side = np.nonzero(neighbours > np.arange(self.n_units)[:, None])
+        return first, neighbours[first, side]
+
+    def borders(self, clusters: Ints) -> Floats:
+        """The cell sides between units of different clusters, as (x, y) ends: shape (n, 2, 2)."""
+        first, second = self.side_pairs()
+        differ = clusters[first] != clusters[second]
+        start, end = self.positions[first[differ]], self.positions[second[differ]]
+        half_side = math.tan(math.pi / len(self.cell_outline)) / 2
+        along = (end - start)[:, ::-1] * np.array([-half_side, half_side], np.float32)
+        middle = (start + end) / 2
+        return np.stack([middle - along, middle + along], axis=1)
+
     def adjacent(self, first: Ints, second: Ints) -> NDArray[np.bool_]:
         """Whether each pair of units touches, along a side or at a corner."""
-        cells = self.coordinates
-        touching: NDArray[np.bool_] = np.abs(cells[first] - cells[second]).max(axis=-1) == 1
-        return touching
+        return np.asarray((self.neighbours()[first] == np.asarray(second)[..., None]).any(axis=-1))
 
     def neighbourhood(self, winners: Ints, width: float) -> Floats:
         """`exp(-grid distance² / width)` from each winner to every unit, shape (n, n_units)."""
         row, column = np.divmod(winners, self.columns)
-        down = _gaussian(self.rows, width)[row]
-        across = _gaussian(self.columns, width)[column]
-        product: Floats = np.einsum("ir,ic->irc", down, across)
+        down = _gaussian(self.rows, width, self._row_height)[row]
+        if self.hexagonal:
+            product = _staggered(self.columns, width)[row % 2, column][:, np.arange(self.rows) % 2]
+            product *= down[:, :, None]
+        else:
+            product = np.einsum("ir,ic->irc", down, _gaussian(self.columns, width)[column])
         return product.reshape(len(winners), self.n_units)
 
     def blur(self, field: Floats, width: float) -> Floats:
         """Sum a (n_units, k) field around each unit, weighted by `exp(-grid distance² / width)`."""
+        if self.hexagonal:
+            return self._blur_hexagons(field, width)
         down = _gaussian(self.rows, width) @ field.reshape(self.rows, -1)
         across = _gaussian(self.columns, width) @ down.reshape(self.rows, self.columns, -1)
         return across.reshape(field.shape)
+
+    @property
+    def _row_height(self) -> float:
+        return _HEXAGON_ROW_HEIGHT if self.hexagonal else 1.0
+
+    def _blur_hexagons(self, field: Floats, width: float) -> Floats:
+        """The even rows and the odd rows are two rectangular lattices, so each is separable."""
+        down = _gaussian(self.rows, width, self._row_height)
+        lines = field.reshape(self.rows, -1)
+        # For each row, the even rows' sums and then the odd rows', side by side.
+        sums = np.empty((self.rows, 2, lines.shape[1]), np.result_type(down, field))
+        for parity in (0, 1):
+            np.matmul(down[:, parity::2].copy(), lines[parity::2], out=sums[:, parity])
+        sums = sums.reshape(self.rows, 2 * self.columns, -1)
+        blurred = np.empty((self.rows, self.columns, sums.shape[2]), sums.dtype)
+        for parity, across in enumerate(_staggered(self.columns, width)):
+            np.matmul(across.reshape(self.columns, -1), sums[parity::2], out=blurred[parity::2])
+        return blurred.reshape(field.shape)
 
 
 def default_grid(n_rows: int, n_classes: int = 0) -> Grid:
@@ -87,11 +155,25 @@ def default_grid(n_rows: int, n_classes: int = 0) -> Grid:
 
 
 @lru_cache(maxsize=8)
-def _gaussian(side: int, width: float) -> Floats:
-    """`exp(-(i - j)² / width)` along one axis; a neighbourhood is the product of two."""
-    positions = np.arange(side)
-    profile = np.exp(-(positions**2) / width).astype(np.float32)
-    profile[profile < _NEGLIGIBLE] = 0
-    kernel: Floats = profile[np.abs(positions[:, None] - positions)]
+def _gaussian(side: int, width: float, spacing: float = 1.0) -> Floats:
+    """`exp(-distance² / width)` along one axis; a neighbourhood is the product of two."""
+    steps = np.arange(side)
+    kernel: Floats = _bell(steps * spacing, width)[np.abs(steps[:, None] - steps)]
     kernel.flags.writeable = False
     return kernel
+
+
+@lru_cache(maxsize=8)
+def _staggered(columns: int, width: float) -> Floats:
+    """The Gaussian across hexagons, indexed by (row parity, column) of one cell, then another's."""
+    half_cells = 2 * np.arange(columns) + np.arange(2)[:, None]
+    apart = np.abs(half_cells[:, :, None, None] - half_cells)
+    kernel: Floats = _bell(np.arange(2 * columns) / 2, width)[apart]
+    kernel.flags.writeable = False
+    return kernel
+
+
+def _bell(distances: Floats, width: float) -> Floats:
+    profile: Floats = np.exp(-(distances**2) / width).astype(np.float32)
+    profile[profile < _NEGLIGIBLE] = 0
+    return profile

@@ -65,9 +65,10 @@ def _principal_plane(mean: Floats, covariance: Floats, grid: Grid) -> Floats:
     variances, vectors = np.linalg.eigh(covariance)
     deviations = np.sqrt(variances[::-1][:2].clip(min=0))
     axes = with_fixed_signs(vectors.T[::-1][:2]) * deviations[:, None]
-    cells = grid.coordinates
-    positions = PLANE_REACH * (2 * cells / cells.max(axis=0) - 1)
-    if grid.columns >= grid.rows:
+    centres = grid.positions.astype(np.float64)
+    width, height = centres.max(axis=0)
+    positions = PLANE_REACH * (2 * centres / (width, height) - 1)
+    if height > width:
         positions = positions[:, ::-1]
     plane: Floats = mean + positions[:, : len(axes)] @ axes
     return plane.astype(np.float32)

@@ -73,12 +73,16 @@ class Network:
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         arrays = {name: np.asarray(value) for name, value in vars(self).items() if name != "grid"}
-        return arrays | {"grid": np.array(self.grid.shape)}
+        return arrays | {
+            "grid": np.array(self.grid.shape),
+            "hexagonal": np.array(self.grid.hexagonal),
+        }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
+        rows, columns = arrays["grid"]
         return cls(
-            grid=Grid(*arrays["grid"]),
+            grid=Grid(rows, columns, bool(arrays.get("hexagonal", False))),
             prototypes=arrays["prototypes"],
             decoder=arrays["decoder"],
             classifier=arrays["classifier"],

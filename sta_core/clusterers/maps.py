@@ -1,0 +1,71 @@
+"""Sequential clustering: train a map, cluster its units, and give each row its unit's cluster."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sta_core.arrays import Floats, Ints
+from sta_core.clusterers.trial import Score, Trial
+from sta_core.clusterers.visom import train_visom
+from sta_core.clustering import kmeans_units, watershed_units
+from sta_core.recipe import Recipe
+from sta_core.rows import Rows
+from sta_core.som import train_som
+from sta_core.surfaces import u_matrix
+from sta_core.trained_map import winning_units
+from sta_core.training import train
+
+# A repeat's work is rows seen × units × outputs. It may always take the least, and never more
+# than the most. Between them, it stops when every row has been seen `ENOUGH_EPOCHS` times.
+LEAST_WORK = 1e9
+MOST_WORK = 1.2e10
+ENOUGH_EPOCHS = 150
+# What a unit's response costs, counted in outputs.
+_RESPONSE_WORK = 30
+
+
+def _train_sta(rows: Rows, recipe: Recipe) -> Floats:
+    return train(rows, recipe).network.prototypes
+
+
+MAPS: dict[str, tuple[str, Callable[[Rows, Recipe], Floats]]] = {
+    "sta": ("STA", _train_sta),
+    "som": ("SOM", train_som),
+    "visom": ("ViSOM", train_visom),
+}
+
+
+def score_map(
+    family: str, trial: Trial, recipe: Recipe, k: int, seeds: Sequence[int]
+) -> list[Score]:
+    """The scores of one kind of map, clustered by k-means and by its U-matrix."""
+    title, train_prototypes = MAPS[family]
+    rows, grid = trial.rows.take(slice(trial.n_fitted)), recipe.grid
+    supervised = family == "sta" and recipe.kappa > 0
+    saw_labels = bool(supervised and np.count_nonzero(rows.class_counts()) > 1)
+    obstacle = trial.obstacle(saw_labels=saw_labels)
+    recipe, shortening = shortened(recipe, rows)
+
+    found: dict[str, list[Ints]] = {"k-means": [], "U-matrix": []}
+    for seed in () if obstacle else seeds:
+        prototypes = train_prototypes(rows, replace(recipe, seed=seed))
+        units = winning_units(trial.rows.values[trial.scored], prototypes)
+        found["k-means"].append(kmeans_units(prototypes, k, seed)[units])
+        found["U-matrix"].append(watershed_units(u_matrix(prototypes, grid), grid, k)[units])
+    remark, size = obstacle or shortening, f"{grid.rows}x{grid.columns}"
+    return [
+        trial.score(f"{title} + {way}", repeats, remark, size, saw_labels=saw_labels)
+        for way, repeats in found.items()
+    ]
+
+
+def shortened(recipe: Recipe, rows: Rows) -> tuple[Recipe, str]:
+    """A run short enough to repeat, the same for every kind of map, and a remark if it is cut."""
+    row_work = recipe.grid.n_units * (rows.values.shape[1] + rows.n_classes + _RESPONSE_WORK)
+    seen = np.clip(ENOUGH_EPOCHS * len(rows), LEAST_WORK / row_work, MOST_WORK / row_work)
+    shorter = replace(recipe, epochs=float(seen / len(rows)))
+    steps, full = shorter.total_steps(len(rows)), recipe.total_steps(len(rows))
+    if steps >= full:
+        return recipe, ""
+    return shorter, f"trained for {steps:,} of {full:,} steps"

@@ -1,0 +1,62 @@
+"""Yin's visualisation-induced SOM, whose prototypes keep an even spacing, in batches."""
+
+import numpy as np
+
+from sta_core.arrays import Floats
+from sta_core.batches import batch_index
+from sta_core.grid import Grid
+from sta_core.initialisation import initial_network
+from sta_core.network import nearest, squared_distances
+from sta_core.recipe import Recipe
+from sta_core.rows import Rows
+from sta_core.sampling import sample_index
+from sta_core.schedule import width_at
+from sta_core.som import FIRST_RATE
+
+# The map's longer side spans this many standard deviations of the first principal component.
+SPAN = 4.0
+_SPACING_ROWS = 2_000
+# Stands in for the spacing of identical rows.
+_MIN_SPACING = 1e-6
+
+
+def train_visom(rows: Rows, recipe: Recipe) -> Floats:
+    """The prototypes, shape (n_units, k), from the same start, rates and widths as `train_som`."""
+    grid, prototypes = recipe.grid, initial_network(rows, recipe)[0].prototypes
+    spacing = _spacing(rows.values[sample_index(len(rows), _SPACING_ROWS, 0)], grid)
+    total, size = recipe.total_steps(len(rows)), recipe.batch_size(len(rows))
+    for step in range(total):
+        values = rows.values[batch_index(len(rows), size, recipe.seed, step)]
+        width, rate = width_at(step / total, recipe), FIRST_RATE * (1 - step / total)
+        prototypes = prototypes + rate * visom_move(values, prototypes, grid, width, spacing)
+    return prototypes
+
+
+def visom_move(
+    values: Floats, prototypes: Floats, grid: Grid, width: float, spacing: float
+) -> Floats:
+    """Each unit k's move at a rate of 1: over the rows x, with winners v, a weighted mean of
+
+        h (x - w_v) + h (w_v - w_k) (|w_v - w_k| / (spacing × grid distance) - 1)
+
+    The first term moves the winner's neighbours along with it. The second is a spring.
+    """
+    winners, positions = nearest(values, prototypes), grid.positions
+    neighbourhood, won = grid.neighbourhood(winners, width), prototypes[winners]
+    # The floor only touches the winner itself, whose spring has no length.
+    on_grid = squared_distances(positions[winners], positions).clip(min=0.5)
+    apart = squared_distances(won, prototypes).clip(min=0)
+    springs = neighbourhood * (np.sqrt(apart / on_grid) / spacing - 1)
+
+    mass, tension = neighbourhood.sum(axis=0), springs.sum(axis=0)
+    move = neighbourhood.T @ (values - won) + springs.T @ won - tension[:, None] * prototypes
+    # As in the SOM, a unit that few rows reach moves less. No spring pulls one past its winners.
+    move /= np.maximum(np.maximum(mass, mass.mean()), tension)[:, None]
+    return move
+
+
+def _spacing(values: Floats, grid: Grid) -> float:
+    """λ: the distance that neighbouring prototypes keep."""
+    centred = values - values.mean(axis=0, dtype=np.float64)
+    deviation = np.linalg.norm(centred, ord=2) / np.sqrt(len(values))
+    return max(float(SPAN * deviation / grid.positions.max()), _MIN_SPACING)
