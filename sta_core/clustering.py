@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances, silhouette_score
 
@@ -15,8 +16,9 @@ from sta_core.watershed import basins
 # A silhouette compares every pair of rows, so it looks at this many at most.
 SILHOUETTE_ROWS = 1_500
 MOST_RESTARTS = 10
-# Points × features × clusters, summed over k-means' restarts.
-_RESTART_WORK = 7_000_000
+# Points × features × clusters, summed over k-means' restarts: on prototypes, and on rows.
+UNIT_RESTART_WORK = 7e6
+ROW_RESTART_WORK = 3e7
 _REFERENCE_ROWS = 2_000
 
 
@@ -26,7 +28,7 @@ def kmeans_units(prototypes: Floats, k: int, seed: int = 0) -> Ints:
     Clusters are numbered in the order of their first unit, row by row. There are fewer than `k`
     if there are fewer distinct prototypes.
     """
-    return _by_first_unit(fit_kmeans(prototypes, k, seed).labels_)
+    return _by_first_unit(fit_kmeans(prototypes, k, seed, UNIT_RESTART_WORK).labels_)
 
 
 def watershed_units(heights: Floats, grid: Grid, k: int) -> Ints:
@@ -35,17 +37,24 @@ def watershed_units(heights: Floats, grid: Grid, k: int) -> Ints:
     return _by_first_unit(basins(heights, grid, k))
 
 
-def stable_numbers(unit_clusters: Ints, units_of_rows: Ints, values: Floats) -> Ints:
-    """Renumber the clusters from 0 by the rows that they hold, whatever the map's arrangement.
+def stable_numbers(
+    unit_clusters: Ints, units_of_rows: Ints, values: Floats, k: int | None = None
+) -> Ints:
+    """Renumber the clusters by the rows that they hold, whatever the map's arrangement.
 
-    `values` (n, k) are the rows that landed on `units_of_rows` (n,). Clusters without a row
-    come last.
+    Each takes the number of the cluster that it best matches in a fixed clustering of the rows.
+
+    Args:
+        units_of_rows, values: every row's unit (n,) and values (n, d), in the same order for
+            every run: the table's, and not the training rows first.
+        k: how many clusters were asked for. If a watershed found fewer, they keep the numbers
+            that they would have among `k`, and some numbers go unused. Otherwise none does.
     """
-    _, clusters = np.unique(unit_clusters, return_inverse=True)
+    present, clusters = np.unique(unit_clusters, return_inverse=True)
+    k = max(k or 0, len(present))
     chosen = sample_index(len(values), _REFERENCE_ROWS, 0)
-    k = clusters.max() + 1
-    overlap = np.zeros((k, k))
-    np.add.at(overlap, (clusters[units_of_rows[chosen]], kmeans_units(values[chosen], k)), 1)
+    overlap = np.zeros((len(present), k))
+    np.add.at(overlap, (clusters[units_of_rows[chosen]], _reference(values[chosen], k)), 1)
     numbers: Ints = linear_sum_assignment(overlap, maximize=True)[1][clusters]
     return numbers.astype(np.int32)
 
@@ -69,7 +78,7 @@ def silhouettes(
     return {int(k): silhouette(k) for k in ks}
 
 
-def fit_kmeans(points: Floats, k: int, seed: int, work: float = _RESTART_WORK) -> KMeans:
+def fit_kmeans(points: Floats, k: int, seed: int, work: float) -> KMeans:
     """The best of as many restarts as `work` pays for, with no more clusters than points."""
     require_clusters(k)
     k = min(k, len({point.tobytes() for point in points + 0.0}))  # Adding 0 turns -0.0 into 0.0.
@@ -80,6 +89,17 @@ def fit_kmeans(points: Floats, k: int, seed: int, work: float = _RESTART_WORK) -
 def require_clusters(k: int) -> None:
     if k < 1:
         raise ValueError(f"k must be at least 1, not {k}.")
+
+
+def _reference(sample: Floats, k: int) -> Ints:
+    """k-means on a shuffled sample, numbered by pairing its centres off with the first rows.
+
+    Neither a row that changes cluster nor a principal axis that turns round upsets that pairing.
+    """
+    model = fit_kmeans(sample, k, 0, ROW_RESTART_WORK)
+    distances = cdist(model.cluster_centers_, sample[:k], "sqeuclidean")
+    numbers: Ints = linear_sum_assignment(distances)[1][model.labels_]
+    return numbers
 
 
 def _by_first_unit(clusters: Ints) -> Ints:

@@ -7,21 +7,19 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.cluster import kmeans_plusplus
 
 from sta_core.arrays import Floats, Ints, chunks
-from sta_core.clustering import fit_kmeans
+from sta_core.clustering import ROW_RESTART_WORK, fit_kmeans
 from sta_core.network import squared_distances
 from sta_core.trained_map import winning_units
 
 Assign = Callable[[Floats], Ints]
 
-# As many restarts as k-means gets on the prototypes of a large map.
-_KMEANS_WORK = 3e7
 _FUZZY_STEPS = 150
 _FUZZY_TOLERANCE = 1e-4
 _MIN_SQUARED_DISTANCE = 1e-12
 
 
 def kmeans(values: Floats, k: int, seed: int) -> Assign:
-    centres = fit_kmeans(values, k, seed, _KMEANS_WORK).cluster_centers_
+    centres = fit_kmeans(values, k, seed, ROW_RESTART_WORK).cluster_centers_
     return lambda new: winning_units(new, centres)
 
 
