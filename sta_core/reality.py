@@ -18,7 +18,7 @@ from sta_core.sampling import even_sample
 VERDICT_KAPPA = 1.0
 VERDICT_LEVEL = 0.01
 PERMUTATIONS = 999
-MOST_TESTED_ROWS = 3_000
+MOST_TESTED_ROWS = 2_000
 MOST_LOGISTIC_ROWS = 20_000
 # The chance of suggesting any κ when none is better than 0.
 SUGGESTION_LEVEL = 0.05

@@ -1,11 +1,13 @@
 """Rows that look mislabelled to a map and to neighbours that never saw their label."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sta_core.arrays import Floats, Ints, chunks
+from sta_core.grid import MIN_SIDE, Grid
 from sta_core.initialisation import class_weights
 from sta_core.reality import VERDICT_KAPPA
 from sta_core.recipe import Recipe
@@ -19,6 +21,8 @@ NEIGHBOURS = 10
 # Rows judged × rows searched for their neighbours.
 MAX_SEARCH_WORK = 2_000_000_000
 MOST_WITNESSES = 100_000
+# Rows judged × units.
+MAX_PLACING_WORK = 900_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,7 @@ def suspect_labels(train: Rows, held_out: Rows, recipe: Recipe) -> Suspects:
     rows = joined(train, held_out)
     score, likely = np.zeros(len(rows), np.float32), np.full(len(rows), UNLABELLED, np.int32)
     folds = _folds(rows.labels, recipe.seed)
+    recipe = replace(recipe, kappa=VERDICT_KAPPA, grid=_affordable(recipe.grid, len(rows)))
     for fold in np.unique(folds):
         judged, others = np.flatnonzero(folds == fold), (folds != fold) & rows.labelled
         if not others.any():
@@ -65,8 +70,14 @@ def _folds(labels: Ints, seed: int) -> Ints:
     return folds
 
 
+def _affordable(grid: Grid, n_rows: int) -> Grid:
+    """Every row is judged, so a very long table gets a coarser map."""
+    side = max(math.isqrt(MAX_PLACING_WORK // n_rows), MIN_SIDE)
+    return replace(grid, rows=min(grid.rows, side), columns=min(grid.columns, side))
+
+
 def _map_opinion(witnesses: Rows, recipe: Recipe) -> Callable[[Rows], Floats]:
-    recipe = within_budget(replace(recipe, kappa=VERDICT_KAPPA), witnesses)
+    recipe = within_budget(recipe, witnesses)
     return TrainedMap.of(train_map(witnesses, recipe).network, witnesses).probabilities
 
 
