@@ -26,7 +26,8 @@ async function download(button, address, fileName, request = {}) {
 export function exportRun(_clicks, run, layers, selection, context) {
   const button = pressed(context);
   if (!button) return;
-  const wishes = { ...layers?.link, rows: button.selected ? selection : null };
+  const { colour, background, k } = layers?.link ?? {};
+  const wishes = { colour, background, k, rows: button.selected ? selection : null };
   const fileName = `${run.title.replace(/\.\w+(\.gz)?$/, "")} kappa ${run.link.kappa} ${button.export}`;
   download(button, `api/runs/${run.id}/files/${button.export}`, fileName, {
     method: "POST",

@@ -1,54 +1,57 @@
 // The Explore page: joins the player to the map, the legend, the measures and Dash's stores.
 
-import { byId, onThemeChange, setStore, setText } from "./dom.js";
-import { pointCodes, unitShading } from "./layers.js";
+import { byId, count, onThemeChange, setStore, showTip } from "./dom.js";
+import { positions, unitAt } from "./geometry.js";
+import { groupOf, pointCodes, unitShading } from "./layers.js";
 import { Legend } from "./legend.js";
 import { fromLink, updateLink } from "./link.js";
-import { positions } from "./map_figure.js";
+import * as selecting from "./map_selection.js";
 import { MapView } from "./map_view.js";
 import { Measures } from "./measures.js";
 import { PlaybackBar } from "./playback_bar.js";
 import { Player } from "./player.js";
 import { RowPointer } from "./row_pointer.js";
-import { Scrub } from "./scrub.js";
+import { Slider } from "./slider.js";
+import { unitMixes } from "./unit_picture.js";
 
 const WEIGHTS_PAUSE_MS = 1000;
-const LANDING_MS = 2000;
 
 class Explore {
   player = null;
   layers = null;
-  scrub = null;
-  /** While the slider moves through a sweep: its κ, the scene, and when it was let go. */
-  #sliding = null;
+  /** Row numbers: those selected, and those picked out in the table. They hold across frames. */
+  selection = null;
+  marked = [];
+  #sheet = null;
   #picture = null;
   #drawn = [];
   #finished = null;
+  #inspected = null;
   #weights = { version: null, at: 0 };
 
   constructor(pinned) {
     this.pointer = new RowPointer(pinned);
     this.bar = new PlaybackBar(() => this.player);
     this.measures = new Measures();
+    this.slider = new Slider(() => this.#picture && this.player?.run, () => this.show());
     this.map = new MapView(byId("map"), {
-      hover: (position, event) =>
-        this.pointer.hover(position, event, this.#picture.scene, this.#picture.frame),
-      click: (position) => this.togglePin(this.#picture.scene.rows[position]),
-      zoom: (zoom) => updateLink({ zoom: zoom && zoomText(zoom) }),
-      select: (selection) => {
-        setStore("selection", selection && [...selection].map((i) => this.#picture.scene.rows[i]));
-        this.#showLegend();
-      },
+      hover: (position, event) => this.pointer.hover(position, event, this.#picture),
+      point: (place, event) => showTip(place ? this.#unitSummary(place) : "", event),
+      clickRow: (position) => this.togglePin(this.#picture.scene.rows[position]),
+      clickPlace: (place, how) => this.#clickPlace(place, how),
+      lasso: (polygon) => this.#lasso(polygon),
+      zoom: (zoom) => this.#zoom(zoom),
+      reset: () => (this.selection ? selecting.clearSelection() : this.#zoom(null)),
+      drawn: () => this.#showLegend(),
     });
     this.map.zoom = readZoom(fromLink("zoom"));
     this.legend = new Legend(byId("legend"), {
-      selectGroup: (code) =>
-        this.map.select([...this.#picture.codes.keys()].filter((i) => this.#picture.codes[i] === code)),
-      clearSelection: () => this.map.select(null),
+      selectGroup: (code) => selecting.selectGroup(this.#picture, code),
+      selectRegion: (code) => this.#selectRegion(code),
+      clearSelection: selecting.clearSelection,
     });
     onThemeChange(() => this.show({ force: true }));
     addEventListener("keydown", (event) => event.key === "Escape" && this.togglePin(null));
-    followSlider((kappa) => this.#slide(kappa), () => this.#release());
   }
 
   watch(run) {
@@ -57,128 +60,157 @@ class Explore {
     updateLink(run.link);
     if (before && before.data !== run.data) {
       this.pointer.pin(null);
-      this.map.select(null);
+      selecting.clearSelection();
     }
-    if (before && !sameGround(before, run)) this.map.setZoom(null);
-    if (!this.scrub?.covers(run)) this.#sliding = null;
-    const skipsPlayback = this.#sliding !== null;
+    if (before && before.ground !== run.ground) this.#zoom(null);
+    const skipsPlayback = this.slider.sliding !== null;
     this.player = run.id ? new Player(run, () => this.show(), { skipsPlayback }) : null;
-    if (!before || !sameGround(before, run)) this.#clear();
+    if (before?.ground !== run.ground) this.#clear();
     this.show();
   }
 
-  setLayers(layers) {
+  async setLayers(layers) {
     this.layers = layers;
     updateLink(layers.link);
     byId("k").closest(".k-field").dataset.used = layers.usesK;
-    this.show();
+    if (layers.prototypes.sheet) {
+      const sheet = Object.assign(new Image(), { src: layers.prototypes.sheet });
+      await sheet.decode();
+      this.#sheet = sheet;
+    }
+    this.show({ force: true });
   }
 
-  setSweep(sweep) {
-    this.#sliding = null;
-    byId("kappa").dataset.scrubs = false;
-    this.scrub = sweep && new Scrub(sweep, () => (byId("kappa").dataset.scrubs = true));
+  setSelection(rows) {
+    [this.selection, this.marked] = [rows, []];
+    openTab(rows ? "selection" : "measures");
+    this.show();
   }
 
   togglePin(row) {
     this.pointer.pin(row === this.pointer.pinned ? null : row);
+    if (row !== null) openTab("measures");
     this.show();
   }
 
   show({ force = false } = {}) {
-    const { player, layers } = this;
+    const { player, layers, slider } = this;
     this.bar.show(player);
-    this.#announceFinish();
-    if (this.#hasLanded) this.#sliding = null;
+    slider.settle(player);
     // Until the next run's first frame, the last map stays, so that the slider never blinks.
-    const hasPicture = this.#sliding || player?.frame;
-    if (!hasPicture || !layers || !sameGround(layers.run, player.run)) return;
-    this.#announceWeights();
-    const causes = [this.#sliding?.kappa ?? player.frame, layers, this.pointer.pinned, player.isAtLatest];
+    if (!(slider.sliding || player?.frame) || layers?.ground !== player.run.ground) return;
+    this.#announceProgress();
+    const moment = slider.sliding?.kappa ?? player.frame;
+    const causes = [moment, this.pointer.pinned, player.isAtLatest, this.selection, this.marked];
     if (!force && causes.every((cause, i) => cause === this.#drawn[i])) return;
     this.#drawn = causes;
-    const scene = this.#sliding?.scene ?? player.stream.scene;
-    const { frame, places } = this.#sliding
-      ? this.scrub.at(this.#sliding.kappa, scene)
+    this.#picture = this.#compose();
+    this.map.draw(this.#picture);
+    if (slider.sliding) this.measures.showFigures(this.#picture.frame);
+    else this.measures.show(player);
+  }
+
+  #compose() {
+    const { player, layers, slider, pointer } = this;
+    const scene = slider.sliding ? this.#picture.scene : player.stream.scene;
+    const { frame, places } = slider.sliding
+      ? slider.scrubbed(scene)
       : { frame: player.frame, places: positions(scene, player.frame.units) };
-    this.#picture = {
+    const drawn = (rows) => (rows.length ? selecting.positionsOf(scene, rows) : []);
+    return {
+      run: player.run.id,
       scene,
       frame,
       places,
+      show: layers.show,
+      choices: layers.choices,
+      sheet: this.#sheet,
       layer: layers.points,
       codes: pointCodes(layers.points, scene, frame),
       shading: unitShading(layers.units, frame),
-      pinned: scene.rows.indexOf(this.pointer.pinned),
+      selection: this.selection && new Set(drawn(this.selection)),
+      ringed: drawn(pointer.pinned === null ? this.marked : [pointer.pinned, ...this.marked]),
+      nearest: drawn(pointer.pinned === layers.nearest[0] ? layers.nearest : []),
     };
-    this.map.draw(this.#picture);
-    if (this.#sliding) this.measures.showFigures(frame);
-    else this.measures.show(player);
-    this.#showLegend();
   }
 
-  #slide(kappa) {
-    if (!this.#picture || !this.scrub?.covers(this.player?.run)) return;
-    this.#sliding = { kappa, scene: this.#picture.scene, releasedAt: null };
-    requestAnimationFrame(() => this.show());
+  #lasso(polygon) {
+    selecting.selectLasso(this.#picture, polygon);
+    // Redrawing removes the outline, which Plotly's own event still needs.
+    setTimeout(() => this.show({ force: true }));
   }
 
-  #release() {
-    if (this.#sliding) this.#sliding.releasedAt ??= performance.now();
-    this.show();
+  /** Where no row can be meant, a click takes the unit, or its whole cluster if those are shown. */
+  #clickPlace(place, { isOnRow, withUnitTool }) {
+    const unit = unitAt(this.#picture.scene, ...place);
+    const { isClusters, values } = this.layers.units;
+    if (unit === null || (isOnRow && !withUnitTool)) return;
+    if (isClusters && !withUnitTool) this.#selectRegion(values[unit]);
+    else selecting.selectUnits(this.#picture, [unit]);
   }
 
-  /** After a release the scrubbed picture waits for the true run, but not for a slow one. */
-  get #hasLanded() {
-    const { run, stream } = this.player ?? {};
-    if (!this.#sliding?.releasedAt || Math.abs(run.kappa - this.#sliding.kappa) > 1e-6) return false;
-    const hasWaited = performance.now() - this.#sliding.releasedAt > LANDING_MS;
-    return (stream.isComplete && this.player.isAtLatest) || hasWaited;
+  #selectRegion(code) {
+    const { values } = this.#picture.shading;
+    selecting.selectUnits(this.#picture, [...values.keys()].filter((unit) => values[unit] === code));
   }
 
-  #announceFinish() {
-    const finished = this.player?.stream.isComplete ? this.player : null;
-    if (finished && finished !== this.#finished) setStore("finished", [finished.run.id, Date.now()]);
-    this.#finished = finished;
+  #unitSummary(place) {
+    const picture = this.#picture;
+    const unit = picture && this.map.showing !== "rows" ? unitAt(picture.scene, ...place) : null;
+    if (unit === null) return "";
+    const mix = [...(picture.mixes ??= unitMixes(picture))[unit]].sort((a, b) => b[1] - a[1]);
+    const groups = mix.slice(0, 3).map(([code, rows]) => `${groupOf(picture.layer, code).name}: ${count(rows)}`);
+    return [`${count(picture.frame.hits[unit])} rows`, ...(picture.layer.ends ? [] : groups)].join(" · ");
+  }
+
+  #zoom(zoom) {
+    this.map.zoom = zoom;
+    updateLink({ zoom: zoom && zoomText(zoom) });
+    setTimeout(() => this.map.redraw());
   }
 
   get #usesWeights() {
-    const { points, units } = this.layers;
-    return points.usesWeights || units.usesWeights || this.pointer.hovered !== null;
+    const { points, units, prototypes } = this.layers;
+    const isInPanel = this.pointer.hovered !== null || byId("planes").checkVisibility();
+    return points.usesWeights || units.usesWeights || prototypes.usesWeights || isInPanel;
   }
 
   #showLegend() {
-    if (!this.#picture) return;
     this.legend.show({
       ...this.#picture,
+      showing: this.map.showing,
       unitLayer: this.layers.units,
-      selection: this.map.selection,
+      selectedCount: this.selection?.length ?? 0,
       usesOtherWeights: this.#usesWeights && !this.player.isAtLatest,
     });
   }
 
-  /** Tells Dash to compute weight-based views again: now and then, and when training stops. */
-  #announceWeights() {
-    const { id, report } = this.player.stream;
+  /** Tells Dash of a run's first frame and its end, and now and then that the weights have moved. */
+  #announceProgress() {
+    const { id, report, isComplete, frames } = this.player.stream;
+    if (frames.length && this.#inspected !== id) setStore("inspected", (this.#inspected = id));
+    if (isComplete && this.#finished !== this.player) setStore("finished", [id, Date.now()]);
+    this.#finished = isComplete ? this.player : null;
+
     const version = `${id}@${report.progress}`;
     // Dash drops a reply that a newer request has overtaken, so wait for the last one.
-    const isSoon =
-      this.layers === this.#weights.layers || performance.now() - this.#weights.at < WEIGHTS_PAUSE_MS;
+    const isAnswered = this.layers !== this.#weights.layers;
+    const isDue = isAnswered && performance.now() - this.#weights.at > WEIGHTS_PAUSE_MS;
     if (!this.#usesWeights || version === this.#weights.version) return;
-    if (isSoon && report.status === "running") return;
+    if (!isDue && report.status === "running") return;
     this.#weights = { version, layers: this.layers, at: performance.now() };
     setStore("weights", version);
   }
 
   #clear() {
-    [this.#picture, this.#drawn] = [null, []];
+    [this.#picture, this.#drawn, this.#sheet] = [null, [], null];
     this.map.draw(null);
     this.legend.clear();
     this.measures.show(null);
   }
 }
 
-/** Whether two runs draw the same rows and classes on the same grid. */
-const sameGround = (a, b) => a.data === b.data && a.label === b.label && `${a.grid}` === `${b.grid}`;
+const openTab = (value) => window.dash_clientside.set_props("readings", { value });
 
 const zoomText = ({ x, y }) => [...x, ...y].map((end) => end.toFixed(2)).join("_");
 
@@ -188,22 +220,6 @@ function readZoom(text) {
   return isBox ? { x: [left, right], y: [bottom, top] } : null;
 }
 
-/** Dash hears of the slider only on release, so its thumb is watched directly. */
-function followSlider(onMove, onRelease) {
-  const thumb = byId("kappa").querySelector("[role=slider]");
-  let isHeld = false;
-  new MutationObserver(() => {
-    const kappa = Number(thumb.getAttribute("aria-valuenow"));
-    setText(byId("kappa-value"), kappa.toFixed(2));
-    onMove(kappa);
-    if (!isHeld) onRelease();
-  }).observe(thumb, { attributeFilter: ["aria-valuenow"] });
-  byId("kappa").addEventListener("pointerdown", () => (isHeld = true));
-  for (const name of ["pointerup", "pointercancel"]) {
-    addEventListener(name, () => isHeld && ((isHeld = false), onRelease()));
-  }
-}
-
 let page = null;
 
 // Dash may deliver the run and its layers in either order, so either one can open the page.
@@ -211,6 +227,16 @@ const opened = (pinned) => (page ??= new Explore(pinned));
 
 export const watch = (run, pinned) => void (run ? opened(pinned).watch(run) : opened(pinned).show());
 export const setLayers = (layers, pinned) => void opened(pinned).setLayers(layers);
-export const setSweep = (sweep) => void page?.setSweep(sweep);
+export const setSweep = (sweep) => void page?.slider.setSweep(sweep);
+export const setSelection = (rows) => void page?.setSelection(rows ?? null);
 export const train = () => void page?.player?.restart();
 export const unpin = () => void page?.togglePin(null);
+
+export function markRows(rows) {
+  page.marked = rows;
+  page.show();
+}
+
+export function pinNeighbour(_clicks, { triggered, triggered_id }) {
+  if (triggered[0]?.value) page.togglePin(triggered_id.neighbour);
+}

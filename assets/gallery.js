@@ -1,6 +1,6 @@
 // Small maps side by side. Pointing at or selecting rows in one marks them in all.
 
-import { byId, count, element, onThemeChange, showTip } from "./dom.js";
+import { byId, count, element, onThemeChange, setStore, showTip } from "./dom.js";
 import { entry } from "./legend.js";
 import { SmallMap } from "./small_map.js";
 import { fetchMessages } from "./stream.js";
@@ -11,6 +11,8 @@ class Gallery {
   /** The rows that the page lists, and those that the person has picked instead. */
   listed = null;
   picked = null;
+  /** Those picked out in a table. */
+  ringed = [];
   #hovered = null;
   #lasso = null;
   #figures = new Map();
@@ -45,14 +47,13 @@ class Gallery {
   }
 
   pick(rows) {
-    this.picked = rows?.length ? rows : null;
-    this.paint();
+    setStore("selection", rows?.length ? rows : null);
   }
 
   paint() {
     const marks = this.picked ?? this.listed;
     for (const map of this.#maps) {
-      map.paint({ marks, hovered: this.#hovered, lasso: this.#lasso?.map === map && this.#lasso.corners });
+      map.paint({ marks, ringed: [...this.ringed, this.#hovered], lasso: this.#lasso?.map === map && this.#lasso.corners });
     }
     this.#clear.hidden = !this.picked;
     this.#clear.textContent = `Clear ${count(this.picked?.length ?? 0)} selected`;
@@ -73,7 +74,7 @@ class Gallery {
     fetchMessages(`api/runs/${panel.run}/points`).then(
       ([points]) => {
         if (!figure.isConnected) return;
-        map = new SmallMap(points, (i) => classes[points.labels[i]]?.colour ?? content.neutral);
+        map = new SmallMap(points, (i) => classes[points.labels[i]]?.colour ?? content.neutral, panel.cells);
         map.node.ariaLabel = panel.title;
         frame.append(map.node);
         this.#maps.add(map);
@@ -126,7 +127,10 @@ class Gallery {
       const [x, y] = corners[0];
       const isDrag = corners.some(([cx, cy]) => Math.hypot(cx - x, cy - y) > CLICK_PIXELS);
       const clicked = map.nearest(corners[0]);
-      this.pick(isDrag ? map.rowsInside(corners) : clicked === null ? null : [map.points.rows[clicked]]);
+      if (isDrag) this.pick(map.rowsInside(corners));
+      else if (map.cells) this.pick(map.rowsOfClusterAt(corners[0]));
+      else this.pick(clicked === null ? null : [map.points.rows[clicked]]);
+      this.paint();
     };
   }
 }
@@ -140,4 +144,10 @@ export function show(content, listed) {
   return content?.panels.filter((panel) => panel.run).length ?? 0;
 }
 
-export const markListed = (selected) => void gallery?.pick(selected?.map((line) => line.row - 1));
+export function setSelection(rows) {
+  Object.assign(gallery, { picked: rows ?? null, ringed: [] }).paint();
+}
+
+export function markRows(rows) {
+  Object.assign(gallery, { ringed: rows }).paint();
+}

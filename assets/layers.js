@@ -1,8 +1,10 @@
 // Applies the layers that `components/explore/layers.py` describes to one frame.
 
 import { themeColour } from "./dom.js";
+import { mix } from "./geometry.js";
 
 export const NO_GROUP = -1;
+const TINT = 0.3;
 
 /** Each drawn row's group in the colour layer. */
 export function pointCodes(layer, scene, frame) {
@@ -31,11 +33,15 @@ export function unitShading(layer, frame) {
       [i / n, colour],
       [(i + 1) / n, colour],
     ]);
-    return { values, low: -0.5, high: n - 0.5, colours: bands, opacity: 0.3 };
+    const surface = themeColour("surface");
+    const colourOf = (unit) => mix(surface, layer.groups[values[unit]]?.colour ?? surface, TINT);
+    return { values, low: -0.5, high: n - 0.5, colours: bands, opacity: TINT, colourOf };
   }
   const colours = [
     [0, themeColour("shade-low")],
     [1, themeColour(`shade-${layer.shade}`)],
   ];
-  return { values, low: Math.min(...values), high: Math.max(...values), colours, opacity: 1 };
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const colourOf = (unit) => mix(colours[0][1], colours[1][1], (values[unit] - low) / (high - low || 1));
+  return { values, low, high, colours, opacity: 1, colourOf };
 }

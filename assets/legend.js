@@ -7,29 +7,30 @@ export class Legend {
   #parts = { points: element("div"), units: element("div"), notes: element("div") };
   #shown = {};
 
-  constructor(node, { selectGroup, clearSelection }) {
-    Object.assign(this, { selectGroup, clearSelection });
+  constructor(node, { selectGroup, selectRegion, clearSelection }) {
+    Object.assign(this, { selectGroup, selectRegion, clearSelection });
     node.append(...Object.values(this.#parts));
   }
 
   /** Each part is rebuilt only when it changes, so that its buttons stay clickable during play. */
-  show({ scene, layer, codes, shading, unitLayer, selection, usesOtherWeights }) {
+  show({ scene, layer, codes, shading, unitLayer, showing, selectedCount, usesOtherWeights }) {
     const hasMissing = codes.includes(NO_GROUP);
-    const hasHeldOut = scene.held_out_count > 0;
+    const hasHeldOut = scene.held_out_count > 0 && showing === "rows";
     this.#update("points", [layer, hasMissing, hasHeldOut], () => [
       ...this.#pointKey(layer, hasMissing),
       ...(hasHeldOut ? [markerKey()] : []),
     ]);
     this.#update("units", [unitLayer, shading?.low, shading?.high, shading?.colours[1][1]], () =>
-      shading ? unitKey(unitLayer, shading, layer) : [],
+      shading ? unitKey(unitLayer, shading, layer, this.selectRegion) : [],
     );
-    this.#update("notes", [selection, codes.length, scene.row_count, usesOtherWeights], () => {
+    this.#update("notes", [selectedCount, showing, codes.length, scene.row_count, usesOtherWeights], () => {
       const sampled = `Showing ${count(codes.length)} of ${count(scene.row_count)} rows.`;
       const stale = "Clusters, features and rows use the latest weights, not this frame's.";
       const clear = element("button", { className: "text-button", onclick: this.clearSelection });
-      clear.append(`Clear ${count(selection?.size ?? 0)} selected`);
+      clear.append(`Clear ${count(selectedCount)} selected`);
       return [
-        selection && clear,
+        selectedCount && clear,
+        showing === "pies" && note("Each pie sums up a unit's rows. On Automatic, zoom in to see them."),
         codes.length < scene.row_count && note(sampled),
         usesOtherWeights && note(stale),
       ].filter(Boolean);
@@ -58,7 +59,7 @@ export class Legend {
   }
 }
 
-function unitKey(layer, shading, pointLayer) {
+function unitKey(layer, shading, pointLayer, select) {
   if (!layer.groups) {
     const ends = [shading.low, shading.high].map((end) => count(Number(end.toPrecision(3))));
     return [title(layer), ramp(shading.colours.map(([, colour]) => colour), ends)];
@@ -66,7 +67,8 @@ function unitKey(layer, shading, pointLayer) {
   if (JSON.stringify(layer.groups) === JSON.stringify(pointLayer.groups)) {
     return [title(layer), note("Shaded in the colours above.")];
   }
-  return [title(layer), ...layer.groups.map((group) => entry("div", group, "patch"))];
+  const button = (group, code) => entry("button", group, "patch", { onclick: () => select(code) });
+  return [title(layer), ...layer.groups.map(button)];
 }
 
 function markerKey() {

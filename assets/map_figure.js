@@ -5,20 +5,10 @@ import { groupOf } from "./layers.js";
 
 const MOST_SVG_POINTS = 500; // WebGL is faster beyond this, and slower to start.
 
-export function positions(scene, units) {
-  const columns = scene.grid[1];
-  return {
-    x: Float32Array.from(units, (unit, i) => (unit % columns) + scene.offsets[2 * i]),
-    y: Float32Array.from(units, (unit, i) => Math.floor(unit / columns) + scene.offsets[2 * i + 1]),
-  };
-}
-
-export function wholeMap([rows, columns]) {
-  return { x: [-0.5, columns - 0.5], y: [rows - 0.5, -0.5] };
-}
+const traceType = (scene) => (scene.row_count > MOST_SVG_POINTS ? "scattergl" : "scatter");
 
 /** One trace a colour and marker, which draws far faster than a colour for each point. */
-export function pointTraces({ scene, layer, codes, places, selection, size }) {
+export function pointTraces({ scene, layer, codes, places, selection, size, members: inSight }) {
   const groups = new Map([...new Set(codes)].sort((a, b) => a - b).map((c) => [c, groupOf(layer, c)]));
   const traces = new Map();
   for (const isHeldOut of [0, 1]) {
@@ -27,10 +17,10 @@ export function pointTraces({ scene, layer, codes, places, selection, size }) {
       if (!traces.has(key)) traces.set(key, { name, colour, isHeldOut, members: [] });
     }
   }
-  codes.forEach((code, i) => traces.get(groups.get(code).colour + scene.is_held_out[i]).members.push(i));
+  for (const i of inSight) traces.get(groups.get(codes[i]).colour + scene.is_held_out[i]).members.push(i);
   const outlines = [themeColour("surface"), themeColour("text")];
   return [...traces.values()].map(({ name, colour, isHeldOut, members }) => ({
-    type: scene.row_count > MOST_SVG_POINTS ? "scattergl" : "scatter",
+    type: traceType(scene),
     mode: "markers",
     name,
     hoverinfo: "none",
@@ -63,20 +53,28 @@ export function shadingTrace([rows, columns], { values, low, high, colours, opac
   };
 }
 
-export function ringShape(x, y, size) {
-  const radius = size / 2 + 6;
-  return {
-    type: "circle",
-    xsizemode: "pixel",
-    ysizemode: "pixel",
-    xanchor: x,
-    yanchor: y,
-    x0: -radius,
-    x1: radius,
-    y0: -radius,
-    y1: radius,
-    line: { color: themeColour("text"), width: 2.5 },
-  };
+/** Rings on the pinned and marked rows, and lines to the pinned row's nearest rows. */
+export function markTraces({ scene, places, ringed, nearest }, size) {
+  const trace = (members, style) => ({
+    type: traceType(scene),
+    hoverinfo: "skip",
+    x: members.map((i) => places.x[i]),
+    y: members.map((i) => places.y[i]),
+    ...style,
+  });
+  const color = themeColour("text");
+  const ring = (gap, width) => ({ symbol: "circle-open", size: size + gap, color, line: { width } });
+  const [pinned, ...others] = nearest;
+  return [
+    trace(others.flatMap((other) => [pinned, other]), {
+      mode: "lines+markers",
+      line: { color, width: 1 },
+      marker: ring(5, 1.5),
+    }),
+    trace(ringed, { mode: "markers", marker: ring(12, 2.5) }),
+    // Plotly offers no lasso on a plot without a point.
+    { ...trace([], { mode: "markers", marker: { opacity: 0 } }), x: [0], y: [0] },
+  ];
 }
 
 export function mapLayout(ranges) {
@@ -98,5 +96,6 @@ export function mapLayout(ranges) {
     plot_bgcolor: themeColour("surface"),
     showlegend: false,
     hovermode: "closest",
+    hoverdistance: 6,
   };
 }

@@ -1,125 +1,75 @@
-// The live map: draws a frame, and keeps zoom, selection and the pinned row across frames.
+// The live map: draws a picture of a frame, and keeps the zoom across frames.
 
-import { PLOT_CONFIG, byId } from "./dom.js";
-import { mapLayout, pointTraces, ringShape, shadingTrace, wholeMap } from "./map_figure.js";
+import { PLOT_CONFIG } from "./dom.js";
+import { wholeMap } from "./geometry.js";
+import { mapLayout, markTraces, pointTraces, shadingTrace } from "./map_figure.js";
+import { MapGestures } from "./map_gestures.js";
+import { unitPicture } from "./unit_picture.js";
 
-const TOOLS = ["lasso", "zoom", "pan"];
 const CONFIG = { ...PLOT_CONFIG, scrollZoom: true, doubleClick: false };
+const MOST_ROWS_IN_SIGHT = 12_000; // Beyond this they hide each other, and draw slowly.
 
 export class MapView {
   /** Axis ranges, or null for the whole map. */
   zoom = null;
-  /** The selected rows, as positions in the scene, or null. They stay selected as they move. */
-  selection = null;
-  #tool = false;
+  /** What is drawn: "rows", "pies" or "pictures". */
+  showing = "rows";
   #picture = null;
-  #isHeld = false;
+  #drawn = [];
   #isListening = false;
-  #scrollTimer = null;
 
-  /** `events` has `hover`, `click`, `zoom` and `select`. */
+  /** `events` has those of `MapGestures` but `rest`, and `drawn`. */
   constructor(node, events) {
     this.node = node;
-    this.events = events;
+    this.onDrawn = events.drawn;
+    this.gestures = new MapGestures(node, { ...events, rest: () => this.redraw() });
     new ResizeObserver(() => this.redraw()).observe(node);
-    // Redrawing under a drag would end the gesture.
-    node.addEventListener("pointerdown", () => (this.#isHeld = true), true);
-    for (const name of ["pointerup", "pointercancel"]) {
-      addEventListener(name, () => this.#isHeld && setTimeout(() => this.#release()));
-    }
-    node.addEventListener("wheel", () => this.#holdWhileScrolling(), { passive: true });
-    for (const name of TOOLS) {
-      byId(`tool-${name}`).onclick = () => this.#useTool(name !== this.#tool && name);
-    }
-    byId("whole-map").onclick = () => this.setZoom(null);
-    // On a phone a drag must scroll the page, until its owner picks a tool.
-    this.#useTool(!matchMedia("(pointer: coarse)").matches && "lasso");
   }
 
-  /** `picture` has `scene`, `layer`, `codes`, `places`, `shading` and `pinned`; null clears. */
+  /** `picture` is made by `Explore`; null clears. */
   draw(picture) {
     this.#picture = picture;
     this.redraw();
   }
 
   redraw() {
-    this.node.style.visibility = this.#picture ? "" : "hidden";
-    if (!this.#picture || this.#isHeld) return;
-    const { scene, places, shading, pinned } = this.#picture;
-    const size = this.#pointSize();
-    const traces = pointTraces({ ...this.#picture, selection: this.selection, size });
-    if (shading) traces.unshift(shadingTrace(scene.grid, shading));
-    const layout = {
-      ...mapLayout(this.zoom ?? wholeMap(scene.grid)),
-      width: this.node.clientWidth,
-      height: this.node.clientHeight,
-      dragmode: this.#tool,
-      shapes: pinned in places.x ? [ringShape(places.x[pinned], places.y[pinned], size)] : [],
-    };
-    Plotly.react(this.node, traces, layout, CONFIG);
-    if (!this.#isListening) this.#listen();
-  }
-
-  select(positions) {
-    this.selection = positions?.length ? new Set(positions) : null;
-    this.events.select(this.selection);
-    // Not inside Plotly's own event, which goes on to use the outline that a redraw removes.
-    setTimeout(() => this.redraw());
-  }
-
-  setZoom(zoom) {
-    this.zoom = zoom;
-    this.events.zoom(zoom);
-    setTimeout(() => this.redraw());
-  }
-
-  /** What a drag does: "lasso", "zoom" or "pan". Pressing a tool again puts it down. */
-  #useTool(tool) {
-    this.#tool = tool;
-    for (const name of TOOLS) byId(`tool-${name}`).ariaPressed = name === tool;
-    this.redraw();
-  }
-
-  #listen() {
+    const { node, gestures } = this;
+    node.style.visibility = this.#picture ? "" : "hidden";
+    const causes = [this.#picture, this.zoom, gestures.dragMode, node.clientWidth, node.clientHeight];
+    if (!this.#picture || gestures.isHeld || causes.every((c, i) => c === this.#drawn[i])) return;
+    this.#drawn = causes;
+    Plotly.react(node, ...this.#figure(this.#picture), CONFIG);
+    if (!this.#isListening) gestures.listenToPlot();
     this.#isListening = true;
-    const on = (name, listener) => this.node.on(`plotly_${name}`, listener);
-    const positionOf = (point) => point.data.customdata[point.pointIndex];
-    on("hover", ({ points, event }) => this.events.hover(positionOf(points[0]), event));
-    on("unhover", () => this.events.hover(null));
-    on("click", ({ points }) => this.events.click(positionOf(points[0])));
-    on("selected", (found) => {
-      if (found?.lassoPoints || found?.range) this.select(found.points.map(positionOf));
-    });
-    on("relayout", (change) => {
-      const { xaxis, yaxis } = this.node.layout;
-      if (Object.keys(change).some((key) => key.includes("axis.range"))) {
-        this.setZoom({ x: [...xaxis.range], y: [...yaxis.range] });
-      }
-    });
-    for (const name of ["doubleclick", "deselect"]) {
-      on(name, () => (this.selection ? this.select(null) : this.setZoom(null)));
-    }
+    this.onDrawn();
   }
 
-  #release() {
-    this.#isHeld = false;
-    this.redraw();
-  }
+  #figure(picture) {
+    const { scene, places, shading, selection } = picture;
+    const ranges = this.zoom ?? wholeMap(scene);
+    const { clientWidth: width, clientHeight: height } = this.node;
+    const { x, y } = ranges;
+    const cell = Math.min(width / (x[1] - x[0]), height / (y[0] - y[1]));
+    // Rows out of sight are left out only where they would cost something.
+    const isInSight = (i) => places.x[i] > x[0] && places.x[i] < x[1] && places.y[i] > y[1] && places.y[i] < y[0];
+    const all = [...places.x.keys()];
+    const members = all.length > MOST_ROWS_IN_SIGHT ? all.filter(isInSight) : all;
+    const crowded = members.length > MOST_ROWS_IN_SIGHT ? "pies" : "rows";
+    const show = (this.showing = picture.show === "auto" ? crowded : picture.show);
 
-  #holdWhileScrolling() {
-    this.#isHeld = true;
-    clearTimeout(this.#scrollTimer);
-    this.#scrollTimer = setTimeout(() => this.#release(), 200);
-  }
-
-  /** Points share out the room: large for Iris, specks for MNIST, larger again when zoomed in. */
-  #pointSize() {
-    const { scene, codes } = this.#picture;
-    const [rows, columns] = scene.grid;
-    const { x, y } = this.zoom ?? wholeMap(scene.grid);
-    const { clientWidth, clientHeight } = this.node;
-    const cell = Math.min(clientWidth / Math.abs(x[1] - x[0]), clientHeight / Math.abs(y[1] - y[0]));
-    const room = cell * Math.sqrt((rows * columns) / codes.length);
-    return Math.max(2, Math.min(12, 1.8 * Math.sqrt(room)));
+    const size = pointSize(cell, frameDensity(picture));
+    const isHeatmap = show === "rows" && !scene.hexagonal;
+    const traces = [
+      ...(shading && isHeatmap ? [shadingTrace(scene.grid, shading)] : []),
+      ...(show === "rows" ? pointTraces({ ...picture, members, size }) : []),
+      ...markTraces(picture, size),
+    ];
+    const images = isHeatmap ? [] : [unitPicture(picture, { ranges, cell, show, selection })];
+    return [traces, { ...mapLayout(ranges), width, height, images, dragmode: this.gestures.dragMode }];
   }
 }
+
+const frameDensity = ({ frame }) => frame.units.length / frame.hits.length;
+
+/** Points share out the room: large for Iris, specks for MNIST, larger again when zoomed in. */
+const pointSize = (cell, rowsPerCell) => Math.max(2, Math.min(12, 1.8 * Math.sqrt(cell / Math.sqrt(rowsPerCell))));

@@ -15,7 +15,7 @@ export class RowPointer {
   }
 
   /** With no row under the pointer the panel keeps the last one, unless a row is pinned. */
-  hover(position, event, scene, frame) {
+  hover(position, event, { scene, frame }) {
     clearTimeout(this.#timer);
     if (position === null) {
       showTip("");

@@ -1,6 +1,6 @@
 // A finished sweep, held in the browser so that dragging κ moves the points with no wait.
 
-import { positions } from "./map_figure.js";
+import { positions } from "./geometry.js";
 import { fetchMessages } from "./stream.js";
 
 const MOST_MOVING_ROWS = 3000;

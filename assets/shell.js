@@ -4,7 +4,7 @@ import { toast } from "./dom.js";
 import { fromLink, updateLink } from "./link.js";
 
 const CARRIED = new Set(
-  "data label kappa grid epochs n0 n_inf sigma prototype_rate output_rate anchor seed held_out shuffled".split(" "),
+  "data label kappa grid hexagonal epochs n0 n_inf sigma prototype_rate output_rate anchor seed held_out shuffled".split(" "),
 );
 
 export function switchTheme(clicks) {

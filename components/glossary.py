@@ -27,7 +27,12 @@ GLOSSARY = {
     "Seeds": "How many times to repeat each κ, each time with another split and training order.",
     "Trustworthiness": "How far neighbours in the picture are neighbours in the data; 1 is best.",
     "Neighbour accuracy": "The share of held-out rows whose nearest points give their class.",
-    "Background": "Shades each unit; the U-matrix is strong where neighbouring units differ.",
+    "Hexagons": "Gives each unit six equally near neighbours in place of a square's eight.",
+    "Search": "Selects the rows that hold a word or number; try row 71, or mass > 4000.",
+    "k": "How many clusters to cut the map into; by default, as many as there are classes.",
+    "Silhouette": "How much nearer rows are to their own cluster than to the next; 1 is best.",
+    "Show": "What to draw; with many rows in sight, Automatic shows a pie for each unit.",
+    "Background": "The U-matrix is strong where units differ, P where rows crowd; U* joins both.",
 }
 
 MEASURE_TITLES = {

@@ -11,9 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sta_core.arrays import Ints
+from sta_core.surfaces import u_matrix, u_star_matrix
 from sta_explorer.components.context import remembered
-from sta_explorer.components.formats import readable
 from sta_explorer.components.palette import LEVEL_COLOURS, NEUTRAL, RIGHT, WRONG, class_colour
+from sta_explorer.components.pictures import ink_address
+from sta_explorer.data.cells import readable
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.service.run_view import RunView
 from sta_explorer.service.training_data import drawn_rows
@@ -28,11 +31,14 @@ COLOURS = {
 }
 BACKGROUNDS = {
     "u-matrix": "U-matrix",
+    "p-matrix": "P-matrix",
+    "u-star": "U*-matrix",
     "hits": "Hits",
     "clusters": "k-means regions",
     "predicted": "Predicted class",
     "none": "None",
 }
+SHOWS = {"auto": "Automatic", "rows": "Rows", "pies": "Pies", "pictures": "Prototype pictures"}
 NEED_A_LABEL = {"class", "prediction", "correct", "predicted"}
 COLUMN, FEATURE = "column:", "feature:"
 MOST_GROUPS = 200
@@ -46,6 +52,8 @@ class Subject:
     label: str | None
     k: int | None
     view: Callable[[], RunView | None]
+    rows: Ints | None = None
+    """Those that a column's layer gives values for. By default, the drawn ones."""
 
     def class_groups(self) -> list[dict[str, str]]:
         return groups(self.dataset.classes(self.label).names)
@@ -74,7 +82,8 @@ def groups(names: Sequence[str]) -> list[dict[str, str]]:
 def colour_layer(choice: str, subject: Subject) -> Layer:
     if choice.startswith(COLUMN):
         column = subject.dataset.table[choice.removeprefix(COLUMN)]
-        return {"source": "rows", **_column_layer(column, drawn_rows(len(column)))}
+        rows = drawn_rows(len(column)) if subject.rows is None else subject.rows
+        return {"source": "rows", **_column_layer(column, rows)}
     if choice == "cluster":
         return _from_weights(subject, lambda view: _cluster_layer(view, subject.k))
     if choice == "correct":
@@ -91,6 +100,8 @@ def background_layer(choice: str, subject: Subject) -> Layer:
         return _from_weights(subject, lambda view: _feature_layer(view, name))
     if choice == "clusters":
         return _from_weights(subject, lambda view: _cluster_layer(view, subject.k))
+    if choice in ("p-matrix", "u-star"):
+        return _from_weights(subject, lambda view: _density_layer(view, choice))
     if choice == "predicted":
         return _coded("unit_classes", "Predicted class", subject.class_groups())
     if choice == "hits":
@@ -108,6 +119,45 @@ def activation_layer(row: int, subject: Subject) -> Layer:
     return _from_weights(subject, layer)
 
 
+def prototypes_layer(subject: Subject) -> Layer:
+    """Every unit's prototype as a tile of one picture, laid out as the grid is."""
+
+    def sheet(view: RunView) -> str:
+        scaled = view.pipeline.projection.restore(view.map.prototypes)
+        tiles = scaled.reshape(*view.map.grid.shape, *(view.dataset.image_shape or ()))
+        return ink_address(np.concatenate(np.concatenate(tiles, axis=1), axis=1))
+
+    def layer(view: RunView) -> Layer:
+        return {"sheet": remembered(f"sheet/{view.version}", lambda: sheet(view))}
+
+    return _from_weights(subject, layer)
+
+
+def point_codes(layer: Layer, view: RunView, rows: Ints) -> Ints:
+    """The group of each of `rows` in a colour layer that was made for them."""
+    if layer["source"] == "rows":
+        return np.array(layer["values"])
+    labels, placement = view.labels[rows], view.placed()
+    if layer["source"] == "units":
+        return np.array(layer["values"]).take(placement.unit[rows])
+    predicted = placement.predicted[rows]
+    correct = np.where(labels < 0, -1, labels != predicted)
+    codes: dict[str, Ints] = {"labels": labels, "predicted": predicted, "correct": correct}
+    return codes[layer["source"]]
+
+
+def unit_clusters(view: RunView, k: int | None, method: str = "kmeans") -> Ints:
+    return remembered(f"clusters/{view.version}/{method}/{k}", lambda: view.clusters(k, method))
+
+
+def _density_layer(view: RunView, choice: str) -> Layer:
+    values = remembered(f"density/{view.version}", view.density)
+    if choice == "u-star":
+        values = u_star_matrix(u_matrix(view.map.prototypes, view.map.grid), values)
+    shade = "grey" if choice == "u-star" else "accent"
+    return {"title": BACKGROUNDS[choice], "values": values.tolist(), "shade": shade}
+
+
 def _coded(source: str, title: str, entries: list[dict[str, str]]) -> Layer:
     missing = {"name": "no label", "colour": NEUTRAL}
     return {"source": source, "title": title, "groups": entries, "missing": missing}
@@ -120,9 +170,9 @@ def _from_weights(subject: Subject, make: Callable[[RunView], Layer]) -> Layer:
 
 
 def _cluster_layer(view: RunView, k: int | None) -> Layer:
-    clusters = remembered(f"kmeans/{view.version}/{k}", lambda: view.clusters(k).tolist())
+    clusters = unit_clusters(view, k).tolist()
     names = [f"cluster {number + 1}" for number in range(max(clusters) + 1)]
-    return {"title": "k-means", "values": clusters, "groups": groups(names)}
+    return {"title": "k-means", "values": clusters, "groups": groups(names), "isClusters": True}
 
 
 def _feature_layer(view: RunView, name: str) -> Layer:
@@ -135,7 +185,7 @@ def _feature_layer(view: RunView, name: str) -> Layer:
     return {"title": name, "values": codes.tolist(), "groups": groups(list(categories))}
 
 
-def _column_layer(column: "pd.Series[Any]", rows: np.typing.NDArray[np.int64]) -> Layer:
+def _column_layer(column: "pd.Series[Any]", rows: Ints) -> Layer:
     layer: Layer = {"title": column.name, "missing": {"name": "missing", "colour": NEUTRAL}}
     is_amount = column.dtype.kind in "iufM"
     if is_amount and column.nunique() > len(LEVEL_COLOURS) // 2:
@@ -148,7 +198,7 @@ def _column_layer(column: "pd.Series[Any]", rows: np.typing.NDArray[np.int64]) -
     return layer | {"values": codes.tolist(), "groups": groups([readable(v) for v in kept])}
 
 
-def _levels(column: "pd.Series[Any]", rows: np.typing.NDArray[np.int64]) -> Layer:
+def _levels(column: "pd.Series[Any]", rows: Ints) -> Layer:
     """Amounts in equal steps between two percentiles, so that one outlier takes no colours."""
     low, high = column.quantile([0.01, 0.99], interpolation="nearest")
     if low == high:

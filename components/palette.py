@@ -9,6 +9,7 @@ CLASS_COLOURS = (
     *("#1b6b4a", "#8fae1b", "#f0507e", "#8a3b12", "#0fc4c4", "#d9c48f"),
 )
 RIGHT, WRONG, NEUTRAL = "#56b4e9", "#d55e00", "#8b9099"
+SHADES = {"grey": "#9aa1ad", "accent": "#8f7bea"}
 LEVEL_COLOURS = tuple(
     "#" + bytes(map(round, unlabel_rgb(colour))).hex()
     for colour in sample_colorscale("Viridis", 16)

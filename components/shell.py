@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from urllib.parse import parse_qsl
 
 import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, dcc, html, set_props
 from dash.development.base_component import Component
 
-from sta_explorer.components import runs_drawer
+from sta_explorer.components import runs_drawer, workbench
 from sta_explorer.components.browser import browser_callback
+from sta_explorer.components.clusters import page as clusters
 from sta_explorer.components.compare import page as compare
 from sta_explorer.components.data_page import page as data_page
 from sta_explorer.components.explore import page as explore
@@ -24,7 +26,8 @@ INDEX = """<!DOCTYPE html>
 
 PAGES: dict[str, tuple[str, Callable[[Mapping[str, str]], Component]]] = {
     "": ("Explore", explore.layout),
-    "compare": ("Compare", compare.layout),
+    "compare": ("Compare", partial(workbench.layout, compare.STUDIES)),
+    "clusters": ("Clusters", partial(workbench.layout, clusters.STUDIES)),
     "data": ("Data", data_page.layout),
 }
 

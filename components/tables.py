@@ -7,10 +7,19 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from sta_core.arrays import Ints
-from sta_explorer.components.formats import picture_address, readable
+from sta_explorer.components.pictures import picture_address
+from sta_explorer.data.cells import readable
 from sta_explorer.data.dataset import Dataset, Role
 
 MOST_COLUMNS = 100
+ROW_SELECTION = {
+    "rowSelection": {
+        "mode": "multiRow",
+        "enableClickSelection": True,
+        "checkboxes": False,
+        "headerCheckbox": False,
+    }
+}
 
 
 def data_grid(options: dict[str, Any] | None = None, **props: Any) -> Component:
@@ -29,21 +38,22 @@ def data_grid(options: dict[str, Any] | None = None, **props: Any) -> Component:
 
 def row_grid(element: str, dataset: Dataset, rows: Ints, leading: pd.DataFrame) -> Component:
     """Some of a data set's rows, to sort and to select. Each line's `row` counts from 1."""
-    selection = {"mode": "multiRow", "enableClickSelection": True}
-    options = {"rowSelection": selection | {"checkboxes": False, "headerCheckbox": False}}
-    return data_grid(options, id=element, **row_props(dataset, rows, leading))
+    return data_grid(ROW_SELECTION, id=element, **row_props(dataset, rows, leading))
 
 
-def row_props(dataset: Dataset, rows: Ints, leading: pd.DataFrame) -> dict[str, Any]:
-    """The `leading` columns, then the rows' own values or, for pictures, the picture."""
+def shown_columns(dataset: Dataset, leading: pd.DataFrame) -> list[str]:
     pixels = dataset.features(None) if dataset.image_shape else []
     hidden = {
         *leading.columns,
         *pixels,
         *(c.name for c in dataset.columns if c.role is Role.ignored),
     }
-    names = [name for name in dataset.table.columns if name not in hidden][:MOST_COLUMNS]
-    own = dataset.table[names].iloc[rows].reset_index(drop=True)
+    return [name for name in dataset.table.columns if name not in hidden][:MOST_COLUMNS]
+
+
+def row_props(dataset: Dataset, rows: Ints, leading: pd.DataFrame) -> dict[str, Any]:
+    """The `leading` columns, then the rows' own values or, for pictures, the picture."""
+    own = dataset.table[shown_columns(dataset, leading)].iloc[rows].reset_index(drop=True)
     props = frame_props(pd.concat([leading, own], axis=1))
     columns = [{"field": "row", "headerName": "row", "width": 76, "pinned": "left"}]
     for line, row in zip(props["rowData"], rows.tolist(), strict=True):
@@ -58,11 +68,9 @@ def row_props(dataset: Dataset, rows: Ints, leading: pd.DataFrame) -> dict[str, 
                 "cellRenderer": "Picture",
             }
         )
-        values = dataset.table.iloc[rows][pixels].to_numpy(dtype=float)
+        values = dataset.table.iloc[rows][dataset.features(None)].to_numpy(dtype=float)
         for line, picture in zip(props["rowData"], values, strict=True):
-            line["picture"] = picture_address(
-                picture.reshape(dataset.image_shape), values.max() or 1
-            )
+            line["picture"] = picture_address(picture.reshape(dataset.image_shape), values.max())
     return props | {"columnDefs": columns + props["columnDefs"]}
 
 

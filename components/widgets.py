@@ -47,12 +47,12 @@ def hint(text: str) -> html.P:
     return html.P(text, className="hint")
 
 
-def grouped(groups: dict[str, dict[str, str]]) -> Options:
-    return [
-        {"group": group, "items": [{"value": v, "label": title} for v, title in items.items()]}
-        for group, items in groups.items()
-        if items
-    ]
+def as_items(titles: Mapping[str, str]) -> Options:
+    return [{"value": value, "label": title} for value, title in titles.items()]
+
+
+def grouped(groups: Mapping[str, Mapping[str, str]]) -> Options:
+    return [{"group": name, "items": as_items(titles)} for name, titles in groups.items() if titles]
 
 
 def busy(element: str) -> html.Div:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,20 @@ def cell_text(value: object) -> str:
     if isinstance(value, pd.Timestamp):
         return str(value).removesuffix(" 00:00:00")
     return str(value)
+
+
+def readable(value: Any, digits: int = 6) -> str:
+    """A value to show, with a number rounded to about this many digits."""
+    if pd.isna(value):
+        return "missing"
+    if isinstance(value, float | np.floating):
+        whole_digits = len(f"{abs(value):.0f}")
+        return f"{value:.{min(max(digits, whole_digits), 15)}g}"
+    return cell_text(value)
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def distinct_texts(values: pd.Series) -> tuple[NDArray[np.intp], list[str]]:

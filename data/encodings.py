@@ -20,7 +20,6 @@ class _Encoding(BaseModel):
     name: str
     # The distance between the column's two most different values.
     weight: float = Field(default=1.0, gt=0, le=1)
-    filled: int = 0
 
 
 class NumberEncoding(_Encoding):
@@ -31,7 +30,6 @@ class NumberEncoding(_Encoding):
     high: float
     span: float = Field(gt=0)
     fill: float
-    clipped: int = 0
     two_valued: bool = False
     # Stray words that the training table had among its numbers.
     missing_words: tuple[str, ...] = ()
@@ -42,7 +40,6 @@ class NumberEncoding(_Encoding):
     ) -> Self:
         numbers = as_seconds(values) if kind == "date" else as_numbers(values)
         known = np.sort(numbers[~np.isnan(numbers)])
-        filled = len(numbers) - len(known)
         if not len(known):
             known = np.zeros(1)
         first, last = _bulk(known)
@@ -55,9 +52,7 @@ class NumberEncoding(_Encoding):
             high=high,
             span=high - low or 1.0,
             fill=known[(len(known) - 1) // 2],
-            filled=filled,
             missing_words=missing_words,
-            clipped=int(np.count_nonzero((known < low) | (known > high))),
             two_valued=bool(first < last and not ((known > first) & (known < last)).any()),
         )
 
@@ -89,14 +84,14 @@ class NumberEncoding(_Encoding):
         numbers = self._numbers(values)
         return (numbers < self.low - self.span) | (numbers > self.high + self.span)
 
-    def note(self) -> str:
-        parts = []
-        if self.filled:
-            filled = counted(self.filled, "missing value")
+    def note(self, values: pd.Series) -> str:
+        numbers, parts = self._numbers(values), []
+        if gaps := int(np.isnan(numbers).sum()):
+            filled = counted(gaps, "missing value")
             parts.append(f"{filled} filled with the median, {self._text(self.fill)}")
-        if self.clipped:
+        if clipped := int(((numbers < self.low) | (numbers > self.high)).sum()):
             limits = f"{self._text(self.low)} to {self._text(self.high)}"
-            parts.append(f"{counted(self.clipped, 'outlier')} clipped to the range {limits}")
+            parts.append(f"{counted(clipped, 'value')} clipped to the training range {limits}")
         return "; ".join(parts)
 
     def _numbers(self, values: pd.Series) -> NDArray[np.float64]:
@@ -129,7 +124,6 @@ class CategoryEncoding(_Encoding):
             levels=tuple(ranked[:MAX_LEVELS]),
             shares=tuple(counts[order[:MAX_LEVELS]] / max(counts.sum(), 1)),
             rare=tuple(ranked[MAX_LEVELS:]),
-            filled=int(np.count_nonzero(codes < 0)),
         )
 
     @property
@@ -160,10 +154,10 @@ class CategoryEncoding(_Encoding):
     def unfamiliar(self, values: pd.Series) -> NDArray[np.bool_]:
         return np.equal(self._positions(values), _UNSEEN)
 
-    def note(self) -> str:
+    def note(self, values: pd.Series) -> str:
         parts = []
-        if self.filled:
-            filled = counted(self.filled, "missing value")
+        if gaps := int(self.missing(values).sum()):
+            filled = counted(gaps, "missing value")
             parts.append(f"{filled} filled with the average mix of the categories")
         if self.rare:
             rare = counted(len(self.rare), "rarer value")

@@ -102,9 +102,14 @@ class Preprocessor:
                 found.setdefault(row, []).append(f"{name} {cell_text(value)} is {why} training")
         return ["; ".join(found.get(row, ())) for row in range(len(table))]
 
-    def notes(self) -> dict[str, str]:
-        """What was filled, clipped or merged in the training rows, for the columns concerned."""
-        return {name: note for name, e in self._encodings.items() if (note := e.note())}
+    def notes(self, table: pd.DataFrame) -> dict[str, str]:
+        """What is filled, clipped or merged in this table, for the columns concerned."""
+        table = self._matched(table)
+        return {name: text for name, e in self._encodings.items() if (text := e.note(table[name]))}
+
+    def by_feature(self, figures: NDArray[np.floating]) -> dict[str, float]:
+        """From a figure for each column of the matrix to the norm of those of each feature."""
+        return {name: float(np.linalg.norm(figures[part])) for name, part in self._slices.items()}
 
     def to_dict(self) -> dict[str, Any]:
         encodings = _STORED.dump_python(list(self._encodings.values()), mode="json")

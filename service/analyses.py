@@ -1,15 +1,19 @@
 """Tasks that cannot be sliced. Each runs whole, in a process that can be killed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sta_core.arrays import Arrays
+from sta_core.clusterers import compare_clusterers
 from sta_core.methods import embed
 from sta_core.movement import who_moved
 from sta_core.reality import logistic_score
 from sta_core.recipe import Recipe
 from sta_core.suspects import suspect_labels
+from sta_explorer.data.dataset import Dataset, Kind
+from sta_explorer.service.descriptions import as_matrix
+from sta_explorer.service.jobs import Job
 from sta_explorer.service.training_data import TrainingData
 
 
@@ -20,9 +24,32 @@ class Analysis:
     """With one entry a row, in table order."""
 
 
-def analyse(task: str, data: TrainingData, recipe: Recipe) -> Analysis:
-    name, *arguments = task.split(":")
+def inputs(job: Job, dataset: Dataset, data: TrainingData) -> tuple[Any, ...]:
+    """The arguments of `analyse`."""
+    name, *arguments = job.task.split(":")
+    raw = [_counts(dataset, job, data)] if job.task.startswith("clusterers:direct") else []
+    return name, data, job.settings.recipe(), *arguments, *raw
+
+
+def analyse(name: str, data: TrainingData, recipe: Recipe, *arguments: Any) -> Analysis:
     return _ANALYSES[name](data, recipe, *arguments)
+
+
+def _counts(dataset: Dataset, job: Job, data: TrainingData) -> tuple[Any, Any] | None:
+    """The features as they are in the table, if every one is a count."""
+    features = dataset.features(job.settings.label)
+    if any(dataset.column(name).kind is not Kind.number for name in features):
+        return None
+    values = as_matrix(dataset.table[features])
+    are_counts = values.min() >= 0 and (values.dtype.kind != "f" or not (values % 1).any())
+    return (values[~data.is_held_out], values[data.is_held_out]) if are_counts else None
+
+
+def _clusterers(
+    data: TrainingData, recipe: Recipe, family: str, k: str, counts: tuple[Any, Any] | None = None
+) -> Analysis:
+    scores = compare_clusterers(data.train, data.held_out, recipe, int(k), counts, family=family)
+    return Analysis({"scores": [asdict(score) for score in scores]})
 
 
 def _logistic(data: TrainingData, _recipe: Recipe) -> Analysis:
@@ -54,4 +81,5 @@ _ANALYSES: dict[str, Callable[..., Analysis]] = {
     "moved": _moved,
     "suspects": _suspects,
     "method": _method,
+    "clusterers": _clusterers,
 }

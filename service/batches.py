@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sta_explorer.service.analyses import Analysis
 from sta_explorer.service.claims import Claims, Priority
-from sta_explorer.service.frames import cell_offsets, pack
+from sta_explorer.service.frames import pack
+from sta_explorer.service.geometry import cell_offsets, cells_arrays, cells_header, drawn_places
 from sta_explorer.service.jobs import SLICED_TASKS, Job
 from sta_explorer.service.library import Library
 from sta_explorer.service.scheduler import Scheduler
 from sta_explorer.service.store import RunRecord, RunStore
-from sta_explorer.service.training_data import drawn_rows
+from sta_explorer.service.training_data import Measures, drawn_rows
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,10 @@ class BatchState:
     @property
     def done(self) -> dict[Job, RunRecord]:
         return {job: record for job, record in self.records.items() if record.status == "done"}
+
+    @property
+    def measures(self) -> dict[Job, Measures]:
+        return {job: record.measures for job, record in self.records.items() if record.measures}
 
     @property
     def errors(self) -> list[str]:
@@ -74,16 +77,18 @@ class Batches:
         record = self.store.finished(run)
         _, is_held_out, labels = self.store.setup(run)
         rows, grid = drawn_rows(len(labels)), record.settings.recipe().grid
-        places: NDArray[Any]
         if record.task in SLICED_TASKS:
-            places, on_grid = grid.coordinates[self.store.placement(run).unit[rows]][:, ::-1], True
+            units = self.store.placement(run).unit[rows]
+            places, on_grid = drawn_places(grid, units), True
         else:
-            analysis = self.analysis(record)
+            analysis, units = self.analysis(record), rows[:0]
             places, on_grid = analysis.arrays["positions"][rows], analysis.facts["on_grid"]
-        if on_grid:
-            places = places + cell_offsets(len(rows))
+            if on_grid:
+                places = places + cell_offsets(grid, len(rows))
         return pack(
-            {"grid": grid.shape if on_grid else None},
+            cells_header(grid) if on_grid else {},
+            **cells_arrays(grid),
+            units=units.astype(np.uint16),
             rows=rows.astype(np.uint32),
             places=places.astype(np.float32),
             labels=labels[rows].astype(np.int16),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -10,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from sta_core.reality import Suggestion, Verdict, logistic_score
 from sta_explorer.data.dataset import Dataset
+from sta_explorer.service.analyses import Analysis, analyse, inputs
 from sta_explorer.service.jobs import SLICED_TASKS, Job
 from sta_explorer.service.preparation import preparation_key, prepare
 from sta_explorer.service.result import Result
@@ -42,6 +44,7 @@ def train_here(dataset: Dataset, settings: RunSettings) -> Result:
         is_held_out=prepared.data.is_held_out,
         labels=prepared.classes.codes,
         map=outcome.map,
+        space=cache(lambda: prepared.pipeline.rows(dataset.table)),
         placement=outcome.placement,
         measures=outcome.measures,
     )
@@ -56,6 +59,15 @@ def sweep_here(dataset: Dataset, sweep: Sweep) -> SweepResult:
     share = float(tested.is_held_out.mean())
     suggestion = sweep.suggestion(measured, share) if 0 in sweep.kappas else None
     return SweepResult(sweep.points(measured), verdict_on(tested), logistic, suggestion)
+
+
+def analyse_here(dataset: Dataset, jobs: Sequence[Job]) -> list[Analysis]:
+    """Analyses of one split, on every core."""
+    with threadpool_limits(1):
+        data = prepare(dataset, jobs[0].settings).data
+    with ProcessPoolExecutor(cpu_count(), env=ONE_THREAD) as workers:
+        futures = [workers.submit(analyse, *inputs(job, dataset, data)) for job in jobs]
+        return [future.result() for future in futures]
 
 
 def _measure_all(dataset: Dataset, jobs: Sequence[Job]) -> dict[Job, Measures]:

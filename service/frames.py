@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from sta_core.measures import chance
 from sta_core.recipe import Recipe
 from sta_core.surfaces import u_matrix
+from sta_explorer.service.geometry import cell_offsets, cells_arrays, cells_header
 from sta_explorer.service.training_data import Outcome, TrainingData
 
 FRAMES_PER_RUN = 100
-CELL_FILL = np.float32(0.8)
 
 
 def frame_steps(total_steps: int) -> list[int]:
@@ -53,7 +53,7 @@ def scene_message(
     n_train = len(data.train)
     steps = recipe.total_steps(n_train)
     header = {
-        "grid": [recipe.grid.rows, recipe.grid.columns],
+        **cells_header(recipe.grid),
         "kappa": recipe.kappa,
         "class_names": list(class_names),
         "row_count": len(data.is_held_out),
@@ -68,14 +68,9 @@ def scene_message(
         rows=data.drawn.astype(np.uint32),
         is_held_out=data.is_held_out[data.drawn].astype(np.uint8),
         labels=labels[data.drawn].astype(np.int16),
-        offsets=cell_offsets(len(data.drawn)),
+        offsets=cell_offsets(recipe.grid, len(data.drawn)),
+        **cells_arrays(recipe.grid),
     )
-
-
-def cell_offsets(count: int) -> NDArray[np.float32]:
-    """Where in its cell each drawn row lies, as (across, down). It is the same in every frame."""
-    shares = np.random.default_rng(1).random((count, 2), dtype=np.float32)
-    return CELL_FILL * (shares - np.float32(0.5))
 
 
 def frame_message(step: int, outcome: Outcome, drawn: NDArray[np.int64]) -> bytes:

@@ -10,11 +10,13 @@ import pandas as pd
 from cachetools import LRUCache, cached
 from cachetools.keys import hashkey
 
+from sta_core.rows import Rows
 from sta_explorer.data.catalog import CATALOG, download_activity, load_dataset, needs_download
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers import SUFFIXES, Table
 from sta_explorer.service.layouts import Layout
+from sta_explorer.service.pipeline import Pipeline
 from sta_explorer.service.preparation import Prepared, preparation_key, prepare
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.slices import CACHE_BYTES
@@ -34,6 +36,7 @@ class Library:
         self._dataset = _once(self._load, TABLE_CACHE_BYTES, lambda d: _size(d.table))
         self._table = _once(uploads.table, TABLE_CACHE_BYTES, lambda t: _size(t.frame))
         self._prepared = _once(prepare, CACHE_BYTES, lambda p: p.data.nbytes, key=preparation_key)
+        self._space = _once(_space, CACHE_BYTES, lambda rows: rows.values.nbytes, key=_space_key)
 
     def dataset(self, data: str) -> Dataset:
         if is_upload(data):
@@ -47,6 +50,10 @@ class Library:
 
     def prepared(self, settings: RunSettings) -> Prepared:
         return self._prepared(self.dataset(settings.data), settings)
+
+    def space(self, dataset: Dataset, pipeline: Pipeline) -> Rows:
+        """Every row of a table, as a map with this pipeline sees it."""
+        return self._space(dataset, pipeline)
 
     def locate(self, data: str, label: str | None = None) -> str:
         """The lasting name for a data set, an upload or a file of the data folder.
@@ -116,6 +123,14 @@ def _once(
     """Keep recent results. Thirty people who ask at once wait for one computation."""
     results = LRUCache[object, Value](room, getsizeof=lambda value: min(size(value), room))
     return cached(results, key, condition=threading.Condition())(compute)
+
+
+def _space(dataset: Dataset, pipeline: Pipeline) -> Rows:
+    return pipeline.rows(dataset.table)
+
+
+def _space_key(dataset: Dataset, pipeline: Pipeline) -> tuple[str, str]:
+    return dataset.fingerprint, pipeline.fingerprint
 
 
 def _size(frame: pd.DataFrame) -> int:

@@ -1,6 +1,8 @@
 """The way from a table to the space that a map lives in: encode, scale, project."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
 from typing import Self
 
 import numpy as np
@@ -19,6 +21,10 @@ class Pipeline:
     preprocessor: Preprocessor
     projection: Projection
     class_names: tuple[str, ...]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return sha256(b"".join(array.tobytes() for array in self.to_arrays().values())).hexdigest()
 
     def rows(self, table: pd.DataFrame) -> Rows:
         scaled = self.preprocessor.transform(table)

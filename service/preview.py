@@ -18,7 +18,7 @@ class ColumnPreview:
     type: str
     missing: int
     reason: str
-    """Why it has its role, and what is filled or clipped in the default split's training rows."""
+    """Why it has its role, and what is filled or clipped under the default split."""
     examples: str
     na: str | None
     """What words such as "NA" are taken for, in a column that has some."""
@@ -27,7 +27,9 @@ class ColumnPreview:
 def preview_columns(dataset: Dataset, label: str | None) -> list[ColumnPreview]:
     features, notes = dataset.features(label), {}
     if features:
-        notes = Preprocessor.fit(dataset, features, ~held_out_rows(dataset, None, seed=0)).notes()
+        notes = Preprocessor.fit(dataset, features, ~held_out_rows(dataset, None, seed=0)).notes(
+            dataset.table
+        )
     head = dataset.table.head(_ROWS_SEARCHED)
     cells, is_known = head.to_numpy(dtype=object).T, head.notna().to_numpy().T
     return [

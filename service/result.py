@@ -23,6 +23,9 @@ class Result(RunView):
     placement: Placement
     measures: Measures
 
+    def placed(self) -> Placement:
+        return self.placement
+
     def saved_map(self, k: int | None = None) -> SavedMap:
         # Held-out rows lie further out than training rows, as new rows will.
         parts = [self.placement.distance[self.is_held_out == held] for held in (False, True)]

@@ -1,5 +1,6 @@
 """A run's latest weights beside its data: what overlays and row details are computed from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,15 +10,27 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_core.arrays import Floats, Ints
-from sta_core.clustering import kmeans_units
-from sta_core.trained_map import TrainedMap
+from sta_core.clustering import kmeans_units, silhouettes, stable_numbers, watershed_units
+from sta_core.contrast import feature_relevance, nearest_rows
+from sta_core.rows import Rows
+from sta_core.surfaces import p_matrix, u_matrix
+from sta_core.trained_map import Placement, TrainedMap, winning_units
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
+from sta_explorer.service.descriptions import Describer
 from sta_explorer.service.pipeline import Pipeline
-from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.settings import Range, RunSettings
+from sta_explorer.service.training_data import LIVE_ROWS, drawn_rows
 
 MOST_CLUSTERS = 50
+CLUSTER_COUNT = Range("k", 2, MOST_CLUSTERS, whole=True)
 CLUSTERS_WITHOUT_CLASSES = 4
+SILHOUETTE_KS = range(2, 16)
+NEAREST_ROWS = 5
+
+
+def usual_cluster_count(n_classes: int) -> int:
+    return min(n_classes, MOST_CLUSTERS) if n_classes > 1 else CLUSTERS_WITHOUT_CLASSES
 
 
 @dataclass(frozen=True)
@@ -41,45 +54,82 @@ class RunView:
     is_held_out: NDArray[np.bool_]
     labels: NDArray[np.int32]
     map: TrainedMap
+    space: Callable[[], Rows]
+    """Gives every row as the map sees it, in table order. Runs of one pipeline share it."""
 
     @cached_property
     def prototypes(self) -> pd.DataFrame:
         """One row a unit, in the table's own units."""
         return self.pipeline.original_units(self.map.prototypes)
 
-    def clusters(self, k: int | None = None) -> Ints:
-        """Each unit's k-means cluster. By default there are as many clusters as classes."""
-        most = min(self.map.grid.n_units, MOST_CLUSTERS)
+    @cached_property
+    def describer(self) -> Describer:
+        return Describer(self.dataset, self.settings.label)
+
+    def placed(self) -> Placement:
+        return self.map.place(self.space())
+
+    def clusters(self, k: int | None = None, method: str = "kmeans") -> Ints:
+        """Each unit's cluster, by `kmeans` or `watershed`. By default k is the class count."""
+        prototypes, grid = self.map.prototypes, self.map.grid
         if k is None:
-            classes = len(self.pipeline.class_names)
-            k = min(classes if classes > 1 else CLUSTERS_WITHOUT_CLASSES, most)
-        if not 2 <= k <= most:
+            k = min(usual_cluster_count(len(self.pipeline.class_names)), grid.n_units)
+        if not 2 <= k <= (most := min(grid.n_units, MOST_CLUSTERS)):
             raise InputError(f"k must be a whole number from 2 to {most}, not {k}.")
-        return kmeans_units(self.map.prototypes, k)
+        if method == "kmeans":
+            found = kmeans_units(prototypes, k)
+        else:
+            found = watershed_units(u_matrix(prototypes, grid), grid, k)
+        return stable_numbers(found, *self._sample, k)
+
+    def silhouettes(self) -> dict[int, float]:
+        ks = [k for k in SILHOUETTE_KS if k <= self.map.grid.n_units]
+        return silhouettes(self.map.prototypes, *self._sample, ks)
+
+    def density(self) -> Floats:
+        """The P-matrix."""
+        return p_matrix(self.map.prototypes, self.space().values)
+
+    def ranked_features(self) -> list[str]:
+        hits = np.bincount(self._sample[0], minlength=self.map.grid.n_units)
+        scaled = self.pipeline.projection.restore(self.map.prototypes)
+        relevance = self.pipeline.preprocessor.by_feature(feature_relevance(scaled, hits))
+        return sorted(relevance, key=relevance.__getitem__, reverse=True)
+
+    def nearest(self, row: int) -> list[int]:
+        """The rows most like this one, wherever they lie on the map."""
+        found: list[int] = nearest_rows(self.space().values, self._known(row), NEAREST_ROWS)[
+            0
+        ].tolist()
+        return found
 
     def activation(self, row: int) -> Floats:
-        activation: Floats = self.map.activation(self.pipeline.rows(self._row(row)))[0]
+        activation: Floats = self.map.activation(self.space().take([self._known(row)]))[0]
         return activation
 
     def detail(self, row: int) -> RowDetail:
-        table = self._row(row)
-        rows = self.pipeline.rows(table)
+        rows = self.space().take([self._known(row)])
         placement = self.map.place(rows)
         return RowDetail(
             row=row,
             is_held_out=bool(self.is_held_out[row]),
-            label=self._class_name(self.labels[row]),
-            predicted=self._class_name(placement.predicted[0]),
+            label=self.class_name(self.labels[row]),
+            predicted=self.class_name(placement.predicted[0]),
             confidence=float(placement.confidence[0]),
-            values=table.astype(object).iloc[0],
+            values=self.dataset.table.iloc[[row]].astype(object).iloc[0],
             reconstruction=self.pipeline.original_units(self.map.reconstruct(rows)).iloc[0],
         )
 
-    def _row(self, row: int) -> pd.DataFrame:
-        count = len(self.dataset.table)
-        if not 0 <= row < count:
-            raise InputError(f"The row must be from 1 to {count:,}, not {row + 1}.")
-        return self.dataset.table.iloc[[row]]
-
-    def _class_name(self, code: int) -> str | None:
+    def class_name(self, code: int) -> str | None:
         return self.pipeline.class_names[code] if code >= 0 else None
+
+    @cached_property
+    def _sample(self) -> tuple[Ints, Floats]:
+        """The units and the values of the same few thousand rows in every run."""
+        values = self.space().values[drawn_rows(len(self.labels))[:LIVE_ROWS]]
+        return winning_units(values, self.map.prototypes), values
+
+    def _known(self, row: int) -> int:
+        if not 0 <= row < len(self.labels):
+            raise InputError(f"The row must be from 1 to {len(self.labels):,}, not {row + 1}.")
+        return row

@@ -153,14 +153,16 @@ class Runs:
 
     def _load_view(self, record: RunRecord) -> RunView:
         pipeline, is_held_out, labels = self._store.setup(record.id)
+        dataset = self.library.dataset(record.settings.data)
         view = RunView(
             version=f"{record.id}@{record.progress}",
             settings=record.settings,
-            dataset=self.library.dataset(record.settings.data),
+            dataset=dataset,
             pipeline=pipeline,
             is_held_out=is_held_out,
             labels=labels,
             map=self._store.latest_map(record.id),
+            space=lambda: self.library.space(dataset, pipeline),
         )
         if record.measures is None:
             return view

@@ -64,6 +64,7 @@ class RunSettings(BaseModel):
     label: str | None = None
     kappa: Annotated[float, RANGES["kappa"].field()] = 0.5
     grid: tuple[Side, Side] | None = None
+    hexagonal: bool = False
     epochs: Annotated[float, RANGES["epochs"].field()] | None = None
     n0: Annotated[float, RANGES["n0"].field()] | None = None
     n_inf: Annotated[float, RANGES["n_inf"].field()] | None = None
@@ -115,7 +116,7 @@ class RunSettings(BaseModel):
             raise ValueError("Resolve the settings against their data set first.")
         return Recipe(
             kappa=self.kappa,
-            grid=Grid(*self.grid),
+            grid=Grid(*self.grid, self.hexagonal),
             n0=self.n0,
             n_inf=self.n_inf,
             epochs=self.epochs,
@@ -166,4 +167,5 @@ def _complaint(detail: Mapping[str, Any]) -> str:
         return "The grid needs rows and columns, such as 12x16."
     if name in RANGES:
         return RANGES[name].complaint(detail["input"])
-    return f"The setting {name} must be {'true or false' if name == 'shuffled' else 'a name'}."
+    wanted = "true or false" if detail["type"].startswith("bool") else "a name"
+    return f"The setting {name} must be {wanted}."

@@ -18,9 +18,9 @@ DRAWN_ROWS = 100_000
 Measures = dict[str, dict[str, float | None]]
 
 
-def drawn_rows(row_count: int) -> NDArray[np.int64]:
+def drawn_rows(row_count: int, *, every: bool = False) -> NDArray[np.int64]:
     """One order for every run, so that all maps of a table show the same rows."""
-    return np.random.default_rng(0).permutation(row_count)[:DRAWN_ROWS]
+    return np.random.default_rng(0).permutation(row_count)[: None if every else DRAWN_ROWS]
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 import time
 from dataclasses import dataclass
 
-from sta_explorer.service.analyses import analyse
+from sta_explorer.service.analyses import analyse, inputs
 from sta_explorer.service.claims import Claims
 from sta_explorer.service.frames import scene_message
-from sta_explorer.service.jobs import LIVE
+from sta_explorer.service.jobs import LIVE, Job
 from sta_explorer.service.library import Library
 from sta_explorer.service.slices import SliceRequest, train_slice
 from sta_explorer.service.store import RunStore
@@ -44,6 +44,7 @@ class Turns:
         record = self.store.record(run)
         prepared = self.library.prepared(record.settings)
         self.store.begin(run, prepared, None)
-        arguments = record.task, prepared.data, record.settings.recipe()
+        dataset = self.library.dataset(record.settings.data)
+        arguments = inputs(Job(record.settings, record.task), dataset, prepared.data)
         analysis = worker.call(analyse, *arguments, wanted=lambda: self.claims.is_wanted(run))
         self.store.keep_analysis(run, analysis)

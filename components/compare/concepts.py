@@ -2,8 +2,8 @@
 
 from dash import html
 
-from sta_explorer.components.compare.study import Findings, Question, Study
 from sta_explorer.components.layers import groups
+from sta_explorer.components.study import Findings, Question, Study
 from sta_explorer.service.batches import BatchState
 from sta_explorer.service.jobs import Job
 
@@ -43,4 +43,5 @@ CONCEPTS = Study(
     "The same rows and the same start, steered by each label in turn.",
     jobs,
     findings,
+    fields=("from", "to"),
 )

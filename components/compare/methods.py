@@ -1,14 +1,14 @@
 """Other ways to draw the same rows, on the same split."""
 
 from sta_core.methods import METHODS
-from sta_explorer.components.compare.study import Findings, Question, Study
+from sta_explorer.components.study import Findings, Question, Study
 from sta_explorer.components.widgets import hint, plain_table, term
 from sta_explorer.service.batches import BatchState
 from sta_explorer.service.jobs import Job
 
 
 def _jobs_by_name(question: Question) -> dict[str, Job]:
-    settings = question.sweep.settings
+    settings = question.settings
     return {
         # Only the STA's picture depends on κ, so the others are shared by every κ.
         name: Job(settings).varied(f"method:{name}", kappa=settings.kappa if name == "sta" else 0.0)
@@ -19,7 +19,7 @@ def _jobs_by_name(question: Question) -> dict[str, Job]:
 
 def findings(question: Question, state: BatchState) -> Findings:
     panels, rows, notes = [], [], []
-    kappa = question.sweep.settings.kappa
+    kappa = question.settings.kappa
     for name, job in _jobs_by_name(question).items():
         title = METHODS[name].title + f", κ = {kappa:g}" * (name == "sta")
         saw_labels = METHODS[name].uses_labels and (name != "sta" or kappa > 0)
@@ -47,5 +47,6 @@ OTHER_METHODS = Study(
     "Other ways to draw the same rows, trained on the same split and scored alike.",
     lambda question: list(_jobs_by_name(question).values()),
     findings,
+    fields=("kappa",),
     needs_label=False,
 )

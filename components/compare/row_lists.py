@@ -9,8 +9,8 @@ from dash import Input, html
 from sta_core.arrays import Ints
 from sta_core.reality import VERDICT_KAPPA
 from sta_explorer.components.browser import browser_callback
-from sta_explorer.components.compare.study import Findings, Question, Study
 from sta_explorer.components.context import current_runs
+from sta_explorer.components.study import Findings, Question, Study
 from sta_explorer.components.tables import row_grid
 from sta_explorer.components.widgets import hint
 from sta_explorer.data.cells import counted
@@ -48,7 +48,7 @@ def suspect_findings(question: Question, state: BatchState) -> Findings:
     if (found := _arrays(analysis, state)) is None:
         return _findings(question, state, maps)
     rows = _ranked(found["score"], above=LIKELIER_ELSEWHERE)
-    names = np.array(question.dataset.classes(question.sweep.settings.label).names)
+    names = np.array(question.dataset.classes(question.settings.label).names)
     summary = f"Another class is likelier for {counted(len(rows), 'row')}"
     columns = {
         "looks like": names[found["likely"][rows]],
@@ -81,16 +81,15 @@ def _findings(
     if not len(rows):
         return Findings(panels, columns=1, details=[html.H2(summary)])
     listed = rows[:MOST_LISTED]
-    classes = current_runs().library.prepared(question.sweep.settings).classes
+    classes = current_runs().library.prepared(question.settings).classes
     names = np.array([*classes.names, "no label"])[classes.codes[listed]]
     leading = pd.DataFrame(
-        {question.sweep.settings.label: names}
-        | {k: v[:MOST_LISTED] for k, v in (columns or {}).items()}
+        {question.settings.label: names} | {k: v[:MOST_LISTED] for k, v in (columns or {}).items()}
     )
     more = f"The first {MOST_LISTED} are listed. " * (len(rows) > MOST_LISTED)
     details = [
         html.H2(summary),
-        hint(f"{more}They are marked on the maps; click one to mark it alone."),
+        hint(f"{more}They are marked on the maps; click one to ring it."),
         html.Div(row_grid("listed-rows", question.dataset, listed, leading), className="fill"),
     ]
     return Findings(panels, columns=1, details=details, marked=listed.tolist())
@@ -101,6 +100,7 @@ MOVED = Study(
     "The rows whose map neighbours change between two κ by more than they do without labels.",
     moved_jobs,
     moved_findings,
+    fields=("from", "to"),
 )
 SUSPECTS = Study(
     "Suspect labels",
@@ -110,5 +110,5 @@ SUSPECTS = Study(
 )
 
 browser_callback(
-    "gallery", "markListed", Input("listed-rows", "selectedRows"), prevent_initial_call=True
+    "selection", "markLines", Input("listed-rows", "selectedRows"), prevent_initial_call=True
 )

@@ -5,8 +5,8 @@ from typing import Any
 from dash import html
 
 from sta_explorer.components import figures
-from sta_explorer.components.compare.study import Findings, Question, Study
 from sta_explorer.components.glossary import MEASURE_TITLES
+from sta_explorer.components.study import Findings, Question, Study
 from sta_explorer.components.widgets import hint, term
 from sta_explorer.service.batches import BatchState
 
@@ -18,7 +18,7 @@ LINES = {"train": ("training", "123,132,148"), "held_out": ("held-out", "230,73,
 
 def findings(question: Question, state: BatchState) -> Findings:
     sweep = question.sweep
-    kinds = (False, True) if question.shows_shuffled else (False,)
+    kinds = (False, True) if question.form["maps"] == "both" else (False,)
     panels = [
         question.panel(
             f"κ = {kappa:g}" + ", shuffled" * shuffled, sweep.job(kappa, shuffled=shuffled), state
@@ -26,10 +26,9 @@ def findings(question: Question, state: BatchState) -> Findings:
         for shuffled in kinds
         for kappa in sweep.kappas[:: len(kinds)]
     ]
-    measured = {job: record.measures for job, record in state.done.items() if record.measures}
-    if not measured:
+    if not state.measures:
         return Findings(panels, columns=6)
-    points = sweep.points(measured)
+    points = sweep.points(state.measures)
     curves = [
         html.Div([html.H2(term(MEASURE_TITLES[name])), figures.graph(curve(points, name))])
         for name in CURVES
@@ -100,6 +99,7 @@ SWEEP = Study(
     "Maps at κ = 0, 0.1 … 1 from the same start, and the same again on shuffled labels.",
     lambda question: question.sweep.jobs(),
     findings,
+    fields=("seeds", "maps"),
     button="Sweep",
     starts_at_once=False,
 )

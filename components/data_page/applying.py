@@ -16,8 +16,8 @@ from sta_explorer.components.data_page.sources import (
     file_options,
     source_picker,
 )
-from sta_explorer.components.formats import shortened
 from sta_explorer.components.palette import NEUTRAL, class_colour
+from sta_explorer.components.pictures import plane_address
 from sta_explorer.components.runs_drawer import run_title
 from sta_explorer.components.tables import data_grid, frame_props
 from sta_explorer.components.widgets import (
@@ -29,9 +29,9 @@ from sta_explorer.components.widgets import (
     problem,
     while_busy,
 )
-from sta_explorer.data.cells import counted
+from sta_explorer.data.cells import counted, shortened
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.frames import cell_offsets
+from sta_explorer.service.geometry import drawn_places, extent
 from sta_explorer.service.saved_map import SavedMap
 from sta_explorer.service.uploads import is_upload
 
@@ -146,15 +146,14 @@ def _listing(rows: pd.DataFrame) -> html.Div:
 
 def _map(saved: SavedMap, rows: pd.DataFrame) -> Component:
     grid = saved.map.grid
+    (left, top), (right, bottom) = extent(grid).tolist()
     shading = {
-        "type": "heatmap",
-        "z": u_matrix(saved.map.prototypes, grid).reshape(grid.shape).tolist(),
-        "colorscale": [[0, "rgba(139,144,153,0.05)"], [1, "rgba(139,144,153,0.7)"]],
-        "showscale": False,
-        "hoverinfo": "skip",
+        "source": plane_address(grid, u_matrix(saved.map.prototypes, grid), "grey"),
+        **{"xref": "x", "x": left, "sizex": right - left, "sizing": "stretch"},
+        **{"yref": "y", "y": top, "sizey": bottom - top, "layer": "below", "opacity": 0.7},
     }
-    places = rows[["map_column", "map_row"]].to_numpy() + cell_offsets(len(rows))
-    traces = [shading]
+    places = drawn_places(grid, (rows["map_row"] * grid.columns + rows["map_column"]).to_numpy())
+    traces = []
     for code, name in enumerate(saved.pipeline.class_names or [""]):
         chosen = (rows["predicted"] == name).to_numpy() if name else slice(None)
         traces.append(
@@ -176,9 +175,10 @@ def _map(saved: SavedMap, rows: pd.DataFrame) -> Component:
     return figures.graph(
         figures.figure(
             traces,
-            xaxis=axis | {"range": [-0.5, grid.columns - 0.5]},
-            yaxis=axis | {"range": [grid.rows - 0.5, -0.5], "scaleanchor": "x"},
-            showlegend=1 < len(traces) - 1 <= 20,
+            xaxis=axis | {"range": [left, right]},
+            yaxis=axis | {"range": [bottom, top], "scaleanchor": "x"},
+            showlegend=1 < len(traces) <= 20,
+            images=[shading],
             legend={"orientation": "h", "y": 0, "yanchor": "top"},
         )
     )

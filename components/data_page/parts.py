@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from sta_explorer.components.data_page.sources import drop_zone
 from sta_explorer.components.tables import data_grid
-from sta_explorer.components.widgets import class_bars, hint
+from sta_explorer.components.widgets import as_items, class_bars, hint
 from sta_explorer.data.cells import counted
 from sta_explorer.data.dataset import Dataset, Kind, Role
 
@@ -25,9 +25,13 @@ ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "gb18030", "shift_
 
 def reading_options() -> list[Component]:
     def option(name: str, label: str, choices: dict[str, str]) -> Any:
-        items = [{"value": value, "label": title} for value, title in choices.items()]
         return dmc.Select(
-            id=name, label=label, data=items, placeholder="automatic", clearable=True, size="xs"
+            id=name,
+            label=label,
+            data=as_items(choices),
+            placeholder="automatic",
+            clearable=True,
+            size="xs",
         )
 
     separators = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}

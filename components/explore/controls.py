@@ -30,6 +30,7 @@ ADVANCED = {
     "output_rate": ("Output rate", 0.25),
     "held_out": ("Held-out share", 0.05),
 }
+SWITCHES = {"hexagonal": "Hexagons", "shuffled": "Shuffled labels"}
 
 
 def layout(linked: LinkedRun) -> list[Component]:
@@ -44,11 +45,10 @@ def layout(linked: LinkedRun) -> list[Component]:
         _number(name, name, label=term(title), step=step, size="xs", **props[name])
         for name, (title, step) in ADVANCED.items()
     ]
-    advanced.append(
-        dmc.Switch(
-            id="shuffled", label=term("Shuffled labels"), size="xs", mt=26, **props["shuffled"]
-        )
-    )
+    switches = [
+        dmc.Switch(id=name, label=term(title), size="xs", mt=8, **props[name])
+        for name, title in SWITCHES.items()
+    ]
     return [
         data_picker("data", linked),
         html.Div(id="about-data", **props["about-data"]),
@@ -57,9 +57,9 @@ def layout(linked: LinkedRun) -> list[Component]:
         _kappa_slider(linked.settings.kappa, **props["kappa"]),
         html.Div(grid, className="grid-size"),
         html.Details(
-            [html.Summary("Advanced"), html.Div(advanced, className="advanced")],
+            [html.Summary("Advanced"), html.Div(advanced, className="advanced"), *switches],
             open=bool(
-                linked.settings.model_dump(include={*ADVANCED, "shuffled"}, exclude_defaults=True)
+                linked.settings.model_dump(include={*ADVANCED, *SWITCHES}, exclude_defaults=True)
             ),
         ),
         html.Div(
@@ -126,7 +126,7 @@ def _data_dependent_props(linked: LinkedRun) -> dict[str, dict[str, Any]]:
         },
         "label": {"data": labels, "value": settings.label or usual.label, "disabled": not labels},
         "kappa": {"disabled": not labels},
-        "shuffled": {"checked": settings.shuffled},
+        **{name: {"checked": getattr(settings, name)} for name in SWITCHES},
         "grid-rows": {"value": rows},
         "grid-columns": {"value": columns},
         **{
@@ -148,7 +148,7 @@ def _data_dependent_props(linked: LinkedRun) -> dict[str, dict[str, Any]]:
             name: Input(name, "value")
             for name in ("data", "label", "kappa", "grid-rows", "grid-columns", *ADVANCED)
         }
-        | {"shuffled": Input("shuffled", "checked")},
+        | {name: Input(name, "checked") for name in SWITCHES},
         "tab": State("tab", "data"),
         "shown": State("run", "data"),
     },
@@ -177,7 +177,8 @@ def choose_run(form: dict[str, Any], tab: str, shown: dict[str, Any] | None) -> 
         "link": {**dict.fromkeys(RunSettings.model_fields), **settings.differences(dataset)},
         "data": settings.data,
         "label": settings.label,
-        "grid": settings.grid,
+        # Runs on one ground draw the same rows and classes on the same cells.
+        "ground": digest(settings.data, settings.label, settings.grid, settings.hexagonal),
     }
     unchanged = shown is not None and shown.get("id") == joined.id
     return no_update if unchanged else run, None, _about_label(dataset, settings.label)

@@ -15,13 +15,14 @@ from dash.exceptions import PreventUpdate
 from sta_explorer.components import layers
 from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_runs
+from sta_explorer.components.explore import selecting
 from sta_explorer.components.links import LinkedRun, read_link
-from sta_explorer.components.widgets import aria, icon_button, problem, term
+from sta_explorer.components.widgets import Options, aria, as_items, icon_button, problem, term
+from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.run_view import MOST_CLUSTERS
+from sta_explorer.service.run_view import CLUSTER_COUNT
 from sta_explorer.service.settings import Range
 
-CLUSTER_COUNT = Range("k", 2, MOST_CLUSTERS, whole=True)
 OPTIONS_SHOWN = 100  # MNIST has 784 columns; typing finds the rest.
 
 
@@ -29,6 +30,8 @@ OPTIONS_SHOWN = 100  # MNIST has 784 columns; typing finds the rest.
 class View:
     colours: dict[str, str]
     backgrounds: dict[str, str]
+    shows: dict[str, str]
+    show: str
     colour: str
     background: str
     k: int | None
@@ -51,6 +54,8 @@ def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
     return View(
         colours,
         backgrounds,
+        shows=_shows(dataset),
+        show=linked.choice(query, "show", _shows(dataset)),
         colour=linked.choice(query, "colour", colours),
         background=linked.choice(query, "background", backgrounds),
         k=number("k", CLUSTER_COUNT),
@@ -60,22 +65,33 @@ def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
 
 def layout(view: View) -> list[Component]:
     pickers = [
+        dmc.Select(
+            id="show",
+            label=term("Show"),
+            data=as_items(view.shows),
+            value=view.show,
+            allowDeselect=False,
+            size="xs",
+        ),
         _picker("colour", "Colour", view.colours, view.colour),
         _picker("background", term("Background"), view.backgrounds, view.background),
         dmc.NumberInput(
             id="k",
-            label="k",
+            label=term("k"),
             value=view.k or "",
             placeholder="auto",
             min=CLUSTER_COUNT.low,
             max=CLUSTER_COUNT.high,
             clampBehavior="none",
             debounce=300,
-            className="inline-field k-field",
+            size="xs",
+            className="k-field",
         ),
+        *selecting.search_box(),
     ]
     tools = [
         icon_button("lasso", "Drag to select rows", id="tool-lasso"),
+        icon_button("unit", "Click to select a unit", id="tool-unit"),
         icon_button("zoom", "Drag to zoom in", id="tool-zoom"),
         icon_button("pan", "Drag to move the map", id="tool-pan"),
         icon_button("whole", "Show the whole map", id="whole-map"),
@@ -90,7 +106,6 @@ def layout(view: View) -> list[Component]:
     ]
     return [
         dcc.Store(id="layers"),
-        dcc.Store(id="selection"),
         html.Div(id="problem"),
         html.Div(id="layer-problem"),
         html.Div(pickers, className="pickers"),
@@ -124,13 +139,21 @@ def _picker(name: str, label: Any, options: dict[str, str], value: str) -> Compo
         searchable=True,
         limit=OPTIONS_SHOWN,
         maxDropdownHeight=380,
-        className="inline-field",
+        size="xs",
+        comboboxProps={"width": 240, "position": "bottom-start"},
     )
     return picker
 
 
-def _as_data(options: dict[str, str]) -> list[dict[str, Any]]:
-    items = [{"value": value, "label": title} for value, title in options.items()]
+def _shows(dataset: Dataset | None) -> dict[str, str]:
+    has_pictures = dataset is not None and dataset.image_shape is not None
+    return {
+        name: title for name, title in layers.SHOWS.items() if has_pictures or name != "pictures"
+    }
+
+
+def _as_data(options: dict[str, str]) -> Options:
+    items = as_items(options)
     return [
         {"group": "Map", "items": [item for item in items if ":" not in item["value"]]},
         {"group": "Columns", "items": [item for item in items if ":" in item["value"]]},
@@ -142,13 +165,18 @@ def _as_data(options: dict[str, str]) -> list[dict[str, Any]]:
     Output("colour", "value"),
     Output("background", "data"),
     Output("background", "value"),
+    Output("show", "data"),
+    Output("show", "value"),
     Input("data", "value"),
     Input("label", "value"),
     State("colour", "value"),
     State("background", "value"),
+    State("show", "value"),
     prevent_initial_call=True,
 )
-def offer_layers(data: str, label: str | None, colour: str, background: str) -> tuple[Any, ...]:
+def offer_layers(
+    data: str, label: str | None, colour: str, background: str, show: str
+) -> tuple[Any, ...]:
     linked = read_link({"data": data, "label": label or ""})
     colours, backgrounds = layers.choices(linked.dataset, linked.label)
     return (
@@ -156,6 +184,8 @@ def offer_layers(data: str, label: str | None, colour: str, background: str) -> 
         layers.kept_or_first(colour, colours),
         _as_data(backgrounds),
         layers.kept_or_first(background, backgrounds),
+        as_items(_shows(linked.dataset)),
+        layers.kept_or_first(show, _shows(linked.dataset)),
     )
 
 
@@ -163,6 +193,7 @@ def offer_layers(data: str, label: str | None, colour: str, background: str) -> 
     Output("layers", "data"),
     Output("layer-problem", "children"),
     Input("run", "data"),
+    Input("show", "value"),
     Input("colour", "value"),
     Input("background", "value"),
     Input("k", "value"),
@@ -171,6 +202,7 @@ def offer_layers(data: str, label: str | None, colour: str, background: str) -> 
 )
 def describe_layers(
     run: dict[str, Any] | None,
+    show: str,
     colour: str,
     background: str,
     k: object,
@@ -182,28 +214,38 @@ def describe_layers(
     runs, label = current_runs(), run["label"]
     dataset = runs.library.dataset(run["data"])
     colours, backgrounds = layers.choices(dataset, label)
-    colour, background = (
-        layers.kept_or_first(colour, colours),
-        layers.kept_or_first(background, backgrounds),
+    offered = {"show": _shows(dataset), "colour": colours, "background": backgrounds}
+    show, colour, background = map(
+        layers.kept_or_first, (show, colour, background), offered.values()
     )
     uses_k = colour == "cluster" or background == "clusters"
     try:
         count = CLUSTER_COUNT.whole_number(k) if uses_k and k != "" else None
         subject = layers.Subject(dataset, label, count, lambda: runs.view(run["id"]))
-        shading = (
-            layers.background_layer(background, subject)
-            if pinned is None
-            else layers.activation_layer(pinned, subject)
-        )
-        points = layers.colour_layer(colour, subject)
+        drawn = _layers(subject, show, colour, background, pinned)
     except InputError as error:
         return no_update, problem(str(error))
-    link = {
-        "colour": None if colour == next(iter(colours)) else colour,
-        "background": None if background == next(iter(backgrounds)) else background,
-        "k": count,
+    link: dict[str, object] = {
+        name: None if value == next(iter(options)) else value
+        for (name, options), value in zip(offered.items(), (show, colour, background), strict=True)
     }
-    return {"run": run, "points": points, "units": shading, "link": link, "usesK": uses_k}, None
+    about = {"ground": run["ground"], "choices": {"colour": colour, "k": count}, "usesK": uses_k}
+    return drawn | about | {"show": show, "link": link | {"k": count}}, None
+
+
+def _layers(
+    subject: layers.Subject, show: str, colour: str, background: str, pinned: int | None
+) -> dict[str, Any]:
+    """A pinned row's activation takes the background's place."""
+    view = subject.view() if pinned is not None else None
+    return {
+        "points": layers.colour_layer(colour, subject),
+        "units": layers.background_layer(background, subject)
+        if pinned is None
+        else layers.activation_layer(pinned, subject),
+        "prototypes": layers.prototypes_layer(subject) if show == "pictures" else {},
+        "nearest": [pinned, *view.nearest(pinned)] if view and pinned is not None else [],
+    }
 
 
 browser_callback("explore", "watch", Input("run", "data"), State("pinned", "data"))

@@ -36,9 +36,7 @@ def layout() -> html.Div:
         )
         for main, beside in CARDS.items()
     ]
-    return html.Div(
-        [key, *cards, html.P(id="measured-on", className="hint")], id="measures", className="panel"
-    )
+    return html.Div([key, *cards, html.P(id="measured-on", className="hint")], id="measures")
 
 
 def _reading(measure: str, classes: str) -> html.Div:

@@ -3,11 +3,15 @@
 import secrets
 from collections.abc import Mapping
 
+import dash_mantine_components as dmc
 from dash import dcc, html
+from dash.development.base_component import Component
 
+from sta_explorer.components import selection_panel
 from sta_explorer.components.explore import (
     controls,
     dialogs,
+    features_panel,
     follow_up,
     map_panel,
     measures_panel,
@@ -37,11 +41,25 @@ def layout(query: Mapping[str, str]) -> html.Div:
                 className="stage panel",
                 **aria("Map"),
             ),
-            html.Aside(
-                [measures_panel.layout(), row_panel.layout(view.row)],
-                className="readings",
-                **aria("Measures and row"),
-            ),
+            html.Aside(_readings(view.row), className="readings panel", **aria("Readings")),
         ],
         className="explore",
     )
+
+
+def _readings(pinned: int | None) -> Component:
+    invitation = "Draw around rows on the map, click a unit or a legend entry, or search."
+    panels = {
+        "measures": [measures_panel.layout(), row_panel.layout(pinned)],
+        "selection": selection_panel.layout(invitation),
+        "features": features_panel.layout(),
+    }
+    tabs: Component = dmc.Tabs(
+        [
+            dmc.TabsList([dmc.TabsTab(name.title(), value=name) for name in panels], grow=True),
+            *(dmc.TabsPanel(content, value=name) for name, content in panels.items()),
+        ],
+        id="readings",
+        value="measures",
+    )
+    return tabs

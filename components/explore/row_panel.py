@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from dash import Input, Output, callback, dcc, html
+from dash import ALL, Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
 from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_runs
-from sta_explorer.components.formats import picture_address, readable
+from sta_explorer.components.pictures import captioned_pictures
 from sta_explorer.components.widgets import aria, hint, icon_button, plain_table
+from sta_explorer.data.cells import readable
 from sta_explorer.data.dataset import Dataset, Role
-from sta_explorer.service.run_view import RowDetail
+from sta_explorer.service.run_view import RowDetail, RunView
 
 VALUES_SHOWN = 100
 INVITATION = "Point at a row to read it. Click to pin it and see how it activates the map."
@@ -24,7 +25,7 @@ def layout(pinned: int | None) -> html.Section:
             icon_button("close", "Unpin the row", id="unpin"),
             html.Div(hint(INVITATION), id="row", tabIndex=0),
         ],
-        className="row-panel panel",
+        className="row-panel",
         **aria("Row"),
     )
 
@@ -45,7 +46,20 @@ def show_row(
         return [hint(INVITATION)]
     detail = view.detail(row)
     body = _pictures if view.dataset.image_shape else _values
-    return [*_heading(detail), *body(detail, view.dataset)]
+    nearest = [_nearest(view, row)] if row == pinned else []
+    return [*_heading(detail), *nearest, *body(detail, view.dataset)]
+
+
+def _nearest(view: RunView, row: int) -> html.Div:
+    buttons = [
+        html.Button(
+            " ".join(filter(None, [f"{other + 1:,}", view.class_name(view.labels[other])])),
+            id={"neighbour": other},
+            className="tag",
+        )
+        for other in view.nearest(row)
+    ]
+    return html.Div([html.Span("Nearest rows"), *buttons], className="nearest")
 
 
 def _heading(detail: RowDetail) -> list[Component]:
@@ -64,22 +78,12 @@ def _heading(detail: RowDetail) -> list[Component]:
 
 
 def _pictures(detail: RowDetail, dataset: Dataset) -> list[Component]:
-    pixels = detail.reconstruction.index
-    original = detail.values[pixels].to_numpy(dtype=float)
-    rebuilt = detail.reconstruction.to_numpy(dtype=float)
-    brightest = max(original.max(), rebuilt.max()) or 1.0
-    figures = [
-        html.Figure(
-            [
-                html.Img(
-                    src=picture_address(values.reshape(dataset.image_shape), brightest), alt=caption
-                ),
-                html.Figcaption(caption),
-            ]
-        )
-        for caption, values in (("Picture", original), ("Reconstruction", rebuilt))
+    rebuilt = detail.reconstruction
+    sides = {"Picture": detail.values[rebuilt.index], "Reconstruction": rebuilt}
+    shape = dataset.image_shape or -1
+    return [
+        captioned_pictures({t: v.to_numpy(dtype=float).reshape(shape) for t, v in sides.items()})
     ]
-    return [html.Div(figures, className="pictures")]
 
 
 def _values(detail: RowDetail, dataset: Dataset) -> list[Component]:
@@ -101,3 +105,6 @@ def _values(detail: RowDetail, dataset: Dataset) -> list[Component]:
 
 
 browser_callback("explore", "unpin", Input("unpin", "n_clicks"), prevent_initial_call=True)
+browser_callback(
+    "explore", "pinNeighbour", Input({"neighbour": ALL}, "n_clicks"), prevent_initial_call=True
+)

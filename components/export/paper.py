@@ -9,17 +9,18 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap, ListedColormap, Normalize
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import LinearSegmentedColormap, ListedColormap, Normalize, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from sta_core.arrays import Floats, Ints
+from sta_core.arrays import Ints
 from sta_core.grid import Grid
 from sta_core.surfaces import u_matrix
-from sta_explorer.components.formats import shortened
-from sta_explorer.components.layers import Layer
-from sta_explorer.components.palette import NEUTRAL
-from sta_explorer.service.frames import cell_offsets
+from sta_explorer.components.layers import Layer, point_codes
+from sta_explorer.components.palette import NEUTRAL, SHADES
+from sta_explorer.data.cells import shortened
+from sta_explorer.service.geometry import drawn_places, extent
 from sta_explorer.service.result import Result
 from sta_explorer.service.training_data import drawn_rows
 
@@ -30,7 +31,6 @@ warnings.filterwarnings("ignore", "Glyph .* missing from")
 DOTS_PER_INCH = 300
 MOST_VECTOR_POINTS = 10_000
 LEGEND_ROWS, MOST_LEGEND_ENTRIES = 24, 48
-SHADES = {"grey": "#9aa1ad", "accent": "#8f7bea"}
 INK = "#1b1e24"
 
 
@@ -44,7 +44,7 @@ class Points:
     colours: np.typing.NDArray[np.str_]
 
     def draw(self, axes: Axes, scale: float = 1.0) -> None:
-        places: Floats = self.grid.coordinates[self.units][:, ::-1] + cell_offsets(len(self.units))
+        places = drawn_places(self.grid, self.units)
         area = scale * float(np.clip(420 / np.sqrt(len(places)), 1, 30))
         for held, marker, edge in ((False, "o", "white"), (True, "D", INK)):
             chosen = self.is_held_out == held
@@ -58,15 +58,15 @@ class Points:
                 linewidths=0.09 * np.sqrt(area) if area > 3 else 0,
                 rasterized=len(places) > MOST_VECTOR_POINTS,
             )
-        rows, columns = self.grid.shape
-        axes.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5), aspect="equal")
+        (left, top), (right, bottom) = extent(self.grid)
+        axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
         axes.set(xticks=[], yticks=[])
 
 
 def map_figure(result: Result, points: Layer, units: Layer) -> Figure:
     """The finished map under the page's colour and background layers."""
     rows = drawn_rows(len(result.labels))
-    codes = _point_codes(points, result, rows)
+    codes = point_codes(points, result, rows)
     groups = [*points["groups"], points.get("missing", {"name": "", "colour": NEUTRAL})]
     colours = np.array([group["colour"] for group in groups])
     figure = Figure(figsize=(6.8, 5.4), layout="compressed")
@@ -107,17 +107,6 @@ def image_bytes(figure: Figure, kind: str) -> bytes:
     return file.getvalue()
 
 
-def _point_codes(layer: Layer, result: Result, rows: Ints) -> Ints:
-    labels, predicted = result.labels[rows], result.placement.predicted[rows]
-    if layer["source"] == "rows":
-        return np.array(layer["values"])
-    if layer["source"] == "units":
-        return np.array(layer["values"]).take(result.placement.unit[rows])
-    correct = np.where(labels < 0, -1, labels != predicted)
-    codes: dict[str, Ints] = {"labels": labels, "predicted": predicted, "correct": correct}
-    return codes[layer["source"]]
-
-
 def _unit_values(layer: Layer, result: Result) -> Any:
     trained = result.map
     match layer["source"]:
@@ -134,18 +123,24 @@ def _shade(axes: Axes, layer: Layer, result: Result) -> list[Line2D]:
     """Draw the background, and give the legend entries that it needs."""
     if layer["source"] is None:
         return []
-    values = _unit_values(layer, result).reshape(result.map.grid.shape)
+    values = _unit_values(layer, result)
     if "groups" not in layer:
         shades = LinearSegmentedColormap.from_list("", ["white", SHADES[layer["shade"]]])
-        axes.imshow(values, cmap=shades, interpolation="none")
+        _fill_cells(axes, result.map.grid, shades(Normalize()(values.astype(float))))
         _colour_bar(
             axes, shades, layer["title"], [f"{end:.4g}" for end in (values.min(), values.max())]
         )
         return []
     groups = layer["groups"]
-    colours = ListedColormap([group["colour"] for group in groups])
-    axes.imshow(values, colours, vmin=-0.5, vmax=len(groups) - 0.5, alpha=0.3, interpolation="none")
+    tints = 0.7 + 0.3 * to_rgba_array([*(group["colour"] for group in groups), "white"])
+    _fill_cells(axes, result.map.grid, tints[values])
     return [_key(g["name"], g["colour"] + "4d", "s") for g in groups[:MOST_LEGEND_ENTRIES]]
+
+
+def _fill_cells(axes: Axes, grid: Grid, colours: Any) -> None:
+    """An edge in each cell's own colour closes the seams between them."""
+    corners = list(grid.positions[:, None, :] + grid.cell_outline)
+    axes.add_collection(PolyCollection(corners, facecolors=colours, edgecolors="face", lw=0.3))
 
 
 def _colour_bar(axes: Axes, colours: Any, title: str, ends: list[str]) -> None:

@@ -35,7 +35,7 @@ def report_html(
             classes=list(zip(names, result.confusion(held_out=has_held_out).tolist(), strict=True)),
             shows_matrix=len(names) <= MOST_CLASSES_IN_A_MATRIX,
             columns=result.dataset.columns[:MOST_COLUMNS],
-            notes=result.pipeline.preprocessor.notes(),
+            notes=result.pipeline.preprocessor.notes(result.dataset.table),
             recipe=recipe,
             version=version("sta-explorer"),
         )

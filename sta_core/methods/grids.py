@@ -19,5 +19,5 @@ def som(rows: Rows, recipe: Recipe) -> Fitted:
 
 
 def _on_units(grid: Grid, prototypes: Floats) -> Fitted:
-    cells = grid.coordinates[:, ::-1].astype(prototypes.dtype)
+    cells = grid.positions.astype(prototypes.dtype)
     return Fitted(lambda values: cells[winning_units(values, prototypes)])

@@ -3,7 +3,7 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from explore_page import ExplorePage
+from explore_page import ExplorePage, pick
 
 QUICK = "data=penguins&epochs=25"
 PICTURES = "[...document.querySelectorAll('#gallery canvas')].map((canvas) => canvas.toDataURL())"
@@ -31,7 +31,7 @@ def test_a_sweep_fills_in_and_then_the_slider_scrubs(person, server):
     assert all(
         before != after for before, after in zip(plain, page.evaluate(PICTURES), strict=True)
     )
-    page.get_by_text("Shuffled labels beside").click()
+    pick(page, 'input[id*="maps"]', "Beside shuffled")
     expect(page.get_by_role("link", name="κ = 0.4, shuffled")).to_be_visible()
 
     page.get_by_role("link", name="κ = 0", exact=True).click()
@@ -57,8 +57,12 @@ def test_the_other_studies(person, server):
     page = person.new_page()
     page.goto(f"{server.url}compare?{QUICK}&study=suspects")
     expect(page.locator("#findings")).to_contain_text("Another class is likelier")
+    expect(page.locator("#gallery canvas")).to_have_count(2)
+    unringed = page.evaluate(PICTURES)
     page.locator("#listed-rows .ag-row").last.click()
-    expect(page.get_by_role("button", name="Clear 1 selected")).to_be_visible()
+    page.wait_for_function(
+        f"(before) => {PICTURES}.every((now, i) => now != before[i])", arg=unringed
+    )
     page.get_by_role("tab", name="Who moved").click()
     expect(page.locator("#findings")).to_contain_text("moved because of the labels")
     page.get_by_role("tab", name="Another concept").click()

@@ -30,7 +30,8 @@ def test_a_case_worked_by_hand(fit):
     expected = [[0, 0, lit, 0], [0.25, 0.25, lit, 0], [0.25, 0.25, lit, 0], [1, 0, 0, lit]]
     assert matrix.dtype == np.float32
     assert_allclose(matrix, expected, rtol=1e-6)
-    assert fitted.notes() == {"x": "1 missing value filled with the median, 20"}
+    notes = fitted.notes(pd.DataFrame({"x": [10, None], "flag": [0, 1], "c": [*"ab"]}))
+    assert notes == {"x": "1 missing value filled with the median, 20"}
     restored = {"x": [10, 20, 20, 50], "flag": [0, 1, 1, 0], "c": [*"aaab"]}
     assert fitted.inverse(matrix).to_dict("list") == restored
     gaps = pd.DataFrame({"x": [1, None], "flag": [0, 1], "c": ["a", "NA"]})
@@ -49,7 +50,7 @@ def test_held_out_rows_have_no_say(dataset_of):
 def test_one_outlier_does_not_flatten_a_feature(fit, rows, outlier):
     fitted, matrix = fit({"x": [*np.linspace(30, 60, rows - 1), outlier]})
     assert np.ptp(matrix[:-1]) > 0.6
-    assert "1 outlier clipped" in fitted.notes()["x"]
+    assert "1 value clipped" in fitted.notes(pd.DataFrame({"x": [45, outlier]}))["x"]
 
 
 @pytest.mark.parametrize("signal", [[7], [3, 7], [2, 4, 6, 7, 7]])
@@ -75,7 +76,7 @@ def test_a_many_valued_category_weighs_no_more_than_a_flag(fit):
     fitted, matrix = fit({"x": np.linspace(0, 1, 400), "c": [f"v{i % 200}" for i in range(400)]})
     assert fitted.width == 51
     assert pdist(matrix[:, 1:]).max() == pytest.approx(0.25)
-    assert "150 rarer values" in fitted.notes()["c"]
+    assert "150 rarer values" in fitted.notes(pd.DataFrame({"x": [0], "c": ["v1"]}))["c"]
 
 
 def test_infinities_count_as_missing(fit):

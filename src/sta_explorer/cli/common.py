@@ -19,6 +19,7 @@ SETTING_HELP = {
     "label": "The column of classes. Default: the data's own.",
     "kappa": "From 0 (features only) to 1 (labels only). Default: 0.5.",
     "grid": "Rows by columns, such as 12x16. Default: chosen from the data.",
+    "hexagonal": "true makes the cells hexagons.",
     "seed": "Fixes the held-out rows and the order of training. Default: 0.",
     "held_out": "The share of rows to test on. Default: the set's own test rows, or 0.2.",
     "epochs": "Passes over the training rows. Default: a fixed budget of steps.",

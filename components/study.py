@@ -1,6 +1,6 @@
-"""What the tabs of the Compare page have in common."""
+"""A study is one tab of Compare or Clusters: some background jobs, and what they show so far."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
@@ -9,25 +9,41 @@ from sta_explorer.components import gallery
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.service.batches import BatchState
 from sta_explorer.service.jobs import Job
-from sta_explorer.service.sweeps import Sweep
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.sweeps import DEFAULT_SEEDS, Sweep
+
+
+@dataclass(frozen=True)
+class Field:
+    """A picker beside a study. Its value is kept in the link under its name."""
+
+    label: Any
+    options: Mapping[str, str]
+    usual: str
 
 
 @dataclass(frozen=True)
 class Question:
-    """The page's link and controls."""
+    """The page's link and fields."""
 
     dataset: Dataset
-    sweep: Sweep
-    kappas: tuple[float, float]
-    shows_shuffled: bool
+    settings: RunSettings
+    form: Mapping[str, str]
+
+    @property
+    def sweep(self) -> Sweep:
+        return Sweep(self.settings, seeds=int(self.form.get("seeds", DEFAULT_SEEDS)))
+
+    @property
+    def kappas(self) -> tuple[float, float]:
+        return float(self.form["from"]), float(self.form["to"])
 
     def panel(self, title: str, job: Job, state: BatchState, caption: str = "") -> gallery.Panel:
         record = state.records.get(job)
         if record is None or record.status != "done":
             is_failed = record is not None and record.status == "failed"
-            return gallery.panel(
-                title, None, "failed" if is_failed else "waiting…" * state.is_running
-            )
+            waiting = "waiting…" if state.is_running else ""
+            return gallery.panel(title, None, "failed" if is_failed else waiting)
         if record.measures is None:
             return gallery.panel(title, record.id, caption)
         train, held = (record.measures[part]["csi"] for part in ("train", "held_out"))
@@ -42,6 +58,8 @@ class Findings:
     columns: int
     details: list[Any] = field(default_factory=list)
     marked: list[int] | None = None
+    inspected: str | None = None
+    """The run whose selected rows the page describes."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +68,8 @@ class Study:
     introduction: str
     jobs: Callable[[Question], list[Job]]
     findings: Callable[[Question, BatchState], Findings]
+    aside: Callable[[Question, BatchState], Any] = lambda *_: None
+    fields: tuple[str, ...] = ()
     button: str = "Start"
     starts_at_once: bool = True
     needs_label: bool = True

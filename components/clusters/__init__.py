@@ -1,0 +1,1 @@
+"""The Clusters page: the regions of a map, and how well clustering methods find classes."""

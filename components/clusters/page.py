@@ -1,0 +1,16 @@
+"""The Clusters page's studies, and the fields beside them."""
+
+from sta_explorer.components.clusters.comparison import COMPARISON
+from sta_explorer.components.clusters.regions import REGIONS
+from sta_explorer.components.study import Field
+from sta_explorer.components.widgets import term
+from sta_explorer.service.run_view import MOST_CLUSTERS
+
+_COUNTS = {"auto": "auto"} | {str(k): str(k) for k in range(2, MOST_CLUSTERS + 1)}
+_TABLES = {"descriptions": "Descriptions", "counts": "Class by cluster", "f": "F table"}
+
+FIELDS = {
+    "k": Field(term("k"), _COUNTS, "auto"),
+    "table": Field("Below the maps", _TABLES, "descriptions"),
+}
+STUDIES = {"regions": REGIONS, "clusterers": COMPARISON}

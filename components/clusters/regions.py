@@ -1,0 +1,150 @@
+"""One map cut two ways, with each cluster described and set against the classes."""
+
+from typing import Any
+
+import numpy as np
+from dash import ALL, Input, Output, State, callback, ctx, html
+from dash.exceptions import PreventUpdate
+
+from sta_core.pair_scores import f_table
+from sta_explorer.components import figures, gallery
+from sta_explorer.components.context import current_runs, remembered
+from sta_explorer.components.layers import unit_clusters
+from sta_explorer.components.palette import class_colour
+from sta_explorer.components.pictures import picture_address
+from sta_explorer.components.study import Findings, Question, Study
+from sta_explorer.components.widgets import hint, term
+from sta_explorer.data.cells import counted
+from sta_explorer.service.batches import BatchState
+from sta_explorer.service.cluster_reports import METHOD_TITLES, Clustering
+from sta_explorer.service.jobs import Job
+from sta_explorer.service.result import Result
+
+
+def chosen_k(question: Question) -> int | None:
+    return None if question.form["k"] == "auto" else int(question.form["k"])
+
+
+def _result(question: Question, state: BatchState) -> tuple[str, Result] | None:
+    record = state.done.get(Job(question.settings))
+    return (record.id, current_runs().result(record.id)) if record else None
+
+
+def findings(question: Question, state: BatchState) -> Findings:
+    if (finished := _result(question, state)) is None:
+        job = Job(question.settings)
+        return Findings([question.panel(t, job, state) for t in METHOD_TITLES.values()], columns=2)
+    (run, result), k, panels, tables = finished, chosen_k(question), [], []
+    for method, title in METHOD_TITLES.items():
+        clustering = Clustering(result, unit_clusters(result, k, method))
+        clusters = clustering.unit_clusters
+        cells = {
+            "clusters": clusters.tolist(),
+            "colours": [class_colour(number) for number in range(clustering.count)],
+            "borders": result.map.grid.borders(clusters).round(3).tolist(),
+        }
+        caption = " · ".join(
+            filter(None, [counted(len(np.unique(clusters)), "cluster"), clustering.verdict()])
+        )
+        panels.append(gallery.panel(title, run, caption, cells=cells))
+        tables.append(_table(question.form["table"], clustering, {"method": method, "k": k or 0}))
+    return Findings(panels, 2, [html.Div(tables, className="cluster-tables")], inspected=run)
+
+
+def _table(kind: str, clustering: Clustering, key: dict[str, Any]) -> Any:
+    names = clustering.result.pipeline.class_names
+    if kind == "descriptions":
+        return _descriptions(clustering, key)
+    if not names:
+        return hint("This table needs a label. Choose one on the Data page.")
+    counts = clustering.class_counts()
+    axes = ("Class", names), ("Cluster", [str(n + 1) for n in range(clustering.count)])
+    if kind == "counts":
+        return figures.graph(figures.table_heatmap(counts, *axes), id={"heatmap": kind, **key})
+    scores = f_table(counts)
+    figure = figures.table_heatmap((100 * scores).round(), *axes, shades=scores)
+    return figures.graph(figure, id={"heatmap": kind, **key})
+
+
+def _descriptions(clustering: Clustering, key: dict[str, Any]) -> html.Div:
+    result, clusters = clustering.result, clustering.row_clusters
+    lines = remembered(f"descriptions/{result.version}/{key}", clustering.descriptions)
+    entries = []
+    for number, line in lines.items():
+        members = clusters == number
+        badge = html.B(number + 1, style={"borderColor": class_colour(number)})
+        parts = [badge, html.Span([html.I(f"{counted(int(members.sum()), 'row')}: "), line])]
+        if result.dataset.image_shape and members.any():
+            mean = result.describer.mean_picture(members)
+            parts.insert(1, html.Img(src=picture_address(mean, mean.max()), alt="Its mean picture"))
+        entries.append(html.Button(parts, id={"cluster": number, **key}))
+    return html.Div(entries, className="descriptions")
+
+
+def silhouette_chart(question: Question, state: BatchState) -> list[Any] | None:
+    if (finished := _result(question, state)) is None:
+        return None
+    result = finished[1]
+    scores = remembered(f"silhouettes/{result.version}", result.silhouettes)
+    if not scores:
+        return None
+    best = max(scores, key=scores.__getitem__)
+    bars = {
+        "type": "bar",
+        "x": list(scores),
+        "y": list(scores.values()),
+        "marker": {"color": ["#5c7cfa" if k == best else "#9aa1ad" for k in scores]},
+        "hovertemplate": "k = %{x}: %{y:.2f}<extra></extra>",
+    }
+    chart = figures.figure(
+        [bars],
+        xaxis={"fixedrange": True, "dtick": 2},
+        yaxis={"fixedrange": True, "nticks": 4},
+        margin={"l": 34, "r": 0, "t": 4, "b": 20},
+    )
+    return [
+        html.H2(term("Silhouette")),
+        html.Div(figures.graph(chart, id="silhouettes"), className="silhouettes"),
+        hint(f"k = {best} separates a sample of the rows best. Click a bar to try its k."),
+    ]
+
+
+@callback(
+    Output({"field": "k"}, "value"), Input("silhouettes", "clickData"), prevent_initial_call=True
+)
+def try_k(click: dict[str, Any] | None) -> str:
+    if not click:
+        raise PreventUpdate
+    return str(click["points"][0]["x"])
+
+
+@callback(
+    Output("selection", "data", allow_duplicate=True),
+    Input({"cluster": ALL, "method": ALL, "k": ALL}, "n_clicks"),
+    Input({"heatmap": ALL, "method": ALL, "k": ALL}, "clickData"),
+    State("inspected", "data"),
+    prevent_initial_call=True,
+)
+def select_clicked(_clicks: object, _cells: object, run: str) -> list[int] | None:
+    clicked, value = ctx.triggered_id, ctx.triggered[0]["value"]
+    if not clicked or not value:
+        raise PreventUpdate
+    result = current_runs().result(run)
+    clusters = unit_clusters(result, clicked["k"] or None, clicked["method"])[result.placement.unit]
+    if "cluster" in clicked:
+        chosen = clusters == clicked["cluster"]
+    else:
+        cell = value["points"][0]
+        chosen = (clusters == cell["x"]) & (result.labels == cell["y"])
+    return np.flatnonzero(chosen).tolist() or None
+
+
+REGIONS = Study(
+    "Clusters",
+    "One map, cut into k regions in two ways. A row belongs to its unit's cluster.",
+    lambda question: [Job(question.settings)],
+    findings,
+    silhouette_chart,
+    fields=("kappa", "k", "table"),
+    needs_label=False,
+)

@@ -1,0 +1,91 @@
+"""A small map of every feature, those that vary most over the map first."""
+
+import math
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+import pandas as pd
+from dash import ALL, Input, Output, State, callback, ctx, html, no_update, set_props
+from dash.exceptions import PreventUpdate
+
+from sta_explorer.components.context import current_runs, remembered
+from sta_explorer.components.layers import FEATURE
+from sta_explorer.components.pictures import plane_address
+from sta_explorer.components.widgets import aria, hint
+from sta_explorer.data.cells import readable
+from sta_explorer.service.run_view import RunView
+
+PAGE_SIZE = 12
+
+
+def layout() -> html.Div:
+    return html.Div(
+        [
+            dmc.TextInput(
+                id="feature-filter",
+                placeholder="Find a feature",
+                debounce=300,
+                size="xs",
+                **aria("Find a feature"),
+            ),
+            html.Div(id="planes", className="fill"),
+            dmc.Pagination(
+                id="plane-page",
+                total=1,
+                value=1,
+                size="sm",
+                withControls=False,
+                hideWithOnePage=True,
+            ),
+            hint(
+                "Those that vary most over the map come first. Click one to make it the background."
+            ),
+        ],
+        className="stack",
+    )
+
+
+@callback(
+    Output("planes", "children"),
+    Output("plane-page", "total"),
+    Output("plane-page", "value"),
+    Input("readings", "value"),
+    Input("feature-filter", "value"),
+    Input("plane-page", "value"),
+    Input("finished", "data"),
+    Input("weights", "data"),
+    State("run", "data"),
+)
+def show_planes(
+    tab: str, wanted: str | None, page: int, _finished: object, _weights: object, run: Any
+) -> tuple[Any, ...]:
+    if tab != "features":
+        raise PreventUpdate
+    view = current_runs().view(run["id"]) if run and run["id"] else None
+    if view is None:
+        return hint("The features appear once the map has started to form."), 1, no_update
+    ranked = remembered(f"ranked/{view.version}", view.ranked_features)
+    names = [name for name in ranked if (wanted or "").casefold() in name.casefold()]
+    pages = max(1, math.ceil(len(names) / PAGE_SIZE))
+    page = min(page, pages)
+    planes = [_plane(view, name) for name in names[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]]
+    return planes or hint("No feature has that name."), pages, page
+
+
+def _plane(view: RunView, name: str) -> html.Button:
+    values = view.prototypes[name]
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        commonest = values.cat.categories[0]
+        shades, span = (values == commonest).to_numpy(dtype=float), f"is {commonest}"
+    else:
+        shades = values.to_numpy().astype(np.float64)
+        span = f"{readable(values.min(), 3)} to {readable(values.max(), 3)}"
+    picture = html.Img(src=plane_address(view.map.grid, shades), alt="")
+    return html.Button([html.B(name), picture, html.Span(span)], id={"plane": name}, title=name)
+
+
+@callback(Input({"plane": ALL}, "n_clicks"), prevent_initial_call=True)
+def use_as_background(_clicks: object) -> None:
+    if ctx.triggered_id and ctx.triggered[0]["value"]:
+        set_props("background", {"value": FEATURE + ctx.triggered_id["plane"]})

@@ -1,0 +1,68 @@
+"""Selections that need the server: a search, and a gesture on a map that shows only a sample."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import Input, Output, State, callback, ctx, dcc, no_update
+from dash.development.base_component import Component
+
+from sta_core.arrays import Ints
+from sta_explorer.components import layers
+from sta_explorer.components.context import current_runs
+from sta_explorer.components.widgets import term
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.geometry import drawn_places
+from sta_explorer.service.run_view import RunView
+from sta_explorer.service.search import search
+from sta_explorer.service.training_data import drawn_rows
+
+
+def search_box() -> list[Component]:
+    box = dmc.TextInput(
+        id="search", label=term("Search"), placeholder="name or value", debounce=400, size="xs"
+    )
+    return [box, dcc.Store(id="gesture")]
+
+
+@callback(
+    Output("selection", "data"),
+    Output("search", "error"),
+    Input("search", "value"),
+    Input("gesture", "data"),
+    State("run", "data"),
+    prevent_initial_call=True,
+)
+def select_rows(
+    query: str | None, gesture: dict[str, Any], run: dict[str, Any] | None
+) -> tuple[Any, str | None]:
+    runs = current_runs()
+    if ctx.triggered_id == "gesture":
+        view = runs.view(gesture["run"])
+        return (_swept(view, gesture).tolist() or None) if view else no_update, None
+    if not query or not query.strip() or not run or not run["id"]:
+        return None, None
+    try:
+        rows = search(runs.library.dataset(run["data"]), query).tolist()
+    except InputError as error:
+        return no_update, str(error)
+    return rows or None, None if rows else "No row matches."
+
+
+def _swept(view: RunView, gesture: dict[str, Any]) -> Ints:
+    """Every row that the gesture takes in, by the latest weights."""
+    rows = drawn_rows(len(view.labels), every=True)
+    units = view.placed().unit[rows]
+    if "polygon" in gesture:
+        from matplotlib.path import Path  # slow to import
+
+        inside = Path(gesture["polygon"]).contains_points(drawn_places(view.map.grid, units))
+    elif "units" in gesture:
+        inside = np.isin(units, gesture["units"])
+    else:
+        subject = layers.Subject(
+            view.dataset, view.settings.label, gesture["k"], lambda: view, rows
+        )
+        layer = layers.colour_layer(gesture["colour"], subject)
+        inside = layers.point_codes(layer, view, rows) == gesture["group"]
+    return np.sort(rows[inside])

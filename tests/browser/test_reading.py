@@ -1,0 +1,80 @@
+"""Selections, per-unit views and the Clusters page."""
+
+import re
+
+from playwright.sync_api import expect
+
+from explore_page import pick
+
+MAP = "document.getElementById('map')"
+
+
+def test_selecting_by_search_unit_and_table(explore):
+    tab = explore("data=penguins&hexagonal=true&grid=7x9&epochs=40").wait_for_rest()
+    page, panel = tab.page, tab.page.locator("#selected")
+    page.get_by_label("Search").fill("gentoo")
+    expect(panel).to_contain_text("124 rows of 344")
+    expect(panel.locator("tbody tr").first).to_have_text("flipper_length_mm217192")
+    assert {point["name"] for point in tab.points() if point["selected"]} == {"Gentoo"}
+
+    for _ in range(2):  # The second click sorts downwards, past the first block of rows.
+        panel.get_by_role("columnheader", name="row").click()
+    last = panel.locator('[row-index="0"] [col-id="row"]')
+    expect(last).to_have_text("276")
+    last.click()
+    page.wait_for_function(f"{MAP}.data.at(-2).x.length == 1")
+
+    point = tab.points()[0]
+    page.get_by_role("button", name="Click to select a unit").click()
+    page.mouse.click(point["left"], point["top"])
+    expect(panel).not_to_contain_text("124 rows")
+    chosen = [p for p in tab.points() if p["selected"]]
+    assert tab.points()[0]["selected"]
+    assert all(abs(p["x"] - point["x"]) + abs(p["y"] - point["y"]) < 1.4 for p in chosen)
+
+    page.get_by_role("tab", name="Features").click()
+    page.locator("#planes").get_by_role("button", name="body_mass_g").click()
+    expect(page.locator("#legend")).to_contain_text("body_mass_g")
+
+
+def test_many_rows_become_pies_and_a_selection_counts_them_all(explore):
+    tab = explore("data=mnist&epochs=0.2&grid=12x16&n0=20&row=2")
+    page = tab.page
+    expect(page.locator("#legend")).to_contain_text("Each pie sums up", timeout=120_000)
+    assert tab.points() == []
+    expect(page.locator(".nearest button")).to_have_text([re.compile(r" 0$")] * 5)
+    page.get_by_role("button", name="Drag to zoom in").click()
+    tab.drag((0.3, 0.3), (0.45, 0.45))
+    expect(page.locator("#legend")).to_contain_text("held-out")
+    assert 300 < len(tab.points()) < 12_000
+
+    page.get_by_role("button", name="Rewind").click()
+    expect(page.locator("#legend")).to_contain_text("Showing 3,000 of 70,000")
+    page.locator("#legend").get_by_role("button", name="7", exact=True).click()
+    expect(page.locator("#selected")).to_contain_text("7,293 rows of 70,000")
+    expect(page.get_by_alt_text("Mean of these")).to_be_visible()
+
+
+def test_the_clusters_page(person, server):
+    page = person.new_page()
+    page.goto(f"{server.url}clusters?data=iris&kappa=0&epochs=100")
+    setosa = page.locator(".descriptions").first.get_by_role("button", name="50 rows: low petal")
+    setosa.click()
+    expect(page.locator("#selected .class-mix")).to_have_text("setosa50")
+    expect(page.locator("#study-aside")).to_contain_text("k = 2 separates")
+
+    pick(page, 'input[id*="table"]', "Class by cluster")
+    cell = (
+        page.locator(".cluster-tables .heatmap-label text")
+        .filter(has_not_text="50")
+        .filter(has_text=re.compile(r"\d"))
+        .first
+    )
+    count, box = cell.text_content(), cell.bounding_box()
+    page.mouse.move(box["x"] + 3, box["y"] + 3)
+    page.wait_for_selector(".cluster-tables .hovertext")
+    page.mouse.click(box["x"] + 3, box["y"] + 3)
+    expect(page.locator("#selected .class-mix")).to_have_text(f"versicolor{count}")
+    pick(page, "input[id*='\"k\"']", "5")
+    expect(page.locator("#gallery figure").first).to_contain_text("5 clusters")
+    assert "k=5" in page.evaluate("location.search")
