@@ -52,7 +52,7 @@ def nearest_rows(values: NDArray[Any], row: int, count: int) -> tuple[Ints, Floa
 
 
 def _moments(values: NDArray[Any], sides: NDArray[np.bool_]) -> tuple[Floats, Floats, Floats]:
-    """Each side's counts and sums (2, k), and the sum of squares (k,), of offsets from `_origin`."""
+    """Of the offsets from `_origin`: each side's count and sum (2, k), and all squares (k,)."""
     origin = _origin(values)
     counts, sums = np.zeros((2, 2, len(origin)))
     squares = np.zeros(len(origin))

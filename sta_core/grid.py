@@ -117,7 +117,7 @@ class Grid:
             product *= down[:, :, None]
         else:
             product = np.einsum("ir,ic->irc", down, _gaussian(self.columns, width)[column])
-        return product.reshape(len(winners), self.n_units)
+        return np.asarray(product).reshape(len(winners), self.n_units)
 
     def blur(self, field: Floats, width: float) -> Floats:
         """Sum a (n_units, k) field around each unit, weighted by `exp(-grid distance² / width)`."""

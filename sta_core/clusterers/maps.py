@@ -19,8 +19,8 @@ from sta_core.training import train
 # A repeat's work is rows seen × units × outputs. It may always take the least, and never more
 # than the most. Between them, it stops when every row has been seen `ENOUGH_EPOCHS` times.
 LEAST_WORK = 1e9
-MOST_WORK = 1.2e10
-ENOUGH_EPOCHS = 150
+MOST_WORK = 1e10
+ENOUGH_EPOCHS = 100
 # What a unit's response costs, counted in outputs.
 _RESPONSE_WORK = 30
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from sta_core.arrays import Floats
 from sta_core.batches import batch_index
+from sta_core.gradients import weighted_offsets
 from sta_core.grid import Grid
 from sta_core.initialisation import initial_network
 from sta_core.network import nearest, squared_distances
@@ -43,13 +44,19 @@ def visom_move(
     """
     winners, positions = nearest(values, prototypes), grid.positions
     neighbourhood, won = grid.neighbourhood(winners, width), prototypes[winners]
+    # Most of a large map is out of every winner's reach, so only the pairs within it get a spring.
+    reached = np.flatnonzero(neighbourhood > 0)
+    row, unit = np.divmod(reached, grid.n_units)
+    x, y = positions.T
+    on_grid = (x[winners][row] - x[unit]) ** 2 + (y[winners][row] - y[unit]) ** 2
+    apart = squared_distances(won, prototypes).take(reached).clip(min=0)
     # The floor only touches the winner itself, whose spring has no length.
-    on_grid = squared_distances(positions[winners], positions).clip(min=0.5)
-    apart = squared_distances(won, prototypes).clip(min=0)
-    springs = neighbourhood * (np.sqrt(apart / on_grid) / spacing - 1)
+    stretch = np.sqrt(apart / on_grid.clip(min=0.5)) / spacing - 1
+    springs = np.zeros_like(neighbourhood)
+    springs.put(reached, neighbourhood.take(reached) * stretch)
 
     mass, tension = neighbourhood.sum(axis=0), springs.sum(axis=0)
-    move = neighbourhood.T @ (values - won) + springs.T @ won - tension[:, None] * prototypes
+    move: Floats = neighbourhood.T @ (values - won) + weighted_offsets(springs, won, prototypes)
     # As in the SOM, a unit that few rows reach moves less. No spring pulls one past its winners.
     move /= np.maximum(np.maximum(mass, mass.mean()), tension)[:, None]
     return move
