@@ -104,7 +104,8 @@ def trust(problem: Problem) -> float:
     model, train = problem.model, np.flatnonzero(~problem.held_out)
     features = problem.features[np.random.default_rng(0).permutation(train)[:TRUSTWORTHINESS_ROWS]]
     scaled = (features - model.low_) / model.span_
-    return float(trustworthiness(scaled, model.transform(features), n_neighbors=10))
+    places = model.map_.grid.positions[model.map_.place(model.to_rows(features)).unit]
+    return float(trustworthiness(scaled, places, n_neighbors=10))
 
 
 def sweep(problems: Sequence[Problem]) -> Sweep:
@@ -134,10 +135,15 @@ def misses(name: str, result: Sweep) -> Iterator[str]:
             yield "CSI does not rise gradually"
 
 
-def report_sweeps(name: str, dataset: Dataset, seeds: Sequence[int]) -> Iterator[str]:
+def report_sweeps(
+    name: str, dataset: Dataset, seeds: Sequence[int], hexagonal: bool
+) -> Iterator[str]:
     """Print a row for each way of training, and yield the misses."""
     for way, prepare in WAYS.items():
-        result = sweep([prepare(dataset, seed) for seed in seeds])
+        problems = [prepare(dataset, seed) for seed in seeds]
+        for problem in problems:
+            problem.model.set_params(hexagonal=hexagonal)
+        result = sweep(problems)
         cells = (
             name,
             way,
@@ -152,14 +158,14 @@ def report_sweeps(name: str, dataset: Dataset, seeds: Sequence[int]) -> Iterator
         yield from (f"{name} ({way}): {miss}" for miss in misses(name, result))
 
 
-def report_mnist(dataset: Dataset, seeds: Sequence[int]) -> Iterator[str]:
+def report_mnist(dataset: Dataset, seeds: Sequence[int], hexagonal: bool) -> Iterator[str]:
     """Print the figures at kappa 1 on the set's own test rows, and yield the misses."""
     click.echo("\n| MNIST, κ=1 | Test error | TE | Seconds |\n|---|---|---|---|")
     for way, prepare in {"raw pixels": on_all_rows, "preprocessed": as_the_dashboard}.items():
         problem = replace(prepare(dataset, 0), held_out=held_out_rows(dataset, None, 0))
         figures = []
         for seed in seeds:
-            problem.model.set_params(random_state=seed)
+            problem.model.set_params(random_state=seed, hexagonal=hexagonal)
             measures, error, seconds = fit(problem, kappa=1)
             figures.append((error, measures["topographic_error"], seconds))
         error, topographic, seconds = np.mean(np.array(figures), axis=0)
@@ -176,7 +182,10 @@ def report_mnist(dataset: Dataset, seeds: Sequence[int]) -> Iterator[str]:
 @click.argument("names", nargs=-1, type=click.Choice(SETS))
 @click.option("--data-dir", type=click.Path(path_type=Path), help="Where activity.npz is.")
 @click.option("--seed", "seeds", type=int, multiple=True, default=(0, 1, 2), show_default=True)
-def main(names: Sequence[str], data_dir: Path | None, seeds: Sequence[int]) -> None:
+@click.option("--hexagonal", is_flag=True, help="Train on hexagons.")
+def main(
+    names: Sequence[str], data_dir: Path | None, seeds: Sequence[int], hexagonal: bool
+) -> None:
     click.echo("| Data | Rows | Trust | TE, κ=0 | Worst TE | CSI, κ=0 to 1 | Rise | Seconds |")
     click.echo("|---" * 8 + "|")
     missed: list[str] = []
@@ -184,9 +193,9 @@ def main(names: Sequence[str], data_dir: Path | None, seeds: Sequence[int]) -> N
         if needs_download(name, data_dir):
             click.echo(f"Skipped {name}: pass --data-dir, a folder with activity.npz.", err=True)
         elif name == "mnist":
-            missed += report_mnist(load_dataset(name), seeds)
+            missed += report_mnist(load_dataset(name), seeds, hexagonal)
         else:
-            missed += report_sweeps(name, load_dataset(name, data_dir), seeds)
+            missed += report_sweeps(name, load_dataset(name, data_dir), seeds, hexagonal)
     for miss in missed:
         click.echo(f"MISSED {miss}", err=True)
     sys.exit(1 if missed else 0)
