@@ -1,5 +1,6 @@
 """The data sets that come with the product."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,6 +15,10 @@ from sta_explorer.data.activity import download_activity, has_activity, read_act
 from sta_explorer.data.cells import listing
 from sta_explorer.data.dataset import Column, Dataset, Kind, Label, PaperSettings, Role
 from sta_explorer.data.errors import InputError, NeedsDownload
+from sta_explorer.data.pictures.names import FEATURES_VERSION
+from sta_explorer.data.readers import read_table
+from sta_explorer.data.roles import Choices, build_dataset
+from sta_explorer.data.table_cache import cached_table
 
 __all__ = [
     "CATALOG",
@@ -33,16 +38,21 @@ class Entry:
     description: str
     credit: str
     paper: PaperSettings | None
+    # Is given the data folder or, if it `caches`, the cache folder.
     build: Callable[[Path | None], Dataset]
+    caches: bool = False
 
 
-def load_dataset(name: str, data_dir: Path | None = None) -> Dataset:
-    """Load a set of the catalog. `data_dir` is where the activity data is looked for."""
+def load_dataset(name: str, data_dir: Path | None = None, cache_dir: Path | None = None) -> Dataset:
+    """Load a set of the catalog.
+
+    The activity data is looked for in `data_dir`. The pictures' features are kept in `cache_dir`.
+    """
     if name not in CATALOG:
         raise InputError(f"There is no data set {name!r}. Choose from {listing(list(CATALOG))}.")
     entry = CATALOG[name]
     return replace(
-        entry.build(data_dir),
+        entry.build(cache_dir if entry.caches else data_dir),
         title=entry.title,
         description=entry.description,
         credit=entry.credit,
@@ -161,6 +171,19 @@ def _activity(data_dir: Path | None) -> Dataset:
     )
 
 
+def _pictures(cache_dir: Path | None) -> Dataset:
+    source = _BUNDLED / "pictures.zip"
+    if cache_dir is None:
+        table = read_table(source)
+    else:
+        key = f"pictures-{FEATURES_VERSION}-{hashlib.sha256(source.read_bytes()).hexdigest()[:12]}"
+        table = cached_table(cache_dir / key, partial(read_table, source))
+    # The name leads, since it is what people call a row by.
+    frame = table.frame.drop(columns="codepoints")
+    frame.insert(0, "name", frame.pop("name"))
+    return build_dataset(replace(table, frame=frame), Choices(labels=["category", "subcategory"]))
+
+
 _GENERATED = "Generated from the description in Hartono (2020)"
 
 CATALOG: dict[str, Entry] = {
@@ -226,5 +249,13 @@ CATALOG: dict[str, Entry] = {
         "Gorman, Williams and Fraser; Horst, Hill and Gorman; CC0",
         None,
         _penguins,
+    ),
+    "pictures": Entry(
+        "Pictures",
+        "953 small pictures in ten categories, each with its keywords.",
+        "Microsoft's Fluent Emoji Flat, MIT; keywords from Unicode CLDR, through emojibase",
+        PaperSettings((15, 15), 20, 2),
+        _pictures,
+        caches=True,
     ),
 }

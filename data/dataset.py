@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from sta_explorer.data.cells import as_numbers, cell_text, distinct_texts, listing
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.pictures.names import FEATURE_NAMES
 
 
 class Role(StrEnum):
@@ -91,6 +93,11 @@ class Dataset:
     shared_scale: bool = False
     # The label that balances the held-out rows, where that is not the default one.
     stratify_by: str | None = None
+    # Of pictures: a small PNG for each row, and the column that describes each in words.
+    thumbnails: Sequence[bytes] | None = field(default=None, repr=False)
+    keywords_column: str | None = None
+    # The data set that `with_features` made this one from.
+    chosen_from: "Dataset | None" = field(default=None, repr=False)
 
     @property
     def default_label(self) -> str | None:
@@ -123,6 +130,41 @@ class Dataset:
         values = self.table[chosen.column]
         codes, names = _bands(values, chosen.edges) if chosen.edges else distinct_texts(values)
         return Classes(tuple(names), codes.astype(np.int32))
+
+    @cached_property
+    def feature_choices(self) -> tuple[str, ...]:
+        """What pictures can be mapped by, with the default first. Other tables have no choice."""
+        if self.chosen_from is not None:
+            return self.chosen_from.feature_choices
+        if self.thumbnails is None:
+            return ()
+        keywords = self._columns_by_name.get(self.keywords_column or "")
+        if keywords is None or keywords.kind is not Kind.text or keywords.role is Role.label:
+            return ("look", "pixels")
+        default = "look"
+        if keywords.role is Role.feature:
+            default = "both" if set(self.features(None)) & set(FEATURE_NAMES) else "keywords"
+        return tuple(dict.fromkeys([default, "look", "keywords", "both", "pixels"]))
+
+    def with_features(self, choice: str) -> "Dataset":
+        """The same rows, labels and split, with one of `feature_choices` as the features."""
+        from sta_explorer.data.pictures.feature_sets import with_feature_set  # imports this module
+
+        if self.chosen_from is not None:
+            return self.chosen_from.with_features(choice)
+        if choice not in self.feature_choices:
+            choices = listing(self.feature_choices)
+            advice = f"Choose from {choices}." if choices else "Only pictures have that choice."
+            raise InputError(f"{self.title} cannot be mapped by {choice[:40]!r}. {advice}")
+        if choice == self.feature_choices[0]:
+            return self
+        if choice not in self._by_features:
+            self._by_features[choice] = with_feature_set(self, choice)
+        return self._by_features[choice]
+
+    @cached_property
+    def _by_features(self) -> dict[str, "Dataset"]:
+        return {}
 
     @cached_property
     def fingerprint(self) -> str:

@@ -14,15 +14,15 @@ MAX_LEVELS = 50
 _MISSING, _RARE, _UNSEEN = -1, -2, -3
 
 
-class _Encoding(BaseModel):
+class ColumnEncoding(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     name: str
-    # The distance between the column's two most different values.
+    # The distance between the column's two most different values; for text, one term's.
     weight: float = Field(default=1.0, gt=0, le=1)
 
 
-class NumberEncoding(_Encoding):
+class NumberEncoding(ColumnEncoding):
     """Fill, clip to [low, high], then scale by `span`, which columns on one scale share."""
 
     kind: Literal["number", "date"] = "number"
@@ -105,7 +105,7 @@ class NumberEncoding(_Encoding):
         return f"{number:,.0f}" if 1e5 <= abs(number) < 1e15 else f"{number:.5g}"
 
 
-class CategoryEncoding(_Encoding):
+class CategoryEncoding(ColumnEncoding):
     """One column for each common value, commonest first; a rare or unseen value lights none."""
 
     kind: Literal["category"] = "category"

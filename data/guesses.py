@@ -1,6 +1,7 @@
 """What each column probably is, and why."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from sta_explorer.data.dataset import Kind, Role
 from sta_explorer.data.encodings import MAX_LEVELS
 from sta_explorer.data.limits import MAX_CLASSES
+from sta_explorer.data.words import terms_of, texts_of
 
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d{4}-[01]\d"
@@ -30,6 +32,7 @@ _LABEL_NAMES = (
     re.compile(r"species|outcome|diagnosis|category|variety|type|group|cluster"),
 )
 _FEWEST_ROWS_TO_COUNT = 5
+_TEXTS_PROBED = 200
 
 
 def guess_kind(values: pd.Series) -> Kind:
@@ -92,6 +95,19 @@ def label_by_place(categories: dict[str, pd.Series], last: str) -> tuple[str, st
     if len(usable) == 1:
         return usable[0], "The only category among numbers"
     return None
+
+
+def wordiest(texts: dict[str, pd.Series]) -> str | None:
+    """The column whose rows share the most words. Ids and most names share too few to count."""
+    shared = {name: _shared_words_a_row(values) for name, values in texts.items()}
+    return max((name for name in shared if shared[name] >= 1), key=shared.__getitem__, default=None)
+
+
+def _shared_words_a_row(values: pd.Series) -> float:
+    known = values.dropna()
+    texts = texts_of(known.iloc[:: len(known) // _TEXTS_PROBED + 1])
+    holders = Counter(term for text in texts for term in set(terms_of(text)) if not term.isdigit())
+    return sum(count for count in holders.values() if 1 < count < len(texts)) / max(len(texts), 1)
 
 
 def is_label_name(name: str) -> bool:

@@ -10,6 +10,12 @@ MAX_CLASSES = 200
 # After each category has been spread over several columns.
 MAX_ENCODED_CELLS = 250_000_000
 
+MAX_PICTURES = 20_000
+MAX_PICTURE_PIXELS = 64_000_000
+MAX_PICTURE_BYTES = 100_000_000
+# In a zip or a folder, pictures or not.
+MAX_LISTED_FILES = 100_000
+
 # Deflate reaches about 1,000 to 1 on one repeated byte; a sparse table stays well under half that.
 MAX_EXPANSION = 500
 _ALWAYS_UNPACKED_BYTES = 50_000_000
@@ -36,6 +42,21 @@ def check_expansion(packed_size: int, unpacked_size: int) -> None:
             f"The file expands to more than {allowance / 1e6:,.0f} MB, "
             "the limit for a compressed file of its size."
         )
+
+
+def check_picture_size(size: int) -> None:
+    if size > MAX_PICTURE_BYTES:
+        raise InputError(f"The picture is over the limit of {MAX_PICTURE_BYTES / 1e6:,.0f} MB.")
+
+
+def check_picture_count(count: int) -> None:
+    if count > MAX_PICTURES:
+        raise InputError(f"There are {count:,} pictures, and the limit is {MAX_PICTURES:,}.")
+
+
+def check_file_count(count: int) -> None:
+    if count > MAX_LISTED_FILES:
+        raise InputError(f"There are more than the limit of {MAX_LISTED_FILES:,} files in it.")
 
 
 def check_shape(rows: int, columns: int) -> None:

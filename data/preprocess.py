@@ -8,18 +8,21 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, TypeAdapter, ValidationError
 
-from sta_explorer.data.cells import cell_text, find_column, listing
-from sta_explorer.data.dataset import Column, Dataset, Kind
+from sta_explorer.data.cells import cell_text, find_column, listing, shortened
+from sta_explorer.data.dataset import Classes, Column, Dataset, Kind
 from sta_explorer.data.encodings import CategoryEncoding, NumberEncoding
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.limits import MAX_ENCODED_CELLS
+from sta_explorer.data.text_encoding import DEFAULT_TERMS, TextEncoding
 
-Encoding = NumberEncoding | CategoryEncoding
+Encoding = NumberEncoding | CategoryEncoding | TextEncoding
 
 # At full weight a 0/1 column has several times the variance of a measurement scaled to [0, 1].
 CATEGORY_WEIGHT = 0.25
 _VERSION = 1
 _CHUNK_CELLS = 4_000_000
+_BALANCING_ROWS = 5_000
+_UNFAMILIAR = {"category": "is not seen in training", "text": "has none of the map's terms"}
 _STORED = TypeAdapter(list[Annotated[Encoding, Field(discriminator="kind")]])
 
 
@@ -35,7 +38,16 @@ class Preprocessor:
             self.width += encoding.width
 
     @classmethod
-    def fit(cls, dataset: Dataset, features: Sequence[str], train_mask: NDArray[np.bool_]) -> Self:
+    def fit(
+        cls,
+        dataset: Dataset,
+        features: Sequence[str],
+        train_mask: NDArray[np.bool_],
+        *,
+        terms: int = DEFAULT_TERMS,
+        classes: Classes | None = None,
+    ) -> Self:
+        """A text column gets up to `terms` places: its top terms or, with `classes`, their sets."""
         if not features:
             raise InputError(
                 f"{dataset.title} has no features. Make at least one column a feature."
@@ -45,14 +57,22 @@ class Preprocessor:
         if dataset.image_shape is not None:
             return cls(_fit_pixels(dataset.table, features, train_mask))
         rows = np.flatnonzero(train_mask)
-        encodings = [
-            _fit_column(dataset.column(name), dataset.table[name].take(rows)) for name in features
-        ]
-        return cls(_weighted(_on_one_scale(encodings) if dataset.shared_scale else encodings))
+        codes = None if classes is None else classes.codes[rows]
+        texts: list[Encoding] = []
+        others: list[Encoding] = []
+        for name in features:
+            column, values = dataset.column(name), dataset.table[name].take(rows)
+            if column.kind is Kind.text:
+                texts.append(_fit_text(values, terms, codes))
+            else:
+                others.append(_fit_column(column, values))
+        others = _weighted(_on_one_scale(others) if dataset.shared_scale else others)
+        fitted = {e.name: e for e in _balanced(texts, others, dataset.table, rows)}
+        return cls([fitted[name] for name in features])
 
     @property
     def features(self) -> list[str]:
-        """The source columns. A category takes several of the matrix's `width` columns."""
+        """The source columns. A category or a text takes several of the matrix's `width` columns."""
         return list(self._encodings)
 
     def transform(self, table: pd.DataFrame) -> NDArray[np.float32]:
@@ -60,8 +80,8 @@ class Preprocessor:
         table = self._matched(table)
         if len(table) * self.width > MAX_ENCODED_CELLS:
             raise InputError(
-                f"With its categories spread out, the table has {self.width:,} columns, and more "
-                f"than the limit of {MAX_ENCODED_CELLS:,} cells. Use fewer categories as features."
+                f"With its categories and texts spread out, the table has {self.width:,} columns, and more "
+                f"than the limit of {MAX_ENCODED_CELLS:,} cells. Use fewer categories or terms."
             )
         matrix = np.empty((len(table), self.width), dtype=np.float32)
         for names in self._chunks(len(table)):
@@ -97,10 +117,23 @@ class Preprocessor:
             values = table[name]
             rows = np.flatnonzero(encoding.unfamiliar(values) & (room > 0))
             room[rows] -= 1
-            why = "not seen in" if encoding.kind == "category" else "far outside the range of"
+            why = _UNFAMILIAR.get(encoding.kind, "is far outside the range of training")
             for row, value in zip(rows.tolist(), values.take(rows), strict=True):
-                found.setdefault(row, []).append(f"{name} {cell_text(value)} is {why} training")
+                found.setdefault(row, []).append(f"{name} {shortened(cell_text(value), 60)} {why}")
         return ["; ".join(found.get(row, ())) for row in range(len(table))]
+
+    def empty_texts(self, table: pd.DataFrame) -> NDArray[np.bool_]:
+        """The rows with an empty vector for some text feature: they have none of its terms."""
+        table, empty = self._matched(table), np.zeros(len(table), dtype=bool)
+        for name, encoding in self._encodings.items():
+            if isinstance(encoding, TextEncoding):
+                empty |= encoding.empty(table[name])
+        return empty
+
+    def terms(self, feature: str) -> list[str]:
+        """The terms of a text feature, best first. Other features have none."""
+        encoding = self._encodings[feature]
+        return encoding.terms if isinstance(encoding, TextEncoding) else []
 
     def notes(self, table: pd.DataFrame) -> dict[str, str]:
         """What is filled, clipped or merged in this table, for the columns concerned."""
@@ -149,11 +182,21 @@ class Preprocessor:
 
 
 def _fit_column(column: Column, values: pd.Series) -> Encoding:
-    if column.kind in (Kind.category, Kind.text):
+    if column.kind is Kind.category:
         return CategoryEncoding.fit(values)
     return NumberEncoding.fit(
         values, "date" if column.kind is Kind.date else "number", column.missing_words
     )
+
+
+def _fit_text(values: pd.Series, terms: int, classes: NDArray[np.int32] | None) -> Encoding:
+    if terms < 1:
+        raise InputError(f"The number of terms must be at least 1, not {terms}.")
+    if classes is None:
+        return TextEncoding.fit(values, terms)
+    if not (classes >= 0).any():
+        raise InputError("Logarithmic partitioning groups terms by category, so it needs a label.")
+    return TextEncoding.fit_partitioned(values, terms, classes)
 
 
 def _fit_pixels(
@@ -178,10 +221,30 @@ def _on_one_scale(encodings: list[Encoding]) -> list[Encoding]:
 
 def _weighted(encodings: list[Encoding]) -> list[Encoding]:
     """Turn down categories and 0/1 columns, if there are measurements for them to swamp."""
-    discrete = [isinstance(e, CategoryEncoding) or e.two_valued for e in encodings]
+    discrete = [not isinstance(e, NumberEncoding) or e.two_valued for e in encodings]
     if all(discrete):
         return encodings
     return [
         encoding.model_copy(update={"weight": CATEGORY_WEIGHT}) if is_discrete else encoding
         for encoding, is_discrete in zip(encodings, discrete, strict=True)
+    ]
+
+
+def _balanced(
+    texts: list[Encoding], others: list[Encoding], table: pd.DataFrame, rows: NDArray[np.intp]
+) -> list[Encoding]:
+    """Turn down the side that varies more, until the texts and the rest vary equally."""
+    if not (texts and others):
+        return [*texts, *others]
+    sample = table.take(np.random.default_rng(0).permutation(rows)[:_BALANCING_ROWS])
+    spreads = [
+        float(np.sqrt(Preprocessor(side).transform(sample).var(axis=0, dtype=float).sum()))
+        for side in (texts, others)
+    ]
+    if not min(spreads):
+        return [*texts, *others]
+    return [
+        encoding.model_copy(update={"weight": encoding.weight * (min(spreads) / spread)})
+        for side, spread in zip((texts, others), spreads, strict=True)
+        for encoding in side
     ]

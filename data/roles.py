@@ -11,13 +11,20 @@ from sta_explorer.data.cells import as_numbers, as_seconds, counted, find_column
 from sta_explorer.data.column_values import as_kind, doubtful_spellings, means_missing
 from sta_explorer.data.dataset import Column, Dataset, Kind, Role
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.guesses import guess_kind, guess_role, label_by_name, label_by_place
+from sta_explorer.data.guesses import (
+    guess_kind,
+    guess_role,
+    label_by_name,
+    label_by_place,
+    wordiest,
+)
 from sta_explorer.data.labels import make_label
 from sta_explorer.data.limits import MAX_CLASSES
 from sta_explorer.data.table import Table
 
 _CHOSEN = "Your choice"
 _DECLARED = "Declared in the file"
+_ONLY_TEXT = "Free text, and the table has no other feature"
 
 
 class Choices(BaseModel):
@@ -49,20 +56,7 @@ def build_dataset(table: Table, choices: Choices | None = None, title: str = "Ta
     choices = _with_exact_names(choices or Choices(), list(table.frame.columns))
     typed = {name: _typed(name, table, choices) for name in table.frame.columns}
     columns = {name: _guessed(name, column, table) for name, column in typed.items()}
-    guessed_labels = _guessed_labels(table, typed, columns, retyped=list(choices.kinds))
-    labels = _chosen_labels(choices, guessed_labels)
-
-    overrides: dict[str, tuple[Role, str]] = {}
-    for name, (reason, is_evident) in guessed_labels.items():
-        # A class among the features would draw itself on the map.
-        if is_evident or not labels:
-            overrides[name] = (Role.shown, f"{reason}, so it is kept out of the features")
-    if choices.group is not None:
-        overrides[choices.group] = (Role.shown, "Rows are held out by this column")
-    overrides |= {name: (role, _CHOSEN) for name, role in choices.roles.items()}
-    overrides |= {name: (Role.label, reason) for name, reason in labels.items()}
-    for name, (role, reason) in overrides.items():
-        columns[name] = replace(columns[name], role=role, reason=reason)
+    columns, labels = _assigned_with_text(table, choices, typed, columns)
 
     described = tuple(_finished(columns[name], typed[name]) for name in columns)
     pixels = [column for column in described if column.role is Role.feature]
@@ -81,7 +75,49 @@ def build_dataset(table: Table, choices: Choices | None = None, title: str = "Ta
         group=choices.group,
         image_shape=table.image_shape if is_image else None,
         shared_scale=table.shared_scale if choices.shared_scale is None else choices.shared_scale,
+        thumbnails=table.thumbnails,
+        keywords_column=table.keywords_column,
     )
+
+
+def _assigned_with_text(
+    table: Table, choices: Choices, typed: dict[str, _Typed], columns: dict[str, Column]
+) -> tuple[dict[str, Column], dict[str, str]]:
+    """`_assigned`, with free text as the feature if there would be no other."""
+    spoken_for = {*table.roles, *choices.roles, *(choices.labels or ()), choices.group}
+    texts = {
+        name: typed[name].values
+        for name, column in columns.items()
+        if column.kind is Kind.text and column.role is Role.shown and name not in spoken_for
+    }
+    if (text := wordiest(texts)) is not None:
+        promoted = replace(columns[text], role=Role.feature, reason=_ONLY_TEXT)
+        assigned, labels = _assigned(table, choices, typed, columns | {text: promoted})
+        if [name for name, column in assigned.items() if column.role is Role.feature] == [text]:
+            return assigned, labels
+    return _assigned(table, choices, typed, columns)
+
+
+def _assigned(
+    table: Table, choices: Choices, typed: dict[str, _Typed], columns: dict[str, Column]
+) -> tuple[dict[str, Column], dict[str, str]]:
+    """The columns in their final roles, and the labels in order, each with its reason."""
+    guessed_labels = _guessed_labels(table, typed, columns, retyped=list(choices.kinds))
+    labels = _chosen_labels(choices, guessed_labels)
+
+    overrides: dict[str, tuple[Role, str]] = {}
+    for name, (reason, is_evident) in guessed_labels.items():
+        # A class among the features would draw itself on the map.
+        if is_evident or not labels:
+            overrides[name] = (Role.shown, f"{reason}, so it is kept out of the features")
+    if choices.group is not None:
+        overrides[choices.group] = (Role.shown, "Rows are held out by this column")
+    overrides |= {name: (role, _CHOSEN) for name, role in choices.roles.items()}
+    overrides |= {name: (Role.label, reason) for name, reason in labels.items()}
+    changed = {
+        n: replace(columns[n], role=role, reason=why) for n, (role, why) in overrides.items()
+    }
+    return columns | changed, labels
 
 
 def _with_exact_names(choices: Choices, names: list[str]) -> Choices:
@@ -133,7 +169,8 @@ def _guessed(name: str, typed: _Typed, table: Table) -> Column:
     missing = len(typed.values) - int(typed.values.count())
     declared = table.roles.get(name)
     if declared in (Role.shown, Role.ignored):
-        return Column(name, typed.kind, Role(declared), _DECLARED, missing)
+        reason = _DECLARED if table.thumbnails is None else "Describes the picture"
+        return Column(name, typed.kind, Role(declared), reason, missing)
     if table.image_shape is not None and declared is None:
         return Column(name, typed.kind, Role.feature, "A pixel", missing)
     return Column(name, typed.kind, *guess_role(name, typed.values, typed.kind, missing), missing)
@@ -151,7 +188,10 @@ def _guessed_labels(
         and (typed[name].kind is Kind.number or values.nunique() <= MAX_CLASSES)
     ]
     if declared:
-        return dict.fromkeys(declared, (_DECLARED, True))
+        reason = _DECLARED if table.thumbnails is None else "The pictures' classes"
+        return dict.fromkeys(declared, (reason, True))
+    if table.thumbnails is not None:
+        return {}
     features = {name for name, column in columns.items() if column.role is Role.feature}
     named = label_by_name(usable)
     if named is not None and features - {named}:

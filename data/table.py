@@ -12,6 +12,7 @@ from sta_explorer.data.errors import InputError
 
 _VERSION = 1
 _ROWS_FILE, _FACTS_FILE = "table.parquet", "table.json"
+_THUMBNAILS_FILE = "thumbnails.parquet"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,6 +31,8 @@ class TableFacts:
     test_column: str | None = None
     image_shape: tuple[int, int] | None = None
     shared_scale: bool = False
+    # Of pictures: the column that describes each in words.
+    keywords_column: str | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,12 +44,15 @@ class Table(TableFacts):
     """
 
     frame: pd.DataFrame
+    # Of pictures: a small PNG for each row.
+    thumbnails: tuple[bytes, ...] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
 class _Saved:
     version: int
     facts: TableFacts
+    has_thumbnails: bool = False
 
 
 _SAVED = TypeAdapter(_Saved)
@@ -56,10 +62,12 @@ def save_table(table: Table, folder: Path) -> None:
     """Write the table as Parquet and JSON. The JSON comes last, and marks a finished save."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _FACTS_FILE).unlink(missing_ok=True)
-    table.frame.to_parquet(folder / _ROWS_FILE, index=False, write_statistics=False)
+    _write(table.frame, folder / _ROWS_FILE)
+    if table.thumbnails is not None:
+        _write(pd.DataFrame({"png": table.thumbnails}), folder / _THUMBNAILS_FILE)
     facts = TableFacts(**{fact.name: getattr(table, fact.name) for fact in fields(TableFacts)})
     draft = folder / f"{_FACTS_FILE}.part"
-    draft.write_bytes(_SAVED.dump_json(_Saved(_VERSION, facts)))
+    draft.write_bytes(_SAVED.dump_json(_Saved(_VERSION, facts, table.thumbnails is not None)))
     draft.replace(folder / _FACTS_FILE)
 
 
@@ -67,7 +75,20 @@ def load_table(folder: Path) -> Table:
     try:
         saved = _SAVED.validate_json((folder / _FACTS_FILE).read_bytes())
         if saved.version == _VERSION:
-            return Table(frame=pd.read_parquet(folder / _ROWS_FILE), **vars(saved.facts))
+            thumbnails = _read(folder / _THUMBNAILS_FILE)["png"] if saved.has_thumbnails else None
+            return Table(
+                frame=_read(folder / _ROWS_FILE),
+                thumbnails=None if thumbnails is None else tuple(thumbnails),
+                **vars(saved.facts),
+            )
     except (OSError, ValueError, pa.ArrowException) as error:
         raise InputError("The stored table is missing or damaged. Add the file again.") from error
     raise InputError("The stored table is from another version. Add the file again.")
+
+
+def _write(frame: pd.DataFrame, path: Path) -> None:
+    frame.to_parquet(path, index=False, write_statistics=False, write_page_checksum=True)
+
+
+def _read(path: Path) -> pd.DataFrame:
+    return pd.read_parquet(path, page_checksum_verification=True)

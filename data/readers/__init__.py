@@ -10,14 +10,24 @@ from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.arrays import read_npy, read_npz
 from sta_explorer.data.readers.delimited import read_delimited
+from sta_explorer.data.readers.members import folder_stamp, is_picture_folder
 from sta_explorer.data.readers.options import ReadOptions
 from sta_explorer.data.readers.parquet import read_parquet
+from sta_explorer.data.readers.pictures import read_pictures
 from sta_explorer.data.readers.projector import as_vectors, find_metadata, read_metadata
 from sta_explorer.data.readers.spreadsheet import read_spreadsheet
 from sta_explorer.data.readers.weka import read_arff
 from sta_explorer.data.table import Table, load_table, save_table
 
-__all__ = ["SUFFIXES", "Table", "load_table", "read_table", "save_table"]
+__all__ = [
+    "SUFFIXES",
+    "Table",
+    "folder_stamp",
+    "is_picture_folder",
+    "load_table",
+    "read_table",
+    "save_table",
+]
 
 _Reader = Callable[[Path, ReadOptions], Table]
 
@@ -32,6 +42,7 @@ _READERS: dict[str, _Reader] = {
     ".parquet": read_parquet,
     ".npy": read_npy,
     ".npz": read_npz,
+    ".zip": read_pictures,
 }
 SUFFIXES: tuple[str, ...] = tuple(_READERS)
 
@@ -46,7 +57,7 @@ def read_table(
     encoding: str | None = None,
     header: bool | None = None,
 ) -> Table:
-    """Read a file in the format that its suffix names.
+    """Read a file in the format that its suffix names, or a folder of pictures.
 
     `metadata` is an Embedding Projector file that describes the rows. The other options settle
     what is otherwise worked out from the file; `Table.notes` tells what that was.
@@ -54,6 +65,10 @@ def read_table(
     path = Path(path)
     options = ReadOptions(sheet, decimal, separator, encoding, header)
     table = _guarded(path, lambda: _read(path, options))
+    if table.thumbnails is not None:
+        if metadata is not None:
+            raise InputError("Pictures take no metadata file. Put their table in with them.")
+        return table
     companion = metadata or find_metadata(path, table)
     if companion is None:
         return as_vectors(path, table, None)
@@ -64,6 +79,8 @@ def read_table(
 
 def _read(path: Path, options: ReadOptions) -> Table:
     reader = next((r for suffix, r in _READERS.items() if path.name.lower().endswith(suffix)), None)
+    if path.is_dir():
+        reader = read_pictures
     if reader is None:
         known = ", ".join(suffix for suffix in SUFFIXES if not suffix.endswith(".gz"))
         raise InputError(f"This type of file is not read. Use one of {known}.")
@@ -79,9 +96,10 @@ def _read(path: Path, options: ReadOptions) -> Table:
 def _guarded(path: Path, read: Callable[[], Table]) -> Table:
     """Run a reader, so that whatever is wrong with the file is an InputError that names it."""
     try:
-        if not path.is_file():
+        if path.is_file():
+            limits.check_file_size(path.stat().st_size)
+        elif not path.is_dir():
             raise InputError("There is no such file.")
-        limits.check_file_size(path.stat().st_size)
         return read()
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error

@@ -25,14 +25,14 @@ _SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 200_000
 
 
-def read_delimited(path: Path, options: ReadOptions) -> Table:
+def read_delimited(source: Path | bytes, options: ReadOptions) -> Table:
     notes: list[str] = []
-    with open_text(path, options.encoding, notes) as text:
+    with open_text(source, options.encoding, notes) as text:
         separator = options.separator or _find_separator(text)
         _check_size(text, separator)
         rows = split_rows(text, separator)
         top = list(islice(rows, 10))
-        is_tab = ".tab" in map(str.lower, path.suffixes)
+        is_tab = isinstance(source, Path) and ".tab" in map(str.lower, source.suffixes)
         if orange := find_orange_header([cells for _, cells in top], is_tab=is_tab):
             return orange_table(orange, chain(top[orange.depth :], rows), notes, options.decimal)
         grid = gather(chain(top, rows), options.header, notes)

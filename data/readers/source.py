@@ -21,9 +21,9 @@ _ENCODINGS = (
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None, notes: list[str]) -> Iterator[TextIO]:
-    """The file as a seekable stream of text. A guessed legacy encoding is added to `notes`."""
-    content = _content(path)
+def open_text(source: Path | bytes, encoding: str | None, notes: list[str]) -> Iterator[TextIO]:
+    """A file or its bytes as seekable text. A guessed legacy encoding is added to `notes`."""
+    content = source if isinstance(source, bytes) else _content(source)
     name = (
         encoding
         or chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]

@@ -1,0 +1,22 @@
+"""What a picture looks like, in numbers. Pillow and scikit-image load with the first picture."""
+
+import pandas as pd
+
+from sta_explorer.data.pictures.names import FEATURE_NAMES
+
+__all__ = ["FEATURE_NAMES", "describe_picture", "measure_picture"]
+
+
+def describe_picture(content: bytes) -> tuple[pd.DataFrame, bytes]:
+    """The 67 features of a PNG, JPEG or WebP file as one row, and its thumbnail as a PNG."""
+    features, thumbnail = measure_picture(content)
+    return pd.DataFrame([features], columns=list(FEATURE_NAMES)), thumbnail
+
+
+def measure_picture(content: bytes) -> tuple[list[float], bytes]:
+    """`describe_picture` with the features as a list, in the order of `FEATURE_NAMES`."""
+    from sta_explorer.data.pictures.features import features_of
+    from sta_explorer.data.pictures.thumbnails import small_picture
+
+    picture, thumbnail = small_picture(content)
+    return features_of(picture), thumbnail

@@ -1,0 +1,138 @@
+"""A zip or a folder of pictures, as a table of their features."""
+
+import lzma
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Sequence
+from os.path import commonprefix
+from pathlib import Path, PurePosixPath
+
+import pandas as pd
+
+from sta_explorer.data import limits
+from sta_explorer.data.cells import counted, listing, unique_names
+from sta_explorer.data.dataset import Kind, Role
+from sta_explorer.data.errors import InputError
+from sta_explorer.data.guesses import label_by_name, label_by_place
+from sta_explorer.data.pictures import FEATURE_NAMES, measure_picture
+from sta_explorer.data.progress import report
+from sta_explorer.data.readers.captions import TABLE_SUFFIXES, keywords_column, read_captions
+from sta_explorer.data.readers.members import Member, members_of
+from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.table import Table
+
+TASK = "Measuring pictures"
+_FILE, _FOLDER = "file", "folder"
+_NAMED_IN_A_NOTE = 20
+_UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+
+
+def read_pictures(source: Path, options: ReadOptions) -> Table:
+    with members_of(source) as members:
+        pictures = [member for member in members if member.is_picture]
+        if not pictures:
+            raise InputError(
+                "There are no PNG, JPEG or WebP pictures in it. To map a table, give its own file."
+            )
+        limits.check_picture_count(len(pictures))
+        # The table comes first, so that a mistake in it is told before the slow part.
+        paths = [picture.path for picture in pictures]
+        about = _described(paths, read_captions(members, paths, options))
+        measured, skipped = _measure(pictures)
+    if not measured:
+        raise InputError(f"None of the pictures can be read. {skipped[0]}")
+    features = pd.DataFrame([row for row, _ in measured.values()], columns=list(FEATURE_NAMES))
+    described = about.frame.iloc[list(measured)].reset_index(drop=True)
+    return Table(
+        frame=pd.concat([described, features], axis=1),
+        kinds=about.kinds,
+        roles=about.roles,
+        notes=(*about.notes, *skipped, *_other_files(members)),
+        missing_spellings=about.missing_spellings,
+        keywords_column=about.keywords_column,
+        thumbnails=tuple(thumbnail for _, thumbnail in measured.values()),
+    )
+
+
+def _measure(pictures: Sequence[Member]) -> tuple[dict[int, tuple[list[float], bytes]], list[str]]:
+    """The features and thumbnail of each readable picture, by position, and notes on the rest."""
+    measured = {}
+    skipped: dict[str, list[str]] = defaultdict(list)
+    for position, picture in enumerate(pictures):
+        report(TASK, position, len(pictures))
+        try:
+            limits.check_picture_size(picture.size)
+            measured[position] = measure_picture(_content(picture))
+        except InputError as error:
+            skipped[str(error)].append(str(picture.path))
+    report(TASK, len(pictures), len(pictures))
+    notes = [f"Skipped {listing(files, _NAMED_IN_A_NOTE)}. {why}" for why, files in skipped.items()]
+    return measured, notes
+
+
+def _content(picture: Member) -> bytes:
+    try:
+        return picture.read()
+    except _UNREADABLE as error:
+        raise InputError("The file cannot be opened or unpacked.") from error
+
+
+def _described(paths: Sequence[PurePosixPath], captions: Table | None) -> Table:
+    """Each picture's file and subfolder, and its row of the table. None of them is a feature."""
+    shared = len(commonprefix([path.parent.parts for path in paths]))
+    files = [PurePosixPath(*path.parts[shared:]) for path in paths]
+    own = pd.DataFrame({_FILE: map(str, files)}, dtype="str")
+    if any(folders := _folders(files)):
+        own[_FOLDER] = pd.Series([folder or None for folder in folders], dtype="str")
+    captions = captions or Table(frame=own[[]])
+    given = list(captions.frame.columns)
+    names = unique_names([*FEATURE_NAMES, *own.columns, *given])[
+        len(FEATURE_NAMES) + own.shape[1] :
+    ]
+    renamed = dict(zip(given, names, strict=True))
+    table = captions.frame.rename(columns=renamed)
+    keywords = keywords_column(table)
+    frame = pd.concat([own, table], axis=1)
+    label = _label({name: frame[name] for name in frame.columns if name not in (_FILE, keywords)})
+    kinds = {renamed[name]: kind for name, kind in captions.kinds.items() if name in renamed}
+    kinds |= {name: Kind.text for name in (_FILE, keywords) if name}
+    return Table(
+        frame=frame,
+        kinds=kinds | ({_FOLDER: Kind.category} if _FOLDER in own else {}),
+        roles={name: Role.label if name == label else Role.shown for name in frame.columns},
+        notes=captions.notes,
+        missing_spellings=captions.missing_spellings,
+        keywords_column=keywords,
+    )
+
+
+def _folders(files: Sequence[PurePosixPath]) -> list[str]:
+    """A picture's class is its folder. In train/cat and test/cat, it is cat."""
+    folders = [file.parent.parts for file in files]
+    is_split = {parts[0].lower() for parts in folders if parts} <= set(_SPLITS)
+    return ["/".join(parts[is_split:]) for parts in folders]
+
+
+_SPLITS = ("train", "training", "test", "testing", "val", "valid", "validation")
+
+
+def _label(columns: dict[str, pd.Series]) -> str | None:
+    """A column that is named like a class, or else the folder, or else a likely category."""
+    if named := label_by_name(columns):
+        return named
+    if _FOLDER in columns and columns[_FOLDER].nunique() > 1:
+        return _FOLDER
+    words = {n: values for n, values in columns.items() if isinstance(values.dtype, pd.StringDtype)}
+    placed = label_by_place(words, last=list(columns)[-1]) if words else None
+    return placed[0] if placed else None
+
+
+def _other_files(members: Sequence[Member]) -> list[str]:
+    others = [
+        str(member.path)
+        for member in members
+        if not member.is_picture and member.path.suffix.lower() not in TABLE_SUFFIXES
+    ]
+    files = counted(len(others), "file")
+    return [f"Left out {files} of other types: {listing(others, 5)}."] if others else []

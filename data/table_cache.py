@@ -1,0 +1,25 @@
+"""Tables that are slow to make, kept on disk."""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from sta_explorer.data.errors import InputError
+from sta_explorer.data.table import Table, load_table, save_table
+
+
+def cached_table(folder: Path, make: Callable[[], Table]) -> Table:
+    """The table in `folder`, made again if it is absent or damaged. Failing to keep it is fine."""
+    with suppress(InputError):
+        return load_table(folder)
+    table = make()
+    with suppress(OSError):
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".draft-") as scratch:
+            draft = Path(scratch, folder.name)
+            save_table(table, draft)
+            shutil.rmtree(folder, ignore_errors=True)
+            draft.rename(folder)
+    return table
