@@ -1,0 +1,1 @@
+"""Regenerate the figures of the papers behind the product, and check their claims."""
