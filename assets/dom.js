@@ -36,17 +36,18 @@ export const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, show
 const TOAST_MS = 5000;
 let toastTimer = null;
 
-export function toast(text) {
+export function toast(text, milliseconds = TOAST_MS) {
   byId("toast").textContent = text;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => byId("toast").replaceChildren(), TOAST_MS);
+  toastTimer = setTimeout(() => byId("toast").replaceChildren(), milliseconds);
 }
 
 /** A line of text beside the pointer. An empty one hides it. */
-export function showTip(text, { clientX = 0, clientY = 0 } = {}) {
+export function showTip(text, { clientX = 0, clientY = 0 } = {}, picture = null) {
   const tip = byId("tip");
   tip.textContent = text;
   if (!text) return;
+  if (picture) tip.prepend(element("img", { src: picture, alt: "" }));
   const left = Math.min(clientX + 14, innerWidth - tip.offsetWidth - 4);
   Object.assign(tip.style, { left: `${left}px`, top: `${clientY + 14}px` });
 }

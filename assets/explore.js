@@ -119,12 +119,14 @@ class Explore {
     const drawn = (rows) => (rows.length ? selecting.positionsOf(scene, rows) : []);
     return {
       run: player.run.id,
+      thumbnails: player.run.thumbnails,
       scene,
       frame,
       places,
       show: layers.show,
       choices: layers.choices,
       sheet: this.#sheet,
+      isInk: layers.prototypes.isInk,
       layer: layers.points,
       codes: pointCodes(layers.points, scene, frame),
       shading: unitShading(layers.units, frame),

@@ -14,6 +14,8 @@ class Gallery {
   /** Those picked out in a table. */
   ringed = [];
   #hovered = null;
+  #thumbnails = null;
+  #shades = [];
   #lasso = null;
   #figures = new Map();
   #maps = new Set();
@@ -31,6 +33,8 @@ class Gallery {
   /** Panels that have not changed keep their canvas, so a filling sweep does not flicker. */
   show(content) {
     const { panels = [], classes = [], columns = 1 } = content ?? {};
+    this.#thumbnails = content?.thumbnails;
+    this.#shades = [];
     const keys = panels.map((panel, place) => JSON.stringify([place, panel]));
     const figures = keys.map((key, i) => this.#figures.get(key) ?? this.#figure(panels[i], content));
     this.#figures = new Map(keys.map((key, i) => [key, figures[i]]));
@@ -44,6 +48,12 @@ class Gallery {
     const keyed = [...this.#classButtons(shared, () => [...this.#maps][0]), marker, this.#clear];
     this.#legend.replaceChildren(...(panels.length ? keyed : []));
     this.paint();
+  }
+
+  /** One value a unit for each panel in turn, such as a row's activation. */
+  shade(shades) {
+    this.#shades = shades ?? [];
+    this.#layOut([...this.#maps].map((map) => map.node));
   }
 
   pick(rows) {
@@ -95,7 +105,10 @@ class Gallery {
   }
 
   #layOut(nodes) {
-    for (const map of this.#maps) if (nodes.includes(map.node)) map.layOut();
+    for (const map of this.#maps) {
+      const place = [...this.#grid.children].indexOf(map.node.closest("figure"));
+      if (nodes.includes(map.node)) map.layOut(this.#shades[place]);
+    }
     this.paint();
   }
 
@@ -104,7 +117,7 @@ class Gallery {
     const hover = (position, event) => {
       const row = map.points.rows[position] ?? null;
       const name = classes[map.points.labels[position]]?.name;
-      showTip(row === null ? "" : [`Row ${count(row + 1)}`, name].filter(Boolean).join(" · "), event);
+      showTip(row === null ? "" : [`Row ${count(row + 1)}`, name].filter(Boolean).join(" · "), event, this.#thumbnails && this.#thumbnails + row);
       if (row === this.#hovered) return;
       this.#hovered = row;
       this.paint();
@@ -143,6 +156,8 @@ export function show(content, listed) {
   gallery.show(content);
   return content?.panels.filter((panel) => panel.run).length ?? 0;
 }
+
+export const shade = (shades) => void gallery?.shade(shades);
 
 export function setSelection(rows) {
   Object.assign(gallery, { picked: rows ?? null, ringed: [] }).paint();

@@ -42,7 +42,7 @@ export function shadingTrace([rows, columns], { values, low, high, colours, opac
   return {
     type: "heatmap",
     z: Array.from({ length: rows }, (_, row) =>
-      Array.from(values.slice(row * columns, (row + 1) * columns)),
+      Array.from(values.slice(row * columns, (row + 1) * columns), (z) => (z < low ? null : z)),
     ),
     zmin: low,
     zmax: high > low ? high : low + 1,

@@ -15,7 +15,7 @@ export class RowPointer {
   }
 
   /** With no row under the pointer the panel keeps the last one, unless a row is pinned. */
-  hover(position, event, { scene, frame }) {
+  hover(position, event, { scene, frame, thumbnails }) {
     clearTimeout(this.#timer);
     if (position === null) {
       showTip("");
@@ -32,7 +32,7 @@ export class RowPointer {
       predicted !== label && `predicted ${predicted}`,
       scene.is_held_out[position] && "held-out",
     ];
-    showTip(parts.filter(Boolean).join(" · "), event);
+    showTip(parts.filter(Boolean).join(" · "), event, thumbnails && thumbnails + row);
     this.#timer = setTimeout(() => this.#setHovered(row), SETTLE_MS);
   }
 

@@ -3,8 +3,9 @@
 import { toast } from "./dom.js";
 import { fromLink, updateLink } from "./link.js";
 
+const PROGRESS_MS = 700;
 const CARRIED = new Set(
-  "data label kappa grid hexagonal epochs n0 n_inf sigma prototype_rate output_rate anchor seed held_out shuffled".split(" "),
+  "data label features terms partitioned kappa grid hexagonal epochs n0 n_inf sigma prototype_rate output_rate anchor seed held_out shuffled".split(" "),
 );
 
 export function switchTheme(clicks) {
@@ -39,6 +40,17 @@ export function reopen(_values, { triggered, triggered_id }) {
   query.set(triggered_id.opens, triggered[0].value);
   location.search = query;
 }
+
+// Dash marks what a callback has yet to fill. If that lasts, the server may know how far it is.
+let wasWaiting = false;
+setInterval(async () => {
+  const isWaiting = document.querySelector("[data-dash-is-loading=true]") !== null;
+  const hasLasted = isWaiting && wasWaiting;
+  wasWaiting = isWaiting;
+  if (!hasLasted) return;
+  const { text } = await fetch("api/progress").then((reply) => reply.json(), () => ({}));
+  if (text) toast(text, 2 * PROGRESS_MS);
+}, PROGRESS_MS);
 
 // Another page opens on the same data and settings; the rest of a view belongs to its own page.
 addEventListener("click", ({ target }) => {

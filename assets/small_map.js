@@ -23,7 +23,7 @@ export class SmallMap {
   }
 
   /** Draws all that marks and hover leave alone, once. */
-  layOut() {
+  layOut(shades) {
     const { clientWidth: width, clientHeight: height } = this.node;
     if (!width || !height) return;
     for (const canvas of [this.node, this.#backdrop]) {
@@ -45,6 +45,10 @@ export class SmallMap {
     context.strokeStyle = themeColour("line");
     context.strokeRect(corner[0] + 0.5, corner[1] + 0.5, size[0] - 1, size[1] - 1);
     if (this.cells) this.#drawClusters(context);
+    if (shades) {
+      const [low, high, most] = [themeColour("surface"), themeColour("shade-accent"), Math.max(...shades) || 1];
+      fillCells(context, this.toPixel, this.points, (unit) => mix(low, high, shades[unit] / most));
+    }
     for (const i of this.drawn) this.#dot(context, i, this.radius);
   }
 

@@ -66,14 +66,14 @@ function drawPies(context, centre, scale, picture, selection) {
   if (selection) unitMixes(picture, (i) => selection.has(i)).forEach(draw);
 }
 
-/** The sheet has one tile a unit, laid out as the grid is, with the ink as its opacity. */
-function drawPrototypes(context, centre, scale, { scene, sheet }) {
+/** The sheet has one tile a unit, laid out as the grid is. Ink takes the theme's text colour. */
+function drawPrototypes(context, centre, scale, { scene, sheet, isInk }) {
   if (!sheet) return;
   const [rows, columns] = scene.grid;
   const inked = element("canvas", { width: sheet.width, height: sheet.height }).getContext("2d");
   inked.drawImage(sheet, 0, 0);
   Object.assign(inked, { globalCompositeOperation: "source-in", fillStyle: themeColour("text") });
-  inked.fillRect(0, 0, sheet.width, sheet.height);
+  if (isInk) inked.fillRect(0, 0, sheet.width, sheet.height);
   const [width, height] = [sheet.width / columns, sheet.height / rows];
   const zoom = (PICTURE_SIZE[scene.hexagonal ? "hexagonal" : "square"] * scale) / Math.max(width, height);
   context.imageSmoothingEnabled = zoom < 2;

@@ -25,12 +25,15 @@ def panel(title: str, run: str | None, caption: str = "", **more: Any) -> Panel:
     return {"title": title, "run": run, "caption": caption, **more}
 
 
-def content(panels: Sequence[Panel], class_names: Sequence[str], columns: int) -> dict[str, Any]:
+def content(
+    panels: Sequence[Panel], class_names: Sequence[str], columns: int, thumbnails: str | None
+) -> dict[str, Any]:
     return {
         "panels": list(panels),
         "classes": groups(class_names),
         "neutral": NEUTRAL,
         "columns": columns,
+        "thumbnails": thumbnails,
     }
 
 

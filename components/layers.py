@@ -14,10 +14,17 @@ import pandas as pd
 from sta_core.arrays import Ints
 from sta_core.surfaces import u_matrix, u_star_matrix
 from sta_explorer.components.context import remembered
-from sta_explorer.components.palette import LEVEL_COLOURS, NEUTRAL, RIGHT, WRONG, class_colour
-from sta_explorer.components.pictures import ink_address
+from sta_explorer.components.palette import (
+    CLASS_COLOURS,
+    LEVEL_COLOURS,
+    NEUTRAL,
+    RIGHT,
+    WRONG,
+    class_colour,
+)
+from sta_explorer.components.pictures import ink_address, mosaic_address
 from sta_explorer.data.cells import readable
-from sta_explorer.data.dataset import Dataset
+from sta_explorer.data.dataset import Dataset, Kind
 from sta_explorer.service.run_view import RunView
 from sta_explorer.service.training_data import drawn_rows
 
@@ -38,7 +45,7 @@ BACKGROUNDS = {
     "predicted": "Predicted class",
     "none": "None",
 }
-SHOWS = {"auto": "Automatic", "rows": "Rows", "pies": "Pies", "pictures": "Prototype pictures"}
+SHOWS = {"auto": "Automatic", "rows": "Rows", "pies": "Pies", "pictures": "Pictures"}
 NEED_A_LABEL = {"class", "prediction", "correct", "predicted"}
 COLUMN, FEATURE = "column:", "feature:"
 MOST_GROUPS = 200
@@ -120,15 +127,19 @@ def activation_layer(row: int, subject: Subject) -> Layer:
 
 
 def prototypes_layer(subject: Subject) -> Layer:
-    """Every unit's prototype as a tile of one picture, laid out as the grid is."""
+    """One picture with a tile for each unit: its prototype or, of photos, its most typical one."""
 
     def sheet(view: RunView) -> str:
+        if thumbnails := view.dataset.thumbnails:
+            typical = view.typical_rows().items()
+            return mosaic_address(view.map.grid, {unit: thumbnails[row] for unit, row in typical})
         scaled = view.pipeline.projection.restore(view.map.prototypes)
         tiles = scaled.reshape(*view.map.grid.shape, *(view.dataset.image_shape or ()))
         return ink_address(np.concatenate(np.concatenate(tiles, axis=1), axis=1))
 
     def layer(view: RunView) -> Layer:
-        return {"sheet": remembered(f"sheet/{view.version}", lambda: sheet(view))}
+        address = remembered(f"sheet/{view.version}", lambda: sheet(view))
+        return {"sheet": address, "isInk": view.dataset.thumbnails is None}
 
     return _from_weights(subject, layer)
 
@@ -176,6 +187,8 @@ def _cluster_layer(view: RunView, k: int | None) -> Layer:
 
 
 def _feature_layer(view: RunView, name: str) -> Layer:
+    if view.dataset.column(name).kind is Kind.text:
+        return _terms_layer(view.prototypes[name])
     values = view.prototypes[name]
     if pd.api.types.is_numeric_dtype(values):
         return {"title": name, "values": values.astype(float).tolist(), "shade": "accent"}
@@ -183,6 +196,14 @@ def _feature_layer(view: RunView, name: str) -> Layer:
     categories = view.dataset.table[name].astype("category").cat.categories.astype(str)
     codes = categories.get_indexer(pd.Index(values.astype(str)))
     return {"title": name, "values": codes.tolist(), "groups": groups(list(categories))}
+
+
+def _terms_layer(terms: "pd.Series[Any]") -> Layer:
+    """Each unit's strongest term, for the terms that lead most often."""
+    leading = terms.fillna("").str.partition(",")[0]
+    names = leading[leading != ""].value_counts().index[: len(CLASS_COLOURS)]
+    codes = names.get_indexer(pd.Index(leading))
+    return {"title": terms.name, "values": codes.tolist(), "groups": groups(list(names))}
 
 
 def _column_layer(column: "pd.Series[Any]", rows: Ints) -> Layer:

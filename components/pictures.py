@@ -9,21 +9,43 @@ from typing import Any
 import numpy as np
 from dash import html
 from numpy.typing import NDArray
-from PIL import Image, ImageColor
+from PIL import Image, ImageColor, ImageOps
 from scipy.spatial import KDTree
 
 from sta_core.arrays import Floats, Ints
 from sta_core.grid import Grid
 from sta_explorer.components.palette import SHADES
+from sta_explorer.data.dataset import Dataset
 from sta_explorer.service.geometry import extent
 
 PLANE_PIXELS = 256
+MOSAIC_PIXELS = 1600
 
 
 def picture_address(pixels: NDArray[Any], brightest: float) -> str:
     """A grey picture, dark ink on white."""
     ink = np.clip(np.nan_to_num(pixels) / (brightest or 1), 0, 1)
     return _address((255 * (1 - ink)).astype(np.uint8))
+
+
+def thumbnails_address(data: str, dataset: Dataset) -> str | None:
+    """Followed by a row's number, it is that row's thumbnail."""
+    return None if dataset.thumbnails is None else f"api/data/{data}/thumbnails/"
+
+
+def png_address(png: bytes) -> str:
+    return "data:image/png;base64," + base64.b64encode(png).decode()
+
+
+def mosaic_address(grid: Grid, thumbnails: Mapping[int, bytes]) -> str:
+    """A tile for each unit that has a thumbnail, laid out as the grid is."""
+    tile = min(64, MOSAIC_PIXELS // max(grid.shape))
+    sheet = Image.new("RGBA", (tile * grid.columns, tile * grid.rows))
+    for unit, png in thumbnails.items():
+        row, column = divmod(unit, grid.columns)
+        picture = ImageOps.pad(Image.open(io.BytesIO(png)).convert("RGBA"), (tile, tile))
+        sheet.paste(picture, (tile * column, tile * row))
+    return _address(np.asarray(sheet))
 
 
 def ink_address(ink: Floats) -> str:
@@ -67,4 +89,4 @@ def _unit_at_each_pixel(grid: Grid) -> Ints:
 def _address(pixels: NDArray[np.uint8]) -> str:
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "PNG", compress_level=3)
-    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+    return png_address(file.getvalue())

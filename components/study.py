@@ -69,6 +69,7 @@ class Study:
     jobs: Callable[[Question], list[Job]]
     findings: Callable[[Question, BatchState], Findings]
     aside: Callable[[Question, BatchState], Any] = lambda *_: None
+    suits: Callable[[Dataset | None], bool] = lambda _: True
     fields: tuple[str, ...] = ()
     button: str = "Start"
     starts_at_once: bool = True

@@ -7,7 +7,7 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from sta_core.arrays import Ints
-from sta_explorer.components.pictures import picture_address
+from sta_explorer.components.pictures import picture_address, png_address
 from sta_explorer.data.cells import readable
 from sta_explorer.data.dataset import Dataset, Role
 
@@ -58,20 +58,21 @@ def row_props(dataset: Dataset, rows: Ints, leading: pd.DataFrame) -> dict[str, 
     columns = [{"field": "row", "headerName": "row", "width": 76, "pinned": "left"}]
     for line, row in zip(props["rowData"], rows.tolist(), strict=True):
         line["row"] = row + 1
-    if dataset.image_shape:
-        columns.append(
-            {
-                "field": "picture",
-                "headerName": "",
-                "width": 50,
-                "sortable": False,
-                "cellRenderer": "Picture",
-            }
-        )
-        values = dataset.table.iloc[rows][dataset.features(None)].to_numpy(dtype=float)
-        for line, picture in zip(props["rowData"], values, strict=True):
-            line["picture"] = picture_address(picture.reshape(dataset.image_shape), values.max())
+    if addresses := _picture_addresses(dataset, rows):
+        picture = {"field": "picture", "headerName": "", "width": 50, "sortable": False}
+        columns.append(picture | {"cellRenderer": "Picture"})
+        for line, address in zip(props["rowData"], addresses, strict=True):
+            line["picture"] = address
     return props | {"columnDefs": columns + props["columnDefs"]}
+
+
+def _picture_addresses(dataset: Dataset, rows: Ints) -> list[str]:
+    if dataset.thumbnails:
+        return [png_address(dataset.thumbnails[row]) for row in rows.tolist()]
+    if dataset.image_shape is None:
+        return []
+    values = dataset.table.iloc[rows][dataset.features(None)].to_numpy(dtype=float)
+    return [picture_address(pixels.reshape(dataset.image_shape), values.max()) for pixels in values]
 
 
 def frame_props(frame: pd.DataFrame) -> dict[str, Any]:

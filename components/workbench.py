@@ -13,6 +13,7 @@ from sta_explorer.components.clusters import page as clusters
 from sta_explorer.components.compare import page as compare
 from sta_explorer.components.context import current_runs
 from sta_explorer.components.links import LinkedRun, read_link
+from sta_explorer.components.pictures import thumbnails_address
 from sta_explorer.components.study import Field, Question, Study
 from sta_explorer.components.widgets import aria, as_items, hint, problem, term, while_polling
 from sta_explorer.data.errors import InputError
@@ -34,6 +35,7 @@ SHOWN = {
 
 def layout(studies: Mapping[str, Study], query: Mapping[str, str]) -> html.Div:
     linked = read_link(query)
+    studies = {name: study for name, study in studies.items() if study.suits(linked.dataset)}
     chosen = linked.choice(query, "study", studies)
     names = dict.fromkeys(name for study in studies.values() for name in study.fields)
     controls = [
@@ -140,8 +142,9 @@ def _question(study: Study, form: dict[str, str], settings: dict[str, str]) -> Q
 def _show(study: Study, question: Question, state: BatchState) -> dict[str, Any]:
     found = study.findings(question, state)
     names = question.dataset.classes(question.settings.label).names
+    thumbnails = thumbnails_address(question.settings.data, question.dataset)
     return {
-        "gallery": gallery.content(found.panels, names, found.columns),
+        "gallery": gallery.content(found.panels, names, found.columns, thumbnails),
         "marks": found.marked,
         "findings": found.details,
         "aside": study.aside(question, state),

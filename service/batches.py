@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from sta_explorer.service.geometry import cell_offsets, cells_arrays, cells_head
 from sta_explorer.service.jobs import SLICED_TASKS, Job
 from sta_explorer.service.library import Library
 from sta_explorer.service.scheduler import Scheduler
+from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.store import RunRecord, RunStore
 from sta_explorer.service.training_data import Measures, drawn_rows
 
@@ -96,5 +98,9 @@ class Batches:
         )
 
     def _ids(self, jobs: Sequence[Job]) -> list[str]:
-        dataset = self.library.dataset(jobs[0].settings.data) if jobs else None
-        return [job.id(dataset) for job in jobs if dataset]
+        dataset = cache(
+            lambda data, features: self.library.dataset_of(
+                RunSettings(data=data, features=features)
+            )
+        )
+        return [job.id(dataset(job.settings.data, job.settings.features)) for job in jobs]

@@ -32,6 +32,7 @@ class SweepResult:
 
 def train_here(dataset: Dataset, settings: RunSettings) -> Result:
     """Train on one thread, as a worker does."""
+    dataset = settings.chosen_from(dataset)
     settings = settings.resolve(dataset)
     with threadpool_limits(1):
         prepared = prepare(dataset, settings)

@@ -14,7 +14,7 @@ from sta_core.rows import Rows
 from sta_explorer.data.catalog import CATALOG, download_activity, load_dataset, needs_download
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers import SUFFIXES, Table
+from sta_explorer.data.readers import SUFFIXES, Table, is_picture_folder
 from sta_explorer.service.layouts import Layout
 from sta_explorer.service.pipeline import Pipeline
 from sta_explorer.service.preparation import Prepared, preparation_key, prepare
@@ -43,13 +43,16 @@ class Library:
             self.uploads.find(data)  # A deleted upload must not live on in the cache.
         return self._dataset(data)
 
+    def dataset_of(self, settings: RunSettings) -> Dataset:
+        return settings.chosen_from(self.dataset(settings.data))
+
     def table(self, data: str) -> Table:
         """An upload as it was read, before any role was given."""
         upload, layout = self.uploads.find(data)
         return self._table(upload, layout.reading)
 
     def prepared(self, settings: RunSettings) -> Prepared:
-        return self._prepared(self.dataset(settings.data), settings)
+        return self._prepared(self.dataset_of(settings), settings)
 
     def space(self, dataset: Dataset, pipeline: Pipeline) -> Rows:
         """Every row of a table, as a map with this pipeline sees it."""
@@ -79,11 +82,15 @@ class Library:
         return self.uploads.name(self.uploads.find(data)[0], layout)
 
     def files(self) -> list[str]:
-        """The tables and saved maps in the data folder, by their paths inside it."""
+        """The data folder's tables, saved maps and picture folders, by their paths inside it."""
         folder = self._data_dir
         if folder is None:
             return []
-        names = (path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
+        names = (
+            path.relative_to(folder).as_posix()
+            for path in folder.rglob("*")
+            if path.is_file() or path.parent == folder
+        )
         return sorted(islice(filter(self._file, names), MOST_LISTED_FILES))
 
     def download_activity(self) -> None:
@@ -92,22 +99,23 @@ class Library:
     def _file(self, name: str) -> Path | None:
         """A name never leads out of the data folder, by `..` or by a link, nor to a hidden file."""
         is_hidden = any(part.startswith(".") for part in Path(name).parts)
-        if (
-            self._data_dir is None
-            or is_hidden
-            or not name.lower().endswith((*SUFFIXES, MAP_SUFFIX))
-        ):
+        if self._data_dir is None or is_hidden:
             return None
         try:
             path = (self._data_dir / name).resolve(strict=True)
         except (OSError, ValueError, RuntimeError):
             return None
-        return path if path.is_relative_to(self._data_dir) and path.is_file() else None
+        if self._data_dir not in path.parents:
+            return None
+        is_known_file = path.is_file() and name.lower().endswith((*SUFFIXES, MAP_SUFFIX))
+        return path if is_known_file or is_picture_folder(path) else None
 
     def _load(self, data: str) -> Dataset:
         if not is_upload(data):
             is_elsewhere = needs_download(data, self._data_dir)
-            return load_dataset(data, self._download_dir if is_elsewhere else self._data_dir)
+            return load_dataset(
+                data, self._download_dir if is_elsewhere else self._data_dir, self._download_dir
+            )
         upload, layout = self.uploads.find(data)
         if upload.is_map:
             raise InputError(f"{upload.file_name} is a saved map. Apply it on the Data page.")

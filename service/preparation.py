@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from sta_core.projection import Projection
 from sta_explorer.data.dataset import Classes, Dataset
+from sta_explorer.data.errors import InputError
 from sta_explorer.data.preprocess import Preprocessor
 from sta_explorer.data.split import held_out_rows
 from sta_explorer.service.pipeline import Pipeline
@@ -23,18 +24,25 @@ class Prepared:
 
 
 def preparation_key(dataset: Dataset, settings: RunSettings) -> str:
-    return digest(
-        dataset.fingerprint, settings.label, settings.held_out, settings.seed, settings.shuffled
-    )
+    shaping = {"label", "held_out", "seed", "shuffled", "terms", "partitioned"}
+    return digest(dataset.fingerprint, settings.model_dump(include=shaping))
 
 
 def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
     """Split the rows, and fit the whole pipeline on the training ones alone."""
     held = held_out_rows(dataset, settings.held_out, settings.seed)
     classes = dataset.classes(settings.label)
+    if settings.partitioned and not classes.names:
+        raise InputError("Partitioned terms are chosen class by class, so they need a label.")
     if settings.shuffled:
         classes = _shuffled(classes, held, settings.seed)
-    preprocessor = Preprocessor.fit(dataset, dataset.features(settings.label), ~held)
+    preprocessor = Preprocessor.fit(
+        dataset,
+        dataset.features(settings.label),
+        ~held,
+        terms=settings.terms,
+        classes=classes if settings.partitioned else None,
+    )
     scaled_train = preprocessor.transform(dataset.table[~held])
     scaled_held = preprocessor.transform(dataset.table[held])
     projection = Projection.fit(scaled_train)

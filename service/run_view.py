@@ -96,6 +96,12 @@ class RunView:
         relevance = self.pipeline.preprocessor.by_feature(feature_relevance(scaled, hits))
         return sorted(relevance, key=relevance.__getitem__, reverse=True)
 
+    def typical_rows(self) -> dict[int, int]:
+        """For each unit that holds rows, the one nearest to its prototype."""
+        placement = self.placed()
+        order = np.argsort(-placement.distance, kind="stable")
+        return dict(zip(placement.unit[order].tolist(), order.tolist(), strict=True))
+
     def nearest(self, row: int) -> list[int]:
         """The rows most like this one, wherever they lie on the map."""
         found: list[int] = nearest_rows(self.space().values, self._known(row), NEAREST_ROWS)[

@@ -59,7 +59,7 @@ class Runs:
 
     def resolve(self, settings: RunSettings) -> tuple[Dataset, RunSettings]:
         data = self.library.locate(settings.data, settings.label)
-        dataset = self.library.dataset(data)
+        dataset = settings.chosen_from(self.library.dataset(data))
         return dataset, settings.model_copy(update={"data": data}).resolve(dataset)
 
     def join(self, person: str, settings: RunSettings, *, tab: str | None = None) -> Joined:
@@ -119,7 +119,7 @@ class Runs:
 
     def reproduction(self, settings: RunSettings) -> Reproduction:
         layout = self.library.uploads.find(settings.data)[1] if is_upload(settings.data) else None
-        return reproduction(settings, self.library.dataset(settings.data), layout)
+        return reproduction(settings, self.library.dataset_of(settings), layout)
 
     def saved_map(self, source: str) -> SavedMap:
         """The map of a finished run, or of an uploaded `.sta` file."""
@@ -153,7 +153,7 @@ class Runs:
 
     def _load_view(self, record: RunRecord) -> RunView:
         pipeline, is_held_out, labels = self._store.setup(record.id)
-        dataset = self.library.dataset(record.settings.data)
+        dataset = self.library.dataset_of(record.settings)
         view = RunView(
             version=f"{record.id}@{record.progress}",
             settings=record.settings,

@@ -48,6 +48,7 @@ RANGES = {
     "prototype_rate": Range("The prototype rate", 0.01, 20),
     "output_rate": Range("The output rate", 0.01, 20),
     "anchor": Range("The anchor", 0, 10),
+    "terms": Range("The number of terms", 1, 5_000, whole=True),
     "seed": Range("The seed", 0, 2**32 - 1, whole=True),
     "held_out": Range("The held-out share", 0, 0.9),
 }
@@ -62,6 +63,7 @@ class RunSettings(BaseModel):
 
     data: str = "iris"
     label: str | None = None
+    features: str | None = None
     kappa: Annotated[float, RANGES["kappa"].field()] = 0.5
     grid: tuple[Side, Side] | None = None
     hexagonal: bool = False
@@ -75,6 +77,8 @@ class RunSettings(BaseModel):
     seed: Annotated[int, RANGES["seed"].field()] = 0
     held_out: Annotated[float, RANGES["held_out"].field()] | None = None
     shuffled: bool = False
+    terms: Annotated[int, RANGES["terms"].field()] = 100
+    partitioned: bool = False
 
     @field_validator("grid", mode="before")
     @classmethod
@@ -104,12 +108,17 @@ class RunSettings(BaseModel):
         return self.model_copy(
             update={
                 "label": label,
+                "features": None if self.features in dataset.feature_choices[:1] else self.features,
                 "kappa": abs(self.kappa) if label else 0.0,  # abs: -0.0 would hash differently
                 "grid": grid,
                 "n0": float(n0),
                 "n_inf": float(n_inf),
             }
         )
+
+    def chosen_from(self, dataset: Dataset) -> Dataset:
+        """The data set with these settings' features."""
+        return dataset.with_features(self.features) if self.features else dataset
 
     def recipe(self) -> Recipe:
         if self.grid is None or self.n_inf is None:

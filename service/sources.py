@@ -22,8 +22,10 @@ def open_source(source: str, layout: Layout, label: str | None, data_dir: Path |
     if source in CATALOG:
         if layout != Layout():
             raise InputError(f"Options for reading a file do not apply to the data set {source}.")
-        folder = downloads_in(DEFAULT_STATE_DIR) if needs_download(source, data_dir) else data_dir
-        return Opened(load_dataset(source, folder))
+        own = downloads_in(DEFAULT_STATE_DIR)
+        return Opened(
+            load_dataset(source, own if needs_download(source, data_dir) else data_dir, own)
+        )
     path = find_file(source, data_dir)
     table = layout.reading.read(path)
     dataset = layout.dataset(table, path.name)

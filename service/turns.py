@@ -44,7 +44,7 @@ class Turns:
         record = self.store.record(run)
         prepared = self.library.prepared(record.settings)
         self.store.begin(run, prepared, None)
-        dataset = self.library.dataset(record.settings.data)
+        dataset = self.library.dataset_of(record.settings)
         arguments = inputs(Job(record.settings, record.task), dataset, prepared.data)
         analysis = worker.call(analyse, *arguments, wanted=lambda: self.claims.is_wanted(run))
         self.store.keep_analysis(run, analysis)

@@ -14,7 +14,7 @@ from typing import IO
 
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers import Table, load_table, save_table
+from sta_explorer.data.readers import Table, folder_stamp, load_table, save_table
 from sta_explorer.service.archive import replacing
 from sta_explorer.service.database import Database
 from sta_explorer.service.layouts import Layout, Reading
@@ -85,17 +85,15 @@ class Uploads:
 
     def adopt(self, path: Path) -> Upload:
         """A file of the data folder. Once it changes, it counts as another file."""
-        stat = path.stat()
+        size, changed = _stamp(path)
         with self._database.transaction() as connection:
             row = connection.execute(
                 "SELECT * FROM uploads WHERE origin = ? AND size = ? AND created = ?",
-                (str(path), stat.st_size, stat.st_mtime),
+                (str(path), size, changed),
             ).fetchone()
             if row:
                 return Upload(**row)
-            return self._add(
-                Upload(_new_id(), path.name, stat.st_size, None, str(path), stat.st_mtime)
-            )
+            return self._add(Upload(_new_id(), path.name, size, None, str(path), changed))
 
     def name(self, upload: Upload, layout: Layout) -> str:
         text = layout.model_dump_json(exclude_defaults=True)
@@ -122,7 +120,7 @@ class Uploads:
         if upload.origin is None:
             return self._folder / upload.id / "source" / upload.file_name
         path = Path(upload.origin)
-        if not path.is_file() or path.stat().st_mtime != upload.created:
+        if not path.exists() or _stamp(path) != (upload.size, upload.created):
             raise InputError(f"{upload.file_name} has changed or gone. Open it again.")
         return path
 
@@ -199,6 +197,10 @@ class Uploads:
         for row in rows:
             if not (self._folder / row["id"] / "tables").exists():
                 self.remove(row["id"])
+
+
+def _stamp(path: Path) -> tuple[int, float]:
+    return folder_stamp(path) if path.is_dir() else (path.stat().st_size, path.stat().st_mtime)
 
 
 def _new_id() -> str:

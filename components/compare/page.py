@@ -7,6 +7,7 @@ from dash import html
 
 from sta_explorer.components.compare.concepts import CONCEPTS
 from sta_explorer.components.compare.methods import OTHER_METHODS
+from sta_explorer.components.compare.multinet import MULTI_NET
 from sta_explorer.components.compare.row_lists import MOVED, SUSPECTS
 from sta_explorer.components.compare.sweep import SWEEP
 from sta_explorer.components.context import current_person, current_runs
@@ -48,5 +49,6 @@ STUDIES = {
         "suspects": SUSPECTS,
         "concepts": CONCEPTS,
         "methods": OTHER_METHODS,
+        "multinet": MULTI_NET,
     }.items()
 }

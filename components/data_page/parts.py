@@ -51,7 +51,7 @@ def reading_options() -> list[Component]:
 def column_grid() -> Component:
     def choice(values: Sequence[str], **more: Any) -> dict[str, Any]:
         editor = {"cellEditor": "agSelectCellEditor", "cellEditorParams": {"values": values}}
-        return {"editable": True, "cellClass": "editable", "width": 98, **editor, **more}
+        return {"editable": True, "cellRenderer": "Choice", "width": 98, **editor, **more}
 
     def text(field: str, title: str, **more: Any) -> dict[str, Any]:
         return {"field": field, "headerName": title, "tooltipField": field, **more}
@@ -70,13 +70,12 @@ def column_grid() -> Component:
                 "field": "na",
                 "headerName": "“NA” is",
                 **choice(["missing", "a value"], editable=has_na),
-            }
-            | {"cellClass": None, "cellClassRules": {"editable": has_na["function"]}},
+            },
             text("examples", "Examples", flex=2, minWidth=180),
         ],
         rowData=[],
         getRowId="params.data.name",
-        options={"singleClickEdit": True, "stopEditingWhenCellsLoseFocus": True},
+        options={"suppressClickEdit": True, "stopEditingWhenCellsLoseFocus": True},
     )
 
 

@@ -19,7 +19,7 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.service.preview import preview_columns
 from sta_explorer.service.uploads import is_upload
 
-FORMATS = "CSV, TSV, Excel, ODS, Parquet, NumPy, ARFF, Orange, or vectors with their metadata."
+FORMATS = "CSV, TSV, Excel, ODS, Parquet, NumPy, ARFF, Orange, vectors, or a zip of pictures."
 LIMITS = (
     f"Up to {limits.MAX_FILE_BYTES / 1e6:,.0f} MB, {limits.MAX_ROWS:,} rows, "
     f"{limits.MAX_COLUMNS:,} columns and {limits.MAX_CELLS // 10**6} million cells."

@@ -7,13 +7,15 @@ from dash import Input, Output, State, callback, ctx, html, no_update, set_props
 from dash.development.base_component import Component
 
 from sta_explorer.components.browser import browser_callback
-from sta_explorer.components.context import current_person, current_runs
+from sta_explorer.components.context import current_person, current_runs, remembered
 from sta_explorer.components.links import LinkedRun, read_link
+from sta_explorer.components.pictures import thumbnails_address
 from sta_explorer.components.subject import data_picker
 from sta_explorer.components.widgets import aria, hint, problem, term
 from sta_explorer.data.catalog import CATALOG, NeedsDownload
-from sta_explorer.data.dataset import Dataset
+from sta_explorer.data.dataset import Dataset, Kind
 from sta_explorer.data.errors import InputError
+from sta_explorer.service.preparation import preparation_key
 from sta_explorer.service.settings import RANGES, RunSettings, digest
 
 TYPING_PAUSE_MS = 500
@@ -29,8 +31,14 @@ ADVANCED = {
     "prototype_rate": ("Prototype rate", 0.25),
     "output_rate": ("Output rate", 0.25),
     "held_out": ("Held-out share", 0.05),
+    "terms": ("Terms", 10),
 }
-SWITCHES = {"hexagonal": "Hexagons", "shuffled": "Shuffled labels"}
+SWITCHES = {
+    "hexagonal": "Hexagons",
+    "shuffled": "Shuffled labels",
+    "partitioned": "Partitioned terms",
+}
+FOR_TEXT = ("terms", "partitioned")
 
 
 def layout(linked: LinkedRun) -> list[Component]:
@@ -53,6 +61,7 @@ def layout(linked: LinkedRun) -> list[Component]:
         data_picker("data", linked),
         html.Div(id="about-data", **props["about-data"]),
         dmc.Select(id="label", label=term("Label"), allowDeselect=False, **props["label"]),
+        dmc.Select(id="features", label=term("Features"), allowDeselect=False, **props["features"]),
         html.Div(id="about-label"),
         _kappa_slider(linked.settings.kappa, **props["kappa"]),
         html.Div(grid, className="grid-size"),
@@ -120,7 +129,14 @@ def _data_dependent_props(linked: LinkedRun) -> dict[str, dict[str, Any]]:
         "held_out": "its own test rows" if own_test_rows else "0.2",
     }
     about = dataset or CATALOG[settings.data]
-    return {
+    choices = dataset.feature_choices if dataset else ()
+    has_text = "keywords" in choices or bool(dataset and _text_features(dataset, linked.label))
+    props: dict[str, dict[str, Any]] = {
+        "features": {
+            "data": list(choices),
+            "value": settings.features or next(iter(choices), None),
+            "display": "block" if choices else "none",
+        },
         "about-data": {
             "children": [hint(about.description), html.P(about.credit, className="credit")]
         },
@@ -137,6 +153,13 @@ def _data_dependent_props(linked: LinkedRun) -> dict[str, dict[str, Any]]:
             for name in ADVANCED
         },
     }
+    for name in FOR_TEXT:
+        props[name]["display"] = "block" if has_text else "none"
+    return props
+
+
+def _text_features(dataset: Dataset, label: str | None) -> list[str]:
+    return [name for name in dataset.features(label) if dataset.column(name).kind is Kind.text]
 
 
 @callback(
@@ -146,7 +169,15 @@ def _data_dependent_props(linked: LinkedRun) -> dict[str, dict[str, Any]]:
     inputs={
         "form": {
             name: Input(name, "value")
-            for name in ("data", "label", "kappa", "grid-rows", "grid-columns", *ADVANCED)
+            for name in (
+                "data",
+                "label",
+                "features",
+                "kappa",
+                "grid-rows",
+                "grid-columns",
+                *ADVANCED,
+            )
         }
         | {name: Input(name, "checked") for name in SWITCHES},
         "tab": State("tab", "data"),
@@ -165,7 +196,7 @@ def choose_run(form: dict[str, Any], tab: str, shown: dict[str, Any] | None) -> 
         joined = runs.join(current_person(), RunSettings.parse(form), tab=tab)
     except InputError as error:
         return _refuse(error, form["data"], tab, shown)
-    settings, dataset = joined.settings, runs.library.dataset(joined.settings.data)
+    settings, dataset = joined.settings, runs.library.dataset_of(joined.settings)
     run = {
         "id": joined.id,
         "tab": tab,
@@ -177,11 +208,13 @@ def choose_run(form: dict[str, Any], tab: str, shown: dict[str, Any] | None) -> 
         "link": {**dict.fromkeys(RunSettings.model_fields), **settings.differences(dataset)},
         "data": settings.data,
         "label": settings.label,
+        "features": settings.features,
+        "thumbnails": thumbnails_address(settings.data, dataset),
         # Runs on one ground draw the same rows and classes on the same cells.
         "ground": digest(settings.data, settings.label, settings.grid, settings.hexagonal),
     }
     unchanged = shown is not None and shown.get("id") == joined.id
-    return no_update if unchanged else run, None, _about_label(dataset, settings.label)
+    return no_update if unchanged else run, None, _remarks(dataset, settings)
 
 
 def _switch_data(data: str, kappa: float) -> dict[str, Any]:
@@ -205,11 +238,19 @@ def _refuse(
     return {"id": None, "data": data, "link": link}, message, None
 
 
-def _about_label(dataset: Dataset, label: str | None) -> html.P | None:
-    if label is None:
-        return hint("This table has no label, so κ is fixed at 0: only the features shape the map.")
-    note = dataset.label(label).note
-    return hint(note) if note else None
+def _remarks(dataset: Dataset, settings: RunSettings) -> list[html.P]:
+    """What a person should know of this label and these features."""
+    unlabelled = "This table has no label, so κ is fixed at 0: only the features shape the map."
+    remarks = [dataset.label(settings.label).note if settings.label else unlabelled]
+    if texts := _text_features(dataset, settings.label):
+        notes = remembered(
+            f"notes/{preparation_key(dataset, settings)}",
+            lambda: (
+                current_runs().library.prepared(settings).pipeline.preprocessor.notes(dataset.table)
+            ),
+        )
+        remarks += [f"{name}: {notes[name]}." for name in texts[:3] if name in notes]
+    return [hint(remark) for remark in remarks if remark]
 
 
 @callback(

@@ -14,6 +14,7 @@ from sta_explorer.components.layers import FEATURE
 from sta_explorer.components.pictures import plane_address
 from sta_explorer.components.widgets import aria, hint
 from sta_explorer.data.cells import readable
+from sta_explorer.data.dataset import Kind
 from sta_explorer.service.run_view import RunView
 
 PAGE_SIZE = 12
@@ -78,6 +79,8 @@ def _plane(view: RunView, name: str) -> html.Button:
     if isinstance(values.dtype, pd.CategoricalDtype):
         commonest = values.cat.categories[0]
         shades, span = (values == commonest).to_numpy(dtype=float), f"is {commonest}"
+    elif view.dataset.column(name).kind is Kind.text:
+        shades, span = values.str.count(r"[^,]+").fillna(0).to_numpy(dtype=float), "strong terms"
     else:
         shades = values.to_numpy().astype(np.float64)
         span = f"{readable(values.min(), 3)} to {readable(values.max(), 3)}"

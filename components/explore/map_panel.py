@@ -21,7 +21,7 @@ from sta_explorer.components.widgets import Options, aria, as_items, icon_button
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.run_view import CLUSTER_COUNT
-from sta_explorer.service.settings import Range
+from sta_explorer.service.settings import Range, RunSettings
 
 OPTIONS_SHOWN = 100  # MNIST has 784 columns; typing finds the rest.
 
@@ -146,7 +146,7 @@ def _picker(name: str, label: Any, options: dict[str, str], value: str) -> Compo
 
 
 def _shows(dataset: Dataset | None) -> dict[str, str]:
-    has_pictures = dataset is not None and dataset.image_shape is not None
+    has_pictures = dataset is not None and bool(dataset.image_shape or dataset.thumbnails)
     return {
         name: title for name, title in layers.SHOWS.items() if has_pictures or name != "pictures"
     }
@@ -169,15 +169,16 @@ def _as_data(options: dict[str, str]) -> Options:
     Output("show", "value"),
     Input("data", "value"),
     Input("label", "value"),
+    Input("features", "value"),
     State("colour", "value"),
     State("background", "value"),
     State("show", "value"),
     prevent_initial_call=True,
 )
 def offer_layers(
-    data: str, label: str | None, colour: str, background: str, show: str
+    data: str, label: str | None, features: str | None, colour: str, background: str, show: str
 ) -> tuple[Any, ...]:
-    linked = read_link({"data": data, "label": label or ""})
+    linked = read_link({"data": data, "label": label or "", "features": features or ""})
     colours, backgrounds = layers.choices(linked.dataset, linked.label)
     return (
         _as_data(colours),
@@ -212,7 +213,7 @@ def describe_layers(
     if not run or not run["id"]:
         raise PreventUpdate
     runs, label = current_runs(), run["label"]
-    dataset = runs.library.dataset(run["data"])
+    dataset = runs.library.dataset_of(RunSettings(data=run["data"], features=run["features"]))
     colours, backgrounds = layers.choices(dataset, label)
     offered = {"show": _shows(dataset), "colour": colours, "background": backgrounds}
     show, colour, background = map(

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 
 from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_runs
-from sta_explorer.components.pictures import captioned_pictures
+from sta_explorer.components.pictures import captioned_pictures, png_address
 from sta_explorer.components.widgets import aria, hint, icon_button, plain_table
 from sta_explorer.data.cells import readable
 from sta_explorer.data.dataset import Dataset, Role
@@ -47,7 +47,13 @@ def show_row(
     detail = view.detail(row)
     body = _pictures if view.dataset.image_shape else _values
     nearest = [_nearest(view, row)] if row == pinned else []
-    return [*_heading(detail), *nearest, *body(detail, view.dataset)]
+    thumbnails = view.dataset.thumbnails
+    photo = (
+        [html.Img(src=png_address(thumbnails[row]), alt="", className="thumbnail")]
+        if thumbnails
+        else []
+    )
+    return [*photo, *_heading(detail), *nearest, *body(detail, view.dataset)]
 
 
 def _nearest(view: RunView, row: int) -> html.Div:
@@ -89,7 +95,9 @@ def _pictures(detail: RowDetail, dataset: Dataset) -> list[Component]:
 def _values(detail: RowDetail, dataset: Dataset) -> list[Component]:
     rebuilt = detail.reconstruction
     others = [c.name for c in dataset.columns if c.role != Role.ignored and c.name not in rebuilt]
-    names = [*rebuilt.index[:VALUES_SHOWN], *others[:VALUES_SHOWN]]
+    parts_of_table = [list(rebuilt.index[:VALUES_SHOWN]), others[:VALUES_SHOWN]]
+    # A picture's name and keywords say more than its 67 measurements.
+    names = [name for part in parts_of_table[:: -1 if dataset.thumbnails else 1] for name in part]
     rows = [
         (
             html.Span(name, title=name),

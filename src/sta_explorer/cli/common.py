@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.progress import reporting_to
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -17,6 +19,7 @@ OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 SETTING_HELP = {
     "label": "The column of classes. Default: the data's own.",
+    "features": "For pictures: look, keywords, both or pixels.",
     "kappa": "From 0 (features only) to 1 (labels only). Default: 0.5.",
     "grid": "Rows by columns, such as 12x16. Default: chosen from the data.",
     "hexagonal": "true makes the cells hexagons.",
@@ -29,6 +32,8 @@ SETTING_HELP = {
     "prototype_rate": "Multiplies the prototypes' learning rate.",
     "output_rate": "Multiplies the output weights' learning rate.",
     "anchor": "Multiplies the pull that keeps the map in order; 0 turns it off.",
+    "terms": "How many terms a text feature keeps. Default: 100.",
+    "partitioned": "true chooses and groups those terms by class.",
     "shuffled": "true trains on shuffled labels, to see what chance looks like.",
 }
 
@@ -48,9 +53,15 @@ class BadInput(click.ClickException):
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with reporting_to(_show_progress):
+                return super().invoke(ctx)
         except InputError as error:
             raise BadInput(str(error)) from None
+
+
+def _show_progress(task: str, done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"\r{task}: {done:,} of {total:,}", err=True, nl=done == total)
 
 
 def setting_options(*, without: Iterable[str] = ()) -> Callable[[Command], Command]:

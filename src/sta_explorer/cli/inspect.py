@@ -11,6 +11,7 @@ from sta_explorer.cli.source import open_with_settings, source_options
 
 @click.command()
 @click.option("--label", help=SETTING_HELP["label"])
+@click.option("--features", help=SETTING_HELP["features"])
 @json_option
 @source_options
 def inspect(as_json: bool, **options: Any) -> None:

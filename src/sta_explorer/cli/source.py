@@ -1,6 +1,7 @@
 """SOURCE, and the options that say how to read a file and what its columns are for."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -67,6 +68,7 @@ def open_with_settings(options: dict[str, Any]) -> tuple["Opened", "RunSettings"
         download_activity(folders[1])
     settings = RunSettings.parse({"data": source, **options})
     opened = open_source(source, layout, settings.label, data_dir)
+    opened = replace(opened, dataset=settings.chosen_from(opened.dataset))
     return opened, settings.resolve(opened.dataset)
 
 

@@ -13,6 +13,7 @@ from sta_explorer.components.context import attach
 from sta_explorer.service.runs import Runs
 from sta_explorer.web.access import guard
 from sta_explorer.web.file_routes import file_routes
+from sta_explorer.web.progress import progress_routes
 from sta_explorer.web.routes import routes
 
 LONGEST_MESSAGE = 32 * 2**20  # Uploads have a limit of their own.
@@ -25,8 +26,8 @@ def create_app(runs: Runs, *, token: str | None = None) -> Flask:
     server = Flask(__name__)
     guard(server, token)
     attach(server, runs)
-    server.register_blueprint(routes)
-    server.register_blueprint(file_routes)
+    for blueprint in (routes, file_routes, progress_routes):
+        server.register_blueprint(blueprint)
     server.config.update(
         COMPRESS_ALGORITHM=["zstd", "gzip"], COMPRESS_LEVEL=3, MAX_CONTENT_LENGTH=LONGEST_MESSAGE
     )

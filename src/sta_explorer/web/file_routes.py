@@ -10,6 +10,7 @@ from sta_explorer.components.context import current_person, current_runs
 from sta_explorer.components.export.files import Wishes, run_file, table_file
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
+from sta_explorer.service.store import NotFoundError
 
 file_routes = Blueprint("files", __name__)
 
@@ -42,6 +43,15 @@ def export_applied(source: str, data: str, kind: str) -> Response:
     runs = current_runs()
     rows = runs.saved_map(source).apply(runs.library.table(runs.library.locate(data)).frame)
     return _attachment(table_file(rows, kind), f"rows.{kind}")
+
+
+@file_routes.get("/api/data/<data>/thumbnails/<int:row>")
+def send_thumbnail(data: str, row: int) -> Response:
+    thumbnails = current_runs().library.dataset(data).thumbnails
+    if thumbnails is None or row >= len(thumbnails):
+        raise NotFoundError("There is no such picture.")
+    headers = {"Cache-Control": "private, max-age=3600"}
+    return Response(thumbnails[row], mimetype="image/png", headers=headers)
 
 
 def _attachment(content: Iterable[bytes], name: str) -> Response:

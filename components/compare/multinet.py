@@ -1,0 +1,143 @@
+"""The multi-net: a map of pictures and a map of their keywords, each able to recall the other."""
+
+import base64
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash.exceptions import PreventUpdate
+
+from sta_explorer.components.browser import browser_callback
+from sta_explorer.components.context import current_runs
+from sta_explorer.components.pictures import png_address
+from sta_explorer.components.study import Findings, Question, Study
+from sta_explorer.components.widgets import hint, plain_table, problem, term
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.batches import BatchState
+from sta_explorer.service.jobs import Job
+from sta_explorer.service.multinet import MultiNet, Recall
+from sta_explorer.service.runs import Runs
+
+SIDES = {"look": "Pictures, by their look", "keywords": "Their keywords"}
+EXAMPLES = 6
+
+
+def jobs(question: Question) -> list[Job]:
+    varied = (question.settings.model_copy(update={"features": side}) for side in SIDES)
+    return [Job(current_runs().resolve(settings)[1]) for settings in varied]
+
+
+@lru_cache(maxsize=2)
+def _multinet(runs: Runs, look: str, words: str) -> tuple[MultiNet, dict[str, dict[str, Any]]]:
+    net = MultiNet(runs.result(look), runs.result(words))
+    return net, net.scores()
+
+
+def findings(question: Question, state: BatchState) -> Findings:
+    panels = [
+        question.panel(title, job, state)
+        for title, job in zip(SIDES.values(), state.jobs, strict=True)
+    ]
+    if len(state.done) < len(SIDES):
+        return Findings(panels, columns=2)
+    ids = [state.done[job].id for job in state.jobs]
+    net, scores = _multinet(current_runs(), *ids)
+    held_out = np.random.default_rng(0).permutation(np.flatnonzero(net.look.is_held_out))
+    asking = [
+        dmc.TextInput(id="words", label="Type words, to get pictures", debounce=400),
+        hint("Or pick a picture, here or on a map, to get words."),
+        _thumbnails(net, held_out[:EXAMPLES].tolist(), "example"),
+        dcc.Upload(
+            dmc.Button("Use a picture of yours", variant="default", size="xs"),
+            id="own-picture",
+            accept="image/*",
+        ),
+    ]
+    rows = [
+        [method, *("–" if (p := scores[task][method]) is None else f"{p:.0%}" for task in scores)]
+        for method in scores["annotation"]
+    ]
+    parts = [
+        dcc.Store(id="multinet-runs", data=ids),
+        dcc.Store(id="activations"),
+        html.Div(asking, className="stack"),
+        html.Div(
+            hint("The answer appears here, and both maps light up."),
+            id="recalled",
+            className="stack",
+            role="status",
+        ),
+        html.Div(plain_table([term("Precision at 5"), "To words", "To pictures"], rows)),
+    ]
+    return Findings(panels, 2, [html.Div(parts, className="multinet")])
+
+
+def _thumbnails(net: MultiNet, rows: Sequence[int], place: str) -> html.Div:
+    pictures = net.look.dataset.thumbnails or ()
+    buttons = [
+        html.Button(
+            html.Img(src=png_address(pictures[row]), alt=f"Row {row + 1}"),
+            id={"picture": row, "place": place},
+        )
+        for row in rows
+    ]
+    return html.Div(buttons, className="thumbnails")
+
+
+@callback(
+    Output("recalled", "children"),
+    Output("activations", "data"),
+    Input("words", "value"),
+    Input("own-picture", "contents"),
+    Input({"picture": ALL, "place": ALL}, "n_clicks"),
+    Input("selection", "data"),
+    State("multinet-runs", "data"),
+    prevent_initial_call=True,
+)
+def recall(
+    words: str | None, own: str | None, _clicks: object, rows: list[int] | None, ids: list[str]
+) -> tuple[Any, Any]:
+    asked = ctx.triggered_id
+    if not asked or not ctx.triggered[0]["value"]:
+        raise PreventUpdate
+    net, _ = _multinet(current_runs(), *ids)
+    try:
+        if asked == "words":
+            found = net.illustrate(words or "")
+            answer = [
+                html.H2("Pictures"),
+                _thumbnails(net, found.pictures, "answer"),
+            ]
+        elif asked == "own-picture":
+            found = net.annotate_picture(base64.b64decode((own or "").partition(",")[2]))
+            answer = _keywords(found, "Your picture")
+        else:
+            row = rows[0] if rows and asked == "selection" else asked["picture"]
+            found = net.annotate(row)
+            part = "held out" if net.look.is_held_out[row] else "seen in training"
+            answer = _keywords(found, f"Row {row + 1}, {part}")
+    except InputError as error:
+        return problem(str(error)), no_update
+    return answer, [found.look_activation.tolist(), found.words_activation.tolist()]
+
+
+def _keywords(found: Recall, title: str) -> list[Any]:
+    tags = [html.Span(word, className="tag") for word, _ in found.keywords]
+    picture = html.Img(src=png_address(found.thumbnail or b""), alt="", className="thumbnail")
+    return [html.H2(title), html.Div([picture, html.Div(tags, className="keywords")])]
+
+
+MULTI_NET = Study(
+    "Pictures and words",
+    "Two maps of the same pictures, joined by Hebbian links learnt from the training rows.",
+    jobs,
+    findings,
+    suits=lambda dataset: dataset is not None and set(SIDES) <= set(dataset.feature_choices),
+    fields=("kappa",),
+    needs_label=False,
+)
+
+browser_callback("gallery", "shade", Input("activations", "data"), prevent_initial_call=True)
