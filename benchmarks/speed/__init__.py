@@ -1,0 +1,1 @@
+"""Time the product beside its peers, as ratios within one run."""
