@@ -72,7 +72,7 @@ class Preprocessor:
 
     @property
     def features(self) -> list[str]:
-        """The source columns. A category or a text takes several of the matrix's `width` columns."""
+        """The source columns. A category or a text takes several of the `width` columns."""
         return list(self._encodings)
 
     def transform(self, table: pd.DataFrame) -> NDArray[np.float32]:
@@ -80,8 +80,9 @@ class Preprocessor:
         table = self._matched(table)
         if len(table) * self.width > MAX_ENCODED_CELLS:
             raise InputError(
-                f"With its categories and texts spread out, the table has {self.width:,} columns, and more "
-                f"than the limit of {MAX_ENCODED_CELLS:,} cells. Use fewer categories or terms."
+                f"With its categories and texts spread out, the table has {self.width:,} columns, "
+                f"and more than the limit of {MAX_ENCODED_CELLS:,} cells. "
+                "Use fewer categories or terms."
             )
         matrix = np.empty((len(table), self.width), dtype=np.float32)
         for names in self._chunks(len(table)):

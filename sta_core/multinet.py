@@ -23,7 +23,8 @@ def firing(network: Network, values: Floats) -> Floats:
         distances = squared_distances(values[part], network.prototypes)
         distances -= distances.min(axis=1, keepdims=True)
         fired[part] = np.exp(-np.minimum(distances / scale, 30))
-    return fired / fired.sum(axis=1, keepdims=True)
+    fired /= fired.sum(axis=1, keepdims=True)
+    return fired
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,5 +66,5 @@ def best(scores: Floats, count: int) -> Ints:
 
 
 def precision_at(count: int, scores: Floats, relevant: Any) -> float:
-    """The share of each query's `count` best answers that are right. Both are (queries, answers)."""
+    """The share of each query's `count` best answers that are right: (queries, answers)."""
     return float(np.take_along_axis(relevant, best(scores, count), axis=1).mean())

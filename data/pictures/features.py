@@ -70,7 +70,7 @@ def _colour(hsv: Pixels, rgb: Pixels, subject: Mask) -> list[float]:
     return [
         *shares,
         *(saturation.mean(), saturation.std(), brightness.mean(), brightness.std()),
-        palette @ np.log2(1 / palette),
+        float(palette @ np.log2(1 / palette)),
         top.mean() - brightness.mean(),
     ]
 

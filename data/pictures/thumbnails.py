@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
@@ -30,7 +30,7 @@ def small_picture(content: bytes) -> tuple[Image.Image, bytes]:
         raise
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise InputError(_TOO_LARGE) from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise InputError("The file is not a PNG, JPEG or WebP picture.") from error
     except _DAMAGE as error:
         raise InputError("The picture is damaged or cut short.") from error

@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 import pandas as pd
@@ -25,6 +25,7 @@ from sta_explorer.data.table import Table
 TASK = "Measuring pictures"
 _FILE, _FOLDER = "file", "folder"
 _NAMED_IN_A_NOTE = 20
+_SPLITS = ("train", "training", "test", "testing", "val", "valid", "validation")
 _UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
@@ -80,7 +81,8 @@ def _content(picture: Member) -> bytes:
 
 def _described(paths: Sequence[PurePosixPath], captions: Table | None) -> Table:
     """Each picture's file and subfolder, and its row of the table. None of them is a feature."""
-    shared = len(commonprefix([path.parent.parts for path in paths]))
+    levels = zip(*(path.parent.parts for path in paths), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     files = [PurePosixPath(*path.parts[shared:]) for path in paths]
     own = pd.DataFrame({_FILE: map(str, files)}, dtype="str")
     if any(folders := _folders(files)):
@@ -112,9 +114,6 @@ def _folders(files: Sequence[PurePosixPath]) -> list[str]:
     folders = [file.parent.parts for file in files]
     is_split = {parts[0].lower() for parts in folders if parts} <= set(_SPLITS)
     return ["/".join(parts[is_split:]) for parts in folders]
-
-
-_SPLITS = ("train", "training", "test", "testing", "val", "valid", "validation")
 
 
 def _label(columns: dict[str, pd.Series]) -> str | None:
