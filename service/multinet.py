@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_array
 
 from sta_core.arrays import Floats, Ints
@@ -46,15 +45,16 @@ class MultiNet:
 
     def __init__(self, look: Result, words: Result) -> None:
         self.look, self.words = look, words
-        self._column = _keywords_column(look, words)
-        self.terms = words.pipeline.preprocessor.terms(self._column)
+        column = _keywords_column(look, words)
+        self.terms = words.pipeline.preprocessor.terms(column)
         """The words that `illustrate` knows, best first."""
-        texts = words.dataset.table[self._column]
+        texts = words.dataset.table[column]
         self._train = np.flatnonzero(~look.is_held_out)
         self._keywords_of = keywords_of(texts)
         self._counts = Counter(k for row in self._train for k in self._keywords_of[row])
         self._keywords = [keyword for keyword, _ in self._counts.most_common(MOST_KEYWORDS)]
         self._has_keyword = _indicator(self._keywords_of, self._keywords)
+        self._has_term = _indicator([terms_of(text) for text in texts_of(texts)], self.terms)
 
         # Empty vectors all fire the same units, and would link them to pictures of every kind.
         worded = ~words.pipeline.preprocessor.empty_texts(words.dataset.table)
@@ -65,6 +65,7 @@ class MultiNet:
         words_firing = firing(words.map.network, words.space().values[taught])
         self._to_words = Links.learn(self._look_firing[taught], words_firing).strengths
         self._to_keywords = Links.learn(words_firing, self._has_keyword[taught]).strengths
+        self._taught, self._words_firing = taught, words_firing
 
     def annotate(self, row: int) -> Recall:
         """Keywords for a picture of the data set."""
@@ -82,11 +83,11 @@ class MultiNet:
 
     def illustrate(self, text: str) -> Recall:
         """Pictures for some words."""
-        terms = set(self.terms)
-        known = [term for term in dict.fromkeys(terms_of(text)) if term in terms]
+        places = {term: place for place, term in enumerate(self.terms)}
+        known = [term for term in dict.fromkeys(terms_of(text)) if term in places]
         if not known:
             raise InputError(f"The map knows none of these words. Try {listing(self.terms)}.")
-        fired = self._words_firing([text])[0]
+        fired = self._woken_by([places[term] for term in known]).sum(axis=0)
         look_activation = self._to_words @ fired
         pictures = best(self._look_firing @ look_activation, PICTURES_RECALLED).tolist()
         keywords = [(term, 1.0) for term in known]
@@ -124,14 +125,13 @@ class MultiNet:
 
     def _illustration_scores(self, held: Ints, votes: Any) -> dict[str, float]:
         """Each common term is a query, and a held-out picture is right if it has the term."""
-        texts = texts_of(self.words.dataset.table[self._column])
-        has_term = _indicator([terms_of(text) for text in texts], self.terms)
+        has_term = self._has_term
         commonest = best(has_term[self._train].sum(axis=0), MOST_SCORED_TERMS)
         asked = commonest[has_term[held].sum(axis=0)[commonest] > 0]
         if not len(asked):
             raise InputError("Scoring needs a held-out picture with a word that the map knows.")
         right = has_term[held][:, asked].toarray().T
-        fired = self._words_firing([self.terms[term] for term in asked])
+        fired = self._woken_by(asked.tolist())
         popularity = [sum(self._counts[k] for k in self._keywords_of[row]) for row in held]
         answers = {
             "multi-net": fired @ self._to_words.T @ self._look_firing[held].T,
@@ -157,9 +157,14 @@ class MultiNet:
         pictures = [row for row in alike if row != but][:PICTURES_RECALLED]
         return Recall(_peaked(fired), _peaked(words_activation), keywords, pictures)
 
-    def _words_firing(self, texts: Sequence[str]) -> Floats:
-        rows = self.words.pipeline.rows(pd.DataFrame({self._column: texts}))
-        return firing(self.words.map.network, rows.values)
+    def _woken_by(self, terms: list[int]) -> Floats:
+        """The keyword map's activation for each term, shape (terms, units).
+
+        A term wakes the units that fired with it. Its own vector would not do: with one place lit,
+        it is nearest to the units of the empty vectors, whatever the term.
+        """
+        lit = self._has_term[self._taught][:, terms]
+        return np.array([_peaked(u) for u in Links.learn(self._words_firing, lit).strengths.T])
 
 
 def _keywords_column(look: Result, words: Result) -> str:

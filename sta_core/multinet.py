@@ -8,21 +8,24 @@ import numpy as np
 from sta_core.arrays import Floats, Ints, chunks
 from sta_core.network import Network, squared_distances
 
-# A unit fires at 1/e of the winner when it is further off by this share of the rows' variance.
-TEMPERATURE = 0.05
+# A unit fires at (the winner's squared distance / its own) to this power. As a ratio, it lets a
+# row that fits one unit well fire that one alone, and a row unlike any fire many.
+SHARPNESS = 10
 # Each unit counts as having seen this many more rows, with no link. One row is then weak evidence.
 PRIOR_ROWS = 0.5
 NEIGHBOURS = 10
+_LEAST_DISTANCE = 1e-6
+# Below this, the power gives float32's slow denormals.
+_LEAST_RATIO = 0.05
 
 
 def firing(network: Network, values: Floats) -> Floats:
     """Each row's activation, shared out over the units to sum to 1: shape (n, n_units)."""
     fired = np.empty((len(values), network.grid.n_units), np.float32)
-    scale = TEMPERATURE * max(float(network.prototypes.var(axis=0).sum()), 1e-12)
     for part in chunks(len(values), network.grid.n_units):
-        distances = squared_distances(values[part], network.prototypes)
-        distances -= distances.min(axis=1, keepdims=True)
-        fired[part] = np.exp(-np.minimum(distances / scale, 30))
+        distances = squared_distances(values[part], network.prototypes).clip(min=_LEAST_DISTANCE)
+        ratios = distances.min(axis=1, keepdims=True) / distances
+        fired[part] = ratios.clip(min=_LEAST_RATIO) ** SHARPNESS
     fired /= fired.sum(axis=1, keepdims=True)
     return fired
 

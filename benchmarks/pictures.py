@@ -1,0 +1,80 @@
+"""Time the pictures' features, and score the multi-net on held-out pictures.
+
+    python benchmarks/pictures.py [--seeds N] [--kappa K]
+
+It exits 1 if the features are too slow, or the multi-net does not clearly beat the commonest.
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import click
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from sta_explorer.data.catalog import load_dataset
+from sta_explorer.data.dataset import Dataset
+from sta_explorer.service.foreground import train_here
+from sta_explorer.service.multinet import MultiNet
+from sta_explorer.service.settings import RunSettings
+
+MOST_SECONDS = 20
+# The multi-net's constants were chosen on seeds 0 to 3.
+FIRST_SEED = 100
+CLEAR_FACTOR = 1.25
+
+
+def timed_load(cache_dir: Path, title: str) -> tuple[Dataset, float]:
+    began, began_working = time.perf_counter(), time.process_time()
+    dataset = load_dataset("pictures", cache_dir=cache_dir)
+    seconds, working = time.perf_counter() - began, time.process_time() - began_working
+    click.echo(f"{title}: {seconds:.2f} s, with {working:.2f} s of processor time")
+    return dataset, seconds
+
+
+def scores(dataset: Dataset, seed: int, kappa: float) -> dict[str, dict[str, float]]:
+    """The two runs that the page joins."""
+    look, words = (
+        train_here(dataset, RunSettings(data="pictures", features=side, seed=seed, kappa=kappa))
+        for side in ("look", "keywords")
+    )
+    return MultiNet(look, words).scores()
+
+
+def precision(dataset: Dataset, seeds: range, kappa: float) -> list[str]:
+    runs, missed = [scores(dataset, seed, kappa) for seed in seeds], []
+    methods = list(runs[0]["annotation"])
+    click.echo(f"\n| Precision at 5 | {' | '.join(methods)} | Seeds ahead of the commonest |")
+    click.echo("|---" * (len(methods) + 2) + "|")
+    for task in runs[0]:
+        found = {method: np.array([run[task][method] for run in runs]) for method in methods}
+        ahead = np.count_nonzero(found["multi-net"] > found["commonest"])
+        cells = (f"{figures.mean():.3f} ± {figures.std():.3f}" for figures in found.values())
+        click.echo(f"| {task} | {' | '.join(cells)} | {ahead} of {len(runs)} |")
+        is_clear = found["multi-net"].mean() >= CLEAR_FACTOR * found["commonest"].mean()
+        if ahead < len(runs) or not is_clear:
+            missed.append(f"{task} does not clearly beat the commonest")
+    return missed
+
+
+@click.command(help=__doc__)
+@click.option("--seeds", type=click.IntRange(min=1), default=10, show_default=True)
+@click.option(
+    "--kappa", type=click.FloatRange(0, 1), default=RunSettings().kappa, show_default=True
+)
+def main(seeds: int, kappa: float) -> None:
+    with threadpool_limits(1), tempfile.TemporaryDirectory() as scratch:
+        dataset, seconds = timed_load(Path(scratch), "Measuring the pictures")
+        timed_load(Path(scratch), "Opening them again")
+        missed = precision(dataset, range(FIRST_SEED, FIRST_SEED + seeds), kappa)
+    if seconds > MOST_SECONDS:
+        missed.append(f"the features took over {MOST_SECONDS} s")
+    for miss in missed:
+        click.echo(f"MISSED {miss}", err=True)
+    sys.exit(1 if missed else 0)
+
+
+if __name__ == "__main__":
+    main()
