@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sta_core.imports import one_at_a_time
 from sta_explorer.data.cells import unique_names
 from sta_explorer.data.errors import InputError, NeedsDownload
 
@@ -63,7 +64,8 @@ def download_activity(data_dir: Path) -> Path:
 
     OpenML's copy names neither the subjects nor the test rows, so the saved file has neither.
     """
-    from sklearn.datasets import fetch_openml  # slow to import
+    with one_at_a_time:
+        from sklearn.datasets import fetch_openml
 
     try:
         data_dir.mkdir(parents=True, exist_ok=True)

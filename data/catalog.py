@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sta_core.imports import one_at_a_time
 from sta_explorer.data.activity import download_activity, has_activity, read_activity
 from sta_explorer.data.cells import listing
 from sta_explorer.data.dataset import Column, Dataset, Kind, Label, PaperSettings, Role
@@ -100,7 +101,8 @@ def _clusters(_: Path | None, *, order: tuple[str, str]) -> Dataset:
 
 
 def _from_scikit_learn(name: str, label: str, class_names: Sequence[object] = ()) -> pd.DataFrame:
-    from sklearn import datasets  # slow to import
+    with one_at_a_time:
+        from sklearn import datasets
 
     bunch = getattr(datasets, f"load_{name}")()
     table = pd.DataFrame(bunch.data, columns=bunch.feature_names)
@@ -109,7 +111,9 @@ def _from_scikit_learn(name: str, label: str, class_names: Sequence[object] = ()
 
 
 def _iris(_: Path | None) -> Dataset:
-    return _dataset(_from_scikit_learn("iris", "species"), [Label("species", "species")])
+    # A copy of scikit-learn's, so that a server's first map need not wait for that import.
+    table = pd.read_csv(_BUNDLED / "iris.csv", dtype={"species": "category"})
+    return _dataset(table, [Label("species", "species")])
 
 
 def _wine(_: Path | None) -> Dataset:

@@ -22,6 +22,11 @@ _RUN = regex.compile(
     regex.V1,
 )
 _CHARACTER = regex.compile(r"\X")
+# Marks that one writer adds and another leaves out: Arabic and Hebrew vowels, the Arabic
+# stretching stroke, the soft hyphen, and the dot that folding leaves on the Turkish İ.
+_OPTIONAL = regex.compile(
+    r"[[\u0591-\u05c7]&&\p{Mn}]|[\u064b-\u0652\u0670\u0640\u00ad]|(?<=i)\u0307", regex.V1
+)
 _HAN = regex.compile(r"\p{Han}")
 # These are in a good share of English sentences, which is just what TF-IDF ranks highest.
 _FUNCTION_WORDS = frozenset(
@@ -35,8 +40,8 @@ _FUNCTION_WORDS = frozenset(
 
 
 def plain(text: str) -> str:
-    """One spelling for case, accents, full-width letters and apostrophes."""
-    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    """One spelling for case, composed accents, optional marks, widths and apostrophes."""
+    return _OPTIONAL.sub("", unicodedata.normalize("NFKC", text).casefold()).replace("’", "'")
 
 
 def terms_of(text: str) -> list[str]:

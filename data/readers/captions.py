@@ -10,7 +10,9 @@ import pandas as pd
 
 from sta_explorer.data import limits
 from sta_explorer.data.cells import counted, listing
+from sta_explorer.data.dataset import Kind
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.guesses import guess_kind, wordiest
 from sta_explorer.data.readers.delimited import read_delimited
 from sta_explorer.data.readers.members import Member
 from sta_explorer.data.readers.options import ReadOptions
@@ -19,7 +21,9 @@ from sta_explorer.data.words import LIST_SEPARATOR, plain, texts_of
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 _MOST_TABLES = 5
-_KEYWORD_NAMES = re.compile(r"key ?words?|tags?|captions?|descriptions?|text|words|terms")
+_KEYWORD_NAMES = re.compile(
+    r"(.*[\W_])?(key[\W_]?words?|tags?|captions?|descriptions?|text|words|terms)"
+)
 
 
 def read_captions(
@@ -33,7 +37,7 @@ def read_captions(
     index = _index(pictures)
     candidates = [
         (member, table, name, _matches(table.frame[name], index, member.path.parent))
-        for member, table in ((member, _read(member, options)) for member in tables)
+        for member, table in ((member, _read(member, options, index)) for member in tables)
         for name in table.frame.columns
     ]
     # Numbers such as a class may match 1.png by chance, so distinct pictures are counted.
@@ -45,18 +49,25 @@ def read_captions(
 
 
 def keywords_column(frame: pd.DataFrame) -> str | None:
-    """The column that is named like keywords, or else the first that holds lists."""
+    """The column that is named like keywords, or else holds lists, or else is the wordiest."""
     texts = [name for name in frame.columns if isinstance(frame[name].dtype, pd.StringDtype)]
     texts = [name for name in texts if frame[name].count()]
     named = [name for name in texts if _KEYWORD_NAMES.fullmatch(name.lower())]
     lists = [name for name in texts if frame[name].str.contains(LIST_SEPARATOR, regex=False).any()]
-    return next(iter([name for name in named if name in lists] or named or lists), None)
+    if likely := [name for name in named if name in lists] or named or lists:
+        return likely[0]
+    return wordiest({name: frame[name] for name in texts if guess_kind(frame[name]) is Kind.text})
 
 
-def _read(member: Member, options: ReadOptions) -> Table:
+def _read(member: Member, options: ReadOptions, index: dict[str, list[int]]) -> Table:
     try:
         limits.check_file_size(member.size)
-        return read_delimited(member.read(), options)
+        table = read_delimited(member.read(), options)
+        # With no numbers to go by, a first row of data passes for names. Its file gives it away.
+        files = pd.Series([name for name in table.frame.columns if "." in name], dtype="str")
+        if options.header is None and set(_matches(files, index, member.path.parent)) - {None}:
+            return read_delimited(member.read(), replace(options, header=False))
+        return table
     except InputError as error:
         raise InputError(f"In {member.path}: {error}") from error
 

@@ -28,7 +28,9 @@ def find_metadata(path: Path, table: Table) -> Path | None:
     stem = Path(path.name.removesuffix(".gz")).stem
     stems = [*(_VECTORS_WORD.sub(word, stem) for word in _METADATA_WORDS), "metadata"]
     candidates = [path.with_name(stem + end) for stem in stems for end in (".tsv", ".tsv.gz")]
-    return next((candidate for candidate in candidates if candidate.is_file()), None)
+    # Nobody named this file, so a link must not lead it out of the vectors' folder.
+    beside = (c for c in candidates if c.is_file() and c.resolve().parent == path.parent.resolve())
+    return next(beside, None)
 
 
 def read_metadata(path: Path, vectors: int, options: ReadOptions) -> Table:
