@@ -1,5 +1,6 @@
 """A user's file as it was read, before any column has been given a role."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from pydantic import TypeAdapter
 
 from sta_explorer.data.dataset import Kind, Role
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.pictures import pixels_of
+from sta_explorer.data.pictures.names import PIXEL_NAMES
 
 _VERSION = 1
 _ROWS_FILE, _FACTS_FILE = "table.parquet", "table.json"
@@ -46,6 +49,12 @@ class Table(TableFacts):
     frame: pd.DataFrame
     # Of pictures: a small PNG for each row.
     thumbnails: tuple[bytes, ...] | None = field(default=None, repr=False)
+
+    def frame_for(self, features: Sequence[str]) -> pd.DataFrame:
+        """The rows for a map with these features. Pictures get pixel columns if it needs them."""
+        if self.thumbnails is None or PIXEL_NAMES[0] not in features:
+            return self.frame
+        return pd.concat([self.frame, pixels_of(self.thumbnails)], axis=1)
 
 
 @dataclass(frozen=True)

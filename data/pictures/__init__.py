@@ -1,10 +1,12 @@
 """What a picture looks like, in numbers. Pillow and scikit-image load with the first picture."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
-from sta_explorer.data.pictures.names import FEATURE_NAMES
+from sta_explorer.data.pictures.names import FEATURE_NAMES, PIXEL_NAMES, PIXEL_SIDE
 
-__all__ = ["FEATURE_NAMES", "describe_picture", "measure_picture"]
+__all__ = ["FEATURE_NAMES", "describe_picture", "measure_picture", "pixels_of"]
 
 
 def describe_picture(content: bytes) -> tuple[pd.DataFrame, bytes]:
@@ -20,3 +22,9 @@ def measure_picture(content: bytes) -> tuple[list[float], bytes]:
 
     picture, thumbnail = small_picture(content)
     return features_of(picture), thumbnail
+
+
+def pixels_of(thumbnails: Sequence[bytes]) -> pd.DataFrame:
+    from sta_explorer.data.pictures.thumbnails import colour_grids
+
+    return pd.DataFrame(colour_grids(thumbnails, PIXEL_SIDE), columns=list(PIXEL_NAMES))

@@ -5,9 +5,8 @@ from dataclasses import replace
 import pandas as pd
 
 from sta_explorer.data.dataset import Column, Dataset, Kind, Role
-from sta_explorer.data.pictures.names import FEATURE_NAMES
-
-PIXEL_SIDE = 12
+from sta_explorer.data.pictures import pixels_of
+from sta_explorer.data.pictures.names import FEATURE_NAMES, PIXEL_NAMES
 
 
 def with_feature_set(dataset: Dataset, choice: str) -> Dataset:
@@ -33,17 +32,11 @@ def _with_role(column: Column, is_feature: bool | None) -> Column:
 
 
 def _with_pixels(dataset: Dataset) -> Dataset:
-    from sta_explorer.data.pictures.thumbnails import colour_grids  # loads Pillow
-
-    places = range(PIXEL_SIDE)
-    colours = ("red", "green", "blue")
-    names = [f"pixel_{row}_{column}_{c}" for row in places for column in places for c in colours]
-    grids = colour_grids(dataset.thumbnails or (), PIXEL_SIDE)
-    pixels = pd.DataFrame(grids, columns=names, index=dataset.table.index)
+    pixels = pixels_of(dataset.thumbnails or ()).set_index(dataset.table.index)
     kept = tuple(column for column in dataset.columns if column.name not in pixels)
     return replace(
         dataset,
         table=pd.concat([dataset.table[[column.name for column in kept]], pixels], axis=1),
-        columns=(*kept, *(Column(name, Kind.number, Role.feature, "A pixel", 0) for name in names)),
+        columns=(*kept, *(Column(n, Kind.number, Role.feature, "A pixel", 0) for n in PIXEL_NAMES)),
         shared_scale=True,
     )

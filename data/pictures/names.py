@@ -34,3 +34,11 @@ TEXTURE = (
     *(f"{scale} {name}" for scale in ("fine", "coarse") for name in CO_OCCURRENCE),
 )
 FEATURE_NAMES = (*COLOUR, *EDGE, *SHAPE, *TEXTURE)
+
+PIXEL_SIDE = 12
+PIXEL_NAMES = tuple(
+    f"pixel_{row}_{column}_{colour}"
+    for row in range(PIXEL_SIDE)
+    for column in range(PIXEL_SIDE)
+    for colour in ("red", "green", "blue")
+)

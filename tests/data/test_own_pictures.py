@@ -9,6 +9,7 @@ from PIL import Image
 from sta_explorer.data import catalog, limits
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.pictures import FEATURE_NAMES
+from sta_explorer.data.preprocess import Preprocessor
 from sta_explorer.data.progress import reporting_to
 from sta_explorer.data.readers import read_table
 from sta_explorer.data.roles import build_dataset
@@ -80,6 +81,15 @@ def test_a_table_gives_keywords_and_classes(opened):
     }
     pixels = dataset.with_features("pixels")
     assert pixels.table.loc[0, pixels.features("class")].tolist() == [255, 0, 0] * 144
+
+
+@pytest.mark.parametrize("choice", ["look", "keywords", "both", "pixels"])
+def test_pictures_read_again_have_the_features_of_any_map_of_them(tmp_path, choice):
+    table = read_table(zipped(tmp_path, THREE | {"about.csv": CAPTIONS}))
+    dataset = build_dataset(table).with_features(choice)
+    fitted = Preprocessor.fit(dataset, dataset.features("class"), np.ones(3, bool))
+    again = fitted.transform(table.frame_for(fitted.features))
+    assert np.array_equal(again, fitted.transform(dataset.table))
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def vectors(encoding, texts):
 @pytest.mark.parametrize(
     ("text", "terms"),
     [
-        ("The dog’s ＢＡＬＬ, and 2 Straßen!", ["dog's", "ball", "2", "strassen"]),
+        ("The dog’s \uff22\uff21\uff2c\uff2c, and 2 Straßen!", ["dog's", "ball", "2", "strassen"]),
         ("cafe\u0301 CAFÉ", ["café", "café"]),
         ("Красный шар", ["красный", "шар"]),
         ("قطة، سوداء", ["قطة", "سوداء"]),

@@ -108,7 +108,7 @@ def test_nothing_is_learnt_from_held_out_keywords(dataset, net):
 
 
 def test_bad_questions_are_explained(net):
-    with pytest.raises(InputError, match="knows none of these words. Try 'black'"):
+    with pytest.raises(InputError, match=r"knows none of these words\. Try 'black'"):
         net.illustrate("zebra")
     with pytest.raises(InputError, match="from 1 to 80, not 81"):
         net.annotate(80)
