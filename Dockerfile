@@ -1,4 +1,4 @@
-FROM python:3.12-slim AS build
+FROM python:3.11-slim AS build
 WORKDIR /source
 COPY requirements.txt ./
 RUN python -m venv /opt/sta && /opt/sta/bin/pip install --no-cache-dir -r requirements.txt
@@ -11,7 +11,7 @@ COPY src src
 COPY sta_core sta_core
 RUN /opt/sta/bin/pip install --no-cache-dir --no-deps .
 
-FROM python:3.12-slim
+FROM python:3.11-slim
 COPY --from=build /opt/sta /opt/sta
 RUN useradd --create-home --uid 1000 sta && install -d -o sta -m 700 /state
 USER 1000

@@ -1,6 +1,7 @@
 // The Explore page: joins the player to the map, the legend, the measures and Dash's stores.
 
 import { byId, count, onThemeChange, setStore, showTip } from "./dom.js";
+import { Fold } from "./fold.js";
 import { positions, unitAt } from "./geometry.js";
 import { groupOf, pointCodes, unitShading } from "./layers.js";
 import { Legend } from "./legend.js";
@@ -22,6 +23,8 @@ class Explore {
   /** Row numbers: those selected, and those picked out in the table. They hold across frames. */
   selection = null;
   marked = [];
+  /** What a lesson's step wants of the playback, until there are frames to do it with. */
+  cue = null;
   #sheet = null;
   #picture = null;
   #drawn = [];
@@ -33,6 +36,7 @@ class Explore {
     this.pointer = new RowPointer(pinned);
     this.bar = new PlaybackBar(() => this.player);
     this.measures = new Measures();
+    this.fold = new Fold();
     this.slider = new Slider(() => this.#picture && this.player?.run, () => this.show());
     this.map = new MapView(byId("map"), {
       hover: (position, event) => this.pointer.hover(position, event, this.#picture),
@@ -89,7 +93,7 @@ class Explore {
 
   togglePin(row) {
     this.pointer.pin(row === this.pointer.pinned ? null : row);
-    if (row !== null) openTab("measures");
+    if (row !== null && !isInSight("one-step")) openTab("measures");
     this.show();
   }
 
@@ -99,6 +103,7 @@ class Explore {
     slider.settle(player);
     // Until the next run's first frame, the last map stays, so that the slider never blinks.
     if (!(slider.sliding || player?.frame) || layers?.ground !== player.run.ground) return;
+    if (this.cue && player.frame) return this.#followCue();
     this.#announceProgress();
     const moment = slider.sliding?.kappa ?? player.frame;
     const causes = [moment, this.pointer.pinned, player.isAtLatest, this.selection, this.marked];
@@ -106,8 +111,17 @@ class Explore {
     this.#drawn = causes;
     this.#picture = this.#compose();
     this.map.draw(this.#picture);
+    this.fold.draw(this.#picture);
     if (slider.sliding) this.measures.showFigures(this.#picture.frame);
     else this.measures.show(player);
+  }
+
+  #followCue() {
+    const { cue, player } = this;
+    this.cue = null;
+    if (cue === "start") player.seek(0);
+    else player.restart();
+    this.show();
   }
 
   #compose() {
@@ -173,7 +187,7 @@ class Explore {
 
   get #usesWeights() {
     const { points, units, prototypes } = this.layers;
-    const isInPanel = this.pointer.hovered !== null || byId("planes").checkVisibility();
+    const isInPanel = this.pointer.hovered !== null || isInSight("planes");
     return points.usesWeights || units.usesWeights || prototypes.usesWeights || isInPanel;
   }
 
@@ -207,11 +221,13 @@ class Explore {
   #clear() {
     [this.#picture, this.#drawn, this.#sheet] = [null, [], null];
     this.map.draw(null);
+    this.fold.draw(null);
     this.legend.clear();
     this.measures.show(null);
   }
 }
 
+const isInSight = (id) => byId(id)?.parentNode.checkVisibility();
 const openTab = (value) => window.dash_clientside.set_props("readings", { value });
 
 const zoomText = ({ x, y }) => [...x, ...y].map((end) => end.toFixed(2)).join("_");
@@ -233,6 +249,19 @@ export const setSweep = (sweep) => void page?.slider.setSweep(sweep);
 export const setSelection = (rows) => void page?.setSelection(rows ?? null);
 export const train = () => void page?.player?.restart();
 export const unpin = () => void page?.togglePin(null);
+
+export function followLesson({ index, playback, row }, pinned) {
+  opened(pinned).cue = playback;
+  updateLink({ step: index + 1 });
+  page.pointer.pin(row && row - 1);
+  page.show();
+}
+
+export function pinTyped(number) {
+  if (!Number.isInteger(number) || number < 1 || number > page.player?.stream.scene?.row_count) return;
+  page.pointer.pin(number - 1);
+  page.show();
+}
 
 export function markRows(rows) {
   page.marked = rows;

@@ -40,7 +40,9 @@ export class PlaybackBar {
 function progressText({ stream, frame }) {
   const { report, scene } = stream;
   const left = report.seconds_left ? `${duration(report.seconds_left)} left` : "";
-  const state = report.status === "running" ? left : report.status === "done" ? "" : report.status;
+  if (report.stall) return "stalled";
+  const queued = report.place ? `number ${report.place} in line` : "queued";
+  const state = { queued, running: left, done: "" }[report.status] ?? report.status;
   const parts = [stream.isOffline ? "reconnecting…" : state];
   if (frame) {
     const shown = (epochs) => (scene.epochs < 20 ? epochs.toFixed(1) : count(Math.round(epochs)));
@@ -54,14 +56,20 @@ function duration(seconds) {
   return seconds < 90 ? `${Math.ceil(seconds)} s` : `${count(Math.round(seconds / 60))} min`;
 }
 
+function queueText({ place, seconds_to_turn }) {
+  const line = place ? `\nYou are number ${place} in line: about ${duration(seconds_to_turn)}.` : "";
+  return `Waiting for a worker…${line}`;
+}
+
 function showCurtain(player) {
   const report = player?.stream.report;
-  const waits = { queued: "Waiting for a worker…", running: "Preparing the data…", done: "Loading…" };
+  const waits = { queued: report && queueText(report), running: "Preparing the data…", done: "Loading…" };
   let [kind, text] = ["", ""];
   if (!player) [kind, text] = ["empty", "No map yet. The message above says what it needs."];
   else if (report.status === "failed") {
     [kind, text] = ["failed", `This run failed. ${report.error}\nChange a setting, or press Train.`];
-  } else if (!player.frame && report.status in waits) [kind, text] = ["wait", waits[report.status]];
+  } else if (report.stall) [kind, text] = ["failed", report.stall];
+  else if (!player.frame && report.status in waits) [kind, text] = ["wait", waits[report.status]];
   else if (!player.frame) [kind, text] = ["empty", `This run is ${report.status}. Press Train.`];
   byId("curtain").dataset.kind = kind;
   setText(byId("curtain"), text);

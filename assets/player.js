@@ -3,7 +3,7 @@
 import { sleep } from "./dom.js";
 import { streamOf } from "./stream.js";
 
-const FRAMES_PER_SECOND = 25;
+const PLAYBACK_MS = 4000;
 const POLL_MS = { first: 20, live: 100, idle: 1000 };
 const EAGER_POLLS = 15;
 const WANTS_LESS_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
@@ -131,7 +131,7 @@ export class Player {
       await new Promise(requestAnimationFrame);
       if (this.#isClosed || !this.isPlaying) break;
       const now = performance.now();
-      const wanted = this.#position + ((now - before) / 1000) * FRAMES_PER_SECOND;
+      const wanted = this.#position + ((now - before) / PLAYBACK_MS) * this.stream.scene.frame_count;
       this.#position = Math.min(wanted, this.#lastIndex, this.#stopAt);
       before = now;
       if (this.index >= this.#stopAt) this.pause();

@@ -41,6 +41,7 @@ export class RowPointer {
     if (row === this.pinned) return;
     this.pinned = row;
     setStore("pinned", row);
+    window.dash_clientside.set_props("step-row", { value: row === null ? "" : row + 1 });
     this.#markPinned();
   }
 

@@ -1,5 +1,6 @@
 // The header: theme, sharing and moving between pages.
 
+import "./connection.js";
 import { toast } from "./dom.js";
 import { fromLink, updateLink } from "./link.js";
 
@@ -23,7 +24,8 @@ export function switchTheme(clicks) {
 export async function share() {
   try {
     await navigator.clipboard.writeText(location.href);
-    toast("Link copied. It opens this very view.");
+    const isOwn = fromLink("data")?.startsWith("upload-");
+    toast(`Link copied. It opens this very view${isOwn ? ", and lets whoever has it read your table" : ""}.`);
   } catch {
     // Browsers keep the clipboard from plain-HTTP pages on other machines.
     prompt("This link opens this very view:", location.href);
@@ -48,7 +50,7 @@ setInterval(async () => {
   const hasLasted = isWaiting && wasWaiting;
   wasWaiting = isWaiting;
   if (!hasLasted) return;
-  const { text } = await fetch("api/progress").then((reply) => reply.json(), () => ({}));
+  const { text } = await fetch("api/progress").then((reply) => reply.json()).catch(() => ({}));
   if (text) toast(text, 2 * PROGRESS_MS);
 }, PROGRESS_MS);
 

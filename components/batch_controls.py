@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from sta_explorer.components.context import current_person, current_runs
 from sta_explorer.components.widgets import aria, hint, poll, problem
-from sta_explorer.service.batches import BatchState
+from sta_explorer.service.batches import BatchState, Outlook
 from sta_explorer.service.claims import Priority
 from sta_explorer.service.jobs import Job
 
@@ -43,7 +43,8 @@ def steer_batch(
     if state.is_running:
         progress.append(dmc.Progress(value=100 * state.progress, **aria("Progress")))
     if done < total:
-        progress.append(hint(f"{done} of {total} runs are done."))
+        outlook = _outlook(batches.outlook(person, state)) if state.is_running else ""
+        progress.append(hint(f"{done} of {total} runs are done. {outlook}"))
     text, variant = ("Cancel", "default") if state.is_running else (button, "filled")
     is_over = done == total
     return state, [
@@ -53,3 +54,12 @@ def steer_batch(
         progress,
         -state.is_running,
     ]
+
+
+def _outlook(outlook: Outlook) -> str:
+    place = f"You are number {outlook.place} in line. " if outlook.place > 1 else ""
+    seconds = outlook.seconds_left
+    if seconds is None:
+        return outlook.stall or place
+    left = f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+    return outlook.stall or f"{place}About {left} left."

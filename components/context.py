@@ -36,3 +36,9 @@ def current_runs() -> Runs:
 def current_person() -> str:
     person: str = g.person
     return person
+
+
+def current_token() -> str | None:
+    """The server's, which whoever got this far has shown."""
+    token: str | None = g.token
+    return token

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sta_core.arrays import Ints
+from sta_core.arrays import Floats, Ints
 from sta_core.surfaces import u_matrix, u_star_matrix
 from sta_explorer.components.context import remembered
 from sta_explorer.components.palette import (
@@ -49,6 +49,8 @@ SHOWS = {"auto": "Automatic", "rows": "Rows", "pies": "Pies", "pictures": "Pictu
 NEED_A_LABEL = {"class", "prediction", "correct", "predicted"}
 COLUMN, FEATURE = "column:", "feature:"
 MOST_GROUPS = 200
+PULLS = [{"name": "attracted", "colour": RIGHT}, {"name": "repelled", "colour": WRONG}]
+FAINTEST_PULL = 0.01
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,19 @@ def activation_layer(row: int, subject: Subject) -> Layer:
     def layer(view: RunView) -> Layer:
         values = view.activation(row).round(5).tolist()
         return {"title": f"Activation by row {row + 1}", "values": values, "shade": "accent"}
+
+    return _from_weights(subject, layer)
+
+
+def pull_codes(pull: Floats) -> Ints:
+    """Each unit's place in `PULLS`, or -1 where the pull is faint beside the strongest."""
+    return np.where(np.abs(pull) > FAINTEST_PULL * np.abs(pull).max(), pull < 0, -1)
+
+
+def pull_layer(row: int, subject: Subject) -> Layer:
+    def layer(view: RunView) -> Layer:
+        codes = pull_codes(view.one_step(row).pull).tolist()
+        return {"title": f"By row {row + 1}", "values": codes, "groups": PULLS}
 
     return _from_weights(subject, layer)
 

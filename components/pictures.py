@@ -10,10 +10,10 @@ import numpy as np
 from dash import html
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageOps
-from scipy.spatial import KDTree
 
 from sta_core.arrays import Floats, Ints
 from sta_core.grid import Grid
+from sta_core.imports import one_at_a_time
 from sta_explorer.components.palette import SHADES
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.service.geometry import extent
@@ -77,6 +77,9 @@ def plane_address(grid: Grid, values: Floats, shade: str = "accent") -> str:
 @lru_cache(maxsize=16)
 def _unit_at_each_pixel(grid: Grid) -> Ints:
     """`n_units` marks a pixel outside every cell."""
+    with one_at_a_time:
+        from scipy.spatial import KDTree
+
     low, high = extent(grid)
     step = (high - low).max() / PLANE_PIXELS
     axes = (np.arange(start + step / 2, stop, step) for start, stop in zip(low, high, strict=True))

@@ -9,14 +9,16 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, dcc, html, set_props
 from dash.development.base_component import Component
 
-from sta_explorer.components import runs_drawer, workbench
+from sta_explorer.components import presenter, runs_drawer, workbench
 from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.clusters import page as clusters
 from sta_explorer.components.compare import page as compare
 from sta_explorer.components.data_page import page as data_page
 from sta_explorer.components.explore import page as explore
+from sta_explorer.components.learn import page as learn
 from sta_explorer.components.widgets import aria, hint, icon_button
 from sta_explorer.data.errors import InputError
+from sta_explorer.service.errors import DISK_FULL, is_disk_full
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -29,6 +31,7 @@ PAGES: dict[str, tuple[str, Callable[[Mapping[str, str]], Component]]] = {
     "compare": ("Compare", partial(workbench.layout, compare.STUDIES)),
     "clusters": ("Clusters", partial(workbench.layout, clusters.STUDIES)),
     "data": ("Data", data_page.layout),
+    "learn": ("Learn", learn.layout),
 }
 
 THEME = {
@@ -45,6 +48,7 @@ def layout() -> Component:
         [
             html.H1([html.Img(src="assets/icons/logo.svg", alt=""), "STA Explorer"]),
             html.Nav(id="pages", **aria("Pages")),
+            *presenter.buttons(),
             html.Button("Runs", id="open-runs", className="text-button"),
             html.Button("Share", id="share", className="text-button"),
             icon_button("theme", "Switch between light and dark", id="switch-theme"),
@@ -57,6 +61,7 @@ def layout() -> Component:
             header,
             html.Main(hint("Loading…"), id="page"),
             runs_drawer.layout(),
+            *presenter.dialogs(),
             dcc.Store(id="complaint"),
             html.Div(id="toast", role="status"),
         ],
@@ -68,9 +73,10 @@ def layout() -> Component:
 
 def explain_error(error: Exception) -> None:
     """Whatever a callback finds wrong with its input reaches the person as a sentence."""
-    if not isinstance(error, InputError):
+    if not isinstance(error, InputError) and not is_disk_full(error):
         raise error
-    set_props("complaint", {"data": {"text": str(error), "at": time.time()}})
+    text = str(error) if isinstance(error, InputError) else DISK_FULL
+    set_props("complaint", {"data": {"text": text, "at": time.time()}})
 
 
 @callback(

@@ -80,8 +80,10 @@ def plain_table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> html.Ta
     return html.Table([html.Thead(head), html.Tbody(body)], className="values")
 
 
-def dialog(element: str, title: str, size: str) -> Component:
-    modal: Component = dmc.Modal(id=element, title=title, size=size, closeButtonProps=aria("Close"))
+def dialog(element: str, title: str, size: str, content: Any = None) -> Component:
+    modal: Component = dmc.Modal(
+        content, id=element, title=title, size=size, closeButtonProps=aria("Close")
+    )
     return modal
 
 

@@ -4,14 +4,19 @@ import json
 import os
 import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tokenize import TokenError
 from typing import IO, Any
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sta_core.arrays import Arrays
+
+DAMAGE = (BadZipFile, EOFError, KeyError, NotImplementedError, TokenError, TypeError, ValueError)
+"""What reading a spoilt file of arrays can raise."""
 
 
 @contextmanager
@@ -44,3 +49,12 @@ def json_array(value: object) -> NDArray[np.uint8]:
 
 def json_value(array: NDArray[np.uint8]) -> Any:
     return json.loads(array.tobytes())
+
+
+def folder_size(folder: Path) -> int:
+    """The bytes in its files. Those that vanish meanwhile count for nothing."""
+    size = 0
+    for path in folder.rglob("*"):
+        with suppress(FileNotFoundError):
+            size += path.stat().st_size if path.is_file() else 0
+    return size

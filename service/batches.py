@@ -1,17 +1,21 @@
 """Several jobs that a person wants together, such as a sweep. They run in the background."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
+from sta_explorer.service.admission import Admission
 from sta_explorer.service.analyses import Analysis
 from sta_explorer.service.claims import Claims, Priority
+from sta_explorer.service.errors import NoRoomError, unless_disk_full
 from sta_explorer.service.frames import pack
 from sta_explorer.service.geometry import cell_offsets, cells_arrays, cells_header, drawn_places
 from sta_explorer.service.jobs import SLICED_TASKS, Job
 from sta_explorer.service.library import Library
+from sta_explorer.service.line import work_left
 from sta_explorer.service.scheduler import Scheduler
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.store import RunRecord, RunStore
@@ -43,21 +47,34 @@ class BatchState:
 
 
 @dataclass(frozen=True)
+class Outlook:
+    place: int
+    seconds_left: float | None
+    stall: str | None
+
+
+@dataclass(frozen=True)
 class Batches:
     store: RunStore
     claims: Claims
     library: Library
     scheduler: Scheduler
+    admission: Admission
 
     def start(self, person: str, batch: str, jobs: Sequence[Job], priority: Priority) -> None:
         """Make `jobs` the person's batch of this name, in place of what it held before."""
         ids = self._ids(jobs)
-        self.store.add(dict(zip(ids, jobs, strict=True)))
+        self.admission.admit(dict(zip(ids, jobs, strict=True)))
         if priority < Priority.IDLE:  # Only a person's own click tries a failure again.
             for record in self.store.records(ids):
                 self.store.retry(record)
         self.claims.replace_batch(person, batch, ids, priority)
         self.scheduler.wake()
+
+    def start_idle(self, person: str, batch: str, jobs: Sequence[Job]) -> None:
+        """Nobody has asked for these, so nobody is told if there is no room for them."""
+        with suppress(NoRoomError), unless_disk_full():
+            self.start(person, batch, jobs, Priority.IDLE)
 
     def cancel(self, person: str, batch: str) -> None:
         self.claims.replace_batch(person, batch, [], Priority.IDLE)
@@ -70,6 +87,13 @@ class Batches:
         records = {job: found[run] for job, run in zip(jobs, ids, strict=True) if run in found}
         is_running = any(r.id in waiting and r.status == "pending" for r in records.values())
         return BatchState(jobs, records, is_running)
+
+    def outlook(self, person: str, state: BatchState) -> Outlook:
+        """Of a running batch that the person asked for."""
+        standing = self.scheduler.line.standing(person, Priority.ASKED_FOR)
+        work = work_left(state.progress, sum(record.seconds for record in state.records.values()))
+        seconds = standing.seconds_for(work) if work else None
+        return Outlook(standing.place, seconds, self.scheduler.stall)
 
     def analysis(self, record: RunRecord) -> Analysis:
         return Analysis(record.facts or {}, self.store.analysis_arrays(record.id))

@@ -4,12 +4,19 @@ A claim is on a run that the person watches, or is part of a named batch of thei
 claim on a finished run stays, as their history; a batch's claims last only until their runs end.
 """
 
+import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from typing import NamedTuple
 
 from sta_explorer.service.database import Database
+from sta_explorer.service.errors import TooMuchError
+
+# Caps on a person's unfinished runs. The largest sweep has 221.
+MOST_WATCHED = 40
+MOST_IN_BATCHES = 300
 
 _WATCHED = "person = ? AND batch = ''"
 
@@ -39,6 +46,17 @@ class Claim:
     touched: float
 
 
+class Wish(NamedTuple):
+    """An active claim on an unfinished run, with how far that run has come."""
+
+    person: str
+    run: str
+    batch: str
+    priority: int
+    progress: float
+    seconds: float
+
+
 class Claims:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -46,6 +64,12 @@ class Claims:
     def watch(self, person: str, run: str, tab: str | None) -> None:
         """A browser tab watches one run, so it lets go of the one before."""
         self.release(person, tab, keep=run)
+        queued = self._queued(person, "batch = ''")
+        if len(queued) >= MOST_WATCHED and run not in queued and self._pending([run]):
+            raise TooMuchError(
+                f"You have {MOST_WATCHED} runs waiting, which is the limit for one person. "
+                "Let some finish, or delete them under Runs."
+            )
         self._database.execute(
             "INSERT INTO claims (person, run, priority, tab, touched) VALUES (?, ?, ?, ?, ?)"
             " ON CONFLICT DO UPDATE"
@@ -98,6 +122,14 @@ class Claims:
     def replace_batch(
         self, person: str, batch: str, runs: Sequence[str], priority: Priority
     ) -> None:
+        # Idle work is a dozen runs that nobody asked for, so it is never refused.
+        if priority < Priority.IDLE:
+            others = self._queued(person, "batch NOT IN ('', ?)", batch)
+            if (count := len(others | self._pending(runs))) > MOST_IN_BATCHES:
+                raise TooMuchError(
+                    f"That would queue {count} background runs, and the limit for one person is "
+                    f"{MOST_IN_BATCHES}. Let your other work finish, or cancel it."
+                )
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM claims WHERE person = ? AND batch = ?", (person, batch))
             connection.executemany(
@@ -112,17 +144,38 @@ class Claims:
         )
         return {row["run"] for row in rows}
 
-    def waiting(self, *, sliced: bool) -> list[Claim]:
-        """The active claims on unfinished runs of one kind, oldest first."""
+    def wishes(self, *, sliced: bool, depth: int) -> list[Wish]:
+        """Active claims on unfinished runs of one kind: the first `depth` of each batch."""
         rows = self._database.execute(
-            "SELECT claims.* FROM runs JOIN claims ON run = id"
+            "SELECT person, run, batch, priority, progress, seconds FROM ("
+            " SELECT *, claims.rowid AS made,"
+            "  row_number() OVER (PARTITION BY person, batch ORDER BY claims.rowid) AS place"
+            " FROM runs JOIN claims ON run = id"
             " WHERE status = 'pending' AND state = 'active' AND (task IN ('live', 'still')) = ?"
-            " ORDER BY claims.rowid",
+            ") WHERE batch = '' OR place <= ? ORDER BY made",
             sliced,
+            depth,
         )
-        return [Claim(**row) for row in rows]
+        return [Wish(*row) for row in rows]
 
     def is_wanted(self, run: str) -> bool:
         return bool(
             self._database.execute("SELECT 1 FROM claims WHERE run = ? AND state = 'active'", run)
         )
+
+    def _queued(self, person: str, batches: str, *values: object) -> set[str]:
+        rows = self._database.execute(
+            "SELECT run FROM claims JOIN runs ON run = id"
+            f" WHERE person = ? AND {batches} AND status = 'pending' AND state = 'active'",
+            person,
+            *values,
+        )
+        return {row["run"] for row in rows}
+
+    def _pending(self, runs: Sequence[str]) -> set[str]:
+        rows = self._database.execute(
+            "SELECT id FROM runs WHERE id IN (SELECT value FROM json_each(?))"
+            " AND +status = 'pending'",
+            json.dumps(runs),
+        )
+        return {row["id"] for row in rows}

@@ -22,7 +22,10 @@ MIGRATIONS = (
         seconds REAL NOT NULL DEFAULT 0,
         error TEXT,
         measures TEXT,
-        facts TEXT
+        facts TEXT,
+        method INTEGER NOT NULL,
+        size INTEGER NOT NULL DEFAULT 0,
+        used REAL NOT NULL
     );
     CREATE TABLE claims (
         person TEXT NOT NULL,
@@ -37,6 +40,7 @@ MIGRATIONS = (
     );
     CREATE INDEX claims_by_run ON claims (run);
     CREATE INDEX runs_by_status ON runs (status);
+    CREATE INDEX runs_by_use ON runs (used, size);
     CREATE TRIGGER batch_claims_end AFTER UPDATE OF status ON runs WHEN new.status != 'pending'
     BEGIN
         DELETE FROM claims WHERE run = new.id AND batch != '';
@@ -53,7 +57,8 @@ MIGRATIONS = (
         size INTEGER NOT NULL,
         owner TEXT,
         origin TEXT,
-        created REAL NOT NULL
+        created REAL NOT NULL,
+        stored INTEGER NOT NULL DEFAULT 0
     );
     CREATE TABLE layouts (
         upload TEXT NOT NULL REFERENCES uploads ON DELETE CASCADE,
@@ -74,23 +79,25 @@ MIGRATIONS = (
 
 
 class Database:
-    """One connection that the server's threads take turns on."""
+    """One connection that the server's threads take turns on.
 
-    def __init__(self, folder: Path) -> None:
+    A visitor, such as `sta storage`, works beside a running server, and takes no lock.
+    """
+
+    def __init__(self, folder: Path, *, is_visitor: bool = False) -> None:
         self._folder_lock = FileLock(folder / "lock", thread_local=False)
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._folder_lock.acquire(blocking=False)
-        except Timeout:
-            raise InputError(
-                f"Another server is using {folder}. Stop it, or choose another --state-dir."
-            ) from None
-        except OSError as error:
-            raise InputError(f"Cannot keep state in {folder}: {error.strerror}.") from None
+        if not is_visitor:
+            self._own(folder)
+        elif not (folder / "state.sqlite").exists():
+            raise InputError(f"{folder} is not a state folder. Name one with --state-dir.")
         self._turn = threading.RLock()
         self._connection = sqlite3.connect(folder / "state.sqlite", check_same_thread=False)
         self._connection.row_factory = sqlite3.Row
-        self._migrate(folder)
+        try:
+            self._migrate(folder)
+        except sqlite3.DatabaseError as error:
+            self.close()
+            raise InputError(f"Cannot open state.sqlite in {folder}: {error}.") from None
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -106,13 +113,25 @@ class Database:
             self._connection.close()
         self._folder_lock.release()
 
+    def _own(self, folder: Path) -> None:
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._folder_lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(
+                f"Another server is using {folder}. Stop it, or choose another --state-dir."
+            ) from None
+        except OSError as error:
+            raise InputError(f"Cannot keep state in {folder}: {error.strerror}.") from None
+
     def _migrate(self, folder: Path) -> None:
         (version,) = self._connection.execute("PRAGMA user_version").fetchone()
         if version > len(MIGRATIONS):
             self.close()
             raise InputError(f"{folder} was written by a newer STA Explorer. Upgrade to open it.")
         self._connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+            "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
+            " PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
         )
         for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
             self._connection.executescript(

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
+import scipy.linalg  # noqa: F401  A limit on threads reaches only what is already loaded.
 from loky import ProcessPoolExecutor, cpu_count
 from threadpoolctl import threadpool_limits
 

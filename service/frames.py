@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sta_core.grid import Grid
 from sta_core.measures import chance
 from sta_core.recipe import Recipe
 from sta_core.surfaces import u_matrix
@@ -20,11 +21,20 @@ from sta_explorer.service.geometry import cell_offsets, cells_arrays, cells_head
 from sta_explorer.service.training_data import Outcome, TrainingData
 
 FRAMES_PER_RUN = 100
+# Past this many rows × units, 100 frames cost more than the training, and a browser skips most.
+MOST_CHEAP_FRAME_WORK = 100_000
+COSTLY_FRAMES_PER_RUN = 40
+DRAWABLE_FEATURES = 3
 
 
-def frame_steps(total_steps: int) -> list[int]:
+def frame_steps(data: TrainingData, recipe: Recipe) -> list[int]:
     """The steps after which frames are taken, from the start to the finished map."""
-    return sorted({total_steps * index // FRAMES_PER_RUN for index in range(FRAMES_PER_RUN + 1)})
+    is_cheap = len(data.is_held_out) * recipe.grid.n_units <= MOST_CHEAP_FRAME_WORK
+    count = FRAMES_PER_RUN if is_cheap else COSTLY_FRAMES_PER_RUN
+    total = recipe.total_steps(len(data.train))
+    # A long run can afford more, and must show that it is moving.
+    count = min(max(count, total // 50), FRAMES_PER_RUN)
+    return sorted({total * index // count for index in range(count + 1)})
 
 
 def pack(header: Mapping[str, object], **arrays: NDArray[Any]) -> bytes:
@@ -60,7 +70,7 @@ def scene_message(
         "held_out_count": len(data.held_out),
         "steps": steps,
         "epochs": steps * recipe.batch_size(n_train) / n_train,
-        "frame_count": len(frame_steps(steps)),
+        "frame_count": len(frame_steps(data, recipe)),
         "chance": chance(data.train, data.held_out),
     }
     return pack(
@@ -70,19 +80,30 @@ def scene_message(
         labels=labels[data.drawn].astype(np.int16),
         offsets=cell_offsets(recipe.grid, len(data.drawn)),
         **cells_arrays(recipe.grid),
+        **(_space(data, recipe.grid) if data.train.values.shape[1] == DRAWABLE_FEATURES else {}),
     )
 
 
 def frame_message(step: int, outcome: Outcome, drawn: NDArray[np.int64]) -> bytes:
-    grid, placement = outcome.map.grid, outcome.placement
+    grid, prototypes, placement = outcome.map.grid, outcome.map.prototypes, outcome.placement
     return pack(
         {"step": step, "measured_rows": len(placement.unit), **outcome.measures},
         units=placement.unit[drawn].astype(np.uint16),
         predicted=placement.predicted[drawn].astype(np.int16),
         hits=np.bincount(placement.unit, minlength=grid.n_units).astype(np.uint32),
-        u_matrix=u_matrix(outcome.map.prototypes, grid).astype(np.float32),
+        u_matrix=u_matrix(prototypes, grid).astype(np.float32),
         unit_classes=outcome.map.unit_classes().astype(np.int16),
+        **({"prototypes": prototypes} if prototypes.shape[1] == DRAWABLE_FEATURES else {}),
     )
+
+
+def _space(data: TrainingData, grid: Grid) -> dict[str, NDArray[Any]]:
+    """The live rows' values, and the pairs of units to join, for drawing the grid among them."""
+    sample = data.sample
+    return {
+        "values": sample.in_table_order(sample.train.values, sample.held_out.values),
+        "links": np.column_stack(grid.side_pairs()).astype(np.uint16),
+    }
 
 
 def _padded(part: bytes) -> bytes:

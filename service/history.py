@@ -1,9 +1,11 @@
 """A person's runs and uploads: listing, naming and deleting them."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from sta_explorer.service.claims import Claim, Claims
 from sta_explorer.service.scheduler import Scheduler
+from sta_explorer.service.storage import Storage
 from sta_explorer.service.store import RunRecord, RunStore
 from sta_explorer.service.uploads import Uploads
 
@@ -16,6 +18,7 @@ class History:
     store: RunStore
     claims: Claims
     uploads: Uploads
+    storage: Storage
     scheduler: Scheduler
 
     def runs(self, person: str) -> list[tuple[Claim, RunRecord]]:
@@ -35,20 +38,20 @@ class History:
         """Drop the person's claim. The run itself goes with its last claim."""
         if self.claims.drop(person, run):
             with self.scheduler.holding(run):
-                self.store.remove(run, unless_claimed=True)
+                self.storage.remove_unclaimed(run)
 
     def delete_upload(self, person: str, upload: str) -> None:
         """Its owner deletes it, and every run on it, for everyone. Others only leave it."""
         is_owner = self.uploads.release(person, upload)
-        for run in self.store.runs_on(upload):
+        with ExitStack() as held:
+            for run in self.store.runs_on(upload):
+                if is_owner:
+                    self.claims.drop_all(run)
+                    held.enter_context(self.scheduler.holding(run))
+                else:
+                    self.delete_run(person, run)
             if is_owner:
-                self.claims.drop_all(run)
-                with self.scheduler.holding(run):
-                    self.store.remove(run, unless_claimed=False)
-            else:
-                self.delete_run(person, run)
-        if is_owner:
-            self.uploads.remove(upload)
+                self.storage.delete(upload)
 
 
 def _tidy(name: str) -> str | None:

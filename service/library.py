@@ -24,6 +24,7 @@ from sta_explorer.service.uploads import MAP_SUFFIX, Uploads, is_upload
 
 TABLE_CACHE_BYTES = 2**30
 MOST_LISTED_FILES = 2_000
+QUICK_CELLS = 250_000
 
 Value = TypeVar("Value")
 
@@ -53,6 +54,11 @@ class Library:
 
     def prepared(self, settings: RunSettings) -> Prepared:
         return self._prepared(self.dataset_of(settings), settings)
+
+    def is_slow_to_prepare(self, settings: RunSettings) -> bool:
+        dataset = self.dataset_of(settings)
+        is_kept = preparation_key(dataset, settings) in self._prepared.cache  # type: ignore[attr-defined]
+        return not is_kept and dataset.table.size > QUICK_CELLS
 
     def space(self, dataset: Dataset, pipeline: Pipeline) -> Rows:
         """Every row of a table, as a map with this pipeline sees it."""

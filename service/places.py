@@ -1,5 +1,6 @@
-"""Where things are kept by default. The command line imports this, so it stays light."""
+"""Where things are, on disk and on the network. Light, as the command line imports it."""
 
+import ipaddress
 from pathlib import Path
 
 from platformdirs import user_state_path
@@ -9,3 +10,10 @@ DEFAULT_STATE_DIR = user_state_path("sta-explorer", appauthor=False)
 
 def downloads_in(state_dir: Path) -> Path:
     return state_dir / "data"
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False

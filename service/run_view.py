@@ -1,7 +1,7 @@
 """A run's latest weights beside its data: what overlays and row details are computed from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from sta_core.arrays import Floats, Ints
 from sta_core.clustering import kmeans_units, silhouettes, stable_numbers, watershed_units
 from sta_core.contrast import feature_relevance, nearest_rows
+from sta_core.initialisation import class_weights
+from sta_core.one_step import OneStep, one_step
 from sta_core.rows import Rows
 from sta_core.surfaces import p_matrix, u_matrix
 from sta_core.trained_map import Placement, TrainedMap, winning_units
@@ -112,6 +114,14 @@ class RunView:
     def activation(self, row: int) -> Floats:
         activation: Floats = self.map.activation(self.space().take([self._known(row)]))[0]
         return activation
+
+    def one_step(self, row: int) -> OneStep:
+        rows = replace(self.space(), labels=self.labels)
+        # Only the labels matter to the weights, so no features are copied.
+        train = replace(rows, values=rows.values[:, :0]).take(np.flatnonzero(~self.is_held_out))
+        network = self.map.network
+        kappa = self.settings.kappa if network.classifier_trained else 0
+        return one_step(network, rows.take([self._known(row)]), kappa, class_weights(train))
 
     def detail(self, row: int) -> RowDetail:
         rows = self.space().take([self._known(row)])

@@ -1,6 +1,8 @@
 """The service's front door. The dashboard and the HTTP routes make the same calls."""
 
+import os
 import threading
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,12 +12,16 @@ from threadpoolctl import threadpool_limits
 
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
+from sta_explorer.service.admission import Admission
 from sta_explorer.service.batches import Batches
-from sta_explorer.service.claims import Claim, Claims, ClaimState
+from sta_explorer.service.claims import Claim, Claims, ClaimState, Priority
 from sta_explorer.service.database import Database
+from sta_explorer.service.errors import unless_disk_full
 from sta_explorer.service.history import History
 from sta_explorer.service.jobs import LIVE, Job
 from sta_explorer.service.library import Library
+from sta_explorer.service.line import work_left
+from sta_explorer.service.memory import usual_allowance
 from sta_explorer.service.places import downloads_in
 from sta_explorer.service.reproduction import Reproduction, reproduction
 from sta_explorer.service.result import Result
@@ -23,9 +29,11 @@ from sta_explorer.service.run_view import RunView
 from sta_explorer.service.saved_map import SavedMap
 from sta_explorer.service.scheduler import Scheduler
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.storage import Storage
 from sta_explorer.service.store import RunRecord, RunStore
 from sta_explorer.service.turns import Turns
 from sta_explorer.service.uploads import Uploads, is_upload
+from sta_explorer.service.workers import ONE_THREAD, LocalWorkers, Workers
 
 CACHED_VIEWS = 32
 
@@ -40,17 +48,31 @@ class Joined:
 class Runs:
     """Owns a state folder and its workers until `close`."""
 
-    def __init__(self, state_dir: Path, *, data_dir: Path | None = None, workers: int = 1) -> None:
+    def __init__(
+        self,
+        state_dir: Path,
+        *,
+        data_dir: Path | None = None,
+        workers: Workers | None = None,
+        quota: float = float("inf"),
+        memory: int | None = None,
+    ) -> None:
+        """`workers` are closed with the service. `memory` is the most that one run may need."""
         # The server prepares data itself, and must do so with a worker's arithmetic.
+        os.environ.update(ONE_THREAD)  # For the libraries that have yet to load.
         threadpool_limits(1)
         self._database = Database(state_dir)
-        self._store = RunStore(self._database, state_dir / "runs")
-        self._claims = Claims(self._database)
-        uploads = Uploads(self._database, state_dir / "uploads")
-        self.library = Library(uploads, data_dir, downloads_in(state_dir))
-        self._scheduler = Scheduler(Turns(self._store, self._claims, self.library), workers)
-        self.batches = Batches(self._store, self._claims, self.library, self._scheduler)
-        self.history = History(self._store, self._claims, uploads, self._scheduler)
+        self._store = store = RunStore(self._database, state_dir / "runs")
+        self._claims = claims = Claims(self._database)
+        self.storage = Storage(self._database, state_dir, quota)
+        self.storage.remove_drafts()
+        uploads = Uploads(self.storage)
+        self.library = library = Library(uploads, data_dir, downloads_in(state_dir))
+        turns = Turns(store, claims, library, self.storage)
+        self._scheduler = Scheduler(turns, workers or LocalWorkers(1))
+        self._admission = Admission(store, self.storage, library, memory or usual_allowance())
+        self.batches = Batches(store, claims, library, self._scheduler, self._admission)
+        self.history = History(store, claims, uploads, self.storage, self._scheduler)
         self._view = cached(
             LRUCache[object, RunView](CACHED_VIEWS),
             key=lambda record: (record.id, record.progress),
@@ -67,8 +89,11 @@ class Runs:
         dataset, settings = self.resolve(settings)
         run = self._named_run(person, settings) or Job(settings).id(dataset)
         seen_before = self._claims.get(person, run) is not None
-        self._store.add({run: Job(settings)})
-        self._claims.watch(person, run, tab)
+        # A finished run opens even when the claim on it cannot be written.
+        is_done = any(record.status == "done" for record in self._store.records([run]))
+        with unless_disk_full() if is_done else nullcontext():
+            self._admission.admit({run: Job(settings)})
+            self._claims.watch(person, run, tab)
         self._scheduler.wake()
         return Joined(run, settings, seen_before)
 
@@ -90,12 +115,12 @@ class Runs:
     def report(self, person: str, run: str) -> dict[str, Any]:
         """How a run stands for this person: another's pause is not theirs."""
         record, claim = self._store.record(run), self._claims.get(person, run)
-        remaining = record.progress and record.seconds * (1 - record.progress) / record.progress
+        status = self._status(record, claim)
         return {
             "id": run,
-            "status": self._status(record, claim),
+            "status": status,
             "progress": record.progress,
-            "seconds_left": remaining,
+            **(self._outlook(person, record) if status in ("queued", "running") else {}),
             "claimed": claim is not None,
             "settings": record.settings.model_dump(),
             "error": record.error,
@@ -108,7 +133,8 @@ class Runs:
     def view(self, run: str) -> RunView | None:
         """The run as far as it has come, or `None` before its first frame."""
         record = self._store.record(run)
-        has_map = record.measures or (record.progress and record.task == LIVE)
+        is_playing = record.status == "pending" and record.progress and record.task == LIVE
+        has_map = record.measures or is_playing
         return self._view(record) if has_map else None
 
     def result(self, run: str) -> Result:
@@ -135,6 +161,16 @@ class Runs:
     def _set_state(self, person: str, run: str, state: ClaimState) -> None:
         self._claims.set_state(person, run, state)
         self._scheduler.wake()
+
+    def _outlook(self, person: str, record: RunRecord) -> dict[str, Any]:
+        standing = self._scheduler.line.standing(person, Priority.WATCHED)
+        work = work_left(record.progress, record.seconds)
+        return {
+            "place": standing.place,
+            "seconds_to_turn": standing.seconds_to_turn,
+            "seconds_left": standing.seconds_for(work, at_once=1) if work else None,
+            "stall": self._scheduler.stall,
+        }
 
     def _status(self, record: RunRecord, claim: Claim | None) -> str:
         if record.status != "pending":

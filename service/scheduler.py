@@ -1,19 +1,21 @@
-"""Decides whose turn is next. Pause, cancel and recovery all follow from that."""
+"""Hands out turns to the workers. Pause, cancel and recovery all follow from that."""
 
 import logging
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 
-from cachetools import LRUCache
-
-from sta_explorer.service.claims import Claim, Priority
+from sta_explorer.service.claims import Priority, Wish
+from sta_explorer.service.errors import DISK_FULL, AbandonedError, StalledError, is_disk_full
+from sta_explorer.service.line import Line
 from sta_explorer.service.turns import Turns
-from sta_explorer.service.workers import AbandonedError, Worker
+from sta_explorer.service.workers import LocalWorkers, Worker, Workers
 
 # Two, so that a quick analysis need not wait for a slow one.
 ANALYSIS_WORKERS = 2
+RETRY_SECONDS = 1
 
 logger = logging.getLogger(__name__)
 
@@ -21,28 +23,36 @@ logger = logging.getLogger(__name__)
 class Scheduler:
     """One thread a worker. Analyses have workers of their own, and never hold up training."""
 
-    def __init__(self, turns: Turns, workers: int) -> None:
-        self._turns = turns
+    def __init__(self, turns: Turns, workers: Workers) -> None:
+        self._turns, self._workers = turns, workers
+        self._spares = LocalWorkers(ANALYSIS_WORKERS, spare=True)
+        self.line = Line(turns.claims, workers.count, sliced=True)
+        self._analyses = Line(turns.claims, self._spares.count, sliced=False)
         self._changed = threading.Condition()
         self._closed = False
+        self._stall: str | None = None
         self._in_hand: set[str] = set()
         self._held: set[str] = set()
-        self._last_served: LRUCache[str, float] = LRUCache(10_000)
-        lanes = [True] * workers + [False] * ANALYSIS_WORKERS
-        self._workers = [Worker(spare=not sliced) for sliced in lanes]
+        self._preparing: dict[tuple[str, str], Future[None]] = {}
         self._threads = [
-            threading.Thread(target=self._drive, args=lane, daemon=True)
-            for lane in zip(self._workers, lanes, strict=True)
+            threading.Thread(target=self._drive, args=(worker, line), daemon=True)
+            for pool, line in ((workers, self.line), (self._spares, self._analyses))
+            for worker in pool.all
         ]
         for thread in self._threads:
             thread.start()
+
+    @property
+    def stall(self) -> str | None:
+        """Why no run advances, if that is so."""
+        return self._stall if self._workers.count() else "No worker of the cluster is connected."
 
     def wake(self) -> None:
         with self._changed:
             self._changed.notify_all()
 
     def is_working_on(self, run: str) -> bool:
-        return run in self._in_hand
+        return run in self._in_hand or any(run == name for _, name in list(self._preparing))
 
     @contextmanager
     def holding(self, run: str) -> Iterator[None]:
@@ -59,50 +69,79 @@ class Scheduler:
     def close(self) -> None:
         self._closed = True
         self.wake()
-        for worker in self._workers:
-            worker.close()
+        self._workers.close()
+        self._spares.close()
         for thread in self._threads:
             thread.join()
 
-    def _drive(self, worker: Worker, sliced: bool) -> None:
-        turn = self._turns.train if sliced else self._turns.analyse
-        while run := self._take(sliced):
+    def _drive(self, worker: Worker, line: Line) -> None:
+        while taken := self._take(worker, line):
+            wish, is_crowded = taken
+            began = time.monotonic()
             try:
-                turn(run, worker)
+                if line is self._analyses:
+                    self._turns.analyse(wish.run, worker)
+                elif preparing := self._turns.train(wish.run, worker, is_crowded=is_crowded):
+                    self._wait_aside(wish, preparing)
+                line.note_turn(time.monotonic() - began)
+                self._stall = None
             except Exception as error:
                 if not self._closed and not isinstance(error, AbandonedError):
-                    self._fail(run, error)
+                    self._handle(wish.run, error)
             finally:
                 with self._changed:
-                    self._in_hand.remove(run)
+                    self._in_hand.remove(wish.run)
                     self._changed.notify_all()
 
-    def _take(self, sliced: bool) -> str | None:
+    def _take(self, worker: Worker, line: Line) -> tuple[Wish, bool] | None:
+        """The next turn, and whether another watched run is waiting for one."""
         with self._changed:
             while not self._closed:
-                taken = self._in_hand | self._held
-                free = [c for c in self._turns.claims.waiting(sliced=sliced) if c.run not in taken]
+                is_ready = worker.is_ready()
+                free = [wish for wish in (line.order() if is_ready else []) if self._is_free(wish)]
                 if free:
-                    claim = min(free, key=self._place_in_line)
-                    self._in_hand.add(claim.run)
-                    now = time.monotonic()
-                    self._last_served.update({claim.person: now, claim.run: now})
-                    return claim.run
-                self._changed.wait()
+                    self._in_hand.add(free[0].run)
+                    line.served(free[0])
+                    others = (w for w in free if w.run != free[0].run)
+                    return free[0], any(w.priority == Priority.WATCHED for w in others)
+                self._changed.wait(None if is_ready else RETRY_SECONDS)
         return None
 
-    def _place_in_line(self, claim: Claim) -> tuple[int, float, float]:
-        """By priority, then people in turn. Watched runs alternate; a batch's go one by one."""
-        served = self._last_served
-        alternates = claim.priority == Priority.WATCHED
-        return claim.priority, served.get(claim.person, 0), alternates and served.get(claim.run, 0)
+    def _is_free(self, wish: Wish) -> bool:
+        is_taken = wish.run in self._in_hand or wish.run in self._held
+        return not is_taken and _errand(wish) not in self._preparing
 
-    def _fail(self, run: str, error: Exception) -> None:
+    def _wait_aside(self, wish: Wish, preparing: Future[None]) -> None:
+        """While large data is prepared its run, or its whole batch, lets others go first."""
+
+        def go_on(_: Future[None]) -> None:
+            if (error := preparing.exception()) and not self._closed:
+                self._handle(wish.run, error)
+            self._preparing.pop(_errand(wish), None)
+            self.wake()
+
+        self._preparing[_errand(wish)] = preparing
+        preparing.add_done_callback(go_on)
+
+    def _handle(self, run: str, error: BaseException) -> None:
+        if is_disk_full(error) or isinstance(error, StalledError):
+            self._pause_for(DISK_FULL if is_disk_full(error) else str(error))
+            return
         logger.error("Run %s failed", run, exc_info=error)
+        # An OSError's own text would show the server's paths.
         reason = error.strerror if isinstance(error, OSError) else str(error)
         try:
             self._turns.store.fail(run, reason or type(error).__name__)
-        except Exception:
-            # With a full disk even this fails. The run stays pending, so wait and try it again.
-            logger.exception("Could not record the failure of run %s", run)
-            time.sleep(1)
+        except Exception as second:
+            self._pause_for(f"The server cannot write to its state folder: {second}.")
+
+    def _pause_for(self, reason: str) -> None:
+        """The run stays pending, so it is tried again from its checkpoint."""
+        if reason != self._stall:
+            logger.error(reason)
+        self._stall = reason
+        time.sleep(RETRY_SECONDS)
+
+
+def _errand(wish: Wish) -> tuple[str, str]:
+    return wish.person, wish.batch or wish.run

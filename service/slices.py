@@ -3,6 +3,7 @@
 Workers hold no truth. They keep only a cache of training data, and say when it lacks something.
 """
 
+import threading
 import time
 from dataclasses import dataclass, field
 
@@ -22,6 +23,7 @@ CACHE_BYTES = 512 * 2**20
 _data_cache: LRUCache[str, TrainingData] = LRUCache(
     CACHE_BYTES, getsizeof=lambda data: min(data.nbytes, CACHE_BYTES)
 )
+_cache_lock = threading.Lock()  # A Dask worker may have several threads.
 
 
 @dataclass(frozen=True)
@@ -44,14 +46,15 @@ class SliceResult:
 
 def train_slice(request: SliceRequest, data: TrainingData | None = None) -> SliceResult | None:
     """Train until the time is up. `None` means: ask again, with the data."""
-    if data is not None:
-        _data_cache[request.data_key] = data
-    elif (data := _data_cache.get(request.data_key)) is None:
-        return None
+    with _cache_lock:
+        if data is not None:
+            _data_cache[request.data_key] = data
+        elif (data := _data_cache.get(request.data_key)) is None:
+            return None
 
     deadline = time.monotonic() + request.seconds
     total = request.recipe.total_steps(len(data.train))
-    stops = frame_steps(total) if request.is_live else [total]
+    stops = frame_steps(data, request.recipe) if request.is_live else [total]
     result = SliceResult(request.state or start(data.train, request.recipe))
     if request.state is None and request.is_live:
         _take_frame(result, data, stops)

@@ -1,8 +1,10 @@
 """What runs have made: a record and frames in SQLite, and a folder of array files each."""
 
 import json
-import shutil
-from collections.abc import Mapping, Sequence
+import logging
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,12 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sta_core.arrays import Arrays, nest, unnest
+from sta_core.recipe import METHOD_VERSION
 from sta_core.trained_map import Placement, TrainedMap
 from sta_core.training import TrainingState
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.analyses import Analysis
-from sta_explorer.service.archive import read_arrays, write_arrays
+from sta_explorer.service.archive import DAMAGE, folder_size, read_arrays, write_arrays
 from sta_explorer.service.database import Database
+from sta_explorer.service.errors import DamagedError, NotFoundError
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.pipeline import Pipeline
 from sta_explorer.service.preparation import Prepared
@@ -24,9 +28,10 @@ from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.slices import SliceResult
 from sta_explorer.service.training_data import Measures
 
+DAMAGED = "Its stored files are damaged. Training it again makes them anew."
+UNREADABLE = "Its stored record is damaged. Choose its settings again to make it anew."
 
-class NotFoundError(InputError):
-    """Something asked for by its id is not there."""
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,9 @@ class RunRecord:
     progress: float
     seconds: float
     error: str | None
-    measures: Measures | None
+    measures: Measures | None = None
     """Of a finished map."""
-    facts: dict[str, Any] | None
+    facts: dict[str, Any] | None = None
     """Of a finished analysis."""
 
 
@@ -51,16 +56,24 @@ class RunStore:
         self._folder = folder
 
     def add(self, jobs: Mapping[str, Job]) -> None:
+        """Runs that exist count as used just now, and get back settings that were damaged."""
+        rows = [
+            (run, job.settings.model_dump_json(), job.task, METHOD_VERSION, time.time())
+            for run, job in jobs.items()
+        ]
         with self._database.transaction() as connection:
             connection.executemany(
-                "INSERT OR IGNORE INTO runs (id, settings, task) VALUES (?, ?, ?)",
-                [(run, job.settings.model_dump_json(), job.task) for run, job in jobs.items()],
+                "INSERT INTO runs (id, settings, task, method, used) VALUES (?, ?, ?, ?, ?)"
+                " ON CONFLICT DO UPDATE SET used = excluded.used, settings = excluded.settings",
+                rows,
             )
 
     def records(self, runs: Sequence[str]) -> list[RunRecord]:
         """Of those that exist."""
         rows = self._database.execute(
-            "SELECT * FROM runs WHERE id IN (SELECT value FROM json_each(?))", json.dumps(runs)
+            "SELECT id, settings, task, status, progress, seconds, error, measures, facts"
+            " FROM runs WHERE id IN (SELECT value FROM json_each(?))",
+            json.dumps(runs),
         )
         return [_record(dict(row)) for row in rows]
 
@@ -101,28 +114,17 @@ class RunStore:
         self._add_frames(run, result.frames)
         if not final:
             write_arrays(self._path(run, "checkpoint"), result.state.to_arrays())
-        self._database.execute(
-            "UPDATE runs SET progress = ?, seconds = seconds + ?, status = ?, measures = ?"
-            " WHERE id = ?",
-            progress,
-            seconds,
-            "done" if final else "pending",
-            final and json.dumps(final.measures),
-            run,
-        )
+        self._note_turn(run, progress, seconds, json.dumps(final.measures) if final else None)
         if final:
             self._path(run, "checkpoint").unlink(missing_ok=True)
 
-    def keep_analysis(self, run: str, analysis: Analysis) -> None:
+    def keep_analysis(self, run: str, analysis: Analysis, seconds: float) -> None:
         write_arrays(self._path(run, "analysis"), analysis.arrays)
-        self._database.execute(
-            "UPDATE runs SET progress = 1, status = 'done', facts = ? WHERE id = ?",
-            json.dumps(analysis.facts, allow_nan=False),
-            run,
-        )
+        self._note_turn(run, 1, seconds, facts=json.dumps(analysis.facts, allow_nan=False))
 
     def analysis_arrays(self, run: str) -> Arrays:
-        return read_arrays(self._path(run, "analysis"))
+        with self._reading(run, "analysis") as arrays:
+            return arrays
 
     def fail(self, run: str, reason: str) -> None:
         self._database.execute(
@@ -131,32 +133,28 @@ class RunStore:
 
     def retry(self, record: RunRecord) -> None:
         """Let a failed run start over; its checkpoint may be what failed it."""
-        if record.status == "failed":
+        if record.status == "failed" and record.error != UNREADABLE:
             self._path(record.id, "checkpoint").unlink(missing_ok=True)
             self._database.execute(
-                "UPDATE runs SET status = 'pending', error = NULL, progress = 0, seconds = 0"
-                " WHERE id = ?",
+                "UPDATE runs SET status = 'pending', error = NULL, progress = 0, seconds = 0,"
+                " measures = NULL, facts = NULL WHERE id = ?",
                 record.id,
             )
 
-    def remove(self, run: str, *, unless_claimed: bool) -> None:
-        with self._database.transaction() as connection:
-            removed = connection.execute(
-                "DELETE FROM runs WHERE id = ? AND NOT (? AND id IN (SELECT run FROM claims))",
-                (run, unless_claimed),
-            ).rowcount
-        if removed:
-            shutil.rmtree(self._folder / run, ignore_errors=True)
-
     def runs_on(self, upload: str) -> list[str]:
         rows = self._database.execute(
-            "SELECT id FROM runs WHERE json_extract(settings, '$.data') LIKE ? || '%'", upload
+            'SELECT id FROM runs WHERE instr(settings, \'"data":"\' || ?)', upload
         )
         return [row["id"] for row in rows]
 
     def checkpoint(self, run: str) -> TrainingState | None:
+        """Without a sound one the run starts over, and still ends in the same map."""
         path = self._path(run, "checkpoint")
-        return TrainingState.from_arrays(read_arrays(path)) if path.exists() else None
+        try:
+            return TrainingState.from_arrays(read_arrays(path)) if path.exists() else None
+        except DAMAGE as error:
+            logger.warning("Run %s starts over: its checkpoint is damaged (%r)", run, error)
+            return None
 
     def frames(self, run: str, start: int) -> bytes:
         rows = self._database.execute(
@@ -168,15 +166,45 @@ class RunStore:
 
     def setup(self, run: str) -> tuple[Pipeline, NDArray[np.bool_], NDArray[np.int32]]:
         """A run's pipeline, which rows it held out, and their classes."""
-        arrays = read_arrays(self._path(run, "setup"))
-        pipeline = Pipeline.from_arrays(unnest("pipeline", arrays))
-        return pipeline, arrays["is_held_out"], arrays["labels"]
+        with self._reading(run, "setup") as arrays:
+            pipeline = Pipeline.from_arrays(unnest("pipeline", arrays))
+            return pipeline, arrays["is_held_out"], arrays["labels"]
 
     def latest_map(self, run: str) -> TrainedMap:
-        return TrainedMap.from_arrays(read_arrays(self._path(run, "map")))
+        with self._reading(run, "map") as arrays:
+            return TrainedMap.from_arrays(arrays)
 
     def placement(self, run: str) -> Placement:
-        return Placement(**read_arrays(self._path(run, "placement")))
+        with self._reading(run, "placement") as arrays:
+            return Placement(**arrays)
+
+    @contextmanager
+    def _reading(self, run: str, part: str) -> Iterator[Arrays]:
+        """A run whose files are damaged is marked as failed, so that it can be tried again."""
+        try:
+            yield read_arrays(self._path(run, part))
+        except (*DAMAGE, FileNotFoundError) as error:
+            self.record(run)  # It may simply have been deleted.
+            logger.error("Run %s has a damaged %s file (%r)", run, part, error)
+            self.fail(run, DAMAGED)
+            raise DamagedError(f"This run cannot be read. {DAMAGED}") from None
+
+    def _note_turn(
+        self,
+        run: str,
+        progress: float,
+        seconds: float,
+        measures: str | None = None,
+        facts: str | None = None,
+    ) -> None:
+        status = "done" if measures or facts else "pending"
+        self._database.execute(
+            "UPDATE runs SET progress = ?, seconds = seconds + ?, status = ?, error = NULL,"
+            " measures = ?, facts = ?, used = ?,"
+            " size = ? + (SELECT total(length(message)) FROM frames WHERE run = id) WHERE id = ?",
+            *(progress, seconds, status, measures, facts, time.time()),
+            *(folder_size(self._folder / run), run),
+        )
 
     def _add_frames(self, run: str, messages: dict[int, bytes]) -> None:
         with self._database.transaction() as connection:
@@ -190,7 +218,15 @@ class RunStore:
 
 
 def _record(row: dict[str, Any]) -> RunRecord:
-    row["settings"] = RunSettings.model_validate_json(row["settings"])
-    for name in ("measures", "facts"):
-        row[name] = row[name] and json.loads(row[name])
-    return RunRecord(**row)
+    """A damaged record must not spoil the lists that it is in."""
+    try:
+        settings = RunSettings.model_validate_json(row["settings"])
+    except ValueError:
+        return RunRecord(row["id"], RunSettings(), row["task"], "failed", 0, 0, UNREADABLE)
+    with suppress(ValueError):
+        found = {name: row[name] and json.loads(row[name]) for name in ("measures", "facts")}
+        if row["status"] == "failed":
+            found = dict.fromkeys(found)
+        row.update(found, settings=settings)
+        return RunRecord(**row)
+    return RunRecord(row["id"], settings, row["task"], "failed", 0, 0, DAMAGED)

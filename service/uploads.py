@@ -4,6 +4,7 @@ A file is read once and its table is stored, so a run keeps its data whatever be
 original. A data name, `upload-TOKEN-LAYOUT`, stands for one file under one layout for good.
 """
 
+import logging
 import re
 import secrets
 import shutil
@@ -15,17 +16,20 @@ from typing import IO
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers import Table, folder_stamp, load_table, save_table
-from sta_explorer.service.archive import replacing
-from sta_explorer.service.database import Database
+from sta_explorer.service.archive import folder_size, replacing
+from sta_explorer.service.errors import NotFoundError
 from sta_explorer.service.layouts import Layout, Reading
 from sta_explorer.service.settings import digest
-from sta_explorer.service.store import NotFoundError
+from sta_explorer.service.sizes import as_size
+from sta_explorer.service.storage import Storage
 
 MAP_SUFFIX = ".sta"
 UNREAD_SECONDS = 24 * 3600
 _DATA_NAME = re.compile(r"(upload-[0-9a-f]{32})(?:-([0-9a-f]{12}))?")
 _UNFIT_FOR_A_FILE_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.')
 _GONE = "That table is not on this server. Its owner may have deleted it."
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Upload:
     origin: str | None
     """Its path, if it is in the data folder."""
     created: float
+    stored: int = 0
+    """Its bytes in the state folder, with the tables read from it."""
 
     @property
     def is_map(self) -> bool:
@@ -58,8 +64,9 @@ def is_upload(data: str) -> bool:
 
 
 class Uploads:
-    def __init__(self, database: Database, folder: Path) -> None:
-        self._database, self._folder = database, folder
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self._database = storage, storage.database
+        self._folder = storage.folder / "uploads"
 
     def receive(self, person: str, file_name: str, stream: IO[bytes]) -> Upload:
         """Store a file. It joins the person's list once it has been read."""
@@ -70,7 +77,9 @@ class Uploads:
         except BaseException:
             shutil.rmtree(self._folder / upload, ignore_errors=True)
             raise
-        return self._add(Upload(upload, path.name, path.stat().st_size, person, None, time.time()))
+        size = path.stat().st_size
+        logger.info("Received %s, %s", upload[:15], as_size(size))
+        return self._add(Upload(upload, path.name, size, person, None, time.time(), size))
 
     def receive_metadata(self, person: str, data: str, file_name: str, stream: IO[bytes]) -> str:
         """Store the file that describes an upload's vectors, and name the two together."""
@@ -78,6 +87,7 @@ class Uploads:
         if upload.owner != person:
             raise InputError("Metadata can be added only to a file that you uploaded.")
         path = self._write(upload.id, secrets.token_hex(6), file_name, stream)
+        self._measure(upload)
         metadata = f"{path.parent.name}/{path.name}"
         return self.name(
             upload, Layout(reading=layout.reading.model_copy(update={"metadata": metadata}))
@@ -131,8 +141,13 @@ class Uploads:
             return load_table(stored)
         table = reading.read(self.path(upload), metadata_dir=folder)
         draft = stored.with_suffix(".draft")
-        save_table(table, draft)
-        draft.rename(stored)
+        try:
+            save_table(table, draft)
+            self._storage.require(folder_size(draft))
+            draft.rename(stored)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        self._measure(upload)
         return table
 
     def hold(self, person: str, data: str) -> None:
@@ -165,13 +180,9 @@ class Uploads:
         )
         return self.find(upload)[0].owner == person
 
-    def remove(self, upload: str) -> None:
-        self._database.execute("DELETE FROM uploads WHERE id = ?", upload)
-        shutil.rmtree(self._folder / upload, ignore_errors=True)
-
     def _add(self, upload: Upload) -> Upload:
         self._database.execute(
-            "INSERT INTO uploads VALUES (?, ?, ?, ?, ?, ?)", *vars(upload).values()
+            "INSERT INTO uploads VALUES (?, ?, ?, ?, ?, ?, ?)", *vars(upload).values()
         )
         return upload
 
@@ -185,7 +196,12 @@ class Uploads:
         with replacing(path) as file:
             shutil.copyfileobj(stream, file, length=2**20)
             limits.check_file_size(file.tell())
+            self._storage.require(file.tell())
         return path
+
+    def _measure(self, upload: Upload) -> None:
+        size = folder_size(self._folder / upload.id)
+        self._database.execute("UPDATE uploads SET stored = ? WHERE id = ?", size, upload.id)
 
     def _forget_unread(self) -> None:
         """A file that could not be read is kept a day, while its owner tries other options."""
@@ -196,7 +212,7 @@ class Uploads:
         )
         for row in rows:
             if not (self._folder / row["id"] / "tables").exists():
-                self.remove(row["id"])
+                self._storage.delete(row["id"])
 
 
 def _stamp(path: Path) -> tuple[int, float]:

@@ -1,16 +1,19 @@
 """Worker processes, one executor each, so that a death is traced to the run that caused it."""
 
+import logging
 import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, wait
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import psutil
 from loky import ProcessPoolExecutor
+
+from sta_explorer.service.errors import AbandonedError, WorkerLostError
 
 ATTEMPTS = 3
 CHECK_SECONDS = 0.2
@@ -24,22 +27,49 @@ ONE_THREAD = {
 
 Value = TypeVar("Value")
 
-
-class WorkerLostError(RuntimeError):
-    """A task ended every worker that tried it."""
+logger = logging.getLogger(__name__)
 
 
-class AbandonedError(Exception):
-    """Nobody wants the task any more, or the server is stopping."""
+class Worker(Protocol):
+    def is_ready(self) -> bool: ...
+
+    def call(
+        self, task: Callable[..., Value], *arguments: Any, wanted: Callable[[], bool] | None = None
+    ) -> Value: ...
 
 
-class Worker:
+class Workers(Protocol):
+    @property
+    def all(self) -> Sequence[Worker]: ...
+
+    def count(self) -> int:
+        """How many are ready."""
+
+    def close(self) -> None: ...
+
+
+class LocalWorkers:
+    def __init__(self, count: int, *, spare: bool = False) -> None:
+        self.all = [LocalWorker(spare=spare) for _ in range(count)]
+
+    def count(self) -> int:
+        return len(self.all)
+
+    def close(self) -> None:
+        for worker in self.all:
+            worker.close()
+
+
+class LocalWorker:
     """A spare worker starts on first use, yields the processor to the others, and idles out."""
 
     def __init__(self, *, spare: bool = False) -> None:
         self._spare, self._closed = spare, False
         self._lock = threading.Lock()
         self._executor = self._new_executor()
+
+    def is_ready(self) -> bool:
+        return True
 
     def call(
         self, task: Callable[..., Value], *arguments: Any, wanted: Callable[[], bool] | None = None
@@ -58,11 +88,10 @@ class Worker:
                 result: Value = future.result()
                 return result
             except BrokenExecutor:
+                if not self._closed:
+                    logger.warning("A worker process died. Another takes its place.")
                 self._replace_executor()
-        raise WorkerLostError(
-            f"Its worker process died {ATTEMPTS} times in a row, most likely for lack of memory. "
-            "Try a smaller grid or fewer rows."
-        )
+        raise WorkerLostError
 
     def close(self) -> None:
         with self._lock:
@@ -95,8 +124,8 @@ def _warm_up() -> None:
 def _serve(server_pid: int, spare: bool) -> None:
     # Ctrl-C reaches the whole process group; the server then stops its workers in order.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if spare and hasattr(os, "nice"):
-        os.nice(5)
+    if hasattr(os, "nice"):
+        os.nice(10 if spare else 5)  # Answering people comes before training.
     threading.Thread(target=_exit_with, args=(server_pid,), daemon=True).start()
 
 

@@ -1,15 +1,13 @@
 """Clusters of units. A row takes its unit's cluster."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.spatial.distance import cdist
-from sklearn.cluster import KMeans
-from sklearn.metrics import pairwise_distances, silhouette_score
 
 from sta_core.arrays import Floats, Ints
 from sta_core.grid import Grid
+from sta_core.imports import one_at_a_time
 from sta_core.sampling import sample_index
 from sta_core.watershed import basins
 
@@ -55,7 +53,7 @@ def stable_numbers(
     chosen = sample_index(len(values), _REFERENCE_ROWS, 0)
     overlap = np.zeros((len(present), k))
     np.add.at(overlap, (clusters[units_of_rows[chosen]], _reference(values[chosen], k)), 1)
-    numbers: Ints = linear_sum_assignment(overlap, maximize=True)[1][clusters]
+    numbers: Ints = _cheapest_pairing(-overlap)[clusters]
     return numbers.astype(np.int32)
 
 
@@ -66,6 +64,9 @@ def silhouettes(
 
     It is 0 where the rows all share a cluster, or no two do.
     """
+    with one_at_a_time:
+        from sklearn.metrics import pairwise_distances, silhouette_score
+
     chosen = sample_index(len(values), SILHOUETTE_ROWS, seed)
     distances = pairwise_distances(values[chosen])
 
@@ -78,8 +79,11 @@ def silhouettes(
     return {int(k): silhouette(k) for k in ks}
 
 
-def fit_kmeans(points: Floats, k: int, seed: int, work: float) -> KMeans:
+def fit_kmeans(points: Floats, k: int, seed: int, work: float) -> Any:
     """The best of as many restarts as `work` pays for, with no more clusters than points."""
+    with one_at_a_time:
+        from sklearn.cluster import KMeans
+
     require_clusters(k)
     k = min(k, len({point.tobytes() for point in points + 0.0}))  # Adding 0 turns -0.0 into 0.0.
     restarts = int(np.clip(work // (points.size * k), 1, MOST_RESTARTS))
@@ -96,10 +100,20 @@ def _reference(sample: Floats, k: int) -> Ints:
 
     Neither a row that changes cluster nor a principal axis that turns round upsets that pairing.
     """
+    with one_at_a_time:
+        from scipy.spatial.distance import cdist
+
     model = fit_kmeans(sample, k, 0, ROW_RESTART_WORK)
     distances = cdist(model.cluster_centers_, sample[:k], "sqeuclidean")
-    numbers: Ints = linear_sum_assignment(distances)[1][model.labels_]
+    numbers: Ints = _cheapest_pairing(distances)[model.labels_]
     return numbers
+
+
+def _cheapest_pairing(costs: Any) -> Any:
+    with one_at_a_time:
+        from scipy.optimize import linear_sum_assignment
+
+    return linear_sum_assignment(costs)[1]
 
 
 def _by_first_unit(clusters: Ints) -> Ints:

@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from sta_core.arrays import Ints, chunks
+from sta_core.imports import one_at_a_time
 from sta_core.measures import balanced_accuracy
 from sta_core.rows import UNLABELLED, Rows
 from sta_core.sampling import even_sample
@@ -104,7 +105,8 @@ def suggest_kappa(
     `errors` has each κ's held-out error on the same splits, in the same order. The test is Nadeau
     and Bengio's corrected resampled t-test, one-sided, with Bonferroni's correction.
     """
-    from scipy.special import stdtr
+    with one_at_a_time:
+        from scipy.special import stdtr
 
     if 0 not in errors or len({len(scores) for scores in errors.values()}) > 1:
         raise ValueError("Give κ=0 and every other κ an error for each of the same splits.")

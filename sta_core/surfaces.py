@@ -4,6 +4,7 @@ import numpy as np
 
 from sta_core.arrays import Floats, chunks, squared_norms
 from sta_core.grid import NO_UNIT, Grid
+from sta_core.imports import one_at_a_time
 from sta_core.network import squared_distances
 from sta_core.sampling import sample_index
 
@@ -46,7 +47,8 @@ def u_star_matrix(u: Floats, p: Floats) -> Floats:
 
 def _radius(sample: Floats) -> float:
     """Equal rows are left out, or a table with many of them would have a radius of 0."""
-    from scipy.spatial.distance import pdist  # Training draws U-matrices, and never waits for this.
+    with one_at_a_time:
+        from scipy.spatial.distance import pdist
 
     distances = pdist(sample) if len(sample) else np.zeros(0)
     distances = distances[distances > 0]

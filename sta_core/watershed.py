@@ -1,15 +1,18 @@
 """The basins of a landscape over the grid, found by flooding it."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from sta_core.arrays import Floats, Ints
 from sta_core.grid import Grid
+from sta_core.imports import one_at_a_time
 
 
 def basins(heights: Floats, grid: Grid, k: int) -> Ints:
     """Each unit's basin, shape (n_units,). All but `k` spill over their lowest pass."""
+    with one_at_a_time:
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
     passes, held = _flood(heights, grid)
     dams = np.argsort(-held, kind="stable")[: min(k - 1, np.count_nonzero(held))]
     first, second = np.delete(passes, dams, axis=0).T

@@ -3,13 +3,14 @@
 import base64
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import dash_mantine_components as dmc
 import numpy as np
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
+from sta_core.imports import one_at_a_time
 from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_runs
 from sta_explorer.components.pictures import png_address
@@ -18,8 +19,10 @@ from sta_explorer.components.widgets import hint, plain_table, problem, term
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.batches import BatchState
 from sta_explorer.service.jobs import Job
-from sta_explorer.service.multinet import MultiNet, Recall
 from sta_explorer.service.runs import Runs
+
+if TYPE_CHECKING:
+    from sta_explorer.service.multinet import MultiNet, Recall
 
 SIDES = {"look": "Pictures, by their look", "keywords": "Their keywords"}
 EXAMPLES = 6
@@ -31,7 +34,10 @@ def jobs(question: Question) -> list[Job]:
 
 
 @lru_cache(maxsize=2)
-def _multinet(runs: Runs, look: str, words: str) -> tuple[MultiNet, dict[str, dict[str, Any]]]:
+def _multinet(runs: Runs, look: str, words: str) -> tuple["MultiNet", dict[str, dict[str, Any]]]:
+    with one_at_a_time:
+        from sta_explorer.service.multinet import MultiNet
+
     net = MultiNet(runs.result(look), runs.result(words))
     return net, net.scores()
 
@@ -75,7 +81,7 @@ def findings(question: Question, state: BatchState) -> Findings:
     return Findings(panels, 2, [html.Div(parts, className="multinet")])
 
 
-def _thumbnails(net: MultiNet, rows: Sequence[int], place: str) -> html.Div:
+def _thumbnails(net: "MultiNet", rows: Sequence[int], place: str) -> html.Div:
     pictures = net.look.dataset.thumbnails or ()
     buttons = [
         html.Button(
@@ -124,7 +130,7 @@ def recall(
     return answer, [found.look_activation.tolist(), found.words_activation.tolist()]
 
 
-def _keywords(found: Recall, title: str) -> list[Any]:
+def _keywords(found: "Recall", title: str) -> list[Any]:
     tags = [html.Span(word, className="tag") for word, _ in found.keywords]
     picture = html.Img(src=png_address(found.thumbnail or b""), alt="", className="thumbnail")
     return [html.H2(title), html.Div([picture, html.Div(tags, className="keywords")])]

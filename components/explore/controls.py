@@ -1,5 +1,6 @@
 """The settings column. Any change claims the run that the settings now describe."""
 
+from collections.abc import Collection
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -10,6 +11,7 @@ from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_person, current_runs, remembered
 from sta_explorer.components.links import LinkedRun, read_link
 from sta_explorer.components.pictures import thumbnails_address
+from sta_explorer.components.presenter import is_hidden
 from sta_explorer.components.subject import data_picker
 from sta_explorer.components.widgets import aria, hint, problem, term
 from sta_explorer.data.catalog import CATALOG, NeedsDownload
@@ -41,7 +43,8 @@ SWITCHES = {
 FOR_TEXT = ("terms", "partitioned")
 
 
-def layout(linked: LinkedRun) -> list[Component]:
+def layout(linked: LinkedRun, shown: Collection[str] | None) -> list[Component]:
+    """Controls that are not `shown` stay in the page, hidden, since they hold the settings."""
     props = _data_dependent_props(linked)
     grid = [
         term("Grid"),
@@ -53,28 +56,35 @@ def layout(linked: LinkedRun) -> list[Component]:
         _number(name, name, label=term(title), step=step, size="xs", **props[name])
         for name, (title, step) in ADVANCED.items()
     ]
-    switches = [
-        dmc.Switch(id=name, label=term(title), size="xs", mt=8, **props[name])
+    switches = {
+        name: dmc.Switch(id=name, label=term(title), size="xs", mt=8, **props[name])
         for name, title in SWITCHES.items()
+    }
+    on_its_own = [switches.pop("shuffled")] if shown and "shuffled" in shown else []
+    is_changed = linked.settings.model_dump(include={*ADVANCED, *SWITCHES}, exclude_defaults=True)
+    more = [html.Summary("Advanced"), html.Div(advanced, className="advanced"), *switches.values()]
+    actions = [
+        dmc.Button("Train", id="train"),
+        dmc.Button("Export", id="export", variant="default"),
     ]
-    return [
-        data_picker("data", linked),
-        html.Div(id="about-data", **props["about-data"]),
-        dmc.Select(id="label", label=term("Label"), allowDeselect=False, **props["label"]),
-        dmc.Select(id="features", label=term("Features"), allowDeselect=False, **props["features"]),
-        html.Div(id="about-label"),
-        _kappa_slider(linked.settings.kappa, **props["kappa"]),
-        html.Div(grid, className="grid-size"),
-        html.Details(
-            [html.Summary("Advanced"), html.Div(advanced, className="advanced"), *switches],
-            open=bool(
-                linked.settings.model_dump(include={*ADVANCED, *SWITCHES}, exclude_defaults=True)
+    groups = {
+        "data": [data_picker("data", linked), html.Div(id="about-data", **props["about-data"])],
+        "label": [
+            dmc.Select(id="label", label=term("Label"), allowDeselect=False, **props["label"]),
+            dmc.Select(
+                id="features", label=term("Features"), allowDeselect=False, **props["features"]
             ),
-        ),
-        html.Div(
-            [dmc.Button("Train", id="train"), dmc.Button("Export", id="export", variant="default")],
-            className="pair",
-        ),
+            html.Div(id="about-label"),
+        ],
+        "kappa": [_kappa_slider(linked.settings.kappa, **props["kappa"])],
+        "shuffled": on_its_own,
+        "grid": [html.Div(grid, className="grid-size")],
+        "advanced": [html.Details(more, open=bool(is_changed))],
+        "actions": [html.Div(actions, className="pair")],
+    }
+    return [
+        html.Div(parts, className=f"stack group-{name}", hidden=is_hidden(name, shown))
+        for name, parts in groups.items()
     ]
 
 

@@ -10,7 +10,6 @@ from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_person, current_runs
 from sta_explorer.components.verdict import verdict_card
 from sta_explorer.components.widgets import poll, while_polling
-from sta_explorer.service.claims import Priority
 from sta_explorer.service.frames import frame_steps
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.sweeps import KAPPAS, Sweep
@@ -21,9 +20,9 @@ BATCH = "follow-up"
 MOST_IDLE_WORK = 40_000_000
 
 
-def layout() -> list[Component]:
+def layout(*, hides_verdict: bool) -> list[Component]:
     return [
-        html.Div(id="verdict", role="status"),
+        html.Div(id="verdict", role="status", hidden=hides_verdict),
         dcc.Store(id="finished"),
         dcc.Store(id="sweep"),
         poll("follow-up-poll"),
@@ -55,7 +54,7 @@ def follow_up(
     is_small, frame_count = _size(sweep.settings)
     # Until the watched run is done it has the machine to itself.
     wanted = [*sweep.verdict_jobs(), *(maps if is_small else [])] * (report["status"] == "done")
-    runs.batches.start(person, BATCH, wanted, Priority.IDLE)
+    runs.batches.start_idle(person, BATCH, wanted)
     state = runs.batches.state(person, BATCH, [*sweep.verdict_jobs(), *maps])
     done = state.done
     stops = [[job.settings.kappa, done[job].id] for job in maps if job in done]
@@ -70,7 +69,8 @@ def _size(settings: RunSettings) -> tuple[bool, int]:
     data, recipe = current_runs().library.prepared(settings).data, settings.recipe()
     steps = recipe.total_steps(len(data.train))
     work = recipe.grid.n_units * steps * recipe.batch_size(len(data.train))
-    return len(data.is_held_out) <= LIVE_ROWS and work <= MOST_IDLE_WORK, len(frame_steps(steps))
+    is_small = len(data.is_held_out) <= LIVE_ROWS and work <= MOST_IDLE_WORK
+    return is_small, len(frame_steps(data, recipe))
 
 
 browser_callback("explore", "setSweep", Input("sweep", "data"), prevent_initial_call=True)

@@ -63,7 +63,7 @@ def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
     )
 
 
-def layout(view: View) -> list[Component]:
+def layout(view: View, *, hides_pickers: bool) -> list[Component]:
     pickers = [
         dmc.Select(
             id="show",
@@ -108,7 +108,7 @@ def layout(view: View) -> list[Component]:
         dcc.Store(id="layers"),
         html.Div(id="problem"),
         html.Div(id="layer-problem"),
-        html.Div(pickers, className="pickers"),
+        html.Div(pickers, className="pickers", hidden=hides_pickers),
         html.Div(
             [
                 html.Div(
@@ -199,6 +199,7 @@ def offer_layers(
     Input("background", "value"),
     Input("k", "value"),
     Input("pinned", "data"),
+    Input("readings", "value"),
     Input("weights", "data"),
 )
 def describe_layers(
@@ -208,6 +209,7 @@ def describe_layers(
     background: str,
     k: object,
     pinned: int | None,
+    panel: str,
     _weights: object,
 ) -> tuple[Any, html.Div | None]:
     if not run or not run["id"]:
@@ -223,7 +225,7 @@ def describe_layers(
     try:
         count = CLUSTER_COUNT.whole_number(k) if uses_k and k != "" else None
         subject = layers.Subject(dataset, label, count, lambda: runs.view(run["id"]))
-        drawn = _layers(subject, show, colour, background, pinned)
+        drawn = _layers(subject, show, colour, background, pinned, panel)
     except InputError as error:
         return no_update, problem(str(error))
     link: dict[str, object] = {
@@ -231,19 +233,23 @@ def describe_layers(
         for (name, options), value in zip(offered.items(), (show, colour, background), strict=True)
     }
     about = {"ground": run["ground"], "choices": {"colour": colour, "k": count}, "usesK": uses_k}
-    return drawn | about | {"show": show, "link": link | {"k": count}}, None
+    return drawn | about | {
+        "show": show,
+        "link": link | {"k": count, "panel": None if panel == "measures" else panel},
+    }, None
 
 
 def _layers(
-    subject: layers.Subject, show: str, colour: str, background: str, pinned: int | None
+    subject: layers.Subject, show: str, colour: str, background: str, pinned: int | None, panel: str
 ) -> dict[str, Any]:
-    """A pinned row's activation takes the background's place."""
+    """A pinned row's activation, or its pull, takes the background's place."""
+    of_row = layers.pull_layer if panel == "step" else layers.activation_layer
     view = subject.view() if pinned is not None else None
     return {
         "points": layers.colour_layer(colour, subject),
         "units": layers.background_layer(background, subject)
         if pinned is None
-        else layers.activation_layer(pinned, subject),
+        else of_row(pinned, subject),
         "prototypes": layers.prototypes_layer(subject) if show == "pictures" else {},
         "nearest": [pinned, *view.nearest(pinned)] if view and pinned is not None else [],
     }

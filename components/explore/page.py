@@ -1,13 +1,13 @@
 """The Explore page: controls, the live map, and the measures and row beside it."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from sta_explorer.components import selection_panel
+from sta_explorer.components import presenter, selection_panel
 from sta_explorer.components.explore import (
     controls,
     dialogs,
@@ -16,14 +16,39 @@ from sta_explorer.components.explore import (
     map_panel,
     measures_panel,
     row_panel,
+    step_panel,
 )
 from sta_explorer.components.links import read_link
+from sta_explorer.components.presenter import is_hidden
 from sta_explorer.components.widgets import aria
 
+PANELS = {
+    "measures": "Measures",
+    "selection": "Selection",
+    "features": "Features",
+    "step": "Step",
+    "fold": "3-D",
+}
 
-def layout(query: Mapping[str, str]) -> html.Div:
+
+def layout(
+    query: Mapping[str, str], guide: Component | None = None, shown: Collection[str] | None = None
+) -> html.Div:
+    """A lesson brings a `guide`, and says which controls are `shown`, as a presenter does."""
     linked = read_link(query)
     view = map_panel.read_view(query, linked)
+    shown = presenter.chosen_controls(query, linked) if "present" in query else shown
+    readings = _readings(view.row, linked.choice(query, "panel", PANELS))
+    settings = [
+        guide,
+        *controls.layout(linked, shown),
+        *follow_up.layout(hides_verdict=is_hidden("verdict", shown)),
+    ]
+    stage = [
+        html.Div(linked.notice(), id="link-problem"),
+        *map_panel.layout(view, hides_pickers=is_hidden("view", shown)),
+    ]
+    modes = {"guided": guide is not None, "presenting": "present" in query}
     return html.Div(
         [
             dcc.Store(id="tab", data=secrets.token_hex(8)),
@@ -31,35 +56,38 @@ def layout(query: Mapping[str, str]) -> html.Div:
             # The browser changes this whenever the run's weights have moved on.
             dcc.Store(id="weights"),
             *dialogs.layout(),
+            html.Aside(settings, className="controls panel stack", **aria("Settings")),
+            html.Section(stage, className="stage panel", **aria("Map")),
             html.Aside(
-                [*controls.layout(linked), *follow_up.layout()],
-                className="controls panel stack",
-                **aria("Settings"),
+                readings,
+                className="readings panel",
+                hidden=is_hidden("readings", shown),
+                **aria("Readings"),
             ),
-            html.Section(
-                [html.Div(linked.notice(), id="link-problem"), *map_panel.layout(view)],
-                className="stage panel",
-                **aria("Map"),
-            ),
-            html.Aside(_readings(view.row), className="readings panel", **aria("Readings")),
         ],
-        className="explore",
+        className=" ".join(["explore", *(mode for mode, is_on in modes.items() if is_on)]),
     )
 
 
-def _readings(pinned: int | None) -> Component:
+def _readings(pinned: int | None, chosen: str) -> Component:
     invitation = "Draw around rows on the map, click a unit or a legend entry, or search."
     panels = {
         "measures": [measures_panel.layout(), row_panel.layout(pinned)],
         "selection": selection_panel.layout(invitation),
         "features": features_panel.layout(),
+        "step": step_panel.layout(pinned),
+        "fold": [
+            html.Div(id="fold"),
+            html.P(id="fold-hint", className="hint"),
+        ],
     }
+    titles = [dmc.TabsTab(title, value=name) for name, title in PANELS.items()]
     tabs: Component = dmc.Tabs(
         [
-            dmc.TabsList([dmc.TabsTab(name.title(), value=name) for name in panels], grow=True),
+            dmc.TabsList(titles, grow=True),
             *(dmc.TabsPanel(content, value=name) for name, content in panels.items()),
         ],
         id="readings",
-        value="measures",
+        value=chosen,
     )
     return tabs

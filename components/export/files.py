@@ -6,13 +6,14 @@ from itertools import chain
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
+from sta_core.imports import one_at_a_time
 from sta_explorer.components import layers
 from sta_explorer.components.export.report import report_html
+from sta_explorer.service.errors import NotFoundError
 from sta_explorer.service.frames import unpack
 from sta_explorer.service.result import Result
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.spreadsheets import csv_chunks, excel_bytes
-from sta_explorer.service.store import NotFoundError
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"  # Without it Excel reads a CSV in the local code page.
 
@@ -53,7 +54,8 @@ def table_file(table: pd.DataFrame, kind: str) -> Iterable[bytes]:
 
 
 def _picture(result: Result, wishes: Wishes, kind: str) -> bytes:
-    from sta_explorer.components.export.paper import image_bytes, map_figure  # slow to import
+    with one_at_a_time:
+        from sta_explorer.components.export.paper import image_bytes, map_figure
 
     subject = layers.Subject(result.dataset, result.settings.label, wishes.k, lambda: result)
     colours, backgrounds = layers.choices(subject.dataset, subject.label)

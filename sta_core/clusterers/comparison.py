@@ -1,6 +1,5 @@
 """One family of methods, scored over several seeds."""
 
-from sta_core.clusterers.direct import score_direct
 from sta_core.clusterers.maps import MAPS, score_map
 from sta_core.clusterers.trial import Counts, Score, Trial
 from sta_core.clustering import require_clusters
@@ -36,4 +35,6 @@ def compare_clusterers(
         return score_map(family, trial, recipe, k, seeds)
     if counts is not None and [len(part) for part in counts] != [len(train), len(held_out)]:
         raise ValueError("counts must have a line for each training row and each held-out row.")
+    from sta_core.clusterers.direct import score_direct  # Slow, and only a worker needs it.
+
     return score_direct(trial, counts, k, seeds)

@@ -5,11 +5,7 @@ import html
 import pandas as pd
 from playwright.sync_api import expect
 
-from explore_page import ExplorePage, pick
-
-
-def drop(page, store, *files):
-    page.wait_for_selector(f"#{store}-zone input", state="attached").set_input_files(files)
+from explore_page import ExplorePage, drop, pick
 
 
 def cell(page, column, field):

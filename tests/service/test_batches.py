@@ -5,12 +5,13 @@ import psutil
 import pytest
 
 from sta_explorer.service.claims import Priority
+from sta_explorer.service.errors import AbandonedError, WorkerLostError
 from sta_explorer.service.foreground import train_here
 from sta_explorer.service.frames import unpack
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.sweeps import Sweep
-from sta_explorer.service.workers import AbandonedError, Worker, WorkerLostError
+from sta_explorer.service.workers import LocalWorker
 
 from servers import ENDLESS, wait_until
 
@@ -76,13 +77,13 @@ def test_a_watched_run_goes_before_a_batch_and_a_batch_can_be_cancelled(runs):
 
 
 def test_an_unwanted_task_is_killed_and_a_deadly_one_is_given_up():
-    worker = Worker(spare=True)
+    worker = LocalWorker(spare=True)
     try:
         process = psutil.Process(worker.call(lambda: psutil.Process().pid))
         with pytest.raises(AbandonedError):
             worker.call(time.sleep, 600, wanted=lambda: False)
         assert not process.is_running()
-        with pytest.raises(WorkerLostError, match="died 3 times"):
+        with pytest.raises(WorkerLostError, match="died each time"):
             worker.call(lambda: psutil.Process().kill())
         assert worker.call(abs, -2) == 2
     finally:

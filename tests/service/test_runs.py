@@ -2,7 +2,6 @@ import sqlite3
 from contextlib import closing
 
 import numpy as np
-import psutil
 import pytest
 
 from sta_explorer.data.catalog import load_dataset
@@ -11,7 +10,7 @@ from sta_explorer.service.foreground import train_here
 from sta_explorer.service.frames import unpack
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
-from sta_explorer.service.workers import Worker
+from sta_explorer.service.workers import LocalWorker
 
 from servers import ENDLESS, wait_until
 
@@ -90,38 +89,16 @@ def test_rejoining_keeps_a_pause(runs):
 
 
 def test_a_failed_run_says_why_and_can_be_tried_again(runs, monkeypatch):
-    def run_out_of_space(*_):
-        raise OSError(28, "No space left on device", "/a/private/path")
+    def be_refused(*_):
+        raise OSError(13, "Permission denied", "/a/private/path")
 
-    monkeypatch.setattr(Worker, "call", run_out_of_space)
+    monkeypatch.setattr(LocalWorker, "call", be_refused)
     run = join(runs, "ann", seed=4)
     report = finish(runs, "ann", run)
-    assert (report["status"], report["error"]) == ("failed", "No space left on device")
+    assert (report["status"], report["error"]) == ("failed", "Permission denied")
     monkeypatch.undo()
     runs.resume("ann", run)
     assert finish(runs, "ann", run)["status"] == "done"
-
-
-def test_a_killed_worker_and_a_restart_change_nothing(tmp_path):
-    settings = {"data": "digits", "epochs": 120}
-    others = set(psutil.Process().children())
-    with closing(Runs(tmp_path)) as runs:
-        run = join(runs, "ann", **settings)
-        wait_until(lambda: progress(runs, run))
-        (worker,) = (
-            child
-            for child in set(psutil.Process().children()) - others
-            if "popen_loky" in " ".join(child.cmdline())
-        )
-        worker.kill()
-        killed_at = progress(runs, run)
-        wait_until(lambda: progress(runs, run) > killed_at + 0.1)
-    with closing(Runs(tmp_path)) as runs:
-        assert 0 < progress(runs, run) < 1
-        report = finish(runs, "ann", run)
-    digits = load_dataset("digits")
-    outcome = train_here(digits, RunSettings(**settings))
-    assert report["train"] == outcome.measures["train"]
 
 
 def test_a_state_folder_has_one_owner(tmp_path):

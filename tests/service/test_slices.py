@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -49,7 +51,8 @@ def test_live_frames_use_a_sample_and_the_last_uses_every_row(monkeypatch):
 
 @pytest.mark.parametrize(("steps", "expected"), [(1, [0, 1]), (3, [0, 1, 2, 3])])
 def test_a_short_run_has_a_frame_for_each_step(steps, expected):
-    assert frame_steps(steps) == expected
+    recipe = replace(SETTINGS.recipe(), epochs=steps * 64 / 120)
+    assert frame_steps(prepare(IRIS, SETTINGS).data, recipe) == expected
 
 
 def test_held_out_rows_do_not_shape_the_map():

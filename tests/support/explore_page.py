@@ -25,6 +25,10 @@ def pick(page, select, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
+def drop(page, store, *files):
+    page.wait_for_selector(f"#{store}-zone input", state="attached").set_input_files(files)
+
+
 class ExplorePage:
     def __init__(self, page, url=None):
         self.page = page

@@ -1,12 +1,16 @@
-"""Real servers for tests, on 127.0.0.1 and a free port."""
+"""Real servers for tests and benchmarks, on 127.0.0.1 and a free port."""
 
 import json
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
+import requests
 
 STA = str(Path(sys.executable).with_name("sta"))
 
@@ -20,22 +24,60 @@ class Server:
     process: subprocess.Popen
     state_dir: Path
 
+    def start(self, **settings):
+        reply = requests.post(f"{self.url}api/runs", json=settings)
+        assert reply.ok, reply.text
+        return reply.json()["id"]
+
+    def get(self, run, part=""):
+        return requests.get(f"{self.url}api/runs/{run}{part}")
+
+    def report(self, run):
+        return self.get(run).json()
+
+    def finish(self, run):
+        wait_until(lambda: self.report(run)["status"] in ("done", "failed"))
+        return self.report(run)
+
+    def workers(self):
+        found = []
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(psutil.NoSuchProcess):
+                found += [child] * ("popen_loky" in " ".join(child.cmdline()))
+        return found
+
 
 @contextmanager
-def running_server(state_dir, *options, command=STA, cwd=None):
-    arguments = [command, "serve", "--port", "0", "--json", "--state-dir", state_dir, *options]
-    process = subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, cwd=cwd)
-    try:
+def running(*command, **options):
+    process = subprocess.Popen(list(map(str, command)), text=True, **options)
+    with process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def running_server(state_dir, *options, command=(STA,), port=0, **how):
+    arguments = ["serve", "--port", port, "--json", "--state-dir", state_dir, *options]
+    with running(*command, *arguments, stdout=subprocess.PIPE, **how) as process:
         yield Server(json.loads(process.stdout.readline())["url"], process, state_dir)
-    finally:
-        process.terminate()
-        process.wait(30)
-        process.stdout.close()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def wait_until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, "The condition never came true."
-        time.sleep(0.03)
+        waited = time.monotonic() - began
+        assert waited < seconds, "The condition never came true."
+        time.sleep(min(0.02 + waited / 10, 0.15))  # Asking takes time from the workers.
     return result

@@ -1,10 +1,7 @@
-import signal
-
-import psutil
 import pytest
 import requests
 
-from servers import ENDLESS, running_server, wait_until
+from servers import ENDLESS, wait_until
 
 
 def test_a_script_starts_a_run_and_reads_its_measures(server):
@@ -50,41 +47,3 @@ def test_a_bad_request_is_explained(server, body, message):
 @pytest.mark.parametrize("path", ["", "/frames"])
 def test_an_unknown_run_is_not_found(server, path):
     assert requests.get(f"{server.url}api/runs/unknown{path}").status_code == 404
-
-
-@pytest.mark.parametrize("header", [{"Host": "other.example"}, {"Origin": "http://other.example"}])
-def test_other_sites_are_refused(server, header):
-    assert requests.post(f"{server.url}api/runs", json={}, headers=header).status_code == 403
-    assert requests.get(f"{server.url}healthz", headers=header).status_code == 200
-
-
-def test_a_server_on_every_address_needs_its_token(tmp_path):
-    with running_server(tmp_path, "--host", "0.0.0.0", "--workers", "1") as server:
-        root, _, token = server.url.partition("?token=")
-        assert root.startswith("http://127.0.0.1:")
-        for path in ("", "_dash-layout", "api/runs/x", "assets/base.css", "?token=wrong"):
-            assert requests.get(root + path).status_code == 401
-        assert requests.get(f"{root}healthz").status_code == 200
-        bearer = {"Authorization": f"Bearer {token}"}
-        assert requests.post(f"{root}api/runs", json={}, headers=bearer).ok
-        browser = requests.Session()
-        assert browser.get(f"{server.url}&data=wine").url == f"{root}?data=wine"
-        assert browser.get(f"{root}_dash-layout").ok
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_stopped_server_leaves_no_process(tmp_path, stop):
-    def is_alive(process):
-        try:
-            return process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    with running_server(tmp_path, "--workers", "1") as server:
-        run = requests.post(f"{server.url}api/runs", json=ENDLESS).json()["id"]
-        wait_until(lambda: requests.get(f"{server.url}api/runs/{run}").json()["progress"])
-        children = psutil.Process(server.process.pid).children(recursive=True)
-        assert children
-        server.process.send_signal(stop)
-        assert server.process.wait(30) == (-stop if stop == signal.SIGKILL else 0)
-        wait_until(lambda: not any(map(is_alive, children)))

@@ -7,11 +7,12 @@ from sta_explorer.cli.clusters import clusters
 from sta_explorer.cli.common import Commands
 from sta_explorer.cli.inspect import inspect
 from sta_explorer.cli.serve import serve
+from sta_explorer.cli.storage import storage
 from sta_explorer.cli.sweep import sweep
 from sta_explorer.cli.train import train
 
 
-@click.group(cls=Commands, commands=[serve, inspect, train, apply, sweep, clusters])
+@click.group(cls=Commands, commands=[serve, inspect, train, apply, sweep, clusters, storage])
 @click.version_option(package_name="sta-explorer")
 def main() -> None:
     """Map a table with the Soft-supervised Topological Autoencoder."""

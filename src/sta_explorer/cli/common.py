@@ -11,6 +11,7 @@ import click
 
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.progress import reporting_to
+from sta_explorer.service.places import DEFAULT_STATE_DIR
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -38,6 +39,13 @@ SETTING_HELP = {
 }
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+state_dir_option = click.option(
+    "--state-dir",
+    type=FOLDER,
+    default=DEFAULT_STATE_DIR,
+    envvar="STA_STATE_DIR",
+    help="Where the server keeps runs and uploads.",
+)
 data_dir_option = click.option(
     "--data-dir",
     type=click.Path(exists=True, file_okay=False, path_type=Path),

@@ -1,7 +1,6 @@
 """Who may reach the server, and who is asking."""
 
 import hashlib
-import ipaddress
 import re
 import secrets
 from pathlib import Path
@@ -11,6 +10,7 @@ from flask import Flask, Response, abort, g, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
 
 from sta_explorer.service.archive import replacing
+from sta_explorer.service.places import is_loopback
 
 PERSON_COOKIE = "sta_person"
 PERSON_PATTERN = re.compile(r"[0-9a-f]{32}")
@@ -21,13 +21,6 @@ COOKIE_SECONDS = 400 * 24 * 3600  # The longest that browsers allow.
 CONTENT_POLICY = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
 )
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
 
 
 def stored_token(state_dir: Path) -> str:
@@ -49,6 +42,7 @@ def guard(server: Flask, token: str | None) -> None:
         _refuse_other_sites(needs_loopback=token is None)
         person = request.cookies.get(PERSON_COOKIE, "")
         g.person = person if PERSON_PATTERN.fullmatch(person) else COOKIELESS_PERSON
+        g.token = token
         return _check_token(token) if token else None
 
     server.after_request(_finish_response)
@@ -60,6 +54,10 @@ def _refuse_other_sites(*, needs_loopback: bool) -> None:
         abort(403, "This server answers only to localhost.")
     origin = request.headers.get("Origin")
     if origin and origin.partition("://")[2] != request.host:
+        abort(403, "Requests from other web sites are refused.")
+    # Another site's images and scripts name no origin. Its links may still open a page.
+    is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if is_foreign and request.headers.get("Sec-Fetch-Dest") != "document":
         abort(403, "Requests from other web sites are refused.")
 
 
@@ -95,4 +93,5 @@ def _finish_response(response: Response) -> Response:
 
 
 def _set_cookie(response: AnyResponse, name: str, value: str) -> None:
-    response.set_cookie(name, value, max_age=COOKIE_SECONDS, httponly=True, samesite="Lax")
+    path = f"{request.script_root}/"  # Behind a proxy, other apps share the host.
+    response.set_cookie(name, value, COOKIE_SECONDS, path=path, httponly=True, samesite="Lax")

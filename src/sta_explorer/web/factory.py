@@ -19,7 +19,7 @@ from sta_explorer.web.routes import routes
 LONGEST_MESSAGE = 32 * 2**20  # Uploads have a limit of their own.
 
 
-def create_app(runs: Runs, *, token: str | None = None) -> Flask:
+def create_app(runs: Runs, *, token: str | None = None, url_prefix: str = "") -> Flask:
     """Build the server. Dash hands its callbacks to one app, so a process has one dashboard."""
     # Windows may register another type, and browsers refuse a module that has it.
     mimetypes.add_type("text/javascript", ".js")
@@ -36,10 +36,13 @@ def create_app(runs: Runs, *, token: str | None = None) -> Flask:
         __name__,
         server=server,  # type: ignore[arg-type]
         title="STA Explorer",
+        # waitress takes the prefix off again before Flask sees a path.
+        requests_pathname_prefix=f"{url_prefix}/",
+        routes_pathname_prefix="/",
         update_title="",
         assets_folder=str(files("sta_explorer.assets")),
         assets_ignore=r"(?<!grid_cells)\.js$",  # Pages import these modules as they need them.
-        external_scripts=[f"/vendor/plotly.min.js?v={plotly.__version__}"],
+        external_scripts=[f"{url_prefix}/vendor/plotly.min.js?v={plotly.__version__}"],
         index_string=shell.INDEX,
         suppress_callback_exceptions=True,  # Each page brings its own components.
         on_error=shell.explain_error,

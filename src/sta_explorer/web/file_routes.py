@@ -10,7 +10,7 @@ from sta_explorer.components.context import current_person, current_runs
 from sta_explorer.components.export.files import Wishes, run_file, table_file
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.store import NotFoundError
+from sta_explorer.service.errors import NotFoundError
 
 file_routes = Blueprint("files", __name__)
 

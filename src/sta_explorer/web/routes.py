@@ -1,5 +1,6 @@
 """The HTTP routes beside the dashboard."""
 
+import sqlite3
 from importlib.resources import files
 
 from flask import Blueprint, Response, jsonify, request, send_file
@@ -7,18 +8,35 @@ from werkzeug.exceptions import HTTPException
 
 from sta_explorer.components.context import current_person, current_runs
 from sta_explorer.data.errors import InputError
+from sta_explorer.service.errors import (
+    DISK_FULL,
+    DamagedError,
+    NoRoomError,
+    NotFoundError,
+    TooMuchError,
+    is_disk_full,
+    unless_disk_full,
+)
 from sta_explorer.service.frames import pack
 from sta_explorer.service.settings import RunSettings
-from sta_explorer.service.store import NotFoundError
 
 YEAR = 365 * 24 * 3600
+STATUSES = {NotFoundError: 404, DamagedError: 409, TooMuchError: 429, NoRoomError: 507}
 
 routes = Blueprint("routes", __name__)
 
 
 @routes.app_errorhandler(InputError)
 def explain_bad_input(error: InputError) -> tuple[Response, int]:
-    return jsonify(error=str(error)), 404 if isinstance(error, NotFoundError) else 400
+    return jsonify(error=str(error)), STATUSES.get(type(error), 400)
+
+
+@routes.app_errorhandler(OSError)
+@routes.app_errorhandler(sqlite3.Error)
+def explain_full_disk(error: Exception) -> tuple[Response, int]:
+    if not is_disk_full(error):
+        raise error
+    return jsonify(error=DISK_FULL), 507
 
 
 @routes.app_errorhandler(HTTPException)
@@ -45,8 +63,9 @@ def start_run() -> Response:
     if not isinstance(body, dict):
         raise InputError('Send the settings as a JSON object, such as {"data": "iris"}.')
     runs, person = current_runs(), current_person()
-    run = runs.join(person, RunSettings.parse(body)).id
-    runs.resume(person, run)
+    run = runs.join(person, RunSettings.parse(body), tab=request.args.get("tab")).id
+    with unless_disk_full():
+        runs.resume(person, run)
     return jsonify(id=run)
 
 

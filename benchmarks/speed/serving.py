@@ -1,0 +1,120 @@
+"""What the service and the page add to training."""
+
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+from benchmarks.browsers import chromium, move_kappa, open_explore, wait_for_rest
+from benchmarks.clients import Client
+from benchmarks.speed.bare_dash import REDRAW
+from benchmarks.speed.results import Result, timed
+from sta_core import STA
+from sta_explorer.data.catalog import load_dataset
+from sta_explorer.data.split import held_out_rows
+from sta_explorer.service.settings import RunSettings
+from tests.support.servers import free_port, is_listening, running, running_server, wait_until
+
+REPEATS = 7
+FIGURE = """() => JSON.stringify({ data: map.data, layout: map.layout },
+  (_, value) => (ArrayBuffer.isView(value) ? [...value] : value))"""
+DOWNLOADS = """() => performance.getEntries().filter((entry) => entry.transferSize)
+  .map((entry) => [entry.transferSize, entry.decodedBodySize])"""
+
+
+@contextmanager
+def fresh_server():
+    with (
+        tempfile.TemporaryDirectory() as state,
+        running_server(state, "--log-level", "warning") as server,
+    ):
+        yield server
+
+
+def bare_fit(name, seed):
+    """On the rows that the service trains on."""
+    dataset = load_dataset(name)
+    settings = RunSettings(data=name).resolve(dataset)
+    train = ~held_out_rows(dataset, None, seed)
+    rows = dataset.table.loc[train, dataset.features(settings.label)].to_numpy()
+    labels = dataset.classes(settings.label).codes[train]
+    model = STA(grid=settings.grid, n0=settings.n0, n_inf=settings.n_inf, random_state=seed)
+    return timed(lambda: model.fit(rows, labels))[0]
+
+
+def service():
+    """Every repeat has a new seed, so the service splits and prepares the rows each time."""
+    with fresh_server() as server:
+        client = Client(server.url)
+        for name, repeats in (("iris", REPEATS), ("digits", REPEATS), ("mnist", 3)):
+            client.watch({"data": name, "seed": 99, "epochs": 0.05})  # Loads the table.
+            pairs = [
+                (client.watch({"data": name, "seed": seed})[1], bare_fit(name, seed))
+                for seed in range(repeats)
+            ]
+            ours, bare = map(median, zip(*pairs, strict=True))
+            work = f"A run through the service, with frames: {name}"
+            figures = f"{ours:.2f} s", f"bare `fit`, {bare:.2f} s"
+            yield Result(work, *figures, ours / bare, "≤ 1.25x + 0.3 s", ours <= 1.25 * bare + 0.3)
+
+
+def slider():
+    with chromium() as browser:
+        for name in ("iris", "digits"):
+            with fresh_server() as server:
+                page = open_explore(browser, f"{server.url}?data={name}&kappa=0.51")
+                page.wait_for_selector("#kappa[data-scrubs=true]")  # The machine is idle again.
+                waits = []
+                for _ in range(REPEATS):
+                    wait_for_rest(page)
+                    time.sleep(0.5)
+                    waits.append(move_kappa(page))
+                wait_for_rest(page)
+                figure = page.evaluate(FIGURE)
+                page.close()
+            ours, bare = median(waits), bare_redraw(browser, figure)
+            figures = f"{1000 * ours:.0f} ms", f"a bare Dash callback, {1000 * bare:.0f} ms"
+            work = f"Slider release to first new frame: {name}"
+            yield Result(work, *figures, ours / bare, "≤ 2x", ours <= 2 * bare)
+
+
+def bare_redraw(browser, figure):
+    port = free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "figure.json")).write_text(figure)
+        with running(sys.executable, "-m", "benchmarks.speed.bare_dash", port, path):
+            wait_until(lambda: is_listening(port))
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            page.goto(f"http://127.0.0.1:{port}/")
+            page.wait_for_selector(".js-plotly-plot .hm")
+            waits = [time.sleep(0.5) or page.evaluate(REDRAW) for _ in range(REPEATS)]
+            page.close()
+    return median(waits)
+
+
+def first_visit():
+    """These two have no target. They are set beside what cannot be avoided."""
+    imports = [sys.executable, "-c", "import dash, pandas, sklearn.cluster"]
+
+    def import_the_stack():
+        with running(*imports) as process:
+            process.wait()
+
+    with chromium() as browser:
+        began = time.perf_counter()
+        with fresh_server() as server:
+            listening = time.perf_counter() - began
+            page = open_explore(browser, server.url)
+            ours = time.perf_counter() - began
+            sent, unpacked = (
+                sum(part) / 1e6 for part in zip(*page.evaluate(DOWNLOADS), strict=True)
+            )
+    stack, _ = timed(import_the_stack, 3)
+    figures = f"{ours:.1f} s, listening at {listening:.1f} s", f"importing the stack, {stack:.1f} s"
+    yield Result(
+        "`sta serve` to the first map in a new browser", *figures, ours / stack, "none", True
+    )
+    figures = f"{sent:.1f} MB", f"uncompressed, {unpacked:.1f} MB"
+    yield Result("The page's first download", *figures, sent / unpacked, "none", True)

@@ -1,0 +1,1 @@
+"""The Learn page: guided lessons on the real map."""

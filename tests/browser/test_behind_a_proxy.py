@@ -1,0 +1,67 @@
+"""The page under a URL prefix behind a real nginx, through a crash of the server."""
+
+import re
+from contextlib import ExitStack
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from explore_page import ExplorePage, drop
+from programs import program
+from servers import free_port, is_listening, running, running_server, wait_until
+
+MANUAL = Path(__file__).parents[2] / "docs" / "deployment.md"
+
+
+def nginx(folder, port, server_port):
+    """With the manual's own `location` block."""
+    location = re.search(r"```nginx\n(.*?)```", MANUAL.read_text("utf-8"), re.S)[1]
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    (folder / "nginx.conf").write_text(
+        f"""daemon off; master_process off; pid {folder}/pid; events {{}}
+        http {{
+            access_log off; {"".join(f"{kind}_temp_path {folder};" for kind in kinds)}
+            server {{ listen 127.0.0.1:{port}; {location.replace("8050", str(server_port))} }}
+        }}"""
+    )
+    return running(program("nginx"), "-e", folder / "errors", "-c", folder / "nginx.conf")
+
+
+def test_the_page_works_under_a_prefix_and_reconnects(tmp_path, new_person, plants):
+    front, back = free_port(), free_port()
+    options = tmp_path / "state", "--url-prefix", "/sta", "--workers", "1"
+    person = new_person(expected_error="502 (Bad Gateway)")
+    page, root = person.new_page(), f"http://127.0.0.1:{front}/sta/"
+    with ExitStack() as stack:
+        stack.enter_context(nginx(tmp_path, front, back))
+        server = stack.enter_context(running_server(*options, port=back))
+        wait_until(lambda: is_listening(front))
+        assert person.request.get(root).status == 401
+        page.goto(f"{root}data?{server.url.partition('?')[2]}")
+        drop(page, "dropped-table", plants)
+        page.get_by_role("link", name="Map it").click()
+        tab = ExplorePage(page).wait_for_rest()
+        assert page.url.startswith(f"{root}?data=upload-")
+
+        server.process.kill()
+        server.process.wait()
+        before = tab.run
+        page.get_by_role("slider", name="κ").press("End")
+        expect(page.locator("#toast")).to_contain_text("Reconnecting")
+        stack.enter_context(running_server(*options, port=back))
+        expect(tab.playback).not_to_have_attribute("data-run", before)
+        assert tab.wait_for_rest().link["kappa"] == "1"
+
+
+def test_an_upload_is_private_until_its_link_is_shared(server, new_person, plants):
+    ann, bo = (new_person().new_page() for _ in range(2))
+    ann.goto(f"{server.url}data")
+    drop(ann, "dropped-table", plants)
+    ann.get_by_role("link", name="Map it").click()
+    run = ExplorePage(ann).wait_for_rest().run
+
+    bo.goto(f"{server.url}data")
+    bo.get_by_role("button", name="Runs").click()
+    expect(bo.get_by_role("dialog")).to_contain_text("Add one on the Data page")
+    assert "plants" not in bo.content()
+    assert ExplorePage(bo, ann.url).wait_for_rest().run == run

@@ -1,0 +1,105 @@
+"""Real processes are killed, and real files spoilt."""
+
+import signal
+import sqlite3
+from contextlib import closing, suppress
+
+import psutil
+import pytest
+
+from sta_explorer.api import train
+
+from servers import ENDLESS, running_server, wait_until
+
+LONG = {"data": "digits", "epochs": 150}
+
+
+@pytest.fixture(scope="module")
+def undisturbed():
+    return train("digits", epochs=LONG["epochs"]).rows()["map_row"].tolist()
+
+
+def map_rows(server, run):
+    header, *lines = server.get(run, "/files/rows.csv").text.splitlines()
+    column = header.split(",").index("map_row")
+    return [int(line.split(",")[column]) for line in lines]
+
+
+def wait_for_progress(server, run, beyond):
+    wait_until(lambda: server.report(run)["progress"] > beyond)
+    return server.report(run)["progress"]
+
+
+def test_a_killed_worker_and_a_killed_server_change_nothing(tmp_path, undisturbed):
+    with running_server(tmp_path, "--workers", "1") as server:
+        finished = server.finish(server.start(data="wine"))
+        run = server.start(**LONG)
+        reached = wait_for_progress(server, run, 0.05)
+        (worker,) = server.workers()
+        worker.kill()
+        reached = wait_for_progress(server, run, reached + 0.15)
+        server.process.kill()
+    with running_server(tmp_path, "--workers", "1") as server:
+        seen = []
+        wait_until(lambda: seen.append(server.report(run)["progress"]) or seen[-1] == 1)
+        assert reached <= min(seen) < 1
+        assert map_rows(server, run) == undisturbed
+        assert server.report(finished["id"]) == finished
+        assert server.get(finished["id"], "/files/map.sta").ok
+
+
+def test_a_run_that_keeps_killing_its_worker_fails_and_says_so(tmp_path):
+    def kill_workers():
+        for worker in server.workers():
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
+        return server.report(run)["status"] == "failed"
+
+    with running_server(tmp_path, "--workers", "1") as server:
+        run = server.start(**ENDLESS)
+        wait_until(kill_workers)
+        assert "worker process died each time" in server.report(run)["error"]
+        assert server.finish(server.start(data="iris"))["status"] == "done"
+
+
+def test_a_damaged_run_harms_no_other_and_can_be_made_again(tmp_path, undisturbed):
+    with running_server(tmp_path, "--workers", "1") as server:
+        sound, flipped, garbled = (server.finish(server.start(seed=n))["id"] for n in range(3))
+        before = map_rows(server, flipped)
+        unfinished = server.start(**LONG)
+        wait_for_progress(server, unfinished, 0)
+    weights = bytearray((path := tmp_path / "runs" / flipped / "map.npz").read_bytes())
+    weights[len(weights) // 2] ^= 0xFF
+    path.write_bytes(weights)
+    (tmp_path / "runs" / unfinished / "checkpoint.npz").write_bytes(b"PK half a file")
+    with closing(sqlite3.connect(tmp_path / "state.sqlite")) as database, database:
+        database.execute("UPDATE runs SET settings = '{\"da' WHERE id = ?", (garbled,))
+
+    with running_server(tmp_path, "--workers", "1") as server:
+        assert server.get(flipped, "/files/rows.csv").status_code == 409
+        for run in (flipped, garbled):
+            assert server.report(run)["status"] == "failed"
+            assert "damaged" in server.report(run)["error"]
+        assert len(map_rows(server, sound)) == 150
+        assert server.finish(server.start(seed=1))["id"] == flipped
+        assert map_rows(server, flipped) == before
+        assert server.finish(server.start(seed=2))["status"] == "done"
+        server.finish(unfinished)
+        assert map_rows(server, unfinished) == undisturbed
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_server_leaves_no_process(tmp_path, stop):
+    def is_alive(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    with running_server(tmp_path, "--workers", "1") as server:
+        wait_for_progress(server, server.start(**ENDLESS), 0)
+        children = psutil.Process(server.process.pid).children(recursive=True)
+        assert children
+        server.process.send_signal(stop)
+        assert server.process.wait(30) == (-stop if stop == signal.SIGKILL else 0)
+        wait_until(lambda: not any(map(is_alive, children)))

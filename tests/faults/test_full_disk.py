@@ -1,0 +1,43 @@
+"""The state folder is a small file system that only the server has mounted."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+import requests
+
+from sta_explorer.api import train
+
+from programs import do_without, program
+from servers import STA, running_server, wait_until
+
+
+def on_a_small_disk(folder):
+    mount = f'mount -t tmpfs -o size=16m state "{folder}" && exec "$@"'
+    command = [program("unshare"), "--map-root-user", "--mount", "sh", "-c", mount, "sh"]
+    if subprocess.run([*command, "true"], check=False).returncode:
+        do_without("This system does not let a process mount a file system of its own.")
+    return [*command, STA]
+
+
+def test_runs_wait_out_a_full_disk(tmp_path, plants):
+    with running_server(tmp_path, "--workers", "1", command=on_a_small_disk(tmp_path)) as server:
+        finished = server.finish(server.start(data="wine"))
+        run = server.start(data="digits", epochs=150)
+        wait_until(lambda: server.report(run)["progress"])
+        filler = Path(f"/proc/{server.process.pid}/root{tmp_path}/filler")
+
+        def fill():
+            with pytest.raises(OSError, match="No space"), filler.open("ab") as file:
+                file.write(bytes(16 * 2**20))
+            return server.report(run).get("stall")
+
+        assert "disk is full" in wait_until(fill)
+        assert server.report(run)["status"] == "running"
+        upload = requests.put(f"{server.url}api/uploads?name=a.csv", plants.read_bytes() * 200)
+        assert (upload.status_code, "disk is full" in upload.json()["error"]) == (507, True)
+        assert server.start(data="wine") == finished["id"]
+        assert server.get(finished["id"], "/files/rows.csv").ok
+
+        filler.unlink()
+        assert server.finish(run)["train"] == train("digits", epochs=150).measures["train"]

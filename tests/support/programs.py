@@ -1,0 +1,24 @@
+import os
+import shutil
+
+import pytest
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+def do_without(reason):
+    """CI must run every test."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def program(*names):
+    folders = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
+    found = next(filter(None, (shutil.which(name, path=folders) for name in names)), None)
+    return found or do_without(f"{names[0]} is not installed.")
+
+
+def launch_chromium(playwright):
+    path = os.environ.get("STA_CHROMIUM") or program(*BROWSERS)
+    arguments = [*QUIET, "--enable-unsafe-swiftshader"]
+    return playwright.chromium.launch(executable_path=path, args=arguments)
