@@ -102,7 +102,7 @@ def _assigned(
     table: Table, choices: Choices, typed: dict[str, _Typed], columns: dict[str, Column]
 ) -> tuple[dict[str, Column], dict[str, str]]:
     """The columns in their final roles, and the labels in order, each with its reason."""
-    guessed_labels = _guessed_labels(table, typed, columns, retyped=list(choices.kinds))
+    guessed_labels = _guessed_labels(table, typed, columns, choices)
     labels = _chosen_labels(choices, guessed_labels)
 
     overrides: dict[str, tuple[Role, str]] = {}
@@ -177,7 +177,7 @@ def _guessed(name: str, typed: _Typed, table: Table) -> Column:
 
 
 def _guessed_labels(
-    table: Table, typed: dict[str, _Typed], columns: dict[str, Column], retyped: list[str]
+    table: Table, typed: dict[str, _Typed], columns: dict[str, Column], choices: Choices
 ) -> dict[str, tuple[str, bool]]:
     """Each with its reason, and whether the file says so itself or it is only likely."""
     usable = {n: typed[n].values for n, c in columns.items() if c.role is not Role.ignored}
@@ -193,18 +193,20 @@ def _guessed_labels(
     if table.thumbnails is not None:
         return {}
     features = {name for name, column in columns.items() if column.role is Role.feature}
+    # A label needs some other feature, which may be one that the user chose, such as a text.
+    with_chosen = features | {name for name, role in choices.roles.items() if role is Role.feature}
     named = label_by_name(usable)
-    if named is not None and features - {named}:
+    if named is not None and with_chosen - {named}:
         return {named: ("Named like a label", True)}
     categories = {
         name: values
         for name, values in usable.items()
         if typed[name].kind is Kind.category
         and (name in features or name in table.roles)
-        and name not in (table.test_column, *retyped)
+        and name not in (table.test_column, *choices.kinds)
     }
     placed = label_by_place(categories, last=list(usable)[-1]) if categories else None
-    if placed is None or not features - {placed[0]}:
+    if placed is None or not with_chosen - {placed[0]}:
         return {}
     return {placed[0]: (placed[1], False)}
 

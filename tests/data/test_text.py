@@ -105,6 +105,13 @@ def test_text_and_numbers_weigh_the_same(build):
     assert variances[0] == pytest.approx(variances[1:].sum(), rel=1e-4)
 
 
+@pytest.mark.parametrize("label", ["class", "kind"])
+def test_choosing_a_text_as_the_only_feature_keeps_the_label(build, label):
+    dataset = build({"note": NOTES, label: KINDS}, roles={"note": "feature"})
+    assert dataset.default_label == label
+    assert dataset.features(None) == ["note"]
+
+
 def test_keywords_are_whole_phrases_only_in_lists():
     assert keywords_of(pd.Series(["Ice cream| cold|cold", None])) == [["ice cream", "cold"], []]
     assert keywords_of(pd.Series(["the ice cream"])) == [["ice", "cream"]]
