@@ -1,4 +1,4 @@
-"""Regenerate Figs. 2-15 of Hartono (2020), and print the table of the paper's claims."""
+"""Regenerate Hartono's Figs. 2-15 and Ahmad and Vrusias's Tables 3-11, and test their claims."""
 
 import sys
 from collections.abc import Sequence

@@ -15,6 +15,15 @@ from benchmarks.reproduce.figures import (
     over_kappa,
 )
 from benchmarks.reproduce.merging import APART, SHARED, merging_figure, merging_table
+from benchmarks.reproduce.picture_study import BY_K_MEANS, BY_U_MATRIX, LOOK, PICTURES, WORDS
+from benchmarks.reproduce.picture_tables import (
+    by_grid,
+    by_method,
+    distribution,
+    effectiveness,
+    picture_claims,
+    picture_kappa,
+)
 from benchmarks.reproduce.study import SETS, Study
 
 
@@ -32,6 +41,10 @@ def _of_set(draw: Callable[[Study, str, str], Figure], title: str, name: str) ->
 
 def _of_measure(title: str, measure: str) -> Job:
     return Job(SETS, partial(over_kappa, title=title, measure=measure))
+
+
+def _of_pictures(make: Callable[..., Iterator[str]], *arguments: object) -> Job:
+    return Job((PICTURES,), lambda study: make(study, *arguments))
 
 
 JOBS = {
@@ -52,4 +65,15 @@ JOBS = {
     "fig-15": _of_measure("Fig. 15: classification error", "classification_error"),
     "merging": Job((SHARED, APART), merging_table),
     "claims": Job(SETS, claims_table),
+    "table-3": _of_pictures(by_grid, BY_U_MATRIX),
+    "table-4": _of_pictures(by_grid, BY_K_MEANS),
+    "table-5": _of_pictures(by_method, 30),
+    "table-6": _of_pictures(by_method, 50),
+    "table-7": _of_pictures(by_method, 100),
+    "table-8": _of_pictures(distribution, WORDS),
+    "table-9": _of_pictures(distribution, LOOK),
+    "table-10": _of_pictures(effectiveness, WORDS),
+    "table-11": _of_pictures(effectiveness, LOOK),
+    "picture-claims": _of_pictures(picture_claims),
+    "picture-kappa": _of_pictures(picture_kappa),
 }

@@ -21,7 +21,7 @@ KAPPAS = (0.0, 0.1, 0.25, 0.5, 0.75, 1.0)
 ANCHORS = {"with the anchor": 1.0, "without the anchor": 0.0}
 
 
-@dataclass
+@dataclass(eq=False)
 class Study:
     data_dir: Path | None
     seeds: range
