@@ -28,6 +28,16 @@ def squared_norms(vectors: Floats) -> Floats:
     return norms
 
 
+def with_columns(matrix: Floats, *columns: Floats | float) -> Floats:
+    """The matrix with more columns, which let a product also sum its weights or add a term."""
+    width = matrix.shape[1]
+    wider = np.empty((len(matrix), width + len(columns)), matrix.dtype)
+    wider[:, :width] = matrix
+    for index, column in enumerate(columns, start=width):
+        wider[:, index] = column
+    return wider
+
+
 def with_fixed_signs(axes: Floats) -> Floats:
     """Turn each row so that its largest entry is positive: an eigenvector's sign is arbitrary."""
     largest = axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)]

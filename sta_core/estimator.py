@@ -23,10 +23,11 @@ from sta_core.grid import Grid, default_grid
 from sta_core.projection import Projection
 from sta_core.recipe import Recipe
 from sta_core.rows import UNLABELLED, Rows
-from sta_core.trained_map import TrainedMap
+from sta_core.trained_map import TrainedMap, winning_units
 from sta_core.training import train
 
-_FLOATS = [np.float64, np.float32]
+# Bytes are left as they are: as float64, pictures would take eight times the memory.
+_DTYPES = [np.float64, np.float32, np.uint8]
 # A new row is held within this many training ranges, so that its squares fit in float32.
 _MAX_SCALED = 1e6
 
@@ -98,7 +99,7 @@ class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[mis
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Train a map. A row whose label is None or NaN trains the decoder only."""
-        features = validate_data(self, X, dtype=_FLOATS)
+        features = validate_data(self, X, dtype=_DTYPES)
         labels = None
         self.classes_: NDArray[Any] = np.empty(0)
         if y is not None:
@@ -120,7 +121,7 @@ class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[mis
     def transform(self, X: ArrayLike) -> Ints:
         """Each row's unit as (row, column), shape (n, 2)."""
         rows = self.to_rows(X)
-        return self.map_.grid.coordinates[self.map_.place(rows).unit]
+        return self.map_.grid.coordinates[winning_units(rows.values, self.map_.prototypes)]
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Each row's class: from the classifier, or at `kappa=0` from the unit vote."""
@@ -152,7 +153,7 @@ class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[mis
     def to_rows(self, X: ArrayLike) -> Rows:
         """X scaled and projected, as `map_` takes it."""
         check_is_fitted(self, "map_")
-        features = validate_data(self, X, dtype=_FLOATS, reset=False)
+        features = validate_data(self, X, dtype=_DTYPES, reset=False)
         return self.projection_.project(self._scaled(features))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
@@ -194,9 +195,10 @@ class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[mis
     def _scaled(self, features: Floats) -> Floats:
         scaled = np.empty(features.shape, np.float32)
         for part in chunks(*features.shape):
-            scaled[part] = ((features[part] - self.low_) / self.span_).clip(
-                -_MAX_SCALED, _MAX_SCALED
-            )
+            chunk = features[part].astype(np.float64)
+            chunk -= self.low_
+            chunk /= self.span_
+            scaled[part] = chunk.clip(-_MAX_SCALED, _MAX_SCALED, out=chunk)
         return scaled
 
     def _unscaled(self, values: Floats) -> Floats:

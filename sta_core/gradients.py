@@ -15,16 +15,21 @@ class Gradients:
 
     `prototypes` is the gradient of the mixed loss. Each head has the gradient of its own term,
     without the factor kappa or 1 - kappa that Adam would cancel, or `None` if that factor is 0.
-    `neighbourhood` (n, n_units) is the winners', which the anchor needs too.
     """
 
     prototypes: Floats
     decoder: Floats | None
     classifier: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class DenseGradients(Gradients):
+    """With the winners' `neighbourhood` (n, n_units), which the anchor needs too."""
+
     neighbourhood: Floats
 
 
-def gradients(network: Network, batch: Rows, kappa: float, class_weights: Floats) -> Gradients:
+def gradients(network: Network, batch: Rows, kappa: float, class_weights: Floats) -> DenseGradients:
     distances = squared_distances(batch.values, network.prototypes)
     neighbourhood = network.grid.neighbourhood(distances.argmin(axis=1), network.width)
     hidden = network.hidden(distances, neighbourhood)
@@ -32,17 +37,17 @@ def gradients(network: Network, batch: Rows, kappa: float, class_weights: Floats
     decoder = classifier = None
     hidden_delta = np.zeros_like(hidden)
     if kappa < 1:
-        delta = _decoder_delta(network, batch, hidden)
+        delta = decoder_delta(network, batch, head_output(network.decoder, hidden))
         decoder = _head_gradient(hidden, delta)
         hidden_delta += ((1 - kappa) * network.sharpness * delta) @ network.decoder[:-1].T
     if kappa > 0:
-        delta = _classifier_delta(network, batch, hidden, class_weights)
+        delta = classifier_delta(batch, head_output(network.classifier, hidden), class_weights)
         classifier = _head_gradient(hidden, delta)
         hidden_delta += (kappa * network.sharpness * delta) @ network.classifier[:-1].T
 
     hidden_delta *= hidden
     prototypes = weighted_offsets(hidden_delta, batch.values, network.prototypes)
-    return Gradients(prototypes, decoder, classifier, neighbourhood)
+    return DenseGradients(prototypes, decoder, classifier, neighbourhood)
 
 
 def weighted_offsets(weights: Floats, values: Floats, prototypes: Floats) -> Floats:
@@ -52,19 +57,15 @@ def weighted_offsets(weights: Floats, values: Floats, prototypes: Floats) -> Flo
     return offsets
 
 
-def _decoder_delta(network: Network, batch: Rows, hidden: Floats) -> Floats:
+def decoder_delta(network: Network, batch: Rows, output: Floats) -> Floats:
     """Eq. 7. It divides by the original feature count, so a projection leaves kappa's meaning."""
-    output = head_output(network.decoder, hidden)
     error = network.decoder_low + network.decoder_span * output - batch.values
     scale = network.decoder_span / (batch.n_features * len(batch))
     return error * output * (1 - output) * scale
 
 
-def _classifier_delta(
-    network: Network, batch: Rows, hidden: Floats, class_weights: Floats
-) -> Floats:
+def classifier_delta(batch: Rows, output: Floats, class_weights: Floats) -> Floats:
     """Eq. 9, weighted by class. A row without a label matches no class, and so weighs nothing."""
-    output = head_output(network.classifier, hidden)
     target = (batch.labels[:, None] == np.arange(batch.n_classes)).astype(output.dtype)
     scale = target @ class_weights / (batch.n_classes * len(batch))
     delta: Floats = (output - target) * output * (1 - output) * scale[:, None]

@@ -20,7 +20,7 @@ _CORNERS = ((-1, -1), (-1, 1), (1, -1), (1, 1))
 _HEXAGON_SIDES = ((*_SIDES, (-1, -1), (1, -1)), (*_SIDES, (-1, 1), (1, 1)))
 _HEXAGON_ROW_HEIGHT = math.sqrt(3) / 2
 # A Gaussian is cut to zero below this, since products of its tails are slow float32 denormals.
-_NEGLIGIBLE = 1e-7
+NEGLIGIBLE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -80,13 +80,7 @@ class Grid:
 
         The shape is (n_units, 8 or 4) for squares. Hexagons have 6 neighbours and no diagonals.
         """
-        if self.hexagonal:
-            offsets = np.array(_HEXAGON_SIDES)[self.coordinates[:, 0] % 2]
-        else:
-            offsets = np.array(_SIDES + _CORNERS if diagonals else _SIDES)
-        cells = self.coordinates[:, None, :] + offsets
-        inside = ((cells >= 0) & (cells < self.shape)).all(axis=2)
-        return np.where(inside, cells[..., 0] * self.columns + cells[..., 1], NO_UNIT)
+        return _neighbours(self, diagonals)
 
     def side_pairs(self) -> tuple[Ints, Ints]:
         """Every pair of units that share a side, once, with the lower index first."""
@@ -108,16 +102,21 @@ class Grid:
         """Whether each pair of units touches, along a side or at a corner."""
         return np.asarray((self.neighbours()[first] == np.asarray(second)[..., None]).any(axis=-1))
 
-    def neighbourhood(self, winners: Ints, width: float) -> Floats:
-        """`exp(-grid distance² / width)` from each winner to every unit, shape (n, n_units)."""
+    def neighbourhood(self, winners: Ints, width: float, rows: slice = slice(None)) -> Floats:
+        """`exp(-grid distance² / width)` from each winner to the units of `rows`: (n, units)."""
         row, column = np.divmod(winners, self.columns)
-        down = _gaussian(self.rows, width, self._row_height)[row]
+        down = _gaussian(self.rows, width, self._row_height)[row, rows]
         if self.hexagonal:
-            product = _staggered(self.columns, width)[row % 2, column][:, np.arange(self.rows) % 2]
+            parities = np.arange(self.rows)[rows] % 2
+            product = _staggered(self.columns, width)[row % 2, column][:, parities]
             product *= down[:, :, None]
         else:
             product = np.einsum("ir,ic->irc", down, _gaussian(self.columns, width)[column])
-        return np.asarray(product).reshape(len(winners), self.n_units)
+        return np.asarray(product).reshape(len(winners), down.shape[1] * self.columns)
+
+    def rows_reached(self, width: float, faint: float) -> int:
+        """How many rows above and below a winner its neighbourhood is still `faint` or more."""
+        return int(min(math.sqrt(-math.log(faint) * width) / self._row_height, self.rows))
 
     def blur(self, field: Floats, width: float) -> Floats:
         """Sum a (n_units, k) field around each unit, weighted by `exp(-grid distance² / width)`."""
@@ -155,10 +154,29 @@ def default_grid(n_rows: int, n_classes: int = 0) -> Grid:
 
 
 @lru_cache(maxsize=8)
+def _neighbours(grid: Grid, diagonals: bool) -> Ints:
+    if grid.hexagonal:
+        offsets = np.array(_HEXAGON_SIDES)[grid.coordinates[:, 0] % 2]
+    else:
+        offsets = np.array(_SIDES + _CORNERS if diagonals else _SIDES)
+    cells = grid.coordinates[:, None, :] + offsets
+    inside = ((cells >= 0) & (cells < grid.shape)).all(axis=2)
+    units = np.where(inside, cells[..., 0] * grid.columns + cells[..., 1], NO_UNIT)
+    units.flags.writeable = False
+    return units
+
+
+@lru_cache(maxsize=8)
+def _steps_apart(side: int) -> Ints:
+    steps = np.arange(side)
+    apart: Ints = np.abs(steps[:, None] - steps)
+    return apart
+
+
+@lru_cache(maxsize=8)
 def _gaussian(side: int, width: float, spacing: float = 1.0) -> Floats:
     """`exp(-distance² / width)` along one axis; a neighbourhood is the product of two."""
-    steps = np.arange(side)
-    kernel: Floats = _bell(steps * spacing, width)[np.abs(steps[:, None] - steps)]
+    kernel: Floats = _bell(np.arange(side) * spacing, width).take(_steps_apart(side))
     kernel.flags.writeable = False
     return kernel
 
@@ -175,5 +193,5 @@ def _staggered(columns: int, width: float) -> Floats:
 
 def _bell(distances: Floats, width: float) -> Floats:
     profile: Floats = np.exp(-(distances**2) / width).astype(np.float32)
-    profile[profile < _NEGLIGIBLE] = 0
+    profile[profile < NEGLIGIBLE] = 0
     return profile

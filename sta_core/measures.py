@@ -61,6 +61,15 @@ def class_similarity(trained: TrainedMap, units: Ints, labels: Ints) -> Floats:
     That is its class's mean share of the training rows, over its unit and those at distance 1,
     leaving out empty units. Where all are empty it is the class's prior.
     """
+    shape = trained.class_counts.shape
+    if len(units) <= trained.class_counts.size:
+        return _similarity(trained, units, labels)
+    # With more rows than pairs of a unit and a class, score each pair once.
+    pairs = np.indices(shape).reshape(2, -1)
+    return _similarity(trained, *pairs).reshape(shape)[units, labels]
+
+
+def _similarity(trained: TrainedMap, units: Ints, labels: Ints) -> Floats:
     grid, counts = trained.grid, trained.class_counts
     around = np.column_stack([np.arange(grid.n_units), grid.neighbours(diagonals=False)])[units]
     counted = (around != NO_UNIT) & trained.occupied[around]

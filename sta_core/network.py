@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sta_core.arrays import Arrays, Floats, Ints, squared_norms
+from sta_core.arrays import Arrays, Floats, Ints, squared_norms, with_columns
 from sta_core.grid import Grid
 
 # Exponents stop here: further out, float32 overflows or turns to slow denormals.
@@ -61,15 +61,9 @@ class Network:
         winners = distances.argmin(axis=1)
         return self.hidden(distances, self.grid.neighbourhood(winners, self.width))
 
-    def decode(self, hidden: Floats) -> Floats:
-        """The decoder's reconstruction, shape (n, k)."""
-        return self.decoder_low + self.decoder_span * head_output(self.decoder, hidden)
-
-    def classify(self, hidden: Floats) -> Floats:
-        """The classifier's outputs as shares that sum to 1, shape (n, n_classes)."""
-        outputs = head_output(self.classifier, hidden)
-        shares: Floats = outputs / outputs.sum(axis=1, keepdims=True)
-        return shares
+    def as_values(self, outputs: Floats) -> Floats:
+        """The decoder's outputs as a reconstruction, shape (n, k)."""
+        return self.decoder_low + self.decoder_span * outputs
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         arrays = {name: np.asarray(value) for name, value in vars(self).items() if name != "grid"}
@@ -106,15 +100,47 @@ def squared_distances(values: Floats, prototypes: Floats) -> Floats:
     return distances
 
 
+class Distances:
+    """`squared_distances` for many rows: the product adds the norms too, which saves two passes."""
+
+    def __init__(self, prototypes: Floats) -> None:
+        self._origin = prototypes[len(prototypes) // 2]
+        centred = prototypes - self._origin
+        self._terms = with_columns(centred, squared_norms(centred), 1)
+
+    def of(self, values: Floats) -> Floats:
+        centred = values - self._origin
+        distances: Floats = with_columns(-2 * centred, 1, squared_norms(centred)) @ self._terms.T
+        return distances
+
+
 def nearest(values: Floats, prototypes: Floats) -> Ints:
     """Each row's winning prototype (Eq. 1)."""
     winners: Ints = squared_distances(values, prototypes).argmin(axis=1)
     return winners
 
 
+def runners_up(distances: Floats, winners: Ints) -> Ints:
+    """Each row's second nearest unit. This overwrites the winners' distances."""
+    distances[np.arange(len(winners)), winners] = np.inf
+    second: Ints = distances.argmin(axis=1)
+    return second
+
+
 def head_output(weights: Floats, hidden: Floats) -> Floats:
     """`sigmoid(Vᵀ [H, -1])` (Eq. 4)."""
-    exponent = weights[-1] - hidden @ weights[:-1]
+    return sigmoid(hidden @ weights[:-1], weights[-1])
+
+
+def as_shares(outputs: Floats) -> Floats:
+    """The classifier's outputs as shares that sum to 1."""
+    shares: Floats = outputs / outputs.sum(axis=1, keepdims=True)
+    return shares
+
+
+def sigmoid(inputs: Floats, threshold: Floats) -> Floats:
+    """A head's outputs, from its weighted sums of H."""
+    exponent = threshold - inputs
     np.clip(exponent, -_MAX_EXPONENT, _MAX_EXPONENT, out=exponent)
     output: Floats = 1 / (1 + np.exp(exponent))
     return output

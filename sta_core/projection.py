@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sta_core.arrays import Arrays, Floats, chunks, squared_norms, with_fixed_signs
+from sta_core.imports import one_at_a_time
 from sta_core.rows import Rows
 
 N_COMPONENTS = 64
@@ -35,7 +36,8 @@ class Projection:
             return cls(np.zeros(n_features, np.float32), np.zeros((0, n_features), np.float32))
 
         # Imported here so that narrow data, and applying a saved map, never wait for it.
-        from sklearn.utils.extmath import randomized_svd
+        with one_at_a_time:
+            from sklearn.utils.extmath import randomized_svd
 
         size = min(n_rows, _SAMPLE_ROWS, max(_SAMPLE_CELLS // n_features, N_COMPONENTS))
         chosen = np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))

@@ -1,11 +1,13 @@
 """One chunked pass of rows through a network."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from sta_core.arrays import Floats, Ints, chunks, squared_norms
-from sta_core.network import Network, squared_distances
+from sta_core.bands import banded_output, bands
+from sta_core.network import Distances, Network, as_shares, runners_up
 from sta_core.rows import UNLABELLED, Rows
 
 
@@ -34,22 +36,30 @@ def read_out(network: Network, rows: Rows) -> Readout:
         head_class=np.full(n_rows, UNLABELLED, np.int32),
         head_confidence=np.zeros(n_rows, np.float32),
     )
-    for part in chunks(n_rows, network.grid.n_units):
-        chunk = rows.take(part)
-        distances = squared_distances(chunk.values, network.prototypes)
-        units = distances.argmin(axis=1)
-        hidden = network.hidden(distances, network.grid.neighbourhood(units, network.width))
-        distances[np.arange(len(chunk)), units] = np.inf
-
+    decodes, classifies = network.decoder[:-1].any(), network.classifier[:-1].any()
+    for part, distances in distances_in_chunks(rows.values, network.prototypes):
+        chunk, units = rows.take(part), distances.argmin(axis=1)
+        # A head whose weights are all zero gives every row its threshold's output, whatever H is.
+        layer = list(bands(network, distances, units)) if decodes or classifies else []
         out.unit[part] = units
-        out.second_unit[part] = distances.argmin(axis=1)
+        out.second_unit[part] = runners_up(distances, units)
         out.prototype_error[part] = squared_error(chunk, network.prototypes[units])
-        out.decoder_error[part] = squared_error(chunk, network.decode(hidden))
+        outputs = banded_output(network.decoder, layer if decodes else [], len(chunk))
+        out.decoder_error[part] = squared_error(chunk, network.as_values(outputs))
         if network.n_classes:
-            shares = network.classify(hidden)
-            out.head_class[part] = shares.argmax(axis=1)
-            out.head_confidence[part] = shares.max(axis=1)
+            outputs = banded_output(network.classifier, layer if classifies else [], len(chunk))
+            shares = as_shares(outputs)
+            out.head_class[part] = best = shares.argmax(axis=1)
+            out.head_confidence[part] = shares[np.arange(len(chunk)), best]
     return out
+
+
+def distances_in_chunks(values: Floats, prototypes: Floats) -> Iterator[tuple[slice, Floats]]:
+    """Runs of rows, with their squared distances to every prototype."""
+    distances = Distances(prototypes)
+    # Twice the usual chunk, since the rest of the work is done on small bands of it.
+    for part in chunks(len(values), max(prototypes.shape) // 2):
+        yield part, distances.of(values[part])
 
 
 def squared_error(rows: Rows, estimates: Floats) -> Floats:

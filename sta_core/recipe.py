@@ -7,9 +7,15 @@ from numbers import Integral, Real
 from sta_core.grid import Grid
 
 # Raise this with any change that gives a different map for the same rows and recipe.
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 
 DEFAULT_N0 = 20.0
+
+STEPS = 1000
+SMALL_BATCH = 64
+LARGE_BATCH = 512
+LEAST_LARGE_BATCH = 128
+MOST_SMALL_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -58,12 +64,26 @@ class Recipe:
         return max(DEFAULT_N0, self.n_inf) if self.n0 is None else self.n0
 
     def batch_size(self, n_rows: int) -> int:
-        return min(n_rows, 128 if n_rows > 20_000 else 64)
+        if not is_large(n_rows):
+            return min(n_rows, SMALL_BATCH)
+        if self.epochs is None:
+            return LARGE_BATCH
+        # A short run gives up rows in each step before it gives up steps.
+        return round(min(max(self.epochs * n_rows / STEPS, LEAST_LARGE_BATCH), LARGE_BATCH))
 
     def total_steps(self, n_rows: int) -> int:
         if self.epochs is None:
-            return 2000 if n_rows > 20_000 else 1000
+            return STEPS
         return max(1, round(self.epochs * n_rows / self.batch_size(n_rows)))
+
+    def rows_seen(self, n_rows: int) -> int:
+        """The run's length in rows, counting repeats."""
+        return self.total_steps(n_rows) * self.batch_size(n_rows)
+
+
+def is_large(n_rows: int) -> bool:
+    """Whether a table has rows enough for large batches, and the schedule that suits them."""
+    return n_rows > MOST_SMALL_ROWS
 
 
 def _is_finite(value: object) -> bool:

@@ -8,7 +8,7 @@ from sta_core.arrays import Ints
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
 
-# Rows seen × units × outputs: a few seconds, and a little more than a default run on MNIST.
+# Rows seen × units × outputs: a few seconds, and over half of a default run on MNIST.
 MAX_TRAINING_WORK = 3e10
 # What a unit's response costs, counted in outputs.
 _RESPONSE_WORK = 30
@@ -23,7 +23,7 @@ def within_budget(recipe: Recipe, rows: Rows) -> Recipe:
     """The recipe itself, or a shorter run of it where it would take too long to repeat."""
     outputs = rows.values.shape[1] + rows.n_classes + _RESPONSE_WORK
     affordable = MAX_TRAINING_WORK / (recipe.grid.n_units * outputs)
-    if recipe.total_steps(len(rows)) * recipe.batch_size(len(rows)) <= affordable:
+    if recipe.rows_seen(len(rows)) <= affordable:
         return recipe
     return replace(recipe, epochs=affordable / len(rows))
 

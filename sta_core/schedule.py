@@ -15,10 +15,34 @@ CLASSIFIER_RATE = 0.032
 BLUR = 0.7
 ANCHOR_AT_KAPPA_0 = 0.09
 ANCHOR_AT_KAPPA_1 = 0.008
-# A linear fade would leave most of the map's change to the last quarter of kappa's range.
-ANCHOR_FADE = 1.3
+# At this topographic error the anchor has its usual strength. It goes with the error's cube.
+USUAL_DISORDER = 0.14
+LEAST_GRIP, MOST_GRIP = 0.25, 5.0
 # The prototypes' rate grows with n_units / n_inf, up to this value of it.
 MAX_FINENESS = 250
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The part of the schedule that depends on the table's size.
+
+    Attributes:
+        narrowing: the share of the run over which the neighbourhood narrows.
+        slowing: the share of the run, at its end, over which the rates fall.
+        output: multiplies the heads' rates.
+        anchor_fade: the power of 1 - kappa. A linear fade would leave most of the map's change to
+            the last quarter of kappa's range.
+    """
+
+    narrowing: float
+    slowing: float
+    output: float
+    anchor_fade: float
+
+
+SMALL = Tuning(narrowing=1, slowing=0.5, output=1, anchor_fade=1.3)
+# Large batches order a map sooner, which leaves more of the run for the labels to sharpen it.
+LARGE = Tuning(narrowing=0.25, slowing=0.7, output=2, anchor_fade=2.5)
 
 
 @dataclass(frozen=True)
@@ -32,21 +56,32 @@ class Rates:
     blur_width: float
 
 
-def width_at(progress: float, recipe: Recipe) -> float:
+def width_at(progress: float, recipe: Recipe, *, large: bool = False) -> float:
     """S(t) of Eq. 3, but on a logarithmic scale, which leaves longer for the fine detail."""
-    remaining = (1 + math.cos(math.pi * progress)) / 2
+    narrowed = min(1.0, progress / (LARGE if large else SMALL).narrowing)
+    remaining = (1 + math.cos(math.pi * narrowed)) / 2
     return float(recipe.n_inf * (recipe.initial_width / recipe.n_inf) ** remaining)
 
 
-def rates_at(progress: float, recipe: Recipe, kappa: float, n_classes: int) -> Rates:
-    width = width_at(progress, recipe)
-    pace = min(1.0, 2 * (1 - progress))
+def rates_at(
+    progress: float,
+    recipe: Recipe,
+    kappa: float,
+    n_classes: int,
+    *,
+    large: bool = False,
+    disorder: float | None = None,
+) -> Rates:
+    """`disorder` is the batch's topographic error, if it has rows enough to measure one."""
+    tuning, width = LARGE if large else SMALL, width_at(progress, recipe, large=large)
+    pace = min(1.0, (1 - progress) / tuning.slowing)
     # On a coarse map each unit gets a steady gradient, which would drive it out of the data.
     fineness = min(recipe.grid.n_units / recipe.n_inf, MAX_FINENESS)
     # A wide neighbourhood sums many units, and at the full rate would saturate the outputs.
-    output = float(recipe.output_rate * pace * recipe.n_inf / width)
-    fade = (1 - kappa) ** ANCHOR_FADE
-    anchor = ANCHOR_AT_KAPPA_1 + (ANCHOR_AT_KAPPA_0 - ANCHOR_AT_KAPPA_1) * fade
+    output = float(tuning.output * recipe.output_rate * pace * recipe.n_inf / width)
+    fade = (1 - kappa) ** tuning.anchor_fade
+    least_anchor = ANCHOR_AT_KAPPA_1 * _grip(disorder)
+    anchor = least_anchor + (ANCHOR_AT_KAPPA_0 - least_anchor) * fade
     return Rates(
         prototypes=float(PROTOTYPE_RATE * recipe.prototype_rate * math.sqrt(fineness) * pace),
         decoder=DECODER_RATE * output,
@@ -55,3 +90,10 @@ def rates_at(progress: float, recipe: Recipe, kappa: float, n_classes: int) -> R
         anchor=float(anchor * recipe.anchor * (1 + pace) / 2),
         blur_width=BLUR * width,
     )
+
+
+def _grip(disorder: float | None) -> float:
+    """The anchor costs accuracy, so it lets go of an ordered map and tightens on a tangled one."""
+    if disorder is None:
+        return 1.0
+    return min(max((disorder / USUAL_DISORDER) ** 3, LEAST_GRIP), MOST_GRIP)

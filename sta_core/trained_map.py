@@ -1,16 +1,16 @@
 """A network in use: placing, classifying and reconstructing rows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sta_core.arrays import Arrays, Floats, Ints, chunks, nest, unnest
+from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
+from sta_core.bands import banded_output, bands
 from sta_core.grid import Grid
-from sta_core.network import Network, nearest
-from sta_core.readout import Readout, read_out
+from sta_core.network import Network, as_shares
+from sta_core.readout import Readout, distances_in_chunks, read_out
 from sta_core.rows import UNLABELLED, Rows
 
 
@@ -103,7 +103,7 @@ class TrainedMap:
         """Shape (n, n_classes). All zeros if no training row had a label."""
         network = self.network
         if network.classifier_trained:
-            return self._from_hidden(rows, network.classify, network.n_classes)
+            return as_shares(self._outputs(network.classifier, rows))
         if not self.class_counts.any():
             return np.zeros((len(rows), network.n_classes), np.float32)
         return self.class_shares()[self._voters(rows, winning_units(rows.values, self.prototypes))]
@@ -111,12 +111,16 @@ class TrainedMap:
     def reconstruct(self, rows: Rows) -> Floats:
         """Shape (n, k), in the space of `rows.values`."""
         if self.network.decoder_trained:
-            return self._from_hidden(rows, self.network.decode, self.prototypes.shape[1])
+            return self.network.as_values(self._outputs(self.network.decoder, rows))
         return self.prototypes[winning_units(rows.values, self.prototypes)]
 
     def activation(self, rows: Rows) -> Floats:
         """H, shape (n, n_units)."""
-        return self._from_hidden(rows, lambda hidden: hidden, self.grid.n_units)
+        hidden = np.zeros((len(rows), self.grid.n_units), np.float32)
+        for part, distances in distances_in_chunks(rows.values, self.prototypes):
+            for band in bands(self.network, distances, distances.argmin(axis=1)):
+                hidden[part][band.rows, band.units] = band.hidden
+        return hidden
 
     def unit_classes(self) -> Ints:
         """The class predicted for each unit's prototype."""
@@ -133,20 +137,23 @@ class TrainedMap:
         """Each row's nearest unit that holds a labelled training row."""
         occupied = self.occupied
         strays = ~occupied[units]
+        if not strays.any():
+            return units
         voters = units.copy()
         among_occupied = winning_units(rows.values[strays], self.prototypes[occupied])
         voters[strays] = np.flatnonzero(occupied)[among_occupied]
         return voters
 
-    def _from_hidden(self, rows: Rows, head: Callable[[Floats], Floats], width: int) -> Floats:
-        outputs = np.empty((len(rows), width), np.float32)
-        for part in chunks(len(rows), self.grid.n_units):
-            outputs[part] = head(self.network.activation(rows.values[part]))
+    def _outputs(self, head: Floats, rows: Rows) -> Floats:
+        outputs = np.empty((len(rows), head.shape[1]), np.float32)
+        for part, distances in distances_in_chunks(rows.values, self.prototypes):
+            layer = list(bands(self.network, distances, distances.argmin(axis=1)))
+            outputs[part] = banded_output(head, layer, len(distances))
         return outputs
 
 
 def winning_units(values: Floats, prototypes: Floats) -> Ints:
     units = np.empty(len(values), np.int32)
-    for part in chunks(len(values), len(prototypes)):
-        units[part] = nearest(values[part], prototypes)
+    for part, distances in distances_in_chunks(values, prototypes):
+        units[part] = distances.argmin(axis=1)
     return units

@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sta_core.adam import Moments, descend
+from sta_core.anchor import blurred_pull, pull
 from sta_core.arrays import Arrays, Floats, nest, unnest
+from sta_core.banded_gradients import BandedGradients, banded_gradients
 from sta_core.batches import batch_index
-from sta_core.gradients import gradients, weighted_offsets
+from sta_core.gradients import DenseGradients, gradients
 from sta_core.initialisation import class_weights, initial_network
 from sta_core.network import Network
-from sta_core.recipe import Recipe
+from sta_core.recipe import Recipe, is_large
 from sta_core.rows import Rows
 from sta_core.schedule import rates_at, width_at
 
@@ -89,7 +91,7 @@ def advance(state: TrainingState, rows: Rows, recipe: Recipe, steps: int) -> Tra
     with np.errstate(all="ignore"):  # Overflow is reported once, below.
         for step in range(state.step, min(state.step + steps, total)):
             batch = rows.take(batch_index(len(rows), size, recipe.seed, step))
-            state = take_step(state, batch, recipe, total)
+            state = take_step(state, batch, recipe, total, large=is_large(len(rows)))
     _require_finite(state)
     return state
 
@@ -99,11 +101,20 @@ def train(rows: Rows, recipe: Recipe) -> TrainingState:
     return advance(start(rows, recipe), rows, recipe, recipe.total_steps(len(rows)))
 
 
-def take_step(state: TrainingState, batch: Rows, recipe: Recipe, total: int) -> TrainingState:
-    """One step of `total`: descend the loss, then let the anchor pull the map into order."""
+def take_step(
+    state: TrainingState, batch: Rows, recipe: Recipe, total: int, *, large: bool = False
+) -> TrainingState:
+    """One step of `total`: descend the loss, then let the anchor pull the map into order.
+
+    A `large` table has a schedule of its own, and batches that are worth sorting into bands.
+    """
     network, step = state.network, state.step + 1
-    rates = rates_at(state.step / total, recipe, state.kappa, network.n_classes)
-    gradient = gradients(network, batch, state.kappa, state.class_weights)
+    inputs = network, batch, state.kappa, state.class_weights
+    gradient = banded_gradients(*inputs) if large else gradients(*inputs)
+    disorder = gradient.disorder if isinstance(gradient, BandedGradients) else None
+    rates = rates_at(
+        state.step / total, recipe, state.kappa, network.n_classes, large=large, disorder=disorder
+    )
 
     prototypes, prototype_moments = descend(
         network.prototypes,
@@ -120,10 +131,10 @@ def take_step(state: TrainingState, batch: Rows, recipe: Recipe, total: int) -> 
     )
     network = replace(
         network,
-        prototypes=_anchored(prototypes, batch, gradient.neighbourhood, rates.anchor),
+        prototypes=_anchored(prototypes, network, batch, gradient, rates.anchor),
         decoder=decoder,
         classifier=classifier,
-        width=width_at(step / total, recipe),
+        width=width_at(step / total, recipe, large=large),
         decoder_trained=gradient.decoder is not None,
         classifier_trained=gradient.classifier is not None,
     )
@@ -137,14 +148,20 @@ def take_step(state: TrainingState, batch: Rows, recipe: Recipe, total: int) -> 
     )
 
 
-def _anchored(prototypes: Floats, batch: Rows, neighbourhood: Floats, strength: float) -> Floats:
-    """The prototypes after a batch Kohonen pull toward the rows that landed near them."""
+def _anchored(
+    prototypes: Floats,
+    before: Network,
+    batch: Rows,
+    gradient: DenseGradients | BandedGradients,
+    strength: float,
+) -> Floats:
     if strength == 0:
         return prototypes
-    mass = neighbourhood.sum(axis=0)
-    # No unit is pulled past the mean of its rows, however many of them crowd on it.
-    shares = neighbourhood / np.maximum(mass.mean() / strength, mass)
-    return prototypes + weighted_offsets(shares, batch.values, prototypes)
+    if isinstance(gradient, DenseGradients):
+        return prototypes + pull(prototypes, batch.values, gradient.neighbourhood, strength)
+    return prototypes + blurred_pull(
+        prototypes, batch.values, gradient.winners, before.grid, before.width, strength
+    )
 
 
 def _require_finite(state: TrainingState) -> None:

@@ -63,9 +63,10 @@ def score_map(
 def shortened(recipe: Recipe, rows: Rows) -> tuple[Recipe, str]:
     """A run short enough to repeat, the same for every kind of map, and a remark if it is cut."""
     row_work = recipe.grid.n_units * (rows.values.shape[1] + rows.n_classes + _RESPONSE_WORK)
-    seen = np.clip(ENOUGH_EPOCHS * len(rows), LEAST_WORK / row_work, MOST_WORK / row_work)
-    shorter = replace(recipe, epochs=float(seen / len(rows)))
-    steps, full = shorter.total_steps(len(rows)), recipe.total_steps(len(rows))
-    if steps >= full:
+    allowed = np.clip(ENOUGH_EPOCHS * len(rows), LEAST_WORK / row_work, MOST_WORK / row_work)
+    shorter = replace(recipe, epochs=float(allowed / len(rows)))
+    seen, full = shorter.rows_seen(len(rows)), recipe.rows_seen(len(rows))
+    if seen >= full:
         return recipe, ""
-    return shorter, f"trained for {steps:,} of {full:,} steps"
+    size = recipe.batch_size(len(rows))
+    return shorter, f"trained for {seen // size:,} of {full // size:,} steps"

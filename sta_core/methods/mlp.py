@@ -11,7 +11,7 @@ from sta_core.arrays import Floats
 from sta_core.batches import batch_index
 from sta_core.initialisation import class_weights, initial_network
 from sta_core.methods.fitted import Fitted
-from sta_core.recipe import Recipe
+from sta_core.recipe import LEAST_LARGE_BATCH, SMALL_BATCH, Recipe, is_large
 from sta_core.rows import UNLABELLED, Rows
 
 HIDDEN_UNITS = 64
@@ -53,7 +53,8 @@ def classifier(rows: Rows, recipe: Recipe) -> Fitted:
 def fit_mlp(rows: Rows, recipe: Recipe, kappa: float) -> Fitted:
     """Only the recipe's seed matters: its other settings are a grid's."""
     start, spread = initial_network(rows, recipe)
-    mean, size = rows.values.mean(axis=0), recipe.batch_size(len(rows))
+    mean = rows.values.mean(axis=0)
+    size = min(len(rows), LEAST_LARGE_BATCH if is_large(len(rows)) else SMALL_BATCH)
     targets = Targets(start.decoder_low, start.decoder_span, class_weights(rows), kappa)
     layers = random_layers(len(mean), len(mean) + rows.n_classes, recipe.seed)
     # Each output starts at its target's mean, as the STA's do.
