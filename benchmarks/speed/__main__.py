@@ -8,10 +8,20 @@ from collections.abc import Callable, Iterable, Sequence
 
 import click
 
+from benchmarks.speed import against_soms, against_umap, scaling, step
 from benchmarks.speed.results import HEADER, Result
 
 # Each entry measures when called, and yields one line of the table or several.
-ROWS: dict[str, Callable[[], Iterable[Result]]] = {}
+ROWS: dict[str, Callable[[], Iterable[Result]]] = {
+    "supervised": against_umap.supervised,
+    "mixed": against_umap.mixed,
+    "placing": against_umap.placing,
+    "minisom": against_soms.minisom,
+    "fastersom": against_soms.fastersom,
+    "step": step.large,
+    "small-step": step.small,
+    "million": scaling.million,
+}
 
 
 @click.command(help=__doc__)
