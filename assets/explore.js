@@ -255,6 +255,7 @@ export function followLesson({ index, playback, row }, pinned) {
   updateLink({ step: index + 1 });
   page.pointer.pin(row && row - 1);
   page.show();
+  return index + 1;
 }
 
 export function pinTyped(number) {

@@ -1,6 +1,6 @@
 """Measure how often a cluster keeps its number from one run to another.
 
-    python benchmarks/cluster_numbers.py
+    python -m benchmarks.cluster_numbers
 
 Each data set gets a map for every seed (with its own split) and kappa, clustered both by k-means
 and by watershed. Over every two clusterings, a figure is the share of the matching clusters that

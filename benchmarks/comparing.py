@@ -1,6 +1,6 @@
 """Measure the verdict, the suggested κ, who moved, suspect labels and the other methods.
 
-    python benchmarks/comparing.py [PART]...
+    python -m benchmarks.comparing [PART]...
 
 It exits 1 if the verdict or the suspect labels miss their target.
 """

@@ -1,6 +1,6 @@
 """Changing the overlay or k on a 50x50 map of MNIST, beside scikit-learn's k-means.
 
-uv run python benchmarks/overlays.py
+uv run python -m benchmarks.overlays
 """
 
 import sys

@@ -1,6 +1,6 @@
 """From a CSV file to a finished map, beside `pandas.read_csv` on the same file.
 
-uv run python benchmarks/own_data.py
+uv run python -m benchmarks.own_data
 """
 
 import os

@@ -1,6 +1,6 @@
 """Time the pictures' features, and score the multi-net on held-out pictures.
 
-    python benchmarks/pictures.py [--seeds N] [--kappa K]
+    python -m benchmarks.pictures [--seeds N] [--kappa K]
 
 It exits 1 if the features are too slow, or the multi-net does not clearly beat the commonest.
 """

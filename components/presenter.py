@@ -67,10 +67,7 @@ def dialogs() -> list[Component]:
     ]
     inviting = [
         html.Div(id="qr-code"),
-        dmc.TextInput(id="class-link", label="The link, which you can correct", debounce=400),
-        hint(
-            "It opens this view, and holds the server's token: whoever has it can use the server."
-        ),
+        dmc.TextInput(id="class-link", label="The link, if you need to correct it", debounce=400),
     ]
     return [
         dcc.Store(id="own-link"),
@@ -121,7 +118,10 @@ def draw_code(link: str) -> list[Any]:
         code = segno.make_qr(link)
     except segno.DataOverflowError:
         return [problem("This link is too long for a QR code.")]
-    return [html.Img(src=code.svg_data_uri(light="#fff", omitsize=True), alt="QR code of the link")]
+    return [
+        html.Img(src=code.svg_data_uri(light="#fff", omitsize=True), alt="QR code of the link"),
+        hint("It opens this view. It holds the token, so whoever has it can use the server."),
+    ]
 
 
 browser_callback(

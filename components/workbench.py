@@ -47,7 +47,12 @@ def layout(studies: Mapping[str, Study], query: Mapping[str, str]) -> html.Div:
     tabs = [dmc.TabsTab(study.title, value=name) for name, study in studies.items()]
     stage = [
         html.Div(linked.notice()),
-        dmc.Tabs(dmc.TabsList(tabs), id="study", value=chosen),
+        # Each tab must name a panel, though all draw in the one below.
+        dmc.Tabs(
+            [dmc.TabsList(tabs), *(dmc.TabsPanel([], value=name) for name in studies)],
+            id="study",
+            value=chosen,
+        ),
         html.Div(id="introduction"),
         html.Div([gallery.layout(), html.Div(id="findings", className="stack")], className="fill"),
     ]

@@ -17,6 +17,7 @@ from sta_core.arrays import Arrays, Ints, nest, unnest
 from sta_core.trained_map import Placement, TrainedMap
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.table import Table
 from sta_explorer.service.archive import json_array, json_value, read_arrays, replacing
 from sta_explorer.service.layouts import Reading
 from sta_explorer.service.pipeline import Pipeline
@@ -36,10 +37,12 @@ class SavedMap:
     map: TrainedMap
     unit_clusters: Ints
 
-    def apply(self, table: pd.DataFrame | str | Path) -> pd.DataFrame:
+    def apply(self, table: pd.DataFrame | Table | str | Path) -> pd.DataFrame:
         """The table, or the one in this file, with each row's place and prediction added."""
-        if not isinstance(table, pd.DataFrame):
-            table = Reading().read(Path(table)).frame
+        if isinstance(table, str | Path):
+            table = Reading().read(Path(table))
+        if isinstance(table, Table):
+            table = table.frame_for(self.pipeline.preprocessor.features)
         named = table.rename(columns=str)
         placement = self.map.place(self.pipeline.rows(named))
         reasons = self._reasons_for_doubt(named, placement)

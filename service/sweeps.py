@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sta_core.reality import VERDICT_KAPPA, Suggestion, Verdict, judge, suggest_kappa
+from sta_explorer.data.cells import counted, distinct_texts
 from sta_explorer.service.jobs import STILL, Job
 from sta_explorer.service.result import Result
 from sta_explorer.service.settings import RANGES, Range, RunSettings
@@ -85,7 +86,12 @@ class Sweep:
 
 def verdict_on(result: Result) -> Verdict:
     held, predicted = result.is_held_out, result.placement.predicted
-    return judge(result.labels[~held], predicted[~held], result.labels[held], predicted[held])
+    column, groups = result.dataset.group, None
+    if column is not None:
+        codes, names = distinct_texts(result.dataset.table[column][held])
+        groups = np.where(codes < 0, len(names) + np.arange(len(codes)), codes)  # Each on its own.
+    parts = result.labels[~held], predicted[~held], result.labels[held], predicted[held]
+    return judge(*parts, groups)
 
 
 def verdict_sentence(verdict: Verdict) -> str:
@@ -100,9 +106,11 @@ def verdict_evidence(verdict: Verdict, logistic: float | None) -> str:
     if verdict.held_out_score is None:
         return "No held-out row has a label."
     beside = "" if logistic is None else f" Logistic regression scores {logistic:.0%}."
+    groups = verdict.held_out_groups
+    tested = counted(groups or verdict.held_out_rows, f"held-out {'group' if groups else 'row'}")
     return (
         f"At κ = {VERDICT_KAPPA:g} it scores {verdict.held_out_score:.0%} balanced accuracy on "
-        f"{verdict.held_out_rows:,} held-out rows; chance is {verdict.chance:.0%} "
+        f"{tested}; chance is {verdict.chance:.0%} "
         f"(p ≤ {verdict.p_value:.3g}).{beside}"
     )
 

@@ -20,6 +20,8 @@ VERDICT_KAPPA = 1.0
 VERDICT_LEVEL = 0.01
 PERMUTATIONS = 999
 MOST_TESTED_ROWS = 2_000
+# Labels belong to groups if this share of the rows is in groups with one label.
+PURE_SHARE = 0.8
 MOST_LOGISTIC_ROWS = 20_000
 # The chance of suggesting any κ when none is better than 0.
 SUGGESTION_LEVEL = 0.05
@@ -35,6 +37,7 @@ class Verdict:
         p_value: 1 where there is nothing to permute.
         chance: one over the number of classes that are scored.
         held_out_rows: how many have a label.
+        held_out_groups: how many groups were tested in their place, if any were.
     """
 
     kind: Kind
@@ -43,6 +46,7 @@ class Verdict:
     train_score: float | None
     chance: float
     held_out_rows: int
+    held_out_groups: int | None = None
 
 
 @dataclass(frozen=True)
@@ -56,11 +60,23 @@ class Suggestion:
 
 
 def judge(
-    train_labels: Ints, train_predicted: Ints, held_labels: Ints, held_predicted: Ints
+    train_labels: Ints,
+    train_predicted: Ints,
+    held_labels: Ints,
+    held_predicted: Ints,
+    held_groups: Ints | None = None,
 ) -> Verdict:
-    """Test the held-out predictions against their labels, shuffled. Unlabelled rows are skipped."""
+    """Test the held-out predictions against their labels, shuffled. Unlabelled rows are skipped.
+
+    Where a label belongs to a whole group, as a diagnosis does to a patient, its rows are one piece
+    of evidence, and the group's commonest prediction is tested.
+    """
     train_labels, train_predicted = _labelled(train_labels, train_predicted)
     labels, predicted = _labelled(held_labels, held_predicted)
+    n_rows, votes = len(labels), None
+    if held_groups is not None and n_rows:
+        votes = _group_votes(labels, predicted, held_groups[held_labels != UNLABELLED])
+    labels, predicted = votes or (labels, predicted)
     p_value = _permutation_p_value(labels, predicted)
     kind: Kind = "real"
     if p_value >= VERDICT_LEVEL:
@@ -72,7 +88,8 @@ def judge(
         held_out_score=balanced_accuracy(labels, predicted),
         train_score=balanced_accuracy(train_labels, train_predicted),
         chance=1 / max(n_classes, 1),
-        held_out_rows=len(labels),
+        held_out_rows=n_rows,
+        held_out_groups=len(labels) if votes else None,
     )
 
 
@@ -128,6 +145,18 @@ def suggest_kappa(
     best = np.where(sure, mean, -np.inf).argmax()
     chosen = int((sure & (mean >= mean[best] - standard_error[best])).argmax())
     return Suggestion(kappas[chosen], float(mean[chosen]), float(p_values[chosen]), splits)
+
+
+def _group_votes(labels: Ints, predicted: Ints, groups: Ints) -> tuple[Ints, Ints] | None:
+    """Each group's commonest label and prediction, or None if labels vary within groups."""
+    _, groups = np.unique(groups, return_inverse=True)
+    counts = np.zeros((2, groups.max() + 1, max(labels.max(), predicted.max()) + 1), np.int32)
+    np.add.at(counts[0], (groups, labels), 1)
+    np.add.at(counts[1], (groups, predicted), 1)
+    is_pure = np.count_nonzero(counts[0], axis=1) == 1
+    if is_pure[groups].mean() < PURE_SHARE:
+        return None
+    return counts[0].argmax(axis=1), counts[1].argmax(axis=1)
 
 
 def _labelled(labels: Ints, predicted: Ints) -> tuple[Ints, Ints]:

@@ -34,12 +34,11 @@ def jobs(question: Question) -> list[Job]:
 
 
 @lru_cache(maxsize=2)
-def _multinet(runs: Runs, look: str, words: str) -> tuple["MultiNet", dict[str, dict[str, Any]]]:
+def _multinet(runs: Runs, look: str, words: str) -> "MultiNet":
     with one_at_a_time:
         from sta_explorer.service.multinet import MultiNet
 
-    net = MultiNet(runs.result(look), runs.result(words))
-    return net, net.scores()
+    return MultiNet(runs.result(look), runs.result(words))
 
 
 def findings(question: Question, state: BatchState) -> Findings:
@@ -50,21 +49,19 @@ def findings(question: Question, state: BatchState) -> Findings:
     if len(state.done) < len(SIDES):
         return Findings(panels, columns=2)
     ids = [state.done[job].id for job in state.jobs]
-    net, scores = _multinet(current_runs(), *ids)
+    net = _multinet(current_runs(), *ids)
     held_out = np.random.default_rng(0).permutation(np.flatnonzero(net.look.is_held_out))
     asking = [
         dmc.TextInput(id="words", label="Type words, to get pictures", debounce=400),
         hint("Or pick a picture, here or on a map, to get words."),
         _thumbnails(net, held_out[:EXAMPLES].tolist(), "example"),
-        dcc.Upload(
-            dmc.Button("Use a picture of yours", variant="default", size="xs"),
-            id="own-picture",
-            accept="image/*",
+        # A click on the label reaches the file input, which also takes the keyboard's focus.
+        html.Label(
+            dcc.Upload(
+                "Use a picture of yours", id="own-picture", accept="image/*", disable_click=True
+            ),
+            className="text-button choose-file",
         ),
-    ]
-    rows = [
-        [method, *("–" if (p := scores[task][method]) is None else f"{p:.0%}" for task in scores)]
-        for method in scores["annotation"]
     ]
     parts = [
         dcc.Store(id="multinet-runs", data=ids),
@@ -76,9 +73,21 @@ def findings(question: Question, state: BatchState) -> Findings:
             className="stack",
             role="status",
         ),
-        html.Div(plain_table([term("Precision at 5"), "To words", "To pictures"], rows)),
+        html.Div(_scores(net)),
     ]
     return Findings(panels, 2, [html.Div(parts, className="multinet")])
+
+
+def _scores(net: "MultiNet") -> Any:
+    try:
+        scores = net.scores()
+    except InputError as error:
+        return hint(str(error))
+    rows = [
+        [method, *(f"{task[method]:.0%}" for task in scores.values())]
+        for method in scores["annotation"]
+    ]
+    return plain_table([term("Precision at 5"), "To words", "To pictures"], rows)
 
 
 def _thumbnails(net: "MultiNet", rows: Sequence[int], place: str) -> html.Div:
@@ -109,7 +118,7 @@ def recall(
     asked = ctx.triggered_id
     if not asked or not ctx.triggered[0]["value"]:
         raise PreventUpdate
-    net, _ = _multinet(current_runs(), *ids)
+    net = _multinet(current_runs(), *ids)
     try:
         if asked == "words":
             found = net.illustrate(words or "")

@@ -109,7 +109,7 @@ def _apply(source: str | None, data: str | None) -> list[Any]:
             html.H2(about),
             html.P(f"Choose a table with the columns {needs}{'…' if more else '.'}"),
         ]
-    rows = saved.apply(table.frame)
+    rows = saved.apply(table)
     flagged = int(rows["unfamiliar"].sum())
     verdict = (
         f"{counted(flagged, 'row')} unlike anything in training, listed first and drawn as crosses."

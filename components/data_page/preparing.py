@@ -37,7 +37,7 @@ SHOWN = (
 
 
 def layout(query: Mapping[str, str]) -> html.Div:
-    linked = query.get("data", "")
+    linked = current_runs().library.locate(query.get("data", ""))
     source = [
         drop_zone("dropped-table", "Drop a table here, or choose a file", FORMATS),
         source_picker("table-picker", "Or open one", []),

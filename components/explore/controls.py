@@ -1,6 +1,6 @@
 """The settings column. Any change claims the run that the settings now describe."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -43,7 +43,9 @@ SWITCHES = {
 FOR_TEXT = ("terms", "partitioned")
 
 
-def layout(linked: LinkedRun, shown: Collection[str] | None) -> list[Component]:
+def layout(
+    linked: LinkedRun, shown: Collection[str] | None, verdict: Sequence[Component]
+) -> list[Component]:
     """Controls that are not `shown` stay in the page, hidden, since they hold the settings."""
     props = _data_dependent_props(linked)
     grid = [
@@ -67,7 +69,7 @@ def layout(linked: LinkedRun, shown: Collection[str] | None) -> list[Component]:
         dmc.Button("Train", id="train"),
         dmc.Button("Export", id="export", variant="default"),
     ]
-    groups = {
+    groups: dict[str, Sequence[Any]] = {
         "data": [data_picker("data", linked), html.Div(id="about-data", **props["about-data"])],
         "label": [
             dmc.Select(id="label", label=term("Label"), allowDeselect=False, **props["label"]),
@@ -78,6 +80,7 @@ def layout(linked: LinkedRun, shown: Collection[str] | None) -> list[Component]:
         ],
         "kappa": [_kappa_slider(linked.settings.kappa, **props["kappa"])],
         "shuffled": on_its_own,
+        "verdict": verdict,
         "grid": [html.Div(grid, className="grid-size")],
         "advanced": [html.Details(more, open=bool(is_changed))],
         "actions": [html.Div(actions, className="pair")],

@@ -20,9 +20,9 @@ BATCH = "follow-up"
 MOST_IDLE_WORK = 40_000_000
 
 
-def layout(*, hides_verdict: bool) -> list[Component]:
+def layout() -> list[Component]:
     return [
-        html.Div(id="verdict", role="status", hidden=hides_verdict),
+        html.Div(id="verdict", role="status"),
         dcc.Store(id="finished"),
         dcc.Store(id="sweep"),
         poll("follow-up-poll"),

@@ -63,8 +63,8 @@ def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
     )
 
 
-def layout(view: View, *, hides_pickers: bool) -> list[Component]:
-    pickers = [
+def _pickers(view: View) -> list[Component]:
+    return [
         dmc.Select(
             id="show",
             label=term("Show"),
@@ -89,6 +89,9 @@ def layout(view: View, *, hides_pickers: bool) -> list[Component]:
         ),
         *selecting.search_box(),
     ]
+
+
+def layout(view: View, *, hides_pickers: bool) -> list[Component]:
     tools = [
         icon_button("lasso", "Drag to select rows", id="tool-lasso"),
         icon_button("unit", "Click to select a unit", id="tool-unit"),
@@ -108,7 +111,7 @@ def layout(view: View, *, hides_pickers: bool) -> list[Component]:
         dcc.Store(id="layers"),
         html.Div(id="problem"),
         html.Div(id="layer-problem"),
-        html.Div(pickers, className="pickers", hidden=hides_pickers),
+        html.Div(_pickers(view), className="pickers", hidden=hides_pickers),
         html.Div(
             [
                 html.Div(

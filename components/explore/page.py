@@ -39,11 +39,7 @@ def layout(
     view = map_panel.read_view(query, linked)
     shown = presenter.chosen_controls(query, linked) if "present" in query else shown
     readings = _readings(view.row, linked.choice(query, "panel", PANELS))
-    settings = [
-        guide,
-        *controls.layout(linked, shown),
-        *follow_up.layout(hides_verdict=is_hidden("verdict", shown)),
-    ]
+    settings = [guide, *controls.layout(linked, shown, follow_up.layout())]
     stage = [
         html.Div(linked.notice(), id="link-problem"),
         *map_panel.layout(view, hides_pickers=is_hidden("view", shown)),

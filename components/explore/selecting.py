@@ -8,6 +8,7 @@ from dash import Input, Output, State, callback, ctx, dcc, no_update
 from dash.development.base_component import Component
 
 from sta_core.arrays import Ints
+from sta_core.imports import one_at_a_time
 from sta_explorer.components import layers
 from sta_explorer.components.context import current_runs
 from sta_explorer.components.widgets import term
@@ -54,7 +55,8 @@ def _swept(view: RunView, gesture: dict[str, Any]) -> Ints:
     rows = drawn_rows(len(view.labels), every=True)
     units = view.placed().unit[rows]
     if "polygon" in gesture:
-        from matplotlib.path import Path  # slow to import
+        with one_at_a_time:
+            from matplotlib.path import Path
 
         inside = Path(gesture["polygon"]).contains_points(drawn_places(view.map.grid, units))
     elif "units" in gesture:

@@ -62,7 +62,7 @@ FORMING = Lesson(
             playback="start",
         ),
         Step(
-            title="It shrinks, then spreads",
+            title="The sheet bends",
             look="Watch the grid as it trains. A winning unit drags its neighbours along, and the "
             "neighbourhood starts wide and narrows.",
             question="Where do most prototypes end up?",

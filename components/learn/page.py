@@ -145,4 +145,10 @@ def turn_page(_back: int, _next: int, place: dict[str, Any]) -> tuple[Any, ...]:
     return _place(name, index), _words(name, index), *_buttons(name, index)
 
 
-browser_callback("explore", "followLesson", Input("lesson-place", "data"), State("pinned", "data"))
+browser_callback(
+    "explore",
+    "followLesson",
+    Output("lesson-words", "data-step"),
+    Input("lesson-place", "data"),
+    State("pinned", "data"),
+)

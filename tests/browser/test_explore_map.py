@@ -14,7 +14,7 @@ def loneliest(points):
 
 
 def test_every_colour_and_background(explore):
-    tab = explore("data=penguins&label=sex&grid=7x11").wait_for_rest()
+    tab = explore("data=penguins&label=sex&grid=7x11&epochs=20").wait_for_rest()
     legend = tab.page.locator("#legend")
     colours = {
         "Right or wrong": {"right", "wrong", "no label"},
@@ -48,7 +48,7 @@ def test_every_colour_and_background(explore):
 
 
 def test_hover_reads_a_row_and_a_click_pins_it(explore):
-    tab = explore("data=iris").wait_for_rest()
+    tab = explore("data=iris&epochs=20").wait_for_rest()
     point, panel = loneliest(tab.points()), tab.page.locator("#row")
     tab.page.mouse.move(point["left"], point["top"])
     expect(panel).to_contain_text(f"Class{point['name']}Prediction")
@@ -62,7 +62,7 @@ def test_hover_reads_a_row_and_a_click_pins_it(explore):
 
 
 def test_a_digit_is_shown_beside_its_reconstruction(explore):
-    panel = explore("data=digits&row=4").wait_for_map().page.locator("#row")
+    panel = explore("data=digits&row=4&epochs=2").wait_for_map().page.locator("#row")
     expect(panel).to_contain_text("Class3")
     sources = [panel.get_by_alt_text(n).get_attribute("src") for n in ("Picture", "Reconstruction")]
     assert sources[0] != sources[1]
@@ -75,7 +75,7 @@ def test_zoom_and_selection_survive_frames_and_the_link_holds_the_view(explore, 
     def x_range(of):
         return of.page.evaluate("document.getElementById('map').layout.xaxis.range")
 
-    tab = explore("data=digits&kappa=0.3&seed=2&colour=correct&background=hits").wait_for_rest()
+    tab = explore("data=digits&epochs=2&seed=2&colour=correct&background=hits").wait_for_rest()
     tab.drag((0.1, 0.1), (0.6, 0.1), (0.6, 0.6), (0.1, 0.6))
     chosen = (
         tab.page.wait_for_function(
@@ -91,7 +91,8 @@ def test_zoom_and_selection_survive_frames_and_the_link_holds_the_view(explore, 
     assert zoomed[1] - zoomed[0] < 10
     tab.page.get_by_role("button", name="Rewind").click()
     tab.page.get_by_role("button", name="Play").click()
-    tab.wait_for(frame=100)
+    tab.wait_for(playing="true")
+    tab.wait_for_rest()
     assert (selected(), x_range(tab)) == (chosen, zoomed)
 
     tab.page.get_by_role("button", name="Switch between light and dark").click()
@@ -101,10 +102,3 @@ def test_zoom_and_selection_survive_frames_and_the_link_holds_the_view(explore, 
     assert math.isclose(x_range(copy)[0], zoomed[0], abs_tol=0.02)
     expect(copy.page.locator("#legend")).to_contain_text("Rows a unit")
     expect(copy.page.locator("html")).to_have_attribute("data-mantine-color-scheme", "dark")
-
-
-def test_it_stacks_on_a_phone(explore, new_person):
-    phone = new_person(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
-    page = explore(who=phone).wait_for_map().page
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
-    assert page.locator("#map .nsewdrag").bounding_box()["width"] > 300

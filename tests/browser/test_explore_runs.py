@@ -1,15 +1,10 @@
 """The slider, playback, and how runs behave across tabs and people."""
 
-import requests
 from playwright.sync_api import expect
 
 from servers import wait_until
 
 LONG = "data=iris&epochs=10000&grid=40x40"
-
-
-def report(server, run):
-    return requests.get(f"{server.url}api/runs/{run}").json()
 
 
 def test_the_first_visit_shows_a_map_forming_and_fits_the_window(explore, new_person):
@@ -25,8 +20,8 @@ def test_the_first_visit_shows_a_map_forming_and_fits_the_window(explore, new_pe
 
 
 def test_the_slider_retrains_and_a_seen_kappa_returns_at_once(explore, server):
-    tab = explore("data=bupa&kappa=0").wait_for_rest()
-    unsupervised = tab.places()
+    tab = explore("data=bupa&kappa=0&epochs=20").wait_for_rest()
+    unsupervised, last = tab.places(), tab.frame
     expect(tab.page.locator("#curve-classification_error")).to_have_attribute(
         "data-remark", "The classifier is untrained at κ = 0"
     )
@@ -36,14 +31,14 @@ def test_the_slider_retrains_and_a_seen_kappa_returns_at_once(explore, server):
     assert tab.places() != unsupervised
     for part in ("train", "held_out"):
         shown = tab.page.locator(f"[data-measure=csi][data-part={part}]")
-        expect(shown).to_have_text(f"{report(server, tab.run)[part]['csi']:.2f}")
+        expect(shown).to_have_text(f"{server.report(tab.run)[part]['csi']:.2f}")
     tab.move_kappa("Home")
-    assert tab.frame == 100
+    assert tab.frame == last
     assert tab.places() == unsupervised
 
 
 def test_rewind_step_and_play(explore):
-    tab = explore("data=wine").wait_for_rest()
+    tab = explore("data=wine&epochs=50").wait_for_rest()
     finished = tab.places()
     tab.page.get_by_role("button", name="Rewind").click()
     assert (tab.frame, tab.places() == finished) == (0, False)
@@ -75,13 +70,13 @@ def test_a_run_left_behind_stops_unless_another_tab_watches_it(explore, server):
     run = first.run
     second.pick("data", "Wine")
     second.wait_for(status="done")
-    wait_until(lambda: report(server, run)["status"] == "running")
+    wait_until(lambda: server.report(run)["status"] == "running")
     first.pick("data", "Penguins")
-    wait_until(lambda: report(server, run)["status"] == "paused")
+    wait_until(lambda: server.report(run)["status"] == "paused")
 
 
 def test_bad_settings_are_explained(explore):
-    tab = explore("data=wine&kappa=7&grid=1x9&colour=plaid&row=999").wait_for_map()
+    tab = explore("data=wine&epochs=50&kappa=7&grid=1x9&colour=plaid&row=999").wait_for_map()
     for text in ("from 0 to 1, not 7", "from 2 to 64, not 1", "called plaid", "from 1 to 178"):
         expect(tab.page.get_by_role("alert")).to_contain_text(text)
     tab.page.get_by_label("Grid rows").fill("65")

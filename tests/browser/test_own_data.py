@@ -34,6 +34,8 @@ def test_an_analyst_maps_a_table_exports_it_and_applies_the_map(person, server, 
     page.get_by_role("link", name="Map it").click()
     tab = ExplorePage(page).wait_for_rest()
     page.get_by_role("button", name="=SUM(A1)").click()
+    expect(page.locator("#selected")).to_contain_text("40 rows")
+    page.get_by_role("tab", name="Measures").click()
     page.get_by_role("button", name="by class").click()
     expect(page.locator(".matrix .ytick").filter(has_text="<i>fern</i>")).to_be_visible()
     page.get_by_role("button", name="Close").click()
@@ -78,7 +80,7 @@ def test_an_ambiguous_file_asks_and_a_bad_one_is_explained(person, server, tmp_p
 
 
 def test_the_drawer_names_reopens_and_deletes(explore):
-    tab = explore("data=garden.csv&label=soil&kappa=0.7").wait_for_rest()
+    tab = explore("data=garden.csv&label=soil&kappa=0.7&epochs=10").wait_for_rest()
     page, run = tab.page, tab.run
     tab.pick("data", "Wine")
     expect(page.locator("#legend")).to_contain_text("cultivar")

@@ -116,3 +116,17 @@ def test_no_kappa_is_suggested_for_a_loss_a_draw_or_one_split():
     assert suggest_kappa({0: [0.5], 1: [0.0]}, 0.2) is None
     with pytest.raises(ValueError, match="same splits"):
         suggest_kappa({0: AT_ZERO, 1: AT_ZERO[:3]}, 0.2)
+
+
+def test_a_group_with_one_label_is_one_piece_of_evidence():
+    groups = np.repeat(np.arange(8), 50)
+    labels = groups % 2
+    lucky = np.array([0, 1, 0, 1, 0, 1, 1, 0])[groups]  # Six patients of eight, as by a coin.
+    assert judge(labels, labels, labels, lucky).kind == "real"
+    verdict = judge(labels, labels, labels, lucky, groups)
+    assert (verdict.kind, verdict.held_out_groups, verdict.held_out_rows) == ("too_few", 8, 400)
+
+    many = np.repeat(np.arange(40), 10)
+    assert judge(labels, labels, many % 2, many % 2, many).kind == "real"
+    varying = np.arange(400) % 2
+    assert judge(labels, labels, varying, varying, groups).held_out_groups is None

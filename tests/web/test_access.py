@@ -60,5 +60,6 @@ def test_variables_set_up_a_server_on_every_address_with_a_lasting_token(tmp_pat
         refusal = requests.post(f"{root}api/runs", json={"data": "mnist"}, headers=bearer)
         assert "allows one run 200.0 MB" in refusal.json()["error"]
         browser = requests.Session()
+        assert browser.get(link).url == root
         assert browser.get(f"{link}&data=wine").url == f"{root}?data=wine"
         assert browser.get(f"{root}_dash-layout").ok

@@ -22,7 +22,7 @@ def apply(map_file: Path, table: Path, out: Path | None, as_json: bool, **option
     from sta_explorer.service.spreadsheets import csv_chunks, write_table
 
     refuse_overwriting([map_file, table], out)
-    rows = SavedMap.load(map_file).apply(take_reading(options).read(table).frame)
+    rows = SavedMap.load(map_file).apply(take_reading(options).read(table))
     unfamiliar = int(rows["unfamiliar"].sum())
     if out:
         write_table(rows, out)

@@ -4,7 +4,7 @@ import hashlib
 import re
 import secrets
 from pathlib import Path
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from flask import Flask, Response, abort, g, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
@@ -72,7 +72,7 @@ def _check_token(token: str) -> AnyResponse | None:
         if request.blueprint:
             return None
         rest = urlencode({k: v for k, v in request.args.items() if k != "token"})
-        response = redirect(f"?{rest}")
+        response = redirect(f"./{quote(request.path.rpartition('/')[2])}?{rest}")
         _set_cookie(response, cookie, token)
         return response
     bearer = request.authorization.token if request.authorization else None

@@ -41,7 +41,7 @@ def export_run(run: str, name: str) -> Response:
 @file_routes.get("/api/maps/<source>/applied/<data>/rows.<kind>")
 def export_applied(source: str, data: str, kind: str) -> Response:
     runs = current_runs()
-    rows = runs.saved_map(source).apply(runs.library.table(runs.library.locate(data)).frame)
+    rows = runs.saved_map(source).apply(runs.library.table(runs.library.locate(data)))
     return _attachment(table_file(rows, kind), f"rows.{kind}")
 
 

@@ -5,6 +5,7 @@ import logging
 import signal
 import socket
 import sys
+import threading
 import webbrowser
 from contextlib import closing
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from waitress.server import create_server
 
+from sta_core.imports import one_at_a_time
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.limits import MAX_FILE_BYTES
 from sta_explorer.service.places import is_loopback
@@ -20,6 +22,7 @@ from sta_explorer.service.sizes import as_size
 from sta_explorer.service.workers import LocalWorkers, Workers
 from sta_explorer.web.access import stored_token
 
+WARM_UP_SECONDS = 4  # By then the first map is on its way.
 THREADS = 16
 CONNECTIONS = 500  # A browser holds six; the default of 100 would stall a class.
 
@@ -109,7 +112,17 @@ def _serve(options: ServerOptions, listener: socket.socket, workers: Workers) ->
         print(json.dumps({"url": link}) if options.as_json else greeting, flush=True)
         if options.open_browser:
             webbrowser.open(link)
+        warm_up = threading.Timer(WARM_UP_SECONDS, _import_the_rest)
+        warm_up.daemon = True
+        warm_up.start()
         server.run()
+
+
+def _import_the_rest() -> None:
+    """So that the first person to ask for clusters, or for Digits, need not wait for this."""
+    with one_at_a_time:
+        import sklearn.cluster
+        import sklearn.datasets  # noqa: F401
 
 
 def _listen(host: str, port: int) -> socket.socket:

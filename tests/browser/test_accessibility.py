@@ -1,0 +1,40 @@
+"""axe on every page, light and dark, and a phone's width."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+# A link, and what shows that its page has filled in.
+PAGES = {
+    "?data=wine&epochs=50&row=3": "#row table",
+    "compare?data=wine&epochs=50&study=suspects": "#listed-rows .ag-row",
+    "clusters?data=wine&epochs=50": ".descriptions",
+    "data?data=garden.csv": "#columns .ag-row",
+    "learn": ".cards",
+    "learn?lesson=forming&step=3": ".around-winner .point",
+}
+
+
+def serious_violations(page):
+    found = Axe().run(page).response["violations"]
+    return [
+        (violation["id"], node["html"])
+        for violation in found
+        for node in violation["nodes"]
+        if violation["impact"] in ("serious", "critical")
+    ]
+
+
+@pytest.mark.parametrize("link", PAGES)
+def test_a_page_has_no_serious_violation_and_fits_a_phone(person, server, link):
+    page = person.new_page()
+    page.goto(server.url + link)
+    page.wait_for_selector(PAGES[link])
+    assert serious_violations(page) == []
+    page.get_by_role("button", name="Switch between light and dark").click()
+    page.wait_for_selector("html[data-mantine-color-scheme=dark]")
+    page.wait_for_function("document.getAnimations().every((a) => a.playState != 'running')")
+    assert serious_violations(page) == []
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.wait_for_function("document.documentElement.scrollWidth == 390")
+    for drawn in page.locator("#map .nsewdrag").all():
+        page.wait_for_function("(map) => map.getBBox().width > 300", arg=drawn.element_handle())

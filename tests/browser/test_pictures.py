@@ -1,0 +1,38 @@
+"""Thumbnails, the mosaic and the multi-net."""
+
+from playwright.sync_api import expect
+
+from sta_explorer.data.catalog import load_dataset
+
+PICTURES = "[...document.querySelectorAll('#gallery canvas')].map((canvas) => canvas.toDataURL())"
+
+
+def test_pictures_show_on_the_map_and_words_recall_them(explore, server, tmp_path):
+    tab = explore("data=pictures&epochs=10").wait_for_rest()
+    page, point = tab.page, tab.points()[0]
+    page.mouse.move(point["left"], point["top"])
+    page.wait_for_function("document.querySelector('#tip img')?.naturalWidth == 64")
+    page.locator("#legend").get_by_role("button", name="animals").click()
+    expect(page.locator("#selected .cell-picture").first).to_be_visible()
+    tab.pick("show", "Pictures")
+    page.wait_for_function("document.getElementById('map').layout.images[0]?.source.length > 1e5")
+    tab.pick("features", "keywords")
+    expect(page.locator("#about-label")).to_contain_text("rows with none of them")
+
+    page.goto(f"{server.url}compare?data=pictures&epochs=10&study=multinet")
+    expect(page.locator(".multinet tbody th")).to_have_text(
+        ["multi-net", "commonest", "nearest neighbours"]
+    )
+    expect(page.locator("#gallery canvas")).to_have_count(2)
+    unlit = page.evaluate(PICTURES)
+    page.get_by_label("Type words").fill("face")
+    expect(page.locator("#recalled img")).to_have_count(12)
+    page.wait_for_function(f"(unlit) => {PICTURES}.every((now, i) => now != unlit[i])", arg=unlit)
+
+    row = int(page.locator("#recalled img").first.get_attribute("alt").removeprefix("Row ")) - 1
+    (path := tmp_path / "mine.png").write_bytes(load_dataset("pictures").thumbnails[row])
+    with page.expect_file_chooser() as chooser:
+        page.get_by_text("Use a picture of yours").click()
+    chooser.value.set_files(path)
+    expect(page.locator("#recalled")).to_contain_text("Your picture")
+    expect(page.locator(".keywords")).to_contain_text("face")
