@@ -14,6 +14,7 @@ MAX_TOPOGRAPHIC_ERROR = 0.15
 MAX_PLACING_RATIO = 0.05
 # Above 4,096 rows, so that the warm-up compiles the approximate search that the real fit uses.
 WARM_UP_ROWS = 5000
+WARM_UP_EPOCHS = 12
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ def _umap() -> Umap:
     train, test = mnist()
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
         few = slice(WARM_UP_ROWS)
-        UMAP().fit(train.pixels[few], train.digits[few]).transform(test.pixels[few])
+        brief = UMAP(n_epochs=WARM_UP_EPOCHS).fit(train.pixels[few], train.digits[few])
+        brief.transform(test.pixels[:100])
         fit_seconds, model = timed(lambda: UMAP().fit(train.pixels, train.digits))
         # The first call builds and compiles a search index, which is not the cost of placing rows.
         model.transform(test.pixels[:100])
