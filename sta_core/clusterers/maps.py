@@ -65,8 +65,9 @@ def shortened(recipe: Recipe, rows: Rows) -> tuple[Recipe, str]:
     row_work = recipe.grid.n_units * (rows.values.shape[1] + rows.n_classes + _RESPONSE_WORK)
     allowed = np.clip(ENOUGH_EPOCHS * len(rows), LEAST_WORK / row_work, MOST_WORK / row_work)
     shorter = replace(recipe, epochs=float(allowed / len(rows)))
-    seen, full = shorter.rows_seen(len(rows)), recipe.rows_seen(len(rows))
-    if seen >= full:
+    if shorter.rows_seen(len(rows)) >= recipe.rows_seen(len(rows)):
         return recipe, ""
-    size = recipe.batch_size(len(rows))
-    return shorter, f"trained for {seen // size:,} of {full // size:,} steps"
+    steps, full = shorter.total_steps(len(rows)), recipe.total_steps(len(rows))
+    size, full_size = shorter.batch_size(len(rows)), recipe.batch_size(len(rows))
+    batches = f", with {size} of {full_size} rows in each" if size < full_size else ""
+    return shorter, f"trained for {steps:,} of {full:,} steps{batches}"

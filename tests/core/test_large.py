@@ -166,7 +166,7 @@ def test_a_run_shortened_by_its_batches_alone_stays_shortened(large):
     shorter, remark = shortened(recipe, large)
     assert shorter.total_steps(len(large)) == recipe.total_steps(len(large))
     assert shorter.rows_seen(len(large)) < recipe.rows_seen(len(large))
-    assert remark
+    assert remark.endswith(f"with {shorter.batch_size(len(large))} of 512 rows in each")
 
 
 @pytest.mark.parametrize("setting", [{"prototype_rate": 1e30}, {"sigma": 1e-300}], ids=str)
