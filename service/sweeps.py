@@ -16,6 +16,7 @@ from sta_explorer.service.training_data import Measures
 KAPPAS = tuple(step / 10 for step in range(11))
 DEFAULT_SEEDS = 5
 SEED_COUNT = Range("The number of seeds", 1, 10, whole=True)
+SLIGHT_GAIN = 0.05
 PARTS = ("train", "held_out")
 
 
@@ -95,6 +96,8 @@ def verdict_on(result: Result) -> Verdict:
 
 
 def verdict_sentence(verdict: Verdict) -> str:
+    if verdict.kind == "memorised" and (verdict.train_score or 0) < verdict.chance + SLIGHT_GAIN:
+        return "The map has not learnt the labels, even for its training rows."
     return {
         "real": "The labels carry over to unseen rows.",
         "memorised": "The map has only memorised the labels: it cannot predict unseen rows.",

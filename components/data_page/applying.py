@@ -136,7 +136,9 @@ def _apply(source: str | None, data: str | None) -> list[Any]:
 def _listing(rows: pd.DataFrame) -> html.Div:
     leading = ["predicted", "confidence", "unfamiliar_because", "map_row", "map_column"]
     shown = rows.head(ROWS_LISTED)
-    shown = pd.concat([shown[leading], shown.drop(columns=leading)], axis=1)
+    findings = shown[leading].round(3)
+    findings = findings.loc[:, (findings.notna() & findings.ne("")).any()]
+    shown = pd.concat([findings, shown.drop(columns=leading)], axis=1)
     shown.insert(0, "row", shown.index + 1, allow_duplicates=True)
     more = [hint(f"The first {ROWS_LISTED} rows; the files hold them all.")] * (
         len(rows) > ROWS_LISTED

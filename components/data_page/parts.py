@@ -49,34 +49,39 @@ def reading_options() -> list[Component]:
 
 
 def column_grid() -> Component:
-    def choice(values: Sequence[str], **more: Any) -> dict[str, Any]:
-        editor = {"cellEditor": "agSelectCellEditor", "cellEditorParams": {"values": values}}
-        return {"editable": True, "cellRenderer": "Choice", "width": 98, **editor, **more}
-
-    def text(field: str, title: str, **more: Any) -> dict[str, Any]:
-        return {"field": field, "headerName": title, "tooltipField": field, **more}
-
-    wrapped = {"wrapText": True, "autoHeight": True, "cellClass": "wrapped", "minWidth": 230}
-    has_na = {"function": "params.data.na != null"}
     return data_grid(
         id="columns",
-        columnDefs=[
-            text("name", "Column", width=160, pinned="left"),
-            {"field": "role", **choice(list(Role))},
-            {"field": "type", **choice(list(Kind))},
-            {"field": "missing", "width": 80, "type": "rightAligned"},
-            text("reason", "Why", flex=3, **wrapped),
-            {
-                "field": "na",
-                "headerName": "“NA” is",
-                **choice(["missing", "a value"], editable=has_na),
-            },
-            text("examples", "Examples", flex=2, minWidth=180),
-        ],
+        columnDefs=column_headings(shows_na=False),
         rowData=[],
         getRowId="params.data.name",
         options={"suppressClickEdit": True, "stopEditingWhenCellsLoseFocus": True},
     )
+
+
+def column_headings(*, shows_na: bool) -> list[dict[str, Any]]:
+    def choice(values: Sequence[str], **more: Any) -> dict[str, Any]:
+        editor = {"cellEditor": "agSelectCellEditor", "cellEditorParams": {"values": values}}
+        return {"editable": True, "cellRenderer": "Choice", "width": 100, **editor, **more}
+
+    def text(field: str, title: str, **more: Any) -> dict[str, Any]:
+        return {"field": field, "headerName": title, "tooltipField": field, **more}
+
+    wrapped = {"wrapText": True, "autoHeight": True, "cellClass": "wrapped", "minWidth": 200}
+    has_na = {"function": "params.data.na != null"}
+    return [
+        text("name", "Column", width=140, pinned="left"),
+        {"field": "role", **choice(list(Role))},
+        {"field": "type", **choice(list(Kind))},
+        {"field": "missing", "width": 76, "type": "rightAligned"},
+        text("reason", "Why", flex=3, **wrapped),
+        text("examples", "Examples", flex=2, minWidth=130),
+        {
+            "field": "na",
+            "headerName": "“NA” is",
+            **choice(["missing", "a value"], editable=has_na),
+            "hide": not shows_na,
+        },
+    ]
 
 
 def summary(dataset: Dataset, notes: Sequence[str]) -> list[Component]:

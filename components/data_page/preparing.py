@@ -31,7 +31,7 @@ SHOWN = (
     *(("table-problem", "children"), ("table-summary", "children"), ("preparing", "className")),
     *(("sheet", "data"), ("sheet", "display"), ("columns", "rowData"), ("classes", "children")),
     *(("labels", "data"), ("labels", "value"), ("group", "data"), ("group", "value")),
-    *(("bands", "value"), ("bands", "display"), ("map-it", "href")),
+    *(("bands", "value"), ("bands", "display"), ("map-it", "href"), ("columns", "columnDefs")),
     *((option, "value") for option in edits.READING_OPTIONS),
 )
 
@@ -51,7 +51,12 @@ def layout(query: Mapping[str, str]) -> html.Div:
     ]
     labels = [
         dmc.MultiSelect(
-            id="labels", label=term("Labels"), placeholder="Add…", searchable=True, limit=100
+            id="labels",
+            label=term("Labels"),
+            value=[],  # Left unset, it reports a change on opening, which reads as "no label".
+            placeholder="Add…",
+            searchable=True,
+            limit=100,
         ),
         dmc.NumberInput(id="bands", label=term("Bands"), placeholder="automatic", debounce=500),
         html.Div(id="classes", tabIndex=0),
@@ -137,6 +142,7 @@ def _describe(data: str) -> dict[tuple[str, str], Any]:
         ("sheet", "value"): table.sheet,
         ("sheet", "display"): "block" if len(table.sheets) > 1 else "none",
         ("columns", "rowData"): [asdict(preview) for preview in previews],
+        ("columns", "columnDefs"): parts.column_headings(shows_na=any(p.na for p in previews)),
         ("map-it", "href"): f"./?{urlencode({'data': data})}",
         **_labelling(dataset, chosen.choices.bands),
     }

@@ -139,7 +139,7 @@ def _data_dependent_props(linked: LinkedRun) -> dict[str, dict[str, Any]]:
         "epochs": "automatic",
         "n0": f"{usual.n0:g}" if usual.n0 else "",
         "n_inf": f"{usual.n_inf:g}" if usual.n_inf else "",
-        "held_out": "its own test rows" if own_test_rows else "0.2",
+        "held_out": "test rows" if own_test_rows else "0.2",
     }
     about = dataset or CATALOG[settings.data]
     choices = dataset.feature_choices if dataset else ()

@@ -31,6 +31,8 @@ def test_an_analyst_maps_a_table_exports_it_and_applies_the_map(person, server, 
     pick(page, "#group", "batch")
     expect(cell(page, "batch", "reason")).to_contain_text("held out by")
 
+    page.reload()
+    expect(page.locator("#classes")).to_contain_text("<i>fern</i>60")
     page.get_by_role("link", name="Map it").click()
     tab = ExplorePage(page).wait_for_rest()
     page.get_by_role("button", name="=SUM(A1)").click()
@@ -56,6 +58,8 @@ def test_an_analyst_maps_a_table_exports_it_and_applies_the_map(person, server, 
     expect(page.get_by_role("alert")).to_contain_text("lacks the column 'soil'")
     drop(page, "dropped-rows", tmp_path / "new.csv")
     expect(page.locator("#applied")).to_contain_text("1 row unlike anything in training")
+    expect(page.locator("#applied .scatterlayer .point")).to_have_count(5)
+    expect(page.locator("#applied .scatterlayer .point").first).to_be_in_viewport()
     placed = pd.read_csv(saved(page, page.get_by_role("button", name="CSV"), tmp_path))
     assert placed["unfamiliar"].tolist() == [False] * 4 + [True]
 
