@@ -240,12 +240,12 @@ function readZoom(text) {
 
 let page = null;
 
-// Dash may deliver the run and its layers in either order, so either one can open the page.
+// Dash may deliver the run, its layers and its sweep in any order, so each can open the page.
 const opened = (pinned) => (page ??= new Explore(pinned));
 
 export const watch = (run, pinned) => void (run ? opened(pinned).watch(run) : opened(pinned).show());
 export const setLayers = (layers, pinned) => void opened(pinned).setLayers(layers);
-export const setSweep = (sweep) => void page?.slider.setSweep(sweep);
+export const setSweep = (sweep, pinned) => void opened(pinned).slider.setSweep(sweep);
 export const setSelection = (rows) => void page?.setSelection(rows ?? null);
 export const train = () => void page?.player?.restart();
 export const unpin = () => void page?.togglePin(null);

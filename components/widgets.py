@@ -101,3 +101,8 @@ def class_bars(counts: Mapping[str, int]) -> html.Div:
             style = {"width": f"{100 * count / most:.1f}%", "background": class_colour(code)}
             cells += [html.Span(name, title=name), html.I(style=style), html.Span(f"{count:,}")]
     return html.Div(cells, className="class-bars")
+
+
+def to_be_filled(*, several: bool = False) -> dict[str, Any]:
+    """A picker's props until a callback fills it. Without them it reports changes of its own."""
+    return {"data": [], "value": [] if several else None}

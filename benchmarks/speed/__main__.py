@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import click
 
-from benchmarks.speed import against_soms, against_umap, scaling, step
+from benchmarks.speed import against_soms, against_umap, scaling, serving, step
 from benchmarks.speed.results import HEADER, Result
 
 # Each entry measures when called, and yields one line of the table or several.
@@ -20,7 +20,10 @@ ROWS: dict[str, Callable[[], Iterable[Result]]] = {
     "fastersom": against_soms.fastersom,
     "step": step.large,
     "small-step": step.small,
+    "service": serving.service,
+    "slider": serving.slider,
     "million": scaling.million,
+    "first-visit": serving.first_visit,
 }
 
 

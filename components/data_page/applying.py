@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
 from sta_core.surfaces import u_matrix
@@ -36,6 +36,12 @@ from sta_explorer.service.saved_map import SavedMap
 from sta_explorer.service.uploads import is_upload
 
 ROWS_LISTED, ROWS_DRAWN = 500, 3_000
+PART_OF = {
+    "apply-map.value": "map",
+    "dropped-map.data": "map",
+    "apply-table.value": "table",
+    "dropped-rows.data": "table",
+}
 WELCOME = [
     html.H2("Place new rows on a trained map"),
     html.P(
@@ -47,9 +53,9 @@ WELCOME = [
 
 def layout(query: Mapping[str, str]) -> html.Div:
     sources = [
-        source_picker("apply-map", "Map", []),
+        source_picker("apply-map", "Map"),
         drop_zone("dropped-map", "Or drop a .sta file"),
-        source_picker("apply-table", "Table", []),
+        source_picker("apply-table", "Table"),
         drop_zone("dropped-rows", "Or drop a table"),
     ]
     applied = [html.Div(WELCOME, id="applied", className="stack"), busy("placing")]
@@ -74,21 +80,34 @@ def layout(query: Mapping[str, str]) -> html.Div:
     Input("dropped-map", "data"),
     Input("apply-table", "value"),
     Input("dropped-rows", "data"),
-    Input("data-tabs", "value"),  # The other tab may have added a file to the list.
+    Input("data-tabs", "value"),  # The other tab may have added a file, or changed its reading.
     State("applied-to", "data"),
     running=while_busy("placing"),
 )
 def apply_map(*values: Any) -> tuple[Any, ...]:
-    runs, person, chosen = current_runs(), current_person(), dict(values[-1])
+    runs, person, before = current_runs(), current_person(), values[-1]
+    picked = {part: _listed_as(name) for part, name in before.items()}
+    picked |= {PART_OF[t["prop_id"]]: t["value"] for t in ctx.triggered if t["prop_id"] in PART_OF}
+    chosen = before
     try:
-        if ctx.triggered_id not in (None, "data-tabs") and (picked := ctx.triggered[0]["value"]):
-            part = "map" if ctx.triggered_id.endswith("-map") else "table"
-            chosen[part] = runs.library.as_held(person, picked)
-        content = _apply(chosen.get("map"), chosen.get("table"))
+        chosen = {part: runs.library.as_held(person, name) for part, name in picked.items() if name}
+        is_drawn = ctx.triggered_id is not None and chosen == before
+        content = no_update if is_drawn else _apply(chosen.get("map"), chosen.get("table"))
     except InputError as error:
         content = [problem(str(error))]
     source, table = (_listed_as(chosen.get(part)) for part in ("map", "table"))
-    return content, chosen, _map_options(), source, file_options(maps=False), table
+    return (
+        *(content, chosen),
+        *_listing_also(source, _map_options()),
+        *_listing_also(table, file_options(maps=False)),
+    )
+
+
+def _listing_also(name: str | None, options: Options) -> tuple[Options, str | None]:
+    """A picker's options and value. It would clear a value that it does not list, and call back."""
+    is_listed = any(item["value"] == name for group in options for item in group["items"])
+    linked = {name: "From the link"} if name and not is_listed else {}
+    return options + grouped({"Shared with you": linked}), name
 
 
 def _apply(source: str | None, data: str | None) -> list[Any]:

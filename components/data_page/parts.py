@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from sta_explorer.components.data_page.sources import drop_zone
 from sta_explorer.components.tables import data_grid
-from sta_explorer.components.widgets import as_items, class_bars, hint
+from sta_explorer.components.widgets import as_items, class_bars, hint, to_be_filled
 from sta_explorer.data.cells import counted
 from sta_explorer.data.dataset import Dataset, Kind, Role
 
@@ -29,6 +29,7 @@ def reading_options() -> list[Component]:
             id=name,
             label=label,
             data=as_items(choices),
+            value=None,
             placeholder="automatic",
             clearable=True,
             size="xs",
@@ -43,7 +44,7 @@ def reading_options() -> list[Component]:
         drop_zone("dropped-metadata", "Add metadata for vectors"),
     ]
     return [
-        dmc.Select(id="sheet", label="Sheet", allowDeselect=False, mb="sm"),
+        dmc.Select(id="sheet", label="Sheet", allowDeselect=False, mb="sm", **to_be_filled()),
         html.Details([html.Summary("Reading options"), html.Div(options, className="advanced")]),
     ]
 

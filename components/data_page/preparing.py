@@ -12,7 +12,7 @@ from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_person, current_runs
 from sta_explorer.components.data_page import edits, parts
 from sta_explorer.components.data_page.sources import drop_zone, file_options, source_picker
-from sta_explorer.components.widgets import busy, hint, problem, term, while_busy
+from sta_explorer.components.widgets import busy, hint, problem, term, to_be_filled, while_busy
 from sta_explorer.data import limits
 from sta_explorer.data.dataset import Dataset, Kind
 from sta_explorer.data.errors import InputError
@@ -40,7 +40,7 @@ def layout(query: Mapping[str, str]) -> html.Div:
     linked = current_runs().library.locate(query.get("data", ""))
     source = [
         drop_zone("dropped-table", "Drop a table here, or choose a file", FORMATS),
-        source_picker("table-picker", "Or open one", []),
+        source_picker("table-picker", "Or open one"),
         html.Div(parts.reading_options(), className="once-chosen"),
         hint(LIMITS),
     ]
@@ -53,10 +53,10 @@ def layout(query: Mapping[str, str]) -> html.Div:
         dmc.MultiSelect(
             id="labels",
             label=term("Labels"),
-            value=[],  # Left unset, it reports a change on opening, which reads as "no label".
             placeholder="Add…",
             searchable=True,
             limit=100,
+            **to_be_filled(several=True),
         ),
         dmc.NumberInput(id="bands", label=term("Bands"), placeholder="automatic", debounce=500),
         html.Div(id="classes", tabIndex=0),
@@ -67,6 +67,7 @@ def layout(query: Mapping[str, str]) -> html.Div:
             searchable=True,
             clearable=True,
             limit=100,
+            **to_be_filled(),
         ),
         html.A("Map it", id="map-it", className="main-button"),
     ]

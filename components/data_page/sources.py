@@ -7,7 +7,7 @@ from dash import Input, Output, dcc, html
 
 from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.context import current_person, current_runs
-from sta_explorer.components.widgets import Options, grouped
+from sta_explorer.components.widgets import Options, grouped, to_be_filled
 from sta_explorer.data.limits import MAX_FILE_BYTES
 from sta_explorer.service.uploads import MAP_SUFFIX
 
@@ -26,15 +26,16 @@ def drop_zone(name: str, invitation: str, detail: str = "") -> html.Div:
     )
 
 
-def source_picker(element: str, label: str, options: Options) -> Any:
+def source_picker(element: str, label: str) -> Any:
     return dmc.Select(
         id=element,
         label=label,
-        data=options,
-        placeholder="Choose…" if options else "None yet",
+        placeholder="Choose…",
+        nothingFoundMessage="Nothing found",
         searchable=True,
         allowDeselect=False,
         limit=200,
+        **to_be_filled(),
     )
 
 

@@ -73,4 +73,10 @@ def _size(settings: RunSettings) -> tuple[bool, int]:
     return is_small, len(frame_steps(data, recipe))
 
 
-browser_callback("explore", "setSweep", Input("sweep", "data"), prevent_initial_call=True)
+browser_callback(
+    "explore",
+    "setSweep",
+    Input("sweep", "data"),
+    State("pinned", "data"),
+    prevent_initial_call=True,
+)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from sta_core.imports import one_at_a_time
 from sta_explorer.data.pictures.names import FEATURE_NAMES, PIXEL_NAMES, PIXEL_SIDE
 
 __all__ = ["FEATURE_NAMES", "describe_picture", "measure_picture", "pixels_of"]
@@ -17,8 +18,9 @@ def describe_picture(content: bytes) -> tuple[pd.DataFrame, bytes]:
 
 def measure_picture(content: bytes) -> tuple[list[float], bytes]:
     """`describe_picture` with the features as a list, in the order of `FEATURE_NAMES`."""
-    from sta_explorer.data.pictures.features import features_of
-    from sta_explorer.data.pictures.thumbnails import small_picture
+    with one_at_a_time:
+        from sta_explorer.data.pictures.features import features_of
+        from sta_explorer.data.pictures.thumbnails import small_picture
 
     picture, thumbnail = small_picture(content)
     return features_of(picture), thumbnail

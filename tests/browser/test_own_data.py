@@ -99,3 +99,13 @@ def test_the_drawer_names_reopens_and_deletes(explore):
     page.get_by_role("button", name="Delete Wine").click()
     expect(page.get_by_role("button", name="Delete Wine")).to_have_count(0)
     expect(page.locator(".history input").first).to_have_value("<b>Keeper</b>")
+
+
+def test_a_link_lets_another_person_apply_a_map(person, server, plants):
+    run = server.start(data="garden.csv", epochs=5)
+    server.finish(run)
+    page = person.new_page()
+    page.goto(f"{server.url}data?map={run}")
+    expect(page.locator("#apply-map")).to_have_value("From the link")
+    drop(page, "dropped-rows", plants)
+    expect(page.locator("#applied .scatterlayer .point")).to_have_count(120)
