@@ -51,3 +51,6 @@ export function showTip(text, { clientX = 0, clientY = 0 } = {}, picture = null)
   const left = Math.min(clientX + 14, innerWidth - tip.offsetWidth - 4);
   Object.assign(tip.style, { left: `${left}px`, top: `${clientY + 14}px` });
 }
+
+/** A hidden tab never paints, so the wait is bounded. */
+export const afterPaint = () => Promise.race([new Promise(requestAnimationFrame), sleep(100)]).then(() => sleep(0));

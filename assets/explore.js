@@ -1,8 +1,9 @@
 // The Explore page: joins the player to the map, the legend, the measures and Dash's stores.
 
-import { byId, count, onThemeChange, setStore, showTip } from "./dom.js";
+import { afterPaint, byId, count, onThemeChange, setStore, showTip } from "./dom.js";
 import { Fold } from "./fold.js";
 import { positions, unitAt } from "./geometry.js";
+import { HeadStart } from "./head_start.js";
 import { groupOf, pointCodes, unitShading } from "./layers.js";
 import { Legend } from "./legend.js";
 import { fromLink, updateLink } from "./link.js";
@@ -37,7 +38,12 @@ class Explore {
     this.bar = new PlaybackBar(() => this.player);
     this.measures = new Measures();
     this.fold = new Fold();
-    this.slider = new Slider(() => this.#picture && this.player?.run, () => this.show());
+    this.headStart = new HeadStart(() => this.player, (run) => this.watch(run));
+    this.slider = new Slider(
+      () => this.#picture && this.player?.run,
+      () => this.show(),
+      (kappa) => this.headStart.take(kappa),
+    );
     this.map = new MapView(byId("map"), {
       hover: (position, event) => this.pointer.hover(position, event, this.#picture),
       point: (place, event) => showTip(place ? this.#unitSummary(place) : "", event),
@@ -60,8 +66,10 @@ class Explore {
 
   watch(run) {
     const before = this.player?.run;
-    this.player?.close();
+    if (this.headStart.hasOvertaken(run)) return;
     updateLink(run.link);
+    if (run.id && run.id === before?.id) return;
+    this.player?.close();
     if (before && before.data !== run.data) {
       this.pointer.pin(null);
       selecting.clearSelection();
@@ -104,7 +112,8 @@ class Explore {
     // Until the next run's first frame, the last map stays, so that the slider never blinks.
     if (!(slider.sliding || player?.frame) || layers?.ground !== player.run.ground) return;
     if (this.cue && player.frame) return this.#followCue();
-    this.#announceProgress();
+    // Dash's work would hold up the picture.
+    afterPaint().then(() => player === this.player && this.#announceProgress());
     const moment = slider.sliding?.kappa ?? player.frame;
     const causes = [moment, this.pointer.pinned, player.isAtLatest, this.selection, this.marked];
     if (!force && causes.every((cause, i) => cause === this.#drawn[i])) return;
@@ -249,6 +258,13 @@ export const setSweep = (sweep, pinned) => void opened(pinned).slider.setSweep(s
 export const setSelection = (rows) => void page?.setSelection(rows ?? null);
 export const train = () => void page?.player?.restart();
 export const unpin = () => void page?.togglePin(null);
+
+/** Dash hears of a release once the new run is on show. */
+export async function releaseKappa(kappa) {
+  await page?.headStart.over;
+  await afterPaint();
+  return [kappa, Date.now()];
+}
 
 export function followLesson({ index, playback, row }, pinned) {
   opened(pinned).cue = playback;

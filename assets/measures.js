@@ -30,6 +30,7 @@ export class Measures {
   }
 
   show(player) {
+    if (player && player !== this.player) this.#drawnAt = performance.now(); // The map goes first.
     this.player = player;
     const frame = player?.frame;
     this.showFigures(frame);

@@ -18,6 +18,8 @@ export class Player {
   #steering = Promise.resolve();
   #steers = 0;
   #wake = () => {};
+  #announceFrame;
+  hasFrame = new Promise((resolve) => (this.#announceFrame = resolve));
 
   /** `onChange` is called whenever there may be something new to show. */
   constructor(run, onChange, { skipsPlayback }) {
@@ -102,8 +104,9 @@ export class Player {
       const skipsAhead = this.#skipsPlayback || (polls === 0 && this.run.seenBefore);
       if (skipsAhead) this.#position = Math.max(this.#lastIndex, 0);
       if (steers === this.#steers) this.#followReport();
-      this.#tick();
       this.onChange();
+      this.#tick();
+      if (this.frame) this.#announceFrame();
       if (this.stream.isComplete) return;
       await Promise.race([sleep(this.#pollDelay(polls)), new Promise((go) => (this.#wake = go))]);
     }

@@ -10,10 +10,11 @@ export class Slider {
   sliding = null;
   #scrub = null;
   #isHeld = false;
+  #heldAt = null;
 
-  /** `currentRun` gives the run on show, if any; `onChange` redraws. */
-  constructor(currentRun, onChange) {
-    Object.assign(this, { currentRun, onChange });
+  /** `currentRun` gives the run on show, if any; `onChange` redraws; `onRelease` gets a κ set by hand. */
+  constructor(currentRun, onChange, onRelease) {
+    Object.assign(this, { currentRun, onChange, onRelease });
     const thumb = byId("kappa").querySelector("[role=slider]");
     new MutationObserver(() => this.#move(Number(thumb.getAttribute("aria-valuenow")))).observe(thumb, {
       attributeFilter: ["aria-valuenow"],
@@ -43,13 +44,17 @@ export class Slider {
 
   #move(kappa) {
     setText(byId("kappa-value"), kappa.toFixed(2));
+    if (this.#isHeld) this.#heldAt = kappa;
+    // Where a lesson has moved it, other controls may have changed too.
+    else if (byId("kappa").contains(document.activeElement)) this.onRelease(kappa);
     if (!this.#scrub?.covers(this.currentRun())) return;
     this.sliding = { kappa, releasedAt: this.#isHeld ? null : performance.now() };
     requestAnimationFrame(this.onChange);
   }
 
   #release() {
-    this.#isHeld = false;
+    if (this.#heldAt !== null) this.onRelease(this.#heldAt);
+    [this.#isHeld, this.#heldAt] = [false, null];
     if (!this.sliding) return;
     this.sliding.releasedAt ??= performance.now();
     this.onChange();

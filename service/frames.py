@@ -20,10 +20,11 @@ from sta_core.surfaces import u_matrix
 from sta_explorer.service.geometry import cell_offsets, cells_arrays, cells_header
 from sta_explorer.service.training_data import Outcome, TrainingData
 
-FRAMES_PER_RUN = 100
-# Past this many rows × units, 100 frames cost more than the training, and a browser skips most.
+# A stored, unfinished run counts on these when it goes on.
+FRAMES_PER_RUN = 60
+# Past this many rows × units, that many cost as much as the training, and a browser skips most.
 MOST_CHEAP_FRAME_WORK = 100_000
-COSTLY_FRAMES_PER_RUN = 40
+COSTLY_FRAMES_PER_RUN = 30
 DRAWABLE_FEATURES = 3
 
 

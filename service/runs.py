@@ -36,6 +36,7 @@ from sta_explorer.service.uploads import Uploads, is_upload
 from sta_explorer.service.workers import ONE_THREAD, LocalWorkers, Workers
 
 CACHED_VIEWS = 32
+FIRST_FRAME_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,10 @@ class Runs:
             "error": record.error,
             **(record.measures or {}),
         }
+
+    def await_first_frame(self, run: str) -> None:
+        """Briefly. It is usually milliseconds away, and asking again would take longer."""
+        self._scheduler.wait_for(lambda: self._store.has_begun(run), FIRST_FRAME_SECONDS)
 
     def frames(self, run: str, start: int) -> bytes:
         return self._store.frames(run, start)

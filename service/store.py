@@ -82,6 +82,10 @@ class RunStore:
             raise NotFoundError("There is no such run. It may have been deleted.")
         return found[0]
 
+    def has_begun(self, run: str) -> bool:
+        waiting = "SELECT 1 FROM runs WHERE id = ? AND status = 'pending' AND progress = 0"
+        return not self._database.execute(waiting, run)
+
     def finished(self, run: str) -> RunRecord:
         record = self.record(run)
         if record.status != "done":

@@ -24,6 +24,8 @@ ONE_THREAD = {
     f"{library}_THREADS": "1"
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "VECLIB_MAXIMUM")
 }
+# Otherwise glibc hands each frame's temporaries back to the system, and they cost twice as much.
+KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**26), "MALLOC_MMAP_THRESHOLD_": str(2**24)}
 
 Value = TypeVar("Value")
 
@@ -110,7 +112,7 @@ class LocalWorker:
             timeout=SPARE_IDLE_SECONDS if self._spare else None,
             initializer=_serve,
             initargs=(os.getpid(), self._spare),
-            env=ONE_THREAD,
+            env=ONE_THREAD | KEEP_FREED_MEMORY,
         )
         if not self._spare:
             executor.submit(_warm_up)

@@ -54,3 +54,5 @@ def test_a_state_folder_opens_whole(version, tmp_path):
         wait_until(lambda: seen.append(runs.report(PERSON, paused.id)["progress"]) or seen[-1] == 1)
         assert min(seen) >= paused.progress > 0
         assert runs.result(paused.id).measures["train"]["csi"] > 0.8
+        scene, *frames = unpack(runs.frames(paused.id, 0))
+        assert (len(frames), frames[-1]["step"]) == (scene["frame_count"], scene["steps"])

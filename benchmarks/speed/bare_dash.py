@@ -1,6 +1,7 @@
 """A Dash app with one callback, which sends a figure again: `PORT FIGURE.json`."""
 
 import json
+import logging
 import sys
 from pathlib import Path
 
@@ -29,6 +30,7 @@ def main(port, path):
         moved = [t | {"x": [x + shift for x in t["x"]]} if "x" in t else t for t in figure["data"]]
         return figure | {"data": moved}
 
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     waitress.serve(app.server, listen=f"127.0.0.1:{port}")
 
 

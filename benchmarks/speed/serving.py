@@ -17,9 +17,11 @@ from sta_explorer.data.split import held_out_rows
 from sta_explorer.service.settings import RunSettings
 from tests.support.servers import free_port, is_listening, running, running_server, wait_until
 
-REPEATS = 7
+REPEATS = 11
 FIGURE = """() => JSON.stringify({ data: map.data, layout: map.layout },
   (_, value) => (ArrayBuffer.isView(value) ? [...value] : value))"""
+# A sweep's scrubbed picture comes sooner still, but is not the new run's.
+WITHOUT_SWEEP = 'async () => (await import("./assets/explore.js")).setSweep(null)'
 DOWNLOADS = """() => performance.getEntries().filter((entry) => entry.transferSize)
   .map((entry) => [entry.transferSize, entry.decodedBodySize])"""
 
@@ -61,26 +63,31 @@ def service():
 
 
 def slider():
-    with chromium() as browser:
-        for name in ("iris", "digits"):
-            with fresh_server() as server:
-                page = open_explore(browser, f"{server.url}?data={name}&kappa=0.51")
-                page.wait_for_selector("#kappa[data-scrubs=true]")  # The machine is idle again.
-                waits = []
-                for _ in range(REPEATS):
-                    wait_for_rest(page)
-                    time.sleep(0.5)
-                    waits.append(move_kappa(page))
-                wait_for_rest(page)
-                figure = page.evaluate(FIGURE)
-                page.close()
-            ours, bare = median(waits), bare_redraw(browser, figure)
-            figures = f"{1000 * ours:.0f} ms", f"a bare Dash callback, {1000 * bare:.0f} ms"
-            work = f"Slider release to first new frame: {name}"
-            yield Result(work, *figures, ours / bare, "≤ 2x", ours <= 2 * bare)
+    """The two pages take turns, so that both meet the same machine."""
+    for name in ("iris", "digits"):
+        with chromium() as browser, fresh_server() as server:
+            page = open_explore(browser, f"{server.url}?data={name}&kappa=0.51")
+            page.wait_for_selector("#kappa[data-scrubs=true]")  # The machine is idle again.
+            page.evaluate(WITHOUT_SWEEP)
+            wait_for_rest(page)
+            with bare_page(browser, page.evaluate(FIGURE)) as plain:
+                pairs = [move_and_redraw(page, plain) for _ in range(REPEATS)]
+        ours, bare = map(median, zip(*pairs, strict=True))
+        figures = f"{1000 * ours:.0f} ms", f"a bare Dash callback, {1000 * bare:.0f} ms"
+        work = f"Slider release to first new frame: {name}"
+        yield Result(work, *figures, ours / bare, "≤ 2x", ours <= 2 * bare)
 
 
-def bare_redraw(browser, figure):
+def move_and_redraw(page, plain):
+    time.sleep(0.5)
+    ours = move_kappa(page)
+    wait_for_rest(page)
+    time.sleep(1)
+    return ours, plain.evaluate(REDRAW)
+
+
+@contextmanager
+def bare_page(browser, figure):
     port = free_port()
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "figure.json")).write_text(figure)
@@ -89,9 +96,7 @@ def bare_redraw(browser, figure):
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             page.goto(f"http://127.0.0.1:{port}/")
             page.wait_for_selector(".js-plotly-plot .hm")
-            waits = [time.sleep(0.5) or page.evaluate(REDRAW) for _ in range(REPEATS)]
-            page.close()
-    return median(waits)
+            yield page
 
 
 def first_visit():

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, ctx, html, no_update, set_props
+from dash import Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
 from sta_explorer.components.browser import browser_callback
@@ -108,6 +108,7 @@ def _kappa_slider(kappa: float, *, disabled: bool) -> html.Div:
                 updatemode="mouseup",
                 disabled=disabled,
             ),
+            dcc.Store(id="released"),
             html.Div([html.Span("structure"), html.Span("labels")], className="ends"),
         ],
         className="kappa",
@@ -182,22 +183,16 @@ def _text_features(dataset: Dataset, label: str | None) -> list[str]:
     inputs={
         "form": {
             name: Input(name, "value")
-            for name in (
-                "data",
-                "label",
-                "features",
-                "kappa",
-                "grid-rows",
-                "grid-columns",
-                *ADVANCED,
-            )
+            for name in ("data", "label", "features", "grid-rows", "grid-columns", *ADVANCED)
         }
-        | {name: Input(name, "checked") for name in SWITCHES},
+        | {name: Input(name, "checked") for name in SWITCHES}
+        | {"kappa": State("kappa", "value"), "released": Input("released", "data")},
         "tab": State("tab", "data"),
         "shown": State("run", "data"),
     },
 )
 def choose_run(form: dict[str, Any], tab: str, shown: dict[str, Any] | None) -> tuple[Any, ...]:
+    del form["released"]
     sides = form.pop("grid-rows"), form.pop("grid-columns")
     form["grid"] = None if sides == ("", "") else sides
     if ctx.triggered_id:
@@ -226,7 +221,10 @@ def choose_run(form: dict[str, Any], tab: str, shown: dict[str, Any] | None) -> 
         # Runs on one ground draw the same rows and classes on the same cells.
         "ground": digest(settings.data, settings.label, settings.grid, settings.hexagonal),
     }
-    unchanged = shown is not None and shown.get("id") == joined.id
+    # After a release the page may be ahead of what Dash knows to be shown.
+    unchanged = (
+        shown is not None and shown.get("id") == joined.id and ctx.triggered_id != "released"
+    )
     return no_update if unchanged else run, None, _remarks(dataset, settings)
 
 
@@ -283,3 +281,10 @@ def download(clicks: int | None) -> None:
 
 
 browser_callback("explore", "train", Input("train", "n_clicks"), prevent_initial_call=True)
+browser_callback(
+    "explore",
+    "releaseKappa",
+    Output("released", "data"),
+    Input("kappa", "value"),
+    prevent_initial_call=True,
+)

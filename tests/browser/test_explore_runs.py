@@ -45,7 +45,7 @@ def test_rewind_step_and_play(explore):
     tab.page.get_by_role("button", name="Step one frame").click()
     assert tab.frame == 1
     tab.page.get_by_role("button", name="Play").click()
-    tab.wait_for(frame=100)
+    tab.wait_for(frame=60)
     assert tab.places() == finished
 
 
@@ -97,3 +97,12 @@ def test_the_activity_data_waits_to_be_asked_for(explore):
     tab.pick("data", "Bupa liver")
     expect(tab.page.locator("#about-label")).to_contain_text("train/test flag")
     assert len(tab.wait_for_rest().points()) == 345
+
+
+def test_quick_moves_of_the_slider_end_on_the_last_kappa(explore, server):
+    tab = explore("data=iris&kappa=0.5&epochs=20&seed=3").wait_for_rest()
+    for key in ("ArrowRight", "ArrowRight", "ArrowLeft", "End", "ArrowLeft"):
+        tab.page.get_by_role("slider", name="κ").press(key)
+    tab.page.wait_for_url("**kappa=0.99*")
+    tab.wait_for(run=server.start(data="iris", kappa=0.99, epochs=20, seed=3), status="done")
+    tab.page.wait_for_function("dash_component_api.getLayout('run').props.data.kappa == 0.99")

@@ -31,6 +31,7 @@ def test_an_analyst_maps_a_table_exports_it_and_applies_the_map(person, server, 
     pick(page, "#group", "batch")
     expect(cell(page, "batch", "reason")).to_contain_text("held out by")
 
+    page.wait_for_function("location.search == document.getElementById('map-it').search")
     page.reload()
     expect(page.locator("#classes")).to_contain_text("<i>fern</i>60")
     page.get_by_role("link", name="Map it").click()

@@ -22,7 +22,7 @@ def test_the_first_lesson_folds_the_grid_and_explains_a_step(person, server):
     flat = page.evaluate(FOLD)
     page.get_by_text("Show the answer").click()
     page.get_by_role("button", name="Next").press("Enter")
-    tab.wait_for(frame=100)
+    tab.wait_for(frame=60)
     expect(page.get_by_text("Inside the blobs")).to_be_hidden()
     folded = page.evaluate(FOLD)
     page.locator("#fold canvas").press("ArrowLeft")

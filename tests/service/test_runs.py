@@ -51,7 +51,7 @@ def test_a_background_run_gives_the_foreground_map(runs):
     np.testing.assert_array_equal(runs.view(run).map.prototypes, outcome.map.prototypes)
     scene, *frames = unpack(runs.frames(run, 0))
     assert (scene["grid"], len(frames)) == ([6, 9], scene["frame_count"])
-    assert len(unpack(runs.frames(run, 100))) == 2
+    assert len(unpack(runs.frames(run, 60))) == 2
 
 
 def test_people_share_a_run_and_each_steers_only_their_own_claim(runs):

@@ -28,7 +28,7 @@ def frames_in_slices(seconds):
 
 def test_slicing_changes_no_frame():
     whole = frames_in_slices(seconds=600)
-    assert list(whole) == list(range(1, 102))
+    assert list(whole) == list(range(1, 62))
     assert frames_in_slices(seconds=0) == whole
 
 
@@ -40,7 +40,7 @@ def test_live_frames_use_a_sample_and_the_last_uses_every_row(monkeypatch):
     monkeypatch.setattr(training_data, "LIVE_ROWS", 40)
     frames = unpack(b"".join(frames_in_slices(seconds=600).values()))
     outcome = train_here(IRIS, SETTINGS)
-    assert [len(frame["units"]) for frame in frames] == [40] * 100 + [150]
+    assert [len(frame["units"]) for frame in frames] == [40] * 60 + [150]
     np.testing.assert_array_equal(
         frames[-1]["units"], outcome.placement.unit[training_data.drawn_rows(150)]
     )

@@ -63,10 +63,10 @@ def start_run() -> Response:
     if not isinstance(body, dict):
         raise InputError('Send the settings as a JSON object, such as {"data": "iris"}.')
     runs, person = current_runs(), current_person()
-    run = runs.join(person, RunSettings.parse(body), tab=request.args.get("tab")).id
+    joined = runs.join(person, RunSettings.parse(body), tab=request.args.get("tab"))
     with unless_disk_full():
-        runs.resume(person, run)
-    return jsonify(id=run)
+        runs.resume(person, joined.id)
+    return jsonify(id=joined.id, seen_before=joined.seen_before)
 
 
 @routes.get("/api/runs/<run>")
@@ -90,9 +90,11 @@ def steer_run(run: str, action: str) -> Response:
 def stream_frames(run: str) -> Response:
     """The report, then the run's messages from number `start` on."""
     runs = current_runs()
+    start = min(max(request.args.get("start", 0, type=int), 0), 2**31)
+    if start == 0:
+        runs.await_first_frame(run)
     # The report is read first, so that "done" always comes with the last frame.
     report = pack(runs.report(current_person(), run))
-    start = min(max(request.args.get("start", 0, type=int), 0), 2**31)
     return Response(
         report + runs.frames(run, start),
         mimetype="application/octet-stream",
