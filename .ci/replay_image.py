@@ -25,7 +25,11 @@ def steps(root: Path) -> list[list[str]]:
 
 def install(root: Path) -> None:
     (source := root / "source").mkdir()
-    quiet = os.environ | {"PIP_QUIET": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+    brief = os.environ | {
+        "PIP_QUIET": "1",
+        "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+        "PIP_COMPILE": "0",
+    }
     for word, rest in steps(root):
         if word == "COPY" and "--from" not in rest:
             for name in rest.split()[:-1]:
@@ -33,7 +37,7 @@ def install(root: Path) -> None:
                 copy(ROOT / name, source / name)
         elif word == "RUN" and not rest.startswith("useradd"):
             command = re.sub("^python", sys.executable, rest)
-            subprocess.run(command, shell=True, check=True, cwd=source, env=quiet)
+            subprocess.run(command, shell=True, check=True, cwd=source, env=brief)
     shutil.rmtree(source)  # The final stage keeps only the installed environment.
 
 
