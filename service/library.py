@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import pandas as pd
 from cachetools import LRUCache, cached
@@ -20,6 +21,7 @@ from sta_explorer.service.pipeline import Pipeline
 from sta_explorer.service.preparation import Prepared, preparation_key, prepare
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.slices import CACHE_BYTES
+from sta_explorer.service.training_data import TrainingData
 from sta_explorer.service.uploads import MAP_SUFFIX, Uploads, is_upload
 
 TABLE_CACHE_BYTES = 2**30
@@ -36,8 +38,9 @@ class Library:
         self._download_dir = download_dir
         self._dataset = _once(self._load, TABLE_CACHE_BYTES, lambda d: _size(d.table))
         self._table = _once(uploads.table, TABLE_CACHE_BYTES, lambda t: _size(t.frame))
-        self._prepared = _once(prepare, CACHE_BYTES, lambda p: p.data.nbytes, key=preparation_key)
-        self._space = _once(_space, CACHE_BYTES, lambda rows: rows.values.nbytes, key=_space_key)
+        self._prepared = _once(self._prepare, CACHE_BYTES, lambda p: p.data.nbytes, preparation_key)
+        self._space = _once(self._rows, CACHE_BYTES, lambda rows: rows.values.nbytes, _space_key)
+        self._projected = WeakValueDictionary[tuple[str, str], TrainingData]()
 
     def dataset(self, data: str) -> Dataset:
         if is_upload(data):
@@ -102,6 +105,16 @@ class Library:
     def download_activity(self) -> None:
         download_activity(self._download_dir)
 
+    def _prepare(self, dataset: Dataset, settings: RunSettings) -> Prepared:
+        prepared = prepare(dataset, settings)
+        self._projected[_space_key(dataset, prepared.pipeline)] = prepared.data
+        return prepared
+
+    def _rows(self, dataset: Dataset, pipeline: Pipeline) -> Rows:
+        """Projecting a large table takes seconds, so the rows that a run trained on are reused."""
+        data = self._projected.get(_space_key(dataset, pipeline))
+        return pipeline.rows(dataset.table) if data is None else data.unlabelled_rows()
+
     def _file(self, name: str) -> Path | None:
         """A name never leads out of the data folder, by `..` or by a link, nor to a hidden file."""
         is_hidden = any(part.startswith(".") for part in Path(name).parts)
@@ -137,10 +150,6 @@ def _once(
     """Keep recent results. Thirty people who ask at once wait for one computation."""
     results = LRUCache[object, Value](room, getsizeof=lambda value: min(size(value), room))
     return cached(results, key, condition=threading.Condition())(compute)
-
-
-def _space(dataset: Dataset, pipeline: Pipeline) -> Rows:
-    return pipeline.rows(dataset.table)
 
 
 def _space_key(dataset: Dataset, pipeline: Pipeline) -> tuple[str, str]:

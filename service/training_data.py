@@ -1,6 +1,6 @@
 """The arrays that a worker trains on, and what a map makes of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sta_core.measures import evaluate
-from sta_core.rows import Rows
+from sta_core.rows import UNLABELLED, Rows
 from sta_core.trained_map import Placement, TrainedMap
 from sta_core.training import TrainingState
 
@@ -63,6 +63,15 @@ class TrainingData:
         ordered = np.empty_like(joined)
         ordered[np.argsort(self.is_held_out, kind="stable")] = joined
         return ordered
+
+    def unlabelled_rows(self) -> Rows:
+        """Every row, in table order."""
+        return replace(
+            self.train,
+            values=self.in_table_order(self.train.values, self.held_out.values),
+            residual=self.in_table_order(self.train.residual, self.held_out.residual),
+            labels=np.full(len(self.is_held_out), UNLABELLED, np.int32),
+        )
 
     def outcome(self, state: TrainingState) -> Outcome:
         scored = evaluate(state.network, self.train, self.held_out)
