@@ -47,7 +47,8 @@ def findings(question: Question, state: BatchState) -> Findings:
             filter(None, [counted(len(np.unique(clusters)), "cluster"), clustering.verdict()])
         )
         panels.append(gallery.panel(title, run, caption, cells=cells))
-        tables.append(_table(question.form["table"], clustering, {"method": method, "k": k or 0}))
+        table = _table(question.form["table"], clustering, {"method": method, "k": k or 0})
+        tables += [html.H2(title), table]
     return Findings(panels, 2, [html.Div(tables, className="cluster-tables")], inspected=run)
 
 
