@@ -23,7 +23,7 @@ def jobs(question: Question) -> list[Job]:
 def findings(_question: Question, state: BatchState) -> Findings:
     scores = [score for r in state.done.values() if r.facts for score in r.facts["scores"]]
     if not scores:
-        return Findings([], columns=1)
+        return Findings([], 1, [hint("Once you press Compare, scores fill in as runs finish.")])
     two_places = {"function": "params.value == null ? '–' : params.value.toFixed(2)"}
     figure: dict[str, Any] = {"width": 92, "type": "rightAligned", "valueFormatter": two_places}
     columns = [
