@@ -7,7 +7,7 @@ COPY assets assets
 COPY components components
 COPY data data
 COPY service service
-COPY src src
+COPY sta_explorer sta_explorer
 COPY sta_core sta_core
 RUN /opt/sta/bin/pip install --no-cache-dir --no-deps .
 

@@ -62,7 +62,7 @@ def train(site: str, token: str) -> None:
         with urlopen(Request(site + path, body, {"Authorization": f"Bearer {token}"})) as reply:
             return reply.read()
 
-    ask("assets/explore.js")
+    ask("assets/explore/page.js")
     run = json.loads(ask("api/runs", b'{"data": "penguins"}'))["id"]
     for _ in range(600):
         if (report := json.loads(ask(f"api/runs/{run}")))["status"] == "done":

@@ -6,9 +6,9 @@ import time
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-from sta_explorer.service.frames import unpack
+from sta_explorer.service.training.frames import unpack
 
-# As in assets/player.js.
+# As in assets/explore/player.js.
 FIRST_POLL_SECONDS, LIVE_POLL_SECONDS, EAGER_POLLS = 0.02, 0.1, 15
 
 

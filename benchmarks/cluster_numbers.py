@@ -23,9 +23,9 @@ from sta_core.rows import Rows
 from sta_core.surfaces import u_matrix
 from sta_core.trained_map import winning_units
 from sta_core.training import train
-from sta_explorer.data.catalog import load_dataset
-from sta_explorer.data.preprocess import Preprocessor
-from sta_explorer.data.split import held_out_rows
+from sta_explorer.data.bundled.catalog import load_dataset
+from sta_explorer.data.columns.split import held_out_rows
+from sta_explorer.data.features.preprocess import Preprocessor
 
 SETS = ("iris", "wine", "penguins", "digits")
 KAPPAS = (0, 0.5, 1)

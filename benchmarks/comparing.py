@@ -15,19 +15,19 @@ import click
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from sta_core.analysis.movement import who_moved
+from sta_core.analysis.sampling import joined
+from sta_core.analysis.suspects import suspect_labels
+from sta_core.analysis.verdict import VERDICT_KAPPA, Verdict, judge, logistic_score, suggest_kappa
+from sta_core.baselines import METHODS, embed
 from sta_core.measures import evaluate
-from sta_core.methods import METHODS, embed
-from sta_core.movement import who_moved
-from sta_core.reality import VERDICT_KAPPA, Verdict, judge, logistic_score, suggest_kappa
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
-from sta_core.sampling import joined
-from sta_core.suspects import suspect_labels
 from sta_core.training import train
-from sta_explorer.data.catalog import load_dataset
-from sta_explorer.data.split import DEFAULT_SHARE
-from sta_explorer.service.preparation import prepare
+from sta_explorer.data.bundled.catalog import load_dataset
+from sta_explorer.data.columns.split import DEFAULT_SHARE
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.training.preparation import prepare
 
 DRAWS, MOST_FALSE_ALARMS = 100, 3
 FLIPPED_SHARE, TOP_SHARE, MIN_FOUND = 0.05, 0.1, 0.9

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from sklearn.cluster import KMeans
 
-from sta_explorer.components import layers
+from sta_explorer.components.shared import layers
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.web.factory import create_app

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from sta_explorer.data.cells import as_numbers, cell_text, distinct_texts, listing
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.pictures.names import FEATURE_NAMES
+from sta_explorer.data.features.pictures.names import FEATURE_NAMES
 
 
 class Role(StrEnum):
@@ -148,7 +148,9 @@ class Dataset:
 
     def with_features(self, choice: str) -> "Dataset":
         """The same rows, labels and split, with one of `feature_choices` as the features."""
-        from sta_explorer.data.pictures.feature_sets import with_feature_set  # imports this module
+        from sta_explorer.data.features.pictures.feature_sets import (
+            with_feature_set,  # imports this module
+        )
 
         if self.chosen_from is not None:
             return self.chosen_from.with_features(choice)

@@ -10,8 +10,8 @@ from pydantic import TypeAdapter
 
 from sta_explorer.data.dataset import Kind, Role
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.pictures import pixels_of
-from sta_explorer.data.pictures.names import PIXEL_NAMES
+from sta_explorer.data.features.pictures import pixels_of
+from sta_explorer.data.features.pictures.names import PIXEL_NAMES
 
 _VERSION = 1
 _ROWS_FILE, _FACTS_FILE = "table.parquet", "table.json"

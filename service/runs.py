@@ -12,28 +12,28 @@ from threadpoolctl import threadpool_limits
 
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.admission import Admission
-from sta_explorer.service.batches import Batches
-from sta_explorer.service.claims import Claim, Claims, ClaimState, Priority
-from sta_explorer.service.database import Database
 from sta_explorer.service.errors import unless_disk_full
-from sta_explorer.service.history import History
+from sta_explorer.service.inputs.datasets import Datasets
+from sta_explorer.service.inputs.uploads import Uploads, is_upload
 from sta_explorer.service.jobs import LIVE, Job
-from sta_explorer.service.library import Library
-from sta_explorer.service.line import work_left
-from sta_explorer.service.memory import usual_allowance
-from sta_explorer.service.places import downloads_in
-from sta_explorer.service.reproduction import Reproduction, reproduction
-from sta_explorer.service.result import Result
-from sta_explorer.service.run_view import RunView
-from sta_explorer.service.saved_map import SavedMap
-from sta_explorer.service.scheduler import Scheduler
+from sta_explorer.service.results.reproduction import Reproduction, reproduction
+from sta_explorer.service.results.result import Result
+from sta_explorer.service.results.run_view import RunView
+from sta_explorer.service.results.saved_map import SavedMap
+from sta_explorer.service.scheduling.admission import Admission
+from sta_explorer.service.scheduling.batches import Batches
+from sta_explorer.service.scheduling.claims import Claim, Claims, ClaimState, Priority
+from sta_explorer.service.scheduling.memory import usual_allowance
+from sta_explorer.service.scheduling.queue import work_left
+from sta_explorer.service.scheduling.scheduler import Scheduler
+from sta_explorer.service.scheduling.turns import Turns
+from sta_explorer.service.scheduling.workers import ONE_THREAD, LocalWorkers, Workers
 from sta_explorer.service.settings import RunSettings
-from sta_explorer.service.storage import Storage
-from sta_explorer.service.store import RunRecord, RunStore
-from sta_explorer.service.turns import Turns
-from sta_explorer.service.uploads import Uploads, is_upload
-from sta_explorer.service.workers import ONE_THREAD, LocalWorkers, Workers
+from sta_explorer.service.state.database import Database
+from sta_explorer.service.state.disk_usage import DiskUsage
+from sta_explorer.service.state.folders import downloads_in
+from sta_explorer.service.state.history import History
+from sta_explorer.service.state.run_store import RunRecord, RunStore
 
 CACHED_VIEWS = 32
 FIRST_FRAME_SECONDS = 0.1
@@ -65,14 +65,14 @@ class Runs:
         self._database = Database(state_dir)
         self._store = store = RunStore(self._database, state_dir / "runs")
         self._claims = claims = Claims(self._database)
-        self.storage = Storage(self._database, state_dir, quota)
+        self.storage = DiskUsage(self._database, state_dir, quota)
         self.storage.remove_drafts()
         uploads = Uploads(self.storage)
-        self.library = library = Library(uploads, data_dir, downloads_in(state_dir))
-        turns = Turns(store, claims, library, self.storage)
+        self.datasets = datasets = Datasets(uploads, data_dir, downloads_in(state_dir))
+        turns = Turns(store, claims, datasets, self.storage)
         self._scheduler = Scheduler(turns, workers or LocalWorkers(1))
-        self._admission = Admission(store, self.storage, library, memory or usual_allowance())
-        self.batches = Batches(store, claims, library, self._scheduler, self._admission)
+        self._admission = Admission(store, self.storage, datasets, memory or usual_allowance())
+        self.batches = Batches(store, claims, datasets, self._scheduler, self._admission)
         self.history = History(store, claims, uploads, self.storage, self._scheduler)
         self._view = cached(
             LRUCache[object, RunView](CACHED_VIEWS),
@@ -81,8 +81,8 @@ class Runs:
         )(self._load_view)
 
     def resolve(self, settings: RunSettings) -> tuple[Dataset, RunSettings]:
-        data = self.library.locate(settings.data, settings.label)
-        dataset = settings.chosen_from(self.library.dataset(data))
+        data = self.datasets.locate(settings.data, settings.label)
+        dataset = settings.chosen_from(self.datasets.dataset(data))
         return dataset, settings.model_copy(update={"data": data}).resolve(dataset)
 
     def join(self, person: str, settings: RunSettings, *, tab: str | None = None) -> Joined:
@@ -149,14 +149,14 @@ class Runs:
         return view
 
     def reproduction(self, settings: RunSettings) -> Reproduction:
-        layout = self.library.uploads.find(settings.data)[1] if is_upload(settings.data) else None
-        return reproduction(settings, self.library.dataset_of(settings), layout)
+        layout = self.datasets.uploads.find(settings.data)[1] if is_upload(settings.data) else None
+        return reproduction(settings, self.datasets.dataset_of(settings), layout)
 
     def saved_map(self, source: str) -> SavedMap:
         """The map of a finished run, or of an uploaded `.sta` file."""
         if not is_upload(source):
             return self.result(source).saved_map()
-        uploads = self.library.uploads
+        uploads = self.datasets.uploads
         return SavedMap.load(uploads.path(uploads.find(source)[0]))
 
     def close(self) -> None:
@@ -168,7 +168,7 @@ class Runs:
         self._scheduler.wake()
 
     def _outlook(self, person: str, record: RunRecord) -> dict[str, Any]:
-        standing = self._scheduler.line.standing(person, Priority.WATCHED)
+        standing = self._scheduler.queue.standing(person, Priority.WATCHED)
         work = work_left(record.progress, record.seconds)
         return {
             "place": standing.place,
@@ -194,7 +194,7 @@ class Runs:
 
     def _load_view(self, record: RunRecord) -> RunView:
         pipeline, is_held_out, labels = self._store.setup(record.id)
-        dataset = self.library.dataset_of(record.settings)
+        dataset = self.datasets.dataset_of(record.settings)
         view = RunView(
             version=f"{record.id}@{record.progress}",
             settings=record.settings,
@@ -203,7 +203,7 @@ class Runs:
             is_held_out=is_held_out,
             labels=labels,
             map=self._store.latest_map(record.id),
-            space=lambda: self.library.space(dataset, pipeline),
+            space=lambda: self.datasets.space(dataset, pipeline),
         )
         if record.measures is None:
             return view

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from sta_explorer.cli import main
-from sta_explorer.service.database import Database
+from sta_explorer.service.state.database import Database
 
 from commands import sta
 

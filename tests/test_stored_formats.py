@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from sta_explorer.api import load_map
-from sta_explorer.service.frames import unpack
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.training.frames import unpack
 
 from servers import wait_until
 
@@ -36,9 +36,9 @@ def test_a_saved_map_places_rows_as_it_did(version):
 def test_a_state_folder_opens_whole(version, tmp_path):
     shutil.copytree(stored(version) / "state", tmp_path, dirs_exist_ok=True)
     with closing(Runs(tmp_path)) as runs:
-        files = {held.title: held.data for held in runs.library.uploads.held_by(PERSON)}
-        assert len(runs.library.dataset(files["shapes.zip"]).thumbnails) == 6
-        assert runs.library.dataset(files["Field notes"]).group == "plot"
+        files = {held.title: held.data for held in runs.datasets.uploads.held_by(PERSON)}
+        assert len(runs.datasets.dataset(files["shapes.zip"]).thumbnails) == 6
+        assert runs.datasets.dataset(files["Field notes"]).group == "plot"
 
         named = {claim.name: record for claim, record in runs.history.runs(PERSON)}
         finished, paused = named["Finished"], named["Paused"]

@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 INSTALLED_AS = {
     "sta_core": "sta_core",
-    "src/sta_explorer": "sta_explorer",
+    "sta_explorer": "sta_explorer",
     **{name: f"sta_explorer/{name}" for name in ("assets", "components", "data", "service")},
 }
 

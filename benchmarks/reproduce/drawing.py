@@ -10,8 +10,8 @@ from matplotlib.lines import Line2D
 from sta_core.arrays import Floats, Ints
 from sta_core.grid import Grid
 from sta_explorer.components.export.paper import Points
-from sta_explorer.components.palette import class_colour
-from sta_explorer.service.training_data import drawn_rows
+from sta_explorer.components.shared.palette import class_colour
+from sta_explorer.service.training.training_data import drawn_rows
 
 PANEL_INCHES = 2.4
 MOST_POINTS = 10_000

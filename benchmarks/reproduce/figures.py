@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 
 from benchmarks.reproduce.drawing import add_legend, colours, draw_map, draw_scatter, panels
 from benchmarks.reproduce.study import ANCHORS, KAPPAS, SETS, Study
-from sta_core.methods import METHODS, embed
-from sta_explorer.components.palette import class_colour
-from sta_explorer.service.geometry import cell_offsets
+from sta_core.baselines import METHODS, embed
+from sta_explorer.components.shared.palette import class_colour
+from sta_explorer.service.results.geometry import cell_offsets
 
 MAP_KAPPAS = (0.0, 0.5, 0.75, 1.0)
 BASELINES = ("som", "tsne", "mlp-encoder", "mlp-classifier")

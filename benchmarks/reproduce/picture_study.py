@@ -13,9 +13,9 @@ from sta_core.pair_scores import class_by_cluster
 from sta_core.recipe import DEFAULT_N0, Recipe
 from sta_core.som import train_som
 from sta_core.trained_map import winning_units
-from sta_explorer.service.preparation import prepare
 from sta_explorer.service.settings import RunSettings
-from sta_explorer.service.training_data import TrainingData
+from sta_explorer.service.training.preparation import prepare
+from sta_explorer.service.training.training_data import TrainingData
 
 PICTURES = "pictures"
 SIDES, USUAL_SIDE = (10, 15, 50), 15

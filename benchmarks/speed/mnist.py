@@ -10,7 +10,7 @@ from sta_core import STA
 from sta_core.arrays import Floats, Ints
 from sta_core.measures import Measures, evaluate
 from sta_core.rows import Rows
-from sta_explorer.data.catalog import load_dataset
+from sta_explorer.data.bundled.catalog import load_dataset
 
 GRID = (30, 30)
 SEEDS = (0, 1, 2)

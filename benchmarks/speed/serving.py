@@ -12,8 +12,8 @@ from benchmarks.clients import Client
 from benchmarks.speed.bare_dash import REDRAW
 from benchmarks.speed.results import Result, timed
 from sta_core import STA
-from sta_explorer.data.catalog import load_dataset
-from sta_explorer.data.split import held_out_rows
+from sta_explorer.data.bundled.catalog import load_dataset
+from sta_explorer.data.columns.split import held_out_rows
 from sta_explorer.service.settings import RunSettings
 from tests.support.servers import free_port, is_listening, running, running_server, wait_until
 
@@ -21,7 +21,7 @@ REPEATS = 11
 FIGURE = """() => JSON.stringify({ data: map.data, layout: map.layout },
   (_, value) => (ArrayBuffer.isView(value) ? [...value] : value))"""
 # A sweep's scrubbed picture comes sooner still, but is not the new run's.
-WITHOUT_SWEEP = 'async () => (await import("./assets/explore.js")).setSweep(null)'
+WITHOUT_SWEEP = 'async () => (await import("./assets/explore/page.js")).setSweep(null)'
 DOWNLOADS = """() => performance.getEntries().filter((entry) => entry.transferSize)
   .map((entry) => [entry.transferSize, entry.decodedBodySize])"""
 

@@ -5,13 +5,13 @@ from typing import Any
 from dash import html
 
 from sta_explorer.components.clusters.regions import chosen_k
-from sta_explorer.components.study import Findings, Question, Study
-from sta_explorer.components.tables import data_grid
-from sta_explorer.components.widgets import hint
-from sta_explorer.service.batches import BatchState
-from sta_explorer.service.cluster_reports import SCORE_TITLES, comparison_jobs
+from sta_explorer.components.shared.study import Findings, Question, Study
+from sta_explorer.components.shared.tables import data_grid
+from sta_explorer.components.shared.widgets import hint
 from sta_explorer.service.jobs import Job
-from sta_explorer.service.run_view import usual_cluster_count
+from sta_explorer.service.results.cluster_reports import SCORE_TITLES, comparison_jobs
+from sta_explorer.service.results.run_view import usual_cluster_count
+from sta_explorer.service.scheduling.batches import BatchState
 
 
 def jobs(question: Question) -> list[Job]:

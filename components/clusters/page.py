@@ -2,9 +2,9 @@
 
 from sta_explorer.components.clusters.comparison import COMPARISON
 from sta_explorer.components.clusters.regions import REGIONS
-from sta_explorer.components.study import Field
-from sta_explorer.components.widgets import term
-from sta_explorer.service.run_view import MOST_CLUSTERS
+from sta_explorer.components.shared.study import Field
+from sta_explorer.components.shared.widgets import term
+from sta_explorer.service.results.run_view import MOST_CLUSTERS
 
 _COUNTS = {"auto": "auto"} | {str(k): str(k) for k in range(2, MOST_CLUSTERS + 1)}
 _TABLES = {"descriptions": "Descriptions", "counts": "Class by cluster", "f": "F table"}

@@ -7,18 +7,18 @@ from dash import ALL, Input, Output, State, callback, ctx, html
 from dash.exceptions import PreventUpdate
 
 from sta_core.pair_scores import f_table
-from sta_explorer.components import figures, gallery
-from sta_explorer.components.context import current_runs, remembered
-from sta_explorer.components.layers import unit_clusters
-from sta_explorer.components.palette import class_colour
-from sta_explorer.components.pictures import picture_address
-from sta_explorer.components.study import Findings, Question, Study
-from sta_explorer.components.widgets import hint, term
+from sta_explorer.components.shared import figures, gallery
+from sta_explorer.components.shared.context import current_runs, remembered
+from sta_explorer.components.shared.layers import unit_clusters
+from sta_explorer.components.shared.palette import class_colour
+from sta_explorer.components.shared.pictures import picture_address
+from sta_explorer.components.shared.study import Findings, Question, Study
+from sta_explorer.components.shared.widgets import hint, term
 from sta_explorer.data.cells import counted
-from sta_explorer.service.batches import BatchState
-from sta_explorer.service.cluster_reports import METHOD_TITLES, Clustering
 from sta_explorer.service.jobs import Job
-from sta_explorer.service.result import Result
+from sta_explorer.service.results.cluster_reports import METHOD_TITLES, Clustering
+from sta_explorer.service.results.result import Result
+from sta_explorer.service.scheduling.batches import BatchState
 
 
 def chosen_k(question: Question) -> int | None:

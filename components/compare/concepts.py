@@ -2,10 +2,10 @@
 
 from dash import html
 
-from sta_explorer.components.layers import groups
-from sta_explorer.components.study import Findings, Question, Study
-from sta_explorer.service.batches import BatchState
+from sta_explorer.components.shared.layers import groups
+from sta_explorer.components.shared.study import Findings, Question, Study
 from sta_explorer.service.jobs import Job
+from sta_explorer.service.scheduling.batches import BatchState
 
 MOST_LABELS = 4
 

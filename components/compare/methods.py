@@ -1,10 +1,10 @@
 """Other ways to draw the same rows, on the same split."""
 
-from sta_core.methods import METHODS
-from sta_explorer.components.study import Findings, Question, Study
-from sta_explorer.components.widgets import hint, plain_table, term
-from sta_explorer.service.batches import BatchState
+from sta_core.baselines import METHODS
+from sta_explorer.components.shared.study import Findings, Question, Study
+from sta_explorer.components.shared.widgets import hint, plain_table, term
 from sta_explorer.service.jobs import Job
+from sta_explorer.service.scheduling.batches import BatchState
 
 
 def _jobs_by_name(question: Question) -> dict[str, Job]:

@@ -11,18 +11,18 @@ from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
 from sta_core.imports import one_at_a_time
-from sta_explorer.components.browser import browser_callback
-from sta_explorer.components.context import current_runs
-from sta_explorer.components.pictures import png_address
-from sta_explorer.components.study import Findings, Question, Study
-from sta_explorer.components.widgets import hint, plain_table, problem, term
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.pictures import png_address
+from sta_explorer.components.shared.study import Findings, Question, Study
+from sta_explorer.components.shared.widgets import hint, plain_table, problem, term
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.batches import BatchState
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.runs import Runs
+from sta_explorer.service.scheduling.batches import BatchState
 
 if TYPE_CHECKING:
-    from sta_explorer.service.multinet import MultiNet, Recall
+    from sta_explorer.service.results.multinet import MultiNet, Recall
 
 SIDES = {"look": "Pictures, by their look", "keywords": "Their keywords"}
 EXAMPLES = 6
@@ -36,7 +36,7 @@ def jobs(question: Question) -> list[Job]:
 @lru_cache(maxsize=2)
 def _multinet(runs: Runs, look: str, words: str) -> "MultiNet":
     with one_at_a_time:
-        from sta_explorer.service.multinet import MultiNet
+        from sta_explorer.service.results.multinet import MultiNet
 
     return MultiNet(runs.result(look), runs.result(words))
 
@@ -155,4 +155,4 @@ MULTI_NET = Study(
     needs_label=False,
 )
 
-browser_callback("gallery", "shade", Input("activations", "data"), prevent_initial_call=True)
+browser_callback("map/gallery", "shade", Input("activations", "data"), prevent_initial_call=True)

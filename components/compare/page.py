@@ -10,12 +10,12 @@ from sta_explorer.components.compare.methods import OTHER_METHODS
 from sta_explorer.components.compare.multinet import MULTI_NET
 from sta_explorer.components.compare.row_lists import MOVED, SUSPECTS
 from sta_explorer.components.compare.sweep import SWEEP
-from sta_explorer.components.context import current_person, current_runs
-from sta_explorer.components.study import Field, Question
-from sta_explorer.components.verdict import verdict_card
-from sta_explorer.components.widgets import term
-from sta_explorer.service.batches import BatchState
-from sta_explorer.service.sweeps import DEFAULT_SEEDS, KAPPAS, SEED_COUNT
+from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.components.shared.study import Field, Question
+from sta_explorer.components.shared.verdict import verdict_card
+from sta_explorer.components.shared.widgets import term
+from sta_explorer.service.results.sweeps import DEFAULT_SEEDS, KAPPAS, SEED_COUNT
+from sta_explorer.service.scheduling.batches import BatchState
 
 
 def verdict(question: Question, _state: BatchState) -> list[Any] | None:
@@ -27,7 +27,7 @@ def verdict(question: Question, _state: BatchState) -> list[Any] | None:
     parts: list[Any] = [verdict_card(sweep, state)]
     measured = state.measures
     if all(sweep.job(k, n) in measured for k in sweep.kappas for n in range(sweep.seeds)):
-        share = runs.library.prepared(sweep.settings).data.is_held_out.mean()
+        share = runs.datasets.prepared(sweep.settings).data.is_held_out.mean()
         parts.append(html.P(sweep.advice(sweep.suggestion(measured, share)), id="advice"))
     return parts
 

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 from dash import Input, html
 
+from sta_core.analysis.verdict import VERDICT_KAPPA
 from sta_core.arrays import Ints
-from sta_core.reality import VERDICT_KAPPA
-from sta_explorer.components.browser import browser_callback
-from sta_explorer.components.context import current_runs
-from sta_explorer.components.study import Findings, Question, Study
-from sta_explorer.components.tables import row_grid
-from sta_explorer.components.widgets import hint
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.study import Findings, Question, Study
+from sta_explorer.components.shared.tables import row_grid
+from sta_explorer.components.shared.widgets import hint
 from sta_explorer.data.cells import counted
-from sta_explorer.service.batches import BatchState
 from sta_explorer.service.jobs import Job
+from sta_explorer.service.scheduling.batches import BatchState
 
 MOST_LISTED = 500
 LIKELIER_ELSEWHERE = 0.5
@@ -81,7 +81,7 @@ def _findings(
     if not len(rows):
         return Findings(panels, columns=1, details=[html.H2(summary)])
     listed = rows[:MOST_LISTED]
-    classes = current_runs().library.prepared(question.settings).classes
+    classes = current_runs().datasets.prepared(question.settings).classes
     names = np.array([*classes.names, "no label"])[classes.codes[listed]]
     leading = pd.DataFrame(
         {question.settings.label: names} | {k: v[:MOST_LISTED] for k, v in (columns or {}).items()}
@@ -110,5 +110,5 @@ SUSPECTS = Study(
 )
 
 browser_callback(
-    "selection", "markLines", Input("listed-rows", "selectedRows"), prevent_initial_call=True
+    "state/selection", "markLines", Input("listed-rows", "selectedRows"), prevent_initial_call=True
 )

@@ -4,11 +4,11 @@ from typing import Any
 
 from dash import html
 
-from sta_explorer.components import figures
-from sta_explorer.components.glossary import MEASURE_TITLES
-from sta_explorer.components.study import Findings, Question, Study
-from sta_explorer.components.widgets import hint, term
-from sta_explorer.service.batches import BatchState
+from sta_explorer.components.shared import figures
+from sta_explorer.components.shared.glossary import MEASURE_TITLES
+from sta_explorer.components.shared.study import Findings, Question, Study
+from sta_explorer.components.shared.widgets import hint, term
+from sta_explorer.service.scheduling.batches import BatchState
 
 # Each curve, and the κ at which the head behind it is untrained.
 CURVES = {"csi": None, "reconstruction_error": 1, "classification_error": 0}

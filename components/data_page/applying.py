@@ -8,19 +8,18 @@ from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
 from sta_core.surfaces import u_matrix
-from sta_explorer.components import figures
-from sta_explorer.components.browser import browser_callback
-from sta_explorer.components.context import current_person, current_runs
 from sta_explorer.components.data_page.sources import (
     drop_zone,
     file_options,
     source_picker,
 )
-from sta_explorer.components.palette import NEUTRAL, class_colour
-from sta_explorer.components.pictures import plane_address
-from sta_explorer.components.runs_drawer import run_title
-from sta_explorer.components.tables import data_grid, frame_props
-from sta_explorer.components.widgets import (
+from sta_explorer.components.shared import figures
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.components.shared.palette import NEUTRAL, class_colour
+from sta_explorer.components.shared.pictures import plane_address
+from sta_explorer.components.shared.tables import data_grid, frame_props
+from sta_explorer.components.shared.widgets import (
     Options,
     busy,
     download_button,
@@ -29,11 +28,12 @@ from sta_explorer.components.widgets import (
     problem,
     while_busy,
 )
+from sta_explorer.components.shell.runs_drawer import run_title
 from sta_explorer.data.cells import counted, shortened
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.geometry import drawn_places, extent
-from sta_explorer.service.saved_map import SavedMap
-from sta_explorer.service.uploads import is_upload
+from sta_explorer.service.inputs.uploads import is_upload
+from sta_explorer.service.results.geometry import drawn_places, extent
+from sta_explorer.service.results.saved_map import SavedMap
 
 ROWS_LISTED, ROWS_DRAWN = 500, 3_000
 PART_OF = {
@@ -90,7 +90,9 @@ def apply_map(*values: Any) -> tuple[Any, ...]:
     picked |= {PART_OF[t["prop_id"]]: t["value"] for t in ctx.triggered if t["prop_id"] in PART_OF}
     chosen = before
     try:
-        chosen = {part: runs.library.as_held(person, name) for part, name in picked.items() if name}
+        chosen = {
+            part: runs.datasets.as_held(person, name) for part, name in picked.items() if name
+        }
         is_drawn = ctx.triggered_id is not None and chosen == before
         content = no_update if is_drawn else _apply(chosen.get("map"), chosen.get("table"))
     except InputError as error:
@@ -113,10 +115,10 @@ def _listing_also(name: str | None, options: Options) -> tuple[Options, str | No
 def _apply(source: str | None, data: str | None) -> list[Any]:
     runs, person = current_runs(), current_person()
     saved = runs.saved_map(source) if source else None
-    table = runs.library.table(data) if data else None
+    table = runs.datasets.table(data) if data else None
     for name in (source, data):
         if name and is_upload(name):
-            runs.library.uploads.hold(person, name)
+            runs.datasets.uploads.hold(person, name)
     if saved is None:
         return WELCOME
     label = saved.settings["label"]
@@ -217,7 +219,7 @@ def _listed_as(name: str | None) -> str | None:
 
 
 browser_callback(
-    "downloads",
+    "shared/downloads",
     "exportApplied",
     Input({"applied": ALL}, "n_clicks"),
     State("applied-to", "data"),

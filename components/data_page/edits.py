@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from sta_explorer.components.context import current_person, current_runs
+from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.data.dataset import Dataset, Role
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.layouts import Layout, Reading
-from sta_explorer.service.preview import preview_columns
+from sta_explorer.service.inputs.layouts import Layout, Reading
+from sta_explorer.service.inputs.preview import preview_columns
 
 READING_OPTIONS = ("sheet", "separator", "decimal", "header", "encoding")
 LABELLING = ("labels", "bands", "group")
@@ -14,25 +14,25 @@ LABELLING = ("labels", "bands", "group")
 
 def edited(data: str | None, control: str, value: Any) -> str | None:
     """The table's data name after a control has changed. A choice that cannot work raises."""
-    library = current_runs().library
+    datasets = current_runs().datasets
     if control in ("dropped-table", "dropped-metadata"):
         return str(value)
     if control == "table-picker":
         is_another = value and not (data or "").startswith(value)
-        return library.as_held(current_person(), value) if is_another else data
+        return datasets.as_held(current_person(), value) if is_another else data
     if data is None:
         return None
-    layout = library.uploads.find(data)[1]
+    layout = datasets.uploads.find(data)[1]
     if _is_shown_already(data, layout, control, value):
         return data
     if control in READING_OPTIONS:
         value = value == "yes" if control == "header" and value else value or None
         # Another reading may give other columns, which the old choices would not fit.
-        return library.relayout(
+        return datasets.relayout(
             data, Layout.parse(layout.reading.model_dump() | {control: value}, {})
         )
-    revised = library.relayout(data, _chosen(layout, library.dataset(data), control, value))
-    dataset = library.dataset(revised)
+    revised = datasets.relayout(data, _chosen(layout, datasets.dataset(data), control, value))
+    dataset = datasets.dataset(revised)
     preview_columns(dataset, dataset.default_label)
     return revised
 
@@ -43,11 +43,11 @@ def as_form(reading: Reading) -> dict[str, Any]:
 
 
 def _is_shown_already(data: str, layout: Layout, control: str, value: Any) -> bool:
-    library = current_runs().library
+    datasets = current_runs().datasets
     if control == "sheet":
-        return value is None or value in (layout.reading.sheet, library.table(data).sheet)
+        return value is None or value in (layout.reading.sheet, datasets.table(data).sheet)
     if control == "labels":
-        return bool(value == [label.column for label in library.dataset(data).labels])
+        return bool(value == [label.column for label in datasets.dataset(data).labels])
     shown = as_form(layout.reading) | {"group": layout.choices.group}
     return control in shown and value == shown[control]
 

@@ -8,8 +8,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from sta_explorer.components.data_page.sources import drop_zone
-from sta_explorer.components.tables import data_grid
-from sta_explorer.components.widgets import as_items, class_bars, hint, to_be_filled
+from sta_explorer.components.shared.tables import data_grid
+from sta_explorer.components.shared.widgets import as_items, class_bars, hint, to_be_filled
 from sta_explorer.data.cells import counted
 from sta_explorer.data.dataset import Dataset, Kind, Role
 

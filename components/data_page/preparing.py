@@ -8,16 +8,23 @@ from urllib.parse import urlencode
 import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, ctx, dcc, html, no_update
 
-from sta_explorer.components.browser import browser_callback
-from sta_explorer.components.context import current_person, current_runs
 from sta_explorer.components.data_page import edits, parts
 from sta_explorer.components.data_page.sources import drop_zone, file_options, source_picker
-from sta_explorer.components.widgets import busy, hint, problem, term, to_be_filled, while_busy
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.components.shared.widgets import (
+    busy,
+    hint,
+    problem,
+    term,
+    to_be_filled,
+    while_busy,
+)
 from sta_explorer.data import limits
 from sta_explorer.data.dataset import Dataset, Kind
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.preview import preview_columns
-from sta_explorer.service.uploads import is_upload
+from sta_explorer.service.inputs.preview import preview_columns
+from sta_explorer.service.inputs.uploads import is_upload
 
 FORMATS = "CSV, TSV, Excel, ODS, Parquet, NumPy, ARFF, Orange, vectors, or a zip of pictures."
 LIMITS = (
@@ -37,7 +44,7 @@ SHOWN = (
 
 
 def layout(query: Mapping[str, str]) -> html.Div:
-    linked = current_runs().library.locate(query.get("data", ""))
+    linked = current_runs().datasets.locate(query.get("data", ""))
     source = [
         drop_zone("dropped-table", "Drop a table here, or choose a file", FORMATS),
         source_picker("table-picker", "Or open one"),
@@ -116,10 +123,10 @@ def edit_table(form: dict[str, Any], data: str | None) -> list[Any]:
 
 
 def _describe(data: str) -> dict[tuple[str, str], Any]:
-    library = current_runs().library
+    datasets = current_runs().datasets
     shown: dict[tuple[str, str], Any] = {("preparing", "className"): "empty"}
     try:
-        upload, chosen = library.uploads.find(data)
+        upload, chosen = datasets.uploads.find(data)
         shown |= {
             ("table", "data"): data,
             ("table-picker", "value"): upload.id,
@@ -127,7 +134,7 @@ def _describe(data: str) -> dict[tuple[str, str], Any]:
             ("sheet", "display"): "none",
             **{(name, "value"): value for name, value in edits.as_form(chosen.reading).items()},
         }
-        dataset, table = library.dataset(data), library.table(data)
+        dataset, table = datasets.dataset(data), datasets.table(data)
         previews = preview_columns(dataset, dataset.default_label)
     except InputError as error:
         advice = "Try the reading options, or another file."
@@ -135,7 +142,7 @@ def _describe(data: str) -> dict[tuple[str, str], Any]:
             ("table-problem", "children"): problem(str(error)),
             ("table-summary", "children"): hint(advice),
         }
-    library.uploads.hold(current_person(), data)
+    datasets.uploads.hold(current_person(), data)
     return shown | {
         ("preparing", "className"): "chosen read",
         ("table-summary", "children"): parts.summary(dataset, table.notes),
@@ -164,4 +171,4 @@ def _labelling(dataset: Dataset, bands: Mapping[str, Any]) -> dict[tuple[str, st
     }
 
 
-browser_callback("uploads", "showTable", Input("table", "data"))
+browser_callback("shared/uploads", "showTable", Input("table", "data"))

@@ -5,15 +5,15 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Input, Output, dcc, html
 
-from sta_explorer.components.browser import browser_callback
-from sta_explorer.components.context import current_person, current_runs
-from sta_explorer.components.widgets import Options, grouped, to_be_filled
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.components.shared.widgets import Options, grouped, to_be_filled
 from sta_explorer.data.limits import MAX_FILE_BYTES
-from sta_explorer.service.uploads import MAP_SUFFIX
+from sta_explorer.service.inputs.uploads import MAP_SUFFIX
 
 
 def drop_zone(name: str, invitation: str, detail: str = "") -> html.Div:
-    """`assets/uploads.js` streams what is dropped here, and puts its data name in store `name`."""
+    """`assets/shared/uploads.js` streams a dropped file, and names it in store `name`."""
     marks: dict[str, Any] = {"data-store": name, "data-limit": MAX_FILE_BYTES}
     return html.Div(
         [
@@ -41,9 +41,9 @@ def source_picker(element: str, label: str) -> Any:
 
 def file_options(*, maps: bool) -> Options:
     """The person's uploads and the data folder's files: their tables, or their saved maps."""
-    library = current_runs().library
-    held = [h for h in library.uploads.held_by(current_person()) if h.upload.is_map == maps]
-    files = [name for name in library.files() if name.lower().endswith(MAP_SUFFIX) == maps]
+    datasets = current_runs().datasets
+    held = [h for h in datasets.uploads.held_by(current_person()) if h.upload.is_map == maps]
+    files = [name for name in datasets.files() if name.lower().endswith(MAP_SUFFIX) == maps]
     return grouped(
         {
             "Your files": {holding.upload.id: holding.title for holding in held},
@@ -54,5 +54,5 @@ def file_options(*, maps: bool) -> Options:
 
 # Dash runs a callback for a page that has just opened only if it has an output there.
 browser_callback(
-    "uploads", "enableDropZones", Output("preparing", "data-ready"), Input("preparing", "id")
+    "shared/uploads", "enableDropZones", Output("preparing", "data-ready"), Input("preparing", "id")
 )

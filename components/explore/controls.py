@@ -7,18 +7,18 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from sta_explorer.components.browser import browser_callback
-from sta_explorer.components.context import current_person, current_runs, remembered
-from sta_explorer.components.links import LinkedRun, read_link
-from sta_explorer.components.pictures import thumbnails_address
-from sta_explorer.components.presenter import is_hidden
-from sta_explorer.components.subject import data_picker
-from sta_explorer.components.widgets import aria, hint, problem, term
-from sta_explorer.data.catalog import CATALOG, NeedsDownload
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_person, current_runs, remembered
+from sta_explorer.components.shared.data_picker import data_picker
+from sta_explorer.components.shared.links import LinkedRun, read_link
+from sta_explorer.components.shared.pictures import thumbnails_address
+from sta_explorer.components.shared.widgets import aria, hint, problem, term
+from sta_explorer.components.shell.presenter import is_hidden
+from sta_explorer.data.bundled.catalog import CATALOG, NeedsDownload
 from sta_explorer.data.dataset import Dataset, Kind
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.preparation import preparation_key
 from sta_explorer.service.settings import RANGES, RunSettings, digest
+from sta_explorer.service.training.preparation import preparation_key
 
 TYPING_PAUSE_MS = 500
 
@@ -204,7 +204,7 @@ def choose_run(form: dict[str, Any], tab: str, shown: dict[str, Any] | None) -> 
         joined = runs.join(current_person(), RunSettings.parse(form), tab=tab)
     except InputError as error:
         return _refuse(error, form["data"], tab, shown)
-    settings, dataset = joined.settings, runs.library.dataset_of(joined.settings)
+    settings, dataset = joined.settings, runs.datasets.dataset_of(joined.settings)
     run = {
         "id": joined.id,
         "tab": tab,
@@ -257,7 +257,9 @@ def _remarks(dataset: Dataset, settings: RunSettings) -> list[html.P]:
         notes = remembered(
             f"notes/{preparation_key(dataset, settings)}",
             lambda: (
-                current_runs().library.prepared(settings).pipeline.preprocessor.notes(dataset.table)
+                current_runs()
+                .datasets.prepared(settings)
+                .pipeline.preprocessor.notes(dataset.table)
             ),
         )
         remarks += [f"{name}: {notes[name]}." for name in texts[:3] if name in notes]
@@ -273,16 +275,16 @@ def download(clicks: int | None) -> None:
     if not clicks:
         return
     try:
-        current_runs().library.download_activity()
+        current_runs().datasets.download_activity()
     except InputError as error:
         set_props("link-problem", {"children": problem(str(error))})
     else:
         set_props("address", {"href": "./?data=activity"})
 
 
-browser_callback("explore", "train", Input("train", "n_clicks"), prevent_initial_call=True)
+browser_callback("explore/page", "train", Input("train", "n_clicks"), prevent_initial_call=True)
 browser_callback(
-    "explore",
+    "explore/page",
     "releaseKappa",
     Output("released", "data"),
     Input("kappa", "value"),

@@ -6,12 +6,12 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
-from sta_explorer.components.browser import browser_callback
-from sta_explorer.components.context import current_runs
-from sta_explorer.components.figures import graph, table_heatmap
-from sta_explorer.components.widgets import dialog, download_button, hint
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.figures import graph, table_heatmap
+from sta_explorer.components.shared.widgets import dialog, download_button, hint
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.result import Result
+from sta_explorer.service.results.result import Result
 
 
 def layout() -> list[Component]:
@@ -103,7 +103,7 @@ def show_classes(_clicks: int, run: dict[str, Any]) -> tuple[bool, list[Any]]:
 
 
 browser_callback(
-    "downloads",
+    "shared/downloads",
     "exportRun",
     Input({"export": ALL, "selected": ALL}, "n_clicks"),
     State("run", "data"),

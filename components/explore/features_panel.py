@@ -9,13 +9,13 @@ import pandas as pd
 from dash import ALL, Input, Output, State, callback, ctx, html, no_update, set_props
 from dash.exceptions import PreventUpdate
 
-from sta_explorer.components.context import current_runs, remembered
-from sta_explorer.components.layers import FEATURE
-from sta_explorer.components.pictures import plane_address
-from sta_explorer.components.widgets import aria, hint
+from sta_explorer.components.shared.context import current_runs, remembered
+from sta_explorer.components.shared.layers import FEATURE
+from sta_explorer.components.shared.pictures import plane_address
+from sta_explorer.components.shared.widgets import aria, hint
 from sta_explorer.data.cells import readable
 from sta_explorer.data.dataset import Kind
-from sta_explorer.service.run_view import RunView
+from sta_explorer.service.results.run_view import RunView
 
 PAGE_SIZE = 12
 

@@ -6,14 +6,14 @@ from dash import Input, Output, State, callback, dcc, html, no_update
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from sta_explorer.components.browser import browser_callback
-from sta_explorer.components.context import current_person, current_runs
-from sta_explorer.components.verdict import verdict_card
-from sta_explorer.components.widgets import poll, while_polling
-from sta_explorer.service.frames import frame_steps
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.components.shared.verdict import verdict_card
+from sta_explorer.components.shared.widgets import poll, while_polling
+from sta_explorer.service.results.sweeps import KAPPAS, Sweep
 from sta_explorer.service.settings import RunSettings
-from sta_explorer.service.sweeps import KAPPAS, Sweep
-from sta_explorer.service.training_data import LIVE_ROWS
+from sta_explorer.service.training.frames import frame_steps
+from sta_explorer.service.training.training_data import LIVE_ROWS
 
 BATCH = "follow-up"
 # Units × rows seen, which keeps an unasked-for sweep to seconds.
@@ -66,7 +66,7 @@ def follow_up(
 
 def _size(settings: RunSettings) -> tuple[bool, int]:
     """Whether runs with these settings are small, and how many frames each has."""
-    data, recipe = current_runs().library.prepared(settings).data, settings.recipe()
+    data, recipe = current_runs().datasets.prepared(settings).data, settings.recipe()
     steps = recipe.total_steps(len(data.train))
     work = recipe.grid.n_units * steps * recipe.batch_size(len(data.train))
     is_small = len(data.is_held_out) <= LIVE_ROWS and work <= MOST_IDLE_WORK
@@ -74,7 +74,7 @@ def _size(settings: RunSettings) -> tuple[bool, int]:
 
 
 browser_callback(
-    "explore",
+    "explore/page",
     "setSweep",
     Input("sweep", "data"),
     State("pinned", "data"),

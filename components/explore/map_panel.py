@@ -1,6 +1,6 @@
 """The map, its colour and background pickers, and its playback bar.
 
-The browser draws the map itself (`assets/explore.js`), from frames and the layers chosen here.
+The browser draws the map itself (`assets/explore/page.js`), from frames and the layers chosen here.
 """
 
 from collections.abc import Mapping
@@ -12,15 +12,22 @@ from dash import Input, Output, State, callback, dcc, html, no_update
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from sta_explorer.components import layers
-from sta_explorer.components.browser import browser_callback
-from sta_explorer.components.context import current_runs
 from sta_explorer.components.explore import selecting
-from sta_explorer.components.links import LinkedRun, read_link
-from sta_explorer.components.widgets import Options, aria, as_items, icon_button, problem, term
+from sta_explorer.components.shared import layers
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.links import LinkedRun, read_link
+from sta_explorer.components.shared.widgets import (
+    Options,
+    aria,
+    as_items,
+    icon_button,
+    problem,
+    term,
+)
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.run_view import CLUSTER_COUNT
+from sta_explorer.service.results.run_view import CLUSTER_COUNT
 from sta_explorer.service.settings import Range, RunSettings
 
 OPTIONS_SHOWN = 100  # MNIST has 784 columns; typing finds the rest.
@@ -218,7 +225,7 @@ def describe_layers(
     if not run or not run["id"]:
         raise PreventUpdate
     runs, label = current_runs(), run["label"]
-    dataset = runs.library.dataset_of(RunSettings(data=run["data"], features=run["features"]))
+    dataset = runs.datasets.dataset_of(RunSettings(data=run["data"], features=run["features"]))
     colours, backgrounds = layers.choices(dataset, label)
     offered = {"show": _shows(dataset), "colour": colours, "background": backgrounds}
     show, colour, background = map(
@@ -258,9 +265,9 @@ def _layers(
     }
 
 
-browser_callback("explore", "watch", Input("run", "data"), State("pinned", "data"))
+browser_callback("explore/page", "watch", Input("run", "data"), State("pinned", "data"))
 browser_callback(
-    "explore",
+    "explore/page",
     "setLayers",
     Input("layers", "data"),
     State("pinned", "data"),

@@ -1,11 +1,11 @@
-"""The three live measures. `assets/measures.js` fills them in from the frames."""
+"""The three live measures. `assets/explore/measures.js` fills them in from the frames."""
 
 from typing import Any
 
 from dash import html
 
-from sta_explorer.components.glossary import MEASURE_TITLES
-from sta_explorer.components.widgets import term
+from sta_explorer.components.shared.glossary import MEASURE_TITLES
+from sta_explorer.components.shared.widgets import term
 
 # Each of the paper's measures, with those that belong beside it.
 CARDS = {

@@ -7,7 +7,6 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from sta_explorer.components import presenter, selection_panel
 from sta_explorer.components.explore import (
     controls,
     dialogs,
@@ -18,9 +17,11 @@ from sta_explorer.components.explore import (
     row_panel,
     step_panel,
 )
-from sta_explorer.components.links import read_link
-from sta_explorer.components.presenter import is_hidden
-from sta_explorer.components.widgets import aria
+from sta_explorer.components.shared import selection_panel
+from sta_explorer.components.shared.links import read_link
+from sta_explorer.components.shared.widgets import aria
+from sta_explorer.components.shell import presenter
+from sta_explorer.components.shell.presenter import is_hidden
 
 PANELS = {
     "measures": "Measures",

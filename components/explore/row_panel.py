@@ -5,13 +5,13 @@ from typing import Any
 from dash import ALL, Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
-from sta_explorer.components.browser import browser_callback
-from sta_explorer.components.context import current_runs
-from sta_explorer.components.pictures import captioned_pictures, png_address
-from sta_explorer.components.widgets import aria, hint, icon_button, plain_table
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.pictures import captioned_pictures, png_address
+from sta_explorer.components.shared.widgets import aria, hint, icon_button, plain_table
 from sta_explorer.data.cells import readable
 from sta_explorer.data.dataset import Dataset, Role
-from sta_explorer.service.run_view import RowDetail, RunView
+from sta_explorer.service.results.run_view import RowDetail, RunView
 
 VALUES_SHOWN = 100
 INVITATION = "Point at a row to read it. Click to pin it and see how it activates the map."
@@ -112,7 +112,7 @@ def _values(detail: RowDetail, dataset: Dataset) -> list[Component]:
     return parts
 
 
-browser_callback("explore", "unpin", Input("unpin", "n_clicks"), prevent_initial_call=True)
+browser_callback("explore/page", "unpin", Input("unpin", "n_clicks"), prevent_initial_call=True)
 browser_callback(
-    "explore", "pinNeighbour", Input({"neighbour": ALL}, "n_clicks"), prevent_initial_call=True
+    "explore/page", "pinNeighbour", Input({"neighbour": ALL}, "n_clicks"), prevent_initial_call=True
 )

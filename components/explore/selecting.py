@@ -9,14 +9,14 @@ from dash.development.base_component import Component
 
 from sta_core.arrays import Ints
 from sta_core.imports import one_at_a_time
-from sta_explorer.components import layers
-from sta_explorer.components.context import current_runs
-from sta_explorer.components.widgets import term
+from sta_explorer.components.shared import layers
+from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.widgets import term
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.geometry import drawn_places
-from sta_explorer.service.run_view import RunView
-from sta_explorer.service.search import search
-from sta_explorer.service.training_data import drawn_rows
+from sta_explorer.service.results.geometry import drawn_places
+from sta_explorer.service.results.run_view import RunView
+from sta_explorer.service.results.search import search
+from sta_explorer.service.training.training_data import drawn_rows
 
 
 def search_box() -> list[Component]:
@@ -44,7 +44,7 @@ def select_rows(
     if not query or not query.strip() or not run or not run["id"]:
         return None, None
     try:
-        rows = search(runs.library.dataset(run["data"]), query).tolist()
+        rows = search(runs.datasets.dataset(run["data"]), query).tolist()
     except InputError as error:
         return no_update, str(error)
     return rows or None, None if rows else "No row matches."

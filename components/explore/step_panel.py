@@ -7,16 +7,16 @@ import numpy as np
 from dash import Input, Output, State, callback, html
 from dash.exceptions import PreventUpdate
 
+from sta_core.analysis.one_step import OneStep
 from sta_core.grid import Grid
-from sta_core.one_step import OneStep
-from sta_explorer.components.browser import browser_callback
-from sta_explorer.components.context import current_runs
-from sta_explorer.components.figures import Figure, figure, graph
-from sta_explorer.components.layers import PULLS, pull_codes
-from sta_explorer.components.palette import SHADES
-from sta_explorer.components.widgets import aria, hint
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.figures import Figure, figure, graph
+from sta_explorer.components.shared.layers import PULLS, pull_codes
+from sta_explorer.components.shared.palette import SHADES
+from sta_explorer.components.shared.widgets import aria, hint
 from sta_explorer.data.cells import counted
-from sta_explorer.service.run_view import RunView
+from sta_explorer.service.results.run_view import RunView
 
 REACH = 4.2
 """How many cells around the winner are drawn."""
@@ -119,4 +119,4 @@ def _around_winner(step: OneStep, grid: Grid) -> Figure:
     )
 
 
-browser_callback("explore", "pinTyped", Input("step-row", "value"), prevent_initial_call=True)
+browser_callback("explore/page", "pinTyped", Input("step-row", "value"), prevent_initial_call=True)

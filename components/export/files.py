@@ -7,18 +7,18 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from sta_core.imports import one_at_a_time
-from sta_explorer.components import layers
 from sta_explorer.components.export.report import report_html
+from sta_explorer.components.shared import layers
 from sta_explorer.service.errors import NotFoundError
-from sta_explorer.service.frames import unpack
-from sta_explorer.service.result import Result
+from sta_explorer.service.results.result import Result
+from sta_explorer.service.results.spreadsheets import csv_chunks, excel_bytes
 from sta_explorer.service.runs import Runs
-from sta_explorer.service.spreadsheets import csv_chunks, excel_bytes
+from sta_explorer.service.training.frames import unpack
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"  # Without it Excel reads a CSV in the local code page.
 
 
-class Wishes(BaseModel):
+class ExportOptions(BaseModel):
     """The view that an export follows."""
 
     model_config = ConfigDict(extra="forbid")
@@ -29,19 +29,19 @@ class Wishes(BaseModel):
     rows: list[int] | None = None
 
 
-def run_file(runs: Runs, run: str, name: str, wishes: Wishes) -> Iterable[bytes]:
+def run_file(runs: Runs, run: str, name: str, options: ExportOptions) -> Iterable[bytes]:
     result = runs.result(run)
     match name.partition("."):
         case "rows", _, kind:
-            return table_file(result.rows(wishes.k, wishes.rows), kind)
+            return table_file(result.rows(options.k, options.rows), kind)
         case "map", _, "sta":
-            return [result.saved_map(wishes.k).to_bytes()]
+            return [result.saved_map(options.k).to_bytes()]
         case "map", _, "png" | "svg" as kind:
-            return [_picture(result, wishes, kind)]
+            return [_picture(result, options, kind)]
         case "report", _, "html":
             chance = unpack(runs.frames(run, 0))[0]["chance"]
             recipe = runs.reproduction(result.settings)
-            return [report_html(result, _picture(result, wishes, "svg"), chance, recipe).encode()]
+            return [report_html(result, _picture(result, options, "svg"), chance, recipe).encode()]
     raise NotFoundError(f"A run has no file called {name[:40]}.")
 
 
@@ -53,12 +53,12 @@ def table_file(table: pd.DataFrame, kind: str) -> Iterable[bytes]:
     raise NotFoundError("Rows come as .csv or .xlsx.")
 
 
-def _picture(result: Result, wishes: Wishes, kind: str) -> bytes:
+def _picture(result: Result, options: ExportOptions, kind: str) -> bytes:
     with one_at_a_time:
         from sta_explorer.components.export.paper import image_bytes, map_figure
 
-    subject = layers.Subject(result.dataset, result.settings.label, wishes.k, lambda: result)
+    subject = layers.Subject(result.dataset, result.settings.label, options.k, lambda: result)
     colours, backgrounds = layers.choices(subject.dataset, subject.label)
-    points = layers.colour_layer(layers.kept_or_first(wishes.colour, colours), subject)
-    units = layers.background_layer(layers.kept_or_first(wishes.background, backgrounds), subject)
+    points = layers.colour_layer(layers.kept_or_first(options.colour, colours), subject)
+    units = layers.background_layer(layers.kept_or_first(options.background, backgrounds), subject)
     return image_bytes(map_figure(result, points, units), kind)

@@ -17,12 +17,12 @@ from matplotlib.lines import Line2D
 from sta_core.arrays import Ints
 from sta_core.grid import Grid
 from sta_core.surfaces import u_matrix
-from sta_explorer.components.layers import Layer, point_codes
-from sta_explorer.components.palette import NEUTRAL, SHADES
+from sta_explorer.components.shared.layers import Layer, point_codes
+from sta_explorer.components.shared.palette import NEUTRAL, SHADES
 from sta_explorer.data.cells import shortened
-from sta_explorer.service.geometry import drawn_places, extent
-from sta_explorer.service.result import Result
-from sta_explorer.service.training_data import drawn_rows
+from sta_explorer.service.results.geometry import drawn_places, extent
+from sta_explorer.service.results.result import Result
+from sta_explorer.service.training.training_data import drawn_rows
 
 # A name with two dollar signs is not a formula, and an SVG's text stays editable.
 mpl.rcParams.update({"text.parse_math": False, "svg.fonttype": "none", "font.size": 9})

@@ -6,9 +6,9 @@ from importlib.resources import files
 
 from jinja2 import Environment
 
-from sta_explorer.components.glossary import GLOSSARY, MEASURE_TITLES
-from sta_explorer.service.reproduction import Reproduction
-from sta_explorer.service.result import Result
+from sta_explorer.components.shared.glossary import GLOSSARY, MEASURE_TITLES
+from sta_explorer.service.results.reproduction import Reproduction
+from sta_explorer.service.results.result import Result
 
 MOST_CLASSES_IN_A_MATRIX = 40
 MOST_COLUMNS = 500

@@ -6,13 +6,13 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, ctx, dcc, html, set_props
 
-from sta_explorer.components.browser import browser_callback
 from sta_explorer.components.explore import page as explore
 from sta_explorer.components.learn.lessons import LESSONS, Step
-from sta_explorer.components.widgets import aria, hint, problem
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.widgets import aria, hint, problem
 from sta_explorer.service.jobs import Job
+from sta_explorer.service.results.sweeps import KAPPAS, Sweep
 from sta_explorer.service.runs import Runs
-from sta_explorer.service.sweeps import KAPPAS, Sweep
 
 TOOLS = {
     "One step, explained": (
@@ -146,7 +146,7 @@ def turn_page(_back: int, _next: int, place: dict[str, Any]) -> tuple[Any, ...]:
 
 
 browser_callback(
-    "explore",
+    "explore/page",
     "followLesson",
     Output("lesson-words", "data-step"),
     Input("lesson-place", "data"),

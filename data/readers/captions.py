@@ -10,14 +10,14 @@ import pandas as pd
 
 from sta_explorer.data import limits
 from sta_explorer.data.cells import counted, listing
+from sta_explorer.data.columns.guesses import guess_kind, wordiest
 from sta_explorer.data.dataset import Kind
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.guesses import guess_kind, wordiest
+from sta_explorer.data.features.words import LIST_SEPARATOR, plain, texts_of
 from sta_explorer.data.readers.delimited import read_delimited
 from sta_explorer.data.readers.members import Member
 from sta_explorer.data.readers.options import ReadOptions
 from sta_explorer.data.table import Table
-from sta_explorer.data.words import LIST_SEPARATOR, plain, texts_of
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 _MOST_TABLES = 5

@@ -12,10 +12,10 @@ import pandas as pd
 
 from sta_explorer.data import limits
 from sta_explorer.data.cells import counted, listing, unique_names
+from sta_explorer.data.columns.guesses import label_by_name, label_by_place
 from sta_explorer.data.dataset import Kind, Role
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.guesses import label_by_name, label_by_place
-from sta_explorer.data.pictures import FEATURE_NAMES, measure_picture
+from sta_explorer.data.features.pictures import FEATURE_NAMES, measure_picture
 from sta_explorer.data.progress import report
 from sta_explorer.data.readers.captions import TABLE_SUFFIXES, keywords_column, read_captions
 from sta_explorer.data.readers.members import Member, members_of

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sta_core.analysis.sampling import sample_index
 from sta_core.arrays import Ints
 from sta_core.clusterers import classic
 from sta_core.clusterers.bottleneck import bottleneck
 from sta_core.clusterers.trial import Counts, Score, Trial
-from sta_core.sampling import sample_index
 
 CENTRE_ROWS = 10_000
 # Linkage compares every pair of rows, and the bottleneck moves one row at a time.

@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from sta_core.analysis.sampling import joined, sample_index
 from sta_core.arrays import Ints
 from sta_core.pair_scores import SCORE_NAMES, pair_scores
 from sta_core.rows import Rows
-from sta_core.sampling import joined, sample_index
 
 HELD_OUT_ROWS = "held-out rows"
 ALL_ROWS = "all rows"

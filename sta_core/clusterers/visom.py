@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sta_core.analysis.sampling import sample_index
 from sta_core.arrays import Floats
 from sta_core.batches import batch_index
 from sta_core.gradients import weighted_offsets
@@ -10,7 +11,6 @@ from sta_core.initialisation import initial_network
 from sta_core.network import nearest, squared_distances
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
-from sta_core.sampling import sample_index
 from sta_core.schedule import width_at
 from sta_core.som import FIRST_RATE
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from sta_explorer.data.catalog import load_dataset
+from sta_explorer.data.bundled.catalog import load_dataset
 
 PICTURES = "[...document.querySelectorAll('#gallery canvas')].map((canvas) => canvas.toDataURL())"
 

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
+from sta_explorer.data.columns.roles import Choices, build_dataset
 from sta_explorer.data.dataset import Column, Dataset, Kind, Label, Role
 from sta_explorer.data.readers import read_table
-from sta_explorer.data.roles import Choices, build_dataset
 
 
 @pytest.fixture

@@ -8,7 +8,12 @@ from urllib.error import URLError
 import numpy as np
 import pytest
 
-from sta_explorer.data.catalog import CATALOG, download_activity, load_dataset, needs_download
+from sta_explorer.data.bundled.catalog import (
+    CATALOG,
+    download_activity,
+    load_dataset,
+    needs_download,
+)
 from sta_explorer.data.dataset import Role
 from sta_explorer.data.errors import InputError, NeedsDownload
 
@@ -95,7 +100,7 @@ def test_the_fingerprint_follows_values_and_roles_but_not_titles():
 
 
 def test_the_fingerprint_is_the_same_in_another_process():
-    code = "from sta_explorer.data.catalog import *; print(load_dataset('penguins').fingerprint)"
+    code = f"from {load_dataset.__module__} import *; print(load_dataset('penguins').fingerprint)"
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert printed.strip() == load_dataset("penguins").fingerprint
 

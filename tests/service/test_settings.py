@@ -1,6 +1,6 @@
 import pytest
 
-from sta_explorer.data.catalog import load_dataset
+from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.settings import RunSettings

@@ -1,0 +1,31 @@
+// Keeps the page alive while the server is away: a callback waits for it, then is sent again.
+
+import { sleep, toast } from "../shared/dom.js";
+
+const RETRY_MS = 1000;
+const PROXY_HAS_NO_SERVER = [502, 503, 504];
+const plainFetch = window.fetch.bind(window);
+let returning = null;
+
+const isUp = () => plainFetch("healthz").then((reply) => reply.ok, () => false);
+
+async function waitForServer() {
+  do {
+    toast("The server is not answering. Reconnecting…", 3 * RETRY_MS);
+    await sleep(RETRY_MS);
+  } while (!(await isUp()));
+  toast("Connected again.");
+  returning = null;
+}
+
+// Dash has no hook for a failed request, and would drop the change that caused it.
+window.fetch = async (address, options) => {
+  if (!String(address).includes("_dash-update-component")) return plainFetch(address, options);
+  for (let tries = 0; ; tries += 1) {
+    const reply = await plainFetch(address, options).catch(() => null);
+    if (reply && !PROXY_HAS_NO_SERVER.includes(reply.status)) return reply;
+    // If the server is there, the request itself is at fault.
+    if (tries && (await isUp())) return reply ?? Response.error();
+    await (returning ??= waitForServer());
+  }
+};

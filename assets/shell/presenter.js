@@ -1,0 +1,55 @@
+// Presenter mode: its buttons in the header, and its keys.
+
+import { byId, setStore } from "../shared/dom.js";
+import { updateLink } from "../state/link.js";
+
+const KAPPA_STEP = 0.1;
+const setProps = (id, props) => window.dash_clientside.set_props(id, props);
+
+function reopen(present) {
+  updateLink({ present });
+  location.reload();
+}
+
+export function press(...values) {
+  const [controls, { triggered_id }] = values.slice(-2);
+  const actions = {
+    present: () => setProps("present-dialog", { opened: true }),
+    "start-presenting": () => reopen(controls.join() || "kappa"),
+    invite: () => setStore("own-link", { link: location.href, at: Date.now() }),
+    leave: () => reopen(null),
+  };
+  actions[triggered_id]?.();
+}
+
+function moveKappa(steps) {
+  const thumb = byId("kappa").querySelector("[role=slider]");
+  const stop = Math.round(thumb.getAttribute("aria-valuenow") / KAPPA_STEP) + steps;
+  setProps("kappa", { value: Math.min(1, Math.max(0, Number((stop * KAPPA_STEP).toFixed(2)))) });
+}
+
+function stepBack() {
+  const timeline = byId("timeline").firstChild;
+  timeline.stepDown();
+  timeline.dispatchEvent(new Event("input"));
+}
+
+const KEYS = {
+  " ": () => byId("play").click(),
+  ArrowRight: () => byId("step").click(),
+  ArrowLeft: stepBack,
+  ArrowUp: () => moveKappa(1),
+  ArrowDown: () => moveKappa(-1),
+  r: () => byId("rewind").click(),
+  q: () => byId("invite").click(),
+};
+
+addEventListener("keydown", (event) => {
+  const act = KEYS[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+  // A focused control keeps the keys that it has a use for.
+  const owners = `input, [role=slider], [role=tab], [role=dialog], canvas${event.key === " " ? ", button, summary" : ""}`;
+  const isOwned = event.target.closest(owners) || event.ctrlKey || event.metaKey || event.altKey;
+  if (!act || isOwned || !document.querySelector(".presenting")) return;
+  event.preventDefault();
+  act();
+});

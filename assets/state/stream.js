@@ -1,0 +1,88 @@
+// Pulls a run's frames from the server. `service/training/frames.py` describes the messages.
+
+const ARRAYS = {
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  int16: Int16Array,
+  uint32: Uint32Array,
+  float32: Float32Array,
+};
+const KEPT_RUNS = 24;
+
+function unpack(buffer) {
+  const messages = [];
+  for (let offset = 0; offset < buffer.byteLength; ) {
+    const size = new DataView(buffer).getUint32(offset, true);
+    const header = new TextDecoder().decode(new Uint8Array(buffer, offset + 4, size));
+    const { arrays, ...message } = JSON.parse(header);
+    offset += 4 + size;
+    for (const [name, type, length] of arrays) {
+      message[name] = new ARRAYS[type](buffer, offset, length);
+      offset += Math.ceil(message[name].byteLength / 4) * 4;
+    }
+    messages.push(message);
+  }
+  return messages;
+}
+
+export async function fetchMessages(address) {
+  const response = await fetch(address);
+  if (!response.ok) throw Object.assign(new Error(response.statusText), { status: response.status });
+  return unpack(await response.arrayBuffer());
+}
+
+/** What the browser has of one run: its report, its scene and its frames so far. */
+class Stream {
+  report = { status: "queued", progress: 0, claimed: true };
+  scene = null;
+  frames = [];
+  isOffline = false;
+
+  constructor(id) {
+    this.id = id;
+  }
+
+  get isComplete() {
+    return this.report.status === "done" && this.frames.length === this.scene?.frame_count;
+  }
+
+  async pull() {
+    const start = this.#messageCount();
+    try {
+      const [report, ...messages] = await fetchMessages(`api/runs/${this.id}/frames?start=${start}`);
+      // Another pull may have landed meanwhile.
+      const fresh = messages.slice(this.#messageCount() - start);
+      this.scene ??= fresh.shift() ?? null;
+      this.frames.push(...fresh);
+      this.report = report;
+      this.isOffline = false;
+    } catch ({ status }) {
+      this.isOffline = status !== 404;
+      if (status === 404) this.report = { status: "failed", error: "It is no longer on the server." };
+    }
+  }
+
+  /** Pause, resume or cancel this person's claim. */
+  async steer(action, tab) {
+    try {
+      await fetch(`api/runs/${this.id}/${action}?tab=${tab}`, { method: "POST" });
+    } catch {
+      this.isOffline = true;
+    }
+  }
+
+  #messageCount() {
+    return this.scene ? this.frames.length + 1 : 0;
+  }
+}
+
+const streams = new Map();
+
+/** Recent runs stay in memory, so that a κ already seen comes back at once. */
+export function streamOf(id) {
+  const stream = streams.get(id) ?? new Stream(id);
+  streams.delete(id);
+  streams.set(id, stream);
+  if (streams.size > KEPT_RUNS) streams.delete(streams.keys().next().value);
+  return stream;
+}

@@ -1,0 +1,55 @@
+"""The pickers for what a page is about: a data set and a label."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input
+
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.components.shared.links import LinkedRun
+from sta_explorer.components.shared.widgets import Options, grouped, term
+from sta_explorer.data.bundled.catalog import CATALOG
+from sta_explorer.service.inputs.uploads import is_upload
+
+
+def data_picker(element: Any, linked: LinkedRun) -> Any:
+    return dmc.Select(
+        id=element,
+        label="Data set",
+        data=_data_options(linked.settings.data),
+        value=linked.settings.data,
+        allowDeselect=False,
+        maxDropdownHeight=420,
+    )
+
+
+def pickers(linked: LinkedRun) -> list[Any]:
+    """For a page that is built from its link: a choice opens the page again."""
+    labels = [label.name for label in linked.dataset.labels] if linked.dataset else []
+    label = dmc.Select(
+        id={"opens": "label"},
+        label=term("Label"),
+        data=labels,
+        value=linked.label,
+        disabled=not labels,
+        allowDeselect=False,
+    )
+    return [data_picker({"opens": "data"}, linked), label]
+
+
+def _data_options(data: str) -> Options:
+    """A file is listed once: under the link's layout, or else the person's latest."""
+    uploads = current_runs().datasets.uploads
+    holdings = (h for h in uploads.held_by(current_person()) if not h.upload.is_map)
+    held = {holding.upload.id: (holding.data, holding.title) for holding in holdings}
+    if is_upload(data):
+        upload = uploads.find(data)[0]
+        held[upload.id] = data, held.get(upload.id, (None, upload.file_name))[1]
+    bundled = {name: entry.title for name, entry in CATALOG.items()}
+    return grouped({"Your files": dict(held.values()), "Examples": bundled})
+
+
+browser_callback(
+    "shell/header", "reopen", Input({"opens": ALL}, "value"), prevent_initial_call=True
+)

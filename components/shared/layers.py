@@ -1,0 +1,249 @@
+"""How points are coloured and units are shaded, as plain descriptions for `assets/map/layers.js`.
+
+A layer's `source` names an array of the frame on show, or is `rows` or `units` for one that
+brings its own `values`. With `groups` the values are codes; without, they are amounts.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sta_core.arrays import Floats, Ints
+from sta_core.surfaces import u_matrix, u_star_matrix
+from sta_explorer.components.shared.context import remembered
+from sta_explorer.components.shared.palette import (
+    CLASS_COLOURS,
+    LEVEL_COLOURS,
+    NEUTRAL,
+    RIGHT,
+    WRONG,
+    class_colour,
+)
+from sta_explorer.components.shared.pictures import ink_address, mosaic_address
+from sta_explorer.data.cells import readable
+from sta_explorer.data.dataset import Dataset, Kind
+from sta_explorer.service.results.run_view import RunView
+from sta_explorer.service.training.training_data import drawn_rows
+
+Layer = dict[str, Any]
+
+COLOURS = {
+    "class": "Class",
+    "prediction": "Prediction",
+    "correct": "Right or wrong",
+    "cluster": "k-means cluster",
+}
+BACKGROUNDS = {
+    "u-matrix": "U-matrix",
+    "p-matrix": "P-matrix",
+    "u-star": "U*-matrix",
+    "hits": "Hits",
+    "clusters": "k-means regions",
+    "predicted": "Predicted class",
+    "none": "None",
+}
+SHOWS = {"auto": "Automatic", "rows": "Rows", "pies": "Pies", "pictures": "Pictures"}
+NEED_A_LABEL = {"class", "prediction", "correct", "predicted"}
+COLUMN, FEATURE = "column:", "feature:"
+MOST_GROUPS = 200
+PULLS = [{"name": "attracted", "colour": RIGHT}, {"name": "repelled", "colour": WRONG}]
+FAINTEST_PULL = 0.01
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What layers are made from. `view` gives `None` until the run has weights."""
+
+    dataset: Dataset
+    label: str | None
+    k: int | None
+    view: Callable[[], RunView | None]
+    rows: Ints | None = None
+    """Those that a column's layer gives values for. By default, the drawn ones."""
+
+    def class_groups(self) -> list[dict[str, str]]:
+        return groups(self.dataset.classes(self.label).names)
+
+
+def choices(dataset: Dataset | None, label: str | None) -> tuple[dict[str, str], dict[str, str]]:
+    def offered(options: dict[str, str]) -> dict[str, str]:
+        return {k: title for k, title in options.items() if label or k not in NEED_A_LABEL}
+
+    columns = list(dataset.table.columns) if dataset else []
+    features = dataset.features(label) if dataset else []
+    return (
+        offered(COLOURS) | {COLUMN + name: name for name in columns},
+        offered(BACKGROUNDS) | {FEATURE + name: name for name in features},
+    )
+
+
+def kept_or_first(value: str | None, options: dict[str, str]) -> str:
+    return value if value in options else next(iter(options))
+
+
+def groups(names: Sequence[str]) -> list[dict[str, str]]:
+    return [{"name": name, "colour": class_colour(i)} for i, name in enumerate(names)]
+
+
+def colour_layer(choice: str, subject: Subject) -> Layer:
+    if choice.startswith(COLUMN):
+        column = subject.dataset.table[choice.removeprefix(COLUMN)]
+        rows = drawn_rows(len(column)) if subject.rows is None else subject.rows
+        return {"source": "rows", **_column_layer(column, rows)}
+    if choice == "cluster":
+        return _from_weights(subject, lambda view: _cluster_layer(view, subject.k))
+    if choice == "correct":
+        verdicts = [{"name": "right", "colour": RIGHT}, {"name": "wrong", "colour": WRONG}]
+        return _coded("correct", "Prediction is", verdicts)
+    if choice == "prediction":
+        return _coded("predicted", "Prediction", subject.class_groups())
+    return _coded("labels", subject.label or "", subject.class_groups())
+
+
+def background_layer(choice: str, subject: Subject) -> Layer:
+    if choice.startswith(FEATURE):
+        name = choice.removeprefix(FEATURE)
+        return _from_weights(subject, lambda view: _feature_layer(view, name))
+    if choice == "clusters":
+        return _from_weights(subject, lambda view: _cluster_layer(view, subject.k))
+    if choice in ("p-matrix", "u-star"):
+        return _from_weights(subject, lambda view: _density_layer(view, choice))
+    if choice == "predicted":
+        return _coded("unit_classes", "Predicted class", subject.class_groups())
+    if choice == "hits":
+        return {"source": "hits", "title": "Rows a unit", "shade": "grey"}
+    if choice == "u-matrix":
+        return {"source": "u_matrix", "title": "U-matrix", "shade": "grey"}
+    return {"source": None}
+
+
+def activation_layer(row: int, subject: Subject) -> Layer:
+    def layer(view: RunView) -> Layer:
+        values = view.activation(row).round(5).tolist()
+        return {"title": f"Activation by row {row + 1}", "values": values, "shade": "accent"}
+
+    return _from_weights(subject, layer)
+
+
+def pull_codes(pull: Floats) -> Ints:
+    """Each unit's place in `PULLS`, or -1 where the pull is faint beside the strongest."""
+    return np.where(np.abs(pull) > FAINTEST_PULL * np.abs(pull).max(), pull < 0, -1)
+
+
+def pull_layer(row: int, subject: Subject) -> Layer:
+    def layer(view: RunView) -> Layer:
+        codes = pull_codes(view.one_step(row).pull).tolist()
+        return {"title": f"By row {row + 1}", "values": codes, "groups": PULLS}
+
+    return _from_weights(subject, layer)
+
+
+def prototypes_layer(subject: Subject) -> Layer:
+    """One picture with a tile for each unit: its prototype or, of photos, its most typical one."""
+
+    def sheet(view: RunView) -> str:
+        if thumbnails := view.dataset.thumbnails:
+            typical = view.typical_rows().items()
+            return mosaic_address(view.map.grid, {unit: thumbnails[row] for unit, row in typical})
+        scaled = view.pipeline.projection.restore(view.map.prototypes)
+        tiles = scaled.reshape(*view.map.grid.shape, *(view.dataset.image_shape or ()))
+        return ink_address(np.concatenate(np.concatenate(tiles, axis=1), axis=1))
+
+    def layer(view: RunView) -> Layer:
+        address = remembered(f"sheet/{view.version}", lambda: sheet(view))
+        return {"sheet": address, "isInk": view.dataset.thumbnails is None}
+
+    return _from_weights(subject, layer)
+
+
+def point_codes(layer: Layer, view: RunView, rows: Ints) -> Ints:
+    """The group of each of `rows` in a colour layer that was made for them."""
+    if layer["source"] == "rows":
+        return np.array(layer["values"])
+    labels, placement = view.labels[rows], view.placed()
+    if layer["source"] == "units":
+        return np.array(layer["values"]).take(placement.unit[rows])
+    predicted = placement.predicted[rows]
+    correct = np.where(labels < 0, -1, labels != predicted)
+    codes: dict[str, Ints] = {"labels": labels, "predicted": predicted, "correct": correct}
+    return codes[layer["source"]]
+
+
+def unit_clusters(view: RunView, k: int | None, method: str = "kmeans") -> Ints:
+    return remembered(f"clusters/{view.version}/{method}/{k}", lambda: view.clusters(k, method))
+
+
+def _density_layer(view: RunView, choice: str) -> Layer:
+    values = remembered(f"density/{view.version}", view.density)
+    if choice == "u-star":
+        values = u_star_matrix(u_matrix(view.map.prototypes, view.map.grid), values)
+    shade = "grey" if choice == "u-star" else "accent"
+    return {"title": BACKGROUNDS[choice], "values": values.tolist(), "shade": shade}
+
+
+def _coded(source: str, title: str, entries: list[dict[str, str]]) -> Layer:
+    missing = {"name": "no label", "colour": NEUTRAL}
+    return {"source": source, "title": title, "groups": entries, "missing": missing}
+
+
+def _from_weights(subject: Subject, make: Callable[[RunView], Layer]) -> Layer:
+    view = subject.view()
+    content = {"source": "units", **make(view)} if view else {"source": None}
+    return {**content, "usesWeights": True}
+
+
+def _cluster_layer(view: RunView, k: int | None) -> Layer:
+    clusters = unit_clusters(view, k).tolist()
+    names = [f"cluster {number + 1}" for number in range(max(clusters) + 1)]
+    return {"title": "k-means", "values": clusters, "groups": groups(names), "isClusters": True}
+
+
+def _feature_layer(view: RunView, name: str) -> Layer:
+    if view.dataset.column(name).kind is Kind.text:
+        return _terms_layer(view.prototypes[name])
+    values = view.prototypes[name]
+    if pd.api.types.is_numeric_dtype(values):
+        return {"title": name, "values": values.astype(float).tolist(), "shade": "accent"}
+    # The table's own categories, so that a category has one colour on points and units.
+    categories = view.dataset.table[name].astype("category").cat.categories.astype(str)
+    codes = categories.get_indexer(pd.Index(values.astype(str)))
+    return {"title": name, "values": codes.tolist(), "groups": groups(list(categories))}
+
+
+def _terms_layer(terms: "pd.Series[Any]") -> Layer:
+    """Each unit's strongest term, for the terms that lead most often."""
+    leading = terms.fillna("").str.partition(",")[0]
+    names = leading[leading != ""].value_counts().index[: len(CLASS_COLOURS)]
+    codes = names.get_indexer(pd.Index(leading))
+    return {"title": terms.name, "values": codes.tolist(), "groups": groups(list(names))}
+
+
+def _column_layer(column: "pd.Series[Any]", rows: Ints) -> Layer:
+    layer: Layer = {"title": column.name, "missing": {"name": "missing", "colour": NEUTRAL}}
+    is_amount = column.dtype.kind in "iufM"
+    if is_amount and column.nunique() > len(LEVEL_COLOURS) // 2:
+        return layer | _levels(column, rows)
+    counts = column.value_counts()
+    kept = counts[counts > 0].head(MOST_GROUPS).sort_index().index
+    if len(kept) < column.nunique():
+        layer["missing"]["name"] = "other or missing"
+    codes = pd.Index(kept.tolist()).get_indexer(pd.Index(column.iloc[rows].tolist()))
+    return layer | {"values": codes.tolist(), "groups": groups([readable(v) for v in kept])}
+
+
+def _levels(column: "pd.Series[Any]", rows: Ints) -> Layer:
+    """Amounts in equal steps between two percentiles, so that one outlier takes no colours."""
+    low, high = column.quantile([0.01, 0.99], interpolation="nearest")
+    if low == high:
+        low, high = column.min(), column.max()
+    drawn = column.iloc[rows] if column.dtype.kind == "M" else column.iloc[rows].astype(float)
+    share = ((drawn - low) / (high - low)).to_numpy(dtype=float, na_value=np.nan)
+    codes = np.clip(np.floor(share * len(LEVEL_COLOURS)), 0, len(LEVEL_COLOURS) - 1)
+    return {
+        "values": np.nan_to_num(codes, nan=-1).astype(int).tolist(),
+        "groups": [{"name": "", "colour": colour} for colour in LEVEL_COLOURS],
+        "ends": [readable(low, 3), readable(high, 3)],
+    }

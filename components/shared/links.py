@@ -1,0 +1,78 @@
+"""Reading a view from a link. What cannot be used is named, and the rest still applies."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from dash import html
+
+from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.widgets import problem
+from sta_explorer.data.bundled.catalog import NeedsDownload
+from sta_explorer.data.dataset import Dataset
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.settings import RunSettings
+
+
+@dataclass
+class LinkedRun:
+    settings: RunSettings = field(default_factory=RunSettings)
+    dataset: Dataset | None = None
+    """`None` for a data set that has yet to be downloaded."""
+    complaints: list[str] = field(default_factory=list)
+
+    @property
+    def label(self) -> str | None:
+        return self.settings.label or (self.dataset.default_label if self.dataset else None)
+
+    def choice(
+        self, query: Mapping[str, str], name: str, options: Collection[str], usual: str = ""
+    ) -> str:
+        """The link's value for `name`, if it is an option. The default is `usual`, or the first."""
+        if query.get(name) in options:
+            return query[name]
+        if name in query:
+            self.complaints.append(f"There is no {name} called {query[name][:40]}.")
+        return usual or next(iter(options))
+
+    def notice(self) -> html.Div | None:
+        sentences = " ".join(self.complaints)
+        return problem(f"{sentences} The default is used instead.") if sentences else None
+
+
+def read_link(query: Mapping[str, str]) -> LinkedRun:
+    linked = LinkedRun()
+    for name in RunSettings.model_fields:
+        if name not in query and name != "data":
+            continue
+        try:
+            settings = RunSettings.parse({**linked.settings.model_dump(), name: query.get(name)})
+            if name == "data":
+                settings = settings.model_copy(update={"data": _located(settings.data, query)})
+                linked.dataset = _dataset(settings.data)
+            elif name == "features" and linked.dataset:
+                linked.dataset = settings.chosen_from(linked.dataset)
+            elif name == "label" and linked.dataset and settings.label:
+                linked.dataset.label(settings.label)
+            linked.settings = settings
+        except InputError as error:
+            linked.complaints.append(str(error))
+            linked.dataset = linked.dataset or _dataset(linked.settings.data)
+    return linked
+
+
+def _located(data: str, query: Mapping[str, str]) -> str:
+    """In a file any column can be the label. One that cannot is complained of with the label."""
+    datasets = current_runs().datasets
+    try:
+        located = datasets.locate(data, query.get("label") or None)
+        _dataset(located)
+    except InputError:
+        return datasets.locate(data)
+    return located
+
+
+def _dataset(name: str) -> Dataset | None:
+    try:
+        return current_runs().datasets.dataset(name)
+    except NeedsDownload:
+        return None

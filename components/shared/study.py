@@ -1,0 +1,76 @@
+"""A study is one tab of Compare or Clusters: some background jobs, and what they show so far."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlencode
+
+from sta_explorer.components.shared import gallery
+from sta_explorer.data.dataset import Dataset
+from sta_explorer.service.jobs import Job
+from sta_explorer.service.results.sweeps import DEFAULT_SEEDS, Sweep
+from sta_explorer.service.scheduling.batches import BatchState
+from sta_explorer.service.settings import RunSettings
+
+
+@dataclass(frozen=True)
+class Field:
+    """A picker beside a study. Its value is kept in the link under its name."""
+
+    label: Any
+    options: Mapping[str, str]
+    usual: str
+
+
+@dataclass(frozen=True)
+class Question:
+    """The page's link and fields."""
+
+    dataset: Dataset
+    settings: RunSettings
+    form: Mapping[str, str]
+
+    @property
+    def sweep(self) -> Sweep:
+        return Sweep(self.settings, seeds=int(self.form.get("seeds", DEFAULT_SEEDS)))
+
+    @property
+    def kappas(self) -> tuple[float, float]:
+        return float(self.form["from"]), float(self.form["to"])
+
+    def panel(self, title: str, job: Job, state: BatchState, caption: str = "") -> gallery.Panel:
+        record = state.records.get(job)
+        if record is None or record.status != "done":
+            is_failed = record is not None and record.status == "failed"
+            waiting = "waiting…" if state.is_running else ""
+            return gallery.panel(title, None, "failed" if is_failed else waiting)
+        if record.measures is None:
+            return gallery.panel(title, record.id, caption)
+        train, held = (record.measures[part]["csi"] for part in ("train", "held_out"))
+        scores = [f"CSI {train:.2f}" if train else "", f"held-out {held:.2f}" if held else ""]
+        address = f"./?{urlencode(job.settings.differences(self.dataset))}"
+        return gallery.panel(title, record.id, " · ".join(filter(None, scores)), href=address)
+
+
+@dataclass(frozen=True)
+class Findings:
+    panels: list[gallery.Panel]
+    columns: int
+    details: list[Any] = field(default_factory=list)
+    marked: list[int] | None = None
+    inspected: str | None = None
+    """The run whose selected rows the page describes."""
+
+
+@dataclass(frozen=True)
+class Study:
+    title: str
+    introduction: str
+    jobs: Callable[[Question], list[Job]]
+    findings: Callable[[Question, BatchState], Findings]
+    aside: Callable[[Question, BatchState], Any] = lambda *_: None
+    suits: Callable[[Dataset | None], bool] = lambda _: True
+    fields: tuple[str, ...] = ()
+    button: str = "Start"
+    starts_at_once: bool = True
+    needs_label: bool = True

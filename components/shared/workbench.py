@@ -1,0 +1,174 @@
+"""The frame of the Compare and Clusters pages: fields on the left, and a study in each tab."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+
+from sta_explorer.components.clusters import page as clusters
+from sta_explorer.components.compare import page as compare
+from sta_explorer.components.shared import data_picker as subject
+from sta_explorer.components.shared import gallery, selection_panel
+from sta_explorer.components.shared.batch_controls import batch_controls, batch_outputs, steer_batch
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.links import LinkedRun, read_link
+from sta_explorer.components.shared.pictures import thumbnails_address
+from sta_explorer.components.shared.study import Field, Question, Study
+from sta_explorer.components.shared.widgets import (
+    aria,
+    as_items,
+    hint,
+    problem,
+    term,
+    while_polling,
+)
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.results.sweeps import KAPPAS
+from sta_explorer.service.scheduling.batches import BatchState
+from sta_explorer.service.settings import RunSettings
+
+STUDIES = compare.STUDIES | clusters.STUDIES
+FIELDS = compare.FIELDS | clusters.FIELDS
+SHOWN = {
+    "gallery": Output("gallery-content", "data"),
+    "marks": Output("gallery-marks", "data"),
+    "findings": Output("findings", "children"),
+    "aside": Output("study-aside", "children"),
+    "inspected": Output("inspected", "data"),
+    "version": Output("studied", "data"),
+}
+
+
+def layout(studies: Mapping[str, Study], query: Mapping[str, str]) -> html.Div:
+    linked = read_link(query)
+    studies = {name: study for name, study in studies.items() if study.suits(linked.dataset)}
+    chosen = linked.choice(query, "study", studies)
+    names = dict.fromkeys(name for study in studies.values() for name in study.fields)
+    controls = [
+        *subject.pickers(linked),
+        html.Div([_picker(name, linked, query) for name in names], className="fields"),
+        *batch_controls(),
+        html.Div(id="study-aside", className="stack", role="status"),
+    ]
+    tabs = [dmc.TabsTab(study.title, value=name) for name, study in studies.items()]
+    stage = [
+        html.Div(linked.notice()),
+        # Each tab must name a panel, though all draw in the one below.
+        dmc.Tabs(
+            [dmc.TabsList(tabs), *(dmc.TabsPanel([], value=name) for name in studies)],
+            id="study",
+            value=chosen,
+        ),
+        html.Div(id="introduction"),
+        html.Div([gallery.layout(), html.Div(id="findings", className="stack")], className="fill"),
+    ]
+    selected = selection_panel.layout("Click a cluster or a cell, or draw around rows on a map.")
+    return html.Div(
+        [
+            dcc.Store(id="linked-settings", data=linked.settings.as_text()),
+            dcc.Store(id="studied"),
+            html.Aside(controls, className="panel stack", **aria("Settings")),
+            html.Section(stage, className="panel stack"),
+            html.Aside(selected, className="panel selected-rows", **aria("Selected rows")),
+        ],
+        id="workbench",
+    )
+
+
+def _picker(name: str, linked: LinkedRun, query: Mapping[str, str]) -> Any:
+    if name == "kappa":  # A setting of the run: the link may hold any value.
+        kappas = [f"{kappa:g}" for kappa in sorted({*KAPPAS, linked.settings.kappa})]
+        field = Field(term("κ"), dict(zip(kappas, kappas, strict=True)), "")
+        value = f"{linked.settings.kappa:g}"
+    else:
+        field = FIELDS[name]
+        value = linked.choice(query, name, field.options, field.usual)
+    return dmc.Select(
+        id={"field": name},
+        label=field.label,
+        data=as_items(field.options),
+        value=value,
+        allowDeselect=False,
+    )
+
+
+@callback(
+    output={
+        "batch": batch_outputs(),
+        "study": Output("workbench", "data-study"),
+        "displays": Output({"field": ALL}, "display"),
+        "introduction": Output("introduction", "children"),
+        **SHOWN,
+    },
+    inputs={
+        "name": Input("study", "value"),
+        "values": Input({"field": ALL}, "value"),
+        "_events": [Input("batch-button", "n_clicks"), Input("batch-poll", "n_intervals")],
+        "ids": State({"field": ALL}, "id"),
+        "settings": State("linked-settings", "data"),
+        "studied": State("studied", "data"),
+    },
+    running=while_polling("batch-poll"),
+)
+def run_study(
+    name: str,
+    values: list[str],
+    _events: object,
+    ids: list[dict[str, str]],
+    settings: dict[str, str],
+    studied: object,
+) -> dict[str, Any]:
+    study = STUDIES[name]
+    form = {element["field"]: value for element, value in zip(ids, values, strict=True)}
+    shown = dict.fromkeys(SHOWN)
+    introduction: Any = hint(study.introduction)
+    try:
+        question = _question(study, form, settings)
+        at_once = study.starts_at_once and ctx.triggered_id != "batch-poll"
+        state, controls = steer_batch(name, study.jobs(question), study.button, at_once=at_once)
+        version = [name, values, state.is_running, len(state.done), len(state.errors)]
+        is_same = version == studied
+        shown = dict.fromkeys(SHOWN, no_update) if is_same else _show(study, question, state)
+        shown["version"] = version
+    except InputError as error:
+        introduction = problem(str(error))
+        _, controls = steer_batch(name, [], study.button, at_once=True)
+    displays = ["block" if field in study.fields else "none" for field in form]
+    return shown | {
+        "batch": controls,
+        "study": name,
+        "displays": displays,
+        "introduction": introduction,
+    }
+
+
+def _question(study: Study, form: dict[str, str], settings: dict[str, str]) -> Question:
+    chosen = {"kappa": form["kappa"]} if "kappa" in form else {}
+    dataset, resolved = current_runs().resolve(RunSettings.parse(settings | chosen))
+    if study.needs_label and resolved.label is None:
+        raise InputError("This needs a label. Choose one on the Data page.")
+    return Question(dataset, resolved, form)
+
+
+def _show(study: Study, question: Question, state: BatchState) -> dict[str, Any]:
+    found = study.findings(question, state)
+    names = question.dataset.classes(question.settings.label).names
+    thumbnails = thumbnails_address(question.settings.data, question.dataset)
+    return {
+        "gallery": gallery.content(found.panels, names, found.columns, thumbnails),
+        "marks": found.marked,
+        "findings": found.details,
+        "aside": study.aside(question, state),
+        "inspected": found.inspected,
+    }
+
+
+browser_callback(
+    "shared/workbench",
+    "keepInLink",
+    Input("study", "value"),
+    Input({"field": ALL}, "value"),
+    prevent_initial_call=True,
+)

@@ -1,0 +1,107 @@
+"""The frame around every page: header, theme and routing."""
+
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from urllib.parse import parse_qsl
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, callback, dcc, html, set_props
+from dash.development.base_component import Component
+
+from sta_explorer.components.clusters import page as clusters
+from sta_explorer.components.compare import page as compare
+from sta_explorer.components.data_page import page as data_page
+from sta_explorer.components.explore import page as explore
+from sta_explorer.components.learn import page as learn
+from sta_explorer.components.shared import workbench
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.widgets import aria, hint, icon_button
+from sta_explorer.components.shell import presenter, runs_drawer
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.errors import DISK_FULL, is_disk_full
+
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="assets/icons/logo.svg">{%css%}</head>
+<body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
+</html>"""
+
+PAGES: dict[str, tuple[str, Callable[[Mapping[str, str]], Component]]] = {
+    "": ("Explore", explore.layout),
+    "compare": ("Compare", partial(workbench.layout, compare.STUDIES)),
+    "clusters": ("Clusters", partial(workbench.layout, clusters.STUDIES)),
+    "data": ("Data", data_page.layout),
+    "learn": ("Learn", learn.layout),
+}
+
+THEME = {
+    "primaryColor": "indigo",
+    "primaryShade": {"light": 7, "dark": 7},
+    "defaultRadius": "md",
+    "fontFamily": "var(--font)",
+    "headings": {"fontFamily": "var(--font)"},
+}
+
+
+def layout() -> Component:
+    header = html.Header(
+        [
+            html.H1([html.Img(src="assets/icons/logo.svg", alt=""), "STA Explorer"]),
+            html.Nav(id="pages", **aria("Pages")),
+            *presenter.buttons(),
+            html.Button("Runs", id="open-runs", className="text-button"),
+            html.Button("Share", id="share", className="text-button"),
+            icon_button("theme", "Switch between light and dark", id="switch-theme"),
+        ],
+        className="header",
+    )
+    provider: Component = dmc.MantineProvider(
+        [
+            dcc.Location(id="address"),
+            header,
+            html.Main(hint("Loading…"), id="page"),
+            runs_drawer.layout(),
+            *presenter.dialogs(),
+            dcc.Store(id="complaint"),
+            html.Div(id="toast", role="status"),
+        ],
+        id="theme",
+        theme=THEME,
+    )
+    return provider
+
+
+def explain_error(error: Exception) -> None:
+    """Whatever a callback finds wrong with its input reaches the person as a sentence."""
+    if not isinstance(error, InputError) and not is_disk_full(error):
+        raise error
+    text = str(error) if isinstance(error, InputError) else DISK_FULL
+    set_props("complaint", {"data": {"text": text, "at": time.time()}})
+
+
+@callback(
+    Output("page", "children"),
+    Output("pages", "children"),
+    Input("address", "pathname"),
+    State("address", "search"),
+)
+def open_page(path: str, search: str | None) -> tuple[Component, list[html.A]]:
+    current = path.rpartition("/")[2]
+    links = [
+        html.A(title, href=f"./{name}", className="current" if name == current else "")
+        for name, (title, _) in PAGES.items()
+    ]
+    if current not in PAGES:
+        return hint("There is no such page. Choose one above."), links
+    return PAGES[current][1](dict(parse_qsl((search or "").removeprefix("?")))), links
+
+
+browser_callback(
+    "shell/header",
+    "switchTheme",
+    Output("theme", "forceColorScheme"),
+    Input("switch-theme", "n_clicks"),
+)
+browser_callback("shell/header", "complain", Input("complaint", "data"), prevent_initial_call=True)
+browser_callback("shell/header", "share", Input("share", "n_clicks"), prevent_initial_call=True)

@@ -1,0 +1,1 @@
+"""What each column is and is for: kinds, roles, labels and the split."""

@@ -1,0 +1,1 @@
+"""Where data comes from: uploads, files and data sets."""

@@ -1,0 +1,165 @@
+"""The data that a server can open, each loaded and prepared once."""
+
+import threading
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+import pandas as pd
+from cachetools import LRUCache, cached
+from cachetools.keys import hashkey
+
+from sta_core.rows import Rows
+from sta_explorer.data.bundled.catalog import (
+    CATALOG,
+    download_activity,
+    load_dataset,
+    needs_download,
+)
+from sta_explorer.data.dataset import Dataset
+from sta_explorer.data.errors import InputError
+from sta_explorer.data.readers import SUFFIXES, Table, is_picture_folder
+from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.inputs.uploads import MAP_SUFFIX, Uploads, is_upload
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.training.pipeline import Pipeline
+from sta_explorer.service.training.preparation import Prepared, preparation_key, prepare
+from sta_explorer.service.training.slices import CACHE_BYTES
+from sta_explorer.service.training.training_data import TrainingData
+
+TABLE_CACHE_BYTES = 2**30
+MOST_LISTED_FILES = 2_000
+QUICK_CELLS = 250_000
+
+Value = TypeVar("Value")
+
+
+class Datasets:
+    def __init__(self, uploads: Uploads, data_dir: Path | None, download_dir: Path) -> None:
+        self.uploads = uploads
+        self._data_dir = data_dir.resolve() if data_dir else None
+        self._download_dir = download_dir
+        self._dataset = _once(self._load, TABLE_CACHE_BYTES, lambda d: _size(d.table))
+        self._table = _once(uploads.table, TABLE_CACHE_BYTES, lambda t: _size(t.frame))
+        self._prepared = _once(self._prepare, CACHE_BYTES, lambda p: p.data.nbytes, preparation_key)
+        self._space = _once(self._rows, CACHE_BYTES, lambda rows: rows.values.nbytes, _space_key)
+        self._projected = WeakValueDictionary[tuple[str, str], TrainingData]()
+
+    def dataset(self, data: str) -> Dataset:
+        if is_upload(data):
+            self.uploads.find(data)  # A deleted upload must not live on in the cache.
+        return self._dataset(data)
+
+    def dataset_of(self, settings: RunSettings) -> Dataset:
+        return settings.chosen_from(self.dataset(settings.data))
+
+    def table(self, data: str) -> Table:
+        """An upload as it was read, before any role was given."""
+        upload, layout = self.uploads.find(data)
+        return self._table(upload, layout.reading)
+
+    def prepared(self, settings: RunSettings) -> Prepared:
+        return self._prepared(self.dataset_of(settings), settings)
+
+    def is_slow_to_prepare(self, settings: RunSettings) -> bool:
+        dataset = self.dataset_of(settings)
+        is_kept = preparation_key(dataset, settings) in self._prepared.cache  # type: ignore[attr-defined]
+        return not is_kept and dataset.table.size > QUICK_CELLS
+
+    def space(self, dataset: Dataset, pipeline: Pipeline) -> Rows:
+        """Every row of a table, as a map with this pipeline sees it."""
+        return self._space(dataset, pipeline)
+
+    def locate(self, data: str, label: str | None = None) -> str:
+        """The lasting name for a data set, an upload or a file of the data folder.
+
+        In a person's own table any column can be the label.
+        """
+        if not is_upload(data):
+            if data in CATALOG or (path := self._file(data)) is None:
+                return data
+            data = self.uploads.adopt(path).id
+        if label is None:
+            return data
+        upload, layout = self.uploads.find(data)
+        return self.uploads.name(upload, layout.with_label(label, self.dataset(data)))
+
+    def as_held(self, person: str, data: str) -> str:
+        """`locate`, with the layout that this person last gave the file."""
+        located = self.locate(data)
+        held = (h.data for h in self.uploads.held_by(person) if h.upload.id == located)
+        return next(held, located)
+
+    def relayout(self, data: str, layout: Layout) -> str:
+        return self.uploads.name(self.uploads.find(data)[0], layout)
+
+    def files(self) -> list[str]:
+        """The data folder's tables, saved maps and picture folders, by their paths inside it."""
+        folder = self._data_dir
+        if folder is None:
+            return []
+        names = (
+            path.relative_to(folder).as_posix()
+            for path in folder.rglob("*")
+            if path.is_file() or path.parent == folder
+        )
+        return sorted(islice(filter(self._file, names), MOST_LISTED_FILES))
+
+    def download_activity(self) -> None:
+        download_activity(self._download_dir)
+
+    def _prepare(self, dataset: Dataset, settings: RunSettings) -> Prepared:
+        prepared = prepare(dataset, settings)
+        self._projected[_space_key(dataset, prepared.pipeline)] = prepared.data
+        return prepared
+
+    def _rows(self, dataset: Dataset, pipeline: Pipeline) -> Rows:
+        """Projecting a large table takes seconds, so the rows that a run trained on are reused."""
+        data = self._projected.get(_space_key(dataset, pipeline))
+        return pipeline.rows(dataset.table) if data is None else data.unlabelled_rows()
+
+    def _file(self, name: str) -> Path | None:
+        """A name never leads out of the data folder, by `..` or by a link, nor to a hidden file."""
+        is_hidden = any(part.startswith(".") for part in Path(name).parts)
+        if self._data_dir is None or is_hidden:
+            return None
+        try:
+            path = (self._data_dir / name).resolve(strict=True)
+        except (OSError, ValueError, RuntimeError):
+            return None
+        if self._data_dir not in path.parents:
+            return None
+        is_known_file = path.is_file() and name.lower().endswith((*SUFFIXES, MAP_SUFFIX))
+        return path if is_known_file or is_picture_folder(path) else None
+
+    def _load(self, data: str) -> Dataset:
+        if not is_upload(data):
+            is_elsewhere = needs_download(data, self._data_dir)
+            return load_dataset(
+                data, self._download_dir if is_elsewhere else self._data_dir, self._download_dir
+            )
+        upload, layout = self.uploads.find(data)
+        if upload.is_map:
+            raise InputError(f"{upload.file_name} is a saved map. Apply it on the Data page.")
+        return layout.dataset(self.table(data), upload.file_name)
+
+
+def _once(
+    compute: Callable[..., Value],
+    room: int,
+    size: Callable[[Value], int],
+    key: Callable[..., Any] = hashkey,
+) -> Callable[..., Value]:
+    """Keep recent results. Thirty people who ask at once wait for one computation."""
+    results = LRUCache[object, Value](room, getsizeof=lambda value: min(size(value), room))
+    return cached(results, key, condition=threading.Condition())(compute)
+
+
+def _space_key(dataset: Dataset, pipeline: Pipeline) -> tuple[str, str]:
+    return dataset.fingerprint, pipeline.fingerprint
+
+
+def _size(frame: pd.DataFrame) -> int:
+    return 8 * frame.size

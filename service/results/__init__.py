@@ -1,0 +1,1 @@
+"""What a run gives: views, descriptions, sweeps, saved maps and spreadsheets."""

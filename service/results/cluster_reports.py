@@ -1,0 +1,71 @@
+"""A finished map's clusters, and the second paper's comparison of clustering methods."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sta_core.arrays import Ints
+from sta_core.clusterers import FAMILIES
+from sta_core.pair_scores import class_by_cluster, pair_scores
+from sta_explorer.service.jobs import Job
+from sta_explorer.service.results.result import Result
+from sta_explorer.service.settings import RunSettings
+
+METHOD_TITLES = {"kmeans": "k-means on the prototypes", "watershed": "U-matrix watershed"}
+PAPER_GRIDS = ((10, 10), (15, 15), (50, 50))
+SCORE_TITLES = {
+    "f1": "F",
+    "precision": "Precision",
+    "recall": "Recall",
+    "jaccard": "JAC",
+    "fowlkes_mallows": "FM",
+}
+
+
+@dataclass(frozen=True)
+class Clustering:
+    result: Result
+    unit_clusters: Ints
+
+    @property
+    def count(self) -> int:
+        return int(self.unit_clusters.max()) + 1
+
+    @property
+    def row_clusters(self) -> Ints:
+        return self.unit_clusters[self.result.placement.unit]
+
+    def descriptions(self) -> dict[int, str]:
+        """By cluster number. A watershed with too few basins leaves some numbers unused."""
+        clusters, describer = self.row_clusters, self.result.describer
+        return {
+            n: describer.one_line(clusters == n) for n in np.unique(self.unit_clusters).tolist()
+        }
+
+    def class_counts(self) -> Ints:
+        classes = len(self.result.pipeline.class_names)
+        return class_by_cluster(self.result.labels, self.row_clusters, classes, self.count)
+
+    def verdict(self) -> str:
+        """The pair F score, on rows whose labels the map did not see."""
+        result = self.result
+        saw_labels = result.settings.kappa > 0
+        scored = (result.labels >= 0) & (result.is_held_out if saw_labels else True)
+        if np.count_nonzero(scored) < 2:
+            return ""
+        score = pair_scores(result.labels[scored], self.row_clusters[scored])["f1"]
+        return f"F {score:.2f} on {'held-out' if saw_labels else 'all'} rows"
+
+
+def comparison_jobs(
+    settings: RunSettings, k: int, grids: Sequence[tuple[int, int]] = PAPER_GRIDS
+) -> list[Job]:
+    """One analysis for each kind of map on each grid, and one for the methods that need no map."""
+    return [
+        Job(settings).varied(
+            f"clusterers:{family}:{k}", grid=grid, kappa=settings.kappa if family == "sta" else 0.0
+        )
+        for family in FAMILIES
+        for grid in (grids[:1] if family == "direct" else grids)
+    ]

@@ -1,0 +1,68 @@
+"""The command and the Python lines that give a run again."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from sta_explorer.data.dataset import Dataset, Role
+from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.settings import RunSettings
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    command: str
+    python: str
+
+
+def reproduction(settings: RunSettings, dataset: Dataset, layout: Layout | None) -> Reproduction:
+    """`layout` is given for a person's own file, which is then expected in the current folder."""
+    changed = settings.differences(dataset)
+    source = changed.pop("data")
+    if layout is not None:
+        source, layout = dataset.title, _portable(layout)
+    words = [f"--{name.replace('_', '-')}={value}" for name, value in changed.items()]
+    keywords = {name: getattr(settings, name) for name in changed}
+    if layout is not None:
+        words += _layout_options(layout, dataset)
+        keywords |= layout.model_dump(mode="json", exclude_defaults=True)
+    source_word = f"./{source}" if source.startswith("-") else source
+    arguments = "".join(f"    {name}={value!r},\n" for name, value in keywords.items())
+    return Reproduction(
+        command=shlex.join(["sta", "train", source_word, *words, "--out=map.sta"]),
+        python=(
+            "from sta_explorer.api import train\n\n"
+            f"result = train(\n    {source!r},\n{arguments})\n"
+            "print(result.measures)\n"
+            "result.save('map.sta')\n"
+        ),
+    )
+
+
+def _portable(layout: Layout) -> Layout:
+    """Without the server's own folder for the metadata file."""
+    reading = layout.reading.model_dump()
+    reading["metadata"] = reading["metadata"] and PurePosixPath(reading["metadata"]).name
+    return Layout.parse(reading, layout.choices.model_dump())
+
+
+def _layout_options(layout: Layout, dataset: Dataset) -> Iterator[str]:
+    for name, value in layout.reading.model_dump(exclude_none=True).items():
+        yield f"--{name}={value}" if name != "header" else "--header" if value else "--no-header"
+    choices = layout.choices
+    if choices.labels is not None:
+        yield "--no-guessed-label"
+        yield from (f"--role={label.column}={Role.label}" for label in dataset.labels)
+    yield from (f"--role={column}={role}" for column, role in choices.roles.items())
+    yield from (f"--type={column}={kind}" for column, kind in choices.kinds.items())
+    for column, bands in choices.bands.items():
+        yield f"--bands={column}={bands if isinstance(bands, int) else _edges(bands)}"
+    for column, is_missing in choices.na_is_missing.items():
+        yield f"--na={column}={'missing' if is_missing else 'value'}"
+    if choices.group is not None:
+        yield f"--group={choices.group}"
+
+
+def _edges(edges: list[float]) -> str:
+    return "at:" + ",".join(map(repr, edges))

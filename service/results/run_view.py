@@ -1,0 +1,151 @@
+"""A run's latest weights beside its data: what overlays and row details are computed from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sta_core.analysis.one_step import OneStep, one_step
+from sta_core.arrays import Floats, Ints
+from sta_core.clustering import kmeans_units, silhouettes, stable_numbers, watershed_units
+from sta_core.contrast import feature_relevance, nearest_rows
+from sta_core.initialisation import class_weights
+from sta_core.rows import Rows
+from sta_core.surfaces import p_matrix, u_matrix
+from sta_core.trained_map import Placement, TrainedMap, winning_units
+from sta_explorer.data.dataset import Dataset
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.results.descriptions import Describer
+from sta_explorer.service.settings import Range, RunSettings
+from sta_explorer.service.training.pipeline import Pipeline
+from sta_explorer.service.training.training_data import LIVE_ROWS, drawn_rows
+
+MOST_CLUSTERS = 50
+CLUSTER_COUNT = Range("k", 2, MOST_CLUSTERS, whole=True)
+CLUSTERS_WITHOUT_CLASSES = 4
+SILHOUETTE_KS = range(2, 16)
+NEAREST_ROWS = 5
+
+
+def usual_cluster_count(n_classes: int) -> int:
+    return min(n_classes, MOST_CLUSTERS) if n_classes > 1 else CLUSTERS_WITHOUT_CLASSES
+
+
+@dataclass(frozen=True)
+class RowDetail:
+    row: int
+    is_held_out: bool
+    label: str | None
+    predicted: str | None
+    confidence: float
+    values: "pd.Series[Any]"
+    reconstruction: "pd.Series[Any]"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunView:
+    version: str
+    """Changes whenever the weights do; a cache key for whatever is computed from them."""
+    settings: RunSettings
+    dataset: Dataset
+    pipeline: Pipeline
+    is_held_out: NDArray[np.bool_]
+    labels: NDArray[np.int32]
+    map: TrainedMap
+    space: Callable[[], Rows]
+    """Gives every row as the map sees it, in table order. Runs of one pipeline share it."""
+
+    @cached_property
+    def prototypes(self) -> pd.DataFrame:
+        """One row a unit, in the table's own units."""
+        return self.pipeline.original_units(self.map.prototypes)
+
+    @cached_property
+    def describer(self) -> Describer:
+        return Describer(self.dataset, self.settings.label)
+
+    def placed(self) -> Placement:
+        return self.map.place(self.space())
+
+    def clusters(self, k: int | None = None, method: str = "kmeans") -> Ints:
+        """Each unit's cluster, by `kmeans` or `watershed`. By default k is the class count."""
+        prototypes, grid = self.map.prototypes, self.map.grid
+        if k is None:
+            k = min(usual_cluster_count(len(self.pipeline.class_names)), grid.n_units)
+        if not 2 <= k <= (most := min(grid.n_units, MOST_CLUSTERS)):
+            raise InputError(f"k must be a whole number from 2 to {most}, not {k}.")
+        if method == "kmeans":
+            found = kmeans_units(prototypes, k)
+        else:
+            found = watershed_units(u_matrix(prototypes, grid), grid, k)
+        return stable_numbers(found, *self._sample, k)
+
+    def silhouettes(self) -> dict[int, float]:
+        ks = [k for k in SILHOUETTE_KS if k <= self.map.grid.n_units]
+        return silhouettes(self.map.prototypes, *self._sample, ks)
+
+    def density(self) -> Floats:
+        """The P-matrix."""
+        return p_matrix(self.map.prototypes, self.space().values)
+
+    def ranked_features(self) -> list[str]:
+        hits = np.bincount(self._sample[0], minlength=self.map.grid.n_units)
+        scaled = self.pipeline.projection.restore(self.map.prototypes)
+        relevance = self.pipeline.preprocessor.by_feature(feature_relevance(scaled, hits))
+        return sorted(relevance, key=relevance.__getitem__, reverse=True)
+
+    def typical_rows(self) -> dict[int, int]:
+        """For each unit that holds rows, the one nearest to its prototype."""
+        placement = self.placed()
+        order = np.argsort(-placement.distance, kind="stable")
+        return dict(zip(placement.unit[order].tolist(), order.tolist(), strict=True))
+
+    def nearest(self, row: int) -> list[int]:
+        """The rows most like this one, wherever they lie on the map."""
+        found: list[int] = nearest_rows(self.space().values, self._known(row), NEAREST_ROWS)[
+            0
+        ].tolist()
+        return found
+
+    def activation(self, row: int) -> Floats:
+        activation: Floats = self.map.activation(self.space().take([self._known(row)]))[0]
+        return activation
+
+    def one_step(self, row: int) -> OneStep:
+        rows = replace(self.space(), labels=self.labels)
+        # Only the labels matter to the weights, so no features are copied.
+        train = replace(rows, values=rows.values[:, :0]).take(np.flatnonzero(~self.is_held_out))
+        network = self.map.network
+        kappa = self.settings.kappa if network.classifier_trained else 0
+        return one_step(network, rows.take([self._known(row)]), kappa, class_weights(train))
+
+    def detail(self, row: int) -> RowDetail:
+        rows = self.space().take([self._known(row)])
+        placement = self.map.place(rows)
+        return RowDetail(
+            row=row,
+            is_held_out=bool(self.is_held_out[row]),
+            label=self.class_name(self.labels[row]),
+            predicted=self.class_name(placement.predicted[0]),
+            confidence=float(placement.confidence[0]),
+            values=self.dataset.table.iloc[[row]].astype(object).iloc[0],
+            reconstruction=self.pipeline.original_units(self.map.reconstruct(rows)).iloc[0],
+        )
+
+    def class_name(self, code: int) -> str | None:
+        return self.pipeline.class_names[code] if code >= 0 else None
+
+    @cached_property
+    def _sample(self) -> tuple[Ints, Floats]:
+        """The units and the values of the same few thousand rows in every run."""
+        values = self.space().values[drawn_rows(len(self.labels))[:LIVE_ROWS]]
+        return winning_units(values, self.map.prototypes), values
+
+    def _known(self, row: int) -> int:
+        if not 0 <= row < len(self.labels):
+            raise InputError(f"The row must be from 1 to {len(self.labels):,}, not {row + 1}.")
+        return row

@@ -1,0 +1,138 @@
+"""A trained map that stands alone: the `.sta` file, and applying it to new rows.
+
+The file is a NumPy `.npz` archive with no pickles. `about` is JSON and holds the format's version.
+"""
+
+import io
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from sta_core.arrays import Arrays, Ints, nest, unnest
+from sta_core.trained_map import Placement, TrainedMap
+from sta_explorer.data import limits
+from sta_explorer.data.errors import InputError
+from sta_explorer.data.table import Table
+from sta_explorer.service.inputs.layouts import Reading
+from sta_explorer.service.state.array_files import json_array, json_value, read_arrays, replacing
+from sta_explorer.service.training.pipeline import Pipeline
+
+FORMAT = "sta-explorer map"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class SavedMap:
+    title: str
+    settings: dict[str, Any]
+    measures: dict[str, Any]
+    familiar_distance: float
+    """A row further than this from every prototype is unlike the rows that the map was made on."""
+    pipeline: Pipeline
+    map: TrainedMap
+    unit_clusters: Ints
+
+    def apply(self, table: pd.DataFrame | Table | str | Path) -> pd.DataFrame:
+        """The table, or the one in this file, with each row's place and prediction added."""
+        if isinstance(table, str | Path):
+            table = Reading().read(Path(table))
+        if isinstance(table, Table):
+            table = table.frame_for(self.pipeline.preprocessor.features)
+        named = table.rename(columns=str)
+        placement = self.map.place(self.pipeline.rows(named))
+        reasons = self._reasons_for_doubt(named, placement)
+        flags = {"unfamiliar": reasons != "", "unfamiliar_because": reasons}
+        return with_columns(table, self.columns(placement) | flags)
+
+    def columns(self, placement: Placement) -> dict[str, Any]:
+        row, column = np.divmod(placement.unit, self.map.grid.columns)
+        # A map without labels predicts -1, which picks the None at the end.
+        names = np.array([*self.pipeline.class_names, None], dtype=object)
+        return {
+            "map_row": row,
+            "map_column": column,
+            "cluster": self.unit_clusters[placement.unit] + 1,
+            "predicted": names[placement.predicted],
+            "confidence": np.where(placement.predicted < 0, np.nan, placement.confidence),
+            "reconstruction_error": placement.reconstruction_error,
+        }
+
+    def save(self, path: str | Path) -> None:
+        with replacing(Path(path)) as file:
+            file.write(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        about = {"format": FORMAT, "version": FORMAT_VERSION}
+        facts = {name: getattr(self, name) for name in _FACTS}
+        arrays = {
+            "about": json_array(about | facts),
+            "unit_clusters": self.unit_clusters,
+            **nest("pipeline", self.pipeline.to_arrays()),
+            **nest("map", self.map.to_arrays()),
+        }
+        file = io.BytesIO()
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+        return file.getvalue()
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        path = Path(path)
+        if not path.is_file():
+            raise InputError(f"{path.name}: There is no such file.")
+        try:
+            with zipfile.ZipFile(path) as archive:
+                unpacked = sum(member.file_size for member in archive.infolist())
+            limits.check_expansion(path.stat().st_size, unpacked)
+            return cls._from_arrays(read_arrays(path))
+        except InputError as error:
+            raise InputError(f"{path.name}: {error}") from error
+        except _SIGNS_OF_DAMAGE as error:
+            raise InputError(f"{path.name} is damaged, or is not a saved map.") from error
+
+    @classmethod
+    def _from_arrays(cls, arrays: Arrays) -> Self:
+        about = json_value(arrays["about"])
+        if about["version"] > FORMAT_VERSION:
+            raise InputError("It was saved by a newer STA Explorer. Upgrade to open it.")
+        saved = cls(
+            **{name: about[name] for name in _FACTS},
+            pipeline=Pipeline.from_arrays(unnest("pipeline", arrays)),
+            map=TrainedMap.from_arrays(unnest("map", arrays)),
+            unit_clusters=arrays["unit_clusters"],
+        )
+        # Placing one row shows that the parts fit each other.
+        saved.apply(saved.pipeline.original_units(saved.map.prototypes[-1:]))
+        return saved
+
+    def _reasons_for_doubt(self, table: pd.DataFrame, placement: Placement) -> Any:
+        preprocessor = self.pipeline.preprocessor
+        reasons = np.array(preprocessor.unfamiliar(table), dtype=object)
+        # Filling makes an empty row look perfectly ordinary.
+        is_empty = preprocessor.missing_share(table) > 0.5
+        reasons[is_empty & (reasons == "")] = "most of its values are missing"
+        is_far = placement.distance > self.familiar_distance
+        reasons[is_far & (reasons == "")] = "it is far from every unit of the map"
+        return reasons
+
+
+_FACTS = ("title", "settings", "measures", "familiar_distance")
+_SIGNS_OF_DAMAGE = (
+    *(OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, MemoryError),
+    *(RuntimeError, zipfile.BadZipFile, zlib.error),
+)
+
+
+def with_columns(table: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
+    """Add columns. One of the table's that has the same name is kept, as "name (input)"."""
+    renamed = {}
+    for name in columns.keys() & set(table.columns):
+        renamed[name] = f"{name} (input)"
+        while renamed[name] in table.columns:
+            renamed[name] += " (input)"
+    added = pd.DataFrame(columns, index=table.index)
+    return pd.concat([table.rename(columns=renamed), added], axis=1)

@@ -1,0 +1,130 @@
+"""A sweep: one start, many κ, several seeds, and the same again on shuffled labels."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sta_core.analysis.verdict import VERDICT_KAPPA, Suggestion, Verdict, judge, suggest_kappa
+from sta_explorer.data.cells import counted, distinct_texts
+from sta_explorer.service.jobs import STILL, Job
+from sta_explorer.service.results.result import Result
+from sta_explorer.service.settings import RANGES, Range, RunSettings
+from sta_explorer.service.training.training_data import Measures
+
+KAPPAS = tuple(step / 10 for step in range(11))
+DEFAULT_SEEDS = 5
+SEED_COUNT = Range("The number of seeds", 1, 10, whole=True)
+SLIGHT_GAIN = 0.05
+PARTS = ("train", "held_out")
+
+
+@dataclass(frozen=True)
+class Sweep:
+    settings: RunSettings
+    """Resolved, with a label. Its own κ plays no part."""
+    kappas: Sequence[float] = KAPPAS
+    seeds: int = DEFAULT_SEEDS
+
+    def job(self, kappa: float, repeat: int = 0, *, shuffled: bool = False) -> Job:
+        """The first seed's maps are the very runs that Explore shows; the others need no frames."""
+        seed = (self.settings.seed + repeat) % int(RANGES["seed"].high + 1)
+        task = STILL if repeat or shuffled else None
+        shuffled |= self.settings.shuffled
+        return Job(self.settings).varied(task, kappa=kappa, seed=seed, shuffled=shuffled)
+
+    def verdict_jobs(self) -> tuple[Job, Job]:
+        """The map that is tested, and logistic regression on the same split."""
+        tested = self.job(VERDICT_KAPPA)
+        return tested, tested.varied("logistic")
+
+    def jobs(self) -> list[Job]:
+        """In the order that a person would like to see them finish."""
+        points = (
+            self.job(kappa, repeat, shuffled=shuffled)
+            for repeat in range(self.seeds)
+            for shuffled in (False, True)
+            for kappa in self.kappas
+        )
+        return list(dict.fromkeys([*self.verdict_jobs(), *points]))
+
+    def points(self, measured: Mapping[Job, Measures]) -> list[dict[str, Any]]:
+        """For each κ, the mean and the range over the seeds that have finished."""
+
+        def summary(kappa: float, shuffled: bool) -> dict[str, Any]:
+            jobs = (self.job(kappa, n, shuffled=shuffled) for n in range(self.seeds))
+            return _summary([measured[job] for job in jobs if job in measured])
+
+        return [
+            {"kappa": kappa, **summary(kappa, False), "shuffled": summary(kappa, True)}
+            for kappa in self.kappas
+        ]
+
+    def suggestion(self, measured: Mapping[Job, Measures], share: float) -> Suggestion | None:
+        """Needs every seed's true run, and κ = 0 among them."""
+        scores: dict[float, list[Any]] = {
+            kappa: [
+                measured[self.job(kappa, n)]["held_out"]["balanced_accuracy"]
+                for n in range(self.seeds)
+            ]
+            for kappa in self.kappas
+        }
+        if any(None in found for found in scores.values()):
+            return None
+        return suggest_kappa({k: [1 - s for s in found] for k, found in scores.items()}, share)
+
+    def advice(self, suggestion: Suggestion | None) -> str:
+        if suggestion is not None:
+            return (
+                f"Suggested κ: {suggestion.kappa:g}. It gains {100 * suggestion.gain:.1f} points "
+                f"of held-out balanced accuracy over κ = 0, across {suggestion.splits} seeds."
+            )
+        if self.seeds < 2 or 0 not in self.kappas:
+            return "Suggesting a κ needs κ = 0 in the sweep, and at least two seeds."
+        return f"No κ is reliably better than 0 on held-out rows, across {self.seeds} seeds."
+
+
+def verdict_on(result: Result) -> Verdict:
+    held, predicted = result.is_held_out, result.placement.predicted
+    column, groups = result.dataset.group, None
+    if column is not None:
+        codes, names = distinct_texts(result.dataset.table[column][held])
+        groups = np.where(codes < 0, len(names) + np.arange(len(codes)), codes)  # Each on its own.
+    parts = result.labels[~held], predicted[~held], result.labels[held], predicted[held]
+    return judge(*parts, groups)
+
+
+def verdict_sentence(verdict: Verdict) -> str:
+    if verdict.kind == "memorised" and (verdict.train_score or 0) < verdict.chance + SLIGHT_GAIN:
+        return "The map has not learnt the labels, even for its training rows."
+    return {
+        "real": "The labels carry over to unseen rows.",
+        "memorised": "The map has only memorised the labels: it cannot predict unseen rows.",
+        "too_few": "There are too few held-out rows to tell whether the labels carry over.",
+    }[verdict.kind]
+
+
+def verdict_evidence(verdict: Verdict, logistic: float | None) -> str:
+    if verdict.held_out_score is None:
+        return "No held-out row has a label."
+    beside = "" if logistic is None else f" Logistic regression scores {logistic:.0%}."
+    groups = verdict.held_out_groups
+    tested = counted(groups or verdict.held_out_rows, f"held-out {'group' if groups else 'row'}")
+    return (
+        f"At κ = {VERDICT_KAPPA:g} it scores {verdict.held_out_score:.0%} balanced accuracy on "
+        f"{tested}; chance is {verdict.chance:.0%} "
+        f"(p ≤ {verdict.p_value:.3g}).{beside}"
+    )
+
+
+def _summary(runs: list[Measures]) -> dict[str, Any]:
+    summary: dict[str, Any] = {"runs": len(runs), "range": {}}
+    for part in PARTS:
+        values = {
+            name: [value for run in runs if (value := run[part][name]) is not None]
+            for name in (runs[0][part] if runs else ())
+        }
+        summary[part] = {name: float(np.mean(v)) if v else None for name, v in values.items()}
+        summary["range"][part] = {name: [min(v), max(v)] for name, v in values.items() if v}
+    return summary

@@ -1,0 +1,135 @@
+"""Several jobs that a person wants together, such as a sweep. They run in the background."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from sta_explorer.service.errors import NoRoomError, unless_disk_full
+from sta_explorer.service.inputs.datasets import Datasets
+from sta_explorer.service.jobs import SLICED_TASKS, Job
+from sta_explorer.service.results.geometry import (
+    cell_offsets,
+    cells_arrays,
+    cells_header,
+    drawn_places,
+)
+from sta_explorer.service.scheduling.admission import Admission
+from sta_explorer.service.scheduling.claims import Claims, Priority
+from sta_explorer.service.scheduling.queue import work_left
+from sta_explorer.service.scheduling.scheduler import Scheduler
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.state.run_store import RunRecord, RunStore
+from sta_explorer.service.training.analyses import Analysis
+from sta_explorer.service.training.frames import pack
+from sta_explorer.service.training.training_data import Measures, drawn_rows
+
+
+@dataclass(frozen=True)
+class BatchState:
+    jobs: Sequence[Job]
+    records: dict[Job, RunRecord]
+    """Of the jobs that anyone has ever started."""
+    is_running: bool
+
+    @property
+    def done(self) -> dict[Job, RunRecord]:
+        return {job: record for job, record in self.records.items() if record.status == "done"}
+
+    @property
+    def measures(self) -> dict[Job, Measures]:
+        return {job: record.measures for job, record in self.records.items() if record.measures}
+
+    @property
+    def errors(self) -> list[str]:
+        return list(dict.fromkeys(r.error for r in self.records.values() if r.error))
+
+    @property
+    def progress(self) -> float:
+        return sum(record.progress for record in self.records.values()) / max(len(self.jobs), 1)
+
+
+@dataclass(frozen=True)
+class Outlook:
+    place: int
+    seconds_left: float | None
+    stall: str | None
+
+
+@dataclass(frozen=True)
+class Batches:
+    store: RunStore
+    claims: Claims
+    datasets: Datasets
+    scheduler: Scheduler
+    admission: Admission
+
+    def start(self, person: str, batch: str, jobs: Sequence[Job], priority: Priority) -> None:
+        """Make `jobs` the person's batch of this name, in place of what it held before."""
+        ids = self._ids(jobs)
+        self.admission.admit(dict(zip(ids, jobs, strict=True)))
+        if priority < Priority.IDLE:  # Only a person's own click tries a failure again.
+            for record in self.store.records(ids):
+                self.store.retry(record)
+        self.claims.replace_batch(person, batch, ids, priority)
+        self.scheduler.wake()
+
+    def start_idle(self, person: str, batch: str, jobs: Sequence[Job]) -> None:
+        """Nobody has asked for these, so nobody is told if there is no room for them."""
+        with suppress(NoRoomError), unless_disk_full():
+            self.start(person, batch, jobs, Priority.IDLE)
+
+    def cancel(self, person: str, batch: str) -> None:
+        self.claims.replace_batch(person, batch, [], Priority.IDLE)
+
+    def state(self, person: str, batch: str, jobs: Sequence[Job]) -> BatchState:
+        ids = self._ids(jobs)
+        # Claims first: a job that finishes between the two reads is then seen as done.
+        waiting = self.claims.in_batch(person, batch)
+        found = {record.id: record for record in self.store.records(ids)}
+        records = {job: found[run] for job, run in zip(jobs, ids, strict=True) if run in found}
+        is_running = any(r.id in waiting and r.status == "pending" for r in records.values())
+        return BatchState(jobs, records, is_running)
+
+    def outlook(self, person: str, state: BatchState) -> Outlook:
+        """Of a running batch that the person asked for."""
+        standing = self.scheduler.queue.standing(person, Priority.ASKED_FOR)
+        work = work_left(state.progress, sum(record.seconds for record in state.records.values()))
+        seconds = standing.seconds_for(work) if work else None
+        return Outlook(standing.place, seconds, self.scheduler.stall)
+
+    def analysis(self, record: RunRecord) -> Analysis:
+        return Analysis(record.facts or {}, self.store.analysis_arrays(record.id))
+
+    def points(self, run: str) -> bytes:
+        """A finished map or method as one message: where each drawn row lies, and its class."""
+        record = self.store.finished(run)
+        _, is_held_out, labels = self.store.setup(run)
+        rows, grid = drawn_rows(len(labels)), record.settings.recipe().grid
+        if record.task in SLICED_TASKS:
+            units = self.store.placement(run).unit[rows]
+            places, on_grid = drawn_places(grid, units), True
+        else:
+            analysis, units = self.analysis(record), rows[:0]
+            places, on_grid = analysis.arrays["positions"][rows], analysis.facts["on_grid"]
+            if on_grid:
+                places = places + cell_offsets(grid, len(rows))
+        return pack(
+            cells_header(grid) if on_grid else {},
+            **cells_arrays(grid),
+            units=units.astype(np.uint16),
+            rows=rows.astype(np.uint32),
+            places=places.astype(np.float32),
+            labels=labels[rows].astype(np.int16),
+            is_held_out=is_held_out[rows].astype(np.uint8),
+        )
+
+    def _ids(self, jobs: Sequence[Job]) -> list[str]:
+        dataset = cache(
+            lambda data, features: self.datasets.dataset_of(
+                RunSettings(data=data, features=features)
+            )
+        )
+        return [job.id(dataset(job.settings.data, job.settings.features)) for job in jobs]

@@ -1,0 +1,99 @@
+"""One turn of a run on a worker: a slice of training, or a whole analysis."""
+
+import logging
+import threading
+import time
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from sta_explorer.service.inputs.datasets import Datasets
+from sta_explorer.service.jobs import LIVE, Job
+from sta_explorer.service.scheduling.claims import Claims
+from sta_explorer.service.scheduling.workers import Worker
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.state.disk_usage import DiskUsage
+from sta_explorer.service.state.run_store import RunRecord, RunStore
+from sta_explorer.service.training.analyses import analyse, inputs
+from sta_explorer.service.training.frames import scene_message
+from sta_explorer.service.training.slices import SliceRequest, train_slice
+
+# A live run's first slice is short, because someone is waiting for its frames.
+FIRST_SLICE_SECONDS = 0.005
+SLICE_SECONDS = 0.2
+# In a class, a first slice is always about to arrive, and must not wait long for a worker.
+CROWDED_SLICE_SECONDS = 0.06
+
+logger = logging.getLogger(__name__)
+_large_preparations = threading.Semaphore(2)
+
+
+@dataclass(frozen=True)
+class Turns:
+    store: RunStore
+    claims: Claims
+    datasets: Datasets
+    storage: DiskUsage
+
+    def train(self, run: str, worker: Worker, *, is_crowded: bool) -> Future[None] | None:
+        """Train a slice. If its data is slow to prepare, start on that and give its future."""
+        record = self._pending(run)
+        if self.datasets.is_slow_to_prepare(record.settings):
+            return self._prepare_aside(record.settings)
+        prepared, recipe = self.datasets.prepared(record.settings), record.settings.recipe()
+        state, is_live = self.store.checkpoint(run), record.task == LIVE
+        seconds = CROWDED_SLICE_SECONDS if is_crowded else SLICE_SECONDS
+        if state is None:
+            classes = prepared.classes
+            scene = scene_message(prepared.data, recipe, classes.names, classes.codes)
+            self.store.begin(run, prepared, scene if is_live else None)
+            seconds = FIRST_SLICE_SECONDS if is_live else seconds
+        request = SliceRequest(prepared.key, recipe, state, seconds, is_live)
+        began = time.monotonic()
+        result = worker.call(train_slice, request)
+        while result is None:
+            result = worker.call(train_slice, request, prepared.data)
+        progress = result.state.step / recipe.total_steps(len(prepared.data.train))
+        self.store.keep_slice(run, result, progress, time.monotonic() - began)
+        if result.finished:
+            self._finish(run)
+        return None
+
+    def analyse(self, run: str, worker: Worker) -> None:
+        record = self._pending(run)
+        prepared = self.datasets.prepared(record.settings)
+        self.store.begin(run, prepared, None)
+        dataset = self.datasets.dataset_of(record.settings)
+        arguments = inputs(Job(record.settings, record.task), dataset, prepared.data)
+        began = time.monotonic()
+        analysis = worker.call(analyse, *arguments, wanted=lambda: self.claims.is_wanted(run))
+        self.store.keep_analysis(run, analysis, time.monotonic() - began)
+        self._finish(run)
+
+    def _pending(self, run: str) -> RunRecord:
+        record = self.store.record(run)
+        if record.error:
+            raise ValueError(record.error)
+        return record
+
+    def _finish(self, run: str) -> None:
+        record = self.store.record(run)
+        # An upload's whole name is the key to its rows, and logs get passed around.
+        about = record.task, record.settings.data[:15], record.settings.kappa, record.seconds
+        logger.info("Run %s done: %s on %s at kappa %g, %.1f s", run[:8], *about)
+        self.storage.evict(keep=run)
+
+    def _prepare_aside(self, settings: RunSettings) -> Future[None]:
+        """On a daemon thread, since an executor's would keep a stopping server waiting."""
+        future: Future[None] = Future()
+
+        def prepare() -> None:
+            try:
+                with _large_preparations:
+                    self.datasets.prepared(settings)
+            except Exception as error:
+                future.set_exception(error)
+            else:
+                future.set_result(None)
+
+        threading.Thread(target=prepare, daemon=True).start()
+        return future

@@ -1,0 +1,1 @@
+"""The state folder: its database, its files and its quota."""

@@ -1,0 +1,58 @@
+"""A person's runs and uploads: listing, naming and deleting them."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from sta_explorer.service.inputs.uploads import Uploads
+from sta_explorer.service.scheduling.claims import Claim, Claims
+from sta_explorer.service.scheduling.scheduler import Scheduler
+from sta_explorer.service.state.disk_usage import DiskUsage
+from sta_explorer.service.state.run_store import RunRecord, RunStore
+
+RECENT_RUNS = 30
+LONGEST_NAME = 120
+
+
+@dataclass(frozen=True)
+class History:
+    store: RunStore
+    claims: Claims
+    uploads: Uploads
+    storage: DiskUsage
+    scheduler: Scheduler
+
+    def runs(self, person: str) -> list[tuple[Claim, RunRecord]]:
+        """Every named run, then the most recent of the others."""
+        claims = self.claims.of(person)
+        named = [claim for claim in claims if claim.name]
+        recent = [claim for claim in claims if not claim.name][:RECENT_RUNS]
+        return [(claim, self.store.record(claim.run)) for claim in named + recent]
+
+    def name_run(self, person: str, run: str, name: str) -> None:
+        self.claims.rename(person, run, _tidy(name))
+
+    def name_upload(self, person: str, upload: str, name: str) -> None:
+        self.uploads.rename(person, upload, _tidy(name))
+
+    def delete_run(self, person: str, run: str) -> None:
+        """Drop the person's claim. The run itself goes with its last claim."""
+        if self.claims.drop(person, run):
+            with self.scheduler.holding(run):
+                self.storage.remove_unclaimed(run)
+
+    def delete_upload(self, person: str, upload: str) -> None:
+        """Its owner deletes it, and every run on it, for everyone. Others only leave it."""
+        is_owner = self.uploads.release(person, upload)
+        with ExitStack() as held:
+            for run in self.store.runs_on(upload):
+                if is_owner:
+                    self.claims.drop_all(run)
+                    held.enter_context(self.scheduler.holding(run))
+                else:
+                    self.delete_run(person, run)
+            if is_owner:
+                self.storage.delete(upload)
+
+
+def _tidy(name: str) -> str | None:
+    return name.strip()[:LONGEST_NAME] or None

@@ -1,0 +1,1 @@
+"""The work itself: preparing rows, training in slices, frames and analyses."""

@@ -1,0 +1,86 @@
+"""Runs for the command line and Python, with no store and no frames. They give the same maps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+import scipy.linalg  # noqa: F401  A limit on threads reaches only what is already loaded.
+from loky import ProcessPoolExecutor, cpu_count
+from threadpoolctl import threadpool_limits
+
+from sta_core.analysis.verdict import Suggestion, Verdict, logistic_score
+from sta_explorer.data.dataset import Dataset
+from sta_explorer.service.jobs import SLICED_TASKS, Job
+from sta_explorer.service.results.result import Result
+from sta_explorer.service.results.sweeps import Sweep, verdict_on
+from sta_explorer.service.scheduling.workers import ONE_THREAD
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.training.analyses import Analysis, analyse, inputs
+from sta_explorer.service.training.preparation import preparation_key, prepare
+from sta_explorer.service.training.slices import train_whole
+from sta_explorer.service.training.training_data import Measures
+
+
+@dataclass(frozen=True)
+class SweepResult:
+    points: list[dict[str, Any]]
+    verdict: Verdict
+    logistic: float | None
+    suggestion: Suggestion | None
+
+
+def train_here(dataset: Dataset, settings: RunSettings) -> Result:
+    """Train on one thread, as a worker does."""
+    dataset = settings.chosen_from(dataset)
+    settings = settings.resolve(dataset)
+    with threadpool_limits(1):
+        prepared = prepare(dataset, settings)
+        outcome = train_whole(prepared.data, settings.recipe())
+    return Result(
+        version=Job(settings).id(dataset),
+        settings=settings,
+        dataset=dataset,
+        pipeline=prepared.pipeline,
+        is_held_out=prepared.data.is_held_out,
+        labels=prepared.classes.codes,
+        map=outcome.map,
+        space=cache(lambda: prepared.pipeline.rows(dataset.table)),
+        placement=outcome.placement,
+        measures=outcome.measures,
+    )
+
+
+def sweep_here(dataset: Dataset, sweep: Sweep) -> SweepResult:
+    tested = train_here(dataset, sweep.verdict_jobs()[0].settings)
+    with threadpool_limits(1):
+        data = prepare(dataset, tested.settings).data
+        logistic = logistic_score(data.train, data.held_out)
+        measured = _measure_all(dataset, [j for j in sweep.jobs() if j.task in SLICED_TASKS])
+    share = float(tested.is_held_out.mean())
+    suggestion = sweep.suggestion(measured, share) if 0 in sweep.kappas else None
+    return SweepResult(sweep.points(measured), verdict_on(tested), logistic, suggestion)
+
+
+def analyse_here(dataset: Dataset, jobs: Sequence[Job]) -> list[Analysis]:
+    """Analyses of one split, on every core."""
+    with threadpool_limits(1):
+        data = prepare(dataset, jobs[0].settings).data
+    with ProcessPoolExecutor(cpu_count(), env=ONE_THREAD) as workers:
+        futures = [workers.submit(analyse, *inputs(job, dataset, data)) for job in jobs]
+        return [future.result() for future in futures]
+
+
+def _measure_all(dataset: Dataset, jobs: Sequence[Job]) -> dict[Job, Measures]:
+    """On every core, one split at a time so that only one is in memory."""
+    measured: dict[Job, Measures] = {}
+    with ProcessPoolExecutor(cpu_count(), env=ONE_THREAD) as workers:
+        for _, same_split in groupby(jobs, lambda job: preparation_key(dataset, job.settings)):
+            group = list(same_split)
+            data = prepare(dataset, group[0].settings).data
+            futures = {
+                job: workers.submit(train_whole, data, job.settings.recipe()) for job in group
+            }
+            measured |= {job: future.result().measures for job, future in futures.items()}
+    return measured

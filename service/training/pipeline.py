@@ -1,0 +1,50 @@
+"""The way from a table to the space that a map lives in: encode, scale, project."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sta_core.arrays import Arrays, nest, unnest
+from sta_core.projection import Projection
+from sta_core.rows import Rows
+from sta_explorer.data.features.preprocess import Preprocessor
+from sta_explorer.service.state.array_files import json_array, json_value
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    preprocessor: Preprocessor
+    projection: Projection
+    class_names: tuple[str, ...]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return sha256(b"".join(array.tobytes() for array in self.to_arrays().values())).hexdigest()
+
+    def rows(self, table: pd.DataFrame) -> Rows:
+        scaled = self.preprocessor.transform(table)
+        return self.projection.project(scaled, n_classes=len(self.class_names))
+
+    def original_units(self, values: NDArray[np.float32]) -> pd.DataFrame:
+        """Points of the map's space, such as prototypes, as rows of the source table."""
+        return self.preprocessor.inverse(self.projection.restore(values))
+
+    def to_arrays(self) -> Arrays:
+        return {
+            "preprocessor": json_array(self.preprocessor.to_dict()),
+            "class_names": json_array(self.class_names),
+            **nest("projection", self.projection.to_arrays()),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(
+            Preprocessor.from_dict(json_value(arrays["preprocessor"])),
+            Projection.from_arrays(unnest("projection", arrays)),
+            tuple(json_value(arrays["class_names"])),
+        )

@@ -1,1 +1,0 @@
-"""STA Explorer: the dashboard, the HTTP routes and the command line."""

@@ -1,0 +1,107 @@
+"""Rows that look mislabelled to a map and to neighbours that never saw their label."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sta_core.analysis.sampling import joined, sample_index, within_budget
+from sta_core.analysis.verdict import VERDICT_KAPPA
+from sta_core.arrays import Floats, Ints, chunks
+from sta_core.grid import MIN_SIDE, Grid
+from sta_core.initialisation import class_weights
+from sta_core.recipe import Recipe
+from sta_core.rows import UNLABELLED, Rows
+from sta_core.trained_map import TrainedMap
+from sta_core.training import train as train_map
+
+FOLDS = 5
+NEIGHBOURS = 10
+# Rows judged × rows searched for their neighbours.
+MAX_SEARCH_WORK = 2_000_000_000
+MOST_WITNESSES = 100_000
+# Rows judged × units.
+MAX_PLACING_WORK = 900_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Suspects:
+    """Arrays over the training rows, then the held-out ones.
+
+    Attributes:
+        score: from 0 to 1, and above 0.5 where another class is likelier than the row's own.
+            It is 0 for a row without a label.
+        likely: the likeliest class, or `UNLABELLED` where no other row has a label.
+    """
+
+    score: Floats
+    likely: Ints
+
+
+def suspect_labels(train: Rows, held_out: Rows, recipe: Recipe) -> Suspects:
+    """Judge each fifth of the rows by the other four. `recipe.kappa` is not used."""
+    rows = joined(train, held_out)
+    score, likely = np.zeros(len(rows), np.float32), np.full(len(rows), UNLABELLED, np.int32)
+    folds = _folds(rows.labels, recipe.seed)
+    recipe = replace(recipe, kappa=VERDICT_KAPPA, grid=_affordable(recipe.grid, len(rows)))
+    for fold in np.unique(folds):
+        judged, others = np.flatnonzero(folds == fold), (folds != fold) & rows.labelled
+        if not others.any():
+            continue
+        # Shuffled, so that any first rows are a fair sample.
+        order = sample_index(int(others.sum()), MOST_WITNESSES, recipe.seed)
+        witnesses = rows.take(np.flatnonzero(others)[order])
+        by_map = _map_opinion(witnesses, recipe)
+        by_neighbours = _neighbour_opinion(witnesses.take(slice(MAX_SEARCH_WORK // len(rows))))
+        for part in chunks(len(judged), rows.n_classes):
+            chunk = rows.take(judged[part])
+            shares = (by_map(chunk) + by_neighbours(chunk)) / 2
+            score[judged[part]] = _doubt(shares, chunk)
+            likely[judged[part]] = shares.argmax(axis=1)
+    return Suspects(score, likely)
+
+
+def _folds(labels: Ints, seed: int) -> Ints:
+    """Deal each class round the folds, so that a small class keeps rows to speak for it."""
+    order = sample_index(len(labels), len(labels), seed)
+    folds = np.empty(len(labels), np.int32)
+    folds[order[labels[order].argsort(kind="stable")]] = np.arange(len(labels)) % FOLDS
+    return folds
+
+
+def _affordable(grid: Grid, n_rows: int) -> Grid:
+    """Every row is judged, so a very long table gets a coarser map."""
+    side = max(math.isqrt(MAX_PLACING_WORK // n_rows), MIN_SIDE)
+    return replace(grid, rows=min(grid.rows, side), columns=min(grid.columns, side))
+
+
+def _map_opinion(witnesses: Rows, recipe: Recipe) -> Callable[[Rows], Floats]:
+    recipe = within_budget(recipe, witnesses)
+    return TrainedMap.of(train_map(witnesses, recipe).network, witnesses).probabilities
+
+
+def _neighbour_opinion(witnesses: Rows) -> Callable[[Rows], Floats]:
+    """Class shares among a row's nearest witnesses, favouring the nearer and the rarer."""
+    from sklearn.neighbors import NearestNeighbors  # slow to import
+
+    count = min(NEIGHBOURS, len(witnesses))
+    index = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(witnesses.values)
+    weights = class_weights(witnesses)
+
+    def opinion(rows: Rows) -> Floats:
+        votes = np.zeros((len(rows), rows.n_classes), np.float32)
+        classes = witnesses.labels[index.kneighbors(rows.values, return_distance=False)]
+        for rank, voted in enumerate(classes.T):
+            votes[np.arange(len(rows)), voted] += weights[voted] * (count - rank)
+        shares: Floats = votes / votes.sum(axis=1, keepdims=True)
+        return shares
+
+    return opinion
+
+
+def _doubt(shares: Floats, rows: Rows) -> Floats:
+    """The strongest other class's lead over the row's own, moved from [-1, 1] to [0, 1]."""
+    is_own = rows.labels[:, None] == np.arange(rows.n_classes)
+    lead = shares.max(axis=1, where=~is_own, initial=0) - shares.sum(axis=1, where=is_own)
+    return np.where(rows.labelled, ((1 + lead) / 2).clip(0, 1), 0)

@@ -1,6 +1,0 @@
-"""Other ways to draw the same rows in two dimensions, scored alike."""
-
-from sta_core.methods.catalog import METHODS, Method
-from sta_core.methods.embedding import Embedding, embed
-
-__all__ = ["METHODS", "Embedding", "Method", "embed"]

@@ -1,0 +1,35 @@
+"""`sta apply`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sta_explorer.cli.common import OUTPUT, json_option, print_json, refuse_overwriting
+from sta_explorer.cli.source import reading_options, take_reading
+
+
+@click.command()
+@click.argument("map_file", metavar="FILE.sta", type=Path)
+@click.argument("table", type=Path)
+@click.option("--out", type=OUTPUT, help="A .csv or .xlsx file. Default: CSV on standard output.")
+@json_option
+@reading_options
+def apply(map_file: Path, table: Path, out: Path | None, as_json: bool, **options: Any) -> None:
+    """Place TABLE's rows on a saved map. Columns are matched by name."""
+    from sta_explorer.service.results.saved_map import SavedMap
+    from sta_explorer.service.results.spreadsheets import csv_chunks, write_table
+
+    refuse_overwriting([map_file, table], out)
+    rows = SavedMap.load(map_file).apply(take_reading(options).read(table))
+    unfamiliar = int(rows["unfamiliar"].sum())
+    if out:
+        write_table(rows, out)
+    elif not as_json:
+        sys.stdout.buffer.writelines(csv_chunks(rows))
+    if as_json:
+        print_json({"rows": len(rows), "unfamiliar": unfamiliar, "out": out and str(out)})
+    else:
+        summary = f"Placed {len(rows):,} rows; {unfamiliar:,} unlike anything in training."
+        click.echo(summary, err=out is None)

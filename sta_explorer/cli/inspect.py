@@ -1,0 +1,38 @@
+"""`sta inspect`."""
+
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from sta_explorer.cli.common import SETTING_HELP, json_option, print_json, print_table
+from sta_explorer.cli.source import open_with_settings, source_options
+
+
+@click.command()
+@click.option("--label", help=SETTING_HELP["label"])
+@click.option("--features", help=SETTING_HELP["features"])
+@json_option
+@source_options
+def inspect(as_json: bool, **options: Any) -> None:
+    """Show how SOURCE, a data set's name or a file, is read and what each column is for."""
+    from sta_explorer.service.inputs.preview import preview_columns
+
+    opened, settings = open_with_settings(options)
+    dataset, label = opened.dataset, settings.label
+    features, classes = dataset.features(label), dataset.classes(label).counts()
+    columns = preview_columns(dataset, label)
+    if as_json:
+        facts = {"rows": len(dataset.table), "features": features, "label": label}
+        details = {"columns": [asdict(column) for column in columns], "notes": opened.notes}
+        print_json(facts | {"classes": classes} | details)
+        return
+    click.echo(f"{dataset.title}: {len(dataset.table):,} rows, {len(features):,} features")
+    click.echo("".join(f"{note}\n" for note in opened.notes))
+    listing = [(c.name, c.role, c.type, c.missing, c.reason) for c in columns]
+    print_table([("column", "role", "type", "missing", "why"), *listing])
+    click.echo()
+    if label:
+        print_table([(label, "rows"), *classes.items()])
+    else:
+        click.echo("There is no label. Name one with --label.")

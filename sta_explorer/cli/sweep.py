@@ -1,0 +1,51 @@
+"""`sta sweep`."""
+
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from sta_explorer.cli.common import json_option, print_json, print_table, setting_options
+from sta_explorer.cli.source import open_with_settings, source_options
+from sta_explorer.data.errors import InputError
+
+
+@click.command()
+@click.option("--kappas", help="Such as 0,0.5,1. Default: 0, 0.1 … 1.")
+@click.option("--seeds", help="How many seeds, each with its own split. Default: 5.")
+@setting_options(without=["kappa"])
+@json_option
+@source_options
+def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) -> None:
+    """Train SOURCE across κ, on its labels and on shuffled ones, and say whether they are real."""
+    from sta_explorer.service.results import sweeps
+    from sta_explorer.service.settings import RunSettings
+    from sta_explorer.service.training.foreground import sweep_here
+
+    values = (
+        RunSettings.parse({"kappa": text.strip() or "empty"}).kappa
+        for text in (kappas or "").split(",")
+    )
+    chosen = sweeps.KAPPAS if kappas is None else sorted({abs(value) for value in values})
+    count = sweeps.SEED_COUNT.whole_number(seeds or sweeps.DEFAULT_SEEDS)
+    opened, settings = open_with_settings(options)
+    if settings.label is None:
+        raise InputError("A sweep needs a label. Name one with --label.")
+    plan = sweeps.Sweep(settings, chosen, count)
+    found = sweep_here(opened.dataset, plan)
+    sentence = sweeps.verdict_sentence(found.verdict)
+    if as_json:
+        verdict = asdict(found.verdict) | {"sentence": sentence, "logistic_score": found.logistic}
+        suggestion = found.suggestion and asdict(found.suggestion)
+        print_json({"points": found.points, "verdict": verdict, "suggestion": suggestion})
+        return
+    header = ["kappa", "CSI", "held-out", "error", "held-out", "shuffled CSI", "held-out"]
+    print_table([header, *map(_row, found.points)])
+    click.echo(f"\n{sentence} {sweeps.verdict_evidence(found.verdict, found.logistic)}")
+    click.echo(plan.advice(found.suggestion))
+
+
+def _row(point: dict[str, Any]) -> list[Any]:
+    columns = (point, "csi"), (point, "prediction_error"), (point["shuffled"], "csi")
+    figures = (series[part][name] for series, name in columns for part in ("train", "held_out"))
+    return [f"{point['kappa']:g}", *figures]

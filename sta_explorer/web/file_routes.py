@@ -1,0 +1,64 @@
+"""The routes that files come in and go out by."""
+
+import mimetypes
+from collections.abc import Iterable
+
+from flask import Blueprint, Response, jsonify, request
+from pydantic import ValidationError
+
+from sta_explorer.components.export.files import ExportOptions, run_file, table_file
+from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.data import limits
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.errors import NotFoundError
+
+file_routes = Blueprint("files", __name__)
+
+
+@file_routes.put("/api/uploads")
+def receive_upload() -> Response:
+    """The body is the file. With `describes`, it is the metadata of that upload's vectors."""
+    request.max_content_length = limits.MAX_FILE_BYTES
+    uploads, person = current_runs().datasets.uploads, current_person()
+    name, vectors = request.args.get("name"), request.args.get("describes")
+    if not name:
+        raise InputError("Give the file's name, as in api/uploads?name=table.csv.")
+    if vectors:
+        return jsonify(data=uploads.receive_metadata(person, vectors, name, request.stream))
+    return jsonify(data=uploads.receive(person, name, request.stream).id)
+
+
+@file_routes.route("/api/runs/<run>/files/<name>", methods=["GET", "POST"])
+def export_run(run: str, name: str) -> Response:
+    """POST is for a selection of rows, which may be too long for an address."""
+    try:
+        options = ExportOptions.model_validate(
+            request.get_json(silent=True) or request.args.to_dict()
+        )
+    except ValidationError:
+        raise InputError("An export takes colour, background, k and a list of rows.") from None
+    return _attachment(run_file(current_runs(), run, name, options), name)
+
+
+@file_routes.get("/api/maps/<source>/applied/<data>/rows.<kind>")
+def export_applied(source: str, data: str, kind: str) -> Response:
+    runs = current_runs()
+    rows = runs.saved_map(source).apply(runs.datasets.table(runs.datasets.locate(data)))
+    return _attachment(table_file(rows, kind), f"rows.{kind}")
+
+
+@file_routes.get("/api/data/<data>/thumbnails/<int:row>")
+def send_thumbnail(data: str, row: int) -> Response:
+    thumbnails = current_runs().datasets.dataset(data).thumbnails
+    if thumbnails is None or row >= len(thumbnails):
+        raise NotFoundError("There is no such picture.")
+    headers = {"Cache-Control": "private, max-age=3600"}
+    return Response(thumbnails[row], mimetype="image/png", headers=headers)
+
+
+def _attachment(content: Iterable[bytes], name: str) -> Response:
+    response = Response(
+        content, mimetype=mimetypes.guess_type(name)[0] or "application/octet-stream"
+    )
+    response.headers.set("Content-Disposition", "attachment", filename=name)
+    return response

@@ -1,0 +1,112 @@
+"""The HTTP routes beside the dashboard."""
+
+import sqlite3
+from importlib.resources import files
+
+from flask import Blueprint, Response, jsonify, request, send_file
+from werkzeug.exceptions import HTTPException
+
+from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.errors import (
+    DISK_FULL,
+    DamagedError,
+    NoRoomError,
+    NotFoundError,
+    TooMuchError,
+    is_disk_full,
+    unless_disk_full,
+)
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.training.frames import pack
+
+YEAR = 365 * 24 * 3600
+STATUSES = {NotFoundError: 404, DamagedError: 409, TooMuchError: 429, NoRoomError: 507}
+
+routes = Blueprint("routes", __name__)
+
+
+@routes.app_errorhandler(InputError)
+def explain_bad_input(error: InputError) -> tuple[Response, int]:
+    return jsonify(error=str(error)), STATUSES.get(type(error), 400)
+
+
+@routes.app_errorhandler(OSError)
+@routes.app_errorhandler(sqlite3.Error)
+def explain_full_disk(error: Exception) -> tuple[Response, int]:
+    if not is_disk_full(error):
+        raise error
+    return jsonify(error=DISK_FULL), 507
+
+
+@routes.app_errorhandler(HTTPException)
+def explain_bad_request(error: HTTPException) -> tuple[Response, int] | HTTPException:
+    if not request.blueprint:
+        return error
+    return jsonify(error=error.description), error.code or 500
+
+
+@routes.get("/healthz")
+def healthz() -> Response:
+    return jsonify(status="ok")
+
+
+@routes.get("/vendor/plotly.min.js")
+def plotly_script() -> Response:
+    """The copy in the Python package, so that no page needs a CDN."""
+    return send_file(str(files("plotly") / "package_data" / "plotly.min.js"), max_age=YEAR)
+
+
+@routes.post("/api/runs")
+def start_run() -> Response:
+    body = request.get_json(force=True, silent=True)
+    if not isinstance(body, dict):
+        raise InputError('Send the settings as a JSON object, such as {"data": "iris"}.')
+    runs, person = current_runs(), current_person()
+    joined = runs.join(person, RunSettings.parse(body), tab=request.args.get("tab"))
+    with unless_disk_full():
+        runs.resume(person, joined.id)
+    return jsonify(id=joined.id, seen_before=joined.seen_before)
+
+
+@routes.get("/api/runs/<run>")
+def report_run(run: str) -> Response:
+    return jsonify(current_runs().report(current_person(), run))
+
+
+@routes.post("/api/runs/<run>/<any(pause, resume, cancel):action>")
+def steer_run(run: str, action: str) -> Response:
+    runs, person = current_runs(), current_person()
+    if action == "resume":
+        runs.resume(person, run, tab=request.args.get("tab"))
+    elif action == "pause":
+        runs.pause(person, run)
+    else:
+        runs.cancel(person, run)
+    return report_run(run)
+
+
+@routes.get("/api/runs/<run>/frames")
+def stream_frames(run: str) -> Response:
+    """The report, then the run's messages from number `start` on."""
+    runs = current_runs()
+    start = min(max(request.args.get("start", 0, type=int), 0), 2**31)
+    if start == 0:
+        runs.await_first_frame(run)
+    # The report is read first, so that "done" always comes with the last frame.
+    report = pack(runs.report(current_person(), run))
+    return Response(
+        report + runs.frames(run, start),
+        mimetype="application/octet-stream",
+        headers={"Cache-Control": "no-store"},
+    )
+
+
+@routes.get("/api/runs/<run>/points")
+def send_points(run: str) -> Response:
+    """A finished run never changes, so the browser may keep this."""
+    return Response(
+        current_runs().batches.points(run),
+        mimetype="application/octet-stream",
+        headers={"Cache-Control": f"private, max-age={YEAR}"},
+    )

@@ -1,0 +1,204 @@
+import io
+import zipfile
+from unittest.mock import Mock
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from sta_explorer.data import limits
+from sta_explorer.data.bundled import catalog
+from sta_explorer.data.columns.roles import build_dataset
+from sta_explorer.data.errors import InputError
+from sta_explorer.data.features.pictures import FEATURE_NAMES
+from sta_explorer.data.features.preprocess import Preprocessor
+from sta_explorer.data.progress import reporting_to
+from sta_explorer.data.readers import read_table
+
+
+def picture(colour, form="PNG"):
+    file = io.BytesIO()
+    Image.new("RGB", (12, 9), colour).save(file, form)
+    return file.getvalue()
+
+
+RED, BLUE = picture("red"), picture("blue")
+THREE = {"a.png": RED, "b.JPG": picture("blue", "JPEG"), "ç.webp": picture("red", "WEBP")}
+CAPTIONS = "file,keywords,class\nç.webp,rose|warm,hot\nb.JPG,sea|ice cream,cold\na.png,fire,hot\n"
+
+
+def zipped(tmp_path, files):
+    path = tmp_path / "photos.zip"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path
+
+
+def in_folder(tmp_path, files):
+    for name, content in files.items():
+        path = tmp_path / "photos" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return tmp_path / "photos"
+
+
+@pytest.fixture(params=[zipped, in_folder])
+def opened(request, tmp_path):
+    return lambda files: read_table(request.param(tmp_path, files))
+
+
+def classes_of(table):
+    dataset = build_dataset(table)
+    classes = dataset.classes(dataset.default_label)
+    return [classes.names[code] if code >= 0 else None for code in classes.codes]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("cat/1.png", "dog/1.png", "dog/2.png"),
+        ("pets/cat/1.png", "pets/dog/1.png", "pets/dog/2.png"),
+        ("test/cat/1.png", "test/dog/1.png", "train/dog/1.png"),
+    ],
+)
+def test_subfolders_are_classes(opened, names):
+    table = opened(dict(zip(names, [RED, BLUE, BLUE], strict=True)))
+    assert classes_of(table) == ["cat", "dog", "dog"]
+    assert table.frame["red share"].tolist() == [1, 0, 0]
+
+
+def test_a_table_gives_keywords_and_classes(opened):
+    table = opened(THREE | {"about.csv": CAPTIONS})
+    assert table.frame["keywords"].tolist() == ["fire", "sea|ice cream", "rose|warm"]
+    assert classes_of(table) == ["hot", "cold", "hot"]
+    dataset = build_dataset(table)
+    assert dataset.feature_choices == ("look", "keywords", "both", "pixels")
+    assert set(dataset.features("class")) <= set(FEATURE_NAMES)
+    assert dataset.with_features("keywords").features("class") == ["keywords"]
+    assert set(dataset.with_features("both").features("class")) == {
+        "keywords",
+        *dataset.features("class"),
+    }
+    pixels = dataset.with_features("pixels")
+    assert pixels.table.loc[0, pixels.features("class")].tolist() == [255, 0, 0] * 144
+
+
+@pytest.mark.parametrize("choice", ["look", "keywords", "both", "pixels"])
+def test_pictures_read_again_have_the_features_of_any_map_of_them(tmp_path, choice):
+    table = read_table(zipped(tmp_path, THREE | {"about.csv": CAPTIONS}))
+    dataset = build_dataset(table).with_features(choice)
+    fitted = Preprocessor.fit(dataset, dataset.features("class"), np.ones(3, bool))
+    again = fitted.transform(table.frame_for(fitted.features))
+    assert np.array_equal(again, fitted.transform(dataset.table))
+
+
+@pytest.mark.parametrize(
+    "captions",
+    [
+        "Image;Tags;Label\nA;fire;hot\nB;sea;cold\nÇ;rose;hot\n",
+        "path,caption,class\nC:\\me\\a.png,fire,hot\n./b.jpg,sea,cold\nc\u0327.webp ,rose,hot\n",
+        "file,Key_words,class\na.png,fire,hot\nb.JPG,sea,cold\nç.webp,rose,hot\n",
+        "file,image tags,class\na.png,fire,hot\nb.JPG,sea,cold\nç.webp,rose,hot\n",
+    ],
+)
+def test_files_and_columns_may_be_spelt_in_other_ways(opened, captions):
+    table = opened(THREE | {"about.csv": captions})
+    assert table.frame[table.keywords_column].tolist() == ["fire", "sea", "rose"]
+    assert classes_of(table) == ["hot", "cold", "hot"]
+
+
+def test_a_table_without_a_header_keeps_its_first_row(opened):
+    table = opened(THREE | {"about.csv": CAPTIONS.partition("\n")[2]})
+    assert table.frame[table.keywords_column].tolist() == ["fire", "sea|ice cream", "rose|warm"]
+    assert classes_of(table) == ["hot", "cold", "hot"]
+
+
+def test_the_wordiest_column_is_the_keywords_whatever_its_name(opened):
+    captions = "Datei,Autor,Titel\na.png,Ann,ein Feuer\nb.jpg,Bo,das Meer\nç,Cy,das Feuer\n"
+    assert opened(THREE | {"about.csv": captions}).keywords_column == "Titel"
+
+
+def test_rows_and_pictures_that_do_not_pair_up_are_named(opened):
+    captions = "file,class\na.png,hot\na.png,cold\ngone.png,hot\nb.jpg,cold\nd.png,hot\n"
+    table = opened(THREE | {"d.png": RED, "about.csv": captions})
+    assert classes_of(table) == ["hot", "cold", "hot", None]
+    notes = " ".join(table.notes)
+    assert "fitted no picture, or several: 'gone.png'" in notes
+    assert "only its first row is used: 'a.png'" in notes
+    assert "had no row in about.csv: 'ç.webp'" in notes
+
+
+def test_an_unreadable_picture_is_named_and_skipped(opened):
+    table = opened(THREE | {"b.JPG": b"oops", "about.csv": CAPTIONS, "d.heic": b"x"})
+    assert table.frame["keywords"].tolist() == ["fire", "rose|warm"]
+    assert len(table.thumbnails) == 2
+    assert "Skipped 'b.JPG'. The file is not a PNG, JPEG or WebP picture." in table.notes
+    assert "d.heic" in table.notes[-1]
+
+
+def test_system_litter_is_ignored_without_a_word(opened):
+    litter = ["__MACOSX/set/._a.png", "__MACOSX/b.png", "set/.DS_Store", "set/Thumbs.db", "._a.png"]
+    table = opened({"set/a.png": RED, "set/b.png": BLUE} | dict.fromkeys(litter, b"junk"))
+    assert table.frame["file"].tolist() == ["a.png", "b.png"]
+    assert table.notes == ()
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [({"about.csv": CAPTIONS}, "no PNG, JPEG or WebP"), ({"a.png": b"x"}, "None of.*a.png")],
+)
+def test_there_must_be_a_picture(opened, files, message):
+    with pytest.raises(InputError, match=message):
+        opened(files)
+
+
+@pytest.mark.parametrize(
+    ("limit", "message"),
+    [("MAX_PICTURES", "3 pictures, and the limit is 2"), ("MAX_LISTED_FILES", "limit of 2 files")],
+)
+def test_the_count_is_limited(opened, monkeypatch, limit, message):
+    monkeypatch.setattr(limits, limit, 2)
+    with pytest.raises(InputError, match=message):
+        opened(THREE)
+
+
+def test_the_unpacked_size_is_limited(tmp_path):
+    with pytest.raises(InputError, match="expands to more than 50 MB"):
+        read_table(zipped(tmp_path, {"a.png": RED, "b.png": bytes(51_000_000)}))
+
+
+def test_a_zip_writes_nothing_whatever_its_names(tmp_path, monkeypatch):
+    inner = tmp_path / "one" / "two"
+    inner.mkdir(parents=True)
+    monkeypatch.chdir(inner)
+    path = zipped(inner, {"../a.png": RED, "..\\..\\b.png": RED, f"{tmp_path}/c.png": BLUE})
+    files = read_table(path).frame["file"]
+    assert len(files) == 3
+    assert not files.str.contains(r"^/|\.\.").any()
+    assert [found for found in tmp_path.rglob("*") if found.is_file()] == [path]
+
+
+def test_links_do_not_lead_out_of_a_folder(tmp_path):
+    folder = in_folder(tmp_path, {"a.png": RED, "../private/b.png": BLUE, "../about.csv": CAPTIONS})
+    links = {"b.png": "../private/b.png", "more": "../private", "about.csv": "../about.csv"}
+    for name, target in (links | {"again.png": "a.png", "loop.png": "loop.png"}).items():
+        (folder / name).symlink_to(target)
+    table = read_table(folder)
+    assert table.frame["file"].tolist() == ["a.png", "again.png"]
+    assert table.keywords_column is None
+
+
+def test_the_bundled_pictures_are_measured_once_with_progress(tmp_path, monkeypatch):
+    # Measuring is tested elsewhere, and takes seconds for the whole set.
+    random = np.random.default_rng(0)
+    measure = Mock(side_effect=lambda content: (random.random(67).tolist(), content))
+    monkeypatch.setattr("sta_explorer.data.readers.pictures.measure_picture", measure)
+    progress = []
+    with reporting_to(lambda _, done, total: progress.append((done, total))):
+        first, second = (catalog.load_dataset("pictures", cache_dir=tmp_path) for _ in range(2))
+    assert measure.call_count == 953
+    assert progress == [(done, 953) for done in range(954)]
+    assert (first.fingerprint, first.thumbnails) == (second.fingerprint, second.thumbnails)
+    assert first.features("category") == list(FEATURE_NAMES)
+    assert len(first.classes("category").names) == 10
