@@ -2,83 +2,81 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import fields
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from sta_core.grid import Grid, default_grid
 from sta_core.recipe import Recipe
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
-
-
-@dataclass(frozen=True)
-class Range:
-    """A number's limits, which the checks, the messages and the page's inputs all read."""
-
-    title: str
-    low: float
-    high: float
-    whole: bool = False
-
-    def field(self) -> Any:
-        return Field(ge=self.low, le=self.high)
-
-    def whole_number(self, value: object) -> int:
-        try:
-            number: int = TypeAdapter(Annotated[int, self.field()]).validate_python(value)
-        except ValidationError:
-            raise InputError(self.complaint(value)) from None
-        return number
-
-    def complaint(self, value: object) -> str:
-        kind = "a whole number" if self.whole else "a number"
-        limits = f"from {self.low:,} to {self.high:,}"
-        return f"{self.title} must be {kind} {limits}, not {str(value)[:40] or 'empty'}."
-
-
-RANGES = {
-    "kappa": Range("κ (kappa)", 0, 1),
-    "grid": Range("Each side of the grid", 2, 64, whole=True),
-    "epochs": Range("Epochs", 0.01, 10_000),
-    "n0": Range("N₀", 0.1, 5_000),
-    "n_inf": Range("N∞", 0.1, 5_000),
-    "sigma": Range("σ", 0.05, 20),
-    "prototype_rate": Range("The prototype rate", 0.01, 20),
-    "output_rate": Range("The output rate", 0.01, 20),
-    "anchor": Range("The anchor", 0, 10),
-    "terms": Range("The number of terms", 1, 5_000, whole=True),
-    "seed": Range("The seed", 0, 2**32 - 1, whole=True),
-    "held_out": Range("The held-out share", 0, 0.9),
-}
-
-Side = Annotated[int, RANGES["grid"].field()]
+from sta_explorer.service.setting_fields import Setting, describe
 
 
 class RunSettings(BaseModel):
-    """A run's settings. `None` leaves the choice to the data set."""
+    """A run's settings. `None` leaves the choice to the data set.
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    A field is all that a setting needs: it gives the command's option, the link's key, the control
+    and the check, and it reaches `Recipe` by name. Its docstring is its help.
+    """
 
-    data: str = "iris"
-    label: str | None = None
-    features: str | None = None
-    kappa: Annotated[float, RANGES["kappa"].field()] = 0.5
-    grid: tuple[Side, Side] | None = None
-    hexagonal: bool = False
-    epochs: Annotated[float, RANGES["epochs"].field()] | None = None
-    n0: Annotated[float, RANGES["n0"].field()] | None = None
-    n_inf: Annotated[float, RANGES["n_inf"].field()] | None = None
-    sigma: Annotated[float, RANGES["sigma"].field()] = 1.0
-    prototype_rate: Annotated[float, RANGES["prototype_rate"].field()] = 1.0
-    output_rate: Annotated[float, RANGES["output_rate"].field()] = 1.0
-    anchor: Annotated[float, RANGES["anchor"].field()] = 1.0
-    seed: Annotated[int, RANGES["seed"].field()] = 0
-    held_out: Annotated[float, RANGES["held_out"].field()] | None = None
-    shuffled: bool = False
-    terms: Annotated[int, RANGES["terms"].field()] = 100
-    partitioned: bool = False
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    data: Annotated[str, Setting("Data", advanced=False)] = "iris"
+    """The data set or the file to map."""
+    label: Annotated[str | None, Setting("Label", advanced=False, shapes_data=True)] = None
+    """The column of classes that steers the map as κ rises; it is never a feature."""
+    features: Annotated[str | None, Setting("Features", advanced=False)] = None
+    """What describes a picture: its look, its keywords, both, or pixels."""
+    kappa: Annotated[float, Setting("κ", 0, 1, step=0.01, advanced=False)] = 0.5
+    """How much the labels steer the map: not at all at 0, and entirely at 1."""
+    grid: Annotated[tuple[int, int] | None, Setting("Grid", 2, 64, advanced=False)] = None
+    """Rows and columns of units, such as 12x16; a row of data lands on its most similar."""
+    epochs: Annotated[float | None, Setting("Epochs", 0.01, 10_000, step=10)] = None
+    """Passes over the training rows; left empty, the run takes a fixed budget of steps."""
+    seed: Annotated[int, Setting("Seed", 0, 2**32 - 1, shapes_data=True)] = 0
+    """Fixes the held-out rows and the order of training."""
+    n0: Annotated[float | None, Setting("N₀", 0.1, 5_000, step=5)] = None
+    """The neighbourhood's width when training starts."""
+    n_inf: Annotated[float | None, Setting("N∞", 0.1, 5_000, step=0.5)] = None
+    """The neighbourhood's width when training ends."""
+    sigma: Annotated[float, Setting("σ", 0.05, 20, step=0.1)] = 1.0
+    """Multiplies how far from its prototype a unit responds."""
+    anchor: Annotated[float, Setting("Anchor", 0, 10, step=0.25)] = 1.0
+    """The pull that keeps the map in order; 0 turns it off."""
+    prototype_rate: Annotated[float, Setting("Prototype rate", 0.01, 20, step=0.25)] = 1.0
+    """Multiplies how fast prototypes learn."""
+    output_rate: Annotated[float, Setting("Output rate", 0.01, 20, step=0.25)] = 1.0
+    """Multiplies how fast the two heads learn."""
+    held_out: Annotated[
+        float | None, Setting("Held-out share", 0, 0.9, step=0.05, shapes_data=True)
+    ] = None
+    """The share of rows kept from training to test on: by default 0.2, or a set's own."""
+    terms: Annotated[int, Setting("Terms", 1, 5_000, step=10, for_text=True, shapes_data=True)] = (
+        100
+    )
+    """How many of a text's most telling words become features."""
+    hexagonal: Annotated[bool, Setting("Hexagons")] = False
+    """Gives each unit six equally near neighbours, not a square's eight."""
+    shuffled: Annotated[bool, Setting("Shuffled labels", shapes_data=True)] = False
+    """Deals the labels out at random, to show what a map makes of pure noise."""
+    partitioned: Annotated[bool, Setting("Partitioned terms", for_text=True, shapes_data=True)] = (
+        False
+    )
+    """Groups terms by their rank in each class, so the labels shape features."""
+
+    @field_validator("*")
+    @classmethod
+    def _keep_within_limits(cls, value: Any, info: ValidationInfo) -> Any:
+        setting = describe(cls, str(info.field_name))
+        if setting.kind == "number" and value is not None:
+            for number in value if isinstance(value, tuple) else [value]:
+                if not setting.low <= number <= setting.high:
+                    raise ValueError(setting.limits.complaint(_as_text(number)))
+        return value
 
     @field_validator("grid", mode="before")
     @classmethod
@@ -91,8 +89,15 @@ class RunSettings(BaseModel):
         try:
             return cls.model_validate({k: v for k, v in values.items() if v not in (None, "")})
         except ValidationError as error:
-            complaints = dict.fromkeys(_complaint(detail) for detail in error.errors())
+            complaints = dict.fromkeys(_complaint(cls, detail) for detail in error.errors())
             raise InputError(" ".join(complaints)) from None
+
+    @classmethod
+    def stored(cls, values: Mapping[str, object]) -> Self:
+        """The settings of a stored run or a saved map, which may be older than some settings."""
+        described = {name: describe(cls, name) for name in cls.model_fields.keys() - values.keys()}
+        former = {name: s.formerly for name, s in described.items() if s.formerly is not None}
+        return cls.model_validate({**former, **values})
 
     def resolve(self, dataset: Dataset) -> Self:
         """Fill in what the data set decides, so that equal runs have equal settings."""
@@ -123,18 +128,8 @@ class RunSettings(BaseModel):
     def recipe(self) -> Recipe:
         if self.grid is None or self.n_inf is None:
             raise ValueError("Resolve the settings against their data set first.")
-        return Recipe(
-            kappa=self.kappa,
-            grid=Grid(*self.grid, self.hexagonal),
-            n0=self.n0,
-            n_inf=self.n_inf,
-            epochs=self.epochs,
-            sigma=self.sigma,
-            prototype_rate=self.prototype_rate,
-            output_rate=self.output_rate,
-            anchor=self.anchor,
-            seed=self.seed,
-        )
+        values = self.model_dump(include={field.name for field in fields(Recipe)})
+        return Recipe(**values | {"grid": Grid(*self.grid, self.hexagonal)})
 
     def as_text(self) -> dict[str, str]:
         """Without the defaults, so that a setting added later changes no run's id."""
@@ -148,6 +143,9 @@ class RunSettings(BaseModel):
             for name, value in self.model_dump().items()
             if value != usual[name] or name in ("data", "kappa", "grid")
         }
+
+
+SETTINGS = {name: describe(RunSettings, name) for name in RunSettings.model_fields}
 
 
 def digest(*parts: object) -> str:
@@ -168,13 +166,16 @@ def _as_text(value: object) -> str:
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def _complaint(detail: Mapping[str, Any]) -> str:
+def _complaint(model: type[RunSettings], detail: Mapping[str, Any]) -> str:
     name = str(detail["loc"][0])
     if detail["type"] == "extra_forbidden":
         return f"There is no setting called {name[:40]}."
+    if detail["type"] == "value_error":
+        return str(detail["ctx"]["error"])
     if name == "grid" and detail["type"] in ("missing", "too_long", "tuple_type"):
         return "The grid needs rows and columns, such as 12x16."
-    if name in RANGES:
-        return RANGES[name].complaint(detail["input"])
-    wanted = "true or false" if detail["type"].startswith("bool") else "a name"
-    return f"The setting {name} must be {wanted}."
+    setting = describe(model, name)
+    if setting.kind == "number":
+        return setting.limits.complaint(detail["input"])
+    wanted = "true or false" if setting.kind == "switch" else " or ".join(setting.choices)
+    return f"The setting {name} must be {wanted or 'a name'}."

@@ -17,7 +17,7 @@ from sta_explorer.components.shell.presenter import is_hidden
 from sta_explorer.data.bundled.catalog import CATALOG, NeedsDownload
 from sta_explorer.data.dataset import Dataset, Kind
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.settings import RANGES, RunSettings, digest
+from sta_explorer.service.settings import SETTINGS, RunSettings, digest
 from sta_explorer.service.training.preparation import preparation_key
 
 TYPING_PAUSE_MS = 500
@@ -116,7 +116,7 @@ def _kappa_slider(kappa: float, *, disabled: bool) -> html.Div:
 
 
 def _number(element: str, setting: str, **props: Any) -> Component:
-    limits = RANGES[setting]
+    limits = SETTINGS[setting]
     field: Component = dmc.NumberInput(
         id=element,
         min=limits.low,

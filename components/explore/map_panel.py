@@ -28,7 +28,8 @@ from sta_explorer.components.shared.widgets import (
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.run_view import CLUSTER_COUNT
-from sta_explorer.service.settings import Range, RunSettings
+from sta_explorer.service.setting_fields import Range
+from sta_explorer.service.settings import RunSettings
 
 OPTIONS_SHOWN = 100  # MNIST has 784 columns; typing finds the rest.
 

@@ -1,18 +1,9 @@
 """One sentence for each term that the pages use."""
 
+from sta_explorer.service.settings import SETTINGS
+
 GLOSSARY = {
-    "κ": "How much the labels steer the map: not at all at 0, and entirely at 1.",
-    "Label": "The column of classes that steers the map as κ rises; it is never a feature.",
-    "Grid": "The map's rows and columns of units; each row of data lands on its most similar unit.",
-    "Epochs": "Passes over the training rows; left empty, the run takes a fixed budget of steps.",
-    "N₀": "The width of a winning unit's neighbourhood when training starts.",
-    "N∞": "The width of a winning unit's neighbourhood when training ends.",
-    "σ": "How far from its prototype a unit still responds, as a multiple of the default.",
-    "Prototype rate": "How fast the prototypes learn, as a multiple of the default.",
-    "Output rate": "How fast the decoder and the classifier learn, as a multiple of the default.",
-    "Anchor": "The pull that keeps the map in order; 0 trains on the paper's loss alone.",
-    "Seed": "Fixes the held-out rows and the order of training, so that a run can be repeated.",
-    "Held-out share": "The share of rows kept from training, to test the map on unseen rows.",
+    **{setting.title: setting.help for setting in SETTINGS.values()},
     "CSI": "Class similarity index: the share of a row's map neighbours that have its class.",
     "Reconstruction error": "The decoder's mean squared error on features scaled from 0 to 1.",
     "Classification error": "The share of labelled rows that the classifier gets wrong.",
@@ -23,14 +14,9 @@ GLOSSARY = {
     "Labels": "Columns of classes that can steer the map; none is a feature, and the first leads.",
     "Bands": "How many classes of about equal size to cut the first label's numbers into.",
     "Hold out by": "Keeps each group, such as a subject or batch, wholly in training or held out.",
-    "Shuffled labels": "Deals the labels out at random, to show what a map makes of pure noise.",
     "Seeds": "How many times to repeat each κ, each time with another split and training order.",
     "Trustworthiness": "How far neighbours in the picture are neighbours in the data; 1 is best.",
     "Neighbour accuracy": "The share of held-out rows whose nearest points give their class.",
-    "Hexagons": "Gives each unit six equally near neighbours in place of a square's eight.",
-    "Features": "What describes a picture: 67 measures of its look, its keywords, both, or pixels.",
-    "Terms": "How many of a text's most telling words become features.",
-    "Partitioned terms": "Groups terms by their rank in each class, so the labels shape features.",
     "Precision at 5": "The share of the first five answers that are right, on held-out pictures.",
     "Search": "Selects the rows that hold a word or number; try row 71, or mass > 4000.",
     "k": "How many clusters to cut the map into; by default, as many as there are classes.",

@@ -20,7 +20,8 @@ from sta_core.trained_map import Placement, TrainedMap, winning_units
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.descriptions import Describer
-from sta_explorer.service.settings import Range, RunSettings
+from sta_explorer.service.setting_fields import Range
+from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.pipeline import Pipeline
 from sta_explorer.service.training.training_data import LIVE_ROWS, drawn_rows
 

@@ -10,7 +10,8 @@ from sta_core.analysis.verdict import VERDICT_KAPPA, Suggestion, Verdict, judge,
 from sta_explorer.data.cells import counted, distinct_texts
 from sta_explorer.service.jobs import STILL, Job
 from sta_explorer.service.results.result import Result
-from sta_explorer.service.settings import RANGES, Range, RunSettings
+from sta_explorer.service.setting_fields import Range
+from sta_explorer.service.settings import SETTINGS, RunSettings
 from sta_explorer.service.training.training_data import Measures
 
 KAPPAS = tuple(step / 10 for step in range(11))
@@ -29,7 +30,7 @@ class Sweep:
 
     def job(self, kappa: float, repeat: int = 0, *, shuffled: bool = False) -> Job:
         """The first seed's maps are the very runs that Explore shows; the others need no frames."""
-        seed = (self.settings.seed + repeat) % int(RANGES["seed"].high + 1)
+        seed = (self.settings.seed + repeat) % int(SETTINGS["seed"].high + 1)
         task = STILL if repeat or shuffled else None
         shuffled |= self.settings.shuffled
         return Job(self.settings).varied(task, kappa=kappa, seed=seed, shuffled=shuffled)

@@ -224,8 +224,8 @@ class RunStore:
 def _record(row: dict[str, Any]) -> RunRecord:
     """A damaged record must not spoil the lists that it is in."""
     try:
-        settings = RunSettings.model_validate_json(row["settings"])
-    except ValueError:
+        settings = RunSettings.stored(json.loads(row["settings"]))
+    except (ValueError, AttributeError):
         return RunRecord(row["id"], RunSettings(), row["task"], "failed", 0, 0, UNREADABLE)
     with suppress(ValueError):
         found = {name: row[name] and json.loads(row[name]) for name in ("measures", "facts")}

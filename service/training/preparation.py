@@ -10,7 +10,7 @@ from sta_explorer.data.columns.split import held_out_rows
 from sta_explorer.data.dataset import Classes, Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.preprocess import Preprocessor
-from sta_explorer.service.settings import RunSettings, digest
+from sta_explorer.service.settings import SETTINGS, RunSettings, digest
 from sta_explorer.service.training.pipeline import Pipeline
 from sta_explorer.service.training.training_data import TrainingData, drawn_rows
 
@@ -24,7 +24,7 @@ class Prepared:
 
 
 def preparation_key(dataset: Dataset, settings: RunSettings) -> str:
-    shaping = {"label", "held_out", "seed", "shuffled", "terms", "partitioned"}
+    shaping = {name for name, setting in SETTINGS.items() if setting.shapes_data}
     return digest(dataset.fingerprint, settings.model_dump(include=shaping))
 
 

@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,26 +18,6 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
-
-SETTING_HELP = {
-    "label": "The column of classes. Default: the data's own.",
-    "features": "For pictures: look, keywords, both or pixels.",
-    "kappa": "From 0 (features only) to 1 (labels only). Default: 0.5.",
-    "grid": "Rows by columns, such as 12x16. Default: chosen from the data.",
-    "hexagonal": "true makes the cells hexagons.",
-    "seed": "Fixes the held-out rows and the order of training. Default: 0.",
-    "held_out": "The share of rows to test on. Default: the set's own test rows, or 0.2.",
-    "epochs": "Passes over the training rows. Default: a fixed budget of steps.",
-    "n0": "The neighbourhood's width at the start.",
-    "n_inf": "The neighbourhood's width at the end.",
-    "sigma": "Multiplies the default σ.",
-    "prototype_rate": "Multiplies the prototypes' learning rate.",
-    "output_rate": "Multiplies the output weights' learning rate.",
-    "anchor": "Multiplies the pull that keeps the map in order; 0 turns it off.",
-    "terms": "How many terms a text feature keeps. Default: 100.",
-    "partitioned": "true chooses and groups those terms by class.",
-    "shuffled": "true trains on shuffled labels, to see what chance looks like.",
-}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 state_dir_option = click.option(
@@ -58,7 +39,26 @@ class BadInput(click.ClickException):
     exit_code = 2
 
 
+class LateOptions(click.Option):
+    """Stands for options that a model generates. Importing it would slow `sta --help`."""
+
+    def __init__(self, names: Sequence[str], make: Callable[[], Iterable[click.Option]]) -> None:
+        super().__init__(names)
+        self.make = make
+
+
+def late_options(make: Callable[[], Iterable[click.Option]]) -> Callable[[Command], Command]:
+    return click.option("--late", cls=LateOptions, make=make)
+
+
 class Commands(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command:
+            made = (p.make() if isinstance(p, LateOptions) else [p] for p in command.params)
+            command.params = list(chain.from_iterable(made))
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with reporting_to(_show_progress):
@@ -72,17 +72,24 @@ def _show_progress(task: str, done: int, total: int) -> None:
         click.echo(f"\r{task}: {done:,} of {total:,}", err=True, nl=done == total)
 
 
-def setting_options(*, without: Iterable[str] = ()) -> Callable[[Command], Command]:
+def setting_options(*only: str, without: Collection[str] = ()) -> Callable[[Command], Command]:
     """A run's settings as options. They stay text, for `RunSettings` to check."""
 
-    def decorate(command: Command) -> Command:
-        for name, text in reversed(SETTING_HELP.items()):
-            if name not in without:
-                option = click.option(f"--{name.replace('_', '-')}", metavar="VALUE", help=text)
-                command = option(command)
-        return command
+    def make() -> Iterator[click.Option]:
+        from sta_explorer.service.settings import SETTINGS
 
-    return decorate
+        for name in only or [name for name in SETTINGS if name not in ("data", *without)]:
+            setting = SETTINGS[name]
+            default = f" Default: {setting.default}." if setting.default is not None else ""
+            values = {"number": f"{setting.low}..{setting.high}", "switch": "true|false"}
+            metavar = values.get(setting.kind) or "|".join(setting.choices) or "NAME"
+            yield click.Option(
+                [f"--{name.replace('_', '-')}"],
+                metavar="ROWSxCOLUMNS" if name == "grid" else metavar,
+                help=setting.help + default.replace("False", "false"),
+            )
+
+    return late_options(make)
 
 
 def refuse_overwriting(inputs: Iterable[str | Path], *outputs: Path | None) -> None:

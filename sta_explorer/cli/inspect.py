@@ -5,13 +5,12 @@ from typing import Any
 
 import click
 
-from sta_explorer.cli.common import SETTING_HELP, json_option, print_json, print_table
+from sta_explorer.cli.common import json_option, print_json, print_table, setting_options
 from sta_explorer.cli.source import open_with_settings, source_options
 
 
 @click.command()
-@click.option("--label", help=SETTING_HELP["label"])
-@click.option("--features", help=SETTING_HELP["features"])
+@setting_options("label", "features")
 @json_option
 @source_options
 def inspect(as_json: bool, **options: Any) -> None:

@@ -81,7 +81,7 @@ def test_bad_settings_are_explained(explore):
         expect(tab.page.get_by_role("alert")).to_contain_text(text)
     tab.page.get_by_label("Grid rows").fill("65")
     expect(tab.page.get_by_role("alert")).to_have_text(
-        "Each side of the grid must be a whole number from 2 to 64, not 65."
+        "Grid must be a whole number from 2 to 64, not 65."
     )
     tab.page.get_by_label("Grid rows").fill("6")
     expect(tab.page.get_by_role("alert")).to_have_count(0)

@@ -1,9 +1,20 @@
-import pytest
+import re
+import subprocess
+import sys
+from dataclasses import make_dataclass
+from typing import Annotated
 
+import click
+import pytest
+from click.testing import CliRunner
+
+from sta_core.recipe import Recipe
+from sta_explorer.cli.common import Commands, setting_options
 from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.jobs import Job
-from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.setting_fields import Setting, describe
+from sta_explorer.service.settings import SETTINGS, RunSettings
 
 IRIS = load_dataset("iris")
 
@@ -14,12 +25,12 @@ IRIS = load_dataset("iris")
         ({"kappa": 1.5}, "from 0 to 1, not 1.5"),
         ({"kappa": "nan"}, "from 0 to 1, not nan"),
         ({"kappa": "much"}, "from 0 to 1, not much"),
-        ({"grid": "1x12"}, "grid must be a whole number from 2 to 64, not 1"),
+        ({"grid": "1x12"}, "Grid must be a whole number from 2 to 64, not 1"),
         ({"grid": [12, 65]}, "from 2 to 64, not 65"),
         ({"grid": "12"}, "rows and columns"),
         ({"grid": [3, 3, 3]}, "rows and columns"),
-        ({"seed": 1.5}, "seed must be a whole number"),
-        ({"held_out": 1}, "held-out share must be a number from 0 to 0.9"),
+        ({"seed": 1.5}, "Seed must be a whole number"),
+        ({"held_out": 1}, "Held-out share must be a number from 0 to 0.9"),
         ({"kapa": 1}, "no setting called kapa"),
         ({"n0": 1, "n_inf": 3}, "must be at least N∞"),
         ({"label": "petals"}, "no label 'petals'"),
@@ -50,3 +61,38 @@ def test_the_short_form_reads_back_as_the_same_settings():
     settings = RunSettings.parse({"grid": "7x9", "sigma": 1 / 3, "n_inf": 30}).resolve(IRIS)
     assert RunSettings.parse(settings.differences(IRIS)).resolve(IRIS) == settings
     assert set(RunSettings().resolve(IRIS).differences(IRIS)) == {"data", "kappa", "grid"}
+
+
+def test_a_new_setting_takes_its_field_and_its_use(monkeypatch):
+    class Extended(RunSettings):
+        drag: Annotated[float, Setting("Drag", 0, 4, step=0.5, formerly=0)] = 1.0
+        """Slows it."""
+
+    used = make_dataclass("Used", [("drag", float, 1.0)], bases=(Recipe,), frozen=True)
+    monkeypatch.setattr("sta_explorer.service.settings.Recipe", used)
+    monkeypatch.setitem(SETTINGS, "drag", describe(Extended, "drag"))
+
+    @click.command()
+    @setting_options()
+    def show(**options):
+        settings = Extended.parse(options).resolve(IRIS)
+        click.echo(f"{settings.recipe().drag} {settings.differences(IRIS)['drag']}")
+
+    def sta(*words):
+        return CliRunner().invoke(Commands(commands=[show]), ["show", *words]).output
+
+    assert re.search(r"--drag 0..4 +Slows it. Default: 1.0", sta("--help"))
+    assert sta("--drag", "2.5") == "2.5 2.5\n"
+    assert "Drag must be a number from 0 to 4, not 5." in sta("--drag", "5")
+    control = SETTINGS["drag"]
+    assert (control.kind, control.step, control.advanced) == ("number", 0.5, True)
+    assert Job(Extended(drag=2)).id(IRIS) != Job(Extended()).id(IRIS)
+    assert Extended.stored(RunSettings().model_dump()).drag == 0
+
+
+def test_help_imports_no_model():
+    script = (
+        "from sta_explorer.cli import main; import sys; main(['--help'], standalone_mode=False)"
+    )
+    check = "assert not {'numpy', 'pydantic'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", f"{script}; {check}"], check=True, capture_output=True)
