@@ -1,19 +1,19 @@
 """A user's file as it was read, before any column has been given a role."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-from pydantic import TypeAdapter
+from pydantic import BaseModel
 
 from sta_explorer.data.dataset import Kind, Role
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures import pixels_of
 from sta_explorer.data.features.pictures.names import PIXEL_NAMES
 
-_VERSION = 1
+_VERSION = 2
 _ROWS_FILE, _FACTS_FILE = "table.parquet", "table.json"
 _THUMBNAILS_FILE = "thumbnails.parquet"
 
@@ -36,6 +36,13 @@ class TableFacts:
     shared_scale: bool = False
     # Of pictures: the column that describes each in words.
     keywords_column: str | None = None
+    # Columns that together are one vector, such as an embedding, under the vector's name.
+    blocks: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # By column, the values that stand for "missing", such as "-9999". Guessed ones are still in
+    # the frame, so that a saved map can follow its own codes instead.
+    missing_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Which edition of the guesses and the split applies. A stored table keeps its own.
+    rules: int = 2
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -57,14 +64,13 @@ class Table(TableFacts):
         return pd.concat([self.frame, pixels_of(self.thumbnails)], axis=1)
 
 
-@dataclass(frozen=True)
-class _Saved:
+class _Versioned(BaseModel):
     version: int
+
+
+class _Saved(_Versioned):
     facts: TableFacts
-    has_thumbnails: bool = False
-
-
-_SAVED = TypeAdapter(_Saved)
+    has_thumbnails: bool
 
 
 def save_table(table: Table, folder: Path) -> None:
@@ -76,19 +82,22 @@ def save_table(table: Table, folder: Path) -> None:
         _write(pd.DataFrame({"png": table.thumbnails}), folder / _THUMBNAILS_FILE)
     facts = TableFacts(**{fact.name: getattr(table, fact.name) for fact in fields(TableFacts)})
     draft = folder / f"{_FACTS_FILE}.part"
-    draft.write_bytes(_SAVED.dump_json(_Saved(_VERSION, facts, table.thumbnails is not None)))
+    saved = _Saved(version=_VERSION, facts=facts, has_thumbnails=table.thumbnails is not None)
+    draft.write_text(saved.model_dump_json(), encoding="utf-8")
     draft.replace(folder / _FACTS_FILE)
 
 
 def load_table(folder: Path) -> Table:
     try:
-        saved = _SAVED.validate_json((folder / _FACTS_FILE).read_bytes())
-        if saved.version == _VERSION:
+        stored = (folder / _FACTS_FILE).read_bytes()
+        if _Versioned.model_validate_json(stored).version in (1, _VERSION):
+            saved = _Saved.model_validate_json(stored)
+            facts = replace(saved.facts, rules=1) if saved.version == 1 else saved.facts
             thumbnails = _read(folder / _THUMBNAILS_FILE)["png"] if saved.has_thumbnails else None
             return Table(
                 frame=_read(folder / _ROWS_FILE),
                 thumbnails=None if thumbnails is None else tuple(thumbnails),
-                **vars(saved.facts),
+                **vars(facts),
             )
     except (OSError, ValueError, pa.ArrowException) as error:
         raise InputError("The stored table is missing or damaged. Add the file again.") from error

@@ -5,7 +5,8 @@ from typing import Any
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.data.dataset import Dataset, Role
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.inputs.layouts import Layout, Reading
+from sta_explorer.data.readers import Reading
+from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.preview import preview_columns
 
 READING_OPTIONS = ("sheet", "separator", "decimal", "header", "encoding")

@@ -39,6 +39,23 @@ def means_missing(spelling: str, values: pd.Series, among_numbers: Collection[st
     return spelling in among_numbers or bool(is_rare and not values.hasnans)
 
 
+def without_codes(values: pd.Series, codes: Collection[str]) -> pd.Series:
+    """The column with these missing-value codes emptied. "-9999" also matches -9999.0."""
+    if not codes:
+        return values
+    numbers = pd.to_numeric(pd.Series(list(codes), dtype=object), errors="coerce").dropna()
+    if values.dtype.kind in "iuf":
+        found = values.isin(numbers.astype(values.dtype) if values.dtype == "float32" else numbers)
+    else:
+        texts = values.astype("str").astype(object)
+        found = texts.isin(codes) | pd.to_numeric(texts, errors="coerce").isin(numbers)
+    if not found.any():
+        return values
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return values.mask(found).cat.remove_unused_categories()
+    return (values.astype("Int64") if values.dtype.kind in "iu" else values).mask(found)
+
+
 def as_kind(values: pd.Series, kind: Kind) -> pd.Series:
     """Words in a number column become missing. Text and dates stay as the file has them."""
     if kind is Kind.number:

@@ -11,7 +11,7 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.arrays import read_npy, read_npz
 from sta_explorer.data.readers.delimited import read_delimited
 from sta_explorer.data.readers.members import folder_stamp, is_picture_folder
-from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.parquet import read_parquet
 from sta_explorer.data.readers.pictures import read_pictures
 from sta_explorer.data.readers.projector import as_vectors, find_metadata, read_metadata
@@ -21,6 +21,7 @@ from sta_explorer.data.table import Table, load_table, save_table
 
 __all__ = [
     "SUFFIXES",
+    "Reading",
     "Table",
     "folder_stamp",
     "is_picture_folder",
@@ -29,7 +30,7 @@ __all__ = [
     "save_table",
 ]
 
-_Reader = Callable[[Path, ReadOptions], Table]
+_Reader = Callable[[Path, Reading], Table]
 
 _TEXT_READERS: dict[str, _Reader] = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".data"], read_delimited),
@@ -48,22 +49,16 @@ SUFFIXES: tuple[str, ...] = tuple(_READERS)
 
 
 def read_table(
-    path: Path | str,
-    *,
-    sheet: str | None = None,
-    metadata: Path | None = None,
-    decimal: str | None = None,
-    separator: str | None = None,
-    encoding: str | None = None,
-    header: bool | None = None,
+    path: Path | str, reading: Reading | None = None, metadata_dir: Path = Path()
 ) -> Table:
     """Read a file in the format that its suffix names, or a folder of pictures.
 
-    `metadata` is an Embedding Projector file that describes the rows. The other options settle
-    what is otherwise worked out from the file; `Table.notes` tells what that was.
+    `Table.notes` tells what was worked out from the file. `reading.metadata` is a path from
+    `metadata_dir`.
     """
-    path = Path(path)
-    options = ReadOptions(sheet, decimal, separator, encoding, header)
+    path, options = Path(path), reading or Reading()
+    options.check()
+    metadata = metadata_dir / options.metadata if options.metadata else None
     table = _guarded(path, lambda: _read(path, options))
     if table.thumbnails is not None:
         if metadata is not None:
@@ -77,7 +72,7 @@ def read_table(
     return as_vectors(path, table, replace(described, notes=(note, *described.notes)))
 
 
-def _read(path: Path, options: ReadOptions) -> Table:
+def _read(path: Path, options: Reading) -> Table:
     reader = next((r for suffix, r in _READERS.items() if path.name.lower().endswith(suffix)), None)
     if path.is_dir():
         reader = read_pictures

@@ -18,7 +18,7 @@ from sta_explorer.data.cells import listing
 from sta_explorer.data.dataset import Role
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.column_types import LARGEST_EXACT, typed_table
-from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.source import check_archive
 from sta_explorer.data.table import Table
 
@@ -31,7 +31,7 @@ _TEST_KEY = "is_test"
 _PICKLED = "holds Python objects, which are not safe to load. Save numbers or text instead."
 
 
-def read_npy(path: Path, options: ReadOptions) -> Table:
+def read_npy(path: Path, options: Reading) -> Table:
     with path.open("rb") as stream:
         array = _load(stream)
     if array is None:
@@ -39,7 +39,7 @@ def read_npy(path: Path, options: ReadOptions) -> Table:
     return _table({"X": array}, [], options)
 
 
-def read_npz(path: Path, options: ReadOptions) -> Table:
+def read_npz(path: Path, options: Reading) -> Table:
     check_archive(path)
     arrays: Arrays = {}
     notes = []
@@ -84,7 +84,7 @@ def _join_train_and_test(arrays: Arrays) -> Arrays:
     return arrays
 
 
-def _table(arrays: Arrays, notes: list[str], options: ReadOptions) -> Table:
+def _table(arrays: Arrays, notes: list[str], options: Reading) -> Table:
     largest = max(arrays, key=lambda key: (arrays[key].ndim > 1, arrays[key].size))
     main = next((key for key in _MATRIX_KEYS if key in arrays and arrays[key].ndim > 1), largest)
     matrix = arrays[main]

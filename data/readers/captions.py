@@ -16,7 +16,7 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.words import LIST_SEPARATOR, plain, texts_of
 from sta_explorer.data.readers.delimited import read_delimited
 from sta_explorer.data.readers.members import Member
-from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.table import Table
 
 TABLE_SUFFIXES = (".csv", ".tsv")
@@ -27,7 +27,7 @@ _KEYWORD_NAMES = re.compile(
 
 
 def read_captions(
-    members: Sequence[Member], pictures: Sequence[PurePosixPath], options: ReadOptions
+    members: Sequence[Member], pictures: Sequence[PurePosixPath], options: Reading
 ) -> Table | None:
     """One row for each of `pictures`, from the table that names the most of them."""
     tables = [member for member in members if member.path.suffix.lower() in TABLE_SUFFIXES]
@@ -59,14 +59,14 @@ def keywords_column(frame: pd.DataFrame) -> str | None:
     return wordiest({name: frame[name] for name in texts if guess_kind(frame[name]) is Kind.text})
 
 
-def _read(member: Member, options: ReadOptions, index: dict[str, list[int]]) -> Table:
+def _read(member: Member, options: Reading, index: dict[str, list[int]]) -> Table:
     try:
         limits.check_file_size(member.size)
         table = read_delimited(member.read(), options)
         # With no numbers to go by, a first row of data passes for names. Its file gives it away.
         files = pd.Series([name for name in table.frame.columns if "." in name], dtype="str")
         if options.header is None and set(_matches(files, index, member.path.parent)) - {None}:
-            return read_delimited(member.read(), replace(options, header=False))
+            return read_delimited(member.read(), options.model_copy(update={"header": False}))
         return table
     except InputError as error:
         raise InputError(f"In {member.path}: {error}") from error

@@ -15,7 +15,7 @@ from sta_explorer.data.readers.column_types import typed_table
 from sta_explorer.data.readers.grid import gather
 from sta_explorer.data.readers.header import Row
 from sta_explorer.data.readers.numbers import looks_numeric
-from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.orange import find_orange_header, orange_table
 from sta_explorer.data.readers.source import open_text
 from sta_explorer.data.table import Table
@@ -25,7 +25,7 @@ _SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 200_000
 
 
-def read_delimited(source: Path | bytes, options: ReadOptions) -> Table:
+def read_delimited(source: Path | bytes, options: Reading) -> Table:
     notes: list[str] = []
     with open_text(source, options.encoding, notes) as text:
         separator = options.separator or _find_separator(text)

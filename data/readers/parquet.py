@@ -15,11 +15,11 @@ from sta_explorer.data import limits
 from sta_explorer.data.cells import cell_text
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.column_types import LARGEST_EXACT, typed_table, whole_numbers
-from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.table import Table
 
 
-def read_parquet(path: Path, options: ReadOptions) -> Table:
+def read_parquet(path: Path, options: Reading) -> Table:
     notes: list[str] = []
     try:
         declared, stored = _load(path)
@@ -35,7 +35,13 @@ def read_parquet(path: Path, options: ReadOptions) -> Table:
     # An embedding keeps its geometry, unless there are other numbers to put beside it.
     numbers = [name for name, dtype in table.frame.dtypes.items() if dtype.kind == "f"]
     only_vectors = bool(numbers) and not set(numbers) & set(declared.names)
-    return replace(table, shared_scale=only_vectors)
+    places = {
+        field.name: tuple(n for n in table.frame if n.rpartition(" ")[0] == field.name)
+        for field in declared
+        if _is_list(field.type)
+    }
+    blocks = {name: columns for name, columns in places.items() if columns}
+    return replace(table, shared_scale=only_vectors, blocks=blocks)
 
 
 def _load(path: Path) -> tuple[pa.Schema, pa.Table]:

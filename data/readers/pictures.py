@@ -19,7 +19,7 @@ from sta_explorer.data.features.pictures import FEATURE_NAMES, measure_picture
 from sta_explorer.data.progress import report
 from sta_explorer.data.readers.captions import TABLE_SUFFIXES, keywords_column, read_captions
 from sta_explorer.data.readers.members import Member, members_of
-from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.table import Table
 
 TASK = "Measuring pictures"
@@ -29,7 +29,7 @@ _SPLITS = ("train", "training", "test", "testing", "val", "valid", "validation")
 _UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
-def read_pictures(source: Path, options: ReadOptions) -> Table:
+def read_pictures(source: Path, options: Reading) -> Table:
     with members_of(source) as members:
         pictures = [member for member in members if member.is_picture]
         if not pictures:

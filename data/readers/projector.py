@@ -13,7 +13,7 @@ from sta_explorer.data.readers.column_types import typed_table
 from sta_explorer.data.readers.delimited import split_rows
 from sta_explorer.data.readers.grid import grid_of
 from sta_explorer.data.readers.header import Row, is_blank
-from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.source import open_text
 from sta_explorer.data.table import Table
 
@@ -33,7 +33,7 @@ def find_metadata(path: Path, table: Table) -> Path | None:
     return next(beside, None)
 
 
-def read_metadata(path: Path, vectors: int, options: ReadOptions) -> Table:
+def read_metadata(path: Path, vectors: int, options: Reading) -> Table:
     """One line a vector, below a line of names if there is one line more than that."""
     notes: list[str] = []
     is_csv = path.name.lower().endswith((".csv", ".csv.gz"))

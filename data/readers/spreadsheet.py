@@ -19,12 +19,12 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.column_types import typed_table
 from sta_explorer.data.readers.grid import gather
 from sta_explorer.data.readers.header import Row
-from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.source import check_archive
 from sta_explorer.data.table import Table
 
 
-def read_spreadsheet(path: Path, options: ReadOptions) -> Table:
+def read_spreadsheet(path: Path, options: Reading) -> Table:
     check_archive(path)
     try:
         # From a stream, the format is told by content: many an .xls is really an .xlsx.

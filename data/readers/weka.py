@@ -15,7 +15,7 @@ from sta_explorer.data import limits
 from sta_explorer.data.dataset import Role
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.column_types import typed_table, whole_numbers
-from sta_explorer.data.readers.options import ReadOptions
+from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.source import open_text
 from sta_explorer.data.table import Table
 
@@ -23,7 +23,7 @@ _TYPE = re.compile(r"""(?i)^\s*(@attribute)\s+('.*?'|".*?"|\S+)\s+(date|integer)
 _BATCH_CELLS = 1_000_000
 
 
-def read_arff(path: Path, options: ReadOptions) -> Table:
+def read_arff(path: Path, options: Reading) -> Table:
     notes: list[str] = []
     with open_text(path, options.encoding, notes) as text:
         try:

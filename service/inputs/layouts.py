@@ -1,7 +1,6 @@
 """How a person wants a file read, and which columns to use for what."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -9,24 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from sta_explorer.data.columns.roles import Choices, build_dataset
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers import Table, read_table
-
-
-class Reading(BaseModel):
-    """What settles an ambiguous file. `None` leaves it to the reader."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    sheet: str | None = None
-    metadata: str | None = None
-    decimal: str | None = None
-    separator: str | None = None
-    encoding: str | None = None
-    header: bool | None = None
-
-    def read(self, path: Path, metadata_dir: Path = Path()) -> Table:
-        metadata = metadata_dir / self.metadata if self.metadata else None
-        return read_table(path, metadata=metadata, **self.model_dump(exclude={"metadata"}))
+from sta_explorer.data.readers import Reading, Table
 
 
 class Layout(BaseModel):

@@ -6,6 +6,7 @@ from pathlib import Path
 from sta_explorer.data.bundled.catalog import CATALOG, load_dataset, needs_download
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.readers import read_table
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.state.folders import DEFAULT_STATE_DIR, downloads_in
 
@@ -27,7 +28,7 @@ def open_source(source: str, layout: Layout, label: str | None, data_dir: Path |
             load_dataset(source, own if needs_download(source, data_dir) else data_dir, own)
         )
     path = find_file(source, data_dir)
-    table = layout.reading.read(path)
+    table = read_table(path, layout.reading)
     dataset = layout.dataset(table, path.name)
     if (labelled := layout.with_label(label, dataset)) != layout:
         layout, dataset = labelled, labelled.dataset(table, path.name)

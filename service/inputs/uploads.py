@@ -15,9 +15,16 @@ from typing import IO
 
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers import Table, folder_stamp, load_table, save_table
+from sta_explorer.data.readers import (
+    Reading,
+    Table,
+    folder_stamp,
+    load_table,
+    read_table,
+    save_table,
+)
 from sta_explorer.service.errors import NotFoundError
-from sta_explorer.service.inputs.layouts import Layout, Reading
+from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.settings import digest
 from sta_explorer.service.state.array_files import folder_size, replacing
 from sta_explorer.service.state.disk_usage import DiskUsage
@@ -139,7 +146,7 @@ class Uploads:
         stored = folder / "tables" / digest(reading.model_dump_json(exclude_defaults=True))
         if stored.exists():
             return load_table(stored)
-        table = reading.read(self.path(upload), metadata_dir=folder)
+        table = read_table(self.path(upload), reading, metadata_dir=folder)
         draft = stored.with_suffix(".draft")
         try:
             save_table(table, draft)

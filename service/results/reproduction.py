@@ -48,7 +48,7 @@ def _portable(layout: Layout) -> Layout:
 
 
 def _layout_options(layout: Layout, dataset: Dataset) -> Iterator[str]:
-    for name, value in layout.reading.model_dump(exclude_none=True).items():
+    for name, value in layout.reading.model_dump(exclude_defaults=True).items():
         yield f"--{name}={value}" if name != "header" else "--header" if value else "--no-header"
     choices = layout.choices
     if choices.labels is not None:

@@ -17,8 +17,8 @@ from sta_core.arrays import Arrays, Ints, nest, unnest
 from sta_core.trained_map import Placement, TrainedMap
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.readers import read_table
 from sta_explorer.data.table import Table
-from sta_explorer.service.inputs.layouts import Reading
 from sta_explorer.service.state.array_files import json_array, json_value, read_arrays, replacing
 from sta_explorer.service.training.pipeline import Pipeline
 
@@ -40,7 +40,7 @@ class SavedMap:
     def apply(self, table: pd.DataFrame | Table | str | Path) -> pd.DataFrame:
         """The table, or the one in this file, with each row's place and prediction added."""
         if isinstance(table, str | Path):
-            table = Reading().read(Path(table))
+            table = read_table(table)
         if isinstance(table, Table):
             table = table.frame_for(self.pipeline.preprocessor.features)
         named = table.rename(columns=str)

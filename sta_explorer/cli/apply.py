@@ -18,11 +18,12 @@ from sta_explorer.cli.source import reading_options, take_reading
 @reading_options
 def apply(map_file: Path, table: Path, out: Path | None, as_json: bool, **options: Any) -> None:
     """Place TABLE's rows on a saved map. Columns are matched by name."""
+    from sta_explorer.data.readers import read_table
     from sta_explorer.service.results.saved_map import SavedMap
     from sta_explorer.service.results.spreadsheets import csv_chunks, write_table
 
     refuse_overwriting([map_file, table], out)
-    rows = SavedMap.load(map_file).apply(take_reading(options).read(table))
+    rows = SavedMap.load(map_file).apply(read_table(table, take_reading(options)))
     unfamiliar = int(rows["unfamiliar"].sum())
     if out:
         write_table(rows, out)

@@ -12,7 +12,7 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.service.state.folders import DEFAULT_STATE_DIR, downloads_in
 
 if TYPE_CHECKING:
-    from sta_explorer.service.inputs.layouts import Reading
+    from sta_explorer.data.readers import Reading
     from sta_explorer.service.inputs.sources import Opened
     from sta_explorer.service.settings import RunSettings
 
@@ -49,9 +49,9 @@ def source_options(command: Command) -> Command:
 
 
 def take_reading(options: dict[str, Any]) -> "Reading":
-    from sta_explorer.service.inputs.layouts import Reading
+    from sta_explorer.data.readers import Reading
 
-    return Reading(**{name: options.pop(name) for name in Reading.model_fields})
+    return Reading(**{name: options.pop(name) for name in Reading.model_fields if name in options})
 
 
 def open_with_settings(options: dict[str, Any]) -> tuple["Opened", "RunSettings"]:

@@ -3,7 +3,7 @@ import pytest
 
 from sta_explorer.data.columns.roles import Choices, build_dataset
 from sta_explorer.data.dataset import Column, Dataset, Kind, Label, Role
-from sta_explorer.data.readers import read_table
+from sta_explorer.data.readers import Reading, read_table
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def read(tmp_path):
     def write_and_read(content, name="table.csv", **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, **options)
+        return read_table(path, Reading(**options))
 
     return write_and_read
 
