@@ -56,6 +56,7 @@ class Outlook:
     place: int
     seconds_left: float | None
     stall: str | None
+    is_behind_watched_runs: bool
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,10 @@ class Batches:
     admission: Admission
 
     def start(self, person: str, batch: str, jobs: Sequence[Job], priority: Priority) -> None:
-        """Make `jobs` the person's batch of this name, in place of what it held before."""
+        """Make `jobs` the person's batch of this name, in place of what it held before.
+
+        The name of a batch that they asked for is its title under Runs.
+        """
         ids = self._ids(jobs)
         self.admission.admit(dict(zip(ids, jobs, strict=True)))
         if priority < Priority.IDLE:  # Only a person's own click tries a failure again.
@@ -84,6 +88,14 @@ class Batches:
     def cancel(self, person: str, batch: str) -> None:
         self.claims.replace_batch(person, batch, [], Priority.IDLE)
 
+    def running(self, person: str) -> dict[str, int]:
+        """The titles of the batches that a person asked for, and how many runs each has left."""
+        return self.claims.batches_of(person)
+
+    def put_first(self, person: str, batch: str) -> None:
+        """Ahead of the person's other batches, as it is on their screen again."""
+        self.claims.touch_batch(person, batch)
+
     def state(self, person: str, batch: str, jobs: Sequence[Job]) -> BatchState:
         ids = self._ids(jobs)
         # Claims first: a job that finishes between the two reads is then seen as done.
@@ -98,7 +110,8 @@ class Batches:
         standing = self.scheduler.queue.standing(person, Priority.ASKED_FOR)
         work = work_left(state.progress, sum(record.seconds for record in state.records.values()))
         seconds = standing.seconds_for(work) if work else None
-        return Outlook(standing.place, seconds, self.scheduler.stall)
+        is_behind = standing.seconds_of_urgent_work > 0
+        return Outlook(standing.place, seconds, self.scheduler.stall, is_behind)
 
     def analysis(self, record: RunRecord) -> Analysis:
         return Analysis(record.facts or {}, self.store.analysis_arrays(record.id))

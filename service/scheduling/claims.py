@@ -144,15 +144,36 @@ class Claims:
         )
         return {row["run"] for row in rows}
 
-    def active(self, *, sliced: bool, depth: int) -> list[ActiveClaim]:
-        """Active claims on unfinished runs of one kind: the first `depth` of each batch."""
+    def touch_batch(self, person: str, batch: str) -> None:
+        self._database.execute(
+            "UPDATE claims SET touched = ? WHERE person = ? AND batch = ?",
+            *(time.time(), person, batch),
+        )
+
+    def batches_of(self, person: str) -> dict[str, int]:
+        """The batches that a person asked for, latest first, and how many runs each has left."""
         rows = self._database.execute(
-            "SELECT person, run, batch, priority, progress, seconds FROM ("
+            "SELECT batch, count(*) FROM claims WHERE person = ? AND priority = ?"
+            " GROUP BY batch ORDER BY max(touched) DESC",
+            *(person, Priority.ASKED_FOR),
+        )
+        return {row[0]: row[1] for row in rows}
+
+    def active(self, *, sliced: bool, depth: int) -> list[ActiveClaim]:
+        """Active claims on unfinished runs of one kind: the first `depth` of each batch.
+
+        A person's batches share their best priority, and the one touched last, which is the one
+        on their screen, comes first.
+        """
+        rows = self._database.execute(
+            "SELECT person, run, batch, best, progress, seconds FROM ("
             " SELECT *, claims.rowid AS made,"
+            "  min(priority) OVER (PARTITION BY person, batch = '') AS best,"
+            "  max(touched) OVER (PARTITION BY person, batch) * (batch != '') AS seen,"
             "  row_number() OVER (PARTITION BY person, batch ORDER BY claims.rowid) AS place"
             " FROM runs JOIN claims ON run = id"
             " WHERE status = 'pending' AND state = 'active' AND (task IN ('live', 'still')) = ?"
-            ") WHERE batch = '' OR place <= ? ORDER BY made",
+            ") WHERE batch = '' OR place <= ? ORDER BY seen DESC, made",
             sliced,
             depth,
         )

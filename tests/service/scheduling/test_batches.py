@@ -76,6 +76,23 @@ def test_a_watched_run_goes_before_a_batch_and_a_batch_can_be_cancelled(runs):
     assert not runs.batches.state("ann", "test", jobs).is_running
 
 
+def test_the_batch_on_screen_goes_first_and_the_others_are_listed(runs):
+    endless = [Job(resolved(runs, seed=seed, **ENDLESS)) for seed in (11, 12, 13)]
+    runs.batches.start("cy", "Sweep", endless, Priority.ASKED_FOR)
+    finished(runs, [Job(resolved(runs, epochs=3, seed=14))], "cy")
+    unasked = [Job(resolved(runs, epochs=3, seed=15)), Job(resolved(runs, seed=16, **ENDLESS))]
+    runs.batches.start_idle("cy", "follow-up", unasked)
+    wait_until(lambda: runs.batches.state("cy", "follow-up", unasked).done)
+    assert runs.batches.running("cy") == {"Sweep": 3}
+
+    before = runs.batches.state("cy", "Sweep", endless).progress
+    runs.batches.put_first("cy", "Sweep")
+    wait_until(lambda: runs.batches.state("cy", "Sweep", endless).progress > before)
+    for name in ("Sweep", "follow-up"):
+        runs.batches.cancel("cy", name)
+    assert runs.batches.running("cy") == {}
+
+
 def test_an_unwanted_task_is_killed_and_a_deadly_one_is_given_up():
     worker = LocalWorker(spare=True)
     try:
