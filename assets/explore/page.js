@@ -6,7 +6,7 @@ import { positions, unitAt } from "../map/geometry.js";
 import { HeadStart } from "./head_start.js";
 import { groupOf, pointCodes, unitShading } from "../map/layers.js";
 import { Legend } from "../map/legend.js";
-import { fromLink, updateLink } from "../state/link.js";
+import { currentView, updateView } from "../state/view.js";
 import * as selecting from "../map/selection.js";
 import { MapView } from "../map/view.js";
 import { Measures } from "./measures.js";
@@ -54,7 +54,7 @@ class Explore {
       reset: () => (this.selection ? selecting.clearSelection() : this.#zoom(null)),
       drawn: () => this.#showLegend(),
     });
-    this.map.zoom = readZoom(fromLink("zoom"));
+    this.map.zoom = readZoom(currentView().zoom);
     this.legend = new Legend(byId("legend"), {
       selectGroup: (code) => selecting.selectGroup(this.#picture, code),
       selectRegion: (code) => this.#selectRegion(code),
@@ -67,7 +67,7 @@ class Explore {
   watch(run) {
     const before = this.player?.run;
     if (this.headStart.hasOvertaken(run)) return;
-    updateLink(run.link);
+    updateView(run.link);
     if (run.id && run.id === before?.id) return;
     this.player?.close();
     if (before && before.data !== run.data) {
@@ -83,7 +83,7 @@ class Explore {
 
   async setLayers(layers) {
     this.layers = layers;
-    updateLink(layers.link);
+    updateView(layers.link);
     byId("k").closest(".k-field").dataset.used = layers.usesK;
     if (layers.prototypes.sheet) {
       const sheet = Object.assign(new Image(), { src: layers.prototypes.sheet });
@@ -190,7 +190,7 @@ class Explore {
 
   #zoom(zoom) {
     this.map.zoom = zoom;
-    updateLink({ zoom: zoom && zoomText(zoom) });
+    updateView({ zoom: zoom && zoomText(zoom) });
     setTimeout(() => this.map.redraw());
   }
 
@@ -268,7 +268,7 @@ export async function releaseKappa(kappa) {
 
 export function followLesson({ index, playback, row }, pinned) {
   opened(pinned).cue = playback;
-  updateLink({ step: index + 1 });
+  updateView({ step: index + 1 });
   page.pointer.pin(row && row - 1);
   page.show();
   return index + 1;

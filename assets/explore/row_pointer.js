@@ -1,7 +1,7 @@
 // The row under the pointer and the pinned row. The server describes them in the row panel.
 
 import { byId, count, setStore, showTip } from "../shared/dom.js";
-import { updateLink } from "../state/link.js";
+import { updateView } from "../state/view.js";
 
 const SETTLE_MS = 60; // A pointer that only passes over a row asks the server nothing.
 
@@ -46,7 +46,7 @@ export class RowPointer {
   }
 
   #markPinned() {
-    updateLink({ row: this.pinned === null ? null : this.pinned + 1 });
+    updateView({ row: this.pinned === null ? null : this.pinned + 1 });
     byId("unpin").hidden = this.pinned === null;
   }
 

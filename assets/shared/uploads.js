@@ -1,14 +1,14 @@
 // Drop zones. A file streams straight from disk to the server, and never passes through Dash.
 
 import { count, element, setStore } from "./dom.js";
-import { updateLink } from "../state/link.js";
+import { updateView } from "../state/view.js";
 
 const looksLikeMetadata = (file) => /meta|label/i.test(file.name);
 let shownTable = null;
 
 export function showTable(data) {
   shownTable = data;
-  if (data) updateLink({ data, label: null, grid: null });
+  if (data) updateView({ data, label: null, grid: null });
 }
 
 export function enableDropZones() {

@@ -2,7 +2,7 @@
 
 import "./connection.js";
 import { toast } from "../shared/dom.js";
-import { fromLink, updateLink } from "../state/link.js";
+import { currentView, updateView } from "../state/view.js";
 
 const PROGRESS_MS = 700;
 const CARRIED = new Set(
@@ -12,19 +12,19 @@ const CARRIED = new Set(
 export function switchTheme(clicks) {
   if (!clicks) {
     const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-    const options = [fromLink("theme"), localStorage.getItem("theme"), system];
+    const options = [currentView().theme, localStorage.getItem("theme"), system];
     return options.find((option) => option === "light" || option === "dark");
   }
   const theme = document.documentElement.dataset.mantineColorScheme === "dark" ? "light" : "dark";
   localStorage.setItem("theme", theme);
-  updateLink({ theme });
+  updateView({ theme });
   return theme;
 }
 
 export async function share() {
   try {
     await navigator.clipboard.writeText(location.href);
-    const isOwn = fromLink("data")?.startsWith("upload-");
+    const isOwn = currentView().data?.startsWith("upload-");
     toast(`Link copied. It opens this very view${isOwn ? ", and lets whoever has it read your table" : ""}.`);
   } catch {
     // Browsers keep the clipboard from plain-HTTP pages on other machines.

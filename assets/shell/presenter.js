@@ -1,13 +1,13 @@
 // Presenter mode: its buttons in the header, and its keys.
 
 import { byId, setStore } from "../shared/dom.js";
-import { updateLink } from "../state/link.js";
+import { updateView } from "../state/view.js";
 
 const KAPPA_STEP = 0.1;
 const setProps = (id, props) => window.dash_clientside.set_props(id, props);
 
 function reopen(present) {
-  updateLink({ present });
+  updateView({ present });
   location.reload();
 }
 

@@ -1,0 +1,40 @@
+// The view: all that decides what is on the screen. The address bar is its only copy.
+
+import { changed, linkOf, viewOf } from "./link.js";
+
+const events = new EventTarget();
+let visit = new AbortController();
+
+export const currentView = () => viewOf(location);
+
+/** Notes what the page already shows. @param {ViewChanges} changes */
+export function updateView(changes) {
+  const link = linkOf(changed(currentView(), changes));
+  if (link === location.search + location.hash) return;
+  history.replaceState(null, "", location.pathname + link);
+  events.dispatchEvent(new Event("change"));
+}
+
+/** Builds a page for a view, as a step that Back undoes. @param {View} view */
+export function openPage(view, path = location.pathname) {
+  const address = path + linkOf(view);
+  if (new URL(address, location.href).href !== location.href) history.pushState(null, "", address);
+  leavePage();
+}
+
+/** Builds this page again, for a change that its controls cannot follow. @param {ViewChanges} changes */
+export const reopenPage = (changes) => openPage(changed(currentView(), changes));
+
+/** Aborts when the page on show is left. Whatever a page starts must end with it. */
+export const pageSignal = () => visit.signal;
+
+/** @param {"change" | "open"} name @param {() => void} listener */
+export const onView = (name, listener) => events.addEventListener(name, listener);
+
+function leavePage() {
+  visit.abort();
+  visit = new AbortController();
+  for (const name of ["change", "open"]) events.dispatchEvent(new Event(name));
+}
+
+addEventListener("popstate", leavePage);

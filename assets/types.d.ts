@@ -1,0 +1,177 @@
+// What the browser's modules pass to each other and get from the server. Only `tsc` reads this.
+
+type Point = [x: number, y: number];
+/** Axis ranges. y runs downwards, so its range is [bottom, top]. */
+type Ranges = { x: number[]; y: number[] };
+type Places = { x: Float32Array; y: Float32Array };
+
+/** A view, as text by name: `assets/state/view.js`. Any setting of a run may be among the names. */
+interface View {
+  data?: string;
+  label?: string;
+  kappa?: string;
+  shuffled?: string;
+  colour?: string;
+  background?: string;
+  k?: string;
+  seeds?: string;
+  frame?: string;
+  row?: string;
+  selection?: string;
+  zoom?: string;
+  present?: string;
+  theme?: string;
+  [name: string]: string | undefined;
+}
+/** Null takes a name out of the view. */
+type ViewChanges = Record<string, string | number | boolean | null | undefined>;
+
+// Messages: `service/training/frames.py`.
+
+/** A grid's cells. `centres` and `outline` are x, y pairs. */
+interface Cells {
+  grid: [rows: number, columns: number];
+  hexagonal: boolean;
+  extent: [Point, Point];
+  centres: Float32Array;
+  outline: Float32Array;
+}
+
+type Part = "train" | "held_out";
+type Scores = Record<string, number | null>;
+
+/** What no frame of a run changes. Its arrays, like a frame's, are by position among the drawn rows. */
+interface Scene extends Cells {
+  kappa: number;
+  class_names: string[];
+  row_count: number;
+  held_out_count: number;
+  steps: number;
+  epochs: number;
+  frame_count: number;
+  chance: Scores;
+  rows: Uint32Array;
+  is_held_out: Uint8Array;
+  labels: Int16Array;
+  offsets: Float32Array;
+  /** These two, and a frame's `prototypes`, come only with three features. */
+  values?: Float32Array;
+  links?: Uint16Array;
+}
+
+interface Frame extends Record<Part, Scores> {
+  step: number;
+  measured_rows: number;
+  units: Uint16Array;
+  predicted: Int16Array;
+  hits: Uint32Array;
+  u_matrix: Float32Array;
+  unit_classes: Int16Array;
+  prototypes?: Float32Array;
+}
+
+interface RunReport {
+  status: "queued" | "running" | "paused" | "cancelled" | "failed" | "done";
+  claimed?: boolean;
+  error?: string | null;
+  stall?: string | null;
+  place?: number;
+  seconds_to_turn?: number;
+  seconds_left?: number | null;
+}
+
+/** The answer of `api/watch`. */
+interface Run {
+  id: string;
+  title: string;
+  kappa: number;
+  seenBefore: boolean;
+  /** Runs of one family differ only in κ. */
+  family: string;
+  /** Runs on one ground draw the same rows and classes on the same cells. */
+  ground: string;
+  thumbnails: string | null;
+  link: ViewChanges;
+}
+
+/** A finished sweep: each κ with its run. */
+interface Sweep {
+  run: string;
+  stops: [kappa: number, run: string][];
+  lastFrame: number;
+}
+
+// Layers: `components/shared/layers.py`.
+
+type Group = { name: string; colour: string };
+
+interface Layer {
+  source: "labels" | "predicted" | "correct" | "rows" | "units" | "hits" | "u_matrix" | "unit_classes" | null;
+  title?: string;
+  values?: number[];
+  groups?: Group[];
+  missing?: Group;
+  ends?: string[];
+  shade?: string;
+  isClusters?: boolean;
+  usesWeights?: boolean;
+  note?: string;
+}
+
+type Show = "rows" | "pies" | "pictures";
+
+/** The run and the frame that Dash is asked about. `frame` is null until the map first rests. */
+interface Moment {
+  run: string;
+  frame: number | null;
+  isRewound: boolean;
+}
+
+interface Layers {
+  moment: Moment;
+  show: Show | "auto";
+  points: Layer;
+  units: Layer;
+  prototypes: Layer & { sheet?: string; isInk?: boolean };
+  /** The pinned row, and then the rows most like it. */
+  nearest: number[];
+  choices: { colour: string; background: string; k: number | null };
+}
+
+interface Shading {
+  values: number[] | Uint32Array | Float32Array | Int16Array;
+  low: number;
+  high: number;
+  colours: [share: number, colour: string][];
+  opacity: number;
+  colourOf: (unit: number) => string;
+}
+
+/** All that is needed to draw a map. Rows are given by position. */
+interface Picture {
+  scene: Scene;
+  frame: Frame;
+  places: Places;
+  show: Show | "auto";
+  layer: Layer;
+  codes: Int16Array;
+  unitLayer: Layer;
+  shading: Shading | null;
+  sheet: HTMLImageElement | null;
+  isInk: boolean;
+  selection: Set<number> | null;
+  ringed: number[];
+  nearest: number[];
+}
+
+// Dash.
+
+/** The last argument of a `browser_callback`. */
+interface CallbackContext<Id = string, Value = unknown> {
+  triggered: { prop_id: string; value: Value }[];
+  triggered_id?: Id;
+}
+
+interface Window {
+  dash_clientside: { set_props(id: string | object, props: object): void };
+}
