@@ -22,7 +22,9 @@ class Job:
     task: str = LIVE
 
     def id(self, dataset: Dataset) -> str:
-        return digest(METHOD_VERSION, dataset.fingerprint, self.settings.as_text(), self.task)
+        """Of every setting, so that a changed default cannot relabel a stored map."""
+        settings = sorted(self.settings.spelt_out().items())
+        return digest(METHOD_VERSION, dataset.fingerprint, settings, self.task)
 
     def varied(self, task: str | None = None, **changes: Any) -> Self:
         return type(self)(self.settings.model_copy(update=changes), task or self.task)

@@ -4,6 +4,7 @@ import os
 import threading
 from contextlib import nullcontext
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,7 @@ from sta_explorer.service.state.run_store import RunRecord, RunStore
 
 CACHED_VIEWS = 32
 FIRST_FRAME_SECONDS = 0.1
+EARLIER_RELEASE = "An earlier release made this map. This one will make a different map."
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ class Runs:
     def join(self, person: str, settings: RunSettings, *, tab: str | None = None) -> Joined:
         """Claim the run with these settings. A claim that the person has paused stays paused."""
         dataset, settings = self.resolve(settings)
-        run = self._named_run(person, settings) or Job(settings).id(dataset)
+        run = self._run_in_history(person, settings, dataset) or Job(settings).id(dataset)
         seen_before = self._claims.get(person, run) is not None
         # A finished run opens even when the claim on it cannot be written.
         is_done = any(record.status == "done" for record in self._store.records([run]))
@@ -148,9 +150,12 @@ class Runs:
             raise InputError("This run has not finished yet.")
         return view
 
-    def reproduction(self, settings: RunSettings) -> Reproduction:
-        layout = self.datasets.uploads.find(settings.data)[1] if is_upload(settings.data) else None
-        return reproduction(settings, self.datasets.dataset_of(settings), layout)
+    def reproduction(self, run: str) -> Reproduction:
+        job = self._store.record(run).job
+        data, dataset = job.settings.data, self.datasets.dataset_of(job.settings)
+        layout = self.datasets.uploads.find(data)[1] if is_upload(data) else None
+        found = reproduction(job.settings, dataset, layout)
+        return found if self.datasets.is_current(run, job) else found.with_note(EARLIER_RELEASE)
 
     def saved_map(self, source: str) -> SavedMap:
         """The map of a finished run, or of an uploaded `.sta` file."""
@@ -187,10 +192,14 @@ class Runs:
         started = record.progress or self._scheduler.is_working_on(record.id)
         return "running" if started else "queued"
 
-    def _named_run(self, person: str, settings: RunSettings) -> str | None:
-        """A run that the person has kept stays theirs, even when a release changes the method."""
-        kept = (self._store.record(claim.run) for claim in self._claims.of(person) if claim.name)
-        return next((r.id for r in kept if r.status == "done" and r.settings == settings), None)
+    def _run_in_history(self, person: str, settings: RunSettings, dataset: Dataset) -> str | None:
+        """A run in the person's list stays theirs, even when a release changes the method."""
+        subject = attrgetter("data", "label", "features", "kappa")
+        for record in self._store.records([claim.run for claim in self._claims.of(person)]):
+            is_alike = record.status != "failed" and subject(record.settings) == subject(settings)
+            if is_alike and record.settings.resolve(dataset) == settings:
+                return record.id
+        return None
 
     def _load_view(self, record: RunRecord) -> RunView:
         pipeline, is_held_out, labels = self._store.setup(record.id)

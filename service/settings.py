@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, fie
 
 from sta_core.grid import Grid, default_grid
 from sta_core.recipe import Recipe
+from sta_explorer.data.columns.split import DEFAULT_SHARE
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.setting_fields import Setting, describe
@@ -110,12 +111,14 @@ class RunSettings(BaseModel):
             raise InputError(
                 f"N₀ ({n0:g}) must be at least N∞ ({n_inf:g}): the neighbourhood only narrows."
             )
+        usual_share = DEFAULT_SHARE if dataset.own_test_rows is None else None
         return self.model_copy(
             update={
                 "label": label,
                 "features": None if self.features in dataset.feature_choices[:1] else self.features,
                 "kappa": abs(self.kappa) if label else 0.0,  # abs: -0.0 would hash differently
                 "grid": grid,
+                "held_out": usual_share if self.held_out is None else abs(self.held_out),
                 "n0": float(n0),
                 "n_inf": float(n_inf),
             }
@@ -131,17 +134,21 @@ class RunSettings(BaseModel):
         values = self.model_dump(include={field.name for field in fields(Recipe)})
         return Recipe(**values | {"grid": Grid(*self.grid, self.hexagonal)})
 
+    def spelt_out(self) -> dict[str, str]:
+        """Every setting that has a value, as text."""
+        return {name: _as_text(value) for name, value in self if value is not None}
+
     def as_text(self) -> dict[str, str]:
-        """Without the defaults, so that a setting added later changes no run's id."""
+        """For a link that is made now: it leaves out today's defaults."""
         return {name: _as_text(v) for name, v in self.model_dump(exclude_defaults=True).items()}
 
     def differences(self, dataset: Dataset) -> dict[str, str]:
         """The shortest text form of resolved settings, for a link or a command."""
-        usual = type(self)(data=self.data, grid=self.grid).resolve(dataset).model_dump()
+        usual = type(self)(data=self.data, grid=self.grid).resolve(dataset).spelt_out()
         return {
-            name: _as_text(value)
-            for name, value in self.model_dump().items()
-            if value != usual[name] or name in ("data", "kappa", "grid")
+            name: text
+            for name, text in self.spelt_out().items()
+            if text != usual.get(name) or name in ("data", "kappa", "grid")
         }
 
 

@@ -1,13 +1,19 @@
 """What earlier releases stored must still open. The files in `stored/` are never made again."""
 
 import shutil
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from sta_explorer.api import load_map
+from sta_explorer.components.export.files import ExportOptions, run_file
+from sta_explorer.service import jobs
+from sta_explorer.service.inputs import datasets
+from sta_explorer.service.inputs.uploads import upload_of
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.frames import unpack
@@ -56,3 +62,59 @@ def test_a_state_folder_opens_whole(version, tmp_path):
         assert runs.result(paused.id).measures["train"]["csi"] > 0.8
         scene, *frames = unpack(runs.frames(paused.id, 0))
         assert (len(frames), frames[-1]["step"]) == (scene["frame_count"], scene["steps"])
+
+
+@pytest.fixture
+def upgraded(tmp_path, monkeypatch):
+    """Version 1's state with no run named, in a release that could not prepare it again."""
+    shutil.copytree(stored("v1") / "state", tmp_path, dirs_exist_ok=True)
+    with closing(sqlite3.connect(tmp_path / "state.sqlite")) as database, database:
+        database.execute("UPDATE claims SET name = NULL")
+    monkeypatch.setattr(jobs, "METHOD_VERSION", 999)
+    monkeypatch.setattr(datasets, "prepare", None)
+    with closing(Runs(tmp_path)) as runs:
+        yield runs, {record.status: record for _, record in runs.history.runs(PERSON)}
+
+
+def reopened(runs, record):
+    return runs.join(PERSON, RunSettings.parse(record.settings.as_text()), tab="a tab").id
+
+
+def test_an_unnamed_run_reopens_as_the_stored_map(upgraded):
+    runs, records = upgraded
+    run = records["done"].id
+    assert reopened(runs, records["done"]) == run
+    assert records["done"].settings.held_out == 0.2
+    with np.load(stored("v1") / "state" / "runs" / run / "placement.npz") as placement:
+        assert (runs.result(run).placed().unit == placement["unit"]).all()
+    for name in ("rows.csv", "rows.xlsx", "map.svg", "map.sta", "report.html"):
+        assert b"".join(run_file(runs, run, name, ExportOptions()))
+    assert runs.reproduction(run).command.startswith("# An earlier release")
+
+
+def test_an_unfinished_run_goes_on_with_its_own_split_and_pipeline(upgraded):
+    runs, records = upgraded
+    run = records["pending"].id
+    assert reopened(runs, records["pending"]) == run
+    before, frames = runs.view(run), runs.frames(run, 0)
+    runs.resume(PERSON, run)
+    wait_until(lambda: runs.report(PERSON, run)["status"] in ("done", "failed"))
+    result = runs.result(run)
+    assert (result.is_held_out == before.is_held_out).all()
+    assert result.pipeline.fingerprint == before.pipeline.fingerprint
+    assert runs.frames(run, 0).startswith(frames)
+    assert result.measures["held_out"]["balanced_accuracy"] > 0.9
+
+
+def test_deleting_a_stored_upload_deletes_its_runs(upgraded, tmp_path):
+    runs, records = upgraded
+    runs.history.delete_upload(PERSON, upload_of(records["done"].settings.data))
+    assert runs.history.runs(PERSON) == []
+    assert not any((tmp_path / "runs").iterdir())
+
+
+def test_stored_tables_are_found_and_not_read_again(upgraded, tmp_path):
+    runs, records = upgraded
+    for source in tmp_path.glob("uploads/*/source/*"):
+        source.unlink()
+    assert len(runs.result(records["done"].id).rows()) == 90

@@ -39,7 +39,7 @@ def offer_exports(
     _clicks: int, run: dict[str, Any], selection: list[int] | None
 ) -> tuple[bool, list[Any]]:
     result = _finished(run)
-    recipe = current_runs().reproduction(result.settings)
+    recipe = current_runs().reproduction(run["id"])
 
     def offer(title: str, *files: tuple[str, str], selected: bool = False) -> html.Div:
         buttons = [

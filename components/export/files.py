@@ -40,7 +40,7 @@ def run_file(runs: Runs, run: str, name: str, options: ExportOptions) -> Iterabl
             return [_picture(result, options, kind)]
         case "report", _, "html":
             chance = unpack(runs.frames(run, 0))[0]["chance"]
-            recipe = runs.reproduction(result.settings)
+            recipe = runs.reproduction(run)
             return [report_html(result, _picture(result, options, "svg"), chance, recipe).encode()]
     raise NotFoundError(f"A run has no file called {name[:40]}.")
 

@@ -23,9 +23,11 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers import SUFFIXES, Table, is_picture_folder
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.uploads import MAP_SUFFIX, Uploads, is_upload
+from sta_explorer.service.jobs import Job
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.pipeline import Pipeline
 from sta_explorer.service.training.preparation import Prepared, preparation_key, prepare
+from sta_explorer.service.training.setup import Setup
 from sta_explorer.service.training.slices import CACHE_BYTES
 from sta_explorer.service.training.training_data import TrainingData
 
@@ -43,7 +45,7 @@ class Datasets:
         self._download_dir = download_dir
         self._dataset = _once(self._load, TABLE_CACHE_BYTES, lambda d: _size(d.table))
         self._table = _once(uploads.table, TABLE_CACHE_BYTES, lambda t: _size(t.frame))
-        self._prepared = _once(self._prepare, CACHE_BYTES, lambda p: p.data.nbytes, preparation_key)
+        self._prepared = _once(self._prepare, CACHE_BYTES, lambda p: p.data.nbytes, _prepared_key)
         self._space = _once(self._rows, CACHE_BYTES, lambda rows: rows.values.nbytes, _space_key)
         self._projected = WeakValueDictionary[tuple[str, str], TrainingData]()
 
@@ -55,17 +57,22 @@ class Datasets:
     def dataset_of(self, settings: RunSettings) -> Dataset:
         return settings.chosen_from(self.dataset(settings.data))
 
+    def is_current(self, run: str, job: Job) -> bool:
+        """Whether doing the job today would give this very run. A release may change that."""
+        return run == job.id(self.dataset_of(job.settings))
+
     def table(self, data: str) -> Table:
         """An upload as it was read, before any role was given."""
         upload, layout = self.uploads.find(data)
         return self._table(upload, layout.reading)
 
-    def prepared(self, settings: RunSettings) -> Prepared:
-        return self._prepared(self.dataset_of(settings), settings)
+    def prepared(self, settings: RunSettings, stored: Setup | None = None) -> Prepared:
+        """On the `stored` split and pipeline, if given."""
+        return self._prepared(self.dataset_of(settings), settings, stored)
 
-    def is_slow_to_prepare(self, settings: RunSettings) -> bool:
+    def is_slow_to_prepare(self, settings: RunSettings, stored: Setup | None = None) -> bool:
         dataset = self.dataset_of(settings)
-        is_kept = preparation_key(dataset, settings) in self._prepared.cache  # type: ignore[attr-defined]
+        is_kept = _prepared_key(dataset, settings, stored) in self._prepared.cache  # type: ignore[attr-defined]
         return not is_kept and dataset.table.size > QUICK_CELLS
 
     def space(self, dataset: Dataset, pipeline: Pipeline) -> Rows:
@@ -110,8 +117,8 @@ class Datasets:
     def download_activity(self) -> None:
         download_activity(self._download_dir)
 
-    def _prepare(self, dataset: Dataset, settings: RunSettings) -> Prepared:
-        prepared = prepare(dataset, settings)
+    def _prepare(self, dataset: Dataset, settings: RunSettings, stored: Setup | None) -> Prepared:
+        prepared = stored.restore(dataset) if stored else prepare(dataset, settings)
         self._projected[_space_key(dataset, prepared.pipeline)] = prepared.data
         return prepared
 
@@ -155,6 +162,10 @@ def _once(
     """Keep recent results. Thirty people who ask at once wait for one computation."""
     results = LRUCache[object, Value](room, getsizeof=lambda value: min(size(value), room))
     return cached(results, key, condition=threading.Condition())(compute)
+
+
+def _prepared_key(dataset: Dataset, settings: RunSettings, stored: Setup | None) -> str:
+    return stored.key(dataset) if stored else preparation_key(dataset, settings)
 
 
 def _space_key(dataset: Dataset, pipeline: Pipeline) -> tuple[str, str]:

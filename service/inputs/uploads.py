@@ -67,7 +67,13 @@ class Holding:
 
 
 def is_upload(data: str) -> bool:
-    return _DATA_NAME.fullmatch(data) is not None
+    return upload_of(data) is not None
+
+
+def upload_of(data: str) -> str | None:
+    """The upload that a data name stands for, whatever its layout."""
+    parts = _DATA_NAME.fullmatch(data)
+    return parts[1] if parts else None
 
 
 class Uploads:

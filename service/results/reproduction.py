@@ -15,6 +15,9 @@ class Reproduction:
     command: str
     python: str
 
+    def with_note(self, note: str) -> "Reproduction":
+        return Reproduction(f"# {note}\n{self.command}", f"# {note}\n{self.python}")
+
 
 def reproduction(settings: RunSettings, dataset: Dataset, layout: Layout | None) -> Reproduction:
     """`layout` is given for a person's own file, which is then expected in the current folder."""

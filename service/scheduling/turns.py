@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 
 from sta_explorer.service.inputs.datasets import Datasets
-from sta_explorer.service.jobs import LIVE, Job
+from sta_explorer.service.jobs import LIVE
 from sta_explorer.service.scheduling.claims import Claims
 from sta_explorer.service.scheduling.workers import Worker
 from sta_explorer.service.settings import RunSettings
@@ -15,6 +15,7 @@ from sta_explorer.service.state.disk_usage import DiskUsage
 from sta_explorer.service.state.run_store import RunRecord, RunStore
 from sta_explorer.service.training.analyses import analyse, inputs
 from sta_explorer.service.training.frames import scene_message
+from sta_explorer.service.training.setup import Setup
 from sta_explorer.service.training.slices import SliceRequest, train_slice
 
 # A live run's first slice is short, because someone is waiting for its frames.
@@ -37,10 +38,13 @@ class Turns:
     def train(self, run: str, worker: Worker, *, is_crowded: bool) -> Future[None] | None:
         """Train a slice. If its data is slow to prepare, start on that and give its future."""
         record = self._pending(run)
-        if self.datasets.is_slow_to_prepare(record.settings):
-            return self._prepare_aside(record.settings)
-        prepared, recipe = self.datasets.prepared(record.settings), record.settings.recipe()
         state, is_live = self.store.checkpoint(run), record.task == LIVE
+        # Weights from an earlier release fit only the split and the pipeline that they began on.
+        is_earlier = state is not None and not self.datasets.is_current(run, record.job)
+        source = record.settings, self.store.setup(run) if is_earlier else None
+        if self.datasets.is_slow_to_prepare(*source):
+            return self._prepare_aside(*source)
+        prepared, recipe = self.datasets.prepared(*source), record.settings.recipe()
         seconds = CROWDED_SLICE_SECONDS if is_crowded else SLICE_SECONDS
         if state is None:
             classes = prepared.classes
@@ -63,7 +67,7 @@ class Turns:
         prepared = self.datasets.prepared(record.settings)
         self.store.begin(run, prepared, None)
         dataset = self.datasets.dataset_of(record.settings)
-        arguments = inputs(Job(record.settings, record.task), dataset, prepared.data)
+        arguments = inputs(record.job, dataset, prepared.data)
         began = time.monotonic()
         analysis = worker.call(analyse, *arguments, wanted=lambda: self.claims.is_wanted(run))
         self.store.keep_analysis(run, analysis, time.monotonic() - began)
@@ -82,14 +86,14 @@ class Turns:
         logger.info("Run %s done: %s on %s at kappa %g, %.1f s", run[:8], *about)
         self.storage.evict(keep=run)
 
-    def _prepare_aside(self, settings: RunSettings) -> Future[None]:
+    def _prepare_aside(self, settings: RunSettings, stored: Setup | None) -> Future[None]:
         """On a daemon thread, since an executor's would keep a stopping server waiting."""
         future: Future[None] = Future()
 
         def prepare() -> None:
             try:
                 with _large_preparations:
-                    self.datasets.prepared(settings)
+                    self.datasets.prepared(settings, stored)
             except Exception as error:
                 future.set_exception(error)
             else:

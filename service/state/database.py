@@ -1,4 +1,4 @@
-"""The state folder's SQLite file: its schema, its version and the lock against a second server."""
+"""The state folder's SQLite file: its version, and the lock against a second server."""
 
 import sqlite3
 import threading
@@ -9,73 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sta_explorer.data.errors import InputError
-
-# Script n takes a state folder from version n to n + 1. Released scripts never change.
-MIGRATIONS = (
-    """
-    CREATE TABLE runs (
-        id TEXT PRIMARY KEY,
-        settings TEXT NOT NULL,
-        task TEXT NOT NULL,
-        status TEXT NOT NULL DEFAULT 'pending',
-        progress REAL NOT NULL DEFAULT 0,
-        seconds REAL NOT NULL DEFAULT 0,
-        error TEXT,
-        measures TEXT,
-        facts TEXT,
-        method INTEGER NOT NULL,
-        size INTEGER NOT NULL DEFAULT 0,
-        used REAL NOT NULL
-    );
-    CREATE TABLE claims (
-        person TEXT NOT NULL,
-        run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
-        batch TEXT NOT NULL DEFAULT '',
-        state TEXT NOT NULL DEFAULT 'active',
-        priority INTEGER NOT NULL,
-        tab TEXT,
-        name TEXT,
-        touched REAL NOT NULL,
-        PRIMARY KEY (person, batch, run)
-    );
-    CREATE INDEX claims_by_run ON claims (run);
-    CREATE INDEX runs_by_status ON runs (status);
-    CREATE INDEX runs_by_use ON runs (used, size);
-    CREATE TRIGGER batch_claims_end AFTER UPDATE OF status ON runs WHEN new.status != 'pending'
-    BEGIN
-        DELETE FROM claims WHERE run = new.id AND batch != '';
-    END;
-    CREATE TABLE frames (
-        run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
-        position INTEGER NOT NULL,
-        message BLOB NOT NULL,
-        PRIMARY KEY (run, position)
-    );
-    CREATE TABLE uploads (
-        id TEXT PRIMARY KEY,
-        file_name TEXT NOT NULL,
-        size INTEGER NOT NULL,
-        owner TEXT,
-        origin TEXT,
-        created REAL NOT NULL,
-        stored INTEGER NOT NULL DEFAULT 0
-    );
-    CREATE TABLE layouts (
-        upload TEXT NOT NULL REFERENCES uploads ON DELETE CASCADE,
-        id TEXT NOT NULL,
-        layout TEXT NOT NULL,
-        PRIMARY KEY (upload, id)
-    );
-    CREATE TABLE holdings (
-        person TEXT NOT NULL,
-        upload TEXT NOT NULL REFERENCES uploads ON DELETE CASCADE,
-        data TEXT NOT NULL,
-        name TEXT,
-        touched REAL NOT NULL,
-        PRIMARY KEY (person, upload)
-    );
-    """,
-)
+from sta_explorer.service.state.migrations import MIGRATIONS, migrate
 
 
 class Database:
@@ -133,7 +67,4 @@ class Database:
             "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
             " PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
         )
-        for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
-            self._connection.executescript(
-                f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;"
-            )
+        migrate(self._connection, folder, version)

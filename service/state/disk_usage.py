@@ -15,8 +15,9 @@ from sta_explorer.service.state.sizes import as_size
 _NAMED = "id IN (SELECT run FROM claims WHERE name IS NOT NULL)"
 _AT_WORK = "(status = 'pending' AND id IN (SELECT run FROM claims WHERE state = 'active'))"
 _CLEARABLE = f"NOT {_NAMED} AND NOT {_AT_WORK}"
-# A map made by an earlier method cannot be made again.
-_EVICTABLE = f"{_CLEARABLE} AND (method = {METHOD_VERSION} OR status != 'done')"
+# A map made by an earlier method cannot be made again, so it stays while it is in anyone's list.
+_IRREPLACEABLE = f"(method != {METHOD_VERSION} AND id IN (SELECT run FROM claims))"
+_EVICTABLE = f"{_CLEARABLE} AND NOT {_IRREPLACEABLE}"
 
 logger = logging.getLogger(__name__)
 
@@ -82,7 +83,7 @@ class DiskUsage:
     def delete(self, name: str) -> None:
         """A run, or an upload with its runs, for everyone."""
         if self.database.execute("DELETE FROM uploads WHERE id = ? RETURNING id", name):
-            self._remove_runs("instr(settings, ?)", f'"data":"{name}')
+            self._remove_runs("upload = ?", name)
             shutil.rmtree(self.folder / "uploads" / name, ignore_errors=True)
         elif not self._remove_runs("id = ?", name):
             raise NotFoundError(f"There is no run or upload with the id {name}.")

@@ -6,11 +6,9 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from sta_core.arrays import Arrays, nest, unnest
 from sta_core.recipe import METHOD_VERSION
@@ -18,6 +16,7 @@ from sta_core.trained_map import Placement, TrainedMap
 from sta_core.training import TrainingState
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.errors import DamagedError, NotFoundError
+from sta_explorer.service.inputs.uploads import upload_of
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.array_files import DAMAGE, folder_size, read_arrays, write_arrays
@@ -25,6 +24,7 @@ from sta_explorer.service.state.database import Database
 from sta_explorer.service.training.analyses import Analysis
 from sta_explorer.service.training.pipeline import Pipeline
 from sta_explorer.service.training.preparation import Prepared
+from sta_explorer.service.training.setup import Setup
 from sta_explorer.service.training.slices import SliceResult
 from sta_explorer.service.training.training_data import Measures
 
@@ -49,6 +49,10 @@ class RunRecord:
     facts: dict[str, Any] | None = None
     """Of a finished analysis."""
 
+    @property
+    def job(self) -> Job:
+        return Job(self.settings, self.task)
+
 
 class RunStore:
     def __init__(self, database: Database, folder: Path) -> None:
@@ -57,16 +61,15 @@ class RunStore:
 
     def add(self, jobs: Mapping[str, Job]) -> None:
         """Runs that exist count as used just now, and get back settings that were damaged."""
-        rows = [
-            (run, job.settings.model_dump_json(), job.task, METHOD_VERSION, time.time())
-            for run, job in jobs.items()
-        ]
         with self._database.transaction() as connection:
-            connection.executemany(
-                "INSERT INTO runs (id, settings, task, method, used) VALUES (?, ?, ?, ?, ?)"
-                " ON CONFLICT DO UPDATE SET used = excluded.used, settings = excluded.settings",
-                rows,
-            )
+            for run, job in jobs.items():
+                settings, upload = job.settings.model_dump_json(), upload_of(job.settings.data)
+                connection.execute(
+                    "INSERT INTO runs (id, settings, upload, task, method, used)"
+                    " VALUES (?, ?, ?, ?, ?, ?)"
+                    " ON CONFLICT DO UPDATE SET used = excluded.used, settings = excluded.settings",
+                    (run, settings, upload, job.task, METHOD_VERSION, time.time()),
+                )
 
     def records(self, runs: Sequence[str]) -> list[RunRecord]:
         """Of those that exist."""
@@ -102,6 +105,8 @@ class RunStore:
                 **nest("pipeline", prepared.pipeline.to_arrays()),
             },
         )
+        # An earlier method's run that starts over may have had more frames than it will get.
+        self._database.execute("DELETE FROM frames WHERE run = ?", run)
         self._add_frames(run, {0: scene} if scene else {})
 
     def keep_slice(self, run: str, result: SliceResult, progress: float, seconds: float) -> None:
@@ -146,9 +151,7 @@ class RunStore:
             )
 
     def runs_on(self, upload: str) -> list[str]:
-        rows = self._database.execute(
-            'SELECT id FROM runs WHERE instr(settings, \'"data":"\' || ?)', upload
-        )
+        rows = self._database.execute("SELECT id FROM runs WHERE upload = ?", upload)
         return [row["id"] for row in rows]
 
     def checkpoint(self, run: str) -> TrainingState | None:
@@ -168,11 +171,10 @@ class RunStore:
         )
         return b"".join(row["message"] for row in rows)
 
-    def setup(self, run: str) -> tuple[Pipeline, NDArray[np.bool_], NDArray[np.int32]]:
-        """A run's pipeline, which rows it held out, and their classes."""
+    def setup(self, run: str) -> Setup:
         with self._reading(run, "setup") as arrays:
             pipeline = Pipeline.from_arrays(unnest("pipeline", arrays))
-            return pipeline, arrays["is_held_out"], arrays["labels"]
+            return Setup(pipeline, arrays["is_held_out"], arrays["labels"])
 
     def latest_map(self, run: str) -> TrainedMap:
         with self._reading(run, "map") as arrays:
@@ -221,10 +223,15 @@ class RunStore:
         return self._folder / run / f"{part}.npz"
 
 
+@lru_cache(4096)  # Each change of a setting looks through the person's whole history.
+def _settings(stored: str) -> RunSettings:
+    return RunSettings.stored(json.loads(stored))
+
+
 def _record(row: dict[str, Any]) -> RunRecord:
     """A damaged record must not spoil the lists that it is in."""
     try:
-        settings = RunSettings.stored(json.loads(row["settings"]))
+        settings = _settings(row["settings"])
     except (ValueError, AttributeError):
         return RunRecord(row["id"], RunSettings(), row["task"], "failed", 0, 0, UNREADABLE)
     with suppress(ValueError):

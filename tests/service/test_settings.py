@@ -47,6 +47,8 @@ def run_id(**values):
 
 def test_spelling_out_the_defaults_gives_the_same_run():
     assert run_id() == run_id(kappa="0.50", grid="12x12", label="species", n0=20, sigma="1")
+    assert run_id() == run_id(held_out=0.2)
+    assert run_id(kappa=1) == Job(RunSettings().resolve(IRIS)).varied(kappa=1).id(IRIS)
     assert run_id(kappa=0) == run_id(kappa=-0.0)
 
 
@@ -55,6 +57,13 @@ def test_spelling_out_the_defaults_gives_the_same_run():
 )
 def test_any_change_gives_another_run(change):
     assert run_id(**change) != run_id()
+
+
+def test_a_changed_default_does_not_take_over_a_stored_run():
+    class NextRelease(RunSettings):
+        sigma: Annotated[float, SETTINGS["sigma"]] = 2.0
+
+    assert Job(NextRelease().resolve(IRIS)).id(IRIS) == run_id(sigma=2) != run_id()
 
 
 def test_the_short_form_reads_back_as_the_same_settings():
