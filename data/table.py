@@ -74,17 +74,14 @@ class _Saved(_Versioned):
 
 
 def save_table(table: Table, folder: Path) -> None:
-    """Write the table as Parquet and JSON. The JSON comes last, and marks a finished save."""
+    """Write the table as Parquet and JSON."""
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / _FACTS_FILE).unlink(missing_ok=True)
     _write(table.frame, folder / _ROWS_FILE)
     if table.thumbnails is not None:
         _write(pd.DataFrame({"png": table.thumbnails}), folder / _THUMBNAILS_FILE)
     facts = TableFacts(**{fact.name: getattr(table, fact.name) for fact in fields(TableFacts)})
-    draft = folder / f"{_FACTS_FILE}.part"
     saved = _Saved(version=_VERSION, facts=facts, has_thumbnails=table.thumbnails is not None)
-    draft.write_text(saved.model_dump_json(), encoding="utf-8")
-    draft.replace(folder / _FACTS_FILE)
+    (folder / _FACTS_FILE).write_text(saved.model_dump_json(), encoding="utf-8")
 
 
 def load_table(folder: Path) -> Table:

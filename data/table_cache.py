@@ -1,11 +1,10 @@
 """Tables that are slow to make, kept on disk."""
 
-import shutil
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from sta_explorer.data.drafts import drafting
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.table import Table, load_table, save_table
 
@@ -15,11 +14,6 @@ def cached_table(folder: Path, make: Callable[[], Table]) -> Table:
     with suppress(InputError):
         return load_table(folder)
     table = make()
-    with suppress(OSError):
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".draft-") as scratch:
-            draft = Path(scratch, folder.name)
-            save_table(table, draft)
-            shutil.rmtree(folder, ignore_errors=True)
-            draft.rename(folder)
+    with suppress(OSError), drafting(folder) as draft:
+        save_table(table, draft)
     return table

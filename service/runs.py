@@ -32,7 +32,6 @@ from sta_explorer.service.scheduling.workers import ONE_THREAD, LocalWorkers, Wo
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.database import Database
 from sta_explorer.service.state.disk_usage import DiskUsage
-from sta_explorer.service.state.folders import downloads_in
 from sta_explorer.service.state.history import History
 from sta_explorer.service.state.run_store import RunRecord, RunStore
 
@@ -70,7 +69,7 @@ class Runs:
         self.storage = DiskUsage(self._database, state_dir, quota)
         self.storage.remove_drafts()
         uploads = Uploads(self.storage)
-        self.datasets = datasets = Datasets(uploads, data_dir, downloads_in(state_dir))
+        self.datasets = datasets = Datasets(uploads, data_dir, state_dir)
         turns = Turns(store, claims, datasets, self.storage)
         self._scheduler = Scheduler(turns, workers or LocalWorkers(1))
         self._admission = Admission(store, self.storage, datasets, memory or usual_allowance())

@@ -132,7 +132,8 @@ class RunSettings(BaseModel):
         if self.grid is None or self.n_inf is None:
             raise ValueError("Resolve the settings against their data set first.")
         values = self.model_dump(include={field.name for field in fields(Recipe)})
-        return Recipe(**values | {"grid": Grid(*self.grid, self.hexagonal)})
+        values["grid"] = Grid(*self.grid, self.hexagonal)
+        return Recipe(**values)
 
     def spelt_out(self) -> dict[str, str]:
         """Every setting that has a value, as text."""

@@ -9,7 +9,6 @@ from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.sources import open_source
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.results.saved_map import SavedMap
-from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import train_here
 
 __all__ = ["InputError", "Result", "SavedMap", "load_map", "train"]
@@ -28,10 +27,10 @@ def train(
     `source` is a data set's name or a file. `reading` and `choices` say how to read a file and
     what its columns are for. `settings` are `label`, `kappa`, `grid`, `seed` and the rest.
     """
-    parsed = RunSettings.parse({**settings, "data": str(source)})
     layout = Layout.parse(reading or {}, choices or {})
-    opened = open_source(str(source), layout, parsed.label, Path(data_dir) if data_dir else None)
-    return train_here(opened.dataset, parsed)
+    folder = Path(data_dir) if data_dir else None
+    opened, resolved = open_source(str(source), layout, settings, folder)
+    return train_here(opened.dataset, resolved)
 
 
 def load_map(path: str | Path) -> SavedMap:

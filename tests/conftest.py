@@ -7,6 +7,14 @@ import pytest
 from servers import running_server
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _scratch_state(tmp_path_factory):
+    """Commands and Python cache pictures' features in the state folder: never in the real one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("STA_STATE_DIR", str(tmp_path_factory.mktemp("usual-state")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def server(tmp_path_factory, plants):
     data_dir = tmp_path_factory.mktemp("data")

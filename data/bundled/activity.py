@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from sta_core.imports import one_at_a_time
 from sta_explorer.data.cells import unique_names
+from sta_explorer.data.drafts import replacing
 from sta_explorer.data.errors import InputError, NeedsDownload
 
 FILE_NAME = "activity.npz"
@@ -71,15 +72,15 @@ def download_activity(data_dir: Path) -> Path:
         data_dir.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=data_dir, prefix=".download-") as scratch:
             fetched = fetch_openml(data_id=_OPENML_ID, data_home=scratch, as_frame=False)
-            draft = Path(scratch) / FILE_NAME
+        with replacing(data_dir / FILE_NAME) as file:
             np.savez_compressed(
-                draft,
+                file,
                 X=np.asarray(fetched.data, dtype=np.float32),
                 y=np.asarray(fetched.target).astype(np.int8) - 1,
                 feature_names=np.array(fetched.feature_names, dtype=str),
                 class_names=np.array(_CLASS_NAMES),
             )
-            return draft.replace(data_dir / FILE_NAME)
+        return data_dir / FILE_NAME
     except (OSError, ValueError, EOFError, HTTPException) as error:
         raise InputError(
             f"The activity data could not be downloaded from OpenML ({error}). "

@@ -12,19 +12,16 @@ from cachetools import LRUCache, cached
 from cachetools.keys import hashkey
 
 from sta_core.rows import Rows
-from sta_explorer.data.bundled.catalog import (
-    CATALOG,
-    download_activity,
-    load_dataset,
-    needs_download,
-)
+from sta_explorer.data.bundled.catalog import CATALOG, download_activity
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers import SUFFIXES, Table, is_picture_folder
 from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.inputs.sources import open_bundled
 from sta_explorer.service.inputs.uploads import MAP_SUFFIX, Uploads, is_upload
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.state.folders import downloads_in
 from sta_explorer.service.training.pipeline import Pipeline
 from sta_explorer.service.training.preparation import Prepared, preparation_key, prepare
 from sta_explorer.service.training.setup import Setup
@@ -39,10 +36,10 @@ Value = TypeVar("Value")
 
 
 class Datasets:
-    def __init__(self, uploads: Uploads, data_dir: Path | None, download_dir: Path) -> None:
+    def __init__(self, uploads: Uploads, data_dir: Path | None, state_dir: Path) -> None:
         self.uploads = uploads
         self._data_dir = data_dir.resolve() if data_dir else None
-        self._download_dir = download_dir
+        self._state_dir = state_dir
         self._dataset = _once(self._load, TABLE_CACHE_BYTES, lambda d: _size(d.table))
         self._table = _once(uploads.table, TABLE_CACHE_BYTES, lambda t: _size(t.frame))
         self._prepared = _once(self._prepare, CACHE_BYTES, lambda p: p.data.nbytes, _prepared_key)
@@ -115,7 +112,7 @@ class Datasets:
         return sorted(islice(filter(self._file, names), MOST_LISTED_FILES))
 
     def download_activity(self) -> None:
-        download_activity(self._download_dir)
+        download_activity(downloads_in(self._state_dir))
 
     def _prepare(self, dataset: Dataset, settings: RunSettings, stored: Setup | None) -> Prepared:
         prepared = stored.restore(dataset) if stored else prepare(dataset, settings)
@@ -143,10 +140,7 @@ class Datasets:
 
     def _load(self, data: str) -> Dataset:
         if not is_upload(data):
-            is_elsewhere = needs_download(data, self._data_dir)
-            return load_dataset(
-                data, self._download_dir if is_elsewhere else self._data_dir, self._download_dir
-            )
+            return open_bundled(data, self._data_dir, self._state_dir)
         upload, layout = self.uploads.find(data)
         if upload.is_map:
             raise InputError(f"{upload.file_name} is a saved map. Apply it on the Data page.")

@@ -1,41 +1,66 @@
-"""A SOURCE outside the server: a data set's name, or a file."""
+"""Opening a SOURCE, a data set's name or a file, for the command line and Python."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from sta_explorer.data.bundled.catalog import CATALOG, load_dataset, needs_download
+from sta_explorer.data.bundled.catalog import (
+    CATALOG,
+    download_activity,
+    load_dataset,
+    needs_download,
+)
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers import read_table
 from sta_explorer.service.inputs.layouts import Layout
-from sta_explorer.service.state.folders import DEFAULT_STATE_DIR, downloads_in
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.state.folders import downloads_in, usual_state_dir
 
 
 @dataclass(frozen=True)
 class Opened:
     dataset: Dataset
-    layout: Layout | None = None
-    """`None` for a data set of the catalog."""
     notes: tuple[str, ...] = ()
 
 
-def open_source(source: str, layout: Layout, label: str | None, data_dir: Path | None) -> Opened:
-    if source in CATALOG:
-        if layout != Layout():
-            raise InputError(f"Options for reading a file do not apply to the data set {source}.")
-        own = downloads_in(DEFAULT_STATE_DIR)
-        return Opened(
-            load_dataset(source, own if needs_download(source, data_dir) else data_dir, own)
-        )
-    path = find_file(source, data_dir)
-    table = read_table(path, layout.reading)
-    dataset = layout.dataset(table, path.name)
-    if (labelled := layout.with_label(label, dataset)) != layout:
-        layout, dataset = labelled, labelled.dataset(table, path.name)
-    return Opened(dataset, layout, table.notes)
+def open_source(
+    source: str,
+    layout: Layout,
+    values: Mapping[str, object],
+    data_dir: Path | None = None,
+    *,
+    download: bool = False,
+) -> tuple[Opened, RunSettings]:
+    """The data, and the settings in `values` resolved against it."""
+    settings = RunSettings.parse({**values, "data": source})
+    notes: tuple[str, ...] = ()
+    if source not in CATALOG:
+        path = _find_file(source, data_dir)
+        table = read_table(path, layout.reading)
+        dataset, notes = layout.dataset(table, path.name), table.notes
+        if (labelled := layout.with_label(settings.label, dataset)) != layout:
+            dataset = labelled.dataset(table, path.name)
+    elif layout != Layout():
+        raise InputError(f"Options for reading a file do not apply to the data set {source}.")
+    else:
+        dataset = open_bundled(source, data_dir, usual_state_dir(), download=download)
+    dataset = settings.chosen_from(dataset)
+    return Opened(dataset, notes), settings.resolve(dataset)
 
 
-def find_file(source: str, data_dir: Path | None) -> Path:
+def open_bundled(
+    name: str, data_dir: Path | None, state_dir: Path, *, download: bool = False
+) -> Dataset:
+    """What is not in the package is looked for in the data folder, then among the downloads."""
+    downloads = downloads_in(state_dir)
+    folder = downloads if needs_download(name, data_dir) else data_dir
+    if download and needs_download(name, folder):
+        download_activity(downloads)
+    return load_dataset(name, folder, downloads)
+
+
+def _find_file(source: str, data_dir: Path | None) -> Path:
     for path in (Path(source), (data_dir or Path()) / source):
         if path.exists():
             return path

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from sta_explorer.data import limits
+from sta_explorer.data.drafts import drafting, replacing
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers import (
     Reading,
@@ -26,7 +27,7 @@ from sta_explorer.data.readers import (
 from sta_explorer.service.errors import NotFoundError
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.settings import digest
-from sta_explorer.service.state.array_files import folder_size, replacing
+from sta_explorer.service.state.array_files import folder_size
 from sta_explorer.service.state.disk_usage import DiskUsage
 from sta_explorer.service.state.sizes import as_size
 
@@ -153,13 +154,9 @@ class Uploads:
         if stored.exists():
             return load_table(stored)
         table = read_table(self.path(upload), reading, metadata_dir=folder)
-        draft = stored.with_suffix(".draft")
-        try:
+        with drafting(stored) as draft:
             save_table(table, draft)
             self._storage.require(folder_size(draft))
-            draft.rename(stored)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
         self._measure(upload)
         return table
 

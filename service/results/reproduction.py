@@ -52,7 +52,7 @@ def _portable(layout: Layout) -> Layout:
 
 def _layout_options(layout: Layout, dataset: Dataset) -> Iterator[str]:
     for name, value in layout.reading.model_dump(exclude_defaults=True).items():
-        yield f"--{name}={value}" if name != "header" else "--header" if value else "--no-header"
+        yield from _reading_option(name.replace("_", "-"), value)
     choices = layout.choices
     if choices.labels is not None:
         yield "--no-guessed-label"
@@ -64,7 +64,13 @@ def _layout_options(layout: Layout, dataset: Dataset) -> Iterator[str]:
     for column, is_missing in choices.na_is_missing.items():
         yield f"--na={column}={'missing' if is_missing else 'value'}"
     if choices.group is not None:
-        yield f"--group={choices.group}"
+        yield f"--group={choices.group}" if choices.group else "--no-group"
+
+
+def _reading_option(name: str, value: object) -> list[str]:
+    if isinstance(value, bool):
+        return [f"--{name}" if value else f"--no-{name}"]
+    return [f"--{name}={one}" for one in (value if isinstance(value, tuple) else [value])]
 
 
 def _edges(edges: list[float]) -> str:

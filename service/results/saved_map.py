@@ -16,10 +16,11 @@ import pandas as pd
 from sta_core.arrays import Arrays, Ints, nest, unnest
 from sta_core.trained_map import Placement, TrainedMap
 from sta_explorer.data import limits
+from sta_explorer.data.drafts import replacing
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers import read_table
 from sta_explorer.data.table import Table
-from sta_explorer.service.state.array_files import json_array, json_value, read_arrays, replacing
+from sta_explorer.service.state.array_files import json_array, json_value, read_arrays
 from sta_explorer.service.training.pipeline import Pipeline
 
 FORMAT = "sta-explorer map"

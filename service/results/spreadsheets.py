@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sta_explorer.data.drafts import replacing
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.state.array_files import replacing
 
 CSV_CHUNK_CELLS = 500_000
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELLS, EXCEL_TEXT = 1_048_575, 16_384, 3_000_000, 32_767

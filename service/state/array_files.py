@@ -1,10 +1,8 @@
 """Files of named arrays and JSON, never pickles, that appear whole or not at all."""
 
 import json
-import os
-import secrets
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, Any
@@ -14,23 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sta_core.arrays import Arrays
+from sta_explorer.data.drafts import replacing
 
 DAMAGE = (BadZipFile, EOFError, KeyError, NotImplementedError, TokenError, TypeError, ValueError)
 """What reading a spoilt file of arrays can raise."""
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file that takes `path`'s place only once it is written to the end."""
-    draft = path.with_name(f".{secrets.token_hex(8)}.draft")
-    try:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:

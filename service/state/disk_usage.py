@@ -2,12 +2,12 @@
 
 import logging
 import shutil
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from sta_core.recipe import METHOD_VERSION
+from sta_explorer.data.drafts import DRAFTS, discard
 from sta_explorer.service.errors import NoRoomError, NotFoundError
 from sta_explorer.service.state.database import Database
 from sta_explorer.service.state.sizes import as_size
@@ -95,17 +95,10 @@ class DiskUsage:
 
     def remove_drafts(self) -> None:
         """What a crash left half written. For a server that is starting."""
-        for draft in self._drafts():
-            if draft.is_dir():
-                shutil.rmtree(draft, ignore_errors=True)
-            else:
-                draft.unlink()
-
-    def _drafts(self) -> Iterator[Path]:
-        for run in self._runs("status != 'done'"):
-            yield from (self.folder / "runs" / run["id"]).glob(".*.draft")
-        yield from self.folder.glob("uploads/*/*/.*.draft")
-        yield from self.folder.glob("uploads/*/tables/*.draft")
+        unfinished = [f"runs/{run['id']}" for run in self._runs("status != 'done'")]
+        for place in ("uploads/*/*", *unfinished):
+            for draft in list(self.folder.glob(f"{place}/{DRAFTS}")):
+                discard(draft)
 
     def _runs(self, which: str, *values: object) -> list[Any]:
         sql = f"SELECT id, size FROM runs WHERE {which} ORDER BY used"

@@ -1,11 +1,14 @@
 """Where things are, on disk and on the network. Light, as the command line imports it."""
 
 import ipaddress
+import os
 from pathlib import Path
 
 from platformdirs import user_state_path
 
-DEFAULT_STATE_DIR = user_state_path("sta-explorer", appauthor=False)
+
+def usual_state_dir() -> Path:
+    return Path(os.environ.get("STA_STATE_DIR") or user_state_path("sta-explorer", appauthor=False))
 
 
 def downloads_in(state_dir: Path) -> Path:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from sta_explorer.cli.common import OUTPUT, json_option, print_json, refuse_overwriting
-from sta_explorer.cli.source import reading_options, take_reading
+from sta_explorer.cli.source import reading_options, take_layout
 
 
 @click.command()
@@ -23,7 +23,7 @@ def apply(map_file: Path, table: Path, out: Path | None, as_json: bool, **option
     from sta_explorer.service.results.spreadsheets import csv_chunks, write_table
 
     refuse_overwriting([map_file, table], out)
-    rows = SavedMap.load(map_file).apply(read_table(table, take_reading(options)))
+    rows = SavedMap.load(map_file).apply(read_table(table, take_layout(options, {}).reading))
     unfamiliar = int(rows["unfamiliar"].sum())
     if out:
         write_table(rows, out)

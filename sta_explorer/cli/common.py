@@ -12,7 +12,7 @@ import click
 
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.progress import reporting_to
-from sta_explorer.service.state.folders import DEFAULT_STATE_DIR
+from sta_explorer.service.state.folders import usual_state_dir
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -23,8 +23,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 state_dir_option = click.option(
     "--state-dir",
     type=FOLDER,
-    default=DEFAULT_STATE_DIR,
-    envvar="STA_STATE_DIR",
+    default=usual_state_dir,
+    show_default="STA_STATE_DIR, or your user state folder",
     help="Where the server keeps runs and uploads.",
 )
 data_dir_option = click.option(

@@ -1,29 +1,18 @@
 """SOURCE, and the options that say how to read a file and what its columns are for."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from sta_explorer.cli.common import Command, data_dir_option
+from sta_explorer.cli.common import Command, data_dir_option, late_options
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.state.folders import DEFAULT_STATE_DIR, downloads_in
 
 if TYPE_CHECKING:
-    from sta_explorer.data.readers import Reading
+    from sta_explorer.service.inputs.layouts import Layout
     from sta_explorer.service.inputs.sources import Opened
     from sta_explorer.service.settings import RunSettings
 
-READING = {
-    "--sheet": "The sheet of a spreadsheet.",
-    "--metadata": "The file that describes a file of vectors.",
-    "--separator": "The character between fields.",
-    "--decimal": "The decimal mark: . or ,",
-    "--encoding": "The text encoding, such as cp1252.",
-    "--header/--no-header": "Whether the table has a row of names.",
-}
 BY_COLUMN = {
     "--role": "COLUMN=feature, label, shown or ignored.",
     "--type": "COLUMN=number, category, text or date.",
@@ -32,8 +21,18 @@ BY_COLUMN = {
 }
 
 
-def reading_options(command: Command) -> Command:
-    return _with(command, [click.option(n, default=None, help=t) for n, t in READING.items()])
+@late_options
+def reading_options() -> Iterator[click.Option]:
+    from sta_explorer.data.readers import Reading
+
+    for name, field in Reading.model_fields.items():
+        flag, text = f"--{name.replace('_', '-')}", field.description
+        if bool in get_args(field.annotation):
+            yield click.Option([f"{flag}/--no-{flag[2:]}"], default=None, help=text)
+        elif field.default == ():
+            yield click.Option([flag], multiple=True, metavar="VALUE", help=f"{text} Repeatable.")
+        else:
+            yield click.Option([flag], metavar="VALUE", help=text)
 
 
 def source_options(command: Command) -> Command:
@@ -42,38 +41,32 @@ def source_options(command: Command) -> Command:
         *(click.option(name, multiple=True, help=text) for name, text in BY_COLUMN.items()),
         click.option("--no-guessed-label", is_flag=True, help="Use only labels that you name."),
         click.option("--group", help="Hold out whole groups of this column, such as subjects."),
+        click.option("--no-group", is_flag=True, help="Hold out single rows, guessing no group."),
         click.option("--download", is_flag=True, help="Fetch the activity data if it is absent."),
         data_dir_option,
     ]
     return _with(reading_options(command), options)
 
 
-def take_reading(options: dict[str, Any]) -> "Reading":
+def take_layout(options: dict[str, Any], choices: dict[str, Any]) -> "Layout":
     from sta_explorer.data.readers import Reading
+    from sta_explorer.service.inputs.layouts import Layout
 
-    return Reading(**{name: options.pop(name) for name in Reading.model_fields if name in options})
+    return Layout.parse({name: options.pop(name) for name in Reading.model_fields}, choices)
 
 
 def open_with_settings(options: dict[str, Any]) -> tuple["Opened", "RunSettings"]:
     """Open SOURCE. The options that are not about the file are the run's settings."""
-    from sta_explorer.data.bundled.catalog import download_activity, needs_download
-    from sta_explorer.service.inputs.layouts import Layout
     from sta_explorer.service.inputs.sources import open_source
-    from sta_explorer.service.settings import RunSettings
 
-    layout = Layout.parse(take_reading(options).model_dump(), _take_choices(options))
-    source, data_dir = options.pop("source"), options.pop("data_dir")
-    folders: tuple[Path | None, Path] = data_dir, downloads_in(DEFAULT_STATE_DIR)
-    if options.pop("download") and all(needs_download(source, folder) for folder in folders):
-        download_activity(folders[1])
-    settings = RunSettings.parse({"data": source, **options})
-    opened = open_source(source, layout, settings.label, data_dir)
-    opened = replace(opened, dataset=settings.chosen_from(opened.dataset))
-    return opened, settings.resolve(opened.dataset)
+    layout = take_layout(options, _take_choices(options))
+    source, data_dir, download = map(options.pop, ("source", "data_dir", "download"))
+    return open_source(source, layout, options, data_dir, download=download)
 
 
 def _take_choices(options: dict[str, Any]) -> dict[str, Any]:
     roles, kinds, bands, words = (_pairs(n, options.pop(n[2:])) for n in BY_COLUMN)
+    group = options.pop("group")
     labels = [column for column, role in roles.items() if role == "label"]
     return {
         "labels": labels if options.pop("no_guessed_label") or labels else None,
@@ -81,7 +74,7 @@ def _take_choices(options: dict[str, Any]) -> dict[str, Any]:
         "kinds": kinds,
         "bands": {c: v[3:].split(",") if v.startswith("at:") else v for c, v in bands.items()},
         "na_is_missing": {c: {"missing": True, "value": False}.get(v) for c, v in words.items()},
-        "group": options.pop("group"),
+        "group": False if options.pop("no_group") else group,
     }
 
 

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from flask import Flask, Response, abort, g, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
 
-from sta_explorer.service.state.array_files import replacing
+from sta_explorer.data.drafts import replacing
 from sta_explorer.service.state.folders import is_loopback
 
 PERSON_COOKIE = "sta_person"

@@ -126,7 +126,7 @@ def test_the_confusion_matrix_agrees_with_the_measures(trained):
 
 def test_the_command_and_the_python_lines_reproduce_a_run(plants, monkeypatch):
     monkeypatch.chdir(plants.parent)
-    reading = {"decimal": ".", "header": True}
+    reading = {"decimal": ".", "header": True, "samples_in": "rows", "missing": ["-1", "soil=sand"]}
     choices = {
         "labels": ["yield", "class"],
         "roles": {"soil": "ignored"},

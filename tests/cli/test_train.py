@@ -38,3 +38,16 @@ def test_bad_input_exits_2_with_one_line(arguments, message):
     assert result.exit_code == 2
     assert message in result.stderr
     assert len(result.stderr.splitlines()) == 1
+
+
+def test_downloads_are_looked_for_in_the_state_folder_that_is_set(tmp_path, monkeypatch):
+    monkeypatch.setenv("STA_STATE_DIR", str(tmp_path))
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "activity.npz").write_text("cut short")
+    assert f"{tmp_path / 'data' / 'activity.npz'} is not" in sta("inspect", "activity").output
+
+
+def test_a_bad_reading_option_is_named(plants):
+    result = sta("inspect", plants, "--samples-in", "cells")
+    assert result.exit_code == 2
+    assert "'rows' or 'columns'" in result.output

@@ -85,7 +85,7 @@ def test_the_memory_estimate_covers_a_real_run(tmp_path):
     random = np.random.default_rng(0)
     table = pd.DataFrame({f"c{n}": random.integers(40, size=60_000) for n in range(12)})
     table.astype(str).radd("level ").astype("category").to_parquet(path := tmp_path / "a.parquet")
-    dataset = open_source(str(path), Layout(), None, None).dataset
+    dataset = open_source(str(path), Layout(), {})[0].dataset
     settings = RunSettings(epochs=0.05).resolve(dataset)
     tracemalloc.start()
     train_here(dataset, settings)
