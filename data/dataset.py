@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_explorer.data.cells import as_numbers, cell_text, distinct_texts, listing
+from sta_explorer.data.columns.groups import row_groups
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures.names import FEATURE_NAMES
 
@@ -32,6 +33,27 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
+class Rules:
+    """Which guesses apply. A stored table keeps those that it was first read under."""
+
+    edition: int = 2
+
+    @property
+    def splits_by_groups(self) -> bool:
+        """Guessed groups and identical rows stay on one side, and named groups go by class."""
+        return self.edition >= 2
+
+    @property
+    def looks_across_columns(self) -> bool:
+        """Vectors are blocks, and the other columns decide whether `Y` or `donor` is a label."""
+        return self.edition >= 2
+
+    @property
+    def merges_spellings(self) -> bool:
+        return self.edition >= 2
+
+
+@dataclass(frozen=True)
 class Column:
     name: str
     kind: Kind
@@ -41,6 +63,8 @@ class Column:
     # Words of the file, such as "NA", that were taken as missing, and those kept as values.
     missing_words: tuple[str, ...] = ()
     kept_words: tuple[str, ...] = ()
+    # Values such as "-9999" that were taken as missing.
+    missing_codes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -86,11 +110,18 @@ class Dataset:
     description: str = ""
     credit: str = ""
     own_test_rows: NDArray[np.bool_] | None = None
+    # The column whose groups are held out whole.
     group: str | None = None
+    # A column that only the verdict goes by, because older rules keep it out of the split.
+    unsplit_group: str | None = None
+    rules: Rules = field(default_factory=Rules)
+    notes: tuple[str, ...] = ()
     image_shape: tuple[int, int] | None = None
     paper: PaperSettings | None = None
     # The numeric features are coordinates of one space, as in an embedding.
     shared_scale: bool = False
+    # Columns that are one vector among other features, by the vector's name.
+    blocks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # The label that balances the held-out rows, where that is not the default one.
     stratify_by: str | None = None
     # Of pictures: a small PNG for each row, and the column that describes each in words.
@@ -130,6 +161,16 @@ class Dataset:
         values = self.table[chosen.column]
         codes, names = _bands(values, chosen.edges) if chosen.edges else distinct_texts(values)
         return Classes(tuple(names), codes.astype(np.int32))
+
+    @cached_property
+    def groups(self) -> NDArray[np.intp]:
+        """A number for each row, shared within a group and among copies, under every label."""
+        if self.chosen_from is not None:
+            return self.chosen_from.groups
+        labels = {label.column for label in self.labels}
+        features = [name for name in self.features(None) if name not in labels]
+        named = self.group or self.unsplit_group
+        return row_groups(self.table[features], None if named is None else self.table[named])
 
     @cached_property
     def feature_choices(self) -> tuple[str, ...]:
@@ -177,6 +218,9 @@ class Dataset:
             [(label.name, label.column, label.edges) for label in self.labels],
             [self.group, self.image_shape, self.shared_scale, self.stratify_by],
         ]
+        if self.rules.edition > 1:  # The runs of a table stored before then keep their ids.
+            codes = [column.missing_codes for column in self.columns]
+            layout.append([self.rules.edition, dict(self.blocks), codes])
         digest = hashlib.sha256(json.dumps(layout).encode())
         if self.own_test_rows is not None:
             digest.update(self.own_test_rows.tobytes())

@@ -21,6 +21,8 @@ class Rows:
         labels: int32 (n,): class numbers, or `UNLABELLED`.
         n_classes: how many classes there are, whether or not these rows show them all.
         n_features: how many scaled features there were before the projection.
+        groups: (n,): a number shared by rows that are one piece of evidence, such as a patient's
+            or copies of one row. A split keeps them together. None means that each is alone.
     """
 
     values: Floats
@@ -28,6 +30,7 @@ class Rows:
     labels: Ints
     n_classes: int
     n_features: int
+    groups: Ints | None = None
 
     def __post_init__(self) -> None:
         if self.values.ndim != 2:
@@ -70,6 +73,7 @@ class Rows:
             values=self.values[index],
             residual=self.residual[index],
             labels=self.labels[index],
+            groups=None if self.groups is None else self.groups[index],
         )
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
@@ -79,9 +83,10 @@ class Rows:
             "labels": self.labels,
             "n_classes": np.array(self.n_classes),
             "n_features": np.array(self.n_features),
+            **({} if self.groups is None else {"groups": self.groups}),
         }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         counts = int(arrays["n_classes"]), int(arrays["n_features"])
-        return cls(arrays["values"], arrays["residual"], arrays["labels"], *counts)
+        return cls(arrays["values"], arrays["residual"], arrays["labels"], *counts, arrays.get("groups"))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from sta_core.imports import one_at_a_time
 from sta_explorer.data.bundled.activity import download_activity, has_activity, read_activity
+from sta_explorer.data.bundled.activity_subjects import uci_subjects
 from sta_explorer.data.cells import listing
 from sta_explorer.data.columns.roles import Choices, build_dataset
 from sta_explorer.data.dataset import Column, Dataset, Kind, Label, PaperSettings, Role
@@ -166,6 +167,9 @@ def _mnist(_: Path | None) -> Dataset:
 
 def _activity(data_dir: Path | None) -> Dataset:
     table, test_rows = read_activity(data_dir)
+    if "subject" not in table and (known := uci_subjects(table["activity"].cat.codes.to_numpy())):
+        table["subject"] = known[0]
+        test_rows = known[1] if test_rows is None else test_rows
     return _dataset(
         table,
         [Label("activity", "activity")],

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from sta_explorer.data.dataset import Kind, Role
+from sta_explorer.data.dataset import Kind, Role, Rules
 from sta_explorer.data.features.encodings import MAX_LEVELS
 from sta_explorer.data.features.words import terms_of, texts_of
 from sta_explorer.data.limits import MAX_CLASSES
@@ -18,7 +18,7 @@ _DAY = (
 _TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AaPp][Mm]|Z|UTC|[+-]\d\d:?\d\d)?"
 _DATE = rf"(?:{_DAY})(?:[T ]{_TIME})?|{_TIME}"
 
-# These match a column's name as lower-case words: "PassengerId" is "passenger id".
+# These match `name_words`.
 _THING = r"(sample|case|row|record|serial|patient|subject|order|customer|account|invoice|phone)"
 _ID_NAME = re.compile(
     rf"(.* )?(id|uuid|guid)|id .*|({_THING} ?)?(id|no|nr|#)|{_THING} (number|num|code)"
@@ -32,6 +32,7 @@ _LABEL_NAMES = (
     re.compile(r"species|outcome|diagnosis|category|variety|type|group|cluster"),
 )
 _FEWEST_ROWS_TO_COUNT = 5
+_MOST_CODED_CLASSES = 10
 _TEXTS_PROBED = 200
 
 
@@ -57,7 +58,7 @@ def guess_role(name: str, values: pd.Series, kind: Kind, missing: int) -> tuple[
     known = values.dropna() if missing else values
     if len(values) > 1 and _is_constant(known):
         return Role.ignored, "Has only one value"
-    if reason := _why_only_shown(_words(name), known, kind):
+    if reason := _why_only_shown(name_words(name), known, kind):
         return Role.shown, reason
     if missing > 0.8 * len(values):
         return Role.shown, f"Missing in {missing / len(values):.0%} of rows"
@@ -66,9 +67,9 @@ def guess_role(name: str, values: pd.Series, kind: Kind, missing: int) -> tuple[
     return Role.feature, f"A category with {known.nunique()} values"
 
 
-def label_by_name(columns: dict[str, pd.Series]) -> str | None:
+def label_by_name(columns: dict[str, pd.Series], rules: Rules) -> str | None:
     """The column whose name says that it is the label, if its values can be one."""
-    words = {name: _words(name) for name in columns}
+    words = {name: name_words(name) for name in columns}
     for rank, pattern in enumerate(_LABEL_NAMES):
         for name in (name for name in columns if pattern.fullmatch(words[name])):
             values = columns[name]
@@ -76,11 +77,23 @@ def label_by_name(columns: dict[str, pd.Series]) -> str | None:
             is_numeric = pd.api.types.is_numeric_dtype(values.dtype)
             if is_numeric and words[name] == "y" and "x" in words.values():
                 continue  # a coordinate
+            if is_numeric and rules.looks_across_columns and _is_measured_y(name, values, words):
+                continue
             if 2 <= distinct <= MAX_CLASSES and distinct < values.count():
                 return name
             if is_numeric and rank == 0 and distinct >= 2:
                 return name
     return None
+
+
+def _is_measured_y(name: str, values: pd.Series, words: dict[str, str]) -> bool:
+    """Y may be yttrium, yellow or a height. It is a target beside X1, and y is unless outranked."""
+    if words[name] != "y" or values.nunique() <= _MOST_CODED_CLASSES and not (values % 1).any():
+        return False
+    is_counted = values.min() in (0, 1) and values.max() - values.min() + 1 == values.nunique()
+    if is_counted or "x1" in words.values():
+        return False
+    return name.isupper() or any(is_label_name(other) for other in words if other != name)
 
 
 def label_by_place(categories: dict[str, pd.Series], last: str) -> tuple[str, str] | None:
@@ -111,10 +124,11 @@ def _shared_words_a_row(values: pd.Series) -> float:
 
 
 def is_label_name(name: str) -> bool:
-    return any(pattern.fullmatch(_words(name)) for pattern in _LABEL_NAMES)
+    return any(pattern.fullmatch(name_words(name)) for pattern in _LABEL_NAMES)
 
 
-def _words(name: str) -> str:
+def name_words(name: str) -> str:
+    """A column's name as lower-case words: "PassengerId" is "passenger id"."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
 

@@ -1,6 +1,7 @@
 """From a table that was read, and what the user changed, to a data set."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, FiniteFloat
 
 from sta_explorer.data.cells import as_numbers, as_seconds, counted, find_column, listing
+from sta_explorer.data.columns.group_guess import guess_group, is_individual
 from sta_explorer.data.columns.guesses import (
     guess_kind,
     guess_role,
@@ -16,14 +18,16 @@ from sta_explorer.data.columns.guesses import (
     wordiest,
 )
 from sta_explorer.data.columns.labels import make_label
-from sta_explorer.data.columns.values import as_kind, doubtful_spellings, means_missing
-from sta_explorer.data.dataset import Column, Dataset, Kind, Role
+from sta_explorer.data.columns.shapes import long_form_note, one_spelling, vectors_by_name
+from sta_explorer.data.columns.values import as_kind, doubtful_spellings, means_missing, without_codes
+from sta_explorer.data.dataset import Column, Dataset, Kind, Role, Rules
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.limits import MAX_CLASSES
 from sta_explorer.data.table import Table
 
 _CHOSEN = "Your choice"
 _DECLARED = "Declared in the file"
+_HELD_OUT_BY = "Rows are held out by this column"
 _ONLY_TEXT = "Free text, and the table has no other feature"
 
 
@@ -38,10 +42,10 @@ class Choices(BaseModel):
     labels: list[str] | None = None
     # How many bands of about equal size, or their edges.
     bands: dict[str, int | list[FiniteFloat]] = {}
-    group: str | None = None
+    # The column whose groups are held out whole. None guesses it; False holds out single rows.
+    group: str | Literal[False] | None = None
     # Whether "NA", "None" and the like mean "missing" in a column of words.
     na_is_missing: dict[str, bool] = {}
-    shared_scale: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class _Typed:
     kind: Kind
     missing_words: tuple[str, ...]
     kept_words: tuple[str, ...] = ()
+    note: str | None = None
 
 
 def build_dataset(table: Table, choices: Choices | None = None, title: str = "Table") -> Dataset:
@@ -58,26 +63,59 @@ def build_dataset(table: Table, choices: Choices | None = None, title: str = "Ta
     columns = {name: _guessed(name, column, table) for name, column in typed.items()}
     columns, labels = _assigned_with_text(table, choices, typed, columns)
 
-    described = tuple(_finished(columns[name], typed[name]) for name in columns)
+    described = tuple(_finished(columns[name], typed[name], table) for name in columns)
     pixels = [column for column in described if column.role is Role.feature]
     is_image = table.image_shape is not None and len(pixels) == np.prod(table.image_shape)
     is_image = is_image and all(column.kind is Kind.number for column in pixels)
-    return Dataset(
+    values = {name: column.values for name, column in typed.items()}
+    notes = [typed[c.name].note for c in described if c.role in (Role.feature, Role.label)]
+    dataset = Dataset(
         title=title,
         description=f"{counted(len(table.frame), 'row')} and {counted(len(columns), 'column')}.",
-        table=pd.DataFrame({name: column.values for name, column in typed.items()}, copy=False),
+        table=pd.DataFrame(values, copy=False),
         columns=described,
         labels=tuple(
             make_label(name, typed[name].values, typed[name].kind, choices.bands.get(name))
             for name in labels
         ),
         own_test_rows=None if choices.group else _own_test_rows(table),
-        group=choices.group,
+        group=choices.group or None,
+        rules=Rules(table.rules),
+        notes=tuple(filter(None, [*notes, long_form_note(described, values)])),
         image_shape=table.image_shape if is_image else None,
-        shared_scale=table.shared_scale if choices.shared_scale is None else choices.shared_scale,
+        shared_scale=table.shared_scale,
+        blocks=_blocks(table, described),
         thumbnails=table.thumbnails,
         keywords_column=table.keywords_column,
     )
+    return _with_guessed_group(dataset, table, choices) if choices.group is None else dataset
+
+
+def _with_guessed_group(dataset: Dataset, table: Table, choices: Choices) -> Dataset:
+    only_feature = features[0] if len(features := dataset.features(None)) == 1 else None
+    candidates = {
+        column.name: dataset.table[column.name]
+        for column in dataset.columns
+        if column.role is not Role.label and column.kind is not Kind.date
+        if column.name != only_feature
+    }
+    found = guess_group(candidates, dataset.classes(dataset.default_label).codes, table.roles)
+    if found is None:
+        return dataset
+    name, why = found
+    if not dataset.rules.splits_by_groups:
+        return replace(dataset, unsplit_group=name)
+    role, reason = choices.roles.get(name, Role.shown), f"{_HELD_OUT_BY}, which {why}"
+    columns = (replace(c, role=role, reason=reason) if c.name == name else c for c in dataset.columns)
+    return replace(dataset, group=name, columns=tuple(columns))
+
+
+def _blocks(table: Table, columns: tuple[Column, ...]) -> dict[str, tuple[str, ...]]:
+    if not Rules(table.rules).looks_across_columns:
+        return {}
+    declared = {name for names in table.blocks.values() for name in names}
+    others = [c.name for c in columns if c.kind is Kind.number and c.name not in declared]
+    return vectors_by_name(others) | table.blocks
 
 
 def _assigned_with_text(
@@ -110,8 +148,8 @@ def _assigned(
         # A class among the features would draw itself on the map.
         if is_evident or not labels:
             overrides[name] = (Role.shown, f"{reason}, so it is kept out of the features")
-    if choices.group is not None:
-        overrides[choices.group] = (Role.shown, "Rows are held out by this column")
+    if choices.group:
+        overrides[choices.group] = (Role.shown, _HELD_OUT_BY)
     overrides |= {name: (role, _CHOSEN) for name, role in choices.roles.items()}
     overrides |= {name: (Role.label, reason) for name, reason in labels.items()}
     changed = {
@@ -135,12 +173,12 @@ def _with_exact_names(choices: Choices, names: list[str]) -> Choices:
         for field in by_column
     }
     update["labels"] = None if choices.labels is None else [exact(n) for n in choices.labels]
-    update["group"] = None if choices.group is None else exact(choices.group)
+    update["group"] = exact(choices.group) if choices.group else choices.group
     return choices.model_copy(update=update)
 
 
 def _typed(name: str, table: Table, choices: Choices) -> _Typed:
-    values = table.frame[name]
+    values = without_codes(table.frame[name], table.missing_codes.get(name, ()))
     kind = choices.kinds.get(name) or table.kinds.get(name)
     if kind is Kind.number:
         return _as_numbers(values)
@@ -153,7 +191,10 @@ def _typed(name: str, table: Table, choices: Choices) -> _Typed:
         values = values.mask(values.isin(missing))
     kept = tuple(spelling for spelling in doubtful if spelling not in missing)
     kind = kind or guess_kind(values)
-    return _Typed(as_kind(values, kind).rename(name), kind, tuple(missing), kept)
+    values, note = as_kind(values, kind).rename(name), None
+    if kind is Kind.category and name not in choices.kinds and Rules(table.rules).merges_spellings:
+        values, note = one_spelling(values)
+    return _Typed(values, kind, tuple(missing), kept, note)
 
 
 def _as_numbers(values: pd.Series) -> _Typed:
@@ -195,7 +236,8 @@ def _guessed_labels(
     features = {name for name, column in columns.items() if column.role is Role.feature}
     # A label needs some other feature, which may be one that the user chose, such as a text.
     with_chosen = features | {name for name, role in choices.roles.items() if role is Role.feature}
-    named = label_by_name(usable)
+    rules = Rules(table.rules)
+    named = label_by_name(usable, rules)
     if named is not None and with_chosen - {named}:
         return {named: ("Named like a label", True)}
     categories = {
@@ -205,6 +247,12 @@ def _guessed_labels(
         and (name in features or name in table.roles)
         and name not in (table.test_column, *choices.kinds)
     }
+    if rules.looks_across_columns:  # A donor beside a treatment is its group, and no rival.
+        categories = {
+            name: values
+            for name, values in categories.items()
+            if len(categories) == 1 or not is_individual(name, values)
+        }
     placed = label_by_place(categories, last=list(usable)[-1]) if categories else None
     if placed is None or not with_chosen - {placed[0]}:
         return {}
@@ -222,7 +270,7 @@ def _chosen_labels(choices: Choices, guessed: dict[str, tuple[str, bool]]) -> di
     return labels | {name: _CHOSEN for name, role in choices.roles.items() if role is Role.label}
 
 
-def _finished(column: Column, typed: _Typed) -> Column:
+def _finished(column: Column, typed: _Typed, table: Table) -> Column:
     if column.role is Role.feature and column.kind is Kind.date:
         as_seconds(typed.values)  # refuses ambiguous dates now, rather than when a run starts
     reasons = [column.reason]
@@ -235,6 +283,7 @@ def _finished(column: Column, typed: _Typed) -> Column:
         reason="; ".join(reasons),
         missing_words=typed.missing_words,
         kept_words=typed.kept_words,
+        missing_codes=table.missing_codes.get(column.name, ()),
     )
 
 

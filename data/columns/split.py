@@ -1,13 +1,18 @@
 """Which rows are held out of training."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
-from sta_explorer.data.cells import distinct_texts
+from sta_core.analysis.sampling import commonest_labels
+from sta_explorer.data.cells import counted, distinct_texts
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 
 DEFAULT_SHARE = 0.2
+# Up to this share of repeated rows, moving them beside their first hardly upsets the classes' shares.
+_FEW_COPIES = 0.05
 
 
 def held_out_rows(dataset: Dataset, share: float | None, seed: int) -> NDArray[np.bool_]:
@@ -30,14 +35,53 @@ def held_out_rows(dataset: Dataset, share: float | None, seed: int) -> NDArray[n
     rng = np.random.default_rng(seed)
     # Rows without a label form stratum 0.
     strata = dataset.classes(dataset.stratify_by or dataset.default_label).codes + 1
-    if dataset.group is not None:
-        return _whole_groups(dataset, dataset.group, strata, share, rng)
-    held_out = _stratified(strata, share, rng)
-    for label in dataset.labels:
-        codes = dataset.classes(label.name).codes
-        for lost in np.setdiff1d(codes[codes >= 0], codes[~held_out]):
-            held_out[np.argmax(codes == lost)] = False
+    groups = _groups(dataset)
+    repeats = len(groups) - (groups.max() + 1)
+    if dataset.group is None and repeats <= _FEW_COPIES * len(groups):
+        first_rows = np.unique(groups, return_index=True)[1]
+        held_out = _stratified(strata, share, rng)[first_rows[groups]]
+    else:
+        is_even = dataset.rules.splits_by_groups
+        order = _by_class(groups, strata, share, rng) if is_even else rng.permutation(groups.max() + 1)
+        held_out = _whole_groups(groups, order, strata, share)
+    if dataset.group is None:
+        for label in dataset.labels:
+            codes = dataset.classes(label.name).codes
+            for lost in np.setdiff1d(codes[codes >= 0], codes[~held_out]):
+                held_out[groups == groups[np.argmax(codes == lost)]] = False
+    elif not held_out.any():
+        raise InputError(
+            f"No group of {dataset.group!r} can be held out: each holds all the rows of some "
+            "class. Choose another group column, or set the held-out share to 0."
+        )
     return held_out
+
+
+def split_notes(dataset: Dataset) -> list[str]:
+    """What is held out together, in words."""
+    if dataset.group is not None:
+        count = counted(dataset.table[dataset.group].nunique(), "group")
+        own = dataset.own_test_rows
+        if own is not None and np.isin(dataset.groups[own], dataset.groups[~own]).any():
+            return [
+                f"The file's own test rows are held out, but {dataset.group!r} ({count}) crosses "
+                "that split. Give a held-out share to hold out whole groups."
+            ]
+        return [f"Rows are held out by {dataset.group!r} ({count}), so that none is on both sides."]
+    repeats = len(dataset.table) - int(_groups(dataset).max() + 1)
+    if not repeats or dataset.own_test_rows is not None:
+        return []
+    rows = "1 row repeats" if repeats == 1 else f"{repeats:,} rows repeat"
+    return [f"{rows} the features of another. Identical rows stay on one side of the split."]
+
+
+def _groups(dataset: Dataset) -> NDArray[np.intp]:
+    """-1 marks a row that older rules never hold out: one whose group is not given."""
+    if dataset.rules.splits_by_groups:
+        return dataset.groups
+    if dataset.group is None:
+        return np.arange(len(dataset.table))
+    return distinct_texts(dataset.table[dataset.group])[0]
 
 
 def _stratified(
@@ -53,19 +97,33 @@ def _stratified(
     return held_out
 
 
+def _by_class(
+    groups: NDArray[np.intp], strata: NDArray[np.int32], share: float, rng: np.random.Generator
+) -> NDArray[np.intp]:
+    """The groups in a random order, any start of which has its share of each class's groups."""
+    classes, sizes = commonest_labels(strata, groups), np.bincount(groups)
+    place = np.empty(len(classes))
+    for stratum in np.unique(classes):
+        members = rng.permutation(np.flatnonzero(classes == stratum))
+        place[members] = (np.arange(len(members)) + rng.random()) / len(members)
+    # The first is taken whatever its size, so an outsize group comes last.
+    return np.lexsort((place, sizes >= 2 * share * len(groups)))
+
+
 def _whole_groups(
-    dataset: Dataset, column: str, strata: NDArray[np.int32], share: float, rng: np.random.Generator
+    groups: NDArray[np.intp], order: Iterable[int], strata: NDArray[np.int32], share: float
 ) -> NDArray[np.bool_]:
-    """Take groups in random order while each brings the total nearer to the share."""
-    groups, names = distinct_texts(dataset.table[column])
-    order = np.argsort(groups, kind="stable")
-    starts = np.searchsorted(groups[order], np.arange(len(names) + 1))
+    """Take groups in this order while each brings the total nearer to the share."""
+    by_group = np.argsort(groups, kind="stable")
+    starts = np.searchsorted(groups[by_group], np.arange(groups.max() + 2))
     in_training = np.bincount(strata)
     is_class = np.arange(len(in_training)) > 0
     held_out = np.zeros(len(strata), dtype=bool)
     target = wanted = share * len(strata)
-    for group in rng.permutation(len(names)):
-        rows = order[starts[group] : starts[group + 1]]
+    for group in order:
+        if wanted <= 0:
+            break
+        rows = by_group[starts[group] : starts[group + 1]]
         if wanted < target and len(rows) >= 2 * wanted:
             continue
         left = in_training - np.bincount(strata[rows], minlength=len(in_training))
@@ -73,9 +131,4 @@ def _whole_groups(
             held_out[rows] = True
             in_training = left
             wanted -= len(rows)
-    if not held_out.any():
-        raise InputError(
-            f"No group of {column!r} can be held out: each holds all the rows of some class. "
-            "Choose another group column, or set the held-out share to 0."
-        )
     return held_out

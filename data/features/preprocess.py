@@ -1,6 +1,7 @@
 """From a table in its own units to the matrix that a map trains on, and back."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from pydantic import Field, TypeAdapter, ValidationError
 
 from sta_explorer.data.cells import cell_text, find_column, listing, shortened
+from sta_explorer.data.columns.values import without_codes
 from sta_explorer.data.dataset import Classes, Column, Dataset, Kind
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.encodings import CategoryEncoding, NumberEncoding
@@ -16,10 +18,13 @@ from sta_explorer.data.features.text_encoding import DEFAULT_TERMS, TextEncoding
 from sta_explorer.data.limits import MAX_ENCODED_CELLS
 
 Encoding = NumberEncoding | CategoryEncoding | TextEncoding
+Spread = Callable[[list[Encoding]], float]
 
 # At full weight a 0/1 column has several times the variance of a measurement scaled to [0, 1].
 CATEGORY_WEIGHT = 0.25
-_VERSION = 1
+# Beside a vector, another column varies at most this share as much as the whole vector.
+SHARE_BESIDE_A_BLOCK = 0.1
+_VERSION = 2
 _CHUNK_CELLS = 4_000_000
 _BALANCING_ROWS = 5_000
 _UNFAMILIAR = {"category": "is not seen in training", "text": "has none of the map's terms"}
@@ -55,7 +60,7 @@ class Preprocessor:
         if not train_mask.any():
             raise InputError("No rows are left to train on. Hold out a smaller share.")
         if dataset.image_shape is not None:
-            return cls(_fit_pixels(dataset.table, features, train_mask))
+            return cls(_with_codes(_fit_pixels(dataset.table, features, train_mask), dataset))
         rows = np.flatnonzero(train_mask)
         codes = None if classes is None else classes.codes[rows]
         texts: list[Encoding] = []
@@ -66,9 +71,14 @@ class Preprocessor:
                 texts.append(_fit_text(values, terms, codes))
             else:
                 others.append(_fit_column(column, values))
-        others = _weighted(_on_one_scale(others) if dataset.shared_scale else others)
-        fitted = {e.name: e for e in _balanced(texts, others, dataset.table, rows)}
-        return cls([fitted[name] for name in features])
+        sample = np.random.default_rng(0).permutation(rows)[:_BALANCING_ROWS]
+        spread = partial(_spread, dataset.table, sample)
+        if blocks := _blocks(others, dataset.blocks.values()):
+            others = _around_blocks(blocks, others, spread)
+        else:
+            others = _weighted(_on_one_scale(others) if dataset.shared_scale else others)
+        fitted = {e.name: e for e in _balanced([texts, others], spread)}
+        return cls(_with_codes([fitted[name] for name in features], dataset))
 
     @property
     def features(self) -> list[str]:
@@ -151,7 +161,7 @@ class Preprocessor:
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        if stored.get("version") != _VERSION:
+        if stored.get("version") not in (1, _VERSION):
             raise InputError("The saved preprocessing is from another version of STA Explorer.")
         try:
             return cls(_STORED.validate_python(stored.get("encodings")))
@@ -159,7 +169,7 @@ class Preprocessor:
             raise InputError("The saved preprocessing is damaged. Save the map again.") from error
 
     def _matched(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The table with each feature under the name that it had in training."""
+        """The table with each feature under its name in training, and without its codes."""
         absent = [name for name in self._encodings if name not in table.columns]
         spare = [name for name in table.columns if name not in self._encodings] if absent else []
         renamed = {find_column(name, spare): name for name in absent}
@@ -167,7 +177,11 @@ class Preprocessor:
         if lacking := [name for name in absent if name not in found]:
             noun = "column" if len(lacking) == 1 else "columns"
             raise InputError(f"The table lacks the {noun} {listing(lacking)}, which the map needs.")
-        return table.rename(columns=renamed) if renamed else table
+        table = table.rename(columns=renamed) if renamed else table.copy(deep=False)
+        for name, encoding in self._encodings.items():
+            if encoding.missing_codes:
+                table[name] = without_codes(table[name], encoding.missing_codes)
+        return table
 
     def _chunks(self, rows: int) -> Iterator[list[str]]:
         names: list[str] = []
@@ -180,6 +194,14 @@ class Preprocessor:
                 names, cells = [], 0
         if names:
             yield names
+
+
+def _with_codes(encodings: list[Encoding], dataset: Dataset) -> list[Encoding]:
+    codes = (dataset.column(encoding.name).missing_codes for encoding in encodings)
+    return [
+        encoding.model_copy(update={"missing_codes": found}) if found else encoding
+        for encoding, found in zip(encodings, codes, strict=True)
+    ]
 
 
 def _fit_column(column: Column, values: pd.Series) -> Encoding:
@@ -231,21 +253,45 @@ def _weighted(encodings: list[Encoding]) -> list[Encoding]:
     ]
 
 
-def _balanced(
-    texts: list[Encoding], others: list[Encoding], table: pd.DataFrame, rows: NDArray[np.intp]
+def _blocks(encodings: list[Encoding], declared: Iterable[Sequence[str]]) -> list[list[Encoding]]:
+    numbers = {e.name: e for e in encodings if e.kind == "number"}
+    found = ([numbers[name] for name in names if name in numbers] for names in declared)
+    return [block for block in found if len(block) > 1]
+
+
+def _around_blocks(
+    blocks: list[list[Encoding]], encodings: list[Encoding], spread: Spread
 ) -> list[Encoding]:
-    """Turn down the side that varies more, until the texts and the rest vary equally."""
-    if not (texts and others):
-        return [*texts, *others]
-    sample = table.take(np.random.default_rng(0).permutation(rows)[:_BALANCING_ROWS])
-    spreads = [
-        float(np.sqrt(Preprocessor(side).transform(sample).var(axis=0, dtype=float).sum()))
-        for side in (texts, others)
-    ]
-    if not min(spreads):
-        return [*texts, *others]
+    """Each vector on a scale of its own, and the other columns turned down if they outweigh one."""
+    inside = {encoding.name for block in blocks for encoding in block}
+    rest = _weighted([encoding for encoding in encodings if encoding.name not in inside])
+    vectors = _balanced([_on_one_scale(block) for block in blocks], spread)
+    if not rest:
+        return vectors
+    most = spread(vectors) * np.sqrt(min(1, SHARE_BESIDE_A_BLOCK * len(rest)) / len(blocks))
+    found = spread(rest)
+    return [*vectors, *(_turned_down(rest, most / found) if found > most > 0 else rest)]
+
+
+def _balanced(sides: list[list[Encoding]], spread: Spread) -> list[Encoding]:
+    """Turn down the sides that vary more, until all vary equally."""
+    sides = [side for side in sides if side]
+    if len(sides) == 1:
+        return sides[0]
+    spreads = [spread(side) for side in sides]
+    least = min(filter(None, spreads), default=0.0)
     return [
-        encoding.model_copy(update={"weight": encoding.weight * (min(spreads) / spread)})
-        for side, spread in zip((texts, others), spreads, strict=True)
-        for encoding in side
+        encoding
+        for side, found in zip(sides, spreads, strict=True)
+        for encoding in (_turned_down(side, least / found) if found else side)
     ]
+
+
+def _turned_down(encodings: list[Encoding], factor: float) -> list[Encoding]:
+    return [e.model_copy(update={"weight": e.weight * float(factor)}) for e in encodings]
+
+
+def _spread(table: pd.DataFrame, rows: NDArray[np.intp], encodings: list[Encoding]) -> float:
+    """The root of the total variance of these columns, once encoded."""
+    encoded = Preprocessor(encodings).transform(table.take(rows))
+    return float(np.sqrt(encoded.var(axis=0, dtype=float).sum()))

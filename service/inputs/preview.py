@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sta_explorer.data.cells import cell_text
-from sta_explorer.data.columns.split import held_out_rows
+from sta_explorer.data.columns.split import held_out_rows, split_notes
 from sta_explorer.data.dataset import Column, Dataset, Kind
 from sta_explorer.data.features.preprocess import Preprocessor
 
@@ -22,6 +22,11 @@ class ColumnPreview:
     examples: str
     na: str | None
     """What words such as "NA" are taken for, in a column that has some."""
+
+
+def dataset_notes(dataset: Dataset) -> list[str]:
+    """What was made of the table, beyond what the reader says of the file."""
+    return [*dataset.notes, *split_notes(dataset)]
 
 
 def preview_columns(dataset: Dataset, label: str | None) -> list[ColumnPreview]:

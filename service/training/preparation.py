@@ -1,6 +1,6 @@
 """From a data set and settings to training arrays. Every κ of one seed shares the result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,7 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
     if settings.partitioned and not classes.names:
         raise InputError("Partitioned terms are chosen class by class, so they need a label.")
     if settings.shuffled:
-        classes = _shuffled(classes, held, settings.seed)
+        classes = _shuffled(classes, dataset, held, settings.seed)
     preprocessor = Preprocessor.fit(
         dataset,
         dataset.features(settings.label),
@@ -47,9 +47,11 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
     scaled_held = preprocessor.transform(dataset.table[held])
     projection = Projection.fit(scaled_train)
     n_classes = len(classes.names)
+    train = projection.project(scaled_train, classes.codes[~held], n_classes)
+    held_out = projection.project(scaled_held, classes.codes[held], n_classes)
     data = TrainingData(
-        train=projection.project(scaled_train, classes.codes[~held], n_classes),
-        held_out=projection.project(scaled_held, classes.codes[held], n_classes),
+        train=replace(train, groups=dataset.groups[~held]),
+        held_out=replace(held_out, groups=dataset.groups[held]),
         is_held_out=held,
         drawn=drawn_rows(len(held)),
     )
@@ -57,10 +59,23 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
     return Prepared(preparation_key(dataset, settings), pipeline, classes, data)
 
 
-def _shuffled(classes: Classes, held: NDArray[np.bool_], seed: int) -> Classes:
-    """Within each side of the split, which keeps the split's class counts."""
+def _shuffled(classes: Classes, dataset: Dataset, held: NDArray[np.bool_], seed: int) -> Classes:
+    """Within each side of the split, and group by group, so that only the features' part is lost."""
     # A stream of its own: the split and the batches draw from the bare seed.
     random, codes = np.random.default_rng([seed, 0x5AFF]), classes.codes.copy()
+    groups = dataset.groups if dataset.rules.splits_by_groups else np.arange(len(codes))
     for side in (~held, held):
-        codes[side] = random.permutation(codes[side])
+        codes[side] = codes[side][_another_groups_rows(groups[side], random)]
     return Classes(classes.names, codes)
+
+
+def _another_groups_rows(groups: NDArray[np.intp], random: np.random.Generator) -> NDArray[np.intp]:
+    """Groups swap places at random, and each draws its rows evenly from those of its partner."""
+    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    partner, starts = random.permutation(len(sizes))[groups], np.cumsum(sizes) - sizes
+    if len(sizes) == len(groups):
+        return partner
+    # Ranks are random, or rows that come early in every group would keep their labels.
+    ranks = np.lexsort((random.random(len(groups)), groups)).argsort() - starts[groups]
+    by_group = np.lexsort((random.random(len(groups)), groups))
+    return by_group[starts[partner] + ranks * sizes[partner] // sizes[groups]]

@@ -71,6 +71,7 @@ class TrainingData:
             values=self.in_table_order(self.train.values, self.held_out.values),
             residual=self.in_table_order(self.train.residual, self.held_out.residual),
             labels=np.full(len(self.is_held_out), UNLABELLED, np.int32),
+            groups=None,
         )
 
     def outcome(self, state: TrainingState) -> Outcome:

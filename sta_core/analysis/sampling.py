@@ -1,4 +1,4 @@
-"""Bounds on the work of analyses that train several maps or compare every pair of rows."""
+"""Choosing rows for an analysis: samples that bound its work, and folds of whole groups."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from sta_core.arrays import Ints
 from sta_core.recipe import Recipe
-from sta_core.rows import Rows
+from sta_core.rows import UNLABELLED, Rows
 
 # Rows seen × units × outputs: a few seconds, and over half of a default run on MNIST.
 MAX_TRAINING_WORK = 3e10
@@ -30,12 +30,44 @@ def within_budget(recipe: Recipe, rows: Rows) -> Recipe:
 
 def joined(first: Rows, second: Rows) -> Rows:
     """The rows of `first`, then those of `second`."""
+    groups = None
+    if first.groups is not None and second.groups is not None:
+        groups = np.concatenate([first.groups, second.groups])
     return replace(
         first,
         values=np.concatenate([first.values, second.values]),
         residual=np.concatenate([first.residual, second.residual]),
         labels=np.concatenate([first.labels, second.labels]),
+        groups=groups,
     )
+
+
+def group_numbers(rows: Rows) -> Ints:
+    """Each row's group, counted from 0."""
+    if rows.groups is None:
+        return np.arange(len(rows))
+    return np.unique(rows.groups, return_inverse=True)[1]
+
+
+def commonest_labels(labels: Ints, groups: Ints) -> Ints:
+    """Of each group from 0 up, or `UNLABELLED` for one with no labelled row."""
+    known, base = labels != UNLABELLED, int(labels.max(initial=0)) + 1
+    pairs, counts = np.unique(groups[known] * np.int64(base) + labels[known], return_counts=True)
+    group, label = np.divmod(pairs[np.argsort(-counts, kind="stable")], base)
+    found, first = np.unique(group, return_index=True)
+    commonest = np.full(groups.max(initial=-1) + 1, UNLABELLED)
+    commonest[found] = label[first]
+    return commonest
+
+
+def group_folds(rows: Rows, count: int, seed: int) -> Ints:
+    """Each row's fold. Whole groups are dealt round by class, so a small class is in many folds."""
+    groups = group_numbers(rows)
+    labels = commonest_labels(rows.labels, groups)
+    order = sample_index(len(labels), len(labels), seed)
+    folds = np.empty(len(labels), np.int32)
+    folds[order[labels[order].argsort(kind="stable")]] = np.arange(len(labels)) % count
+    return folds[groups]
 
 
 def even_sample(labels: Ints, most: int, seed: int) -> Ints:

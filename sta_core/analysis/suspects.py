@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sta_core.analysis.sampling import joined, sample_index, within_budget
+from sta_core.analysis.sampling import group_folds, joined, sample_index, within_budget
 from sta_core.analysis.verdict import VERDICT_KAPPA
 from sta_core.arrays import Floats, Ints, chunks
 from sta_core.grid import MIN_SIDE, Grid
@@ -43,7 +43,7 @@ def suspect_labels(train: Rows, held_out: Rows, recipe: Recipe) -> Suspects:
     """Judge each fifth of the rows by the other four. `recipe.kappa` is not used."""
     rows = joined(train, held_out)
     score, likely = np.zeros(len(rows), np.float32), np.full(len(rows), UNLABELLED, np.int32)
-    folds = _folds(rows.labels, recipe.seed)
+    folds = group_folds(rows, FOLDS, recipe.seed)
     recipe = replace(recipe, kappa=VERDICT_KAPPA, grid=_affordable(recipe.grid, len(rows)))
     for fold in np.unique(folds):
         judged, others = np.flatnonzero(folds == fold), (folds != fold) & rows.labelled
@@ -60,14 +60,6 @@ def suspect_labels(train: Rows, held_out: Rows, recipe: Recipe) -> Suspects:
             score[judged[part]] = _doubt(shares, chunk)
             likely[judged[part]] = shares.argmax(axis=1)
     return Suspects(score, likely)
-
-
-def _folds(labels: Ints, seed: int) -> Ints:
-    """Deal each class round the folds, so that a small class keeps rows to speak for it."""
-    order = sample_index(len(labels), len(labels), seed)
-    folds = np.empty(len(labels), np.int32)
-    folds[order[labels[order].argsort(kind="stable")]] = np.arange(len(labels)) % FOLDS
-    return folds
 
 
 def _affordable(grid: Grid, n_rows: int) -> Grid:

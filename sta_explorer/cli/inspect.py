@@ -15,19 +15,20 @@ from sta_explorer.cli.source import open_with_settings, source_options
 @source_options
 def inspect(as_json: bool, **options: Any) -> None:
     """Show how SOURCE, a data set's name or a file, is read and what each column is for."""
-    from sta_explorer.service.inputs.preview import preview_columns
+    from sta_explorer.service.inputs.preview import dataset_notes, preview_columns
 
     opened, settings = open_with_settings(options)
     dataset, label = opened.dataset, settings.label
     features, classes = dataset.features(label), dataset.classes(label).counts()
     columns = preview_columns(dataset, label)
+    notes = [*opened.notes, *dataset_notes(dataset)]
     if as_json:
         facts = {"rows": len(dataset.table), "features": features, "label": label}
-        details = {"columns": [asdict(column) for column in columns], "notes": opened.notes}
-        print_json(facts | {"classes": classes} | details)
+        details = {"columns": [asdict(column) for column in columns], "notes": notes}
+        print_json(facts | {"classes": classes, "group": dataset.group} | details)
         return
     click.echo(f"{dataset.title}: {len(dataset.table):,} rows, {len(features):,} features")
-    click.echo("".join(f"{note}\n" for note in opened.notes))
+    click.echo("".join(f"{note}\n" for note in notes))
     listing = [(c.name, c.role, c.type, c.missing, c.reason) for c in columns]
     print_table([("column", "role", "type", "missing", "why"), *listing])
     click.echo()

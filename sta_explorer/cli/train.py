@@ -24,6 +24,7 @@ from sta_explorer.cli.source import open_with_settings, source_options
 @source_options
 def train(out: Path | None, rows: Path | None, as_json: bool, **options: Any) -> None:
     """Train one map on SOURCE, a data set's name or a file, and print its measures."""
+    from sta_explorer.service.inputs.preview import dataset_notes
     from sta_explorer.service.results.spreadsheets import write_table
     from sta_explorer.service.training.foreground import train_here
 
@@ -43,6 +44,8 @@ def train(out: Path | None, rows: Path | None, as_json: bool, **options: Any) ->
         return
     shown = settings.differences(opened.dataset) | {"label": settings.label}
     click.echo(" ".join(f"{name}={value}" for name, value in shown.items()))
+    for note in dataset_notes(opened.dataset):
+        click.echo(note)
     train, held_out = result.measures["train"], result.measures["held_out"]
     figures = [(name.replace("_", " "), train[name], held_out[name]) for name in train]
     print_table([("", "training", "held-out"), *figures])

@@ -1,0 +1,107 @@
+"""Which column, if any, says whose rows these are."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sta_explorer.data.columns.groups import Codes, numbered
+from sta_explorer.data.columns.guesses import name_words
+
+_ID = r"(id|ids|no|nr|num|number|code|name|#)"
+_INDIVIDUAL = re.compile(
+    r"(.* )?(u?subj|subject|patient|participant|donor|animal|mouse|rat|individual|person|volunteer"
+    rf"|respondent|speaker|user|customer|student|child|athlete|player|specimen) ?{_ID}?"
+    r"|pid|ptid|sid|mrn"
+)
+_SET = re.compile(
+    r"(.* )?(batch|site|cent(er|re)|plate|session|cage|litter|family|household|sample|case"
+    rf"|recording) ?{_ID}?|(.* )?(id|uuid|guid)|id .*"
+)
+_SERIAL = r"^(\D+)\d+$"
+_LEAST_REPEATED_SHARE = 0.05
+# Fewer batches or codes than this are a category, unless each has a single class.
+_MANY = 10
+_MANY_SERIALS = 15
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    words: str
+    values: pd.Series
+    classes: NDArray[np.int32]
+    is_declared: bool
+
+    @cached_property
+    def count(self) -> int:
+        return self.values.nunique()
+
+    @cached_property
+    def pairs(self) -> tuple[Codes, Codes]:
+        """The group and the class of each pairing that occurs."""
+        known, base = self.classes >= 0, int(self.classes.max()) + 1
+        pairs = np.unique(numbered(self.values)[known] * base + self.classes[known])
+        return np.divmod(pairs, max(base, 1))
+
+    @property
+    def is_category(self) -> bool:
+        return isinstance(self.values.dtype, pd.CategoricalDtype)
+
+    def has_one_class_each(self) -> bool:
+        groups, classes = self.pairs
+        return len(np.unique(classes)) > 1 and len(np.unique(groups)) == len(groups)
+
+    def has_serials(self) -> bool:
+        stems = pd.Series(self.values.cat.categories).str.extract(_SERIAL, expand=False)
+        return not stems.hasnans and stems.nunique() == 1
+
+    def can_be_held_out(self) -> bool:
+        """Not a flag, a measurement, an id of single rows, or the label by another name."""
+        known = self.values.dropna()
+        if self.count < 3 or self.count > len(known) - _LEAST_REPEATED_SHARE * len(self.values):
+            return False
+        if known.dtype.kind == "f" and (known % 1).any():
+            return False
+        groups, classes = self.pairs
+        needed = groups[np.bincount(classes)[classes] == 1]
+        return not len(groups) or len(np.setdiff1d(groups, needed)) > 0
+
+
+# In order of trust.
+_RULES: dict[str, Callable[[_Candidate], object]] = {
+    "is named like a person or an animal": lambda c: _INDIVIDUAL.fullmatch(c.words),
+    "is named like a batch or an id, and repeats": lambda c: (
+        _SET.fullmatch(c.words) and (c.count >= _MANY or c.has_one_class_each())
+    ),
+    "holds serial codes that repeat": lambda c: (
+        c.is_category and c.count >= _MANY_SERIALS and c.has_serials()
+    ),
+    "has many values, each with a single class": lambda c: (
+        c.is_category and not c.is_declared and c.count >= _MANY and c.has_one_class_each()
+    ),
+}
+
+
+def guess_group(
+    columns: Mapping[str, pd.Series], classes: NDArray[np.int32], declared: Mapping[str, object]
+) -> tuple[str, str] | None:
+    """A column and why. Under one rule the coarsest wins, as patients do over their samples."""
+    candidates = {
+        name: _Candidate(name_words(name), values, classes, name in declared)
+        for name, values in columns.items()
+    }
+    for reason, applies in _RULES.items():
+        found = [name for name, c in candidates.items() if applies(c) and c.can_be_held_out()]
+        if found:
+            return min(found, key=lambda name: candidates[name].count), reason
+    return None
+
+
+def is_individual(name: str, values: pd.Series) -> bool:
+    """Numbered, or many: a few words under `animal` are more likely cat, dog and horse."""
+    is_numbered = values.cat.categories.str.contains(r"\d").all()
+    return bool(_INDIVIDUAL.fullmatch(name_words(name)) and (is_numbered or values.nunique() >= _MANY))
