@@ -89,4 +89,6 @@ class Rows:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         counts = int(arrays["n_classes"]), int(arrays["n_features"])
-        return cls(arrays["values"], arrays["residual"], arrays["labels"], *counts, arrays.get("groups"))
+        return cls(
+            arrays["values"], arrays["residual"], arrays["labels"], *counts, arrays.get("groups")
+        )

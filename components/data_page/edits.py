@@ -49,7 +49,9 @@ def _is_shown_already(data: str, layout: Layout, control: str, value: Any) -> bo
         return value is None or value in (layout.reading.sheet, datasets.table(data).sheet)
     if control == "labels":
         return bool(value == [label.column for label in datasets.dataset(data).labels])
-    shown = as_form(layout.reading) | {"group": layout.choices.group}
+    if control == "group":
+        return bool(value == datasets.dataset(data).group)
+    shown = as_form(layout.reading)
     return control in shown and value == shown[control]
 
 
@@ -57,7 +59,7 @@ def _chosen(layout: Layout, dataset: Dataset, control: str, value: Any) -> Layou
     if control == "labels":
         return layout.choosing(labels=value)
     if control == "group":
-        return layout.choosing(group=value)
+        return layout.choosing(group=value or False)
     if control == "bands":
         bands = {k: v for k, v in layout.choices.bands.items() if k != dataset.default_label}
         if value not in ("", None) and not isinstance(value, int):

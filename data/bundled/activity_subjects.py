@@ -15,7 +15,9 @@ _TEST = {2: 302, 4: 317, 9: 288, 10: 294, 12: 320, 13: 327, 18: 364, 20: 354, 24
 _ORDER_OF_UCI = "ffc930d2431451a99fd064eb752784e47ee2b04833a04304cbacdc869b2024d3"
 
 
-def uci_subjects(classes: NDArray[np.integer]) -> tuple[NDArray[np.int64], NDArray[np.bool_]] | None:
+def uci_subjects(
+    classes: NDArray[np.integer],
+) -> tuple[NDArray[np.int64], NDArray[np.bool_]] | None:
     """Each row's subject and whether it is a test row, if the rows are in UCI's order."""
     if hashlib.sha256(classes.astype(np.int8).tobytes()).hexdigest() != _ORDER_OF_UCI:
         return None

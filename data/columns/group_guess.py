@@ -12,15 +12,19 @@ from numpy.typing import NDArray
 from sta_explorer.data.columns.groups import Codes, numbered
 from sta_explorer.data.columns.guesses import name_words
 
-_ID = r"(id|ids|no|nr|num|number|code|name|#)"
-_INDIVIDUAL = re.compile(
-    r"(.* )?(u?subj|subject|patient|participant|donor|animal|mouse|rat|individual|person|volunteer"
-    rf"|respondent|speaker|user|customer|student|child|athlete|player|specimen) ?{_ID}?"
-    r"|pid|ptid|sid|mrn"
+# Words come before the noun only in an id: "study patient id" is one, "cost per patient" is not.
+_NAMED = r"({0})|(.* )?({0}) ?(id|no|nr|num|number|code|name|#)"
+_SUBJECT = re.compile(
+    _NAMED.format("u?subj|subject|patient|participant|donor|individual|volunteer|respondent")
+    + "|pid|ptid|mrn"
+)
+# These can also be kinds: cat and dog, or new and returning.
+_BEING = re.compile(
+    _NAMED.format("animal|mouse|rat|person|speaker|user|customer|student|athlete|player|specimen")
 )
 _SET = re.compile(
-    r"(.* )?(batch|site|cent(er|re)|plate|session|cage|litter|family|household|sample|case"
-    rf"|recording) ?{_ID}?|(.* )?(id|uuid|guid)|id .*"
+    _NAMED.format("batch|site|center|centre|plate|session|cage|litter|household|sample|case")
+    + "|(.* )?(id|uuid|guid)|id .*"
 )
 _SERIAL = r"^(\D+)\d+$"
 _LEAST_REPEATED_SHARE = 0.05
@@ -73,7 +77,7 @@ class _Candidate:
 
 # In order of trust.
 _RULES: dict[str, Callable[[_Candidate], object]] = {
-    "is named like a person or an animal": lambda c: _INDIVIDUAL.fullmatch(c.words),
+    "is named like a person or an animal": lambda c: is_individual(c.words, c.values),
     "is named like a batch or an id, and repeats": lambda c: (
         _SET.fullmatch(c.words) and (c.count >= _MANY or c.has_one_class_each())
     ),
@@ -102,6 +106,8 @@ def guess_group(
 
 
 def is_individual(name: str, values: pd.Series) -> bool:
-    """Numbered, or many: a few words under `animal` are more likely cat, dog and horse."""
-    is_numbered = values.cat.categories.str.contains(r"\d").all()
-    return bool(_INDIVIDUAL.fullmatch(name_words(name)) and (is_numbered or values.nunique() >= _MANY))
+    words = name_words(name)
+    if not _BEING.fullmatch(words):
+        return bool(_SUBJECT.fullmatch(words))
+    distinct = pd.Series(values.dropna().unique()).astype("str")
+    return len(distinct) >= _MANY or bool(distinct.str.contains(r"\d").all())

@@ -88,7 +88,7 @@ def label_by_name(columns: dict[str, pd.Series], rules: Rules) -> str | None:
 
 def _is_measured_y(name: str, values: pd.Series, words: dict[str, str]) -> bool:
     """Y may be yttrium, yellow or a height. It is a target beside X1, and y is unless outranked."""
-    if words[name] != "y" or values.nunique() <= _MOST_CODED_CLASSES and not (values % 1).any():
+    if words[name] != "y" or (values.nunique() <= _MOST_CODED_CLASSES and not (values % 1).any()):
         return False
     is_counted = values.min() in (0, 1) and values.max() - values.min() + 1 == values.nunique()
     if is_counted or "x1" in words.values():

@@ -19,7 +19,12 @@ from sta_explorer.data.columns.guesses import (
 )
 from sta_explorer.data.columns.labels import make_label
 from sta_explorer.data.columns.shapes import long_form_note, one_spelling, vectors_by_name
-from sta_explorer.data.columns.values import as_kind, doubtful_spellings, means_missing, without_codes
+from sta_explorer.data.columns.values import (
+    as_kind,
+    doubtful_spellings,
+    means_missing,
+    without_codes,
+)
 from sta_explorer.data.dataset import Column, Dataset, Kind, Role, Rules
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.limits import MAX_CLASSES
@@ -106,7 +111,9 @@ def _with_guessed_group(dataset: Dataset, table: Table, choices: Choices) -> Dat
     if not dataset.rules.splits_by_groups:
         return replace(dataset, unsplit_group=name)
     role, reason = choices.roles.get(name, Role.shown), f"{_HELD_OUT_BY}, which {why}"
-    columns = (replace(c, role=role, reason=reason) if c.name == name else c for c in dataset.columns)
+    columns = (
+        replace(c, role=role, reason=reason) if c.name == name else c for c in dataset.columns
+    )
     return replace(dataset, group=name, columns=tuple(columns))
 
 

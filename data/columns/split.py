@@ -11,7 +11,7 @@ from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 
 DEFAULT_SHARE = 0.2
-# Up to this share of repeated rows, moving them beside their first hardly upsets the classes' shares.
+# So few repeated rows can follow their first without upsetting the classes' shares.
 _FEW_COPIES = 0.05
 
 
@@ -42,7 +42,9 @@ def held_out_rows(dataset: Dataset, share: float | None, seed: int) -> NDArray[n
         held_out = _stratified(strata, share, rng)[first_rows[groups]]
     else:
         is_even = dataset.rules.splits_by_groups
-        order = _by_class(groups, strata, share, rng) if is_even else rng.permutation(groups.max() + 1)
+        order = (
+            _by_class(groups, strata, share, rng) if is_even else rng.permutation(groups.max() + 1)
+        )
         held_out = _whole_groups(groups, order, strata, share)
     if dataset.group is None:
         for label in dataset.labels:

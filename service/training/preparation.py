@@ -60,7 +60,7 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
 
 
 def _shuffled(classes: Classes, dataset: Dataset, held: NDArray[np.bool_], seed: int) -> Classes:
-    """Within each side of the split, and group by group, so that only the features' part is lost."""
+    """Within each side of the split, and group by group: a patient keeps a single diagnosis."""
     # A stream of its own: the split and the batches draw from the bare seed.
     random, codes = np.random.default_rng([seed, 0x5AFF]), classes.codes.copy()
     groups = dataset.groups if dataset.rules.splits_by_groups else np.arange(len(codes))

@@ -1,5 +1,6 @@
 """What a run stores of its preparation. It goes on from that, whatever a release has changed."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,8 @@ class Setup(NamedTuple):
 
         def side(rows: NDArray[np.bool_]) -> Rows:
             scaled = pipeline.preprocessor.transform(dataset.table[rows])
-            return pipeline.projection.project(scaled, labels[rows], len(pipeline.class_names))
+            projected = pipeline.projection.project(scaled, labels[rows], len(pipeline.class_names))
+            return replace(projected, groups=dataset.groups[rows])
 
         data = TrainingData(side(~held), side(held), held, drawn_rows(len(held)))
         return Prepared(self.key(dataset), pipeline, Classes(pipeline.class_names, labels), data)

@@ -25,7 +25,7 @@ def cycle(*values):
         ("a", cycle(1, 2, 3, "4+"), "category", "feature", "4 values"),
         ("a", range(1, ROWS + 1), "number", "shown", "Row numbers"),
         ("a", np.argsort(X), "number", "shown", "Row numbers"),
-        ("CustomerID", cycle(17, 940, 3300), "number", "shown", "id"),
+        ("ProductID", cycle(17, 940, 3300), "number", "shown", "id"),
         ("batch", cycle(1, 2, 3), "number", "shown", "group"),
         ("a", [f"{7 * i:04}" for i in range(ROWS)], "text", "shown", "ids"),
         ("a", [f"Person {i}" for i in range(ROWS)], "text", "shown", "Names"),
