@@ -35,7 +35,7 @@ def plants(tmp_path_factory):
             "<b>x</b>": (kind * 4 + random.normal(size=120)).round(2),
             "=1+1": (10 - kind * 3 + random.normal(size=120)).round(2).astype(object),
             "soil": random.choice(["clay", "sand", "{=2+2}"], 120),
-            "batch": np.arange(120) % 10,
+            "batch": np.arange(120) % 8,
             "yield": random.uniform(0, 100, 120).round(1),
             "class": np.array(["<i>fern</i>", "=SUM(A1)", "$a$ moss"])[kind],
         }

@@ -13,7 +13,7 @@ import pandas as pd
 from sta_explorer.data import limits
 from sta_explorer.data.cells import counted, listing, unique_names
 from sta_explorer.data.columns.guesses import label_by_name, label_by_place
-from sta_explorer.data.dataset import Kind, Role
+from sta_explorer.data.dataset import Kind, Role, Rules
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures import FEATURE_NAMES, measure_picture
 from sta_explorer.data.progress import report
@@ -118,7 +118,7 @@ def _folders(files: Sequence[PurePosixPath]) -> list[str]:
 
 def _label(columns: dict[str, pd.Series]) -> str | None:
     """A column that is named like a class, or else the folder, or else a likely category."""
-    if named := label_by_name(columns):
+    if named := label_by_name(columns, Rules()):
         return named
     if _FOLDER in columns and columns[_FOLDER].nunique() > 1:
         return _FOLDER

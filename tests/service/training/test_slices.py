@@ -58,7 +58,7 @@ def test_a_short_run_has_a_frame_for_each_step(steps, expected):
 def test_held_out_rows_do_not_shape_the_map():
     outcome = train_here(IRIS, SETTINGS)
     altered = load_dataset("iris")
-    altered.table.loc[outcome.is_held_out, IRIS.features("species")] = 99.0
+    altered.table.loc[outcome.is_held_out, IRIS.features("species")] += 99.0
     np.testing.assert_array_equal(
         train_here(altered, SETTINGS).map.prototypes, outcome.map.prototypes
     )
