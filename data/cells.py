@@ -1,5 +1,6 @@
 """What a cell means, whichever way its column happens to be stored."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -10,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.lab_values import NOT_DETERMINED, lab_number
 
 # Lower case. Among numbers all of these mean "missing"; among words, some can be real values.
 MISSING_SPELLINGS = frozenset(
@@ -20,6 +22,19 @@ MISSING_SPELLINGS = frozenset(
 
 # Beyond this a number is infinity or a program's mark for "no data", and ranges overflow.
 LARGEST_NUMBER = np.float64(1e300)
+
+# What a spreadsheet would run as a formula. A signed number or a lone sign is harmless.
+_FORMULA = re.compile(r"'*\s*(?![+-]?[\d.,]*(?:[eE][+-]?\d+)?\s*\Z)[=+\-@]")
+
+
+def defused(text: str) -> str:
+    """CSV cannot mark a cell as text, so one that looks like a formula gets a leading `'`."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def restored(text: str) -> str:
+    """The text as it was before it was `defused`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
 def spells_missing(text: str) -> bool:
@@ -62,11 +77,20 @@ def as_numbers(values: pd.Series) -> NDArray[np.float64]:
     else:
         codes, texts = distinct_texts(values)
         truths = {"true": "1", "false": "0"}
-        plain = pd.Series([truths.get(text.lower(), text) for text in texts], dtype=object)
-        parsed = pd.to_numeric(plain, errors="coerce").to_numpy(dtype=np.float64)
-        _refuse_unread(values, codes, texts, np.isnan(parsed), "a number")
+        parsed = parse_numbers([truths.get(text.lower(), text) for text in texts])
+        is_excused = np.array([text.lower() in NOT_DETERMINED for text in texts], dtype=bool)
+        _refuse_unread(values, codes, texts, np.isnan(parsed) & ~is_excused, "a number")
         numbers = np.append(parsed, np.nan)[codes]
     numbers[np.abs(numbers) > LARGEST_NUMBER] = np.nan
+    return numbers
+
+
+def parse_numbers(texts: Sequence[str]) -> NDArray[np.float64]:
+    """Plain numbers and lab values, with NaN for anything else."""
+    plain = pd.to_numeric(pd.Series(texts, dtype=object), errors="coerce")
+    numbers = plain.to_numpy(dtype=np.float64, copy=True)
+    for position in np.flatnonzero(np.isnan(numbers)):
+        numbers[position] = lab_number(texts[position])
     return numbers
 
 
@@ -122,11 +146,11 @@ def unique_names(names: Iterable[str]) -> list[str]:
 
 
 def find_column(name: str, columns: Collection[str]) -> str | None:
-    """The column with this name, or the only one that differs from it in case or spacing."""
+    """The column with this name, or the only one that differs in case, spacing or a leading #."""
     if name in columns:
         return name
-    wanted = name.casefold().split()
-    alike = [column for column in columns if str(column).casefold().split() == wanted]
+    wanted = name.lstrip("#").casefold().split()
+    alike = [column for column in columns if str(column).lstrip("#").casefold().split() == wanted]
     return alike[0] if len(alike) == 1 else None
 
 

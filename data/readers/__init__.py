@@ -3,6 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,11 +12,20 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.arrays import read_npy, read_npz
 from sta_explorer.data.readers.delimited import read_delimited
 from sta_explorer.data.readers.members import folder_stamp, is_picture_folder
+from sta_explorer.data.readers.missing_codes import with_missing_codes
 from sta_explorer.data.readers.options import Reading
+from sta_explorer.data.readers.packages import read_json_lines, read_matlab, read_spss, read_stata
 from sta_explorer.data.readers.parquet import read_parquet
 from sta_explorer.data.readers.pictures import read_pictures
-from sta_explorer.data.readers.projector import as_vectors, find_metadata, read_metadata
-from sta_explorer.data.readers.spreadsheet import read_spreadsheet
+from sta_explorer.data.readers.projector import (
+    as_vectors,
+    find_metadata,
+    is_bare_matrix,
+    read_metadata,
+)
+from sta_explorer.data.readers.sample_sheet import joined, names_columns
+from sta_explorer.data.readers.spreadsheet import read_spreadsheet, sheet_names
+from sta_explorer.data.readers.tabulate import turned_table
 from sta_explorer.data.readers.weka import read_arff
 from sta_explorer.data.table import Table, load_table, save_table
 
@@ -28,13 +38,15 @@ __all__ = [
     "load_table",
     "read_table",
     "save_table",
+    "sheet_names",
 ]
 
 _Reader = Callable[[Path, Reading], Table]
 
 _TEXT_READERS: dict[str, _Reader] = {
-    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".data"], read_delimited),
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".lrn"], read_delimited),
     ".arff": read_arff,
+    **dict.fromkeys([".jsonl", ".ndjson"], read_json_lines),
 }
 _READERS: dict[str, _Reader] = {
     **_TEXT_READERS,
@@ -43,8 +55,12 @@ _READERS: dict[str, _Reader] = {
     ".parquet": read_parquet,
     ".npy": read_npy,
     ".npz": read_npz,
+    ".dta": read_stata,
+    ".sav": read_spss,
+    ".mat": read_matlab,
     ".zip": read_pictures,
 }
+_TURN_THEMSELVES = (read_delimited, read_spreadsheet, read_npy, read_npz, read_matlab)
 SUFFIXES: tuple[str, ...] = tuple(_READERS)
 
 
@@ -65,10 +81,24 @@ def read_table(
             raise InputError("Pictures take no metadata file. Put their table in with them.")
         return table
     companion = metadata or find_metadata(path, table)
-    if companion is None:
-        return as_vectors(path, table, None)
+    described = _described(path, table, companion, options) if companion else None
+    return with_missing_codes(described or as_vectors(path, table, None), options)
+
+
+def _described(path: Path, table: Table, companion: Path, options: Reading) -> Table:
+    """The table with a sample sheet joined by name, or else with metadata in the rows' order."""
+    sheet = None
+    with suppress(InputError):  # The Projector's metadata is not quoted, and need have no names.
+        plainly = Reading(encoding=options.encoding, header=True, samples_in="rows")
+        sheet = _guarded(companion, lambda: _read(companion, plainly))
+    if sheet is not None:
+        if options.samples_in is None and names_columns(sheet, table):
+            turned = options.model_copy(update={"samples_in": "columns"})
+            table = _guarded(path, lambda: _read(path, turned))
+        if not is_bare_matrix(table) and (both := joined(table, sheet, companion.name)):
+            return both
     described = _guarded(companion, lambda: read_metadata(companion, len(table.frame), options))
-    note = f"Took the rows' descriptions from {companion.name}."
+    note = f"Took the rows' descriptions from {companion.name}, in order."
     return as_vectors(path, table, replace(described, notes=(note, *described.notes)))
 
 
@@ -82,6 +112,10 @@ def _read(path: Path, options: Reading) -> Table:
     if options.sheet is not None and reader is not read_spreadsheet:
         raise InputError("A sheet was named, but only a spreadsheet has sheets.")
     table = reader(path, options)
+    if options.samples_in == "columns" and reader not in _TURN_THEMSELVES:
+        if reader is read_pictures:
+            raise InputError("Each picture is a sample, so samples cannot be in columns.")
+        table = turned_table(table, options)
     if table.frame.empty:
         raise InputError("The file has no rows of data.")
     limits.check_shape(*table.frame.shape)

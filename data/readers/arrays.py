@@ -24,8 +24,8 @@ from sta_explorer.data.table import Table
 
 Arrays = dict[str, NDArray[Any]]
 
-_MATRIX_KEYS = ("X", "x", "data", "features")
-_LABEL_KEYS = ("y", "Y", "target", "labels", "label")
+_MATRIX_KEYS = ("X", "x", "data", "features", "fea")
+_LABEL_KEYS = ("y", "Y", "target", "labels", "label", "gnd")
 _CLASS_NAME_KEYS = ("class_names", "target_names")
 _TEST_KEY = "is_test"
 _PICKLED = "holds Python objects, which are not safe to load. Save numbers or text instead."
@@ -36,7 +36,7 @@ def read_npy(path: Path, options: Reading) -> Table:
         array = _load(stream)
     if array is None:
         raise InputError(f"The array {_PICKLED}")
-    return _table({"X": array}, [], options)
+    return array_table({"X": array}, [], options)
 
 
 def read_npz(path: Path, options: Reading) -> Table:
@@ -58,7 +58,7 @@ def read_npz(path: Path, options: Reading) -> Table:
         raise InputError(notes[0] if notes else "The file holds no arrays.")
     if "indptr" in arrays and "indices" in arrays:
         raise InputError("The file holds a sparse matrix. Save it dense, with toarray().")
-    return _table(_join_train_and_test(arrays), notes, options)
+    return array_table(arrays, notes, options)
 
 
 def _load(stream: IO[bytes]) -> NDArray[Any] | None:
@@ -84,12 +84,16 @@ def _join_train_and_test(arrays: Arrays) -> Arrays:
     return arrays
 
 
-def _table(arrays: Arrays, notes: list[str], options: Reading) -> Table:
+def array_table(arrays: Arrays, notes: list[str], options: Reading) -> Table:
+    arrays = _join_train_and_test(arrays)
     largest = max(arrays, key=lambda key: (arrays[key].ndim > 1, arrays[key].size))
     main = next((key for key in _MATRIX_KEYS if key in arrays and arrays[key].ndim > 1), largest)
     matrix = arrays[main]
     if not matrix.size or not matrix.ndim:
         raise InputError("The file has no rows of data.")
+    if matrix.ndim == 2 and _has_samples_in_columns(matrix, arrays, options):
+        matrix = arrays[main] = matrix.T
+        notes.append("Took each column of the matrix as a sample.")
     is_one_of_many = matrix.ndim == 1 and not matrix.dtype.names and len(arrays) > 1
     named = [] if is_one_of_many else list(_features(arrays.pop(main), arrays))
     extras = _extras(arrays, len(matrix), notes)
@@ -107,6 +111,14 @@ def _table(arrays: Arrays, notes: list[str], options: Reading) -> Table:
         image_shape=matrix.shape[1:3] if is_image else None,
         shared_scale=matrix.ndim > 2,
     )
+
+
+def _has_samples_in_columns(matrix: NDArray[Any], arrays: Arrays, options: Reading) -> bool:
+    """As was asked, or else if there is a label for each column and not for each row."""
+    if options.samples_in is not None:
+        return options.samples_in == "columns"
+    labels = [arrays[key].size for key in _LABEL_KEYS if key in arrays]
+    return matrix.shape[1] in labels and len(matrix) not in labels
 
 
 def _features(matrix: NDArray[Any], arrays: Arrays) -> Iterator[tuple[str, Any]]:

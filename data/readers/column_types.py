@@ -10,10 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sta_explorer.data.cells import MISSING_SPELLINGS, counted, listing, unique_names
-from sta_explorer.data.dataset import Kind
+from sta_explorer.data.cells import MISSING_SPELLINGS, counted, listing, restored, unique_names
+from sta_explorer.data.dataset import Kind, Role
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.readers.lab_columns import LabColumn, lab_column, lab_notes
 from sta_explorer.data.readers.numbers import WrittenNumbers, fits, looks_numeric
+from sta_explorer.data.readers.vectors import NotVectorsError, as_matrix, holds_vectors, is_list
 from sta_explorer.data.table import Table
 
 _MISSING = pa.array(sorted(MISSING_SPELLINGS), pa.large_string())
@@ -37,18 +39,39 @@ def typed_table(
     `usual_decimal` if it is written with that mark. `point_columns` need no such evidence.
     """
     typing = _Typing(decimal)
-    unique = unique_names(names)
+    unique = unique_names(map(restored, names))
+    blocks: dict[str, tuple[str, ...]] = {}
+    roles = {}
     for j, (given, name, column) in enumerate(zip(names, unique, columns, strict=True)):
         if not isinstance(column, pa.Array):
             typing.values[name] = column
+        elif holds_vectors(column):
+            try:
+                matrix = as_matrix(column)
+            except NotVectorsError as reason:
+                typing.notes.append(f"{name!r} is not read as vectors: {reason}.")
+                if not is_list(column.type):
+                    typing.values[name], roles[name] = clean_text(column), Role.shown
+                continue
+            places = [f"{name} {place + 1}" for place in range(matrix.shape[1])]
+            blocks[name] = tuple(unique_names([*unique, *places])[len(unique) :])
+            typing.values.update(zip(blocks[name], matrix.T, strict=True))
+            typing.notes.append(f"Read {name!r} as vectors of {counted(len(places), 'number')}.")
         elif given.strip() or not _is_blank(column):
             typing.add(name, column, "." if j in point_columns else None)
     typing.settle_ambiguous(usual_decimal)
+    typing.settle_lab_values()
+    frame = pd.DataFrame(typing.values, copy=False)
+    numbers = sum(dtype.kind in "iuf" for dtype in frame.dtypes)
     return Table(
-        frame=pd.DataFrame(typing.values, copy=False),
+        frame=frame,
         kinds=typing.kinds,
+        roles=roles,
         notes=(*notes, *typing.all_notes()),
         missing_spellings=tuple(sorted(typing.spellings)),
+        blocks=blocks,
+        # An embedding keeps its geometry, unless there are other numbers to put beside it.
+        shared_scale=[len(block) for block in blocks.values()] == [numbers],
     )
 
 
@@ -74,6 +97,7 @@ class _Typing:
     marks_seen: set[str] = field(default_factory=set)
     with_commas: list[str] = field(default_factory=list)
     ambiguous: dict[str, tuple[pa.Array, WrittenNumbers]] = field(default_factory=dict)
+    lab: dict[str, LabColumn] = field(default_factory=dict)
 
     def add(self, name: str, cells: pa.Array, known_mark: str | None) -> None:
         if self._add_plain(name, cells, known_mark) or self._add_commas(name, cells):
@@ -81,6 +105,11 @@ class _Typing:
         cells = pc.utf8_trim(cells, _PADDING)
         absent = pc.is_in(pc.ascii_lower(cells), _MISSING)
         present = pc.if_else(absent, None, cells)
+        if lab := lab_column(cells, present):
+            if len(lab.units) > 1:
+                self._keep_mixed(name, cells, lab.units)
+                return
+            self.lab[name], present = lab, lab.numbers
         known = present.drop_null()
         sample = known.take(np.linspace(0, len(known) - 1, min(_PROBE, len(known)), dtype=int))
         if 2 * sum(map(looks_numeric, sample.to_pylist())) <= len(sample):
@@ -106,6 +135,18 @@ class _Typing:
             if mark not in example:
                 self.notes.append(f"In {name!r}, read the mark in {example} as thousands.")
             self._store(name, cells, written, mark)
+
+    def settle_lab_values(self) -> None:
+        """Lower the values below a limit, now that each decimal mark is known."""
+        read = {}
+        for name, lab in self.lab.items():
+            values = pd.Series(self.values[name])
+            if values.dtype.kind in "iuf" or self.kinds.get(name) is Kind.number:
+                numbers = pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan)
+                self.values[name], read[name] = whole_numbers(lab.lowered(numbers)), lab
+            else:
+                self.values[name] = clean_text(lab.cells)
+        self.notes += lab_notes(read)
 
     def all_notes(self) -> list[str]:
         if not self.with_commas:
@@ -148,8 +189,7 @@ class _Typing:
         self, name: str, cells: pa.Array, written: WrittenNumbers, known_mark: str | None
     ) -> None:
         if len(written.units) > 1:
-            self.values[name] = clean_text(cells)
-            self.notes.append(f"{name!r} mixes {' and '.join(written.units)}, so it is text.")
+            self._keep_mixed(name, cells, written.units)
         elif written.decimal is not None:
             self.marks_seen.add(written.decimal)
             self._store(name, cells, written, written.decimal)
@@ -158,6 +198,10 @@ class _Typing:
         else:
             self.values[name] = None  # keeps the column's place
             self.ambiguous[name] = (cells, written)
+
+    def _keep_mixed(self, name: str, cells: pa.Array, units: list[str]) -> None:
+        self.values[name] = clean_text(cells)
+        self.notes.append(f"{name!r} mixes {' and '.join(units[:4])}, so it is text.")
 
     def _store(self, name: str, cells: pa.Array, written: WrittenNumbers, mark: str) -> None:
         plain = written.plain(mark)
@@ -226,6 +270,8 @@ def _all_fit(cells: pa.Array, mark: str) -> bool:
 def clean_text(cells: pa.Array) -> pd.Series:
     """Text in one spelling of accents and spaces, so that equal-looking classes are equal."""
     text = pd.Series(pc.if_else(pc.equal(cells, ""), None, cells), dtype="str")
+    if pc.starts_with(cells, "'").true_count:
+        text = text.map(restored, na_action="ignore").astype("str")
     if pc.string_is_ascii(cells).false_count:
         return text.str.normalize("NFC").str.replace("\u00a0", " ")
     return text

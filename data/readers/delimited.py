@@ -5,48 +5,92 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import TextIO
 
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers.column_types import typed_table
-from sta_explorer.data.readers.grid import gather
-from sta_explorer.data.readers.header import Row
+from sta_explorer.data.readers.dialects import dialect_table, find_dialect
+from sta_explorer.data.readers.header import Row, filled, is_blank
 from sta_explorer.data.readers.numbers import looks_numeric
 from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.orange import find_orange_header, orange_table
 from sta_explorer.data.readers.source import open_text
+from sta_explorer.data.readers.tabulate import tabulate
 from sta_explorer.data.table import Table
 
 # A tie goes to the earlier one: commas also turn up inside numbers and sentences.
 _SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 200_000
+_TOP_ROWS = 200
+# "#" alone, "# of rooms" and "% fat" are names.
+_COMMENT = re.compile(r"^(#+ *(?! |of |[#,;|\t]|\d+\b)|%+ +(?=[^,;|\t]*$))")
 
 
 def read_delimited(source: Path | bytes, options: Reading) -> Table:
     notes: list[str] = []
     with open_text(source, options.encoding, notes) as text:
-        separator = options.separator or _find_separator(text)
+        lines = text.readlines(_SAMPLE_CHARACTERS) + list(islice(text, 5))
+        if dialect := find_dialect(lines):
+            text.seek(0)
+            return dialect_table(dialect, text, notes, options.decimal)
+        separator = options.separator or _find_separator(lines)
         _check_size(text, separator)
         rows = split_rows(text, separator)
-        top = list(islice(rows, 10))
+        top = list(islice(rows, _TOP_ROWS))
         is_tab = isinstance(source, Path) and ".tab" in map(str.lower, source.suffixes)
-        if orange := find_orange_header([cells for _, cells in top], is_tab=is_tab):
+        if orange := find_orange_header([cells for _, cells in top[:10]], is_tab=is_tab):
             return orange_table(orange, chain(top[orange.depth :], rows), notes, options.decimal)
-        grid = gather(chain(top, rows), options.header, notes)
-    del text  # frees the file's bytes before the columns are built
-    # Where commas separate the fields, 1.234 is not a way to write a thousand.
-    usual_decimal = "." if separator == "," else None
-    return typed_table(grid.names, grid.columns(), notes, options.decimal, usual_decimal)
+        if options.header is not False:
+            top = _with_commented_names(top, separator)
+        rows = chain(top, rows)
+        if separator == "\t":
+            rows = _without_doubled_tabs(top, rows)
+        # Where commas separate the fields, 1.234 is not a way to write a thousand.
+        return tabulate(rows, options, notes, usual_decimal="." if separator == "," else None)
+
+
+def _with_commented_names(top: list[Row], separator: str) -> list[Row]:
+    """Take the comment sign off "# x y z", as NumPy and gnuplot write the names."""
+    written = [row for row in top if not is_blank(row[1])]
+    comments = list(takewhile(lambda row: _COMMENT.match(separator.join(row[1])), written))
+    body = written[len(comments) :]
+    if not comments or not body:
+        return top
+    first, last = body[0][1], body[-1][1]
+    has_names = 2 * sum(map(looks_numeric, first)) < sum(map(looks_numeric, last))
+    width = len(first) - (separator == " " and not first[-1])
+    for at, (line, cells) in reversed(list(enumerate([] if has_names else comments))):
+        bare = _COMMENT.sub("", separator.join(cells))
+        own = [_COMMENT.sub("", cells[0]), *cells[1:]]
+        for names in (own if own[0].strip("#%") else own[1:], bare.split(","), bare.split()):
+            if len(names) == width and not any(name.startswith("#") for name in names):
+                return [*_as_titles(comments[:at]), (line, names), *body]
+    return [*_as_titles(comments), *body] if has_names or separator == " " else top
+
+
+def _as_titles(comments: list[Row]) -> list[Row]:
+    return [(line, [" ".join(cells)]) for line, cells in comments]
+
+
+def _without_doubled_tabs(top: list[Row], rows: Iterator[Row]) -> Iterator[Row]:
+    """Tabs that only line the values up: without the gaps, a long row is a full one."""
+    width = max(filled(cells) for _, cells in top)
+    lengths = {len(cells) for _, cells in top if filled(cells) == width}
+    if len(lengths) == 1 and lengths != {width}:  # every row has the gap, so it is a column
+        return rows
+    return (
+        (line, [cell for cell in cells if cell.strip()])
+        if len(cells) > width == filled(cells)
+        else (line, cells)
+        for line, cells in rows
+    )
 
 
 def split_rows(text: TextIO, separator: str, *, quoted: bool = True) -> Iterator[Row]:
     """Each row of the whole text, with the number of its first line."""
     text.seek(0)
-    if text.read(1) != "\ufeff":
-        text.seek(0)
     number = 1
     for line in text:
         if separator == " " or (quoted and '"' in line):
@@ -78,13 +122,15 @@ def _check_size(text: TextIO, separator: str) -> None:
         limits.check_shape(separators // (width - 1), width)
 
 
-def _find_separator(text: TextIO) -> str:
+def _find_separator(lines: list[str]) -> str:
     """The separator that cuts the most lines into the same number of cells.
 
     `csv.Sniffer` is misled by title rows and decimal commas.
     """
-    lines = text.readlines(_SAMPLE_CHARACTERS) + list(islice(text, 5))
-    lines = [line for line in lines if line.strip()][:200]
+    lines = [line for line in lines if line.strip()]
+    if len(uncommented := [line for line in lines if not line.startswith("#")]) > 2:
+        lines = uncommented
+    lines = lines[:_TOP_ROWS]
     if not lines:
         raise InputError("The file is empty.")
     if declared := re.fullmatch(r'"?sep=(.)"?\n', lines[0]):

@@ -1,6 +1,7 @@
 """From rows of text to columns of text, leaving out the rows that are not data."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -17,7 +18,10 @@ from sta_explorer.data.readers.numbers import looks_numeric
 _TOP_ROWS = 100
 # Few enough to stay in the cache, and to be freed before the garbage collector looks at them.
 _BATCH_ROWS = 128
-_TOTAL = re.compile(r"(grand )?(totals?|totale|sum|summe|gesamt):?", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(?i)((grand )?(totals?|totale|sum|summe|gesamt)|mean|average|median|sd|std\.? ?(dev)?):?"
+)
+_MOST_TOTALS = 4
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,9 @@ def gather(rows: Iterable[Row], header: bool | None, notes: list[str]) -> Grid:
     layout = find_layout([cells for _, cells in top], header)
     names = _names(top, layout, notes)
     skipped = [row for i, row in enumerate(top[: layout.start]) if i != layout.header]
+    if layout.names:
+        notes.append("Made the columns' names from two rows.")
+        skipped = skipped[: (layout.header or 1) - 1]
     grid = grid_of(names, _data_rows(top, rest, layout, skipped))
     if skipped:
         notes.append(_skipped_note(skipped))
@@ -73,7 +80,7 @@ def _names(top: list[Row], layout: Layout, notes: list[str]) -> list[str]:
     if layout.header is None:
         notes.append("Found no row of column names, so the columns are numbered.")
         return [""] * layout.width
-    names = top[layout.header][1]
+    names = layout.names or top[layout.header][1]
     body = [cells for _, cells in top[layout.start :] if len(cells) == layout.width]
     first_cells = [cells[0] for cells in body]
     unnamed = layout.width - len(names)
@@ -99,20 +106,21 @@ def _data_rows(
     # With no numbers in the table, a row that equals the header may well be data.
     heading = top[layout.header][1] if layout.header is not None and layout.numeric else None
     width = layout.width
-    last = None
+    last: deque[Row] = deque()
     for row in chain(top[layout.start :], rest):
         cells = row[1]
         is_ordinary = len(cells) == width > 1 and cells[1].strip()
         if cells == heading or (not is_ordinary and _is_remark(cells, layout)):
             skipped.append(row)
         elif is_ordinary or not is_blank(cells):
-            if last is not None:
-                yield last
-            last = row
-    if last is not None and _is_total(last, top):
-        skipped.append(last)
-    elif last is not None:
-        yield last
+            last.append(row)
+            if len(last) > _MOST_TOTALS:
+                yield last.popleft()
+    totals: list[Row] = []
+    while last and _is_total(last[-1], top):
+        totals.insert(0, last.pop())
+    skipped += totals
+    yield from last
 
 
 def _is_remark(cells: list[str], layout: Layout) -> bool:

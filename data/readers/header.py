@@ -1,11 +1,14 @@
 """Finding the column names, and the first row of data, among the top rows of a file."""
 
+import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+from math import inf
 from statistics import median
 
 from sta_explorer.data.cells import spells_missing
+from sta_explorer.data.lab_values import is_lab_mark
 from sta_explorer.data.readers.numbers import looks_numeric
 
 # A line number, and that line's cells.
@@ -13,6 +16,7 @@ Row = tuple[int, list[str]]
 
 _DEEPEST_HEADER = 40
 _SAMPLE_ROWS = 20
+_AXIS_CAPTION = re.compile(r"(?i)\s*(wave ?(length|number)|raman shift|frequency|m/z)")
 
 
 @dataclass(frozen=True)
@@ -23,9 +27,72 @@ class Layout:
     start: int
     width: int
     numeric: frozenset[int]
+    # Set where the names are made from more than the row `header`.
+    names: list[str] | None = None
 
 
 def find_layout(top: list[list[str]], header: bool | None) -> Layout:
+    layout = _one_row_layout(top, header)
+    if layout.header is None:
+        return layout
+    found = (rule(top, layout, layout.header) for rule in _TALLER_HEADERS)
+    return next(filter(None, found), layout)
+
+
+def _qualtrics(top: list[list[str]], layout: Layout, at: int) -> Layout | None:
+    """Names, then the questions, then a row of {"ImportId": …}."""
+    for i, row in enumerate(top[1:_DEEPEST_HEADER], start=1):
+        if 2 * sum(cell.startswith("{") and "ImportId" in cell for cell in row) > len(row):
+            return replace(layout, header=max(0, i - 2), start=i + 1)
+    return None
+
+
+def _two_rows_of_names(top: list[list[str]], layout: Layout, at: int) -> Layout | None:
+    """Headings that span several columns, above names that repeat or have gaps."""
+    for i in (at - 1, at):
+        if i < 0 or i + 2 >= len(top) or is_lone(top[i]) or not _words(top[i + 1], layout.numeric):
+            continue
+        upper, lower = ([*map(str.strip, row), *[""] * layout.width] for row in top[i : i + 2])
+        upper, lower = upper[: layout.width], lower[: layout.width]
+        spans = [a for a, b in zip(upper, lower, strict=True) if b]
+        is_data = i == at and any(map(looks_numeric, _over(lower, layout.numeric)))
+        if is_data or (all(spans[1:]) and _are_distinct(spans)):
+            continue
+        if _are_distinct(lower) and i < at:
+            names = [b or a for a, b in zip(upper, lower, strict=True)]
+        else:
+            headings = accumulate(upper, lambda left, cell: cell or left)
+            pairs = zip(headings, upper, lower, strict=True)
+            names = [f"{h} {b}".strip() if b and b != h else b or a for h, a, b in pairs]
+        if _are_distinct(names):
+            # pandas puts the name of its index on a third row.
+            has_index = is_lone(top[i + 2]) and not looks_numeric(top[i + 2][0]) and not names[0]
+            names[0] = top[i + 2][0] if has_index else names[0]
+            start = max(layout.start, i + 2 + has_index)
+            return replace(layout, header=i + 1, start=start, names=names)
+    return None
+
+
+def _second_axis(top: list[list[str]], layout: Layout, at: int) -> Layout | None:
+    """A long ordered run under the names, such as wavenumbers, unlike the rows below it."""
+    rows = [_over(row, layout.numeric) for row in top[layout.start :][:_SAMPLE_ROWS]]
+    if len(rows) < 4 or len(_steps(rows[0])) < 9 or any(map(_steps, rows[1:])):
+        return None
+    axis, values = _floats(rows[0]), [number for row in rows[1:] for number in _floats(row)]
+    low, high = min(values, default=-inf), max(values, default=inf)
+    is_apart = 2 * sum(low <= number <= high for number in axis) < len(axis)
+    is_caption = _AXIS_CAPTION.match(top[layout.start][0])
+    return replace(layout, start=layout.start + 1) if is_apart or is_caption else None
+
+
+_TALLER_HEADERS = (_qualtrics, _two_rows_of_names, _second_axis)
+
+
+def _are_distinct(names: list[str]) -> bool:
+    return len(set(names) - {""}) == filled(names)
+
+
+def _one_row_layout(top: list[list[str]], header: bool | None) -> Layout:
     """Judge the first rows against the later ones, which are surely data."""
     later = top[len(top) // 2 :]
     body = [row for row in later if not is_lone(row)][:_SAMPLE_ROWS] or later
@@ -85,7 +152,12 @@ def is_lone(row: list[str]) -> bool:
 
 
 def _column(rows: list[list[str]], j: int) -> list[str]:
-    return [row[j].strip() for row in rows if j < len(row) and not spells_missing(row[j])]
+    return [row[j].strip() for row in rows if j < len(row) and _is_telling(row[j])]
+
+
+def _is_telling(cell: str) -> bool:
+    """A gap, or "<0.05", says neither that a row is names nor that a column is words."""
+    return not spells_missing(cell) and not is_lab_mark(cell)
 
 
 def _is_numeric(cells: list[str]) -> bool:
@@ -93,7 +165,7 @@ def _is_numeric(cells: list[str]) -> bool:
 
 
 def _over(row: list[str], columns: frozenset[int]) -> list[str]:
-    return [cell for j, cell in enumerate(row) if j in columns and not spells_missing(cell)]
+    return [cell for j, cell in enumerate(row) if j in columns and _is_telling(cell)]
 
 
 def _words(row: list[str], numeric: frozenset[int]) -> set[str]:
@@ -142,9 +214,12 @@ def _is_axis(cells: list[str]) -> bool:
 
 def _steps(cells: list[str]) -> list[float]:
     """The differences between the cells, if they are numbers that only rise or only fall."""
+    steps = [after - before for before, after in pairwise(_floats(cells))]
+    return steps if steps and (min(steps) > 0 or max(steps) < 0) else []
+
+
+def _floats(cells: list[str]) -> list[float]:
     try:
-        numbers = [float(cell.replace(",", ".")) for cell in cells]
+        return [float(cell.replace(",", ".")) for cell in cells]
     except ValueError:
         return []
-    steps = [after - before for before, after in pairwise(numbers)]
-    return steps if steps and (min(steps) > 0 or max(steps) < 0) else []

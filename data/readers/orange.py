@@ -52,7 +52,7 @@ def find_orange_header(top: list[list[str]], *, is_tab: bool) -> OrangeHeader | 
         names = top[above]
         types = _padded(top[at], len(names))
         below = next((i for i in written if i > at), None)
-        if below is not None and _are_types(types, is_tab):
+        if below is not None and (_are_types(types, is_tab) or _list_values(types, top[below:])):
             if _are_flags(top[below]):
                 return OrangeHeader(names, types, _padded(top[below], len(names)), below + 1)
             if below > at + 1:  # the row of flags is blank
@@ -85,7 +85,7 @@ def orange_table(
     return replace(
         table,
         kinds=table.kinds | {name: kind for name, kind, _ in declared if kind},
-        roles={name: role for name, _, role in declared if role},
+        roles=table.roles | {name: role for name, _, role in declared if role},
     )
 
 
@@ -96,6 +96,16 @@ def _padded(row: list[str], width: int) -> list[str]:
 def _are_types(cells: list[str], is_tab: bool) -> bool:
     has_keyword = any(cell in _KINDS and (is_tab or cell in _SPELLED_OUT) for cell in cells)
     return has_keyword and all(not cell or _kind(cell) for cell in cells)
+
+
+def _list_values(types: list[str], below: list[list[str]]) -> bool:
+    """Every column is a category that lists its values, so no type is named."""
+    rows = [_padded(row, len(types)) for row in below if not _are_flags(row)]
+    return bool(rows) and all(
+        " " in values and row[j] in (*values.replace("\\ ", "\0").split(), "", "?", "~")
+        for row in ([cell.replace(" ", "\0") for cell in row] for row in rows)
+        for j, values in enumerate(types)
+    )
 
 
 def _are_flags(cells: list[str]) -> bool:

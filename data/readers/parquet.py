@@ -13,9 +13,11 @@ import pyarrow.parquet as pq
 
 from sta_explorer.data import limits
 from sta_explorer.data.cells import cell_text
+from sta_explorer.data.dataset import Role
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.column_types import LARGEST_EXACT, typed_table, whole_numbers
 from sta_explorer.data.readers.options import Reading
+from sta_explorer.data.readers.vectors import holds_vectors, is_list
 from sta_explorer.data.table import Table
 
 
@@ -32,16 +34,9 @@ def read_parquet(path: Path, options: Reading) -> Table:
         raise InputError(f"The file is damaged, cut short or not Parquet ({error}).") from error
     names, columns = [name for name, _ in named], [column for _, column in named]
     table = typed_table(names, columns, notes, options.decimal, usual_decimal=".")
-    # An embedding keeps its geometry, unless there are other numbers to put beside it.
-    numbers = [name for name, dtype in table.frame.dtypes.items() if dtype.kind == "f"]
-    only_vectors = bool(numbers) and not set(numbers) & set(declared.names)
-    places = {
-        field.name: tuple(n for n in table.frame if n.rpartition(" ")[0] == field.name)
-        for field in declared
-        if _is_list(field.type)
-    }
-    blocks = {name: columns for name, columns in places.items() if columns}
-    return replace(table, shared_scale=only_vectors, blocks=blocks)
+    index = (declared.pandas_metadata or {}).get("index_columns", [])
+    shown = {name: Role.shown for name in table.frame.columns if name in index}
+    return replace(table, roles=table.roles | shown)
 
 
 def _load(path: Path) -> tuple[pa.Schema, pa.Table]:
@@ -68,7 +63,7 @@ def _load(path: Path) -> tuple[pa.Schema, pa.Table]:
 def _columns(
     field: pa.Field, column: pa.ChunkedArray, notes: list[str]
 ) -> Iterator[tuple[str, Any]]:
-    """The table's columns for one of the file's: none, one, or one for each place in a vector."""
+    """The file's column in a form that can be typed, or nothing."""
     name = "index" if field.name.startswith("__index_level_") else field.name
     kind = field.type
     if pa.types.is_dictionary(kind):
@@ -80,8 +75,8 @@ def _columns(
         yield name, whole_numbers(floats)
     elif pa.types.is_timestamp(kind):
         yield name, column.to_pandas()
-    elif _is_list(kind) and (vectors := _vectors(column.combine_chunks())) is not None:
-        yield from ((f"{name} {j + 1}", values) for j, values in enumerate(vectors.T))
+    elif is_list(kind) and holds_vectors(lists := column.combine_chunks()):
+        yield name, lists
     elif pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType) or _is_bytes(kind):
         notes.append(f"Left out {name!r}, which holds {kind} values.")
     elif pa.types.is_boolean(kind):
@@ -90,25 +85,8 @@ def _columns(
         yield name, column.cast(pa.large_string()).combine_chunks()
 
 
-def _vectors(lists: pa.Array) -> np.ndarray[Any, Any] | None:
-    """A column of equally long lists of numbers as a matrix."""
-    kind = lists.type.value_type
-    lengths = pc.list_value_length(lists).drop_null().unique().to_pylist()
-    if len(lengths) != 1 or not (pa.types.is_floating(kind) or pa.types.is_integer(kind)):
-        return None
-    limits.check_shape(len(lists), lengths[0])
-    matrix = np.full((len(lists), lengths[0]), np.nan, order="F")
-    present = lists.is_valid().to_numpy(zero_copy_only=False)
-    matrix[present] = lists.flatten().to_numpy(zero_copy_only=False).reshape(present.sum(), -1)
-    return matrix
-
-
 def _is_exact(floats: np.ndarray[Any, Any]) -> bool:
     return not (np.abs(floats) >= LARGEST_EXACT).any()
-
-
-def _is_list(kind: pa.DataType) -> bool:
-    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
 
 
 def _is_text(kind: pa.DataType) -> bool:

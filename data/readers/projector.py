@@ -49,15 +49,20 @@ def read_metadata(path: Path, vectors: int, options: Reading) -> Table:
         names = ["metadata"]
     else:
         described = counted(max(0, len(rows) - (width > 1)), "row")
-        raise InputError(f"The metadata has {described}, but there are {vectors:,} vectors.")
+        raise InputError(
+            f"The metadata has {described}, but there are {vectors:,} vectors. "
+            "A sample sheet needs a column with the samples' names, as the table spells them."
+        )
     grid = grid_of(names, (_or_blank(row, len(names)) for row in rows))
     return typed_table(grid.names, grid.columns(), notes, options.decimal, usual_decimal=".")
 
 
 def as_vectors(path: Path, table: Table, metadata: Table | None) -> Table:
     """Put vectors on one scale, with their metadata beside them; leave other tables alone."""
+    if _are_vectors(path, table) or (metadata is not None and is_bare_matrix(table)):
+        table = replace(table, shared_scale=True, blocks={"vector": tuple(table.frame.columns)})
     if metadata is None:
-        return replace(table, shared_scale=True) if _are_vectors(path, table) else table
+        return table
     unique = unique_names([*table.frame.columns, *metadata.frame.columns])
     renamed = dict(zip(metadata.frame.columns, unique[table.frame.shape[1] :], strict=True))
     return replace(
@@ -72,8 +77,12 @@ def as_vectors(path: Path, table: Table, metadata: Table | None) -> Table:
 
 
 def _are_vectors(path: Path, table: Table) -> bool:
-    """Unnamed numeric columns, in a file named as the Projector's users name them."""
-    return _VECTORS_WORD.search(path.name) is not None and all(
+    """A bare matrix, in a file named as the Projector's users name them."""
+    return _VECTORS_WORD.search(path.name) is not None and is_bare_matrix(table)
+
+
+def is_bare_matrix(table: Table) -> bool:
+    return all(
         str(name).startswith("column ") and dtype.kind in "iuf"
         for name, dtype in table.frame.dtypes.items()
     )

@@ -1,7 +1,9 @@
 """A file's contents, unpacked within the limits."""
 
+import codecs
 import gzip
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,27 +15,24 @@ import chardet
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
 
-# A table has too few words to tell one-byte code pages apart, so only the commonest is offered.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp932", "cp949", "gb18030"),
-)
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_WORD = re.compile(rb"[^\d\s,.;]+")
+_SAMPLE_BYTES = 200_000
+_IN_USE = chardet.EncodingEra.MODERN_WEB
 
 
 @contextmanager
 def open_text(source: Path | bytes, encoding: str | None, notes: list[str]) -> Iterator[TextIO]:
     """A file or its bytes as seekable text. A guessed legacy encoding is added to `notes`."""
     content = source if isinstance(source, bytes) else _content(source)
-    name = (
-        encoding
-        or chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]
-    )
+    name = encoding or chardet.detect(_sample(content), encoding_era=_IN_USE)["encoding"]
     if name is None:
         raise InputError("The file holds binary data, not text. Is its suffix right?")
     if encoding is None and not name.lower().startswith(("utf", "ascii")):
         notes.append(f"Read the text as {name}. If letters look wrong, set the encoding.")
+    codec = "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
     try:
-        yield io.TextIOWrapper(io.BytesIO(content), encoding=name, newline=None)
+        yield io.TextIOWrapper(io.BytesIO(content), encoding=codec, newline=None)
     except UnicodeError as error:
         raise InputError(
             f"The file is not valid {name} text. Set the encoding, or save it as UTF-8."
@@ -46,6 +45,15 @@ def check_archive(path: Path) -> None:
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
         limits.check_expansion(path.stat().st_size, unpacked)
+
+
+def _sample(content: bytes) -> bytes:
+    """The distinct words near the first unusual letter: digits and repeats mislead a detector."""
+    head = content[:_SAMPLE_BYTES]
+    if b"\0" in head or content.isascii() or not (first := _NOT_ASCII.search(content)):
+        return head
+    start = max(0, first.start() - 1000)
+    return b" ".join(dict.fromkeys(_WORD.findall(content[start : start + _SAMPLE_BYTES])))
 
 
 def _content(path: Path) -> bytes:

@@ -1,8 +1,11 @@
 """Excel and OpenDocument workbooks."""
 
+import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from python_calamine import (
     CalamineError,
@@ -14,13 +17,13 @@ from python_calamine import (
 )
 
 from sta_explorer.data import limits
-from sta_explorer.data.cells import cell_text, listing
+from sta_explorer.data.cells import cell_text, counted, listing
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers.column_types import typed_table
-from sta_explorer.data.readers.grid import gather
 from sta_explorer.data.readers.header import Row
+from sta_explorer.data.readers.hidden_rows import hidden_rows
 from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.source import check_archive
+from sta_explorer.data.readers.tabulate import tabulate
 from sta_explorer.data.table import Table
 
 
@@ -44,9 +47,19 @@ def read_spreadsheet(path: Path, options: Reading) -> Table:
     if options.sheet is None and len(names) > 1:
         notes.append(f"Read the sheet {sheet.name!r}, the largest of {listing(names)}.")
     true_numbers: set[int] = set()
-    grid = gather(_rows(sheet, true_numbers), options.header, notes)
-    table = typed_table(grid.names, grid.columns(), notes, options.decimal, None, true_numbers)
+    rows = _rows(sheet, hidden_rows(path, sheet.name), true_numbers, notes)
+    table = tabulate(rows, options, notes, point_columns=true_numbers)
     return replace(table, sheets=tuple(names), sheet=sheet.name)
+
+
+def sheet_names(path: Path) -> list[str]:
+    """A workbook's sheets, whether or not they can be read. Any other file has none."""
+    try:
+        check_archive(path)
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+            return [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+    except (CalamineError, OSError, InputError, zipfile.BadZipFile):
+        return []
 
 
 def _choose_sheet(
@@ -61,8 +74,27 @@ def _choose_sheet(
     return names, max(map(workbook.get_sheet_by_name, candidates), key=lambda s: s.height * s.width)
 
 
-def _rows(sheet: CalamineSheet, true_numbers: set[int]) -> Iterator[Row]:
-    """The rows as text. `true_numbers` collects the columns with fractions stored as numbers."""
-    for line, values in enumerate(sheet.iter_rows(), start=1):
+def _rows(
+    sheet: CalamineSheet, hidden: set[int], true_numbers: set[int], notes: list[str]
+) -> Iterator[Row]:
+    """The rows as they look, as text. `true_numbers` collects the columns that store fractions."""
+    left = sheet.start[1] if sheet.start else 0  # Rows come from the top, without this margin.
+    merged: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for (top, column), (bottom, right) in sheet.merged_cell_ranges or ():
+        if bottom > top and column == right and 0 <= column - left < sheet.width:
+            merged[top].append((column - left, bottom))
+    carried: dict[int, tuple[Any, int]] = {}
+    left_out = 0
+    for i, values in enumerate(sheet.iter_rows()):
+        carried |= {j: (values[j], bottom) for j, bottom in merged.get(i, ())}
+        for j, (value, bottom) in carried.items():
+            values[j] = value if i <= bottom else values[j]
+        if i in hidden:
+            left_out += any(value != "" for value in values)
+            continue
         true_numbers.update(j for j, v in enumerate(values) if isinstance(v, float) and v % 1)
-        yield line, [value if isinstance(value, str) else cell_text(value) for value in values]
+        yield i + 1, [value if isinstance(value, str) else cell_text(value) for value in values]
+    if merged:
+        notes.append("A merged cell's value is given to each row that it covers.")
+    if left_out:
+        notes.append(f"Left out {counted(left_out, 'hidden row')}. To use them, show them again.")

@@ -20,6 +20,9 @@ from sta_explorer.data.readers.source import open_text
 from sta_explorer.data.table import Table
 
 _TYPE = re.compile(r"""(?i)^\s*(@attribute)\s+('.*?'|".*?"|\S+)\s+(date|integer)\b.*""")
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_WEIGHTED = re.compile(r"(.*[^\s,])[\s,]+\{\s*[\d.eE+-]+\s*\}")
+_NO_WEIGHTS = "Left out the rows' weights: every row counts once."
 _BATCH_CELLS = 1_000_000
 
 
@@ -27,7 +30,9 @@ def read_arff(path: Path, options: Reading) -> Table:
     notes: list[str] = []
     with open_text(path, options.encoding, notes) as text:
         try:
-            content = arff.load(map(_readable, text), return_type=arff.DENSE_GEN)
+            content = arff.load(
+                (_readable(line, notes) for line in text), return_type=arff.DENSE_GEN
+            )
             names, types = zip(*content["attributes"], strict=True)
             batches = list(_batches(content["data"], types))
         except arff.ArffException as error:
@@ -45,13 +50,26 @@ def read_arff(path: Path, options: Reading) -> Table:
     return replace(table, roles={str(name): Role.label for name in called or last})
 
 
-def _readable(line: str) -> str:
-    """The parser has no dates, cuts the fraction off an "integer", and needs a space after @."""
-    if not line.lstrip().startswith("@"):
-        return line
-    if found := _TYPE.match(line):
+def _readable(line: str, notes: list[str]) -> str:
+    """Rewrite what Weka allows and the parser does not."""
+    line = line.strip()
+    if "%" in line:
+        line = _outside_quotes(r"(^|\s)%.*", "", line).rstrip()
+    if found := _TYPE.match(line):  # It has no dates, and cuts the fraction off an "integer".
         return f"{found[1]} {found[2]} {'string' if found[3].lower() == 'date' else 'numeric'}"
-    return line.strip().replace("\t", " ")
+    if line.startswith("@"):
+        return _outside_quotes(r"\t|(?<=\S)(?=\{)", " ", line)
+    if line.endswith("}") and (weighted := _WEIGHTED.fullmatch(line)):
+        line = weighted[1]
+        if _NO_WEIGHTS not in notes:
+            notes.append(_NO_WEIGHTS)
+    if line.startswith("{") or ("," in line and "\t" not in line):
+        return line
+    return _outside_quotes(r"\s*,\s*|\s+", ",", line)
+
+
+def _outside_quotes(pattern: str, new: str, line: str) -> str:
+    return re.sub(rf"(?P<quoted>{_QUOTED})|{pattern}", lambda found: found["quoted"] or new, line)
 
 
 def _batches(rows: Iterable[list[Any]], types: tuple[Any, ...]) -> Iterator[list[Any]]:

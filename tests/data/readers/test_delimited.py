@@ -58,7 +58,7 @@ def test_gzip(read):
 def test_notes_tell_what_was_done(read):
     assert read(PLAIN).notes == ()
     assert "line 1 ('Harvest')" in read(SAME_TABLE["padded title"]).notes[0]
-    assert "Windows-1252" in read(SAME_TABLE["windows-1252"]).notes[0]
+    assert "Windows-1252" in read("Größe,Länge\n1,2\n".encode("cp1252")).notes[0]
     assert "commas as decimal marks" in read(SAME_TABLE["decimal commas"]).notes[0]
 
 

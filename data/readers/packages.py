@@ -1,0 +1,132 @@
+"""Formats that a library reads in one call: JSON Lines, Stata, SPSS and MATLAB."""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from sta_core.imports import one_at_a_time
+from sta_explorer.data import limits
+from sta_explorer.data.cells import cell_text
+from sta_explorer.data.errors import InputError
+from sta_explorer.data.readers.arrays import Arrays, array_table
+from sta_explorer.data.readers.column_types import typed_table, whole_numbers
+from sta_explorer.data.readers.options import Reading
+from sta_explorer.data.readers.source import open_text
+from sta_explorer.data.table import Table
+
+
+def read_json_lines(path: Path, options: Reading) -> Table:
+    notes: list[str] = []
+    with open_text(path, options.encoding, notes) as text:
+        records = [_record(n, line) for n, line in enumerate(text, start=1) if line.strip()]
+    limits.check_shape(len(records), len({key for record in records for key in record}))
+    # As objects, a long id beside a null stays exact.
+    return _table(pd.DataFrame(records, dtype=object), notes, options)
+
+
+def read_stata(path: Path, options: Reading) -> Table:
+    with _damage_of("Stata"):
+        frame = pd.read_stata(path)
+    return _table(frame, [], options)
+
+
+def read_spss(path: Path, options: Reading) -> Table:
+    if find_spec("pyreadstat") is None:
+        raise InputError("To read SPSS files, install sta-explorer[spss]. Or save it as CSV.")
+    with _damage_of("SPSS"):
+        frame = pd.read_spss(path)
+    return _table(frame, [], options)
+
+
+def read_matlab(path: Path, options: Reading) -> Table:
+    with one_at_a_time:
+        from scipy import io
+
+    with _damage_of("MATLAB"), path.open("rb") as stream:
+        if io.matlab.matfile_version(stream)[0] == 2:
+            raise InputError("MATLAB's format 7.3 is not read. Save the file with -v7.")
+        for _, shape, _ in io.whosmat(stream):
+            limits.check_shape(max(shape, default=0), math.prod(sorted(shape)[:-1]))
+        arrays = _arrays(io.loadmat(stream, simplify_cells=True))
+    if not arrays:
+        raise InputError("The file holds no matrix. Save a table as CSV, with writetable.")
+    return array_table(arrays, [], options)
+
+
+@contextmanager
+def _damage_of(program: str) -> Iterator[None]:
+    """These libraries report a damaged file with whichever error they run into."""
+    try:
+        yield
+    except (InputError, PermissionError):
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"The file is damaged, cut short or not {program} ({cause}).") from error
+
+
+def _record(number: int, line: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+    except ValueError:
+        record = None
+    if not isinstance(record, dict):
+        raise InputError(f"Line {number:,} is not a JSON object. The file may have been cut short.")
+    return dict(_flat(record))
+
+
+def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _arrays(variables: dict[str, Any]) -> Arrays:
+    """A struct's fields count as variables, and a cell array of text as text."""
+    arrays = {}
+    for path, value in _flat(variables):
+        array = np.asarray(value.toarray() if hasattr(value, "toarray") else value)
+        if array.dtype.kind in "OU" and all(isinstance(item, str) for item in array.flat):
+            array = np.char.strip(array.astype(str))
+        elif array.dtype.kind == "f" and array.ndim == 1 and not np.isnan(array).any():
+            array = whole_numbers(array)
+        if array.ndim and array.size and array.dtype.kind in "biufU":
+            name = path.rpartition(".")[2]
+            arrays[path if name in arrays else name] = array
+    return arrays
+
+
+def _table(frame: pd.DataFrame, notes: list[str], options: Reading) -> Table:
+    columns = (_column(values) for _, values in frame.items())
+    return typed_table(list(map(str, frame.columns)), columns, notes, options.decimal, ".")
+
+
+def _column(values: pd.Series) -> Any:
+    if values.dtype.kind == "M":
+        return values
+    if values.dtype.kind in "iuf":
+        return values if values.dtype == "float32" else whole_numbers(values.to_numpy(float))
+    # Where only some values have labels, as in 1 = "never", 2, 3, the text decides.
+    if (
+        isinstance(values.dtype, pd.CategoricalDtype)
+        and values.cat.categories.inferred_type == "string"
+    ):
+        return values.cat.as_unordered()
+    known = values.dropna()
+    if len(known) and all(isinstance(value, list) for value in known):
+        try:
+            return pa.array(values, pa.list_(pa.float64()), from_pandas=True)
+        except pa.ArrowException:
+            values = known.map(lambda items: "|".join(map(str, items))).reindex(values.index)
+    texts = values.astype(object).map(cell_text, na_action="ignore").fillna("")
+    return pa.array(texts.tolist(), pa.large_string())

@@ -1,0 +1,79 @@
+"""From the rows of a text file or a sheet to a table that is the right way round."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+import pandas as pd
+
+from sta_explorer.data.cells import cell_text, unique_names
+from sta_explorer.data.dataset import Role
+from sta_explorer.data.readers.column_types import typed_table
+from sta_explorer.data.readers.grid import gather
+from sta_explorer.data.readers.header import Row, is_blank
+from sta_explorer.data.readers.options import Reading
+from sta_explorer.data.readers.orientation import class_row, turned
+from sta_explorer.data.table import Table
+
+_TOP_ROWS = 60
+_FEWEST_ADDENDS = 3
+
+
+def tabulate(
+    rows: Iterable[Row],
+    options: Reading,
+    notes: list[str],
+    usual_decimal: str | None = None,
+    point_columns: Collection[int] = (),
+) -> Table:
+    written: Iterator[Row] = iter(rows)
+    top = list(islice((row for row in written if not is_blank(row[1])), _TOP_ROWS))
+    written = chain(top, written)
+    classes = None if options.samples_in == "rows" else class_row([cells for _, cells in top])
+    if classes is not None or options.samples_in == "columns":
+        grid, has_ids = turned(written, options.header, notes)
+        usual_decimal = "." if point_columns else usual_decimal
+        table = typed_table(grid.names, grid.columns(), notes, options.decimal, usual_decimal)
+        roles = {str(table.frame.columns[0]): Role.shown} if has_ids else {}
+        if classes is not None:
+            roles[unique_names([classes])[0]] = Role.label
+        return replace(table, roles=table.roles | roles)
+
+    grid = gather(written, options.header, notes)
+    settled = (options.decimal, usual_decimal, point_columns)
+    table = typed_table(grid.names, grid.columns(), notes, *settled)
+    if summary := _summary_in_last_row(table.frame):
+        notes.append(f"Skipped the last row, which holds the {summary} of the rows above it.")
+        return typed_table(grid.names, (cells[:-1] for cells in grid.columns()), notes, *settled)
+    return table
+
+
+def turned_table(table: Table, options: Reading) -> Table:
+    """A table of a format with typed columns, with its columns as the samples."""
+    frame = table.frame
+    # pandas stores its index last.
+    names = sorted(frame.columns, key=lambda name: table.roles.get(name) is not Role.shown)
+    cells = frame[names].astype(object).map(cell_text, na_action="ignore").fillna("")
+    rows = enumerate([names, *cells.to_numpy().tolist()], start=1)
+    return tabulate(rows, options, list(table.notes), usual_decimal=".")
+
+
+def _summary_in_last_row(frame: pd.DataFrame) -> str | None:
+    """A row with no caption gives itself away by its arithmetic."""
+    if len(frame) <= _FEWEST_ADDENDS:
+        return None
+    numbers = frame.select_dtypes("number").iloc[:, :50].to_numpy(float, na_value=np.nan)
+    above, last = numbers[:-1], numbers[-1]
+    telling = np.isfinite(last) & (last != 0) & ((np.abs(above) > 0).sum(0) >= _FEWEST_ADDENDS)
+    above, last = above[:, telling], last[telling]
+    # It may be chance that one column adds up, or that a row is average, but not beside a gap.
+    has_gap = any(
+        frame[name].count() == len(frame) - 1 for name in frame.columns[frame.iloc[-1].isna()]
+    )
+    with np.errstate(all="ignore"):
+        sums = np.isclose(np.nansum(above, axis=0), last, rtol=1e-3, atol=0).sum()
+        means = (np.abs(np.nanmean(above, axis=0) - last) < 0.01 * np.nanstd(above, axis=0)).sum()
+    if 2 * sums > len(last) and sums + has_gap > 1:
+        return "sums"
+    return "means" if has_gap and means == len(last) > 1 else None
