@@ -28,7 +28,6 @@ from sta_explorer.components.shared.widgets import (
     problem,
     while_busy,
 )
-from sta_explorer.components.shell.runs_drawer import run_title
 from sta_explorer.data.cells import counted, shortened
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.inputs.uploads import is_upload
@@ -209,7 +208,8 @@ def _map(saved: SavedMap, rows: pd.DataFrame) -> Component:
 
 def _map_options() -> Options:
     history = current_runs().history.runs(current_person())
-    finished = {r.id: claim.name or run_title(r) for claim, r in history if r.status == "done"}
+    names = current_runs().history.names(history)
+    finished = {r.id: claim.name or str(names[r.id]) for claim, r in history if r.status == "done"}
     return grouped({"Your runs": finished}) + file_options(maps=True)
 
 

@@ -1,17 +1,17 @@
-"""The Runs drawer: name, reopen and delete one's runs and uploads."""
+"""The Runs drawer: name, reopen and delete one's runs and uploads, and cancel background work."""
 
-from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
 import dash_mantine_components as dmc
-from dash import ALL, MATCH, Input, Output, callback, ctx, dcc, html, no_update
+from dash import ALL, MATCH, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
 from sta_explorer.components.shared.context import current_person, current_runs
-from sta_explorer.components.shared.widgets import aria, hint, icon_button
-from sta_explorer.data.bundled.catalog import CATALOG
-from sta_explorer.service.inputs.uploads import Holding, is_upload
+from sta_explorer.components.shared.widgets import aria, hint, icon_button, poll, while_polling
+from sta_explorer.data.cells import counted
+from sta_explorer.service.inputs.uploads import Holding
+from sta_explorer.service.results.run_names import RunName
 from sta_explorer.service.scheduling.claims import Claim
 from sta_explorer.service.state.history import LONGEST_NAME
 from sta_explorer.service.state.run_store import RunRecord
@@ -24,6 +24,12 @@ QUESTIONS = {
 
 def layout() -> Component:
     drawer: Component = dmc.Drawer(
+        [
+            html.Div(id="background-work"),
+            dcc.Store(id="background-titles", data=[]),
+            poll("background-poll"),
+            html.Div(id="history"),
+        ],
         id="runs-drawer",
         title="Your runs and files",
         position="right",
@@ -33,18 +39,39 @@ def layout() -> Component:
     return drawer
 
 
-def run_title(record: RunRecord) -> str:
-    settings = record.settings
-    if is_upload(settings.data):
-        title = current_runs().datasets.uploads.find(settings.data)[0].file_name
-    else:
-        title = CATALOG[settings.data].title
-    return f"{title}, κ = {settings.kappa:g}"
+@callback(
+    Output("background-work", "children"),
+    Output("background-titles", "data"),
+    Output("background-poll", "max_intervals"),
+    Input("runs-drawer", "opened"),
+    Input("background-poll", "n_intervals"),
+    State("background-titles", "data"),
+    running=while_polling("background-poll"),
+    prevent_initial_call=True,
+)
+def list_background_work(is_open: bool, _polls: object, shown: list[str]) -> tuple[Any, ...]:
+    running = current_runs().batches.running(current_person()) if is_open else {}
+    left = {title: f"{counted(count, 'run')} left" for title, count in running.items()}
+    ticks = -1 if running else 0
+    if list(left) == shown:
+        # Only the counts change: a button that is rebuilt under the pointer loses its click.
+        for title, text in left.items():
+            set_props({"runs-left": title}, {"children": text})
+        return no_update, no_update, ticks
+    entries = html.Ul([_batch(title, text) for title, text in left.items()], className="history")
+    return [html.H2("In the background"), entries] if left else None, list(left), ticks
+
+
+@callback(Input({"cancel-batch": ALL}, "n_clicks"), prevent_initial_call=True)
+def cancel_batch(_clicks: object) -> None:
+    if ctx.triggered_id and ctx.triggered[0]["value"]:
+        current_runs().batches.cancel(current_person(), ctx.triggered_id["cancel-batch"])
+        set_props(ctx.triggered_id, {"disabled": True, "children": "Cancelled"})
 
 
 @callback(
     Output("runs-drawer", "opened"),
-    Output("runs-drawer", "children"),
+    Output("history", "children"),
     Input("open-runs", "n_clicks"),
     Input({"delete": ALL, "kind": ALL}, "submit_n_clicks"),
     prevent_initial_call=True,
@@ -57,7 +84,9 @@ def list_history(*_clicks: object) -> tuple[Any, Any]:
         is_run = ctx.triggered_id["kind"] == "run"
         delete = runs.history.delete_run if is_run else runs.history.delete_upload
         delete(person, ctx.triggered_id["delete"])
-    listed_runs = [_run(claim, record) for claim, record in runs.history.runs(person)]
+    history = runs.history.runs(person)
+    names = runs.history.names(history)
+    listed_runs = [_run(claim, record, names[record.id]) for claim, record in history]
     uploads = [_upload(holding) for holding in runs.datasets.uploads.held_by(person)]
     return True, [
         html.H2("Runs"),
@@ -80,18 +109,18 @@ def rename(name: str) -> None:
         give_name(current_person(), entry["name"], name or "")
 
 
-def _run(claim: Claim, record: RunRecord) -> html.Li:
+def _batch(title: str, left: str) -> html.Li:
+    cancel = html.Button(
+        "Cancel", id={"cancel-batch": title}, className="text-button", **aria(f"Cancel {title}")
+    )
+    return html.Li([html.Span(title), cancel, html.P(left, {"runs-left": title}, className="hint")])
+
+
+def _run(claim: Claim, record: RunRecord, name: RunName) -> html.Li:
     settings, status = record.settings, current_runs().report(claim.person, record.id)["status"]
-    facts = [
-        run_title(record) if claim.name else None,
-        settings.label,
-        " × ".join(map(str, settings.grid or ())),
-        f"seed {settings.seed}",
-        status if status != "done" else None,
-        f"{datetime.fromtimestamp(claim.touched):%d %b %H:%M}",
-    ]
+    facts = [claim.name and name.title, *name.details, status if status != "done" else None]
     address = f"./?{urlencode(settings.as_text())}"
-    return _entry("run", record.id, claim.name, run_title(record), facts, address)
+    return _entry("run", record.id, claim.name, name.title, facts, address)
 
 
 def _upload(holding: Holding) -> html.Li:

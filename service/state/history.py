@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from sta_explorer.service.inputs.uploads import Uploads
+from sta_explorer.service.results.run_names import RunName, name_runs
 from sta_explorer.service.scheduling.claims import Claim, Claims
 from sta_explorer.service.scheduling.scheduler import Scheduler
 from sta_explorer.service.state.disk_usage import DiskUsage
@@ -27,6 +28,10 @@ class History:
         named = [claim for claim in claims if claim.name]
         recent = [claim for claim in claims if not claim.name][:RECENT_RUNS]
         return [(claim, self.store.record(claim.run)) for claim in named + recent]
+
+    def names(self, runs: list[tuple[Claim, RunRecord]]) -> dict[str, RunName]:
+        """By run, what tells these apart."""
+        return name_runs({r.id: (r.settings, claim.touched) for claim, r in runs}, self.uploads)
 
     def name_run(self, person: str, run: str, name: str) -> None:
         self.claims.rename(person, run, _tidy(name))
