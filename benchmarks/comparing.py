@@ -6,7 +6,6 @@ It exits 1 if the verdict or the suspect labels miss their target.
 """
 
 import sys
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -17,8 +16,8 @@ from threadpoolctl import threadpool_limits
 
 from sta_core.analysis.movement import who_moved
 from sta_core.analysis.sampling import joined
+from sta_core.analysis.suggestion import suggest_kappa
 from sta_core.analysis.suspects import suspect_labels
-from sta_core.analysis.verdict import VERDICT_KAPPA, Verdict, judge, logistic_score, suggest_kappa
 from sta_core.baselines import METHODS, embed
 from sta_core.measures import evaluate
 from sta_core.recipe import Recipe
@@ -26,10 +25,11 @@ from sta_core.rows import Rows
 from sta_core.training import train
 from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.data.columns.split import DEFAULT_SHARE
+from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.training.foreground import judge_here
 from sta_explorer.service.training.preparation import prepare
 
-DRAWS, MOST_FALSE_ALARMS = 100, 3
 FLIPPED_SHARE, TOP_SHARE, MIN_FOUND = 0.05, 0.1, 0.9
 KAPPAS = tuple(tenths / 10 for tenths in range(11))
 SPLITS = 5
@@ -50,10 +50,9 @@ def problem(name: str, seed: int = 0, shuffle: int | None = None) -> Problem:
     return fitted, replace(data.held_out, labels=labels[data.is_held_out]), settings.recipe()
 
 
-def verdict(fitted: Rows, held: Rows, recipe: Recipe, kappa: float = VERDICT_KAPPA) -> Verdict:
+def held_out_error(fitted: Rows, held: Rows, recipe: Recipe, kappa: float) -> float:
     scored = evaluate(train(fitted, replace(recipe, kappa=kappa)).network, fitted, held)
-    predicted = scored.train_placement.predicted, scored.held_out_placement.predicted
-    return judge(fitted.labels, predicted[0], held.labels, predicted[1])
+    return 1 - (scored.held_out["balanced_accuracy"] or 0)
 
 
 def header(*titles: str) -> None:
@@ -66,31 +65,21 @@ def row(*cells: object) -> None:
 
 
 def verdicts() -> list[str]:
-    header("Data", "Verdict", "p", "Training", "Held-out", "Logistic", "Chance")
-    missed = []
+    header("Data", "Verdict", "p", "Training", "Unseen", "Interval", "Logistic", "Chance")
+    kinds = {}
     for name in ("digits", "iris", "bupa"):
-        fitted, held, recipe = problem(name)
-        found, logistic = verdict(fitted, held, recipe), logistic_score(fitted, held)
-        scores = found.train_score, found.held_out_score, logistic, found.chance
-        row(name, found.kind, found.p_value, *scores)
-        if name == "digits" and found.kind != "real":
-            missed.append("digits is not called real")
-    header("Random labels", "Real", "Memorised", "Too few")
-    for name in ("iris", "bupa"):
-        kinds = Counter(verdict(*problem(name, draw, draw)).kind for draw in range(DRAWS))
-        row(name, kinds["real"], kinds["memorised"], kinds["too_few"])
-        if kinds["real"] > MOST_FALSE_ALARMS:
-            missed.append(f"{name} with random labels is called real too often")
-    return missed
+        judged = judge_here(loaded(name), Sweep(RunSettings().resolve(loaded(name))))
+        found, kinds[name] = judged.verdict, judged.verdict.kind
+        interval = " to ".join(f"{end:.2f}" for end in found.interval or ())
+        scores = found.train_score, found.held_out_score, interval, judged.logistic, found.chance
+        row(name, found.kind, f"{found.p_value:g}", *scores)
+    return [f"{name} is not called real" for name in ("digits", "iris") if kinds[name] != "real"]
 
 
 def suggested(name: str, repeat: int, *, shuffled: bool) -> str:
     seeds = range(repeat * SPLITS, (repeat + 1) * SPLITS)
     splits = [problem(name, seed, repeat if shuffled else None) for seed in seeds]
-    errors = {
-        kappa: [1 - (verdict(*split, kappa).held_out_score or 0) for split in splits]
-        for kappa in KAPPAS
-    }
+    errors = {kappa: [held_out_error(*split, kappa) for split in splits] for kappa in KAPPAS}
     found = suggest_kappa(errors, DEFAULT_SHARE)
     return f"{found.kappa:g} (gain {found.gain:.3f}, p {found.p_value:.3f})" if found else "none"
 

@@ -13,7 +13,7 @@ from sta_core.training import start
 from sta_explorer.components.learn import page
 from sta_explorer.components.learn.lessons import LESSONS
 from sta_explorer.data.bundled.catalog import load_dataset
-from sta_explorer.service.results.sweeps import verdict_on
+from sta_explorer.service.results.judgement import verdict_on
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.training.foreground import train_here
 from sta_explorer.service.training.preparation import prepare

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from sta_core.analysis.verdict import VERDICT_KAPPA, Suggestion, Verdict, judge, suggest_kappa
-from sta_explorer.data.cells import counted, distinct_texts
+from sta_core.analysis.suggestion import Suggestion, suggest_kappa
+from sta_core.analysis.verdict import VERDICT_KAPPA
 from sta_explorer.service.jobs import STILL, Job
-from sta_explorer.service.results.result import Result
 from sta_explorer.service.setting_fields import Range
 from sta_explorer.service.settings import SETTINGS, RunSettings
 from sta_explorer.service.training.training_data import Measures
@@ -17,7 +16,6 @@ from sta_explorer.service.training.training_data import Measures
 KAPPAS = tuple(step / 10 for step in range(11))
 DEFAULT_SEEDS = 5
 SEED_COUNT = Range("The number of seeds", 1, 10, whole=True)
-SLIGHT_GAIN = 0.05
 PARTS = ("train", "held_out")
 
 
@@ -36,9 +34,10 @@ class Sweep:
         return Job(self.settings).varied(task, kappa=kappa, seed=seed, shuffled=shuffled)
 
     def verdict_jobs(self) -> tuple[Job, Job]:
-        """The map that is tested, and logistic regression on the same split."""
+        """The map that is tested, and the rest of the evidence: see `verdict_facts`."""
         tested = self.job(VERDICT_KAPPA)
-        return tested, tested.varied("logistic")
+        # Partitioned terms are chosen with the labels of rows that folds go on to hold out.
+        return tested, tested.varied("verdict", partitioned=False)
 
     def jobs(self) -> list[Job]:
         """In the order that a person would like to see them finish."""
@@ -84,39 +83,6 @@ class Sweep:
         if self.seeds < 2 or 0 not in self.kappas:
             return "Suggesting a κ needs κ = 0 in the sweep, and at least two seeds."
         return f"No κ is reliably better than 0 on held-out rows, across {self.seeds} seeds."
-
-
-def verdict_on(result: Result) -> Verdict:
-    held, predicted = result.is_held_out, result.placement.predicted
-    column, groups = result.dataset.group, None
-    if column is not None:
-        codes, names = distinct_texts(result.dataset.table[column][held])
-        groups = np.where(codes < 0, len(names) + np.arange(len(codes)), codes)  # Each on its own.
-    parts = result.labels[~held], predicted[~held], result.labels[held], predicted[held]
-    return judge(*parts, groups)
-
-
-def verdict_sentence(verdict: Verdict) -> str:
-    if verdict.kind == "memorised" and (verdict.train_score or 0) < verdict.chance + SLIGHT_GAIN:
-        return "The map has not learnt the labels, even for its training rows."
-    return {
-        "real": "The labels carry over to unseen rows.",
-        "memorised": "The map has only memorised the labels: it cannot predict unseen rows.",
-        "too_few": "There are too few held-out rows to tell whether the labels carry over.",
-    }[verdict.kind]
-
-
-def verdict_evidence(verdict: Verdict, logistic: float | None) -> str:
-    if verdict.held_out_score is None:
-        return "No held-out row has a label."
-    beside = "" if logistic is None else f" Logistic regression scores {logistic:.0%}."
-    groups = verdict.held_out_groups
-    tested = counted(groups or verdict.held_out_rows, f"held-out {'group' if groups else 'row'}")
-    return (
-        f"At κ = {VERDICT_KAPPA:g} it scores {verdict.held_out_score:.0%} balanced accuracy on "
-        f"{tested}; chance is {verdict.chance:.0%} "
-        f"(p ≤ {verdict.p_value:.3g}).{beside}"
-    )
 
 
 def _summary(runs: list[Measures]) -> dict[str, Any]:

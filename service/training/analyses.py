@@ -6,7 +6,6 @@ from typing import Any
 
 from sta_core.analysis.movement import who_moved
 from sta_core.analysis.suspects import suspect_labels
-from sta_core.analysis.verdict import logistic_score
 from sta_core.arrays import Arrays
 from sta_core.baselines import embed
 from sta_core.clusterers import compare_clusterers
@@ -14,6 +13,7 @@ from sta_core.recipe import Recipe
 from sta_explorer.data.dataset import Dataset, Kind
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.descriptions import as_matrix
+from sta_explorer.service.results.judgement import verdict_facts
 from sta_explorer.service.training.training_data import TrainingData
 
 
@@ -52,8 +52,8 @@ def _clusterers(
     return Analysis({"scores": [asdict(score) for score in scores]})
 
 
-def _logistic(data: TrainingData, _recipe: Recipe) -> Analysis:
-    return Analysis({"score": logistic_score(data.train, data.held_out)})
+def _verdict(data: TrainingData, recipe: Recipe) -> Analysis:
+    return Analysis(verdict_facts(data.train, data.held_out, recipe))
 
 
 def _moved(data: TrainingData, recipe: Recipe, first: str, second: str) -> Analysis:
@@ -77,7 +77,8 @@ def _by_row(data: TrainingData, found: object) -> Analysis:
 
 
 _ANALYSES: dict[str, Callable[..., Analysis]] = {
-    "logistic": _logistic,
+    "verdict": _verdict,
+    "logistic": _verdict,  # Its name in a state folder of format 1.
     "moved": _moved,
     "suspects": _suspects,
     "method": _method,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 from typing import Any
 
@@ -10,11 +10,13 @@ import scipy.linalg  # noqa: F401  A limit on threads reaches only what is alrea
 from loky import ProcessPoolExecutor, cpu_count
 from threadpoolctl import threadpool_limits
 
-from sta_core.analysis.verdict import Suggestion, Verdict, logistic_score
+from sta_core.analysis.suggestion import Suggestion
+from sta_explorer.data.columns.split import held_out_rows
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.service.jobs import SLICED_TASKS, Job
+from sta_explorer.service.results.judgement import Judgement, judgement_of, verdict_facts
 from sta_explorer.service.results.result import Result
-from sta_explorer.service.results.sweeps import Sweep, verdict_on
+from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.scheduling.workers import ONE_THREAD
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.analyses import Analysis, analyse, inputs
@@ -26,8 +28,7 @@ from sta_explorer.service.training.training_data import Measures
 @dataclass(frozen=True)
 class SweepResult:
     points: list[dict[str, Any]]
-    verdict: Verdict
-    logistic: float | None
+    judgement: Judgement
     suggestion: Suggestion | None
 
 
@@ -52,15 +53,21 @@ def train_here(dataset: Dataset, settings: RunSettings) -> Result:
     )
 
 
-def sweep_here(dataset: Dataset, sweep: Sweep) -> SweepResult:
-    tested = train_here(dataset, sweep.verdict_jobs()[0].settings)
+def judge_here(dataset: Dataset, sweep: Sweep) -> Judgement:
+    tested, rest = (job.settings for job in sweep.verdict_jobs())
     with threadpool_limits(1):
-        data = prepare(dataset, tested.settings).data
-        logistic = logistic_score(data.train, data.held_out)
+        data = prepare(dataset, rest).data
+        facts = verdict_facts(data.train, data.held_out, rest.recipe())
+    return judgement_of(dataset, facts, partial(train_here, dataset, tested))
+
+
+def sweep_here(dataset: Dataset, sweep: Sweep) -> SweepResult:
+    judgement = judge_here(dataset, sweep)
+    with threadpool_limits(1):
         measured = _measure_all(dataset, [j for j in sweep.jobs() if j.task in SLICED_TASKS])
-    share = float(tested.is_held_out.mean())
+    share = float(held_out_rows(dataset, sweep.settings.held_out, sweep.settings.seed).mean())
     suggestion = sweep.suggestion(measured, share) if 0 in sweep.kappas else None
-    return SweepResult(sweep.points(measured), verdict_on(tested), logistic, suggestion)
+    return SweepResult(sweep.points(measured), judgement, suggestion)
 
 
 def analyse_here(dataset: Dataset, jobs: Sequence[Job]) -> list[Analysis]:

@@ -1,203 +1,222 @@
-"""Whether what a map learnt of the labels carries over to unseen rows, and at which κ."""
+"""Whether what a model learnt of the labels carries over to unseen rows."""
 
 import math
-import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sta_core.analysis.sampling import even_sample
-from sta_core.arrays import Ints, chunks
-from sta_core.imports import one_at_a_time
-from sta_core.measures import balanced_accuracy
+from sta_core.analysis.sampling import commonest_labels, even_sample, group_folds, group_numbers
+from sta_core.analysis.significance import Tallies, permutation_p_value, share_interval
+from sta_core.arrays import Floats, Ints
 from sta_core.rows import UNLABELLED, Rows
 
 # Fixed beforehand: testing whichever κ scored best would find an effect in noise.
 VERDICT_KAPPA = 1.0
 VERDICT_LEVEL = 0.01
-PERMUTATIONS = 999
-MOST_TESTED_ROWS = 2_000
-# Labels belong to groups if this share of the rows is in groups with one label.
-PURE_SHARE = 0.8
-MOST_LOGISTIC_ROWS = 20_000
-# The chance of suggesting any κ when none is better than 0.
-SUGGESTION_LEVEL = 0.05
+FOLDS = 5
+MOST_TESTED_GROUPS = 2_000
+# One split settles it with this many held-out groups, and this many in each of two classes.
+ENOUGH_GROUPS, ENOUGH_OF_A_CLASS = 40, 10
+# Folds train on each other's rows, which about doubles the variance of a score near chance.
+_FOLD_VARIANCE = 2
+_MOST_SCORED_TRAINING_ROWS = 5_000
 
 Kind = Literal["real", "memorised", "too_few"]
+Learner = Callable[[Rows], Callable[[Rows], Ints]]
+"""From training rows to a function that predicts other rows."""
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """Scores are balanced accuracies, and None without labelled rows.
+    """Scores are balanced accuracies in which each group counts once; None without labelled rows.
 
     Attributes:
         p_value: 1 where there is nothing to permute.
+        interval: for the held-out score.
         chance: one over the number of classes that are scored.
-        held_out_rows: how many have a label.
-        held_out_groups: how many groups were tested in their place, if any were.
+        held_out_rows: how many were scored.
+        held_out_groups: how many groups those are, if fewer.
+        folds: of the cross-validation, or None for one split.
     """
 
     kind: Kind
     p_value: float
     held_out_score: float | None
+    interval: tuple[float, float] | None
     train_score: float | None
     chance: float
     held_out_rows: int
     held_out_groups: int | None = None
+    folds: int | None = None
 
 
-@dataclass(frozen=True)
-class Suggestion:
-    """`gain` is the mean fall in held-out error from κ=0. `p_value` allows for every κ tried."""
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Labelled rows with what was predicted for each. `groups` count from 0."""
 
-    kappa: float
-    gain: float
-    p_value: float
-    splits: int
+    labels: Ints
+    predicted: Ints
+    groups: Ints
+
+    @classmethod
+    def of(cls, labels: Ints, predicted: Ints, groups: Ints, among: NDArray[np.bool_]) -> Self:
+        kept = among & (labels != UNLABELLED)
+        return cls(labels[kept], predicted[kept], np.unique(groups[kept], return_inverse=True)[1])
+
+    def class_sizes(self) -> Floats:
+        """In groups, of which a mixed one gives a share to each of its classes."""
+        return np.bincount(self.labels, self._shares())
+
+    def score(self) -> float | None:
+        hits = self.labels == self.predicted
+        return min(float(self._weights() @ hits), 1.0) if len(hits) else None
+
+    def interval(self, variance_factor: float) -> tuple[float, float] | None:
+        if (score := self.score()) is None:
+            return None
+        hits, weights = self.labels == self.predicted, self._weights()
+        recall = np.bincount(self.labels, self._shares() * hits)[self.labels]
+        recall /= self.class_sizes()[self.labels]
+        pulls = np.bincount(self.groups, weights * (hits - recall))
+        variance = variance_factor * (pulls @ pulls) * len(pulls) / max(len(pulls) - 1, 1)
+        return share_interval(score, variance, np.bincount(self.groups, weights))
+
+    def p_value(self, folds: Ints | None = None) -> float:
+        """`folds` gives each row's. Groups are shuffled only within theirs."""
+        if not len(self.labels):
+            return 1.0
+        # Choosing groups by their labels alone leaves the test exact.
+        tested = even_sample(commonest_labels(self.labels, self.groups), MOST_TESTED_GROUPS, seed=0)
+        fold_of = np.zeros(self.groups.max() + 1, np.intp)
+        fold_of[self.groups] = 0 if folds is None else folds
+        chosen = self.of(self.labels, self.predicted, self.groups, np.isin(self.groups, tested))
+        return permutation_p_value(chosen._tallies(), fold_of[tested])
+
+    def _tallies(self) -> Tallies:
+        # The last column takes a prediction of `UNLABELLED`, which agrees with no class.
+        width = max(self.labels.max(), self.predicted.max()) + 2
+        truth, guess = np.zeros((2, self.groups.max() + 1, width))
+        weights = self._weights()
+        np.add.at(truth, (self.groups, self.labels), weights)
+        np.add.at(guess, (self.groups, self.predicted), self._shares())
+        agreement = np.bincount(self.groups, weights * (self.labels == self.predicted))
+        return Tallies(truth, guess, agreement)
+
+    def _shares(self) -> Floats:
+        return 1 / np.bincount(self.groups)[self.groups]
+
+    def _weights(self) -> Floats:
+        """They sum to 1, and equally over the classes."""
+        sizes = self.class_sizes()
+        weights: Floats = self._shares() / sizes[self.labels] / np.count_nonzero(sizes)
+        return weights
 
 
-def judge(
-    train_labels: Ints,
-    train_predicted: Ints,
-    held_labels: Ints,
-    held_predicted: Ints,
-    held_groups: Ints | None = None,
-) -> Verdict:
-    """Test the held-out predictions against their labels, shuffled. Unlabelled rows are skipped.
+def unseen_rows(groups: Ints, is_held_out: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Held-out rows with no training row in their group. A file's own split may have others."""
+    return is_held_out & ~np.isin(groups, groups[~is_held_out])
 
-    Where a label belongs to a whole group, as a diagnosis does to a patient, its rows are one piece
-    of evidence, and the group's commonest prediction is tested.
+
+def needs_folds(labels: Ints, groups: Ints, is_held_out: NDArray[np.bool_]) -> bool:
+    """Whether this split holds out too little to judge by, and cross-validation could do better."""
+    known = labels != UNLABELLED
+    if min(len(np.unique(labels[known])), len(np.unique(groups[known]))) < 2:
+        return False
+    unseen = Predictions.of(labels, labels, groups, unseen_rows(groups, is_held_out))
+    sizes = unseen.class_sizes().round(6)
+    return bool(sizes.sum() < ENOUGH_GROUPS or (sizes >= ENOUGH_OF_A_CLASS).sum() < 2)
+
+
+def judge(labels: Ints, predicted: Ints, groups: Ints, is_held_out: NDArray[np.bool_]) -> Verdict:
+    """On one split, from what a model that saw the other rows predicts for every row."""
+    unseen = Predictions.of(labels, predicted, groups, unseen_rows(groups, is_held_out))
+    seen = Predictions.of(labels, predicted, groups, ~is_held_out)
+    return _verdict(unseen, seen, unseen.p_value(), unseen.class_sizes())
+
+
+def judge_by_folds(rows: Rows, learner: Learner, seed: int) -> Verdict:
+    """Score by cross-validation, and test by predicting each fold from the earlier ones alone.
+
+    Cross-validated predictions cannot be shuffled for a test: two rows that predict each other
+    count twice. A fold that no earlier prediction has used is fresh evidence.
     """
-    train_labels, train_predicted = _labelled(train_labels, train_predicted)
-    labels, predicted = _labelled(held_labels, held_predicted)
-    n_rows, votes = len(labels), None
-    if held_groups is not None and n_rows:
-        votes = _group_votes(labels, predicted, held_groups[held_labels != UNLABELLED])
-    labels, predicted = votes or (labels, predicted)
-    p_value = _permutation_p_value(labels, predicted)
-    kind: Kind = "real"
-    if p_value >= VERDICT_LEVEL:
-        kind = "memorised" if _has_power(labels) else "too_few"
-    n_classes = int(np.count_nonzero(np.bincount(labels if len(labels) else train_labels)))
+    folds, groups = _folds(rows, seed), group_numbers(rows)
+    count = int(folds.max()) + 1
+    predicted, forward = np.full((2, len(rows)), UNLABELLED)
+    for fold in range(count):
+        model, judged = learner(rows.take(folds != fold)), folds == fold
+        predicted[judged] = model(rows.take(judged))
+        if 0 < fold < count - 1:
+            forward[judged] = learner(rows.take(folds < fold))(rows.take(judged))
+    forward[judged] = predicted[judged]
+
+    trained = rows.take(~judged & rows.labelled)
+    trained = trained.take(even_sample(trained.labels, _MOST_SCORED_TRAINING_ROWS, seed))
+    seen = Predictions.of(trained.labels, model(trained), group_numbers(trained), trained.labelled)
+    is_tested = (folds > 0) & rows.labelled
+    tested = Predictions.of(rows.labels, forward, groups, is_tested)
+    unseen = Predictions.of(rows.labels, predicted, groups, rows.labelled)
+    p_value = tested.p_value(folds[is_tested])
+    verdict = _verdict(unseen, seen, p_value, tested.class_sizes(), _FOLD_VARIANCE)
+    return replace(verdict, folds=count)
+
+
+def score_by_folds(rows: Rows, learner: Learner, seed: int) -> float | None:
+    """The score of `judge_by_folds`, alone."""
+    folds, predicted = _folds(rows, seed), np.full(len(rows), UNLABELLED)
+    for fold in range(folds.max() + 1):
+        predicted[folds == fold] = learner(rows.take(folds != fold))(rows.take(folds == fold))
+    return Predictions.of(rows.labels, predicted, group_numbers(rows), rows.labelled).score()
+
+
+def _folds(rows: Rows, seed: int) -> Ints:
+    """With the smallest first, since it is never tested. Groups with no label always train."""
+    folds, groups = np.full(len(rows), -1), group_numbers(rows)
+    has_label = np.isin(groups, groups[rows.labelled])
+    dealt = group_folds(rows.take(has_label), FOLDS, seed)
+    folds[has_label] = dealt.max() - dealt
+    return folds
+
+
+def _verdict(
+    unseen: Predictions,
+    seen: Predictions,
+    p_value: float,
+    tested_sizes: Floats,
+    variance_factor: float = 1,
+) -> Verdict:
+    score, interval = unseen.score(), unseen.interval(variance_factor)
+    chance = 1 / max(np.count_nonzero((seen if score is None else unseen).class_sizes()), 1)
+    is_promising = interval is not None and interval[0] > chance
+    kind: Kind = "memorised" if _has_power(tested_sizes) and not is_promising else "too_few"
+    if p_value < VERDICT_LEVEL and score is not None and score > chance:
+        kind = "real"
+    n_rows, n_groups = len(unseen.labels), int(unseen.groups.max(initial=-1)) + 1
     return Verdict(
         kind=kind,
         p_value=p_value,
-        held_out_score=balanced_accuracy(labels, predicted),
-        train_score=balanced_accuracy(train_labels, train_predicted),
-        chance=1 / max(n_classes, 1),
+        held_out_score=score,
+        interval=interval,
+        train_score=seen.score(),
+        chance=float(chance),
         held_out_rows=n_rows,
-        held_out_groups=len(labels) if votes else None,
+        held_out_groups=n_groups if n_groups < n_rows else None,
     )
 
 
-def logistic_score(train: Rows, held_out: Rows) -> float | None:
-    """Logistic regression's held-out balanced accuracy, or None if it cannot be fit or scored."""
-    # Imported here so that a request for the verdict does not wait for scikit-learn.
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-
-    if np.count_nonzero(train.class_counts()) < 2 or not held_out.labelled.any():
-        return None
-    train, held_out = _thinned(train), _thinned(held_out)
-    model = make_pipeline(
-        StandardScaler(), LogisticRegression(class_weight="balanced", max_iter=200)
-    )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.filterwarnings("ignore", "The number of unique classes")
-        model.fit(train.values, train.labels)
-    return balanced_accuracy(held_out.labels, model.predict(held_out.values))
-
-
-def suggest_kappa(
-    errors: Mapping[float, Sequence[float]], held_out_share: float
-) -> Suggestion | None:
-    """The least κ that surely beats κ=0 and is within a standard error of the best that does.
-
-    `errors` has each κ's held-out error on the same splits, in the same order. The test is Nadeau
-    and Bengio's corrected resampled t-test, one-sided, with Bonferroni's correction.
-    """
-    with one_at_a_time:
-        from scipy.special import stdtr
-
-    if 0 not in errors or len({len(scores) for scores in errors.values()}) > 1:
-        raise ValueError("Give κ=0 and every other κ an error for each of the same splits.")
-    kappas, splits = sorted(kappa for kappa in errors if kappa > 0), len(errors[0])
-    if not kappas or splits < 2 or not 0 < held_out_share < 1:
-        return None
-
-    gains = np.array(errors[0]) - np.array([errors[kappa] for kappa in kappas])
-    mean, variance = gains.mean(axis=1), gains.var(axis=1, ddof=1)
-    # Errors on few rows take few values, so one κ's gains can agree exactly by luck.
-    variance = np.maximum(variance, max(np.median(variance), 1e-12))
-    # Splits share most of their rows, so more of them cannot shrink the error to nothing.
-    standard_error = np.sqrt(variance * (1 / splits + held_out_share / (1 - held_out_share)))
-    p_values = len(kappas) * stdtr(splits - 1, -mean / standard_error)
-
-    sure = p_values < SUGGESTION_LEVEL
-    if not sure.any():
-        return None
-    best = np.where(sure, mean, -np.inf).argmax()
-    chosen = int((sure & (mean >= mean[best] - standard_error[best])).argmax())
-    return Suggestion(kappas[chosen], float(mean[chosen]), float(p_values[chosen]), splits)
-
-
-def _group_votes(labels: Ints, predicted: Ints, groups: Ints) -> tuple[Ints, Ints] | None:
-    """Each group's commonest label and prediction, or None if labels vary within groups."""
-    _, groups = np.unique(groups, return_inverse=True)
-    counts = np.zeros((2, groups.max() + 1, max(labels.max(), predicted.max()) + 1), np.int32)
-    np.add.at(counts[0], (groups, labels), 1)
-    np.add.at(counts[1], (groups, predicted), 1)
-    is_pure = np.count_nonzero(counts[0], axis=1) == 1
-    if is_pure[groups].mean() < PURE_SHARE:
-        return None
-    return counts[0].argmax(axis=1), counts[1].argmax(axis=1)
-
-
-def _labelled(labels: Ints, predicted: Ints) -> tuple[Ints, Ints]:
-    if len(labels) != len(predicted):
-        raise ValueError(f"There are {len(labels)} labels but {len(predicted)} predictions.")
-    known = np.asarray(labels) != UNLABELLED
-    return np.asarray(labels, np.intp)[known], np.asarray(predicted)[known]
-
-
-def _thinned(rows: Rows) -> Rows:
-    labelled = np.flatnonzero(rows.labelled)
-    return rows.take(labelled[even_sample(rows.labels[labelled], MOST_LOGISTIC_ROWS, seed=0)])
-
-
-def _permutation_p_value(labels: Ints, predicted: Ints) -> float:
-    """The share of shuffles, counting the true order as one, that score at least as well."""
-    # Choosing rows by their label alone leaves the test exact.
-    tested = even_sample(labels, MOST_TESTED_ROWS, seed=0)
-    labels, predicted = labels[tested], predicted[tested].astype(np.intp)
-    if len(labels) < 2:
-        return 1.0
-    weights = 1 / np.bincount(labels)[labels]
-    # A tie counts against the map, even where rounding makes its sum a little smaller.
-    to_reach = (predicted == labels) @ weights - 1e-9
-    rng, reached = np.random.default_rng(0), 1
-    for part in chunks(PERMUTATIONS, len(labels)):
-        shuffled = rng.permuted(np.tile(predicted, (part.stop - part.start, 1)), axis=1)
-        reached += int(np.count_nonzero((shuffled == labels) @ weights >= to_reach))
-    return reached / (PERMUTATIONS + 1)
-
-
-def _has_power(labels: Ints) -> bool:
+def _has_power(class_sizes: Floats) -> bool:
     """Whether a map that knew half the rows, and guessed the rest, would more likely pass than not.
 
     It uses the normal approximation to that map's score on shuffled labels.
     """
-    counts = np.bincount(labels)
-    counts = counts[counts > 0]
+    counts = class_sizes[class_sizes > 0]
     if len(counts) < 2:
         return False
     chance = 1 / len(counts)
-    predicted_share = (counts / len(labels) + chance) / 2
+    predicted_share = (counts / counts.sum() + chance) / 2
     spread = chance * math.sqrt((predicted_share * (1 - predicted_share) / counts).sum())
     return (1 - chance) / 2 > NormalDist().inv_cdf(1 - VERDICT_LEVEL) * spread

@@ -33,15 +33,14 @@ def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) 
         raise InputError("A sweep needs a label. Name one with --label.")
     plan = sweeps.Sweep(settings, chosen, count)
     found = sweep_here(opened.dataset, plan)
-    sentence = sweeps.verdict_sentence(found.verdict)
     if as_json:
-        verdict = asdict(found.verdict) | {"sentence": sentence, "logistic_score": found.logistic}
+        verdict = found.judgement.as_json()
         suggestion = found.suggestion and asdict(found.suggestion)
         print_json({"points": found.points, "verdict": verdict, "suggestion": suggestion})
         return
     header = ["kappa", "CSI", "held-out", "error", "held-out", "shuffled CSI", "held-out"]
     print_table([header, *map(_row, found.points)])
-    click.echo(f"\n{sentence} {sweeps.verdict_evidence(found.verdict, found.logistic)}")
+    click.echo(f"\n{found.judgement.sentence} {found.judgement.evidence}")
     click.echo(plan.advice(found.suggestion))
 
 

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from sta_explorer.data.bundled.activity_subjects import uci_subjects
 from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.data.columns.roles import Choices, build_dataset
 from sta_explorer.data.columns.split import held_out_rows
@@ -56,3 +58,11 @@ def test_the_activity_set_has_its_own_test_rows():
     activity = load_dataset("activity", TABLES)
     assert len(activity.features("activity")) == 561
     assert held_out_rows(activity, None, 0).sum() == 2947
+
+
+def test_a_download_of_the_activity_set_gets_its_subjects_only_in_the_known_order():
+    with np.load(TABLES / "activity.npz") as arrays:
+        subjects, is_test = uci_subjects(arrays["y"])
+        assert (subjects == arrays["subject"]).all()
+        assert (is_test == arrays["is_test"]).all()
+        assert uci_subjects(arrays["y"][::-1]) is None

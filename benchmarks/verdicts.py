@@ -1,0 +1,116 @@
+"""How often the verdict calls random labels real, and how often it finds a planted effect.
+
+    python -m benchmarks.verdicts [--draws 25]
+
+Each table goes the way of an upload, so its groups are guessed. It exits 1 if a target is missed.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+
+import click
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from benchmarks.comparing import header, row
+from sta_core.analysis.verdict import Verdict
+from sta_core.arrays import Floats, Ints
+from sta_core.recipe import SMALL_BATCH
+from sta_explorer.data.columns.roles import build_dataset
+from sta_explorer.data.table import Table
+from sta_explorer.service.results.sweeps import Sweep
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.training.foreground import judge_here
+
+MOST_FALSE_ALARMS, LEAST_FOUND, LEAST_COVERED = 0.02, 0.8, 0.9
+FEATURES, GRID, STEPS = 6, (6, 7), 300
+# The distance between the classes' means, in standard deviations of a row or a patient.
+EFFECT = 3.0
+WITHIN_A_PATIENT = 0.2
+
+
+def table(labels: Ints, noise: Floats, effect: float, **columns: Ints) -> pd.DataFrame:
+    values = noise + effect * labels[:, None] / np.sqrt(FEATURES)
+    measured = dict(zip("abcdef", values.T, strict=True))
+    return pd.DataFrame({**columns, **measured, "class": labels})
+
+
+def halves(rng: Generator, count: int) -> Ints:
+    return rng.permutation(count) % 2
+
+
+def plain(rng: Generator, effect: float, rows: int) -> pd.DataFrame:
+    return table(halves(rng, rows), rng.normal(size=(rows, FEATURES)), effect)
+
+
+def alike(rng: Generator, sets: Ints) -> Floats:
+    centres = rng.normal(size=(sets.max() + 1, FEATURES))
+    return centres[sets] + rng.normal(scale=WITHIN_A_PATIENT, size=(len(sets), FEATURES))
+
+
+def grouped(rng: Generator, effect: float, count: int, size: int, purity: float) -> pd.DataFrame:
+    """Patients with from half to one and a half times `size` rows."""
+    patient = np.repeat(np.arange(count), rng.integers(size // 2, size * 3 // 2 + 1, count))
+    labels = halves(rng, count)[patient] ^ (rng.random(len(patient)) > purity)
+    return table(labels, alike(rng, patient), effect, patient=patient)
+
+
+def visits(rng: Generator, effect: float, count: int) -> pd.DataFrame:
+    """Each patient comes once in each class, and the rows of a visit are alike."""
+    visit = np.repeat(np.arange(2 * count), 10)
+    return table(visit % 2, alike(rng, visit), effect, patient=visit // 2)
+
+
+def oversampled(rng: Generator, effect: float, cases: int) -> pd.DataFrame:
+    labels = np.repeat([0, 1], [4 * cases, cases])
+    rows = table(labels, rng.normal(size=(len(labels), FEATURES)), effect)
+    return rows.take(np.repeat(np.arange(len(rows)), 1 + 3 * labels)).reset_index(drop=True)
+
+
+TABLES: dict[str, Callable[[Generator, float], pd.DataFrame]] = {
+    "30 rows": partial(plain, rows=30),
+    "120 rows": partial(plain, rows=120),
+    "400 rows": partial(plain, rows=400),
+    "30 patients, one label each": partial(grouped, count=30, size=20, purity=1),
+    "250 patients, one label each": partial(grouped, count=250, size=4, purity=1),
+    "30 patients, 75% pure": partial(grouped, count=30, size=20, purity=0.75),
+    "250 patients, 75% pure": partial(grouped, count=250, size=4, purity=0.75),
+    "15 patients, a visit in each class": partial(visits, count=15),
+    "100 rows, the 20 cases four times": partial(oversampled, cases=20),
+    "400 rows, the 80 cases four times": partial(oversampled, cases=80),
+}
+
+
+def verdict(kind: int, draw: int, effect: float) -> Verdict:
+    frame = list(TABLES.values())[kind](np.random.default_rng([kind, draw]), effect)
+    dataset = build_dataset(Table(frame=frame))
+    epochs = STEPS * min(SMALL_BATCH / len(frame), 1)
+    settings = RunSettings(grid=GRID, epochs=epochs, seed=draw).resolve(dataset)
+    return judge_here(dataset, Sweep(settings)).verdict
+
+
+def covers_chance(found: Verdict) -> bool:
+    return found.interval is not None and found.interval[0] <= found.chance <= found.interval[1]
+
+
+@click.command(help=__doc__)
+@click.option("--draws", default=25, help="Of random labels for each table; a third are planted.")
+def main(draws: int) -> None:
+    header("Table", "Random labels called real", "Interval holds chance", "Planted effect found")
+    planted, counts = max(draws // 3, 1), []
+    for kind, name in enumerate(TABLES):
+        noise = [verdict(kind, draw, 0) for draw in range(draws)]
+        found = sum(verdict(kind, draw, EFFECT).kind == "real" for draw in range(planted))
+        counts.append([sum(v.kind == "real" for v in noise), sum(map(covers_chance, noise)), found])
+        row(name, *map("{} of {}".format, counts[-1], (draws, draws, planted)))
+    totals, tried = np.sum(counts, axis=0), len(TABLES) * np.array([draws, draws, planted])
+    row("All", *map("{} of {}".format, totals, tried))
+    alarms, covered, found = totals / tried
+    if alarms > MOST_FALSE_ALARMS or covered < LEAST_COVERED or found < LEAST_FOUND:
+        sys.exit("MISSED")
+
+
+if __name__ == "__main__":
+    main()
