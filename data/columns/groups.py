@@ -68,4 +68,4 @@ def _connected(groups: Codes, copies: Codes) -> Codes:
 
     count = int(groups.max()) + 1
     links = coo_array((np.ones(len(groups)), (groups, with_first_copy)), shape=(count, count))
-    return pd.factorize(connected_components(links, directed=False)[1][groups])[0]
+    return numbered(pd.Series(connected_components(links, directed=False)[1][groups]))

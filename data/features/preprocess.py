@@ -254,7 +254,7 @@ def _weighted(encodings: list[Encoding]) -> list[Encoding]:
 
 
 def _blocks(encodings: list[Encoding], declared: Iterable[Sequence[str]]) -> list[list[Encoding]]:
-    numbers = {e.name: e for e in encodings if e.kind == "number"}
+    numbers: dict[str, Encoding] = {e.name: e for e in encodings if e.kind == "number"}
     found = ([numbers[name] for name in names if name in numbers] for names in declared)
     return [block for block in found if len(block) > 1]
 

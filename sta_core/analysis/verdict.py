@@ -69,7 +69,7 @@ class Predictions:
 
     def class_sizes(self) -> Floats:
         """In groups, of which a mixed one gives a share to each of its classes."""
-        return np.bincount(self.labels, self._shares())
+        return _sums(self.labels, self._shares())
 
     def score(self) -> float | None:
         hits = self.labels == self.predicted
@@ -79,11 +79,11 @@ class Predictions:
         if (score := self.score()) is None:
             return None
         hits, weights = self.labels == self.predicted, self._weights()
-        recall = np.bincount(self.labels, self._shares() * hits)[self.labels]
+        recall = _sums(self.labels, self._shares() * hits)[self.labels]
         recall /= self.class_sizes()[self.labels]
-        pulls = np.bincount(self.groups, weights * (hits - recall))
-        variance = variance_factor * (pulls @ pulls) * len(pulls) / max(len(pulls) - 1, 1)
-        return share_interval(score, variance, np.bincount(self.groups, weights))
+        pulls = _sums(self.groups, weights * (hits - recall))
+        variance = variance_factor * float(pulls @ pulls) * len(pulls) / max(len(pulls) - 1, 1)
+        return share_interval(score, variance, _sums(self.groups, weights))
 
     def p_value(self, folds: Ints | None = None) -> float:
         """`folds` gives each row's. Groups are shuffled only within theirs."""
@@ -103,7 +103,7 @@ class Predictions:
         weights = self._weights()
         np.add.at(truth, (self.groups, self.labels), weights)
         np.add.at(guess, (self.groups, self.predicted), self._shares())
-        agreement = np.bincount(self.groups, weights * (self.labels == self.predicted))
+        agreement = _sums(self.groups, weights * (self.labels == self.predicted))
         return Tallies(truth, guess, agreement)
 
     def _shares(self) -> Floats:
@@ -173,6 +173,10 @@ def score_by_folds(rows: Rows, learner: Learner, seed: int) -> float | None:
     return Predictions.of(rows.labels, predicted, group_numbers(rows), rows.labelled).score()
 
 
+def _sums(keys: Ints, values: Floats) -> Floats:
+    return np.bincount(keys, values).astype(np.float64)
+
+
 def _folds(rows: Rows, seed: int) -> Ints:
     """With the smallest first, since it is never tested. Groups with no label always train."""
     folds, groups = np.full(len(rows), -1), group_numbers(rows)
@@ -190,7 +194,7 @@ def _verdict(
     variance_factor: float = 1,
 ) -> Verdict:
     score, interval = unseen.score(), unseen.interval(variance_factor)
-    chance = 1 / max(np.count_nonzero((seen if score is None else unseen).class_sizes()), 1)
+    chance = 1 / max(len(np.unique((seen if score is None else unseen).labels)), 1)
     is_promising = interval is not None and interval[0] > chance
     kind: Kind = "memorised" if _has_power(tested_sizes) and not is_promising else "too_few"
     if p_value < VERDICT_LEVEL and score is not None and score > chance:
@@ -202,7 +206,7 @@ def _verdict(
         held_out_score=score,
         interval=interval,
         train_score=seen.score(),
-        chance=float(chance),
+        chance=chance,
         held_out_rows=n_rows,
         held_out_groups=n_groups if n_groups < n_rows else None,
     )
