@@ -89,7 +89,7 @@ def parse_numbers(texts: Sequence[str]) -> NDArray[np.float64]:
     """Plain numbers and lab values, with NaN for anything else."""
     plain = pd.to_numeric(pd.Series(texts, dtype=object), errors="coerce")
     numbers = plain.to_numpy(dtype=np.float64, copy=True)
-    for position in np.flatnonzero(np.isnan(numbers)):
+    for position in np.flatnonzero(np.isnan(numbers)).tolist():
         numbers[position] = lab_number(texts[position])
     return numbers
 

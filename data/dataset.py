@@ -49,6 +49,10 @@ class Rules:
         return self.edition >= 2
 
     @property
+    def reads_lab_values(self) -> bool:
+        return self.edition >= 2
+
+    @property
     def merges_spellings(self) -> bool:
         return self.edition >= 2
 

@@ -1,7 +1,6 @@
 """The files that a finished run can be taken away as."""
 
 from collections.abc import Iterable
-from itertools import chain
 
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
@@ -14,8 +13,6 @@ from sta_explorer.service.results.result import Result
 from sta_explorer.service.results.spreadsheets import csv_chunks, excel_bytes
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.training.frames import unpack
-
-BYTE_ORDER_MARK = b"\xef\xbb\xbf"  # Without it Excel reads a CSV in the local code page.
 
 
 class ExportOptions(BaseModel):
@@ -49,7 +46,7 @@ def table_file(table: pd.DataFrame, kind: str) -> Iterable[bytes]:
     if kind == "xlsx":
         return [excel_bytes(table)]
     if kind == "csv":
-        return chain([BYTE_ORDER_MARK], csv_chunks(table))
+        return csv_chunks(table)
     raise NotFoundError("Rows come as .csv or .xlsx.")
 
 

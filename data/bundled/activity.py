@@ -1,22 +1,30 @@
 """The smartphone activity data, which its licence keeps out of the package."""
 
+import hashlib
+import json
 import tempfile
 import zipfile
 import zlib
 from http.client import HTTPException
 from pathlib import Path
+from typing import Any
+from urllib.request import urlopen
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sta_core.imports import one_at_a_time
 from sta_explorer.data.cells import unique_names
 from sta_explorer.data.drafts import replacing
 from sta_explorer.data.errors import InputError, NeedsDownload
+from sta_explorer.data.readers import read_table
 
 FILE_NAME = "activity.npz"
-_OPENML_ID = 1478
+OPENML_URL = "https://www.openml.org/api/v1/json/data/1478"
+# For each wait, not for the whole download.
+TIMEOUT_SECONDS = 60.0
+# How many of the authors' training rows each class has.
+_TRAINING_COUNTS = (1226, 1073, 986, 1286, 1374, 1407)
 # OpenML numbers the classes 1 to 6, as UCI does.
 _CLASS_NAMES = (
     "WALKING",
@@ -61,28 +69,34 @@ def read_activity(data_dir: Path | None) -> tuple[pd.DataFrame, NDArray[np.bool_
 
 
 def download_activity(data_dir: Path) -> Path:
-    """Fetch the data from OpenML into `data_dir`. Nothing else in the package uses the network.
-
-    OpenML's copy names neither the subjects nor the test rows, so the saved file has neither.
-    """
-    with one_at_a_time:
-        from sklearn.datasets import fetch_openml
-
+    """Fetch the data from OpenML into `data_dir`. OpenML's copy does not name the subjects."""
     try:
         data_dir.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=data_dir, prefix=".download-") as scratch:
-            fetched = fetch_openml(data_id=_OPENML_ID, data_home=scratch, as_frame=False)
+            frame = read_table(_fetch(Path(scratch, "activity.arff"))).frame
+        classes = frame.pop(frame.columns[-1]).astype(str).to_numpy(np.int8) - 1
+        arrays: dict[str, Any] = {"X": frame.to_numpy(np.float32), "y": classes}
+        # Where the rows are in the authors' order, their split keeps each subject on one side.
+        if tuple(np.bincount(classes[: sum(_TRAINING_COUNTS)])) == _TRAINING_COUNTS:
+            arrays["is_test"] = np.arange(len(classes)) >= sum(_TRAINING_COUNTS)
         with replacing(data_dir / FILE_NAME) as file:
-            np.savez_compressed(
-                file,
-                X=np.asarray(fetched.data, dtype=np.float32),
-                y=np.asarray(fetched.target).astype(np.int8) - 1,
-                feature_names=np.array(fetched.feature_names, dtype=str),
-                class_names=np.array(_CLASS_NAMES),
-            )
+            names = np.array(frame.columns, dtype=str)
+            np.savez_compressed(file, feature_names=names, class_names=_CLASS_NAMES, **arrays)
         return data_dir / FILE_NAME
-    except (OSError, ValueError, EOFError, HTTPException) as error:
+    except (OSError, ValueError, KeyError, HTTPException) as error:
         raise InputError(
             f"The activity data could not be downloaded from OpenML ({error}). "
             f"Try again, or put {FILE_NAME} in {data_dir}."
         ) from error
+
+
+def _fetch(path: Path) -> Path:
+    """scikit-learn's `fetch_openml` takes no timeout, so it can wait for ever."""
+    with urlopen(OPENML_URL, timeout=TIMEOUT_SECONDS) as reply:
+        about = json.load(reply)["data_set_description"]
+    with urlopen(about["url"], timeout=TIMEOUT_SECONDS) as reply:
+        content = reply.read()
+    if hashlib.md5(content, usedforsecurity=False).hexdigest() != about["md5_checksum"]:
+        raise ValueError("the file does not match its checksum")
+    path.write_bytes(content)
+    return path

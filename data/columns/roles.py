@@ -23,6 +23,7 @@ from sta_explorer.data.columns.values import (
     as_kind,
     doubtful_spellings,
     means_missing,
+    with_lab_values,
     without_codes,
 )
 from sta_explorer.data.dataset import Column, Dataset, Kind, Role, Rules
@@ -188,7 +189,9 @@ def _typed(name: str, table: Table, choices: Choices) -> _Typed:
     values = without_codes(table.frame[name], table.missing_codes.get(name, ()))
     kind = choices.kinds.get(name) or table.kinds.get(name)
     if kind is Kind.number:
-        return _as_numbers(values)
+        return _as_numbers(
+            with_lab_values(values) if Rules(table.rules).reads_lab_values else values
+        )
     doubtful = doubtful_spellings(values)
     if name in choices.na_is_missing:
         missing = doubtful if choices.na_is_missing[name] else []

@@ -8,6 +8,7 @@ import pandas as pd
 
 from sta_explorer.data.cells import LARGEST_NUMBER, cell_text, distinct_texts, spells_missing
 from sta_explorer.data.dataset import Kind
+from sta_explorer.data.lab_values import lab_number
 
 # Spellings that are also ordinary values: North America, no symptoms, sodium, a negative result.
 _MAYBE_CODES = frozenset({"NA", "N/A", "n/a", "na"})
@@ -54,6 +55,15 @@ def without_codes(values: pd.Series, codes: Collection[str]) -> pd.Series:
     if isinstance(values.dtype, pd.CategoricalDtype):
         return values.mask(found).cat.remove_unused_categories()
     return (values.astype("Int64") if values.dtype.kind in "iu" else values).mask(found)
+
+
+def with_lab_values(values: pd.Series) -> pd.Series:
+    """Text with each "<0.05" or "10 mg" as its number, for a column that is to be numbers."""
+    if values.dtype.kind in "iufbM":
+        return values
+    read = {text: lab_number(text) for text in values.astype("str").dropna().unique()}
+    numbers = {text: cell_text(number) for text, number in read.items() if not np.isnan(number)}
+    return values.astype("str").map(numbers).fillna(values.astype("str")) if numbers else values
 
 
 def as_kind(values: pd.Series, kind: Kind) -> pd.Series:

@@ -12,7 +12,7 @@ from typing import TextIO
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.dialects import dialect_table, find_dialect
-from sta_explorer.data.readers.header import Row, filled, is_blank
+from sta_explorer.data.readers.header import Row, filled, is_blank, is_word
 from sta_explorer.data.readers.numbers import looks_numeric
 from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.orange import find_orange_header, orange_table
@@ -25,7 +25,7 @@ _SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 200_000
 _TOP_ROWS = 200
 # "#" alone, "# of rooms" and "% fat" are names.
-_COMMENT = re.compile(r"^(#+ *(?! |of |[#,;|\t]|\d+\b)|%+ +(?=[^,;|\t]*$))")
+_COMMENT = re.compile(r"^(#+ *(?! |of |[#,;|]|\d+\b)|%+ +(?=[^,;|\t]*$))")
 
 
 def read_delimited(source: Path | bytes, options: Reading) -> Table:
@@ -59,12 +59,19 @@ def _with_commented_names(top: list[Row], separator: str) -> list[Row]:
     if not comments or not body:
         return top
     first, last = body[0][1], body[-1][1]
-    has_names = 2 * sum(map(looks_numeric, first)) < sum(map(looks_numeric, last))
+    has_names = any(
+        is_word(above) and looks_numeric(below) for above, below in zip(first, last, strict=False)
+    )
     width = len(first) - (separator == " " and not first[-1])
     for at, (line, cells) in reversed(list(enumerate([] if has_names else comments))):
         bare = _COMMENT.sub("", separator.join(cells))
         own = [_COMMENT.sub("", cells[0]), *cells[1:]]
-        for names in (own if own[0].strip("#%") else own[1:], bare.split(","), bare.split()):
+        own = own if own[0].strip("#%") else own[1:]
+        for names in (
+            bare.split(",") if separator == " " else own,
+            own,
+            bare.replace(",", " ").split(),
+        ):
             if len(names) == width and not any(name.startswith("#") for name in names):
                 return [*_as_titles(comments[:at]), (line, names), *body]
     return [*_as_titles(comments), *body] if has_names or separator == " " else top
@@ -77,8 +84,8 @@ def _as_titles(comments: list[Row]) -> list[Row]:
 def _without_doubled_tabs(top: list[Row], rows: Iterator[Row]) -> Iterator[Row]:
     """Tabs that only line the values up: without the gaps, a long row is a full one."""
     width = max(filled(cells) for _, cells in top)
-    lengths = {len(cells) for _, cells in top if filled(cells) == width}
-    if len(lengths) == 1 and lengths != {width}:  # every row has the gap, so it is a column
+    gaps = {tuple(map(bool, cells)) for _, cells in top if filled(cells) == width}
+    if len(gaps) == 1 and not all(*gaps):  # every row has the same gap, so it is a column
         return rows
     return (
         (line, [cell for cell in cells if cell.strip()])

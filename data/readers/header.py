@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from math import inf
@@ -61,7 +62,7 @@ def _two_rows_of_names(top: list[list[str]], layout: Layout, at: int) -> Layout 
         if _are_distinct(lower) and i < at:
             names = [b or a for a, b in zip(upper, lower, strict=True)]
         else:
-            headings = accumulate(upper, lambda left, cell: cell or left)
+            headings: Iterable[str] = accumulate(upper, lambda left, cell: cell or left)
             pairs = zip(headings, upper, lower, strict=True)
             names = [f"{h} {b}".strip() if b and b != h else b or a for h, a, b in pairs]
         if _are_distinct(names):
@@ -149,6 +150,10 @@ def is_blank(row: list[str]) -> bool:
 def is_lone(row: list[str]) -> bool:
     """Only the first cell is filled, as in a title or a footnote."""
     return is_blank(row[1:])
+
+
+def is_word(cell: str) -> bool:
+    return not looks_numeric(cell) and _is_telling(cell)
 
 
 def _column(rows: list[list[str]], j: int) -> list[str]:

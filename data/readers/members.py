@@ -1,6 +1,7 @@
 """The files of a zip or a folder, listed within the limits and read only into memory."""
 
 import os
+import re
 import stat
 import unicodedata
 import zipfile
@@ -11,6 +12,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
+import chardet
+
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
 
@@ -18,6 +21,9 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp")
 _FILES_PROBED = 2_000
 _LITTER = ("__macosx", "thumbs.db", "desktop.ini")
 _UTF8_NAME_FLAG, _PASSWORD_FLAG = 0x800, 0x1
+# Windows writes a zip's names in a DOS code page, and macOS in UTF-8 without saying so.
+_NAME_ENCODINGS = ("utf-8", "cp437", "cp850", "cp852", "cp866", "cp932", "cp949", "gb18030", "big5")
+_NOT_A_WORD = re.compile(rb"[/.\d]+")
 
 
 @dataclass(frozen=True)
@@ -32,14 +38,16 @@ class Member:
 
 
 @contextmanager
-def members_of(source: Path) -> Iterator[list[Member]]:
+def members_of(source: Path, encoding: str | None, notes: list[str]) -> Iterator[list[Member]]:
     """In order of name, without hidden files. They can be read until the block ends."""
     if source.is_dir():
         files = list(islice(_files_in(source), limits.MAX_LISTED_FILES + 1))
         limits.check_file_count(len(files))
+        written = [os.fsencode(file.relative_to(source).as_posix()) for file, _ in files]
+        names = _decoded(written, encoding, notes)
         members = [
-            Member(_tidy(file.relative_to(source).as_posix()), about.st_size, file.read_bytes)
-            for file, about in files
+            Member(_tidy(names[name]), about.st_size, file.read_bytes)
+            for name, (file, about) in zip(written, files, strict=True)
         ]
         yield sorted(members, key=lambda member: member.path)
         return
@@ -49,10 +57,18 @@ def members_of(source: Path) -> Iterator[list[Member]]:
         limits.check_expansion(source.stat().st_size, sum(entry.file_size for entry in entries))
         if any(entry.flag_bits & _PASSWORD_FLAG for entry in entries):
             raise InputError("The zip has a password. Make one without it.")
-        members = [
-            Member(_tidy(_name(entry)), entry.file_size, partial(_unpack, archive, entry))
+        # The library reads a name that is not marked as UTF-8 as cp437, which loses no byte.
+        unmarked = {
+            entry: entry.orig_filename.encode("cp437")
             for entry in entries
-            if not _name(entry).endswith("/")
+            if not entry.flag_bits & _UTF8_NAME_FLAG
+        }
+        names = _decoded(list(unmarked.values()), encoding, notes)
+        members = [
+            Member(_tidy(name), entry.file_size, partial(_unpack, archive, entry))
+            for entry in entries
+            for name in [names[unmarked[entry]] if entry in unmarked else entry.filename]
+            if not name.endswith(("/", "\\"))
         ]
         shown = [m for m in members if m.path.parts and not any(map(_is_hidden, m.path.parts))]
         yield sorted(shown, key=lambda member: member.path)
@@ -96,17 +112,24 @@ def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
         return stream.read(entry.file_size)  # no more than the index declared
 
 
-def _name(entry: zipfile.ZipInfo) -> str:
-    name = entry.filename
-    if not entry.flag_bits & _UTF8_NAME_FLAG:
-        with suppress(UnicodeError):  # macOS and Linux write UTF-8 without saying so
-            name = name.encode("cp437").decode()
-    return name.replace("\\", "/")
+def _decoded(names: list[bytes], encoding: str | None, notes: list[str]) -> dict[bytes, str]:
+    """`encoding` is also that of the pictures' table, so it does not overrule UTF-8 names."""
+    parts = (part for name in names for part in _NOT_A_WORD.split(name) if not part.isascii())
+    words = b" ".join(dict.fromkeys(parts))
+    codec = chardet.detect(words, include_encodings=_NAME_ENCODINGS, no_match_encoding="cp437")
+    found = codec["encoding"] or "cp437"
+    if found != "utf-8":
+        found = encoding or found
+        notes.append(f"Read the files' names as {found}. If letters look wrong, set the encoding.")
+    try:
+        return {name: name.decode(found) for name in names}
+    except UnicodeError as error:
+        raise InputError(f"The files' names are not valid {found}. Set the encoding.") from error
 
 
 def _tidy(name: str) -> PurePosixPath:
-    text = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
-    return PurePosixPath(*(part for part in text.split("/") if part != ".."))
+    parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
+    return PurePosixPath(*(part for part in parts if part != ".."))
 
 
 def _is_hidden(name: str) -> bool:

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from statistics import median
 
 from sta_explorer.data import limits
-from sta_explorer.data.cells import listing, spells_missing
+from sta_explorer.data.cells import listing
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.lab_values import is_lab_mark, is_unit
+from sta_explorer.data.lab_values import is_unit
 from sta_explorer.data.readers.grid import Grid, grid_of
-from sta_explorer.data.readers.header import Row, is_lone
+from sta_explorer.data.readers.header import Row, is_lone, is_word
 from sta_explorer.data.readers.numbers import looks_numeric
 
 CLASS_NAME = re.compile(
@@ -98,23 +98,19 @@ def _full_rows(top: list[list[str]]) -> list[list[str]]:
     return [row[:width] for row in (first, *rows[1:]) if len(row) >= width] or [first]
 
 
-def _is_word(cell: str) -> bool:
-    return not (looks_numeric(cell) or spells_missing(cell) or is_lab_mark(cell))
-
-
 def _is_numbers(cells: list[str], *, ids: bool = True) -> bool:
     """With `ids=False`, whole numbers that all differ are taken for names."""
     cells = cells[:30]
     if not ids and all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells):
         return False
-    return 2 * sum(map(_is_word, cells)) < len(cells)
+    return 2 * sum(map(is_word, cells)) < len(cells)
 
 
 def _word_columns(body: list[list[str]]) -> list[int]:
     """Among the first and last columns, those of words. The very first is not counted."""
     width = len(body[0]) if body else 0
     edges = sorted({*range(1, min(width, 20)), *range(max(1, width - 20), width)})
-    return [j for j in edges if 2 * sum(_is_word(row[j]) for row in body[:10]) > len(body[:10])]
+    return [j for j in edges if 2 * sum(is_word(row[j]) for row in body[:10]) > len(body[:10])]
 
 
 def _gives_classes(name: str, cells: list[str], ids: list[str], variety: float) -> bool:
@@ -122,12 +118,12 @@ def _gives_classes(name: str, cells: list[str], ids: list[str], variety: float) 
     counts = Counter(cell.strip() for cell in cells if cell.strip())
     if not 2 <= len(counts) <= counts.total() / 2 or counts.total() < 0.75 * len(cells):
         return False
-    are_words = all(map(_is_word, counts))
+    are_words = all(map(is_word, counts))
     if any(map(_ABOUT_COLUMNS.fullmatch, counts)):
         return False
     if CLASS_NAME.fullmatch(name):
         return are_words or variety > 1.5 * len(counts)
-    is_named = _is_word(name) and not _ABOUT_COLUMNS.fullmatch(name)
+    is_named = is_word(name) and not _ABOUT_COLUMNS.fullmatch(name)
     has_units = any(is_unit(cell.strip("([])")) and cell not in ("M", "S", "W") for cell in counts)
     has_ids = len(set(ids)) == len(ids) >= _FEWEST_WITHOUT_A_NAME
     return are_words and is_named and has_ids and not has_units and median(counts.values()) >= 3

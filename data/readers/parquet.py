@@ -35,7 +35,8 @@ def read_parquet(path: Path, options: Reading) -> Table:
     names, columns = [name for name, _ in named], [column for _, column in named]
     table = typed_table(names, columns, notes, options.decimal, usual_decimal=".")
     index = (declared.pandas_metadata or {}).get("index_columns", [])
-    shown = {name: Role.shown for name in table.frame.columns if name in index}
+    index = [_name(column) for column in index if isinstance(column, str)]
+    shown = {name: Role.shown for name in index if name in table.frame}
     return replace(table, roles=table.roles | shown)
 
 
@@ -64,7 +65,7 @@ def _columns(
     field: pa.Field, column: pa.ChunkedArray, notes: list[str]
 ) -> Iterator[tuple[str, Any]]:
     """The file's column in a form that can be typed, or nothing."""
-    name = "index" if field.name.startswith("__index_level_") else field.name
+    name = _name(field.name)
     kind = field.type
     if pa.types.is_dictionary(kind):
         yield name, column.to_pandas().cat.rename_categories(cell_text)
@@ -83,6 +84,10 @@ def _columns(
         yield name, pd.Series(column.to_pandas(), dtype="str")
     else:
         yield name, column.cast(pa.large_string()).combine_chunks()
+
+
+def _name(stored: str) -> str:
+    return "index" if stored.startswith("__index_level_") else stored
 
 
 def _is_exact(floats: np.ndarray[Any, Any]) -> bool:

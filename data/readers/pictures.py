@@ -1,10 +1,12 @@
 """A zip or a folder of pictures, as a table of their features."""
 
 import lzma
+import re
 import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
@@ -16,6 +18,7 @@ from sta_explorer.data.columns.guesses import label_by_name, label_by_place
 from sta_explorer.data.dataset import Kind, Role, Rules
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures import FEATURE_NAMES, measure_picture
+from sta_explorer.data.features.pictures.thumbnails import bits_for, deep_brightest
 from sta_explorer.data.progress import report
 from sta_explorer.data.readers.captions import TABLE_SUFFIXES, keywords_column, read_captions
 from sta_explorer.data.readers.members import Member, members_of
@@ -25,12 +28,17 @@ from sta_explorer.data.table import Table
 TASK = "Measuring pictures"
 _FILE, _FOLDER = "file", "folder"
 _NAMED_IN_A_NOTE = 20
-_SPLITS = ("train", "training", "test", "testing", "val", "valid", "validation")
+_IS_TEST = "is_test"
+_SPLIT = re.compile(
+    r"(?i)(.*[-_. ])?((?P<train>train(ing)?)|test(ing)?|val(id|idation)?|dev|eval|pred)"
+    r"[-_. ]?(set|data|images?|imgs?|\d*)"
+)
 _UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
 def read_pictures(source: Path, options: Reading) -> Table:
-    with members_of(source) as members:
+    notes: list[str] = []
+    with members_of(source, options.encoding, notes) as members:
         pictures = [member for member in members if member.is_picture]
         if not pictures:
             raise InputError(
@@ -40,7 +48,7 @@ def read_pictures(source: Path, options: Reading) -> Table:
         # The table comes first, so that a mistake in it is told before the slow part.
         paths = [picture.path for picture in pictures]
         about = _described(paths, read_captions(members, paths, options))
-        measured, skipped = _measure(pictures)
+        measured, skipped = _measure(pictures, _bits_used(pictures, notes))
     if not measured:
         raise InputError(f"None of the pictures can be read. {skipped[0]}")
     features = pd.DataFrame([row for row, _ in measured.values()], columns=list(FEATURE_NAMES))
@@ -49,14 +57,32 @@ def read_pictures(source: Path, options: Reading) -> Table:
         frame=pd.concat([described, features], axis=1),
         kinds=about.kinds,
         roles=about.roles,
-        notes=(*about.notes, *skipped, *_other_files(members)),
+        test_column=about.test_column,
+        notes=(*notes, *about.notes, *skipped, *_other_files(members)),
         missing_spellings=about.missing_spellings,
         keywords_column=about.keywords_column,
         thumbnails=tuple(thumbnail for _, thumbnail in measured.values()),
     )
 
 
-def _measure(pictures: Sequence[Member]) -> tuple[dict[int, tuple[list[float], bytes]], list[str]]:
+def _bits_used(pictures: Sequence[Member], notes: list[str]) -> int:
+    """Cameras store 12 bits in 16-bit files. One depth for all keeps dark pictures darker."""
+    levels = []
+    for picture in pictures:
+        if picture.path.suffix.lower() == ".png" and picture.size <= limits.MAX_PICTURE_BYTES:
+            with suppress(InputError):
+                levels.append(deep_brightest(_content(picture)))
+            if levels and levels[-1] >= 2**12:
+                break
+    bits = bits_for(max(levels, default=0))
+    if bits < 16:
+        notes.append(f"The 16-bit pictures use only {bits} bits, so they were scaled as such.")
+    return bits
+
+
+def _measure(
+    pictures: Sequence[Member], bits: int
+) -> tuple[dict[int, tuple[list[float], bytes]], list[str]]:
     """The features and thumbnail of each readable picture, by position, and notes on the rest."""
     measured = {}
     skipped: dict[str, list[str]] = defaultdict(list)
@@ -64,7 +90,7 @@ def _measure(pictures: Sequence[Member]) -> tuple[dict[int, tuple[list[float], b
         report(TASK, position, len(pictures))
         try:
             limits.check_picture_size(picture.size)
-            measured[position] = measure_picture(_content(picture))
+            measured[position] = measure_picture(_content(picture), bits)
         except InputError as error:
             skipped[str(error)].append(str(picture.path))
     report(TASK, len(pictures), len(pictures))
@@ -85,13 +111,13 @@ def _described(paths: Sequence[PurePosixPath], captions: Table | None) -> Table:
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     files = [PurePosixPath(*path.parts[shared:]) for path in paths]
     own = pd.DataFrame({_FILE: map(str, files)}, dtype="str")
-    if any(folders := _folders(files)):
+    folders, is_test = _classes_and_split(files)
+    if any(folders):
         own[_FOLDER] = pd.Series([folder or None for folder in folders], dtype="str")
     captions = captions or Table(frame=own[[]])
     given = list(captions.frame.columns)
-    names = unique_names([*FEATURE_NAMES, *own.columns, *given])[
-        len(FEATURE_NAMES) + own.shape[1] :
-    ]
+    names = unique_names([*FEATURE_NAMES, *own.columns, _IS_TEST, *given])
+    names = names[len(names) - len(given) :]
     renamed = dict(zip(given, names, strict=True))
     table = captions.frame.rename(columns=renamed)
     keywords = keywords_column(table)
@@ -99,21 +125,50 @@ def _described(paths: Sequence[PurePosixPath], captions: Table | None) -> Table:
     label = _label({name: frame[name] for name in frame.columns if name not in (_FILE, keywords)})
     kinds = {renamed[name]: kind for name, kind in captions.kinds.items() if name in renamed}
     kinds |= {name: Kind.text for name in (_FILE, keywords) if name}
+    notes = list(captions.notes)
+    # A test folder whose pictures have no class, as in a competition, cannot test anything.
+    is_split = 0 < sum(is_test) < len(files) and (label is None or frame[label][is_test].count())
+    if is_split:
+        frame[_IS_TEST] = pd.Series(is_test, dtype=int)
+        notes.append(f"Held out the {counted(sum(is_test), 'picture')} of the test folders.")
     return Table(
         frame=frame,
+        test_column=_IS_TEST if is_split else None,
         kinds=kinds | ({_FOLDER: Kind.category} if _FOLDER in own else {}),
         roles={name: Role.label if name == label else Role.shown for name in frame.columns},
-        notes=captions.notes,
+        notes=tuple(notes),
         missing_spellings=captions.missing_spellings,
         keywords_column=keywords,
     )
 
 
-def _folders(files: Sequence[PurePosixPath]) -> list[str]:
-    """A picture's class is its folder. In train/cat and test/cat, it is cat."""
+def _classes_and_split(files: Sequence[PurePosixPath]) -> tuple[list[str], list[bool]]:
+    """A picture's class is its folder. In train/cat and in cat/test, it is cat."""
     folders = [file.parent.parts for file in files]
-    is_split = {parts[0].lower() for parts in folders if parts} <= set(_SPLITS)
-    return ["/".join(parts[is_split:]) for parts in folders]
+    levels = ({parts[at] for parts in folders if len(parts) > at} for at in (0, 1))
+    at = next((at for at, names in enumerate(levels) if _are_splits(names)), None)
+    if at is None:
+        return ["/".join(parts) for parts in folders], [False] * len(files)
+    inside: dict[str, set[str]] = defaultdict(set)
+    for parts in folders:
+        inside["".join(parts[at : at + 1])].update(parts[at + 1 : at + 2])
+    classes, is_test = [], []
+    for parts in folders:
+        name = "".join(parts[at : at + 1])
+        split = _SPLIT.fullmatch(name)
+        # Unpacking a zip for each split gives seg_train/seg_train.
+        depth = 0 if split is None else 1 + (inside[name] == {name})
+        classes.append("/".join(parts[:at] + parts[at + depth :]))
+        is_test.append(split is not None and not split["train"])
+    return classes, is_test
+
+
+def _are_splits(names: set[str]) -> bool:
+    """A folder of trains beside one of cars is a class, and so are a blood test and a skin test."""
+    found = [split for split in map(_SPLIT.fullmatch, names) if split]
+    if {bool(split["train"]) for split in found} == {True, False}:
+        return 2 * len(found) > len(names)
+    return 0 < len(names) == sum(not split[1] for split in found)
 
 
 def _label(columns: dict[str, pd.Series]) -> str | None:

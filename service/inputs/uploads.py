@@ -198,9 +198,10 @@ class Uploads:
 
     def _write(self, upload: str, part: str, file_name: str, stream: IO[bytes]) -> Path:
         # The end is kept because the suffix chooses the reader.
-        fit_name = _UNFIT_FOR_A_FILE_NAME.sub(
-            "_", file_name.encode()[-200:].decode(errors="ignore")
-        )
+        fit_name = file_name[-200:]
+        while len(fit_name.encode()) > 200:
+            fit_name = fit_name[1:]
+        fit_name = _UNFIT_FOR_A_FILE_NAME.sub("_", fit_name)
         path = self._folder / upload / part / (fit_name or "table")
         path.parent.mkdir(parents=True)
         with replacing(path) as file:

@@ -1,7 +1,7 @@
 """Tables on their way out, as CSV or Excel. Text stays text in both."""
 
+import codecs
 import io
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,19 +9,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sta_explorer.data.cells import defused
 from sta_explorer.data.drafts import replacing
 from sta_explorer.data.errors import InputError
 
 CSV_CHUNK_CELLS = 500_000
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELLS, EXCEL_TEXT = 1_048_575, 16_384, 3_000_000, 32_767
 
-# What a spreadsheet would run as a formula. A signed number or a lone sign is harmless.
-_FORMULA = re.compile(r"\s*(?![+-]?[\d.,]*(?:[eE][+-]?\d+)?\s*\Z)[=+\-@]")
-
 
 def csv_chunks(table: pd.DataFrame) -> Iterator[bytes]:
-    """CSV cannot mark a cell as text, so one that looks like a formula gets a leading `'`."""
+    """A CSV file that is safe to open in a spreadsheet, and that the readers read back."""
     is_text = [dtype.kind not in "biufM" for dtype in table.dtypes]
+    texts = [table.columns, *(table.iloc[:, j].unique() for j in np.flatnonzero(is_text).tolist())]
+    if not all(str(text).isascii() for column in texts for text in column):
+        yield codecs.BOM_UTF8  # Without it Excel reads a CSV in the local code page.
     size = max(1, CSV_CHUNK_CELLS // len(is_text))
     for start in range(0, max(len(table), 1), size):
         part = table.iloc[start : start + size].copy(deep=False)
@@ -57,7 +58,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 
 def _defused(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    return defused(value) if isinstance(value, str) else value
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> Any:

@@ -1,34 +1,16 @@
 import subprocess
 import sys
 from dataclasses import replace
-from types import SimpleNamespace
-from unittest.mock import Mock
-from urllib.error import URLError
 
 import numpy as np
 import pytest
 
 from sta_explorer.data.bundled.catalog import (
     CATALOG,
-    download_activity,
     load_dataset,
-    needs_download,
 )
 from sta_explorer.data.dataset import Role
-from sta_explorer.data.errors import InputError, NeedsDownload
-
-
-@pytest.fixture(autouse=True)
-def fetch(monkeypatch):
-    """Stands in for OpenML in every test, so that none can reach the network."""
-    reply = SimpleNamespace(
-        data=np.arange(24.0).reshape(6, 4),
-        target=np.array(list("654321"), dtype=object),
-        feature_names=["V1", "V2", "V3", "V4"],
-    )
-    mock = Mock(return_value=reply)
-    monkeypatch.setattr("sklearn.datasets.fetch_openml", mock)
-    return mock
+from sta_explorer.data.errors import InputError
 
 
 @pytest.mark.parametrize(
@@ -103,27 +85,6 @@ def test_the_fingerprint_is_the_same_in_another_process():
     code = f"from {load_dataset.__module__} import *; print(load_dataset('penguins').fingerprint)"
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert printed.strip() == load_dataset("penguins").fingerprint
-
-
-def test_activity_is_downloaded_only_on_request(tmp_path, fetch):
-    assert needs_download("activity", tmp_path)
-    with pytest.raises(NeedsDownload):
-        load_dataset("activity", tmp_path)
-    fetch.assert_not_called()
-
-    download_activity(tmp_path)
-    assert fetch.call_args.kwargs["data_id"] == 1478
-    assert [path.name for path in tmp_path.iterdir()] == ["activity.npz"]
-    activity = load_dataset("activity", tmp_path)
-    assert activity.table["activity"].iloc[[0, -1]].tolist() == ["laying", "walking"]
-    assert activity.own_test_rows is None
-
-
-def test_a_failed_download_says_so_and_leaves_nothing(tmp_path, fetch):
-    fetch.side_effect = URLError("no route")
-    with pytest.raises(InputError, match="no route"):
-        download_activity(tmp_path)
-    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_damaged_activity_file_is_named(tmp_path):

@@ -16,13 +16,13 @@ def describe_picture(content: bytes) -> tuple[pd.DataFrame, bytes]:
     return pd.DataFrame([features], columns=list(FEATURE_NAMES)), thumbnail
 
 
-def measure_picture(content: bytes) -> tuple[list[float], bytes]:
+def measure_picture(content: bytes, bits: int | None = None) -> tuple[list[float], bytes]:
     """`describe_picture` with the features as a list, in the order of `FEATURE_NAMES`."""
     with one_at_a_time:
         from sta_explorer.data.features.pictures.features import features_of
         from sta_explorer.data.features.pictures.thumbnails import small_picture
 
-    picture, thumbnail = small_picture(content)
+    picture, thumbnail = small_picture(content, bits)
     return features_of(picture), thumbnail
 
 

@@ -2,8 +2,8 @@
 
 import io
 import struct
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,26 +18,33 @@ _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, struct.error)
 _TOO_LARGE = f"The picture has more than the limit of {limits.MAX_PICTURE_PIXELS:,} pixels."
 
 
-def small_picture(content: bytes) -> tuple[Image.Image, bytes]:
-    """The picture within `SIDE` × `SIDE`, and that as a PNG with none of the file's metadata."""
-    limits.check_picture_size(len(content))
-    try:
-        with Image.open(io.BytesIO(content), formats=_FORMATS) as source:
-            if source.width * source.height > limits.MAX_PICTURE_PIXELS:
-                raise InputError(_TOO_LARGE)
-            picture = _shrunk(source)
-    except InputError:
-        raise
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise InputError(_TOO_LARGE) from error
-    except UnidentifiedImageError as error:
-        raise InputError("The file is not a PNG, JPEG or WebP picture.") from error
-    except _DAMAGE as error:
-        raise InputError("The picture is damaged or cut short.") from error
+def small_picture(content: bytes, bits: int | None = None) -> tuple[Image.Image, bytes]:
+    """The picture within `SIDE` × `SIDE`, and that as a PNG with none of the file's metadata.
+
+    `bits` is how many bits of a 16-bit PNG are in use. Left out, the picture itself tells.
+    """
+    unused = 16 - (bits or bits_for(deep_brightest(content))) if _is_deep(content) else 0
+    with _opened(content) as source:
+        picture = _shrunk(source, unused)
     picture.info.clear()
     file = io.BytesIO()
     picture.save(file, "PNG", compress_level=3)
     return picture, file.getvalue()
+
+
+def deep_brightest(content: bytes) -> int:
+    """The highest level in a 16-bit PNG, and 0 for any other picture."""
+    if not _is_deep(content):
+        return 0
+    with _opened(content) as source:
+        if source.mode.startswith("I"):
+            return int(np.asarray(source).max())
+        # Of colours, Pillow keeps only the upper byte.
+        return int(np.asarray(source.convert("RGB")).max()) << 8
+
+
+def bits_for(brightest: int) -> int:
+    return next(bits for bits in (8, 12, 16) if 0 < brightest < 2**bits or bits == 16)
 
 
 def on_white(picture: Image.Image) -> Image.Image:
@@ -53,10 +60,32 @@ def colour_grids(thumbnails: Sequence[bytes], side: int) -> NDArray[np.uint8]:
     return grids
 
 
-def _shrunk(source: Image.Image) -> Image.Image:
+def _is_deep(content: bytes) -> bool:
+    return content[12:16] == b"IHDR" and content[24:25] == bytes([16])
+
+
+@contextmanager
+def _opened(content: bytes) -> Iterator[Image.Image]:
+    limits.check_picture_size(len(content))
+    try:
+        with Image.open(io.BytesIO(content), formats=_FORMATS) as source:
+            if source.width * source.height > limits.MAX_PICTURE_PIXELS:
+                raise InputError(_TOO_LARGE)
+            yield source
+    except InputError:
+        raise
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise InputError(_TOO_LARGE) from error
+    except UnidentifiedImageError as error:
+        raise InputError("The file is not a PNG, JPEG or WebP picture.") from error
+    except _DAMAGE as error:
+        raise InputError("The picture is damaged or cut short.") from error
+
+
+def _shrunk(source: Image.Image, unused_bits: int) -> Image.Image:
     source.draft(None, (2 * SIDE, 2 * SIDE))  # a JPEG then decodes at up to an eighth of its size
     source.load()
-    picture = _as_rgba(source)
+    picture = _as_rgba(source, unused_bits)
     picture.thumbnail((SIDE, SIDE), Image.Resampling.LANCZOS)
     picture.info = source.info
     with suppress(*_DAMAGE):  # damaged camera data does not spoil the picture
@@ -64,12 +93,14 @@ def _shrunk(source: Image.Image) -> Image.Image:
     return picture
 
 
-def _as_rgba(source: Image.Image) -> Image.Image:
+def _as_rgba(source: Image.Image, unused_bits: int) -> Image.Image:
     if not source.mode.startswith("I"):
-        return source.convert("RGBA")
+        brighter = [min(255, level << unused_bits) for level in range(256)]
+        picture = source.convert("RGBA")
+        return picture.point([*brighter * 3, *range(256)]) if unused_bits else picture
     # Pillow would clip 16-bit grey at 255, which turns nearly all of it white.
     levels = np.asarray(source)
-    picture = Image.fromarray((levels >> 8).astype(np.uint8)).convert("RGBA")
+    picture = Image.fromarray((levels >> (8 - unused_bits)).astype(np.uint8)).convert("RGBA")
     if "transparency" in source.info:
         picture.putalpha(Image.fromarray(levels != source.info["transparency"]))
     return picture

@@ -192,7 +192,7 @@ def test_links_do_not_lead_out_of_a_folder(tmp_path):
 def test_the_bundled_pictures_are_measured_once_with_progress(tmp_path, monkeypatch):
     # Measuring is tested elsewhere, and takes seconds for the whole set.
     random = np.random.default_rng(0)
-    measure = Mock(side_effect=lambda content: (random.random(67).tolist(), content))
+    measure = Mock(side_effect=lambda content, bits: (random.random(67).tolist(), content))
     monkeypatch.setattr("sta_explorer.data.readers.pictures.measure_picture", measure)
     progress = []
     with reporting_to(lambda _, done, total: progress.append((done, total))):
@@ -202,3 +202,68 @@ def test_the_bundled_pictures_are_measured_once_with_progress(tmp_path, monkeypa
     assert (first.fingerprint, first.thumbnails) == (second.fingerprint, second.thumbnails)
     assert first.features("category") == list(FEATURE_NAMES)
     assert len(first.classes("category").names) == 10
+
+
+@pytest.mark.parametrize(
+    ("training", "testing"),
+    [
+        ("train/{}", "test/{}"),
+        ("seg_train/seg_train/{}", "seg_test/seg_test/{}"),
+        ("pets/Training_set/{}", "pets/val/{}"),
+        ("{}/train", "{}/test"),
+    ],
+)
+def test_train_and_test_folders_are_the_split(opened, training, testing):
+    names = [f"{split.format(c)}/1.png" for split in (training, testing) for c in ("cat", "dog")]
+    dataset = build_dataset(opened(dict.fromkeys(names, RED)))
+    assert len(dataset.classes(dataset.default_label).names) == 2
+    held_out = dataset.table["file"][dataset.own_test_rows]
+    assert sorted(held_out) == sorted(name.removeprefix("pets/") for name in names[2:])
+    assert dataset.column("is_test").role == "shown"
+
+
+@pytest.mark.parametrize(
+    ("names", "classes"),
+    [
+        (["car/1.png", "train/1.png"], {"car", "train"}),
+        (["blood_test/1.png", "skin_test/1.png"], {"blood_test", "skin_test"}),
+        (["test/1.png", "train/cat/1.png", "train/dog/1.png"], {"cat", "dog"}),
+    ],
+)
+def test_folders_that_make_no_split(opened, names, classes):
+    dataset = build_dataset(opened(dict.fromkeys(names, RED)))
+    assert set(dataset.classes(dataset.default_label).names) == classes
+    assert dataset.own_test_rows is None
+
+
+@pytest.mark.parametrize(
+    ("encoding", "classes"),
+    [
+        ("cp932", ["犬", "猫"]),
+        ("cp932", ["りんご", "表"]),
+        ("cp866", ["кот", "пёс"]),
+        ("cp850", ["Birnen", "Äpfel"]),
+        ("utf-8", ["chêne", "hêtre"]),
+    ],
+)
+def test_names_in_a_zip_that_does_not_say_their_encoding(tmp_path, encoding, classes):
+    written = [name.encode(encoding) for name in classes]
+    stand_ins = [letter * len(name) for letter, name in zip("QZ", written, strict=True)]
+    path = zipped(tmp_path, {f"{name}/{i}.png": RED for name in stand_ins for i in (1, 2)})
+    content = path.read_bytes()
+    for stand_in, name in zip(stand_ins, written, strict=True):
+        content = content.replace(f"{stand_in}/".encode(), name + b"/")
+    path.write_bytes(content)
+    assert sorted(set(classes_of(read_table(path)))) == classes
+
+
+@pytest.mark.parametrize("bits", [8, 12, 16])
+def test_deep_pictures_share_the_depth_that_they_use(opened, bits):
+    def grey(share):
+        file = io.BytesIO()
+        Image.fromarray(np.full((9, 9), int(share * 2**bits), np.uint16)).save(file, "PNG")
+        return file.getvalue()
+
+    table = opened({"bright.png": grey(3 / 4), "dark.png": grey(1 / 32)})
+    levels = [Image.open(io.BytesIO(png)).getpixel((0, 0))[0] for png in table.thumbnails]
+    assert levels == [192, 8]
