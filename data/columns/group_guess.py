@@ -31,6 +31,7 @@ _LEAST_REPEATED_SHARE = 0.05
 # Fewer batches or codes than this are a category, unless each has a single class.
 _MANY = 10
 _MANY_SERIALS = 15
+_PROBED_VALUES = 200
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,18 @@ class _Candidate:
         return len(np.unique(classes)) > 1 and len(np.unique(groups)) == len(groups)
 
     def has_serials(self) -> bool:
-        stems = pd.Series(self.values.cat.categories).str.extract(_SERIAL, expand=False)
+        """Such as P01, P02 and so on."""
+        if self.values.dtype.kind != "O" or self.count < _MANY_SERIALS:
+            return False
+        distinct = pd.Series(self.values.dropna().unique()[:_PROBED_VALUES]).astype("str")
+        stems = distinct.str.extract(_SERIAL, expand=False)
         return not stems.hasnans and stems.nunique() == 1
+
+    def counts_up(self) -> bool:
+        """As in 1, 1, 2, 2, 2, 3."""
+        if self.values.dtype.kind not in "iu" or not self.values.is_monotonic_increasing:
+            return False
+        return bool(self.values.iloc[-1] - self.values.iloc[0] + 1 == self.count)
 
     def can_be_held_out(self) -> bool:
         """Not a flag, a measurement, an id of single rows, or the label by another name."""
@@ -81,11 +92,12 @@ _RULES: dict[str, Callable[[_Candidate], object]] = {
     "is named like a batch or an id, and repeats": lambda c: (
         _SET.fullmatch(c.words) and (c.count >= _MANY or c.has_one_class_each())
     ),
-    "holds serial codes that repeat": lambda c: (
-        c.is_category and c.count >= _MANY_SERIALS and c.has_serials()
-    ),
+    "holds serial codes that repeat": lambda c: c.has_serials(),
     "has many values, each with a single class": lambda c: (
-        c.is_category and not c.is_declared and c.count >= _MANY and c.has_one_class_each()
+        (c.is_category or c.counts_up())
+        and not c.is_declared
+        and c.count >= _MANY
+        and c.has_one_class_each()
     ),
 }
 

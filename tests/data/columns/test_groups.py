@@ -40,6 +40,9 @@ def sides_share_a_group(groups, held_out):
         ("batch", ROWS // 30, PURE, True),
         ("Tier", named("M", 20), MIXED, True),
         ("lake", words(12), PURE, True),
+        ("Tier", named("M", 80), MIXED, True),
+        ("Proband", ROWS // 6 + 1, PURE, True),
+        ("month", ROWS // 10 + 1, MIXED, False),
         ("lake", words(12), MIXED, False),
         ("batch", ROWS // 30, MIXED, False),
         ("store_id", ROWS // 40, MIXED, False),
@@ -49,7 +52,7 @@ def sides_share_a_group(groups, held_out):
         ("animal", words(4), MIXED, False),
         ("visits per patient", ROWS // 4, MIXED, False),
         ("mouse", ROWS // 2 / 7, MIXED, False),
-        ("patient age", ROWS // 4 + 20, PURE, False),
+        ("patient age", ROWS // 4 * 7 % 30 + 20, PURE, False),
         ("zip code", ROWS // 4 + 9000, MIXED, False),
     ],
 )
