@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -28,9 +29,13 @@ def wheel(tmp_path_factory):
     for line in (ROOT / "Dockerfile").read_text().splitlines():
         if line.startswith("COPY ") and "--from" not in line:
             for name in line.split()[1:-1]:
-                copy = shutil.copytree if (ROOT / name).is_dir() else shutil.copy
+                copy = (
+                    partial(shutil.copytree, symlinks=True)
+                    if (ROOT / name).is_dir()
+                    else shutil.copy
+                )
                 copy(ROOT / name, source / name)
-    run(uv, "build", "--wheel", "--quiet", cwd=source)
+    run(uv, "build", "--quiet", cwd=source)  # An sdist, and the wheel from that.
     return next((source / "dist").glob("*.whl"))
 
 
