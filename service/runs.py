@@ -66,15 +66,15 @@ class Runs:
         self._database = Database(state_dir)
         self._store = store = RunStore(self._database, state_dir / "runs")
         self._claims = claims = Claims(self._database)
-        self.storage = DiskUsage(self._database, state_dir, quota)
-        self.storage.remove_drafts()
-        uploads = Uploads(self.storage)
+        self.disk_usage = DiskUsage(self._database, state_dir, quota)
+        self.disk_usage.remove_drafts()
+        uploads = Uploads(self.disk_usage)
         self.datasets = datasets = Datasets(uploads, data_dir, state_dir)
-        turns = Turns(store, claims, datasets, self.storage)
+        turns = Turns(store, claims, datasets, self.disk_usage)
         self._scheduler = Scheduler(turns, workers or LocalWorkers(1))
-        self._admission = Admission(store, self.storage, datasets, memory or usual_allowance())
+        self._admission = Admission(store, self.disk_usage, datasets, memory or usual_allowance())
         self.batches = Batches(store, claims, datasets, self._scheduler, self._admission)
-        self.history = History(store, claims, uploads, self.storage, self._scheduler)
+        self.history = History(store, claims, uploads, self.disk_usage, self._scheduler)
         self._view = cached(
             LRUCache[object, RunView](CACHED_VIEWS),
             key=lambda record: (record.id, record.progress),
@@ -122,7 +122,7 @@ class Runs:
             "id": run,
             "status": status,
             "progress": record.progress,
-            **(self._outlook(person, record) if status in ("queued", "running") else {}),
+            **(self._wait_estimate(person, record) if status in ("queued", "running") else {}),
             "claimed": claim is not None,
             "settings": record.settings.model_dump(),
             "error": record.error,
@@ -171,13 +171,13 @@ class Runs:
         self._claims.set_state(person, run, state)
         self._scheduler.wake()
 
-    def _outlook(self, person: str, record: RunRecord) -> dict[str, Any]:
-        standing = self._scheduler.queue.standing(person, Priority.WATCHED)
+    def _wait_estimate(self, person: str, record: RunRecord) -> dict[str, Any]:
+        position = self._scheduler.queue.position(person, Priority.WATCHED)
         work = work_left(record.progress, record.seconds)
         return {
-            "place": standing.place,
-            "seconds_to_turn": standing.seconds_to_turn,
-            "seconds_left": standing.seconds_for(work, at_once=1) if work else None,
+            "place": position.place,
+            "seconds_to_turn": position.seconds_to_turn,
+            "seconds_left": position.seconds_for(work, at_once=1) if work else None,
             "stall": self._scheduler.stall,
         }
 

@@ -110,6 +110,8 @@ def test_a_server_can_train_the_lessons_ahead_of_time(tmp_path, monkeypatch):
     monkeypatch.setattr(page, "LESSONS", {"clusters": lesson})
     with closing(Runs(tmp_path)) as runs:
         page.prepare_lessons(runs)
-        wait_until(lambda: runs.storage.database.execute("SELECT 1 FROM runs WHERE progress = 1"))
+        wait_until(
+            lambda: runs.disk_usage.database.execute("SELECT 1 FROM runs WHERE progress = 1")
+        )
         run = runs.join("a student", lesson.settings(lesson.steps[0])).id
         assert runs.report("a student", run)["status"] == "done"

@@ -78,9 +78,9 @@ def upload_of(data: str) -> str | None:
 
 
 class Uploads:
-    def __init__(self, storage: DiskUsage) -> None:
-        self._storage, self._database = storage, storage.database
-        self._folder = storage.folder / "uploads"
+    def __init__(self, disk_usage: DiskUsage) -> None:
+        self._disk_usage, self._database = disk_usage, disk_usage.database
+        self._folder = disk_usage.folder / "uploads"
 
     def receive(self, person: str, file_name: str, stream: IO[bytes]) -> Upload:
         """Store a file. It joins the person's list once it has been read."""
@@ -156,7 +156,7 @@ class Uploads:
         table = read_table(self.path(upload), reading, metadata_dir=folder)
         with drafting(stored) as draft:
             save_table(table, draft)
-            self._storage.require(folder_size(draft))
+            self._disk_usage.require(folder_size(draft))
         self._measure(upload)
         return table
 
@@ -207,7 +207,7 @@ class Uploads:
         with replacing(path) as file:
             shutil.copyfileobj(stream, file, length=2**20)
             limits.check_file_size(file.tell())
-            self._storage.require(file.tell())
+            self._disk_usage.require(file.tell())
         return path
 
     def _measure(self, upload: Upload) -> None:
@@ -223,7 +223,7 @@ class Uploads:
         )
         for row in rows:
             if not (self._folder / row["id"] / "tables").exists():
-                self._storage.delete(row["id"])
+                self._disk_usage.delete(row["id"])
 
 
 def _stamp(path: Path) -> tuple[int, float]:

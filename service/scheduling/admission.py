@@ -13,7 +13,7 @@ from sta_explorer.service.state.run_store import RunStore
 @dataclass(frozen=True)
 class Admission:
     store: RunStore
-    storage: DiskUsage
+    disk_usage: DiskUsage
     datasets: Datasets
     memory: int
 
@@ -24,5 +24,5 @@ class Admission:
         for settings in {(s.data, s.label, s.features, s.grid): s for s in new}.values():
             check_fits(self.datasets.dataset_of(settings), settings, self.memory)
         if new:
-            self.storage.require()
+            self.disk_usage.require()
         self.store.add(jobs)

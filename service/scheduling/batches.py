@@ -107,11 +107,11 @@ class Batches:
 
     def outlook(self, person: str, state: BatchState) -> Outlook:
         """Of a running batch that the person asked for."""
-        standing = self.scheduler.queue.standing(person, Priority.ASKED_FOR)
+        position = self.scheduler.queue.position(person, Priority.ASKED_FOR)
         work = work_left(state.progress, sum(record.seconds for record in state.records.values()))
-        seconds = standing.seconds_for(work) if work else None
-        is_behind = standing.seconds_of_urgent_work > 0
-        return Outlook(standing.place, seconds, self.scheduler.stall, is_behind)
+        seconds = position.seconds_for(work) if work else None
+        is_behind = position.seconds_of_urgent_work > 0
+        return Outlook(position.place, seconds, self.scheduler.stall, is_behind)
 
     def analysis(self, record: RunRecord) -> Analysis:
         return Analysis(record.facts or {}, self.store.analysis_arrays(record.id))

@@ -14,7 +14,7 @@ STANDING_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
-class Standing:
+class QueuePosition:
     place: int
     """1 for the next to be served."""
     seconds_to_turn: float
@@ -55,7 +55,7 @@ class RunQueue:
     def note_turn(self, seconds: float) -> None:
         self._turn_seconds += 0.1 * (seconds - self._turn_seconds)
 
-    def standing(self, person: str, priority: Priority) -> Standing:
+    def position(self, person: str, priority: Priority) -> QueuePosition:
         order, workers = self._recent_order(), max(self._workers(), 1)
         ahead: set[str] = set()
         for claim in order:
@@ -64,7 +64,7 @@ class RunQueue:
             ahead.add(claim.person)
         urgent = {w.run: work_left(w.progress, w.seconds) for w in order if w.priority < priority}
         peers = {claim.person for claim in order if claim.priority == priority} | {person}
-        return Standing(
+        return QueuePosition(
             place=len(ahead) + 1,
             seconds_to_turn=(len(ahead) + 1) * self._turn_seconds / workers,
             seconds_of_urgent_work=sum(urgent.values()) / workers if len(urgent) >= workers else 0,

@@ -31,8 +31,8 @@ class Scheduler:
         self._changed = threading.Condition()
         self._closed = False
         self._stall: str | None = None
-        self._in_hand: set[str] = set()
-        self._held: set[str] = set()
+        self._on_workers: set[str] = set()
+        self._kept_idle: set[str] = set()
         self._preparing: dict[tuple[str, str], Future[None]] = {}
         self._threads = [
             threading.Thread(target=self._drive, args=(worker, queue), daemon=True)
@@ -52,7 +52,7 @@ class Scheduler:
             self._changed.notify_all()
 
     def is_working_on(self, run: str) -> bool:
-        return run in self._in_hand or any(run == name for _, name in list(self._preparing))
+        return run in self._on_workers or any(run == name for _, name in list(self._preparing))
 
     def wait_for(self, condition: Callable[[], object], seconds: float) -> None:
         """Until something that a turn brings about is so, or the time is up."""
@@ -60,15 +60,15 @@ class Scheduler:
             self._changed.wait_for(condition, seconds)
 
     @contextmanager
-    def holding(self, run: str) -> Iterator[None]:
+    def keeping_idle(self, run: str) -> Iterator[None]:
         """Keep workers off a run, once its turn in flight is over."""
         with self._changed:
-            self._held.add(run)
-            self._changed.wait_for(lambda: run not in self._in_hand)
+            self._kept_idle.add(run)
+            self._changed.wait_for(lambda: run not in self._on_workers)
         try:
             yield
         finally:
-            self._held.discard(run)
+            self._kept_idle.discard(run)
             self.wake()
 
     def close(self) -> None:
@@ -95,7 +95,7 @@ class Scheduler:
                     self._handle(claim.run, error)
             finally:
                 with self._changed:
-                    self._in_hand.remove(claim.run)
+                    self._on_workers.remove(claim.run)
                     self._changed.notify_all()
 
     def _take(self, worker: Worker, queue: RunQueue) -> tuple[ActiveClaim, bool] | None:
@@ -107,7 +107,7 @@ class Scheduler:
                     claim for claim in (queue.order() if is_ready else []) if self._is_free(claim)
                 ]
                 if free:
-                    self._in_hand.add(free[0].run)
+                    self._on_workers.add(free[0].run)
                     queue.served(free[0])
                     others = (w for w in free if w.run != free[0].run)
                     return free[0], any(w.priority == Priority.WATCHED for w in others)
@@ -115,7 +115,7 @@ class Scheduler:
         return None
 
     def _is_free(self, claim: ActiveClaim) -> bool:
-        is_taken = claim.run in self._in_hand or claim.run in self._held
+        is_taken = claim.run in self._on_workers or claim.run in self._kept_idle
         return not is_taken and _batch_or_run(claim) not in self._preparing
 
     def _wait_aside(self, claim: ActiveClaim, preparing: Future[None]) -> None:

@@ -33,7 +33,7 @@ class Turns:
     store: RunStore
     claims: Claims
     datasets: Datasets
-    storage: DiskUsage
+    disk_usage: DiskUsage
 
     def train(self, run: str, worker: Worker, *, is_crowded: bool) -> Future[None] | None:
         """Train a slice. If its data is slow to prepare, start on that and give its future."""
@@ -84,7 +84,7 @@ class Turns:
         # An upload's whole name is the key to its rows, and logs get passed around.
         about = record.task, record.settings.data[:15], record.settings.kappa, record.seconds
         logger.info("Run %s done: %s on %s at kappa %g, %.1f s", run[:8], *about)
-        self.storage.evict(keep=run)
+        self.disk_usage.evict(keep=run)
 
     def _prepare_aside(self, settings: RunSettings, stored: Setup | None) -> Future[None]:
         """On a daemon thread, since an executor's would keep a stopping server waiting."""

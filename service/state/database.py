@@ -15,16 +15,16 @@ from sta_explorer.service.state.migrations import MIGRATIONS, migrate
 class Database:
     """One connection that the server's threads take turns on.
 
-    A visitor, such as `sta storage`, works beside a running server, and takes no lock.
+    `sta storage` is not `exclusive`: it works beside a running server, and takes no lock.
     """
 
-    def __init__(self, folder: Path, *, is_visitor: bool = False) -> None:
+    def __init__(self, folder: Path, *, exclusive: bool = True) -> None:
         self._folder_lock = FileLock(folder / "lock", thread_local=False)
-        if not is_visitor:
+        if exclusive:
             self._own(folder)
         elif not (folder / "state.sqlite").exists():
             raise InputError(f"{folder} is not a state folder. Name one with --state-dir.")
-        self._turn = threading.RLock()
+        self._thread_lock = threading.RLock()
         self._connection = sqlite3.connect(folder / "state.sqlite", check_same_thread=False)
         self._connection.row_factory = sqlite3.Row
         try:
@@ -35,7 +35,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._turn, self._connection:
+        with self._thread_lock, self._connection:
             yield self._connection
 
     def execute(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
@@ -43,7 +43,7 @@ class Database:
             return connection.execute(sql, parameters).fetchall()
 
     def close(self) -> None:
-        with self._turn:
+        with self._thread_lock:
             self._connection.close()
         self._folder_lock.release()
 

@@ -19,7 +19,7 @@ class History:
     store: RunStore
     claims: Claims
     uploads: Uploads
-    storage: DiskUsage
+    disk_usage: DiskUsage
     scheduler: Scheduler
 
     def runs(self, person: str) -> list[tuple[Claim, RunRecord]]:
@@ -42,8 +42,8 @@ class History:
     def delete_run(self, person: str, run: str) -> None:
         """Drop the person's claim. The run itself goes with its last claim."""
         if self.claims.drop(person, run):
-            with self.scheduler.holding(run):
-                self.storage.remove_unclaimed(run)
+            with self.scheduler.keeping_idle(run):
+                self.disk_usage.remove_unclaimed(run)
 
     def delete_upload(self, person: str, upload: str) -> None:
         """Its owner deletes it, and every run on it, for everyone. Others only leave it."""
@@ -52,11 +52,11 @@ class History:
             for run in self.store.runs_on(upload):
                 if is_owner:
                     self.claims.drop_all(run)
-                    held.enter_context(self.scheduler.holding(run))
+                    held.enter_context(self.scheduler.keeping_idle(run))
                 else:
                     self.delete_run(person, run)
             if is_owner:
-                self.storage.delete(upload)
+                self.disk_usage.delete(upload)
 
 
 def _tidy(name: str) -> str | None:

@@ -20,7 +20,7 @@ def storage(state_dir: Path, clear_unnamed: bool, delete: Sequence[str], as_json
     from sta_explorer.service.state.database import Database
     from sta_explorer.service.state.disk_usage import DiskUsage
 
-    with closing(Database(state_dir, is_visitor=True)) as database:
+    with closing(Database(state_dir, exclusive=False)) as database:
         stored = DiskUsage(database, state_dir)
         for name in delete:
             stored.delete(name)

@@ -105,7 +105,7 @@ def _serve(options: ServerOptions, listener: socket.socket, workers: Workers) ->
         )
         if options.prepare_lessons:
             prepare_lessons(runs)
-        used = as_size(runs.storage.used()), as_size(options.quota), workers.count()
+        used = as_size(runs.disk_usage.used()), as_size(options.quota), workers.count()
         logger.info("State in %s: %s of %s used. Workers: %d", options.state_dir, *used)
         link = _link(options.host, listener.getsockname()[1], options.url_prefix, token)
         greeting = f"STA Explorer is at {link}  (Ctrl-C stops it)"

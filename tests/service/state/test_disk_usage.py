@@ -37,12 +37,12 @@ def test_the_quota_evicts_only_the_oldest_unnamed_runs(tmp_path, plants):
         data = uploads.receive("ann", "plants.csv", io.BytesIO(plants.read_bytes())).id
         named, old_method, revisited = (trained(runs, data=data, seed=n) for n in range(3))
         runs.history.name_run("ann", named, "Keeper")
-        runs.storage.database.execute("UPDATE runs SET method = 0 WHERE id = ?", old_method)
+        runs.disk_usage.database.execute("UPDATE runs SET method = 0 WHERE id = ?", old_method)
         others = []
         for seed in range(8):
             others.append(trained(runs, seed=seed))
             assert runs.join("ann", RunSettings(epochs=50, data=data, seed=2)).seen_before
-        wait_until(lambda: runs.storage.used() <= quota)
+        wait_until(lambda: runs.disk_usage.used() <= quota)
         assert {named, old_method, revisited, others[-1]} <= kept(runs)
         assert others[0] not in kept(runs)
         assert not (tmp_path / "runs" / others[0]).exists()
