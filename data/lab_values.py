@@ -14,12 +14,14 @@ NOT_DETERMINED = frozenset(
     {"nd", "n.d.", "n.d", "n. d.", "n/d", "not detected", "not determined", "n.n.", "n.b.", "n.m."}
 )
 # The patterns are read by Python and by Arrow, so they keep to what both understand.
-BELOW_UNSTATED_LIMIT = r"(?i)^(< ?(l?lo[dq]|[mr]?dl|d\.l\.|rl)|b\.?d\.?l?\.?|bl[oq]q?|blod|lod)$"
+BELOW_UNSTATED_LIMIT = (
+    r"(?i)^(< ?(l?lo[dq]|[mr]?dl|d\.l\.|rl)( ?\(.*\))?|b\.?d\.?l?\.?|bl[oq]q?|blod|lod|traces?)$"
+)
 MEASUREMENT = (
     r"^(?P<bound>[<>≤≥]?)=? ?(?P<number>[-+−]?[\d.,]*\d(?:[eE][-+]?\d+)?)"
     r"(?P<space>[ "
     "\u00a0\u202f"
-    r"]?)(?P<unit>(?:[A-Za-zµμ°‰Ω][^ ]{0,11})?)$"
+    r"]?)(?P<unit>(?:[A-Za-zµμ°‰Ω].{0,15})?)$"
 )
 BELOW = ("<", "≤")
 
@@ -27,7 +29,7 @@ _SIMPLE_UNIT = (
     r"[kcdmµμunp]?(m|g|[lL]|s|mol|M|Hz|Pa|V|W|J|S)|°[CF]?|‰|pp[mbt]|min|h|hrs?|sec|d|yrs?|in|ft"
     r"|lbs?|oz|ha|k?cal|mmHg|m?bar|bpm|rpm|mph|dB|I?U|[kKMG]B|px|deg[CF]?"
 )
-_UNIT = re.compile(rf"({_SIMPLE_UNIT})[23²³]?(/\S+)?|%")
+_UNIT = re.compile(rf"({_SIMPLE_UNIT})[23²³]?( ?/ ?\S+( \w+)?)?|%")
 _MEASUREMENT, _BELOW_UNSTATED_LIMIT = re.compile(MEASUREMENT), re.compile(BELOW_UNSTATED_LIMIT)
 
 
@@ -55,7 +57,9 @@ def lab_number(text: str) -> float:
     found = _MEASUREMENT.match(text.strip())
     if not found or not (found["bound"] or found["unit"]):
         return math.nan
-    if found["unit"] and not (found["space"] or is_unit(found["unit"])):
+    if found["unit"] and not (
+        (found["space"] and found["unit"].isalpha()) or is_unit(found["unit"])
+    ):
         return math.nan
     if re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", found["number"]):
         return math.nan

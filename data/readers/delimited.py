@@ -12,7 +12,7 @@ from typing import TextIO
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.dialects import dialect_table, find_dialect
-from sta_explorer.data.readers.header import Row, filled, is_blank, is_word
+from sta_explorer.data.readers.header import COMMENT_SIGN, Row, filled, is_blank, is_word
 from sta_explorer.data.readers.numbers import looks_numeric
 from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.orange import find_orange_header, orange_table
@@ -24,8 +24,6 @@ from sta_explorer.data.table import Table
 _SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 200_000
 _TOP_ROWS = 200
-# "#" alone, "# of rooms" and "% fat" are names.
-_COMMENT = re.compile(r"^(#+ *(?! |of |[#,;|]|\d+\b)|%+ +(?=[^,;|\t]*$))")
 
 
 def read_delimited(source: Path | bytes, options: Reading) -> Table:
@@ -54,18 +52,17 @@ def read_delimited(source: Path | bytes, options: Reading) -> Table:
 def _with_commented_names(top: list[Row], separator: str) -> list[Row]:
     """Take the comment sign off "# x y z", as NumPy and gnuplot write the names."""
     written = [row for row in top if not is_blank(row[1])]
-    comments = list(takewhile(lambda row: _COMMENT.match(separator.join(row[1])), written))
+    comments = list(takewhile(lambda row: COMMENT_SIGN.match(separator.join(row[1])), written))
     body = written[len(comments) :]
     if not comments or not body:
         return top
     first, last = body[0][1], body[-1][1]
-    has_names = any(
-        is_word(above) and looks_numeric(below) for above, below in zip(first, last, strict=False)
-    )
+    over_numbers = [cell for cell, below in zip(first, last, strict=False) if looks_numeric(below)]
+    has_names = 2 * sum(map(is_word, over_numbers)) > len(over_numbers)
     width = len(first) - (separator == " " and not first[-1])
     for at, (line, cells) in reversed(list(enumerate([] if has_names else comments))):
-        bare = _COMMENT.sub("", separator.join(cells))
-        own = [_COMMENT.sub("", cells[0]), *cells[1:]]
+        bare = COMMENT_SIGN.sub("", separator.join(cells))
+        own = [COMMENT_SIGN.sub("", cells[0]), *cells[1:]]
         own = own if own[0].strip("#%") else own[1:]
         for names in (
             bare.split(",") if separator == " " else own,

@@ -12,7 +12,15 @@ import pyarrow as pa
 from sta_explorer.data import limits
 from sta_explorer.data.cells import counted, spells_missing
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers.header import Layout, Row, filled, find_layout, is_blank, is_lone
+from sta_explorer.data.readers.header import (
+    COMMENT_SIGN,
+    Layout,
+    Row,
+    filled,
+    find_layout,
+    is_blank,
+    is_lone,
+)
 from sta_explorer.data.readers.numbers import looks_numeric
 
 _TOP_ROWS = 100
@@ -30,6 +38,13 @@ class Grid:
 
     names: list[str]
     batches: list[pa.Array]
+
+    def rows(self) -> Iterator[list[str]]:
+        return map(list, zip(*(cells.to_pylist() for cells in self.columns()), strict=True))
+
+    def last_row(self) -> list[str]:
+        height = len(self.batches[-1]) // len(self.names)
+        return list(self.batches[-1][height - 1 :: height].to_pylist())
 
     def columns(self) -> Iterator[pa.Array]:
         heights = [len(batch) // len(self.names) for batch in self.batches]
@@ -81,6 +96,8 @@ def _names(top: list[Row], layout: Layout, notes: list[str]) -> list[str]:
         notes.append("Found no row of column names, so the columns are numbered.")
         return [""] * layout.width
     names = layout.names or top[layout.header][1]
+    if names[0].startswith("# ") and not any(name.startswith("#") for name in names[1:]):
+        names = [COMMENT_SIGN.sub("", names[0]), *names[1:]]
     body = [cells for _, cells in top[layout.start :] if len(cells) == layout.width]
     first_cells = [cells[0] for cells in body]
     unnamed = layout.width - len(names)

@@ -17,6 +17,8 @@ Row = tuple[int, list[str]]
 
 _DEEPEST_HEADER = 40
 _SAMPLE_ROWS = 20
+# "#" alone, "#1", "# of rooms" and "% fat" are names.
+COMMENT_SIGN = re.compile(r"^(#+ *(?! |of |[#,;|]|\d+\b)|%+ +(?=[^,;|\t]*$))")
 _AXIS_CAPTION = re.compile(r"(?i)\s*(wave ?(length|number)|raman shift|frequency|m/z)")
 
 
@@ -199,7 +201,7 @@ def _is_units(row: list[str], numeric: frozenset[int]) -> bool:
 
 def _is_header(row: list[str], below: list[list[str]], numeric: frozenset[int]) -> bool:
     """Decide on a row with no words above numbers."""
-    if not numeric:
+    if not numeric or (numeric == {0} and not row[0].strip()):  # pandas leaves its index unnamed
         cells = [(j, cell.strip()) for j, cell in enumerate(row) if cell.strip()]
         return 2 * sum(cell in _column(below, j) for j, cell in cells) < len(cells)
     like_it = sum(_is_axis(_over(other, numeric)) for other in below[:_SAMPLE_ROWS])

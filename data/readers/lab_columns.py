@@ -86,7 +86,7 @@ def _units(unit: pa.Array, space: pa.Array) -> list[str] | None:
     found = [text for text in unit.drop_null().unique().to_pylist() if text]
     if all(map(is_unit, found)):
         return list({text.lower(): text for text in found}.values())
-    is_one_word = len({text.removesuffix("s") for text in found}) == 1
+    is_one_word = len({text.removesuffix("s") for text in found}) == 1 and found[0].isalpha()
     return found[:1] if is_one_word and not pc.equal(space, "").true_count else None
 
 

@@ -44,6 +44,8 @@ class _Spread:
             return True
         if abs(number) < 99 and not self.is_telling:
             return False
+        if number < 0 < self.low and gap >= max(5, span / 5) and self.is_telling:
+            return True
         return span > 0 and gap > (span if number <= -99 else _FAR * span)
 
 
@@ -143,9 +145,7 @@ def _spread(values: NDArray[np.float64]) -> _Spread | None:
     at = [i for i in sorted(ends) if _CODE.fullmatch(_written(distinct[i]))]
     others = np.delete(distinct, at)
     # A column that is nearly all zeros has no usual range, so any count would seem far from it.
-    if not len(others) or (
-        counts[distinct == 0].sum() > _MOST_ZEROS * counts.sum() and len(others) > 2
-    ):
+    if counts[distinct == 0].sum() > _MOST_ZEROS * counts.sum() and len(others) > 2:
         at = [i for i in at if distinct[i] < 0 or distinct[i] >= 999]
     if not len(others):
         return None

@@ -99,13 +99,16 @@ def _are_types(cells: list[str], is_tab: bool) -> bool:
 
 
 def _list_values(types: list[str], below: list[list[str]]) -> bool:
-    """Every column is a category that lists its values, so no type is named."""
-    rows = [_padded(row, len(types)) for row in below if not _are_flags(row)]
-    return bool(rows) and all(
-        " " in values and row[j] in (*values.replace("\\ ", "\0").split(), "", "?", "~")
-        for row in ([cell.replace(" ", "\0") for cell in row] for row in rows)
-        for j, values in enumerate(types)
-    )
+    """No type is named, because each column is a category that lists its values."""
+    listed = {j: values.replace("\\ ", "\0").split() for j, values in enumerate(types) if values}
+    cells = [
+        (row[j].strip().replace(" ", "\0"), values)
+        for row in below
+        for j, values in listed.items()
+        if j < len(row) and not _are_flags(row)
+    ]
+    are_lists = all(len(values) > 1 for values in listed.values())
+    return are_lists and 2 * sum(cell in values for cell, values in cells) > len(cells)
 
 
 def _are_flags(cells: list[str]) -> bool:

@@ -17,6 +17,9 @@ CLASS_NAME = re.compile(
     r"(?i)[#!]?(sample[ _.]?)?(class(es)?|labels?|groups?|condition|treatment|status|diagnosis"
     r"|phenotype|disease|outcome|(cell[ _.]?|sub)?type|tissue|species|target|category)"
 )
+FEATURE_HEADING = re.compile(
+    r"(?i)(gene|probe(set)?|protein|transcript|metabolite|otu|asv)[ _.]?(id|name|symbol)?|id_ref"
+)
 _ABOUT_COLUMNS = re.compile(
     r"(?i)units?|einheit|unité|int(eger)?\d*|float\d*|double|real|num(ber|eric)|str(ing)?"
     r"|continuous|discrete|min|max|mean|sd|count|percent"
@@ -33,15 +36,16 @@ def class_row(top: list[list[str]]) -> str | None:
     body = [row for row in rows[1:] if _is_numbers(row[1:])]
     if 2 * len(body) < len(rows) or 1.1 * len({row[0] for row in body}) < len(body):
         return None
-    # Only the first columns may hold words: a feature's other names.
-    start = 1 + len(_word_columns(body))
-    if _word_columns(body) != list(range(1, start)) or len(rows[0]) - start < _FEWEST_SAMPLES:
+    described = {0, *_word_columns(body)}
+    samples = [j for j in range(len(rows[0])) if j not in described]
+    if len(samples) < max(_FEWEST_SAMPLES, len(described)):
         return None
-    variety = median(len(set(row[start:])) for row in body)
+    ids, *_ = candidates = [[row[j] for j in samples] for row in rows[:_DEEPEST_CLASS_ROW]]
+    later = [[row[j] for j in samples] for row in body[len(body) // 2 :][:10]]
     found = [
         row[0].strip()
-        for row in rows[:_DEEPEST_CLASS_ROW]
-        if _gives_classes(row[0].strip(), row[start:], rows[0][start:], variety)
+        for row, cells in zip(rows, candidates, strict=False)
+        if _gives_classes(row[0].strip(), cells, ids, later)
     ]
     return next(filter(CLASS_NAME.fullmatch, found), found[0] if found else None)
 
@@ -113,7 +117,7 @@ def _word_columns(body: list[list[str]]) -> list[int]:
     return [j for j in edges if 2 * sum(is_word(row[j]) for row in body[:10]) > len(body[:10])]
 
 
-def _gives_classes(name: str, cells: list[str], ids: list[str], variety: float) -> bool:
+def _gives_classes(name: str, cells: list[str], ids: list[str], later: list[list[str]]) -> bool:
     """A few values that repeat, where a row of units, types or subheadings is not likelier."""
     counts = Counter(cell.strip() for cell in cells if cell.strip())
     if not 2 <= len(counts) <= counts.total() / 2 or counts.total() < 0.75 * len(cells):
@@ -121,9 +125,14 @@ def _gives_classes(name: str, cells: list[str], ids: list[str], variety: float) 
     are_words = all(map(is_word, counts))
     if any(map(_ABOUT_COLUMNS.fullmatch, counts)):
         return False
+    variety = median(len(set(row)) for row in later)
     if CLASS_NAME.fullmatch(name):
         return are_words or variety > 1.5 * len(counts)
     is_named = is_word(name) and not _ABOUT_COLUMNS.fullmatch(name)
     has_units = any(is_unit(cell.strip("([])")) and cell not in ("M", "S", "W") for cell in counts)
     has_ids = len(set(ids)) == len(ids) >= _FEWEST_WITHOUT_A_NAME
-    return are_words and is_named and has_ids and not has_units and median(counts.values()) >= 3
+    # Small codes above measurements that all differ cannot be one more sample.
+    are_measured = variety > 0.8 * len(cells) and not any("".join(r).isdecimal() for r in later)
+    are_codes = set(counts) <= set("0123") and min(counts.values()) > len(cells) / 8
+    are_classes = (are_words and not has_units) or (are_codes and are_measured)
+    return are_classes and is_named and has_ids and median(counts.values()) >= 3

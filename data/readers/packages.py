@@ -2,8 +2,9 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,7 @@ def read_json_lines(path: Path, options: Reading) -> Table:
 
 def read_stata(path: Path, options: Reading) -> Table:
     with _damage_of("Stata"):
-        frame = pd.read_stata(path)
+        frame = _with_labels(partial(pd.read_stata, path))
     return _table(frame, [], options)
 
 
@@ -42,7 +43,7 @@ def read_spss(path: Path, options: Reading) -> Table:
     if find_spec("pyreadstat") is None:
         raise InputError("To read SPSS files, install sta-explorer[spss]. Or save it as CSV.")
     with _damage_of("SPSS"):
-        frame = pd.read_spss(path)
+        frame = _with_labels(partial(pd.read_spss, path))
     return _table(frame, [], options)
 
 
@@ -59,6 +60,15 @@ def read_matlab(path: Path, options: Reading) -> Table:
     if not arrays:
         raise InputError("The file holds no matrix. Save a table as CSV, with writetable.")
     return array_table(arrays, [], options)
+
+
+def _with_labels(read: Callable[..., Any]) -> pd.DataFrame:
+    """Values as their labels, but a scale that has labels only at its ends stays numbers."""
+    frame: pd.DataFrame = read(convert_categoricals=True)
+    coded = frame.select_dtypes("category")
+    if partly := [n for n in coded if coded[n].cat.categories.inferred_type != "string"]:
+        frame[partly] = read(convert_categoricals=False)[partly]
+    return frame
 
 
 @contextmanager
@@ -116,11 +126,7 @@ def _column(values: pd.Series) -> Any:
         return values
     if values.dtype.kind in "iuf":
         return values if values.dtype == "float32" else whole_numbers(values.to_numpy(float))
-    # Where only some values have labels, as in 1 = "never", 2, 3, the text decides.
-    if (
-        isinstance(values.dtype, pd.CategoricalDtype)
-        and values.cat.categories.inferred_type == "string"
-    ):
+    if isinstance(values.dtype, pd.CategoricalDtype):
         return values.cat.as_unordered()
     known = values.dropna()
     if len(known) and all(isinstance(value, list) for value in known):

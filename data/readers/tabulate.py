@@ -13,7 +13,7 @@ from sta_explorer.data.readers.column_types import typed_table
 from sta_explorer.data.readers.grid import gather
 from sta_explorer.data.readers.header import Row, is_blank
 from sta_explorer.data.readers.options import Reading
-from sta_explorer.data.readers.orientation import class_row, turned
+from sta_explorer.data.readers.orientation import CLASS_NAME, FEATURE_HEADING, class_row, turned
 from sta_explorer.data.table import Table
 
 _TOP_ROWS = 60
@@ -30,23 +30,43 @@ def tabulate(
     written: Iterator[Row] = iter(rows)
     top = list(islice((row for row in written if not is_blank(row[1])), _TOP_ROWS))
     written = chain(top, written)
-    classes = None if options.samples_in == "rows" else class_row([cells for _, cells in top])
+    may_turn = options.samples_in != "rows"
+    classes = class_row([cells for _, cells in top]) if may_turn else None
+    turned_decimal = "." if point_columns else usual_decimal
     if classes is not None or options.samples_in == "columns":
-        grid, has_ids = turned(written, options.header, notes)
-        usual_decimal = "." if point_columns else usual_decimal
-        table = typed_table(grid.names, grid.columns(), notes, options.decimal, usual_decimal)
-        roles = {str(table.frame.columns[0]): Role.shown} if has_ids else {}
-        if classes is not None:
-            roles[unique_names([classes])[0]] = Role.label
-        return replace(table, roles=table.roles | roles)
+        return _turned(written, classes, options, notes, turned_decimal)
 
     grid = gather(written, options.header, notes)
+    if may_turn and CLASS_NAME.fullmatch((last := grid.last_row())[0].strip()):
+        moved = [grid.names, last, *list(grid.rows())[:-1]]
+        if (classes := class_row(moved[:_TOP_ROWS])) is not None:
+            return _turned(enumerate(moved, start=1), classes, options, notes, turned_decimal)
+    if options.samples_in is None and FEATURE_HEADING.fullmatch(grid.names[0]):
+        notes.append(
+            f"Each row is a {grid.names[0]!r}. To map the columns instead, set the samples to be "
+            "in columns, or add their sample sheet as metadata."
+        )
     settled = (options.decimal, usual_decimal, point_columns)
     table = typed_table(grid.names, grid.columns(), notes, *settled)
     if summary := _summary_in_last_row(table.frame):
         notes.append(f"Skipped the last row, which holds the {summary} of the rows above it.")
         return typed_table(grid.names, (cells[:-1] for cells in grid.columns()), notes, *settled)
     return table
+
+
+def _turned(
+    rows: Iterable[Row],
+    classes: str | None,
+    options: Reading,
+    notes: list[str],
+    usual_decimal: str | None,
+) -> Table:
+    grid, has_ids = turned(rows, options.header, notes)
+    table = typed_table(grid.names, grid.columns(), notes, options.decimal, usual_decimal)
+    roles = {str(table.frame.columns[0]): Role.shown} if has_ids else {}
+    if classes is not None:
+        roles[unique_names([classes])[0]] = Role.label
+    return replace(table, roles=table.roles | roles)
 
 
 def turned_table(table: Table, options: Reading) -> Table:

@@ -37,6 +37,7 @@ def column(cells):
         ([f"{x}kg" for x in SIX], NUMBERS, "x (kg)"),
         ([f"{x} °C".replace(".", ",") for x in SIX], NUMBERS, "x (°C)"),
         (["<1 µg/L", "NA", *(f"{x} µg/L" for x in SIX)], [0.5, NAN, *NUMBERS], "x (µg/L)"),
+        ([f"{x} mg/kg dw" for x in SIX], NUMBERS, "x (mg/kg dw)"),
         (["1 year", *(f"{x} years" for x in SIX)], [1, *NUMBERS], "x (year)"),
     ],
 )
@@ -82,6 +83,8 @@ def test_a_column_of_few_lab_values_can_be_made_numbers(read):
         ([1, 2, 3, 4, 5, 98, 98, 98, 99, 99, 99], ["98", "99"]),
         ([0, 1, 1, 0, 99, 99, 99], ["99"]),
         ([0, 300, 8000, -999, -999], ["-999"]),
+        ([18, 40, 65, 80, -1, -1, -1], ["-1"]),
+        ([1, 4, 6, 20, -1, -1, -1], []),
         ([*NUMBERS, 999], []),
         ([*NUMBERS, 1234, 1234], []),
         ([*NUMBERS, 1000, 1000], []),
@@ -174,6 +177,7 @@ SPECTRA = "s,1,3,2,4,3,5,4,6,5,7\nt,2,3,2,4,1,5,4,6,5,2\n" * 2
         ("# made on Monday\n# a b c\n" + BODY.replace(",", " "), "a|b|c"),
         ("# one, two, three\na,b,c\n" + BODY, "a|b|c"),
         ("# made on Monday\na b c\n" + BODY.replace(",", " "), "a|b|c"),
+        ("Title\n# a,b,c\n" + BODY, "a|b|c"),
         ("#,b,c\n" + BODY, "#|b|c"),
         ("# of rooms,b,c\n" + BODY, "# of rooms|b|c"),
         ("% fat,b,c\n" + BODY, "% fat|b|c"),
@@ -238,6 +242,7 @@ def assert_turned(table, label, classes=CLASSES):
         (f"{IDS}\nclass,{','.join(CLASSES)}\n{MATRIX}".replace(",", "\t"), "class"),
         (f"class,{','.join(CLASSES)}\nid,{IDS}\n{MATRIX}", "class"),
         (f"class,{','.join(CLASSES)}\n{MATRIX}", "class"),
+        (f"id,{IDS}\n{MATRIX}class,{','.join(CLASSES)}\n", "class"),
         (
             f"id,symbol,{IDS}\nLabel,,{','.join(CLASSES)}\n"
             + COUNTS.set_index(COUNTS.index + "x", append=True).to_csv(header=False),
@@ -375,3 +380,20 @@ def test_a_misnamed_file_is_refused(read, name):
 def test_a_few_words_among_many_numbers_show_the_encoding(read, encoding, text):
     text += text.partition("\n")[2] * 100
     assert read(text.encode(encoding)).frame.to_csv(index=False, lineterminator="\n") == text
+
+
+def test_codes_above_measurements_are_a_class_row_under_any_name(read):
+    table = read(f"id,{IDS}\nRelapse,0,1,0,1,0,1,0,1\n" + (COUNTS / 7).to_csv(header=False))
+    assert (len(table.frame), build_dataset(table).default_label) == (8, "Relapse")
+
+
+def test_texts_under_an_unnamed_index_have_names(read):
+    text = pd.DataFrame({"text": ["one", "two", "six"], "v": ["[1, 2, 3]"] * 3}).to_csv()
+    assert list(read(text).frame.columns) == ["column 1", "text", "v 1", "v 2", "v 3"]
+
+
+def test_a_scale_with_labelled_ends_stays_numbers(read):
+    frame = pd.DataFrame({"q": [1, 2, 3], "sex": [1, 2, 1]})
+    labels = {"q": {1: "never", 3: "always"}, "sex": {1: "f", 2: "m"}}
+    frame.to_stata(file := io.BytesIO(), write_index=False, value_labels=labels)
+    assert read(file.getvalue(), "t.dta").frame.to_dict("list") == {"q": [1, 2, 3], "sex": [*"fmf"]}
