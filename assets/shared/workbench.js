@@ -1,7 +1,17 @@
-// The tab and the fields of the Compare and Clusters pages, kept in the link.
+// The tab and the fields of the Compare and Clusters pages, kept in the view.
 
-import { updateView } from "../state/view.js";
+import { currentView, updateView } from "../state/view.js";
+import { byId, setStore } from "./dom.js";
 
-export function keepInLink(study, _values, { triggered, triggered_id }) {
-  updateView({ study, ...(triggered_id?.field && { [triggered_id.field]: triggered[0].value }) });
+/** @param {string} study @param {string[]} _values @param {CallbackContext<string | { field: string }, string>} context */
+export function keepInView(study, _values, { triggered, triggered_id }) {
+  const before = byId("workbench")?.dataset.tab;
+  // Each tab marks rows of its own.
+  if (before && before !== study) setStore("selection", null);
+  if (before || currentView().study) updateView({ study });
+  if (before && typeof triggered_id === "object") {
+    const [{ value }] = triggered;
+    updateView({ [triggered_id.field]: value === "auto" ? null : value });
+  }
+  return study;
 }

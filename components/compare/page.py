@@ -23,7 +23,7 @@ def verdict(question: Question, _state: BatchState) -> list[Any] | None:
     if question.settings.label is None:
         return None
     runs, sweep = current_runs(), question.sweep
-    state = runs.batches.state(current_person(), "sweep", sweep.jobs())
+    state = runs.batches.state(current_person(), SWEEP.batch(question), sweep.jobs())
     parts: list[Any] = [verdict_card(sweep, state)]
     measured = state.measures
     if all(sweep.job(k, n) in measured for k in sweep.kappas for n in range(sweep.seeds)):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import ALL, Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
 from sta_core.surfaces import u_matrix
@@ -12,6 +12,12 @@ from sta_explorer.components.data_page.sources import (
     drop_zone,
     file_options,
     source_picker,
+)
+from sta_explorer.components.data_page.table_source import (
+    OPTIONS,
+    TableSource,
+    reading_notes,
+    reading_of,
 )
 from sta_explorer.components.shared import figures
 from sta_explorer.components.shared.browser import browser_callback
@@ -30,17 +36,15 @@ from sta_explorer.components.shared.widgets import (
 )
 from sta_explorer.data.cells import counted, shortened
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.readers import Table
+from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.uploads import is_upload
 from sta_explorer.service.results.geometry import drawn_places, extent
 from sta_explorer.service.results.saved_map import SavedMap
 
 ROWS_LISTED, ROWS_DRAWN = 500, 3_000
-PART_OF = {
-    "apply-map.value": "map",
-    "dropped-map.data": "map",
-    "apply-table.value": "table",
-    "dropped-rows.data": "table",
-}
+SOURCE = TableSource("apply-", picker="apply-table", dropped="dropped-rows", spinner="opening-rows")
+SOURCE.register()
 WELCOME = [
     html.H2("Place new rows on a trained map"),
     html.P(
@@ -52,74 +56,77 @@ WELCOME = [
 
 def layout(query: Mapping[str, str]) -> html.Div:
     sources = [
-        source_picker("apply-map", "Map"),
-        drop_zone("dropped-map", "Or drop a .sta file"),
-        source_picker("apply-table", "Table"),
-        drop_zone("dropped-rows", "Or drop a table"),
+        drop_zone("dropped-map", "Drop a .sta file"),
+        source_picker("apply-map", "Or choose a map"),
+        *SOURCE.layout(None, "Or choose a table", "Drop the new rows"),
     ]
-    applied = [html.Div(WELCOME, id="applied", className="stack"), busy("placing")]
+    applied = html.Div(WELCOME, id="applied", className="stack")
     return html.Div(
         [
-            dcc.Store(id="applied-to", data={"map": query.get("map")}),
+            dcc.Store(id="linked-map", data=query.get("map")),
+            dcc.Store(id="applied-to"),
             html.Div(sources, className="panel stack"),
-            html.Div(applied, className="panel"),
+            html.Div([applied, busy("opening-rows"), busy("placing")], className="panel"),
         ],
         id="applying",
     )
 
 
 @callback(
-    Output("applied", "children"),
-    Output("applied-to", "data"),
     Output("apply-map", "data"),
     Output("apply-map", "value"),
-    Output("apply-table", "data"),
-    Output("apply-table", "value"),
-    Input("apply-map", "value"),
     Input("dropped-map", "data"),
-    Input("apply-table", "value"),
-    Input("dropped-rows", "data"),
-    Input("data-tabs", "value"),  # The other tab may have added a file, or changed its reading.
-    State("applied-to", "data"),
+    State("linked-map", "data"),
+)
+def list_maps(dropped: str | None, linked: str | None) -> tuple[Options, str | None]:
+    runs, person, name = current_runs(), current_person(), dropped or linked
+    finished = [(c, r) for c, r in runs.history.runs(person) if r.status == "done"]
+    names = runs.history.names(finished)
+    titles = {record.id: claim.name or str(names[record.id]) for claim, record in finished}
+    options = grouped({"Your runs": titles}) + file_options(maps=True, also=dropped or "")
+    # A picker would clear a value that it does not list.
+    if name and not any(item["value"] == name for group in options for item in group["items"]):
+        options += grouped({"Shared with you": {name: "From the link"}})
+    return options, name
+
+
+@callback(
+    Output("applied", "children"),
+    Output("applied-to", "data"),
+    Input("apply-map", "value"),
+    *SOURCE.inputs(),
+    prevent_initial_call=True,
     running=while_busy("placing"),
 )
-def apply_map(*values: Any) -> tuple[Any, ...]:
-    runs, person, before = current_runs(), current_person(), values[-1]
-    picked = {part: _listed_as(name) for part, name in before.items()}
-    picked |= {PART_OF[t["prop_id"]]: t["value"] for t in ctx.triggered if t["prop_id"] in PART_OF}
-    chosen = before
+def apply_map(source: str | None, opened: dict[str, Any] | None, *form: Any) -> tuple[Any, Any]:
+    runs, data, notes = current_runs(), None, []
     try:
-        chosen = {
-            part: runs.datasets.as_held(person, name) for part, name in picked.items() if name
-        }
-        is_drawn = ctx.triggered_id is not None and chosen == before
-        content = no_update if is_drawn else _apply(chosen.get("map"), chosen.get("table"))
+        table = None
+        if opened:
+            reading = reading_of(opened, dict(zip(OPTIONS, form, strict=True)))
+            data = runs.datasets.relayout(opened["data"], Layout(reading=reading))
+            table = runs.datasets.table(data)
+            notes = [reading_notes(table.notes)] if table.notes else []
+            _add_to_files(data)
+        if not source:
+            return [*WELCOME, *notes], None
+        saved = runs.saved_map(source := runs.datasets.locate(source))
+        if is_upload(source):
+            _add_to_files(source)
+        heading, *rest = _apply(saved, table)
     except InputError as error:
-        content = [problem(str(error))]
-    source, table = (_listed_as(chosen.get(part)) for part in ("map", "table"))
-    return (
-        *(content, chosen),
-        *_listing_also(source, _map_options()),
-        *_listing_also(table, file_options(maps=False)),
-    )
+        return [problem(str(error)), *notes], None
+    return [heading, *notes, *rest], {"map": source, "table": data}
 
 
-def _listing_also(name: str | None, options: Options) -> tuple[Options, str | None]:
-    """A picker's options and value. It would clear a value that it does not list, and call back."""
-    is_listed = any(item["value"] == name for group in options for item in group["items"])
-    linked = {name: "From the link"} if name and not is_listed else {}
-    return options + grouped({"Shared with you": linked}), name
+def _add_to_files(data: str) -> None:
+    """A file that is listed already keeps the roles that it was given on the other tab."""
+    uploads, person = current_runs().datasets.uploads, current_person()
+    if not any(data.startswith(holding.upload.id) for holding in uploads.held_by(person)):
+        uploads.hold(person, data)
 
 
-def _apply(source: str | None, data: str | None) -> list[Any]:
-    runs, person = current_runs(), current_person()
-    saved = runs.saved_map(source) if source else None
-    table = runs.datasets.table(data) if data else None
-    for name in (source, data):
-        if name and is_upload(name):
-            runs.datasets.uploads.hold(person, name)
-    if saved is None:
-        return WELCOME
+def _apply(saved: SavedMap, table: Table | None) -> list[Any]:
     label = saved.settings["label"]
     about = f"{saved.title}, κ = {saved.settings['kappa']:g}" + (f", by {label}" if label else "")
     if table is None:
@@ -204,18 +211,6 @@ def _map(saved: SavedMap, rows: pd.DataFrame) -> Component:
             legend={"orientation": "h", "y": 0, "yanchor": "top"},
         )
     )
-
-
-def _map_options() -> Options:
-    history = current_runs().history.runs(current_person())
-    names = current_runs().history.names(history)
-    finished = {r.id: claim.name or str(names[r.id]) for claim, r in history if r.status == "done"}
-    return grouped({"Your runs": finished}) + file_options(maps=True)
-
-
-def _listed_as(name: str | None) -> str | None:
-    """A picker lists an upload once, whatever its layout."""
-    return "-".join(name.split("-")[:2]) if name and is_upload(name) else name
 
 
 browser_callback(

@@ -7,9 +7,9 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from sta_explorer.components.data_page.sources import drop_zone
+from sta_explorer.components.data_page.table_source import reading_notes
 from sta_explorer.components.shared.tables import data_grid
-from sta_explorer.components.shared.widgets import as_items, class_bars, hint, to_be_filled
+from sta_explorer.components.shared.widgets import aria, class_bars, hint
 from sta_explorer.data.cells import counted
 from sta_explorer.data.dataset import Dataset, Kind, Role
 
@@ -20,43 +20,35 @@ WELCOME = [
         "categories are encoded. You will see every guess here, and can change it."
     ),
 ]
-ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "gb18030", "shift_jis", "euc-kr")
 
 
-def reading_options() -> list[Component]:
-    def option(name: str, label: str, choices: dict[str, str]) -> Any:
-        return dmc.Select(
-            id=name,
-            label=label,
-            data=as_items(choices),
-            value=None,
-            placeholder="automatic",
-            clearable=True,
-            size="xs",
-        )
-
-    separators = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
-    options = [
-        option("separator", "Separator", separators),
-        option("decimal", "Decimal mark", {".": "point: 1.5", ",": "comma: 1,5"}),
-        option("header", "Header row", {"yes": "yes", "no": "no"}),
-        option("encoding", "Encoding", {name: name for name in ENCODINGS}),
-        drop_zone("dropped-metadata", "Add metadata for vectors"),
-    ]
-    return [
-        dmc.Select(id="sheet", label="Sheet", allowDeselect=False, mb="sm", **to_be_filled()),
-        html.Details([html.Summary("Reading options"), html.Div(options, className="advanced")]),
-    ]
-
-
-def column_grid() -> Component:
-    return data_grid(
+def column_grid() -> list[Component]:
+    find = dmc.TextInput(id="find-columns", placeholder="Find columns", size="xs", **aria("Find"))
+    role = dmc.Select(
+        id="ticked-role",
+        data=list(Role),
+        value=None,
+        placeholder="Tick columns to set their role",
+        disabled=True,
+        size="xs",
+        **aria("Role of the ticked columns"),
+    )
+    grid = data_grid(
         id="columns",
         columnDefs=column_headings(shows_na=False),
         rowData=[],
         getRowId="params.data.name",
-        options={"suppressClickEdit": True, "stopEditingWhenCellsLoseFocus": True},
+        options={
+            "suppressClickEdit": True,
+            "stopEditingWhenCellsLoseFocus": True,
+            "rowSelection": {"mode": "multiRow", "selectAll": "filtered"},
+            "selectionColumnDef": {"pinned": "left", "width": 38},
+        },
     )
+    return [
+        html.Div([find, role], className="pair once-read"),
+        html.Div(grid, className="fill once-read"),
+    ]
 
 
 def column_headings(*, shows_na: bool) -> list[dict[str, Any]]:
@@ -70,7 +62,9 @@ def column_headings(*, shows_na: bool) -> list[dict[str, Any]]:
     wrapped = {"wrapText": True, "autoHeight": True, "cellClass": "wrapped", "minWidth": 200}
     has_na = {"function": "params.data.na != null"}
     return [
-        text("name", "Column", width=140, pinned="left"),
+        text(
+            "name", "Column", width=140, pinned="left", filter=True, suppressHeaderFilterButton=True
+        ),
         {"field": "role", **choice(list(Role))},
         {"field": "type", **choice(list(Kind))},
         {"field": "missing", "width": 76, "type": "rightAligned"},
@@ -91,7 +85,7 @@ def summary(dataset: Dataset, notes: Sequence[str]) -> list[Component]:
     advice = "Click a role or a type to change it." if features else "Make a column a feature."
     return [
         html.H2([dataset.title, " ", html.Span(size, className="tag")]),
-        hint(" ".join([*notes, advice])),
+        reading_notes((*notes, advice)),
     ]
 
 

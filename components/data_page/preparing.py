@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
-from urllib.parse import urlencode
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import Input, Output, callback, dcc, html
 
-from sta_explorer.components.data_page import edits, parts
-from sta_explorer.components.data_page.sources import drop_zone, file_options, source_picker
+from sta_explorer.components.data_page import parts
+from sta_explorer.components.data_page.choices import surviving, with_bands_read
+from sta_explorer.components.data_page.table_source import OPTIONS, TableSource, reading_of
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.widgets import (
+    aria,
     busy,
     hint,
     problem,
@@ -21,9 +22,10 @@ from sta_explorer.components.shared.widgets import (
     while_busy,
 )
 from sta_explorer.data import limits
-from sta_explorer.data.dataset import Dataset, Kind
+from sta_explorer.data.dataset import Dataset, Kind, Role
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.inputs.preview import preview_columns
+from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.inputs.preview import dataset_notes, preview_columns
 from sta_explorer.service.inputs.uploads import is_upload
 
 FORMATS = "CSV, TSV, Excel, ODS, Parquet, NumPy, ARFF, Orange, vectors, or a zip of pictures."
@@ -32,29 +34,26 @@ LIMITS = (
     f"{limits.MAX_COLUMNS:,} columns and {limits.MAX_CELLS // 10**6} million cells."
 )
 
-# What `edit_table` shows, as (element, property).
-SHOWN = (
-    *(("table", "data"), ("table-picker", "data"), ("table-picker", "value")),
-    *(("table-problem", "children"), ("table-summary", "children"), ("preparing", "className")),
-    *(("sheet", "data"), ("sheet", "display"), ("columns", "rowData"), ("classes", "children")),
-    *(("labels", "data"), ("labels", "value"), ("group", "data"), ("group", "value")),
-    *(("bands", "value"), ("bands", "display"), ("map-it", "href"), ("columns", "columnDefs")),
-    *((option, "value") for option in edits.READING_OPTIONS),
-)
+SOURCE = TableSource("", picker="table-picker", dropped="dropped-table", spinner="opening")
+SOURCE.register()
+SHOWN = [
+    Output("preparing", "className"),
+    *(Output(n, "children") for n in ("table-problem", "table-summary", "classes")),
+]
 
 
 def layout(query: Mapping[str, str]) -> html.Div:
     linked = current_runs().datasets.locate(query.get("data", ""))
-    source = [
-        drop_zone("dropped-table", "Drop a table here, or choose a file", FORMATS),
-        source_picker("table-picker", "Or open one"),
-        html.Div(parts.reading_options(), className="once-chosen"),
-        hint(LIMITS),
-    ]
+    source = SOURCE.layout(
+        linked if is_upload(linked) else None,
+        "Or open one",
+        "Drop a table here, or choose a file",
+        FORMATS,
+    )
     columns = [
         html.Div(id="table-problem"),
         html.Div(parts.WELCOME, id="table-summary"),
-        html.Div(parts.column_grid(), className="once-read fill"),
+        *parts.column_grid(),
     ]
     labels = [
         dmc.MultiSelect(
@@ -65,14 +64,22 @@ def layout(query: Mapping[str, str]) -> html.Div:
             limit=100,
             **to_be_filled(several=True),
         ),
-        dmc.NumberInput(id="bands", label=term("Bands"), placeholder="automatic", debounce=500),
+        dmc.TextInput(
+            id="bands",
+            label=term("Bands"),
+            description="A count, or edges: at 10, 15",
+            placeholder="automatic",
+            value="",
+        ),
         html.Div(id="classes", tabIndex=0),
         dmc.Select(
             id="group",
             label=term("Hold out by"),
+            description="Rows that share its value are held out together",
             placeholder="Single rows",
             searchable=True,
             clearable=True,
+            clearButtonProps=aria("Hold out single rows"),
             limit=100,
             **to_be_filled(),
         ),
@@ -80,95 +87,75 @@ def layout(query: Mapping[str, str]) -> html.Div:
     ]
     return html.Div(
         [
-            dcc.Store(id="table", data=linked if is_upload(linked) else None),
-            html.Div(source, className="panel stack"),
-            html.Div([*columns, busy("reading")], className="panel stack"),
+            dcc.Store(id="intended"),
+            dcc.Store(id="described"),
+            html.Div([*source, hint(LIMITS)], className="panel stack"),
+            html.Div([*columns, busy("opening"), busy("reading")], className="panel stack"),
             html.Div(labels, className="panel stack once-read"),
         ],
         id="preparing",
-        className="empty",
     )
 
 
 @callback(
-    [Output(*shown) for shown in SHOWN],
-    inputs={
-        "form": {
-            **{name: Input(name, "value") for name in (*edits.READING_OPTIONS, *edits.LABELLING)},
-            "columns": Input("columns", "cellValueChanged"),
-            "table-picker": Input("table-picker", "value"),
-            "dropped-table": Input("dropped-table", "data"),
-            "dropped-metadata": Input("dropped-metadata", "data"),
-        },
-        "data": State("table", "data"),
-    },
+    Output("described", "data"),
+    *SHOWN,
+    Input("intended", "data"),
+    prevent_initial_call=True,
     running=while_busy("reading"),
 )
-def edit_table(form: dict[str, Any], data: str | None) -> list[Any]:
+def describe_table(intended: dict[str, Any]) -> tuple[Any, ...]:
+    """`assets/data/preparing.js` sends all that is on the screen, and ignores a stale answer."""
+    datasets, opened = current_runs().datasets, intended["opened"]
+    answer = {"edit": intended["edit"]}
     try:
-        before = data
-        for control in ctx.triggered_prop_ids.values():
-            data = edits.edited(data, control, form[control])
-        # Pickers echo the values that this callback gives them.
-        if ctx.triggered_id and data == before:
-            return [no_update] * len(SHOWN)
-        complaint = None
+        reading = reading_of(opened, dict(zip(OPTIONS, intended["form"], strict=True)))
+        unchosen = datasets.relayout(opened["data"], Layout(reading=reading))
+        table = datasets.table(unchosen)
+        choices = surviving(intended["choices"], table.frame.columns)
+        try:
+            layout = Layout.parse(reading.model_dump(), with_bands_read(choices))
+            data, complaint = datasets.relayout(unchosen, layout), None
+            answer |= _controls(dataset := datasets.dataset(data), choices) | {"data": data}
+            datasets.uploads.hold(current_person(), data)
+        except InputError as error:
+            # The refused choice stays on the screen with the others, to be put right.
+            complaint = problem(str(error))
+            answer |= _controls(dataset := datasets.dataset(unchosen), choices)
     except InputError as error:
-        complaint = problem(str(error))
-    shown: dict[tuple[str, str], Any] = {("table-problem", "children"): complaint}
-    if data is not None:
-        shown |= _describe(data)
-    shown["table-picker", "data"] = file_options(maps=False)
-    return [shown.get(target, no_update) for target in SHOWN]
+        advice = hint("Try the reading options, or another file.")
+        return answer, "", problem(str(error)), advice, None
+    summary = parts.summary(dataset, [*table.notes, *dataset_notes(dataset)])
+    return answer, "read", complaint, summary, None if complaint else parts.class_counts(dataset)
 
 
-def _describe(data: str) -> dict[tuple[str, str], Any]:
-    datasets = current_runs().datasets
-    shown: dict[tuple[str, str], Any] = {("preparing", "className"): "empty"}
-    try:
-        upload, chosen = datasets.uploads.find(data)
-        shown |= {
-            ("table", "data"): data,
-            ("table-picker", "value"): upload.id,
-            ("preparing", "className"): "chosen",
-            ("sheet", "display"): "none",
-            **{(name, "value"): value for name, value in edits.as_form(chosen.reading).items()},
-        }
-        dataset, table = datasets.dataset(data), datasets.table(data)
-        previews = preview_columns(dataset, dataset.default_label)
-    except InputError as error:
-        advice = "Try the reading options, or another file."
-        return shown | {
-            ("table-problem", "children"): problem(str(error)),
-            ("table-summary", "children"): hint(advice),
-        }
-    datasets.uploads.hold(current_person(), data)
-    return shown | {
-        ("preparing", "className"): "chosen read",
-        ("table-summary", "children"): parts.summary(dataset, table.notes),
-        ("sheet", "data"): list(table.sheets),
-        ("sheet", "value"): table.sheet,
-        ("sheet", "display"): "block" if len(table.sheets) > 1 else "none",
-        ("columns", "rowData"): [asdict(preview) for preview in previews],
-        ("columns", "columnDefs"): parts.column_headings(shows_na=any(p.na for p in previews)),
-        ("map-it", "href"): f"./?{urlencode({'data': data})}",
-        **_labelling(dataset, chosen.choices.bands),
-    }
-
-
-def _labelling(dataset: Dataset, bands: Mapping[str, Any]) -> dict[tuple[str, str], Any]:
-    names, label = list(dataset.table.columns), dataset.default_label
-    is_number = label is not None and dataset.column(label).kind is Kind.number
-    count = bands.get(label or "")
+def _controls(dataset: Dataset, choices: Mapping[str, Any]) -> dict[str, Any]:
+    """What the controls show: the person's choices, and the guesses for the rest."""
+    labels = choices["labels"]
+    labels = [label.column for label in dataset.labels] if labels is None else labels
+    rows = {p.name: asdict(p) for p in preview_columns(dataset, dataset.default_label)}
+    for name, row in rows.items():
+        unlabelled = Role.shown if row["role"] == Role.label else row["role"]
+        row["role"] = Role.label if name in labels else choices["roles"].get(name, unlabelled)
+        row["type"] = choices["kinds"].get(name, row["type"])
     return {
-        ("labels", "data"): names,
-        ("labels", "value"): [offered.column for offered in dataset.labels],
-        ("bands", "display"): "block" if is_number else "none",
-        ("bands", "value"): count if isinstance(count, int) else "",
-        ("classes", "children"): parts.class_counts(dataset),
-        ("group", "data"): names,
-        ("group", "value"): dataset.group,
+        "rows": list(rows.values()),
+        "headings": parts.column_headings(shows_na=any(row["na"] for row in rows.values())),
+        "labels": labels,
+        "numbers": [name for name in labels if rows.get(name, {}).get("type") == Kind.number],
+        "group": dataset.group if choices["group"] is None else choices["group"] or None,
     }
 
 
-browser_callback("shared/uploads", "showTable", Input("table", "data"))
+browser_callback(
+    "data/preparing",
+    "edit",
+    *(Input(name, "value") for name in ("labels", "bands", "group", "ticked-role")),
+    Input("map-it", "n_clicks"),
+    *SOURCE.inputs(),
+    prevent_initial_call=True,
+)
+browser_callback("data/preparing", "show", Input("described", "data"), prevent_initial_call=True)
+browser_callback(
+    "data/preparing", "find", Input("find-columns", "value"), prevent_initial_call=True
+)

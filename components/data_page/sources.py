@@ -12,9 +12,15 @@ from sta_explorer.data.limits import MAX_FILE_BYTES
 from sta_explorer.service.inputs.uploads import MAP_SUFFIX
 
 
-def drop_zone(name: str, invitation: str, detail: str = "") -> html.Div:
-    """`assets/shared/uploads.js` streams a dropped file, and names it in store `name`."""
-    marks: dict[str, Any] = {"data-store": name, "data-limit": MAX_FILE_BYTES}
+def drop_zone(
+    name: str, invitation: str, detail: str = "", *, with_metadata: bool = False
+) -> html.Div:
+    """`assets/data/uploads.js` streams a dropped file, and names it in store `name`."""
+    marks: dict[str, Any] = {
+        "data-store": name,
+        "data-limit": MAX_FILE_BYTES,
+        "data-most-files": 1 + with_metadata,
+    }
     return html.Div(
         [
             dcc.Store(id=name),
@@ -39,20 +45,20 @@ def source_picker(element: str, label: str) -> Any:
     )
 
 
-def file_options(*, maps: bool) -> Options:
-    """The person's uploads and the data folder's files: their tables, or their saved maps."""
+def file_options(*, maps: bool, also: str = "") -> Options:
+    """The person's uploads and the data folder's files: their tables, or their saved maps.
+
+    `also` is the upload on show, which a picker would clear if it were not listed.
+    """
     datasets = current_runs().datasets
+    shown = [datasets.uploads.find(also)[0]] if also else []
     held = [h for h in datasets.uploads.held_by(current_person()) if h.upload.is_map == maps]
+    titles = {u.id: u.file_name for u in shown} | {h.upload.id: h.title for h in held}
     files = [name for name in datasets.files() if name.lower().endswith(MAP_SUFFIX) == maps]
-    return grouped(
-        {
-            "Your files": {holding.upload.id: holding.title for holding in held},
-            "The data folder": {name: name for name in files},
-        }
-    )
+    return grouped({"Your files": titles, "The data folder": {name: name for name in files}})
 
 
 # Dash runs a callback for a page that has just opened only if it has an output there.
 browser_callback(
-    "shared/uploads", "enableDropZones", Output("preparing", "data-ready"), Input("preparing", "id")
+    "data/uploads", "enableDropZones", Output("preparing", "data-ready"), Input("preparing", "id")
 )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Output, ctx, html
+from dash import Input, Output, ctx, html
 from dash.development.base_component import Component
 
 from sta_explorer.components.shared.context import current_person, current_runs
@@ -15,51 +15,78 @@ from sta_explorer.service.scheduling.claims import Priority
 
 
 def batch_controls() -> list[Component]:
+    """Cancel is a button of its own, so that a double click cannot undo its first half."""
+    cancel = html.Button("Cancel", id="batch-cancel", className="text-button", hidden=True)
     return [
         dmc.Button("Start", id="batch-button", disabled=True),
-        html.Div(id="batch-progress"),
+        html.Div([html.Div(id="batch-progress"), cancel], className="batch-progress"),
         poll("batch-poll"),
     ]
 
 
+def batch_inputs() -> list[Input]:
+    clicks = (Input(button, "n_clicks") for button in ("batch-button", "batch-cancel"))
+    return [*clicks, Input("batch-poll", "n_intervals")]
+
+
 def batch_outputs() -> list[Output]:
-    button = (Output("batch-button", name) for name in ("children", "variant", "disabled"))
-    return [*button, Output("batch-progress", "children"), Output("batch-poll", "max_intervals")]
-
-
-def steer_batch(
-    name: str, jobs: Sequence[Job], button: str, *, at_once: bool
-) -> tuple[BatchState, list[Any]]:
-    """Act on the button, and give the batch's state with the values for `batch_outputs`."""
-    batches, person = current_runs().batches, current_person()
-    is_pressed = "batch-button.n_clicks" in ctx.triggered_prop_ids
-    if is_pressed and batches.state(person, name, jobs).is_running:
-        batches.cancel(person, name)
-    elif is_pressed or at_once:
-        batches.start(person, name, jobs, Priority.ASKED_FOR)
-    state = batches.state(person, name, jobs)
-    done, total = len(state.done), len(set(jobs))
-    progress: list[Any] = [problem(f"A run failed. {error}") for error in state.errors[:2]]
-    if state.is_running:
-        progress.append(dmc.Progress(value=100 * state.progress, **aria("Progress")))
-    if done < total:
-        outlook = _outlook(batches.outlook(person, state)) if state.is_running else ""
-        progress.append(hint(f"{done} of {total} runs are done. {outlook}"))
-    text, variant = ("Cancel", "default") if state.is_running else (button, "filled")
-    is_over = done == total
-    return state, [
-        "Done" if is_over and jobs else text,
-        variant,
-        is_over,
-        progress,
-        -state.is_running,
+    return [
+        *(Output("batch-button", name) for name in ("children", "disabled", "display")),
+        Output("batch-cancel", "hidden"),
+        Output("batch-progress", "children"),
+        Output("batch-poll", "max_intervals"),
     ]
 
 
+NO_BATCH = ["", True, "none", True, None, 0]
+
+
+def steer_batch(
+    title: str, jobs: Sequence[Job], button: str, *, at_once: bool
+) -> tuple[BatchState, list[Any]]:
+    """Act on the buttons, and give the batch's state with the values for `batch_outputs`."""
+    batches, person = current_runs().batches, current_person()
+    causes = list(ctx.triggered_prop_ids.values())
+    # A running batch follows its fields, or it would go on with what nobody can see.
+    is_refitted = any(isinstance(c, dict) for c in causes) and title in batches.running(person)
+    if "batch-cancel" in causes:
+        batches.cancel(person, title)
+    elif causes != ["batch-poll"]:
+        if at_once or is_refitted or "batch-button" in causes:
+            batches.start(person, title, jobs, Priority.ASKED_FOR)
+        batches.put_first(person, title)
+    state = batches.state(person, title, jobs)
+    others = [name for name in batches.running(person) if name != title or not state.is_running]
+    is_done = len(state.done) == len(set(jobs))
+    text = "Running…" if state.is_running else "Done" if is_done else button
+    return state, [
+        *(text, state.is_running or is_done, "block"),
+        not state.is_running,
+        _progress(state, others),
+        -1 if state.is_running or others else 0,
+    ]
+
+
+def _progress(state: BatchState, others: list[str]) -> list[Any]:
+    parts: list[Any] = [problem(f"A run failed. {error}") for error in state.errors[:2]]
+    done, total, outlook = len(state.done), len(set(state.jobs)), ""
+    if state.is_running:
+        parts.append(dmc.Progress(value=100 * state.progress, **aria("Progress")))
+        outlook = _outlook(current_runs().batches.outlook(current_person(), state))
+    if done < total:
+        parts.append(hint(f"{done} of {total} runs are done. {outlook}"))
+    if others:
+        parts.append(hint(f"In the background, and listed under Runs: {'; '.join(others)}."))
+    return parts
+
+
 def _outlook(outlook: Outlook) -> str:
-    place = f"You are number {outlook.place} in line. " if outlook.place > 1 else ""
-    seconds = outlook.seconds_left
-    if seconds is None:
-        return outlook.stall or place
-    left = f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
-    return outlook.stall or f"{place}About {left} left."
+    seconds, sentences = outlook.seconds_left, []
+    if outlook.is_behind_watched_runs:
+        sentences.append("Maps started on Explore go first.")
+    if outlook.place > 1:
+        sentences.append(f"You are number {outlook.place} in line.")
+    if seconds is not None:
+        left = f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+        sentences.append(f"About {left} left.")
+    return outlook.stall or " ".join(sentences)

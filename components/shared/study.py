@@ -70,7 +70,14 @@ class Study:
     findings: Callable[[Question, BatchState], Findings]
     aside: Callable[[Question, BatchState], Any] = lambda *_: None
     suits: Callable[[Dataset | None], bool] = lambda _: True
+    """Data that it does not suit gets no tab for it."""
     fields: tuple[str, ...] = ()
     button: str = "Start"
     starts_at_once: bool = True
     needs_label: bool = True
+
+    def batch(self, question: Question) -> str:
+        """The title of its background work."""
+        label = question.settings.label
+        by = f", by {'shuffled ' * question.settings.shuffled}{label}" if label else ""
+        return f"{self.title}: {question.dataset.title}{by}"

@@ -4,13 +4,19 @@ from collections.abc import Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import ALL, Input, Output, State, callback, dcc, html, no_update
 
 from sta_explorer.components.clusters import page as clusters
 from sta_explorer.components.compare import page as compare
 from sta_explorer.components.shared import data_picker as subject
 from sta_explorer.components.shared import gallery, selection_panel
-from sta_explorer.components.shared.batch_controls import batch_controls, batch_outputs, steer_batch
+from sta_explorer.components.shared.batch_controls import (
+    NO_BATCH,
+    batch_controls,
+    batch_inputs,
+    batch_outputs,
+    steer_batch,
+)
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.links import LinkedRun, read_link
@@ -43,9 +49,14 @@ SHOWN = {
 
 def layout(studies: Mapping[str, Study], query: Mapping[str, str]) -> html.Div:
     linked = read_link(query)
+    chosen, remark = linked.choice(query, "study", studies), None
+    unsuited = studies[chosen].title
     studies = {name: study for name, study in studies.items() if study.suits(linked.dataset)}
-    chosen = linked.choice(query, "study", studies)
+    if chosen not in studies:
+        chosen, remark = next(iter(studies)), hint(f"“{unsuited}” is for other kinds of data.")
     names = dict.fromkeys(name for study in studies.values() for name in study.fields)
+    if linked.label is None:
+        names.pop("kappa", None)  # With no label it is always 0.
     controls = [
         *subject.pickers(linked),
         html.Div([_picker(name, linked, query) for name in names], className="fields"),
@@ -54,7 +65,7 @@ def layout(studies: Mapping[str, Study], query: Mapping[str, str]) -> html.Div:
     ]
     tabs = [dmc.TabsTab(study.title, value=name) for name, study in studies.items()]
     stage = [
-        html.Div(linked.notice()),
+        html.Div(linked.notice() or remark),
         # Each tab must name a panel, though all draw in the one below.
         dmc.Tabs(
             [dmc.TabsList(tabs), *(dmc.TabsPanel([], value=name) for name in studies)],
@@ -105,7 +116,7 @@ def _picker(name: str, linked: LinkedRun, query: Mapping[str, str]) -> Any:
     inputs={
         "name": Input("study", "value"),
         "values": Input({"field": ALL}, "value"),
-        "_events": [Input("batch-button", "n_clicks"), Input("batch-poll", "n_intervals")],
+        "_events": batch_inputs(),
         "ids": State({"field": ALL}, "id"),
         "settings": State("linked-settings", "data"),
         "studied": State("studied", "data"),
@@ -122,20 +133,23 @@ def run_study(
 ) -> dict[str, Any]:
     study = STUDIES[name]
     form = {element["field"]: value for element, value in zip(ids, values, strict=True)}
-    shown = dict.fromkeys(SHOWN)
+    shown, controls, fields = dict.fromkeys(SHOWN), NO_BATCH, study.fields
     introduction: Any = hint(study.introduction)
     try:
-        question = _question(study, form, settings)
-        at_once = study.starts_at_once and ctx.triggered_id != "batch-poll"
-        state, controls = steer_batch(name, study.jobs(question), study.button, at_once=at_once)
+        question = _question(form, settings)
+        if study.needs_label and question.settings.label is None:
+            fields = ()
+            raise InputError("This needs a label. Choose one on the Data page.")
+        state, controls = steer_batch(
+            study.batch(question), study.jobs(question), study.button, at_once=study.starts_at_once
+        )
         version = [name, values, state.is_running, len(state.done), len(state.errors)]
         is_same = version == studied
         shown = dict.fromkeys(SHOWN, no_update) if is_same else _show(study, question, state)
         shown["version"] = version
     except InputError as error:
         introduction = problem(str(error))
-        _, controls = steer_batch(name, [], study.button, at_once=True)
-    displays = ["block" if field in study.fields else "none" for field in form]
+    displays = ["block" if field in fields else "none" for field in form]
     return shown | {
         "batch": controls,
         "study": name,
@@ -144,11 +158,9 @@ def run_study(
     }
 
 
-def _question(study: Study, form: dict[str, str], settings: dict[str, str]) -> Question:
+def _question(form: dict[str, str], settings: dict[str, str]) -> Question:
     chosen = {"kappa": form["kappa"]} if "kappa" in form else {}
     dataset, resolved = current_runs().resolve(RunSettings.parse(settings | chosen))
-    if study.needs_label and resolved.label is None:
-        raise InputError("This needs a label. Choose one on the Data page.")
     return Question(dataset, resolved, form)
 
 
@@ -167,8 +179,8 @@ def _show(study: Study, question: Question, state: BatchState) -> dict[str, Any]
 
 browser_callback(
     "shared/workbench",
-    "keepInLink",
+    "keepInView",
+    Output("workbench", "data-tab"),
     Input("study", "value"),
     Input({"field": ALL}, "value"),
-    prevent_initial_call=True,
 )

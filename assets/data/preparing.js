@@ -1,0 +1,189 @@
+// The browser owns a table's choices. Every edit sends them whole, and only the answer to the
+// latest edit may touch the controls or open the map.
+
+import { byId, setProps } from "../shared/dom.js";
+import { currentView, updateView } from "../state/view.js";
+import { withColumnsSet } from "./choices.js";
+
+/**
+ * @typedef {import("./choices.js").Choices} Choices
+ * @typedef {{ data: string, form?: object, choices: Choices | null }} Opened
+ * @typedef {object} Answer It has no rows if the file cannot be read, and no data if a choice is refused.
+ * @property {number} edit
+ * @property {string} [data]
+ * @property {{ name: string }[]} [rows]
+ * @property {object[]} headings
+ * @property {string[]} labels
+ * @property {string[]} numbers The labels that can be cut into bands.
+ * @property {string | null} group
+ */
+
+const TYPING_MS = 400;
+
+/** @param {unknown} a @param {unknown} b */
+const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+/** @returns {Promise<any>} */
+const columnGrid = () => /** @type {any} */ (window).dash_ag_grid.getApiAsync("columns");
+
+let edits = 0;
+
+class Draft {
+  /** What the controls hold. Dash reports the values that were put there too, as if typed.
+   * @type {{ labels: string[], bands: string, group: string | null }} */
+  shown = { labels: [], bands: "", group: null };
+  /** @type {unknown[]} */
+  form = [];
+  /** @type {Answer | null} */
+  answer = null;
+  link = /** @type {HTMLAnchorElement} */ (byId("map-it"));
+  #wantsMap = false;
+  #timer = 0;
+  /** @type {unknown} */
+  #grid = null;
+
+  /** @param {Opened} opened @param {Choices} choices */
+  constructor(opened, choices) {
+    this.opened = opened;
+    this.choices = choices;
+    // The click goes by way of Dash, behind any edit that is still on its way here.
+    this.link.onclick = this.link.onauxclick = (event) => {
+      const isElsewhere = event.button || event.ctrlKey || event.metaKey || event.shiftKey;
+      if (!isElsewhere || !this.answer?.data) event.preventDefault();
+      else event.stopPropagation();
+    };
+  }
+
+  send(delay = 0) {
+    const intended = { edit: ++edits, opened: this.opened, form: this.form, choices: this.choices };
+    this.answer = null;
+    this.#wantMap(false);
+    clearTimeout(this.#timer);
+    this.#timer = window.setTimeout(() => this.link.isConnected && setProps("intended", { data: intended }), delay);
+  }
+
+  /** @param {Partial<Draft["shown"]>} values */
+  put(values) {
+    const [label] = values.labels ?? this.shown.labels;
+    const bands = Object.hasOwn(this.choices.bands, label) ? this.choices.bands[label] : "";
+    const before = new Map(Object.entries(this.shown));
+    this.shown = { ...this.shown, ...values, bands };
+    for (const [id, value] of Object.entries(this.shown)) {
+      if (!isSame(value, before.get(id))) setProps(id, { value });
+    }
+  }
+
+  /** @param {string[]} columns @param {string} field @param {string} value */
+  setColumns(columns, field, value) {
+    this.choices = withColumnsSet(this.choices, this.shown.labels, columns, field, value);
+    this.put(field === "role" ? { labels: this.choices.labels ?? [] } : {});
+    this.send();
+  }
+
+  /** @param {Answer} answer */
+  show(answer) {
+    this.answer = answer;
+    if (answer.rows) {
+      const { labels, group, numbers, rows, headings } = answer;
+      const data = rows.map(({ name }) => name);
+      this.put({ labels, group });
+      setProps("labels", { data, value: labels });
+      setProps("group", { data, value: group });
+      setProps("bands", { display: numbers.includes(labels[0]) || this.shown.bands ? "block" : "none" });
+      setProps("columns", { rowData: rows, columnDefs: headings });
+      void this.#listenToGrid();
+    }
+    if (answer.data) {
+      if (answer.data !== currentView().data) updateView({ data: answer.data, label: null, grid: null });
+      this.link.href = `./?${new URLSearchParams({ data: answer.data })}`;
+    }
+    if (this.#wantsMap) this.mapIt();
+  }
+
+  mapIt() {
+    this.#wantMap(!this.answer);
+    if (this.answer?.data) location.assign(this.link.href);
+    else if (this.answer) byId("table-problem").scrollIntoView({ block: "center" });
+  }
+
+  /** @param {boolean} isWanted */
+  #wantMap(isWanted) {
+    this.#wantsMap = isWanted;
+    this.link.ariaBusy = String(isWanted);
+  }
+
+  /** Directly, since Dash would report only the last of two quick changes. */
+  async #listenToGrid() {
+    const grid = await columnGrid();
+    if (grid === this.#grid) return;
+    this.#grid = grid;
+    grid.addEventListener("cellValueChanged", (/** @type {any} */ { data, colDef, newValue }) =>
+      this.setColumns([data.name], colDef.field, newValue),
+    );
+    grid.addEventListener("selectionChanged", () => {
+      const ticked = grid.getSelectedRows().length;
+      const placeholder = ticked ? `Set the role of ${ticked} ticked` : "Tick columns to set their role";
+      setProps("ticked-role", { placeholder, disabled: !ticked });
+    });
+  }
+}
+
+/** @type {Draft | null} */
+let draft = null;
+
+/**
+ * @param {string[]} labels
+ * @param {string} bands
+ * @param {string | null} group
+ * @param {string | null} role For the ticked columns.
+ * @param {number} _clicks
+ * @param {Opened | null} opened
+ * @param {any[]} form The reading options, and then Dash's context.
+ */
+export async function edit(labels, bands, group, role, _clicks, opened, ...form) {
+  const changed = new Set(form.pop().triggered.map((/** @type {any} */ { prop_id }) => prop_id.split(".")[0]));
+  if (opened?.choices && !draft?.link.isConnected) draft = new Draft(opened, opened.choices);
+  if (!opened || !draft?.link.isConnected) return;
+  const { shown } = draft;
+  if (changed.has("opened") || !isSame(form, draft.form)) {
+    if (changed.has("opened")) Object.assign(draft, { opened, choices: opened.choices ?? draft.choices });
+    draft.form = form;
+    draft.send();
+  }
+  if (changed.has("bands") && bands !== shown.bands) {
+    shown.bands = bands;
+    draft.choices = { ...draft.choices, bands: { ...draft.choices.bands, [shown.labels[0]]: bands } };
+    draft.send(TYPING_MS);
+  }
+  if (changed.has("group") && group !== shown.group) {
+    shown.group = group;
+    draft.choices = { ...draft.choices, group: group ?? false };
+    draft.send();
+  }
+  if (changed.has("labels") && !isSame(labels, shown.labels)) {
+    shown.labels = labels;
+    draft.choices = { ...draft.choices, labels };
+    draft.put({});
+    draft.send();
+  }
+  if (changed.has("ticked-role") && role) await setTicked(draft, role);
+  if (changed.has("map-it")) draft.mapIt();
+}
+
+/** @param {Draft} draft @param {string} role */
+async function setTicked(draft, role) {
+  const grid = await columnGrid();
+  const names = grid.getSelectedRows().map((/** @type {{ name: string }} */ { name }) => name);
+  draft.setColumns(names, "role", role);
+  grid.deselectAll();
+  setProps("ticked-role", { value: null });
+}
+
+/** @param {Answer} answer */
+export function show(answer) {
+  if (answer.edit === edits) draft?.show(answer);
+}
+
+/** @param {string} text */
+export async function find(text) {
+  (await columnGrid()).setFilterModel(text ? { name: { filterType: "text", type: "contains", filter: text } } : null);
+}

@@ -1,0 +1,143 @@
+"""The Data page in impatient hands: the map trains on what is on the screen."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from explore_page import ExplorePage, drop, pick
+
+
+class SlowServer:
+    """Keeps back the answers to edits of a table until `answer`."""
+
+    def __init__(self, page):
+        self.page, self.waiting = page, []
+        page.route("**/_dash-update-component*", self._hold)
+
+    def _hold(self, route):
+        if self.waiting is not None and '"intended"' in route.request.post_data:
+            self.waiting.append(route)
+        else:
+            route.continue_()
+
+    def wait_for(self, count):
+        for _ in range(600):
+            if len(self.waiting) >= count:
+                return
+            self.page.wait_for_timeout(50)
+        raise AssertionError(f"Only {len(self.waiting)} of {count} edits were sent.")
+
+    def answer(self):
+        waiting, self.waiting = self.waiting, None
+        for route in reversed(waiting):
+            route.continue_()
+
+
+@pytest.fixture
+def marks():
+    random = np.random.default_rng(0)
+    names = ["age", "height", "G1", "G2", "G3"]
+    return pd.DataFrame(random.uniform(0, 20, (60, 5)).round(1), columns=names)
+
+
+@pytest.fixture
+def open_table(person, server, marks, tmp_path):
+    def opened(path=None):
+        if path is None:
+            marks.to_csv(path := tmp_path / "marks.csv", index=False)
+        page = person.new_page()
+        page.goto(f"{server.url}data")
+        drop(page, "dropped-table", path)
+        expect(page.locator("#table-summary")).to_contain_text("60 rows")
+        return page
+
+    return opened
+
+
+def role(page, column):
+    return page.get_by_label(f"role of {column}")
+
+
+def test_quick_edits_and_map_it_wait_for_no_reply(open_table):
+    page = open_table()
+    role(page, "G3").select_option("label")
+    expect(page.locator("#classes")).to_contain_text("G3")
+    slow = SlowServer(page)
+    role(page, "G1").select_option("shown")
+    slow.wait_for(1)
+    role(page, "G2").select_option("shown")
+    slow.wait_for(2)
+    page.locator("#bands").fill("pass at 10")
+    page.get_by_role("link", name="Map it").click()
+    slow.answer()
+    ExplorePage(page).wait_for_rest()
+    page.get_by_role("link", name="Data", exact=True).click()
+    expect(page.locator("#table-summary")).to_contain_text("2 features")
+    expect(page.locator("#bands")).to_have_value("at 10")
+    expect(page.locator("#classes i")).to_have_count(2)
+
+
+def test_a_late_reply_leaves_typing_alone_and_a_refused_choice_loses_no_other(open_table):
+    page = open_table()
+    role(page, "G3").select_option("label")
+    expect(page.locator("#classes")).to_contain_text("G3")
+    slow = SlowServer(page)
+    role(page, "G1").select_option("ignored")
+    slow.wait_for(1)
+    page.locator("#bands").fill("many")
+    slow.answer()
+    page.get_by_role("link", name="Map it").click()
+    expect(page.get_by_role("alert")).to_contain_text("as a count, such as 3")
+    expect(page.locator("#bands")).to_have_value("many")
+    expect(role(page, "G1")).to_have_value("ignored")
+    page.locator("#bands").fill("3")
+    expect(page.locator("#classes i")).to_have_count(3)
+    expect(page.locator("#table-summary")).to_contain_text("3 features")
+    page.locator("#bands").fill("")
+    expect(page.locator("#classes i")).not_to_have_count(3)
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_many_roles_at_once_outlast_reading_options_and_sheets(open_table, marks, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "years.xlsx") as book:
+        marks.to_excel(book, sheet_name="2023", index=False)
+        marks.head(40).drop(columns="G1").to_excel(book, sheet_name="2024", index=False)
+        pd.DataFrame().to_excel(book, sheet_name="blank")
+    page = open_table(path)
+    summary = page.locator("#table-summary")
+    page.get_by_placeholder("Find columns").fill("G")
+    expect(role(page, "age")).to_have_count(0)
+    page.locator("#columns .ag-header-select-all input:visible").check()
+    pick(page, "#ticked-role", "shown")
+    expect(summary).to_contain_text("2 features")
+    role(page, "G3").select_option("label")
+    page.locator("#bands").fill("3")
+    pick(page, "#sheet", "blank")
+    expect(page.get_by_role("alert")).to_contain_text("empty")
+    pick(page, "#sheet", "2024")
+    expect(summary).to_contain_text("40 rows · 2 features")
+    expect(page.locator("#classes i")).to_have_count(3)
+    pick(page, "#sheet", "2023")
+    page.get_by_text("Reading options").first.click()
+    pick(page, "#header", "yes")
+    expect(summary).to_contain_text("60 rows · 2 features")
+    expect(role(page, "G1")).to_have_value("shown")
+
+
+def test_applying_names_the_sheet_and_has_the_reading_options(person, server, marks, tmp_path):
+    sent = person.request.put(f"{server.url}api/uploads?name=a.csv", data=marks.to_csv(index=False))
+    server.finish(run := server.start(data=sent.json()["data"], epochs=5))
+    with pd.ExcelWriter(path := tmp_path / "seasons.xlsx") as book:
+        marks.head(7).to_excel(book, sheet_name="new", index=False)
+        marks.head(30).to_excel(book, sheet_name="old", index=False)
+    page = person.new_page()
+    page.goto(f"{server.url}data?map={run}")
+    applied = page.locator("#applied")
+    drop(page, "dropped-rows", path)
+    expect(applied).to_contain_text("Read the sheet 'old'")
+    pick(page, "#apply-sheet", "new")
+    expect(applied).to_contain_text("7 rows placed")
+    page.locator("#applying").get_by_text("Reading options").click()
+    pick(page, "#apply-header", "no")
+    expect(page.get_by_role("alert")).to_contain_text("lacks")
