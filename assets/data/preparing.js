@@ -121,7 +121,7 @@ class Draft {
     );
     grid.addEventListener("selectionChanged", () => {
       const ticked = grid.getSelectedRows().length;
-      const placeholder = ticked ? `Set the role of ${ticked} ticked` : "Tick columns to set their role";
+      const placeholder = ticked ? `Set the role of ${ticked} ticked` : "Role of ticked columns";
       setProps("ticked-role", { placeholder, disabled: !ticked });
     });
   }

@@ -28,7 +28,7 @@ def column_grid() -> list[Component]:
         id="ticked-role",
         data=list(Role),
         value=None,
-        placeholder="Tick columns to set their role",
+        placeholder="Role of ticked columns",
         disabled=True,
         size="xs",
         **aria("Role of the ticked columns"),

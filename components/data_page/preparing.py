@@ -28,7 +28,7 @@ from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.preview import dataset_notes, preview_columns
 from sta_explorer.service.inputs.uploads import is_upload
 
-FORMATS = "CSV, TSV, Excel, ODS, Parquet, NumPy, ARFF, Orange, vectors, or a zip of pictures."
+FORMATS = "CSV, Excel, Parquet, JSON Lines, SPSS, Stata, NumPy and more, or a zip of pictures."
 LIMITS = (
     f"Up to {limits.MAX_FILE_BYTES / 1e6:,.0f} MB, {limits.MAX_ROWS:,} rows, "
     f"{limits.MAX_COLUMNS:,} columns and {limits.MAX_CELLS // 10**6} million cells."
@@ -125,8 +125,10 @@ def describe_table(intended: dict[str, Any]) -> tuple[Any, ...]:
     except InputError as error:
         advice = hint("Try the reading options, or another file.")
         return answer, "", problem(str(error)), advice, None
+    if complaint:
+        return answer, "read", complaint, html.H2(dataset.title), None
     summary = parts.summary(dataset, [*table.notes, *dataset_notes(dataset)])
-    return answer, "read", complaint, summary, None if complaint else parts.class_counts(dataset)
+    return answer, "read", None, summary, parts.class_counts(dataset)
 
 
 def _controls(dataset: Dataset, choices: Mapping[str, Any]) -> dict[str, Any]:

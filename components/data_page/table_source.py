@@ -7,8 +7,9 @@ from pathlib import PurePath
 from typing import Any, get_origin
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import Input, Output, State, callback, ctx, dcc, html
 from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
 
 from sta_explorer.components.data_page.choices import as_typed
 from sta_explorer.components.data_page.sources import drop_zone, file_options, source_picker
@@ -70,19 +71,23 @@ class TableSource:
                 "picked": Input(self.picker, "value"),
                 "dropped": Input(self.dropped, "data"),
                 "described": Input(f"{prefix}dropped-metadata", "data"),
-                "_tab": Input("data-tabs", "value"),  # The other tab may have added a file.
                 "opened": State(self.opened, "data"),
                 "form": {name: State(prefix + name, "value") for name in OPTIONS},
             },
             running=while_busy(self.spinner),
         )(self._open)
+        callback(
+            Output(self.picker, "data", allow_duplicate=True),
+            Input("data-tabs", "value"),  # The other tab may have added a file.
+            State(self.opened, "data"),
+            prevent_initial_call="initial_duplicate",
+        )(lambda _tab, opened: file_options(maps=False, also=opened["data"] if opened else ""))
 
     def _open(
         self,
         picked: str | None,
         dropped: str,
         described: str,
-        _tab: str,
         opened: dict[str, Any] | None,
         form: dict[str, Any],
     ) -> dict[str, Any]:
@@ -98,11 +103,7 @@ class TableSource:
             return _opening(datasets.as_held(current_person(), picked))
         if opened and "form" not in opened:
             return _opening(current)
-        return dict.fromkeys(("picked", "opened", "hidden", "describes"), no_update) | {
-            "listed": file_options(maps=False, also=current),
-            "form": dict.fromkeys(OPTIONS, no_update),
-            **dict.fromkeys(("offered", "displays"), dict.fromkeys(FROM_THE_FILE, no_update)),
-        }
+        raise PreventUpdate
 
 
 def reading_of(opened: Mapping[str, Any], form: Mapping[str, Any]) -> Reading:

@@ -37,7 +37,7 @@ class SlowServer:
 @pytest.fixture
 def marks():
     random = np.random.default_rng(0)
-    names = ["age", "height", "G1", "G2", "G3"]
+    names = ["age", "height", "term1", "term2", "term3"]
     return pd.DataFrame(random.uniform(0, 20, (60, 5)).round(1), columns=names)
 
 
@@ -61,12 +61,12 @@ def role(page, column):
 
 def test_quick_edits_and_map_it_wait_for_no_reply(open_table):
     page = open_table()
-    role(page, "G3").select_option("label")
-    expect(page.locator("#classes")).to_contain_text("G3")
+    role(page, "term3").select_option("label")
+    expect(page.locator("#classes")).to_contain_text("term3")
     slow = SlowServer(page)
-    role(page, "G1").select_option("shown")
+    role(page, "term1").select_option("shown")
     slow.wait_for(1)
-    role(page, "G2").select_option("shown")
+    role(page, "term2").select_option("shown")
     slow.wait_for(2)
     page.locator("#bands").fill("pass at 10")
     page.get_by_role("link", name="Map it").click()
@@ -80,17 +80,17 @@ def test_quick_edits_and_map_it_wait_for_no_reply(open_table):
 
 def test_a_late_reply_leaves_typing_alone_and_a_refused_choice_loses_no_other(open_table):
     page = open_table()
-    role(page, "G3").select_option("label")
-    expect(page.locator("#classes")).to_contain_text("G3")
+    role(page, "term3").select_option("label")
+    expect(page.locator("#classes")).to_contain_text("term3")
     slow = SlowServer(page)
-    role(page, "G1").select_option("ignored")
+    role(page, "term1").select_option("ignored")
     slow.wait_for(1)
     page.locator("#bands").fill("many")
     slow.answer()
     page.get_by_role("link", name="Map it").click()
     expect(page.get_by_role("alert")).to_contain_text("as a count, such as 3")
     expect(page.locator("#bands")).to_have_value("many")
-    expect(role(page, "G1")).to_have_value("ignored")
+    expect(role(page, "term1")).to_have_value("ignored")
     page.locator("#bands").fill("3")
     expect(page.locator("#classes i")).to_have_count(3)
     expect(page.locator("#table-summary")).to_contain_text("3 features")
@@ -102,16 +102,16 @@ def test_a_late_reply_leaves_typing_alone_and_a_refused_choice_loses_no_other(op
 def test_many_roles_at_once_outlast_reading_options_and_sheets(open_table, marks, tmp_path):
     with pd.ExcelWriter(path := tmp_path / "years.xlsx") as book:
         marks.to_excel(book, sheet_name="2023", index=False)
-        marks.head(40).drop(columns="G1").to_excel(book, sheet_name="2024", index=False)
+        marks.head(40).drop(columns="term1").to_excel(book, sheet_name="2024", index=False)
         pd.DataFrame().to_excel(book, sheet_name="blank")
     page = open_table(path)
     summary = page.locator("#table-summary")
-    page.get_by_placeholder("Find columns").fill("G")
+    page.get_by_placeholder("Find columns").fill("term")
     expect(role(page, "age")).to_have_count(0)
     page.locator("#columns .ag-header-select-all input:visible").check()
     pick(page, "#ticked-role", "shown")
     expect(summary).to_contain_text("2 features")
-    role(page, "G3").select_option("label")
+    role(page, "term3").select_option("label")
     page.locator("#bands").fill("3")
     pick(page, "#sheet", "blank")
     expect(page.get_by_role("alert")).to_contain_text("empty")
@@ -122,7 +122,7 @@ def test_many_roles_at_once_outlast_reading_options_and_sheets(open_table, marks
     page.get_by_text("Reading options").first.click()
     pick(page, "#header", "yes")
     expect(summary).to_contain_text("60 rows · 2 features")
-    expect(role(page, "G1")).to_have_value("shown")
+    expect(role(page, "term1")).to_have_value("shown")
 
 
 def test_applying_names_the_sheet_and_has_the_reading_options(person, server, marks, tmp_path):
@@ -141,3 +141,26 @@ def test_applying_names_the_sheet_and_has_the_reading_options(person, server, ma
     page.locator("#applying").get_by_text("Reading options").click()
     pick(page, "#apply-header", "no")
     expect(page.get_by_role("alert")).to_contain_text("lacks")
+
+
+def test_guessed_groups_and_codes_are_named_and_can_be_refused(open_table, marks, tmp_path):
+    marks = marks.assign(patient=[f"P{row // 4}" for row in range(60)])
+    marks.loc[::9, "age"] = -9999
+    marks.to_csv(path := tmp_path / "visits.csv", index=False)
+    page = open_table(path)
+    summary = page.locator("#table-summary")
+    expect(summary).to_contain_text("held out by 'patient'")
+    expect(summary).to_contain_text("-9999 as missing")
+    page.get_by_label("Hold out single rows").click()
+    page.get_by_text("Reading options").first.click()
+    page.locator("#not_missing").fill("-9999")
+    page.keyboard.press("Enter")
+    expect(summary).not_to_contain_text("-9999")
+    expect(summary).not_to_contain_text("held out by")
+
+    notes = pd.DataFrame({"condition": ["ill", "well"] * 30})
+    notes.to_csv(sheet := tmp_path / "samples.csv", index=False)
+    drop(page, "dropped-metadata", sheet)
+    expect(page.locator("#classes")).to_contain_text("well30")
+    expect(summary).not_to_contain_text("-9999")
+    expect(page.locator("#group")).to_have_value("")

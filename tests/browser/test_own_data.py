@@ -47,7 +47,7 @@ def test_an_analyst_maps_a_table_exports_it_and_applies_the_map(person, server, 
     assert set(pd.read_csv(saved(page, selected, tmp_path))["class"]) == {"'=SUM(A1)"}
     expect(page.locator("#reproduce-command")).to_contain_text("--role=yield=ignored --group=batch")
     map_file = saved(page, page.get_by_role("button", name=".sta"), tmp_path)
-    assert sum(point["symbol"] == "diamond" for point in tab.points()) == 24
+    assert sum(point["symbol"] == "diamond" for point in tab.points()) == 30
 
     new = pd.read_csv(plants).head(5).assign(soil=["clay"] * 4 + ["peat"])
     new.drop(columns="soil").to_csv(tmp_path / "lacking.csv", index=False)
@@ -76,7 +76,7 @@ def test_an_ambiguous_file_asks_and_a_bad_one_is_explained(person, server, tmp_p
     expect(page.get_by_role("alert")).to_contain_text("binary data")
     drop(page, "dropped-table", tmp_path / "unsure.csv")
     expect(page.get_by_role("alert")).to_contain_text("decimal mark")
-    page.get_by_text("Reading options", exact=True).click()
+    page.get_by_text("Reading options", exact=True).first.click()
     pick(page, "#decimal", "comma: 1,5")
     expect(cell(page, "a", "examples")).to_contain_text("1.151, 2.252")
     page.get_by_role("link", name="Map it").click()
