@@ -12,7 +12,7 @@ GLOSSARY = {
     "Unit-vote error": "The error when each row takes the commonest training class of its unit.",
     "Balanced accuracy": "The share of right predictions in each class, averaged over the classes.",
     "Labels": "Columns of classes that can steer the map; none is a feature, and the first leads.",
-    "Bands": "How many classes of about equal size to cut the first label's numbers into.",
+    "Bands": "Cuts the first label's numbers into classes: of about equal size, or at your edges.",
     "Hold out by": "Keeps each group, such as a subject or batch, wholly in training or held out.",
     "Seeds": "How many times to repeat each κ, each time with another split and training order.",
     "Trustworthiness": "How far neighbours in the picture are neighbours in the data; 1 is best.",
