@@ -1,5 +1,7 @@
 """The answer to "is it real?", as Explore and Compare both show it."""
 
+import re
+
 from dash import html
 
 from sta_core.analysis.verdict import needs_folds
@@ -24,8 +26,9 @@ def verdict_card(sweep: Sweep, state: BatchState, *, is_coming: bool = False) ->
         return html.Div(
             [html.H2("Is it real?"), hint(failure or waiting)], className="verdict-card"
         )
+    evidence = re.sub(r" ([=<]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", found.evidence)
     return html.Div(
-        [html.H2(found.sentence), hint(found.evidence)],
+        [html.H2(found.sentence), hint(evidence)],
         className=f"verdict-card {found.verdict.kind}",
     )
 

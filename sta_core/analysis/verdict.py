@@ -19,8 +19,8 @@ VERDICT_KAPPA = 1.0
 VERDICT_LEVEL = 0.01
 FOLDS = 5
 MOST_TESTED_GROUPS = 2_000
-# One split settles it with this many held-out groups, and this many in each of two classes.
-ENOUGH_GROUPS, ENOUGH_OF_A_CLASS = 40, 10
+# One split settles it with this many held-out groups, and this many outside the largest class.
+ENOUGH_GROUPS, ENOUGH_OTHERS = 40, 10
 # Folds train on each other's rows, which about doubles the variance of a score near chance.
 _FOLD_VARIANCE = 2
 _MOST_SCORED_TRAINING_ROWS = 5_000
@@ -128,7 +128,8 @@ def needs_folds(labels: Ints, groups: Ints, is_held_out: NDArray[np.bool_]) -> b
         return False
     unseen = Predictions.of(labels, labels, groups, unseen_rows(groups, is_held_out))
     sizes = unseen.class_sizes().round(6)
-    return bool(sizes.sum() < ENOUGH_GROUPS or (sizes >= ENOUGH_OF_A_CLASS).sum() < 2)
+    others = sizes.sum() - sizes.max(initial=0)
+    return bool(sizes.sum() < ENOUGH_GROUPS or others < ENOUGH_OTHERS or not _has_power(sizes))
 
 
 def judge(labels: Ints, predicted: Ints, groups: Ints, is_held_out: NDArray[np.bool_]) -> Verdict:
