@@ -7,7 +7,6 @@ import zipfile
 import zlib
 from http.client import HTTPException
 from pathlib import Path
-from typing import Any
 from urllib.request import urlopen
 
 import numpy as np
@@ -23,8 +22,6 @@ FILE_NAME = "activity.npz"
 OPENML_URL = "https://www.openml.org/api/v1/json/data/1478"
 # For each wait, not for the whole download.
 TIMEOUT_SECONDS = 60.0
-# How many of the authors' training rows each class has.
-_TRAINING_COUNTS = (1226, 1073, 986, 1286, 1374, 1407)
 # OpenML numbers the classes 1 to 6, as UCI does.
 _CLASS_NAMES = (
     "WALKING",
@@ -75,13 +72,14 @@ def download_activity(data_dir: Path) -> Path:
         with tempfile.TemporaryDirectory(dir=data_dir, prefix=".download-") as scratch:
             frame = read_table(_fetch(Path(scratch, "activity.arff"))).frame
         classes = frame.pop(frame.columns[-1]).astype(str).to_numpy(np.int8) - 1
-        arrays: dict[str, Any] = {"X": frame.to_numpy(np.float32), "y": classes}
-        # Where the rows are in the authors' order, their split keeps each subject on one side.
-        if tuple(np.bincount(classes[: sum(_TRAINING_COUNTS)])) == _TRAINING_COUNTS:
-            arrays["is_test"] = np.arange(len(classes)) >= sum(_TRAINING_COUNTS)
         with replacing(data_dir / FILE_NAME) as file:
-            names = np.array(frame.columns, dtype=str)
-            np.savez_compressed(file, feature_names=names, class_names=_CLASS_NAMES, **arrays)
+            np.savez_compressed(
+                file,
+                X=frame.to_numpy(np.float32),
+                y=classes,
+                feature_names=np.array(frame.columns, dtype=str),
+                class_names=np.array(_CLASS_NAMES),
+            )
         return data_dir / FILE_NAME
     except (OSError, ValueError, KeyError, HTTPException) as error:
         raise InputError(

@@ -42,11 +42,17 @@ def read_delimited(source: Path | bytes, options: Reading) -> Table:
             return orange_table(orange, chain(top[orange.depth :], rows), notes, options.decimal)
         if options.header is not False:
             top = _with_commented_names(top, separator)
-        rows = chain(top, rows)
+        rows = _then_closing(chain(top, rows), text)
         if separator == "\t":
             rows = _without_doubled_tabs(top, rows)
         # Where commas separate the fields, 1.234 is not a way to write a thousand.
         return tabulate(rows, options, notes, usual_decimal="." if separator == "," else None)
+
+
+def _then_closing(rows: Iterator[Row], text: TextIO) -> Iterator[Row]:
+    """Free the file's bytes before the columns are built."""
+    with text:
+        yield from rows
 
 
 def _with_commented_names(top: list[Row], separator: str) -> list[Row]:

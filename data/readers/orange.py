@@ -107,7 +107,7 @@ def _list_values(types: list[str], below: list[list[str]]) -> bool:
         for j, values in listed.items()
         if j < len(row) and not _are_flags(row)
     ]
-    are_lists = all(len(values) > 1 for values in listed.values())
+    are_lists = 2 * sum(len(values) > 1 for values in listed.values()) > len(listed)
     return are_lists and 2 * sum(cell in values for cell, values in cells) > len(cells)
 
 

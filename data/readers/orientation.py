@@ -76,7 +76,7 @@ def turned(rows: Iterable[Row], header: bool | None, notes: list[str]) -> tuple[
     )
     has_names = not looks_numeric(top[0][0]) if header is None else header
     names = columns[0] if has_names else [""] * len(columns[0])
-    if has_ids and not names[0].strip():
+    if has_ids and (not names[0].strip() or FEATURE_HEADING.fullmatch(names[0])):
         names[0] = "sample"
     described = _word_columns([row for row in top[1:] if _is_numbers(row[1:])])
     samples = [cells for j, cells in enumerate(columns) if j >= has_names and j not in described]

@@ -19,6 +19,7 @@ from sta_explorer.data.cells import cell_text
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.arrays import Arrays, array_table
 from sta_explorer.data.readers.column_types import typed_table, whole_numbers
+from sta_explorer.data.readers.numbers import looks_numeric
 from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.source import open_text
 from sta_explorer.data.table import Table
@@ -66,7 +67,7 @@ def _with_labels(read: Callable[..., Any]) -> pd.DataFrame:
     """Values as their labels, but a scale that has labels only at its ends stays numbers."""
     frame: pd.DataFrame = read(convert_categoricals=True)
     coded = frame.select_dtypes("category")
-    if partly := [n for n in coded if coded[n].cat.categories.inferred_type != "string"]:
+    if partly := [n for n in coded.columns if coded[n].cat.categories.inferred_type != "string"]:
         frame[partly] = read(convert_categoricals=False)[partly]
     return frame
 
@@ -133,6 +134,9 @@ def _column(values: pd.Series) -> Any:
         try:
             return pa.array(values, pa.list_(pa.float64()), from_pandas=True)
         except pa.ArrowException:
-            values = known.map(lambda items: "|".join(map(str, items))).reindex(values.index)
+            # Numbers written as text are still a vector; words are a list of keywords.
+            is_vector = all(looks_numeric(str(item)) for items in known[:30] for item in items)
+            form, gap = ("[{}]", " ") if is_vector else ("{}", "|")
+            values = known.map(lambda v: form.format(gap.join(map(str, v)))).reindex(values.index)
     texts = values.astype(object).map(cell_text, na_action="ignore").fillna("")
     return pa.array(texts.tolist(), pa.large_string())

@@ -31,8 +31,10 @@ def open_text(source: Path | bytes, encoding: str | None, notes: list[str]) -> I
     if encoding is None and not name.lower().startswith(("utf", "ascii")):
         notes.append(f"Read the text as {name}. If letters look wrong, set the encoding.")
     codec = "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+    text = io.TextIOWrapper(io.BytesIO(content), encoding=codec, newline=None)
+    del content  # so that closing the text frees the bytes
     try:
-        yield io.TextIOWrapper(io.BytesIO(content), encoding=codec, newline=None)
+        yield text
     except UnicodeError as error:
         raise InputError(
             f"The file is not valid {name} text. Set the encoding, or save it as UTF-8."

@@ -68,13 +68,6 @@ def test_the_data_is_downloaded_only_on_request(tmp_path, openml):
     assert dataset.own_test_rows is None
 
 
-def test_rows_in_the_authors_order_keep_their_split(tmp_path, openml):
-    counts = (1226, 1073, 986, 1286, 1374, 1407)
-    openml.content = arff("".join(str(i + 1) * n for i, n in enumerate(counts)) + "123456")
-    download_activity(tmp_path)
-    assert activity.read_activity(tmp_path)[1].tolist() == [False] * 7352 + [True] * 6
-
-
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [("down", "503"), ("cut", "IncompleteRead"), ("altered", "checksum"), ("stalled", "timed out")],

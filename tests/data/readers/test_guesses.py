@@ -340,13 +340,13 @@ def test_arff_rows_as_weka_allows_them(read, row):
 
 def test_json_lines_with_nesting_gaps_and_mixed_types(read):
     records = [
-        {"id": 2**60 + 1, "lab": {"zn": 0.5}, "tags": ["a", "b"], "v": [1, 2.5]},
+        {"id": 2**60 + 1, "lab": {"zn": 0.5}, "tags": ["a", "b"], "v": ["1", 2.5, 3]},
         {"id": None, "lab": {"zn": "<0.2"}, "ok": True},
     ]
     frame = read("\n".join(map(json.dumps, records)), "t.jsonl").frame
     assert frame.to_csv(index=False).split("\n")[1:3] == [
-        f"{2**60 + 1},0.5,a|b,1.0,2.5,",
-        ",0.1,,,,True",
+        f"{2**60 + 1},0.5,a|b,1.0,2.5,3.0,",
+        ",0.1,,,,,True",
     ]
     with pytest.raises(InputError, match="Line 2 is not a JSON object"):
         read('{"a": 1}\n{"a": ', "t.jsonl")
