@@ -83,7 +83,6 @@ interface RunReport {
 /** The answer of `api/watch`. */
 interface Run {
   id: string;
-  title: string;
   kappa: number;
   seenBefore: boolean;
   /** Runs of one family differ only in κ. */
@@ -120,11 +119,11 @@ interface Layer {
 
 type Show = "rows" | "pies" | "pictures";
 
-/** The run and the frame that Dash is asked about. `frame` is null until the map first rests. */
+/** What Dash is asked about: one frame of a run or, while it `isLive`, its latest weights. */
 interface Moment {
   run: string;
   frame: number | null;
-  isRewound: boolean;
+  isLive: boolean;
 }
 
 interface Layers {
@@ -170,8 +169,14 @@ interface Picture {
 interface CallbackContext<Id = string, Value = unknown> {
   triggered: { prop_id: string; value: Value }[];
   triggered_id?: Id;
+  /** By "id.property". */
+  inputs: Record<string, Value>;
+  states: Record<string, Value>;
 }
 
 interface Window {
   dash_clientside: { set_props(id: string | object, props: object): void };
+  dashAgGridComponentFunctions: object;
 }
+
+declare const React: { createElement(tag: string, props: object | null, ...children: unknown[]): unknown };

@@ -34,6 +34,8 @@ from sta_explorer.service.state.database import Database
 from sta_explorer.service.state.disk_usage import DiskUsage
 from sta_explorer.service.state.history import History
 from sta_explorer.service.state.run_store import RunRecord, RunStore
+from sta_explorer.service.training.frames import unpack
+from sta_explorer.service.training.replay import LONGEST_REPLAY_SECONDS, replayed
 
 CACHED_VIEWS = 32
 FIRST_FRAME_SECONDS = 0.1
@@ -80,6 +82,11 @@ class Runs:
             key=lambda record: (record.id, record.progress),
             condition=threading.Condition(),
         )(self._load_view)
+        self._replayed = cached(
+            LRUCache[object, RunView | None](CACHED_VIEWS),
+            key=lambda view, frame: (view.version, frame["step"]),
+            condition=threading.Condition(),
+        )(lambda view, frame: replayed(view, datasets.prepared(view.settings).data, frame))
 
     def resolve(self, settings: RunSettings) -> tuple[Dataset, RunSettings]:
         data = self.datasets.locate(settings.data, settings.label)
@@ -142,6 +149,17 @@ class Runs:
         is_playing = record.status == "pending" and record.progress and record.task == LIVE
         has_map = record.measures or is_playing
         return self._view(record) if has_map else None
+
+    def view_at(self, run: str, frame: int) -> RunView | None:
+        """The run as it was at a frame, or `None` if that cannot be worked out in good time."""
+        shown, *later = unpack(self.frames(run, frame + 1)) or [{}]
+        if (latest := self.view(run)) is None or not later:
+            return latest
+        seconds = self._store.record(run).seconds * shown["step"] / later[-1]["step"]
+        return self._replayed(latest, shown) if seconds < LONGEST_REPLAY_SECONDS else None
+
+    def settings_of(self, run: str) -> RunSettings:
+        return self._store.record(run).settings
 
     def result(self, run: str) -> Result:
         view = self.view(run)

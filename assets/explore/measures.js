@@ -1,50 +1,66 @@
 // The live measures: figures for the frame on show, and curves up to it.
 
-import { PLOT_CONFIG, byId, count, setText, themeColour } from "../shared/dom.js";
+import { PLOT_CONFIG, byId, count, onResize, setText, themeColour } from "../shared/dom.js";
+
+/** @typedef {{scene: Scene, frames: Frame[]}} History A run's frames up to the one on show. */
 
 const CURVES = ["csi", "reconstruction_error", "classification_error"];
-const PARTS = { train: "training", held_out: "held-out" };
+/** @type {[Part, string][]} */
+const PARTS = [["train", "training"], ["held_out", "held-out"]];
 const CURVE_PAUSE_MS = 300;
+/** Any other measure is a percentage. @type {Record<string, number>} */
+const DECIMALS = { csi: 2, reconstruction_error: 4, quantization_error: 3 };
 
-const percent = (value) => `${(100 * value).toFixed(1)}%`;
-const FORMATS = {
-  csi: (value) => value.toFixed(2),
-  reconstruction_error: (value) => value.toFixed(4),
-  quantization_error: (value) => value.toFixed(3),
-};
+/** @param {string} measure @param {number} value */
+const figure = (measure, value) => (measure in DECIMALS ? value.toFixed(DECIMALS[measure]) : `${(100 * value).toFixed(1)}%`);
 
 export class Measures {
+  /** @type {History | null} */
+  #history = null;
   #drawnAt = 0;
-  #timer = null;
+  #timer = 0;
 
-  constructor() {
-    new ResizeObserver(() => this.#timer && this.show(this.player)).observe(byId("measures"));
+  /** @param {AbortSignal} signal */
+  constructor(signal) {
+    const curves = CURVES.map((measure) => byId(`curve-${measure}`));
+    onResize(byId("measures"), () => this.#drawSoon(), signal);
+    signal.addEventListener("abort", () => {
+      clearTimeout(this.#timer);
+      curves.forEach((node) => Plotly.purge(node));
+    });
   }
 
-  showFigures(frame) {
-    for (const node of byId("measures").querySelectorAll("[data-measure]")) {
+  /** @param {Picture | null} picture @param {History | null} history */
+  show(picture, history) {
+    for (const node of byId("measures").querySelectorAll("span")) {
       const { measure, part } = node.dataset;
-      const value = frame?.[part][measure];
-      setText(node, value == null ? "–" : (FORMATS[measure] ?? percent)(value));
+      if (!measure) continue;
+      const value = picture?.frame[/** @type {Part} */ (part)][measure];
+      setText(node, value == null ? "–" : figure(measure, value));
     }
+    setText(byId("measured-on"), picture ? caveats(picture.scene, picture.frame) : "");
+    if (history?.scene !== this.#history?.scene) {
+      // The map goes first, and until then no other run's curves stand beside it.
+      this.#drawnAt = performance.now();
+      for (const measure of CURVES) byId(`curve-${measure}`).style.visibility = "hidden";
+    }
+    this.#history = history;
+    this.#drawSoon();
   }
 
-  show(player) {
-    if (player && player !== this.player) this.#drawnAt = performance.now(); // The map goes first.
-    this.player = player;
-    const frame = player?.frame;
-    this.showFigures(frame);
-    setText(byId("measured-on"), frame ? caveats(player.stream.scene, frame) : "");
-    // Curves cost as much to draw as a small map, and need not keep up with it.
+  /** Curves cost as much to draw as a small map, and need not keep up with it. */
+  #drawSoon() {
+    const history = this.#history;
     clearTimeout(this.#timer);
-    const wait = this.#drawnAt + CURVE_PAUSE_MS - performance.now();
+    if (!history) return;
     this.#timer = setTimeout(() => {
-      for (const measure of CURVES) drawCurve(measure, player);
+      for (const measure of CURVES) drawCurve(measure, history);
       this.#drawnAt = performance.now();
-    }, wait);
+    }, this.#drawnAt + CURVE_PAUSE_MS - performance.now());
   }
 }
 
+/** @param {Scene} scene @param {Frame} frame */
 function caveats(scene, frame) {
   const sampled = `Live figures use ${count(frame.measured_rows)} of the rows.`;
   return [
@@ -55,6 +71,7 @@ function caveats(scene, frame) {
     .join(" ");
 }
 
+/** @param {string} measure @param {Scene} scene */
 function remark(measure, scene) {
   if (measure === "reconstruction_error") {
     return scene.kappa === 1 ? "The decoder is untrained at κ = 1" : "";
@@ -64,14 +81,13 @@ function remark(measure, scene) {
   return isUntrained ? "The classifier is untrained at κ = 0" : "";
 }
 
-function drawCurve(measure, player) {
+/** @param {string} measure @param {History} history */
+function drawCurve(measure, { scene, frames }) {
   const node = byId(`curve-${measure}`);
-  node.style.visibility = player?.frame ? "" : "hidden";
-  if (!player?.frame) return;
-  const { scene } = player.stream;
-  const frames = player.stream.frames.slice(0, player.index + 1);
+  node.style.visibility = "";
   const epochs = frames.map((frame) => (scene.epochs * frame.step) / scene.steps);
   const format = measure === "classification_error" ? ".0%" : ".2~r";
+  /** @type {(name: string, x: number[], y: (number | null)[], style: object) => Plotly.Data} */
   const line = (name, x, y, style) => ({
     x,
     y,
@@ -86,7 +102,7 @@ function drawCurve(measure, player) {
       dash: "dot",
       width: 1.5,
     }),
-    ...Object.entries(PARTS).map(([part, name]) =>
+    ...PARTS.map(([part, name]) =>
       line(name, epochs, frames.map((frame) => frame[part][measure]), { color: themeColour(part) }),
     ),
   ];
@@ -95,6 +111,8 @@ function drawCurve(measure, player) {
   Plotly.react(node, traces, layout, PLOT_CONFIG);
 }
 
+/** @param {HTMLElement} node @param {number} epochs @param {string} format @param {boolean} startsAtZero
+ * @returns {Partial<Plotly.Layout>} */
 function curveLayout(node, epochs, format, startsAtZero) {
   return {
     width: node.clientWidth,

@@ -2,24 +2,38 @@
 
 import { byId, count, element, setText } from "../shared/dom.js";
 
-export class PlaybackBar {
-  #timeline = element("input", { type: "range", min: 0, max: 100, value: 0, ariaLabel: "Frame" });
+/** @import { Player } from "./player.js" */
 
+export class PlaybackBar {
+  #timeline = element("input", { type: "range", min: "0", max: "100", value: "0", ariaLabel: "Frame" });
+
+  /** @param {() => Player | null} currentPlayer */
   constructor(currentPlayer) {
+    /** @param {HTMLElement} node @param {string} event @param {(player: Player) => void} act */
     const on = (node, event, act) =>
-      node.addEventListener(event, () => currentPlayer() && act(currentPlayer()));
+      node.addEventListener(event, () => {
+        const player = currentPlayer();
+        if (player) act(player);
+      });
     byId("timeline").append(this.#timeline);
-    on(this.#timeline, "input", (player) => player.seek(this.#timeline.valueAsNumber));
+    for (const name of ["input", "change"]) on(this.#timeline, name, (player) => player.seek(this.#timeline.valueAsNumber));
     on(byId("play"), "click", (player) => (player.isPlaying ? player.pause() : player.play()));
     on(byId("step"), "click", (player) => player.step());
     on(byId("rewind"), "click", (player) => player.seek(0));
     on(byId("cancel"), "click", (player) => player.pause("cancel"));
   }
 
-  show(player) {
+  get isDragged() {
+    return this.#timeline.matches(":active");
+  }
+
+  /** @param {Player | null} player @param {boolean} isRefused */
+  show(player, isRefused) {
     byId("playback").inert = !player;
     setText(byId("progress"), player ? progressText(player) : "");
-    showCurtain(player);
+    const [kind, text] = curtain(player, isRefused);
+    byId("curtain").dataset.kind = kind;
+    setText(byId("curtain"), text);
     if (!player) return;
     const { scene, frames, report } = player.stream;
     const last = (scene?.frame_count ?? 2) - 1;
@@ -37,14 +51,16 @@ export class PlaybackBar {
   }
 }
 
+/** @param {Player} player */
 function progressText({ stream, frame }) {
   const { report, scene } = stream;
   const left = report.seconds_left ? `${duration(report.seconds_left)} left` : "";
   if (report.stall) return "stalled";
   const queued = report.place ? `number ${report.place} in line` : "queued";
-  const state = { queued, running: left, done: "" }[report.status] ?? report.status;
+  const state = { queued, running: left, done: "", paused: "paused", cancelled: "cancelled", failed: "failed" }[report.status];
   const parts = [stream.isOffline ? "reconnecting…" : state];
-  if (frame) {
+  if (scene && frame) {
+    /** @param {number} epochs */
     const shown = (epochs) => (scene.epochs < 20 ? epochs.toFixed(1) : count(Math.round(epochs)));
     const epoch = (scene.epochs * frame.step) / scene.steps;
     parts.unshift(`epoch ${shown(epoch)} / ${shown(scene.epochs)}`);
@@ -52,25 +68,25 @@ function progressText({ stream, frame }) {
   return parts.filter(Boolean).join(" · ");
 }
 
+/** @param {number} seconds */
 function duration(seconds) {
   return seconds < 90 ? `${Math.ceil(seconds)} s` : `${count(Math.round(seconds / 60))} min`;
 }
 
-function queueText({ place, seconds_to_turn }) {
+/** @param {RunReport} report */
+function queueText({ place, seconds_to_turn = 0 }) {
   const line = place ? `\nYou are number ${place} in line: about ${duration(seconds_to_turn)}.` : "";
   return `Waiting for a worker…${line}`;
 }
 
-function showCurtain(player) {
-  const report = player?.stream.report;
-  const waits = { queued: report && queueText(report), running: "Preparing the data…", done: "Loading…" };
-  let [kind, text] = ["", ""];
-  if (!player) [kind, text] = ["empty", "No map yet. The message above says what it needs."];
-  else if (report.status === "failed") {
-    [kind, text] = ["failed", `This run failed. ${report.error}\nChange a setting, or press Train.`];
-  } else if (report.stall) [kind, text] = ["failed", report.stall];
-  else if (!player.frame && report.status in waits) [kind, text] = ["wait", waits[report.status]];
-  else if (!player.frame) [kind, text] = ["empty", `This run is ${report.status}. Press Train.`];
-  byId("curtain").dataset.kind = kind;
-  setText(byId("curtain"), text);
+/** @param {Player | null} player @param {boolean} isRefused @returns {[kind: string, text: string]} */
+function curtain(player, isRefused) {
+  if (!player) return isRefused ? ["empty", "No map yet. The message above says what it needs."] : ["wait", "Loading…"];
+  const { report } = player.stream;
+  if (report.status === "failed") return ["failed", `This run failed. ${report.error}\nChange a setting, or press Train.`];
+  if (report.stall) return ["failed", report.stall];
+  if (player.frame) return ["", ""];
+  if (report.status === "queued") return ["wait", queueText(report)];
+  if (report.status === "running") return ["wait", "Preparing the data…"];
+  return report.status === "done" ? ["wait", "Loading…"] : ["empty", `This run is ${report.status}. Press Train.`];
 }

@@ -5,11 +5,16 @@ import { streamOf } from "../state/stream.js";
 
 const PLAYBACK_MS = 4000;
 const POLL_MS = { first: 20, live: 100, idle: 1000 };
+const LIVE_LAG = 3;
 const EAGER_POLLS = 15;
 const WANTS_LESS_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 
+/** @typedef {{skipsPlayback?: boolean, restsAt?: number | null, replays?: boolean}} Start `restsAt` is a frame to wait for. */
+
 export class Player {
-  isPlaying = true;
+  /** Whether the server has been asked about the run. */
+  hasPolled = false;
+  #jumpsAhead;
   #position = 0;
   #stopAt = Infinity;
   #skipsPlayback;
@@ -18,16 +23,20 @@ export class Player {
   #steering = Promise.resolve();
   #steers = 0;
   #wake = () => {};
-  #announceFrame;
-  hasFrame = new Promise((resolve) => (this.#announceFrame = resolve));
 
-  /** `onChange` is called whenever there may be something new to show. */
-  constructor(run, onChange, { skipsPlayback }) {
-    this.#skipsPlayback = skipsPlayback || WANTS_LESS_MOTION.matches;
+  /**
+   * `onChange` is called whenever there may be something new to show.
+   * @param {Run} run @param {() => void} onChange @param {Start} start
+   */
+  constructor(run, onChange, { skipsPlayback = false, restsAt = null, replays = false }) {
+    this.#skipsPlayback = !replays && (skipsPlayback || WANTS_LESS_MOTION.matches);
+    this.#jumpsAhead = run.seenBefore && !replays;
+    this.restsAt = restsAt;
+    this.isPlaying = restsAt === null;
     this.run = run;
     this.stream = streamOf(run.id);
     this.onChange = onChange;
-    if (run.seenBefore) this.#position = Math.max(this.#lastIndex, 0);
+    this.#catchUp();
     this.#poll();
   }
 
@@ -35,6 +44,7 @@ export class Player {
     return Math.floor(this.#position);
   }
 
+  /** @returns {Frame | undefined} */
   get frame() {
     return this.stream.frames[this.index];
   }
@@ -43,30 +53,36 @@ export class Player {
     return this.index >= this.#lastIndex;
   }
 
+  /** Whether it keeps up with a run that is still training. */
+  get isLive() {
+    return this.isPlaying && this.stream.report.status === "running" && this.#lastIndex - this.index <= LIVE_LAG;
+  }
+
+  get isAtEnd() {
+    return this.stream.isComplete && this.isAtLatest;
+  }
+
   get #lastIndex() {
     return this.stream.frames.length - 1;
   }
 
   play(stopAt = Infinity) {
-    if (this.stream.isComplete && this.isAtLatest) this.#position = 0;
-    this.#skipsPlayback = false;
-    this.isPlaying = true;
+    if (this.isAtEnd) this.#position = 0;
+    this.#takeOver(true);
     this.#stopAt = stopAt;
     this.#steer("resume");
     this.#tick();
   }
 
   pause(action = "pause") {
-    this.#skipsPlayback = false;
-    this.isPlaying = false;
+    this.#takeOver(false);
     this.#steer(action);
     this.onChange();
   }
 
-  /** Looking back leaves the training running. */
+  /** Looking back leaves the training running. @param {number} index */
   seek(index) {
-    this.#skipsPlayback = false;
-    this.isPlaying = false;
+    this.#takeOver(false);
     this.#position = Math.max(0, Math.min(index, this.#lastIndex));
     this.onChange();
   }
@@ -86,12 +102,24 @@ export class Player {
     this.#isClosed = true;
   }
 
+  /** A person's own action ends whatever the player was to do by itself. @param {boolean} isPlaying */
+  #takeOver(isPlaying) {
+    [this.isPlaying, this.#skipsPlayback, this.#jumpsAhead, this.restsAt] = [isPlaying, false, false, null];
+  }
+
+  #catchUp() {
+    if (this.restsAt === null && !(this.isPlaying && (this.#skipsPlayback || this.#jumpsAhead))) return;
+    this.#position = Math.max(0, Math.min(this.#lastIndex, this.restsAt ?? Infinity));
+    if (this.frame && (this.index === this.restsAt || this.stream.isComplete)) this.restsAt = null;
+  }
+
+  /** @param {string} action */
   #steer(action) {
     if (this.stream.isComplete) return;
     this.#steers += 1;
     // One after another, so that a quick pause and play reach the server in that order.
     this.#steering = this.#steering
-      .then(() => this.#isClosed || this.stream.steer(action, this.run.tab))
+      .then(() => (this.#isClosed ? undefined : this.stream.steer(action)))
       .then(() => this.#wake());
   }
 
@@ -101,14 +129,13 @@ export class Player {
       await this.#steering;
       if (!this.stream.isComplete) await this.stream.pull();
       if (this.#isClosed) return;
-      const skipsAhead = this.#skipsPlayback || (polls === 0 && this.run.seenBefore);
-      if (skipsAhead) this.#position = Math.max(this.#lastIndex, 0);
+      this.#catchUp();
+      [this.#jumpsAhead, this.hasPolled] = [false, true];
       if (steers === this.#steers) this.#followReport();
       this.onChange();
       this.#tick();
-      if (this.frame) this.#announceFrame();
       if (this.stream.isComplete) return;
-      await Promise.race([sleep(this.#pollDelay(polls)), new Promise((go) => (this.#wake = go))]);
+      await Promise.race([sleep(this.#pollDelay(polls)), new Promise((go) => (this.#wake = () => go(null)))]);
     }
   }
 
@@ -120,6 +147,7 @@ export class Player {
     else if (status !== "queued" && status !== "running") this.isPlaying = false;
   }
 
+  /** @param {number} polls */
   #pollDelay(polls) {
     const isMoving = ["queued", "running"].includes(this.stream.report.status);
     if (!isMoving || this.stream.isOffline || document.hidden) return POLL_MS.idle;
@@ -134,14 +162,14 @@ export class Player {
       await new Promise(requestAnimationFrame);
       if (this.#isClosed || !this.isPlaying) break;
       const now = performance.now();
-      const wanted = this.#position + ((now - before) / PLAYBACK_MS) * this.stream.scene.frame_count;
+      const wanted = this.#position + ((now - before) / PLAYBACK_MS) * (this.stream.scene?.frame_count ?? 0);
       this.#position = Math.min(wanted, this.#lastIndex, this.#stopAt);
       before = now;
       if (this.index >= this.#stopAt) this.pause();
       this.onChange();
     }
     this.#isTicking = false;
-    if (this.isPlaying && this.stream.isComplete && this.isAtLatest) {
+    if (this.isPlaying && this.isAtEnd) {
       this.isPlaying = false;
       this.onChange();
     }

@@ -1,55 +1,69 @@
 // The row under the pointer and the pinned row. The server describes them in the row panel.
 
-import { byId, count, setStore, showTip } from "../shared/dom.js";
-import { updateView } from "../state/view.js";
+import { byId, count, setProps, setStore, showTip } from "../shared/dom.js";
+import { currentView, updateView } from "../state/view.js";
 
 const SETTLE_MS = 60; // A pointer that only passes over a row asks the server nothing.
+const OF_PINNED_ROW = "activation";
 
 export class RowPointer {
+  /** @type {number | null} */
   hovered = null;
-  #timer = null;
+  pinned = currentView().row ? Number(currentView().row) - 1 : null;
+  #timer = 0;
+  #formerBackground = "u-matrix";
 
-  constructor(pinned) {
-    this.pinned = pinned ?? null;
-    this.#markPinned();
+  /** @param {AbortSignal} signal */
+  constructor(signal) {
+    byId("unpin").hidden = this.pinned === null;
+    signal.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
   /** With no row under the pointer the panel keeps the last one, unless a row is pinned. */
-  hover(position, event, { scene, frame, thumbnails }) {
+  leave() {
     clearTimeout(this.#timer);
-    if (position === null) {
-      showTip("");
-      if (this.pinned !== null) this.#setHovered(null);
-      return;
-    }
+    showTip("");
+    if (this.pinned !== null) this.#setHovered(null);
+  }
+
+  /** @param {number} position @param {MouseEvent} event @param {Picture} picture @param {string | null} thumbnails */
+  hover(position, event, { scene, frame }, thumbnails) {
     const row = scene.rows[position];
-    const [label, predicted] = [scene.labels, frame.predicted].map(
-      (codes) => scene.class_names[codes[position]],
-    );
+    const [label, predicted] = [scene.labels, frame.predicted].map((codes) => scene.class_names[codes[position]]);
     const parts = [
       `Row ${count(row + 1)}`,
       label,
-      predicted !== label && `predicted ${predicted}`,
+      predicted && predicted !== label && `predicted ${predicted}`,
       scene.is_held_out[position] && "held-out",
     ];
     showTip(parts.filter(Boolean).join(" · "), event, thumbnails && thumbnails + row);
+    clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#setHovered(row), SETTLE_MS);
   }
 
+  /** @param {number | null} row */
   pin(row) {
     this.#setHovered(null);
     if (row === this.pinned) return;
     this.pinned = row;
+    const number = row === null ? "" : row + 1;
+    updateView({ row: number });
     setStore("pinned", row);
-    window.dash_clientside.set_props("step-row", { value: row === null ? "" : row + 1 });
-    this.#markPinned();
+    setProps("step-row", { value: number });
+    byId("unpin").hidden = row === null;
+    this.#switchBackground();
   }
 
-  #markPinned() {
-    updateView({ row: this.pinned === null ? null : this.pinned + 1 });
-    byId("unpin").hidden = this.pinned === null;
+  /** A pinned row shows as a choice of Background, so that any other choice takes its place. */
+  #switchBackground() {
+    const { background = "u-matrix" } = currentView();
+    if (background !== OF_PINNED_ROW) this.#formerBackground = background;
+    const value = this.pinned === null ? this.#formerBackground : OF_PINNED_ROW;
+    updateView({ background: value });
+    setProps("background", { value });
   }
 
+  /** @param {number | null} row */
   #setHovered(row) {
     if (row === this.hovered) return;
     this.hovered = row;

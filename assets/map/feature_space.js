@@ -1,9 +1,12 @@
 // For data with three features: the grid of prototypes among the rows, in the features' own space.
 
-import { byId, element, setText, themeColour } from "../shared/dom.js";
+import { byId, contextOf, element, onResize, setText, themeColour } from "../shared/dom.js";
 import { groupOf } from "./layers.js";
 
+/** @typedef {(points: ArrayLike<number>, i: number) => Point} Projection */
+
 const TURN_A_PIXEL = 0.01;
+/** @type {Record<string, Point>} */
 const TURN_A_KEY = { ArrowLeft: [-0.15, 0], ArrowRight: [0.15, 0], ArrowUp: [0, -0.15], ArrowDown: [0, 0.15] };
 const HINTS = {
   drawn: "Each knot of the net is a unit's prototype, and each dot a row. Drag it, or use the arrow keys, to turn it.",
@@ -19,11 +22,13 @@ const CUBE = [0, 1].flatMap((a) =>
 
 export class Fold {
   #canvas = element("canvas", { tabIndex: 0, role: "img", ariaLabel: "The grid among the rows" });
+  /** @type {Picture | null} */
   #picture = null;
   #yaw = 0.5;
   #pitch = 0.35;
 
-  constructor() {
+  /** @param {AbortSignal} signal */
+  constructor(signal) {
     const canvas = this.#canvas;
     byId("fold").append(canvas);
     canvas.onpointerdown = (event) => canvas.setPointerCapture(event.pointerId);
@@ -34,30 +39,35 @@ export class Fold {
       event.preventDefault();
       this.#turn(...TURN_A_KEY[event.key]);
     };
-    new ResizeObserver(() => this.draw(this.#picture)).observe(byId("fold"));
+    onResize(byId("fold"), () => this.draw(this.#picture), signal);
   }
 
+  /** @param {Picture | null} picture */
   draw(picture) {
     this.#picture = picture;
     const hasDepth = Boolean(picture?.frame.prototypes);
-    if (picture) byId("readings").dataset.hasDepth = hasDepth;
+    if (picture) byId("readings").dataset.hasDepth = String(hasDepth);
     setText(byId("fold-hint"), hasDepth ? HINTS.drawn : picture ? HINTS.absent : "");
     const { clientWidth: width, clientHeight: height } = byId("fold");
     if (!width) return;
     Object.assign(this.#canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-    if (!hasDepth) return;
-    const context = this.#canvas.getContext("2d");
+    if (!picture || !hasDepth) return;
+    const context = contextOf(this.#canvas);
     context.scale(devicePixelRatio, devicePixelRatio);
     paint(context, this.#projection(width, height), picture);
   }
 
+  /** @param {number} yaw @param {number} pitch */
   #turn(yaw, pitch) {
     this.#yaw += yaw;
     this.#pitch = Math.max(-1.5, Math.min(1.5, this.#pitch + pitch));
     this.draw(this.#picture);
   }
 
-  /** From point `i` of an array of scaled x, y, z to a pixel. */
+  /**
+   * From point `i` of an array of scaled x, y, z to a pixel.
+   * @param {number} width @param {number} height @returns {Projection}
+   */
   #projection(width, height) {
     const size = Math.min(width / 1.42, height / 1.74);
     const [yaw, pitch] = [this.#yaw, this.#pitch];
@@ -70,7 +80,12 @@ export class Fold {
   }
 }
 
+/** @param {CanvasRenderingContext2D} context @param {Projection} project @param {Picture} picture */
 function paint(context, project, { scene, frame, codes, layer }) {
+  const { values, links } = scene;
+  const { prototypes } = frame;
+  if (!values || !links || !prototypes) return;
+  /** @param {string} colour @param {Point[][]} ends */
   const lines = (colour, ends) => {
     context.beginPath();
     for (const [from, to] of ends) {
@@ -82,13 +97,14 @@ function paint(context, project, { scene, frame, codes, layer }) {
   };
   lines("line", CUBE.map((edge) => [project(edge, 0), project(edge, 1)]));
   context.globalAlpha = 0.75;
-  for (let i = 0; i < Math.min(codes.length, scene.values.length / 3); i += 1) {
+  for (let i = 0; i < Math.min(codes.length, values.length / 3); i += 1) {
     context.beginPath();
-    context.arc(...project(scene.values, i), 2.4, 0, 2 * Math.PI);
+    context.arc(...project(values, i), 2.4, 0, 2 * Math.PI);
     context.fillStyle = groupOf(layer, codes[i]).colour;
     context.fill();
   }
   context.lineWidth = 0.7;
-  const end = (i) => project(frame.prototypes, scene.links[i]);
-  lines("text", Array.from({ length: scene.links.length / 2 }, (_, i) => [end(2 * i), end(2 * i + 1)]));
+  /** @param {number} i */
+  const end = (i) => project(prototypes, links[i]);
+  lines("text", Array.from({ length: links.length / 2 }, (_, i) => [end(2 * i), end(2 * i + 1)]));
 }

@@ -5,19 +5,24 @@ import { groupOf } from "./layers.js";
 
 const MOST_SVG_POINTS = 500; // WebGL is faster beyond this, and slower to start.
 
+/** @param {Scene} scene */
 const traceType = (scene) => (scene.row_count > MOST_SVG_POINTS ? "scattergl" : "scatter");
 
-/** One trace a colour and marker, which draws far faster than a colour for each point. */
-export function pointTraces({ scene, layer, codes, places, selection, size, members: inSight }) {
-  const groups = new Map([...new Set(codes)].sort((a, b) => a - b).map((c) => [c, groupOf(layer, c)]));
+/**
+ * One trace a colour and marker, which draws far faster than a colour for each point.
+ * @param {Picture} picture @param {number[]} inSight @param {number} size
+ */
+export function pointTraces({ scene, layer, codes, places, selection }, inSight, size) {
+  const groups = [...new Set(codes)].sort((a, b) => a - b).map((code) => groupOf(layer, code));
+  /** @type {Map<string, Group & {isHeldOut: number, members: number[]}>} */
   const traces = new Map();
   for (const isHeldOut of [0, 1]) {
-    for (const { name, colour } of groups.values()) {
+    for (const { name, colour } of groups) {
       const key = colour + isHeldOut;
       if (!traces.has(key)) traces.set(key, { name, colour, isHeldOut, members: [] });
     }
   }
-  for (const i of inSight) traces.get(groups.get(codes[i]).colour + scene.is_held_out[i]).members.push(i);
+  for (const i of inSight) traces.get(groupOf(layer, codes[i]).colour + scene.is_held_out[i])?.members.push(i);
   const outlines = [themeColour("surface"), themeColour("text")];
   return [...traces.values()].map(({ name, colour, isHeldOut, members }) => ({
     type: traceType(scene),
@@ -38,11 +43,12 @@ export function pointTraces({ scene, layer, codes, places, selection, size, memb
   }));
 }
 
+/** @param {Cells["grid"]} grid @param {Shading} shading */
 export function shadingTrace([rows, columns], { values, low, high, colours, opacity }) {
   return {
     type: "heatmap",
     z: Array.from({ length: rows }, (_, row) =>
-      Array.from(values.slice(row * columns, (row + 1) * columns), (z) => (z < low ? null : z)),
+      Array.from([...values.slice(row * columns, (row + 1) * columns)], (z) => (z < low ? null : z)),
     ),
     zmin: low,
     zmax: high > low ? high : low + 1,
@@ -53,8 +59,12 @@ export function shadingTrace([rows, columns], { values, low, high, colours, opac
   };
 }
 
-/** Rings on the pinned and marked rows, and lines to the pinned row's nearest rows. */
+/**
+ * Rings on the pinned and marked rows, and lines to the pinned row's nearest rows.
+ * @param {Picture} picture @param {number} size
+ */
 export function markTraces({ scene, places, ringed, nearest }, size) {
+  /** @param {number[]} members @param {object} style */
   const trace = (members, style) => ({
     type: traceType(scene),
     hoverinfo: "skip",
@@ -63,6 +73,7 @@ export function markTraces({ scene, places, ringed, nearest }, size) {
     ...style,
   });
   const color = themeColour("text");
+  /** @param {number} gap @param {number} width */
   const ring = (gap, width) => ({ symbol: "circle-open", size: size + gap, color, line: { width } });
   const [pinned, ...others] = nearest;
   return [
@@ -77,6 +88,7 @@ export function markTraces({ scene, places, ringed, nearest }, size) {
   ];
 }
 
+/** @param {Ranges} ranges */
 export function mapLayout(ranges) {
   const axis = {
     showgrid: false,

@@ -1,14 +1,19 @@
 // Fetches an export and hands it to the browser, with the button busy meanwhile.
 
-import { element, toast } from "./dom.js";
+import { element, setProps, toast } from "./dom.js";
 
-/** The id of the button behind a callback, or null when buttons have only just appeared. */
+/**
+ * The id of the button behind a callback, or null when buttons have only just appeared.
+ * @template Id @param {CallbackContext<Id>} context
+ */
 function pressed(context) {
   return context.triggered[0]?.value ? context.triggered_id : null;
 }
 
+/** @param {object} button @param {string} address @param {string} fileName @param {RequestInit} request */
 async function download(button, address, fileName, request = {}) {
-  const setBusy = (loading) => window.dash_clientside.set_props(button, { loading });
+  /** @param {boolean} loading */
+  const setBusy = (loading) => setProps(button, { loading });
   setBusy(true);
   try {
     const response = await fetch(address, request);
@@ -23,19 +28,20 @@ async function download(button, address, fileName, request = {}) {
   }
 }
 
-export function exportRun(_clicks, run, layers, selection, context) {
+/** @param {unknown} _clicks @param {{run: string, name: string}} subject @param {Layers | null} layers
+ * @param {number[] | null} selection @param {CallbackContext<{export: string, selected: boolean}>} context */
+export function exportRun(_clicks, { run, name }, layers, selection, context) {
   const button = pressed(context);
   if (!button) return;
-  const { colour, background, k } = layers?.link ?? {};
-  const options = { colour, background, k, rows: button.selected ? selection : null };
-  const fileName = `${run.title.replace(/\.\w+(\.gz)?$/, "")} kappa ${run.link.kappa} ${button.export}`;
-  download(button, `api/runs/${run.id}/files/${button.export}`, fileName, {
+  const options = { ...layers?.choices, rows: button.selected ? selection : null };
+  download(button, `api/runs/${run}/files/${button.export}`, `${name} ${button.export}`, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(options),
   });
 }
 
+/** @param {unknown} _clicks @param {{map: string, table: string}} subject @param {CallbackContext<{applied: string}>} context */
 export function exportApplied(_clicks, { map, table }, context) {
   const button = pressed(context);
   if (!button) return;

@@ -5,6 +5,7 @@ import { sleep, toast } from "../shared/dom.js";
 const RETRY_MS = 1000;
 const PROXY_HAS_NO_SERVER = [502, 503, 504];
 const plainFetch = window.fetch.bind(window);
+/** @type {Promise<void> | null} */
 let returning = null;
 
 const isUp = () => plainFetch("healthz").then((reply) => reply.ok, () => false);
@@ -20,7 +21,7 @@ async function waitForServer() {
 
 // Dash has no hook for a failed request, and would drop the change that caused it.
 window.fetch = async (address, options) => {
-  if (!String(address).includes("_dash-update-component")) return plainFetch(address, options);
+  if (!/_dash-update-component|api\/watch/.test(String(address))) return plainFetch(address, options);
   for (let tries = 0; ; tries += 1) {
     const reply = await plainFetch(address, options).catch(() => null);
     if (reply && !PROXY_HAS_NO_SERVER.includes(reply.status)) return reply;

@@ -1,14 +1,12 @@
-// The header: theme, sharing and moving between pages.
+// The header: theme, sharing and progress.
 
 import "./connection.js";
 import { toast } from "../shared/dom.js";
 import { currentView, updateView } from "../state/view.js";
 
 const PROGRESS_MS = 700;
-const CARRIED = new Set(
-  "data label features terms partitioned kappa grid hexagonal epochs n0 n_inf sigma prototype_rate output_rate anchor seed held_out shuffled".split(" "),
-);
 
+/** @param {number | undefined} clicks */
 export function switchTheme(clicks) {
   if (!clicks) {
     const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
@@ -32,16 +30,8 @@ export async function share() {
   }
 }
 
+/** @param {{text: string}} complaint */
 export const complain = ({ text }) => void toast(text);
-
-/** A choice of data or label opens the page again. Other data starts from its own defaults. */
-export function reopen(_values, { triggered, triggered_id }) {
-  if (!triggered_id || !triggered[0].value) return;
-  const query = new URLSearchParams(location.search);
-  if (triggered_id.opens === "data") for (const name of CARRIED) name === "kappa" || query.delete(name);
-  query.set(triggered_id.opens, triggered[0].value);
-  location.search = query;
-}
 
 // Dash marks what a callback has yet to fill. If that lasts, the server may know how far it is.
 let wasWaiting = false;
@@ -53,10 +43,3 @@ setInterval(async () => {
   const { text } = await fetch("api/progress").then((reply) => reply.json()).catch(() => ({}));
   if (text) toast(text, 2 * PROGRESS_MS);
 }, PROGRESS_MS);
-
-// Another page opens on the same data and settings; the rest of a view belongs to its own page.
-addEventListener("click", ({ target }) => {
-  if (!target.matches?.("nav a")) return;
-  const query = [...new URLSearchParams(location.search)];
-  target.search = new URLSearchParams(query.filter(([name]) => CARRIED.has(name)));
-});

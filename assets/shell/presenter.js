@@ -1,39 +1,36 @@
 // Presenter mode: its buttons in the header, and its keys.
 
-import { byId, setStore } from "../shared/dom.js";
-import { updateView } from "../state/view.js";
+import { byId, setProps, setStore } from "../shared/dom.js";
+import { reopenPage } from "../state/view.js";
 
 const KAPPA_STEP = 0.1;
-const setProps = (id, props) => window.dash_clientside.set_props(id, props);
 
-function reopen(present) {
-  updateView({ present });
-  location.reload();
-}
-
-export function press(...values) {
-  const [controls, { triggered_id }] = values.slice(-2);
+/** @param {CallbackContext<string, string[]>} context */
+export function press({ triggered_id = "", states }) {
+  /** @type {Record<string, () => void>} */
   const actions = {
     present: () => setProps("present-dialog", { opened: true }),
-    "start-presenting": () => reopen(controls.join() || "kappa"),
+    "start-presenting": () => reopenPage({ present: states["presented.value"].join() || "kappa" }),
     invite: () => setStore("own-link", { link: location.href, at: Date.now() }),
-    leave: () => reopen(null),
+    leave: () => reopenPage({ present: null }),
   };
   actions[triggered_id]?.();
 }
 
+/** @param {number} steps */
 function moveKappa(steps) {
   const thumb = byId("kappa").querySelector("[role=slider]");
-  const stop = Math.round(thumb.getAttribute("aria-valuenow") / KAPPA_STEP) + steps;
+  const stop = Math.round(Number(thumb?.ariaValueNow) / KAPPA_STEP) + steps;
   setProps("kappa", { value: Math.min(1, Math.max(0, Number((stop * KAPPA_STEP).toFixed(2)))) });
 }
 
 function stepBack() {
-  const timeline = byId("timeline").firstChild;
+  const timeline = /** @type {HTMLInputElement} */ (byId("timeline").firstChild);
   timeline.stepDown();
   timeline.dispatchEvent(new Event("input"));
 }
 
+/** @type {Record<string, () => void>} */
 const KEYS = {
   " ": () => byId("play").click(),
   ArrowRight: () => byId("step").click(),
@@ -48,7 +45,7 @@ addEventListener("keydown", (event) => {
   const act = KEYS[event.key.length === 1 ? event.key.toLowerCase() : event.key];
   // A focused control keeps the keys that it has a use for.
   const owners = `input, [role=slider], [role=tab], [role=dialog], canvas${event.key === " " ? ", button, summary" : ""}`;
-  const isOwned = event.target.closest(owners) || event.ctrlKey || event.metaKey || event.altKey;
+  const isOwned = /** @type {Element} */ (event.target).closest(owners) || event.ctrlKey || event.metaKey || event.altKey;
   if (!act || isOwned || !document.querySelector(".presenting")) return;
   event.preventDefault();
   act();

@@ -9,14 +9,18 @@ const ARRAYS = {
 };
 const KEPT_RUNS = 24;
 
-function unpack(buffer) {
+/** Names this tab to the server, which drops its claim on one run when it moves to another. */
+export const TAB = crypto.getRandomValues(new Uint32Array(2)).join("-");
+
+/** @param {ArrayBuffer} buffer @returns {unknown[]} */
+export function unpack(buffer) {
   const messages = [];
   for (let offset = 0; offset < buffer.byteLength; ) {
     const size = new DataView(buffer).getUint32(offset, true);
     const header = new TextDecoder().decode(new Uint8Array(buffer, offset + 4, size));
     const { arrays, ...message } = JSON.parse(header);
     offset += 4 + size;
-    for (const [name, type, length] of arrays) {
+    for (const [name, type, length] of /** @type {[string, keyof ARRAYS, number][]} */ (arrays)) {
       message[name] = new ARRAYS[type](buffer, offset, length);
       offset += Math.ceil(message[name].byteLength / 4) * 4;
     }
@@ -25,19 +29,25 @@ function unpack(buffer) {
   return messages;
 }
 
+/** @template {unknown[]} Messages @param {string} address @returns {Promise<Messages>} */
 export async function fetchMessages(address) {
   const response = await fetch(address);
   if (!response.ok) throw Object.assign(new Error(response.statusText), { status: response.status });
-  return unpack(await response.arrayBuffer());
+  return /** @type {Messages} */ (unpack(await response.arrayBuffer()));
 }
 
 /** What the browser has of one run: its report, its scene and its frames so far. */
-class Stream {
-  report = { status: "queued", progress: 0, claimed: true };
+export class Stream {
+  /** @type {RunReport} */
+  report = { status: "queued", claimed: true };
+  /** @type {Scene | null} */
   scene = null;
+  /** @type {Frame[]} */
   frames = [];
   isOffline = false;
+  #isFetched = false;
 
+  /** @param {string} id */
   constructor(id) {
     this.id = id;
   }
@@ -49,23 +59,31 @@ class Stream {
   async pull() {
     const start = this.#messageCount();
     try {
+      /** @type {[RunReport, ...unknown[]]} */
       const [report, ...messages] = await fetchMessages(`api/runs/${this.id}/frames?start=${start}`);
       // Another pull may have landed meanwhile.
       const fresh = messages.slice(this.#messageCount() - start);
-      this.scene ??= fresh.shift() ?? null;
-      this.frames.push(...fresh);
+      this.scene ??= /** @type {Scene | undefined} */ (fresh.shift()) ?? null;
+      this.frames.push(.../** @type {Frame[]} */ (fresh));
       this.report = report;
       this.isOffline = false;
-    } catch ({ status }) {
+    } catch (error) {
+      const { status } = /** @type {{status?: number}} */ (error);
       this.isOffline = status !== 404;
       if (status === 404) this.report = { status: "failed", error: "It is no longer on the server." };
     }
   }
 
-  /** Pause, resume or cancel this person's claim. */
-  async steer(action, tab) {
+  /** For a finished run that no player follows. @param {() => void} onArrival */
+  fetchOnce(onArrival) {
+    if (!this.isComplete && !this.#isFetched) this.pull().then(onArrival);
+    this.#isFetched = true;
+  }
+
+  /** Pause, resume or cancel this person's claim. @param {string} action */
+  async steer(action) {
     try {
-      await fetch(`api/runs/${this.id}/${action}?tab=${tab}`, { method: "POST" });
+      await fetch(`api/runs/${this.id}/${action}?tab=${TAB}`, { method: "POST" });
     } catch {
       this.isOffline = true;
     }
@@ -76,13 +94,14 @@ class Stream {
   }
 }
 
+/** @type {Map<string, Stream>} */
 const streams = new Map();
 
-/** Recent runs stay in memory, so that a κ already seen comes back at once. */
+/** Recent runs stay in memory, so that a κ already seen comes back at once. @param {string} id */
 export function streamOf(id) {
   const stream = streams.get(id) ?? new Stream(id);
   streams.delete(id);
   streams.set(id, stream);
-  if (streams.size > KEPT_RUNS) streams.delete(streams.keys().next().value);
+  if (streams.size > KEPT_RUNS) streams.delete([...streams.keys()][0]);
   return stream;
 }

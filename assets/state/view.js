@@ -4,13 +4,18 @@ import { changed, linkOf, viewOf } from "./link.js";
 
 const events = new EventTarget();
 let visit = new AbortController();
+/** Counts the pages asked for. The shell marks each page with its number. */
+export let visitNumber = 0;
 
 export const currentView = () => viewOf(location);
+
+/** False from the moment that a page is left until the next one is there. */
+export const isPageCurrent = () => document.querySelector(`#page > [data-visit="${visitNumber}"]`) !== null;
 
 /** Notes what the page already shows. @param {ViewChanges} changes */
 export function updateView(changes) {
   const link = linkOf(changed(currentView(), changes));
-  if (link === location.search + location.hash) return;
+  if (!isPageCurrent() || link === location.search + location.hash) return;
   history.replaceState(null, "", location.pathname + link);
   events.dispatchEvent(new Event("change"));
 }
@@ -34,6 +39,7 @@ export const onView = (name, listener) => events.addEventListener(name, listener
 function leavePage() {
   visit.abort();
   visit = new AbortController();
+  visitNumber += 1;
   for (const name of ["change", "open"]) events.dispatchEvent(new Event(name));
 }
 

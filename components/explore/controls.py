@@ -1,84 +1,53 @@
-"""The settings column. Any change claims the run that the settings now describe."""
+"""The settings column. A control's id is its name in the view, which the browser keeps."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, ctx, dcc, html, no_update, set_props
+from dash import Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
-from sta_explorer.components.shared.browser import browser_callback
-from sta_explorer.components.shared.context import current_person, current_runs, remembered
-from sta_explorer.components.shared.data_picker import data_picker
-from sta_explorer.components.shared.links import LinkedRun, read_link
-from sta_explorer.components.shared.pictures import thumbnails_address
-from sta_explorer.components.shared.widgets import aria, hint, problem, term
+from sta_explorer.components.explore.moments import Watched
+from sta_explorer.components.shared.browser import browser_callback, browser_event
+from sta_explorer.components.shared.context import current_runs, remembered
+from sta_explorer.components.shared.data_picker import data_picker, label_picker
+from sta_explorer.components.shared.links import LinkedRun
+from sta_explorer.components.shared.widgets import aria, hint, term
 from sta_explorer.components.shell.presenter import is_hidden
-from sta_explorer.data.bundled.catalog import CATALOG, NeedsDownload
+from sta_explorer.data.bundled.catalog import CATALOG
 from sta_explorer.data.dataset import Dataset, Kind
-from sta_explorer.data.errors import InputError
-from sta_explorer.service.settings import SETTINGS, RunSettings, digest
+from sta_explorer.service.settings import SETTINGS, RunSettings
 from sta_explorer.service.training.preparation import preparation_key
 
 TYPING_PAUSE_MS = 500
-
-# Setting: its term, and the step of its arrows.
-ADVANCED = {
-    "epochs": ("Epochs", 10),
-    "seed": ("Seed", 1),
-    "n0": ("N₀", 5),
-    "n_inf": ("N∞", 0.5),
-    "sigma": ("σ", 0.1),
-    "anchor": ("Anchor", 0.25),
-    "prototype_rate": ("Prototype rate", 0.25),
-    "output_rate": ("Output rate", 0.25),
-    "held_out": ("Held-out share", 0.05),
-    "terms": ("Terms", 10),
-}
-SWITCHES = {
-    "hexagonal": "Hexagons",
-    "shuffled": "Shuffled labels",
-    "partitioned": "Partitioned terms",
-}
-FOR_TEXT = ("terms", "partitioned")
+ADVANCED = {name: setting for name, setting in SETTINGS.items() if setting.advanced}
 
 
 def layout(
     linked: LinkedRun, shown: Collection[str] | None, verdict: Sequence[Component]
 ) -> list[Component]:
-    """Controls that are not `shown` stay in the page, hidden, since they hold the settings."""
-    props = _data_dependent_props(linked)
+    dataset, settings = linked.dataset, linked.settings
+    usual = RunSettings(data=settings.data)
+    usual = usual.resolve(dataset) if dataset else usual
+    rows, columns = settings.grid or usual.grid or ("", "")
     grid = [
         term("Grid"),
-        _number("grid-rows", "grid", **aria("Grid rows"), **props["grid-rows"]),
+        _number("grid-rows", "grid", value=rows, **aria("Grid rows")),
         html.Span("×"),
-        _number("grid-columns", "grid", **aria("Grid columns"), **props["grid-columns"]),
+        _number("grid-columns", "grid", value=columns, **aria("Grid columns")),
     ]
-    advanced = [
-        _number(name, name, label=term(title), step=step, size="xs", **props[name])
-        for name, (title, step) in ADVANCED.items()
-    ]
-    switches = {
-        name: dmc.Switch(id=name, label=term(title), size="xs", mt=8, **props[name])
-        for name, title in SWITCHES.items()
-    }
-    on_its_own = [switches.pop("shuffled")] if shown and "shuffled" in shown else []
-    is_changed = linked.settings.model_dump(include={*ADVANCED, *SWITCHES}, exclude_defaults=True)
-    more = [html.Summary("Advanced"), html.Div(advanced, className="advanced"), *switches.values()]
+    advanced = _advanced(linked, usual)
+    on_its_own = [advanced.pop("shuffled")] if shown and "shuffled" in shown else []
+    is_changed = settings.model_dump(include=set(ADVANCED), exclude_defaults=True)
+    more = [html.Summary("Advanced"), html.Div(list(advanced.values()), className="advanced")]
     actions = [
         dmc.Button("Train", id="train"),
         dmc.Button("Export", id="export", variant="default"),
     ]
     groups: dict[str, Sequence[Any]] = {
-        "data": [data_picker("data", linked), html.Div(id="about-data", **props["about-data"])],
-        "label": [
-            dmc.Select(id="label", label=term("Label"), allowDeselect=False, **props["label"]),
-            dmc.Select(
-                id="features", label=term("Features"), allowDeselect=False, **props["features"]
-            ),
-            html.Div(id="about-label"),
-        ],
-        "kappa": [_kappa_slider(linked.settings.kappa, **props["kappa"])],
+        "data": [data_picker("data", linked), *_about_data(linked)],
+        "label": [label_picker("label", linked), _features(linked), html.Div(id="about-label")],
+        "kappa": [_kappa_slider(settings.kappa if linked.label else None)],
         "shuffled": on_its_own,
         "verdict": verdict,
         "grid": [html.Div(grid, className="grid-size")],
@@ -91,13 +60,34 @@ def layout(
     ]
 
 
-def _kappa_slider(kappa: float, *, disabled: bool) -> html.Div:
+def _about_data(linked: LinkedRun) -> list[Component]:
+    about = linked.dataset or CATALOG[linked.settings.data]
+    words = html.Div([hint(about.description), html.P(about.credit, className="credit")])
+    offer = [dmc.Button("Download it", id="download"), dcc.Store(id="downloaded")]
+    return [words] if linked.dataset else [words, *offer]
+
+
+def _features(linked: LinkedRun) -> Any:
+    choices = linked.dataset.feature_choices if linked.dataset else ()
+    return dmc.Select(
+        id="features",
+        label=term("Features"),
+        data=list(choices),
+        value=linked.settings.features or next(iter(choices), None),
+        display="block" if choices else "none",
+        allowDeselect=False,
+    )
+
+
+def _kappa_slider(kappa: float | None) -> html.Div:
+    """Without a label there is no κ. `assets/explore/slider.js` reads the slider."""
+    figure = html.Output(f"{kappa or 0:.2f}", id="kappa-value")
     return html.Div(
         [
-            html.Div([term("κ"), html.Output(f"{kappa:.2f}", id="kappa-value")], className="big"),
+            html.Div([term("κ"), figure], className="big"),
             dmc.Slider(
                 id="kappa",
-                value=kappa,
+                value=kappa or 0,
                 min=0,
                 max=1,
                 step=0.01,
@@ -106,21 +96,42 @@ def _kappa_slider(kappa: float, *, disabled: bool) -> html.Div:
                 label=None,
                 thumbLabel="κ",
                 updatemode="mouseup",
-                disabled=disabled,
+                disabled=kappa is None,
             ),
-            dcc.Store(id="released"),
             html.Div([html.Span("structure"), html.Span("labels")], className="ends"),
         ],
         className="kappa",
     )
 
 
-def _number(element: str, setting: str, **props: Any) -> Component:
-    limits = SETTINGS[setting]
+def _advanced(linked: LinkedRun, usual: RunSettings) -> dict[str, Component]:
+    """A control for each setting that has none of its own. An empty one shows its default."""
+    has_text = linked.dataset and _text_features(linked.dataset, linked.label)
+    controls: dict[str, Component] = {}
+    for name, setting in sorted(ADVANCED.items(), key=lambda item: item[1].kind == "switch"):
+        value, default = getattr(linked.settings, name), getattr(usual, name)
+        props: dict[str, Any] = {"label": term(setting.title), "size": "xs"}
+        props["display"] = "none" if setting.for_text and not has_text else "block"
+        if setting.kind == "switch":
+            controls[name] = dmc.Switch(id=name, checked=value, **props)
+        elif setting.kind == "choice":
+            data = list(setting.choices)
+            controls[name] = dmc.Select(
+                id=name, value=value, data=data, allowDeselect=False, **props
+            )
+        else:
+            props["placeholder"] = "automatic" if default is None else f"{default:g}"
+            controls[name] = _number(name, name, value="" if value is None else value, **props)
+    return controls
+
+
+def _number(element: str, name: str, **props: Any) -> Component:
+    setting = SETTINGS[name]
     field: Component = dmc.NumberInput(
         id=element,
-        min=limits.low,
-        max=limits.high,
+        min=setting.low,
+        max=setting.high,
+        step=setting.step,
         clampBehavior="none",  # A typed value out of range is explained, not silently changed.
         debounce=TYPING_PAUSE_MS,
         **props,
@@ -128,165 +139,47 @@ def _number(element: str, setting: str, **props: Any) -> Component:
     return field
 
 
-def _data_dependent_props(linked: LinkedRun) -> dict[str, dict[str, Any]]:
-    """What each control shows for these settings. An empty field shows its default, greyed."""
-    dataset, settings = linked.dataset, linked.settings
-    usual = RunSettings(data=settings.data)
-    usual = usual.resolve(dataset) if dataset else usual
-    labels = [label.name for label in dataset.labels] if dataset else []
-    rows, columns = settings.grid or usual.grid or ("", "")
-    own_test_rows = dataset is not None and dataset.own_test_rows is not None
-    placeholders = {
-        "epochs": "automatic",
-        "n0": f"{usual.n0:g}" if usual.n0 else "",
-        "n_inf": f"{usual.n_inf:g}" if usual.n_inf else "",
-        "held_out": "test rows" if own_test_rows else "0.2",
-    }
-    about = dataset or CATALOG[settings.data]
-    choices = dataset.feature_choices if dataset else ()
-    has_text = "keywords" in choices or bool(dataset and _text_features(dataset, linked.label))
-    props: dict[str, dict[str, Any]] = {
-        "features": {
-            "data": list(choices),
-            "value": settings.features or next(iter(choices), None),
-            "display": "block" if choices else "none",
-        },
-        "about-data": {
-            "children": [hint(about.description), html.P(about.credit, className="credit")]
-        },
-        "label": {"data": labels, "value": settings.label or usual.label, "disabled": not labels},
-        "kappa": {"disabled": not labels},
-        **{name: {"checked": getattr(settings, name)} for name in SWITCHES},
-        "grid-rows": {"value": rows},
-        "grid-columns": {"value": columns},
-        **{
-            name: {
-                "value": "" if (value := getattr(settings, name)) is None else value,
-                "placeholder": placeholders.get(name, ""),
-            }
-            for name in ADVANCED
-        },
-    }
-    for name in FOR_TEXT:
-        props[name]["display"] = "block" if has_text else "none"
-    return props
-
-
 def _text_features(dataset: Dataset, label: str | None) -> list[str]:
     return [name for name in dataset.features(label) if dataset.column(name).kind is Kind.text]
 
 
-@callback(
-    Output("run", "data"),
-    Output("problem", "children"),
-    Output("about-label", "children"),
-    inputs={
-        "form": {
-            name: Input(name, "value")
-            for name in ("data", "label", "features", "grid-rows", "grid-columns", *ADVANCED)
-        }
-        | {name: Input(name, "checked") for name in SWITCHES}
-        | {"kappa": State("kappa", "value"), "released": Input("released", "data")},
-        "tab": State("tab", "data"),
-        "shown": State("run", "data"),
-    },
-)
-def choose_run(form: dict[str, Any], tab: str, shown: dict[str, Any] | None) -> tuple[Any, ...]:
-    del form["released"]
-    sides = form.pop("grid-rows"), form.pop("grid-columns")
-    form["grid"] = None if sides == ("", "") else sides
-    if ctx.triggered_id:
-        set_props("link-problem", {"children": None})
-    if ctx.triggered_id == "data":
-        form = _switch_data(form["data"], form["kappa"])
-    runs = current_runs()
-    try:
-        joined = runs.join(current_person(), RunSettings.parse(form), tab=tab)
-    except InputError as error:
-        return _refuse(error, form["data"], tab, shown)
-    settings, dataset = joined.settings, runs.datasets.dataset_of(joined.settings)
-    run = {
-        "id": joined.id,
-        "tab": tab,
-        "title": dataset.title,
-        "kappa": settings.kappa,
-        # Runs of one family differ only in κ.
-        "family": digest(settings.model_dump(exclude={"kappa"})),
-        "seenBefore": joined.seen_before,
-        "link": {**dict.fromkeys(RunSettings.model_fields), **settings.differences(dataset)},
-        "data": settings.data,
-        "label": settings.label,
-        "features": settings.features,
-        "thumbnails": thumbnails_address(settings.data, dataset),
-        # Runs on one ground draw the same rows and classes on the same cells.
-        "ground": digest(settings.data, settings.label, settings.grid, settings.hexagonal),
-    }
-    # After a release the page may be ahead of what Dash knows to be shown.
-    unchanged = (
-        shown is not None and shown.get("id") == joined.id and ctx.triggered_id != "released"
-    )
-    return no_update if unchanged else run, None, _remarks(dataset, settings)
-
-
-def _switch_data(data: str, kappa: float) -> dict[str, Any]:
-    """Another data set keeps κ and starts from its own defaults for everything else."""
-    linked = read_link({"data": data, "kappa": str(kappa)})
-    for element, props in _data_dependent_props(linked).items():
-        set_props(element, props)
-    return {"data": data, "kappa": kappa}
-
-
-def _refuse(
-    error: InputError, data: str, tab: str, shown: dict[str, Any] | None
-) -> tuple[Any, ...]:
-    offer = [dmc.Button("Download it", id="download", size="xs", ml="sm")]
-    message = problem(str(error), *(offer if isinstance(error, NeedsDownload) else []))
-    if shown and shown["data"] == data:
-        return no_update, message, no_update
-    # Another data set's map under these controls would mislead.
-    current_runs().leave(current_person(), tab)
-    link = {**dict.fromkeys(RunSettings.model_fields), "data": data}
-    return {"id": None, "data": data, "link": link}, message, None
-
-
-def _remarks(dataset: Dataset, settings: RunSettings) -> list[html.P]:
+@callback(Output("about-label", "children"), Input("run", "data"), prevent_initial_call=True)
+def remark_on(run: Watched) -> list[html.P]:
     """What a person should know of this label and these features."""
+    datasets, settings = current_runs().datasets, current_runs().settings_of(run["id"])
+    dataset = datasets.dataset_of(settings)
     unlabelled = "This table has no label, so κ is fixed at 0: only the features shape the map."
     remarks = [dataset.label(settings.label).note if settings.label else unlabelled]
     if texts := _text_features(dataset, settings.label):
         notes = remembered(
             f"notes/{preparation_key(dataset, settings)}",
-            lambda: (
-                current_runs()
-                .datasets.prepared(settings)
-                .pipeline.preprocessor.notes(dataset.table)
-            ),
+            lambda: datasets.prepared(settings).pipeline.preprocessor.notes(dataset.table),
         )
         remarks += [f"{name}: {notes[name]}." for name in texts[:3] if name in notes]
     return [hint(remark) for remark in remarks if remark]
 
 
 @callback(
+    Output("downloaded", "data"),
     Input("download", "n_clicks"),
     running=[(Output("download", "loading"), True, False)],
     prevent_initial_call=True,
 )
-def download(clicks: int | None) -> None:
-    if not clicks:
-        return
-    try:
-        current_runs().datasets.download_activity()
-    except InputError as error:
-        set_props("link-problem", {"children": problem(str(error))})
-    else:
-        set_props("address", {"href": "./?data=activity"})
+def download(_clicks: int) -> dict[str, str]:
+    current_runs().datasets.download_activity()
+    return {"data": "activity"}
 
 
-browser_callback("explore/page", "train", Input("train", "n_clicks"), prevent_initial_call=True)
-browser_callback(
+browser_callback("state/view", "reopenPage", Input("downloaded", "data"), prevent_initial_call=True)
+browser_event("explore/page", "train", Input("train", "n_clicks"))
+# These decide what the other controls offer, so they build the page again.
+browser_event(
+    "shell/navigation", "reopen", *(Input(name, "value") for name in ("data", "label", "features"))
+)
+browser_event(
     "explore/page",
-    "releaseKappa",
-    Output("released", "data"),
-    Input("kappa", "value"),
-    prevent_initial_call=True,
+    "changeSettings",
+    Input("grid-rows", "value"),
+    Input("grid-columns", "value"),
+    *(Input(name, "checked" if s.kind == "switch" else "value") for name, s in ADVANCED.items()),
 )

@@ -1,11 +1,13 @@
 """Two dialogs on a finished run: its exports, and its predictions class by class."""
 
+import re
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
+from sta_explorer.components.explore.moments import Watched
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.figures import graph, table_heatmap
@@ -21,8 +23,8 @@ def layout() -> list[Component]:
     ]
 
 
-def _finished(run: dict[str, Any] | None) -> Result:
-    if not run or not run["id"]:
+def _finished(run: Watched | None) -> Result:
+    if not run:
         raise InputError("There is no map yet.")
     return current_runs().result(run["id"])
 
@@ -36,7 +38,7 @@ def _finished(run: dict[str, Any] | None) -> Result:
     prevent_initial_call=True,
 )
 def offer_exports(
-    _clicks: int, run: dict[str, Any], selection: list[int] | None
+    _clicks: int, run: Watched, selection: list[int] | None
 ) -> tuple[bool, list[Any]]:
     result = _finished(run)
     recipe = current_runs().reproduction(run["id"])
@@ -48,7 +50,10 @@ def offer_exports(
         return html.Div([html.Span(title), *buttons], className="offer")
 
     tables = ("CSV", "rows.csv"), ("Excel", "rows.xlsx")
+    name = re.sub(r"\.\w+(\.gz)?$", "", result.dataset.title)
+    subject = {"run": run["id"], "name": f"{name} kappa {result.settings.kappa:g}"}
     return True, [
+        dcc.Store(id="exported", data=subject),
         offer(f"All {len(result.labels):,} rows, with unit, cluster and prediction", *tables),
         offer(f"The {len(selection):,} selected rows", *tables, selected=True)
         if selection
@@ -75,7 +80,7 @@ def _code(text: str, name: str) -> html.Div:
     State("run", "data"),
     prevent_initial_call=True,
 )
-def show_classes(_clicks: int, run: dict[str, Any]) -> tuple[bool, list[Any]]:
+def show_classes(_clicks: int, run: Watched) -> tuple[bool, list[Any]]:
     result = _finished(run)
     names = result.pipeline.class_names
     if not names:
@@ -106,7 +111,7 @@ browser_callback(
     "shared/downloads",
     "exportRun",
     Input({"export": ALL, "selected": ALL}, "n_clicks"),
-    State("run", "data"),
+    State("exported", "data"),
     State("layers", "data"),
     State("selection", "data"),
     prevent_initial_call=True,

@@ -6,10 +6,11 @@ from typing import Any
 import dash_mantine_components as dmc
 import numpy as np
 import pandas as pd
-from dash import ALL, Input, Output, State, callback, ctx, html, no_update, set_props
+from dash import ALL, Input, Output, callback, ctx, html, no_update, set_props
 from dash.exceptions import PreventUpdate
 
-from sta_explorer.components.shared.context import current_runs, remembered
+from sta_explorer.components.explore.moments import Moment, absence, view_at
+from sta_explorer.components.shared.context import remembered
 from sta_explorer.components.shared.layers import FEATURE
 from sta_explorer.components.shared.pictures import plane_address
 from sta_explorer.components.shared.widgets import aria, hint
@@ -54,18 +55,14 @@ def layout() -> html.Div:
     Input("readings", "value"),
     Input("feature-filter", "value"),
     Input("plane-page", "value"),
-    Input("finished", "data"),
-    Input("weights", "data"),
-    State("run", "data"),
+    Input("moment", "data"),
+    prevent_initial_call=True,
 )
-def show_planes(
-    tab: str, wanted: str | None, page: int, _finished: object, _weights: object, run: Any
-) -> tuple[Any, ...]:
+def show_planes(tab: str, wanted: str | None, page: int, moment: Moment | None) -> tuple[Any, ...]:
     if tab != "features":
         raise PreventUpdate
-    view = current_runs().view(run["id"]) if run and run["id"] else None
-    if view is None:
-        return hint("The features appear once the map has started to form."), 1, no_update
+    if (view := view_at(moment)) is None:
+        return hint(absence(moment)), 1, no_update
     ranked = remembered(f"ranked/{view.version}", view.ranked_features)
     names = [name for name in ranked if (wanted or "").casefold() in name.casefold()]
     pages = max(1, math.ceil(len(names) / PAGE_SIZE))

@@ -6,6 +6,7 @@ from dash import Input, Output, State, callback, dcc, html, no_update
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
+from sta_explorer.components.explore.moments import Watched
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.verdict import verdict_card
@@ -23,7 +24,6 @@ MOST_IDLE_WORK = 40_000_000
 def layout() -> list[Component]:
     return [
         html.Div(id="verdict", role="status"),
-        dcc.Store(id="finished"),
         dcc.Store(id="sweep"),
         poll("follow-up-poll"),
     ]
@@ -34,22 +34,21 @@ def layout() -> list[Component]:
     Output("sweep", "data"),
     Output("follow-up-poll", "max_intervals"),
     Input("run", "data"),
-    Input("finished", "data"),
     Input("follow-up-poll", "n_intervals"),
     State("sweep", "data"),
     running=while_polling("follow-up-poll"),
+    prevent_initial_call=True,
 )
-def follow_up(
-    run: dict[str, Any] | None, _finished: object, _polls: object, shown: object
-) -> tuple[Any, ...]:
+def follow_up(run: Watched | None, _polls: object, shown: object) -> tuple[Any, ...]:
     if not run:
         raise PreventUpdate
     runs, person = current_runs(), current_person()
-    if not run["id"] or run["label"] is None:
+    settings = runs.settings_of(run["id"])
+    if settings.label is None:
         runs.batches.cancel(person, BATCH)
         return None, None, 0
     report = runs.report(person, run["id"])
-    sweep = Sweep(RunSettings.model_validate(report["settings"]))
+    sweep = Sweep(settings)
     maps = [sweep.job(kappa) for kappa in KAPPAS]
     is_small, frame_count = _size(sweep.settings)
     # Until the watched run is done it has the machine to itself.
@@ -58,7 +57,7 @@ def follow_up(
     state = runs.batches.state(person, BATCH, [*sweep.verdict_jobs(), *maps])
     done = state.done
     stops = [[job.settings.kappa, done[job].id] for job in maps if job in done]
-    ready = {"family": run["family"], "stops": stops, "lastFrame": frame_count}
+    ready = {"run": run["id"], "stops": stops, "lastFrame": frame_count}
     scrubbing = ready if len(stops) == len(maps) else None
     card = verdict_card(sweep, state, is_coming=report["status"] in ("queued", "running"))
     return card, no_update if scrubbing == shown else scrubbing, -1 if state.is_running else 0
@@ -77,6 +76,5 @@ browser_callback(
     "explore/page",
     "setSweep",
     Input("sweep", "data"),
-    State("pinned", "data"),
     prevent_initial_call=True,
 )

@@ -1,22 +1,23 @@
 """The map, its colour and background pickers, and its playback bar.
 
-The browser draws the map itself (`assets/explore/page.js`), from frames and the layers chosen here.
+The browser draws the map itself (`assets/explore/`), from frames and the layers chosen here.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, dcc, html, no_update
+from dash import Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from sta_explorer.components.explore import selecting
+from sta_explorer.components.explore.moments import Moment, absence, view_at
 from sta_explorer.components.shared import layers
-from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.browser import browser_callback, browser_event
 from sta_explorer.components.shared.context import current_runs
-from sta_explorer.components.shared.links import LinkedRun, read_link
+from sta_explorer.components.shared.links import LinkedRun
 from sta_explorer.components.shared.widgets import (
     Options,
     aria,
@@ -29,9 +30,11 @@ from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.run_view import CLUSTER_COUNT
 from sta_explorer.service.setting_fields import Range
-from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.training.frames import FRAMES_PER_RUN
 
 OPTIONS_SHOWN = 100  # MNIST has 784 columns; typing finds the rest.
+OF_PINNED_ROW = "activation"
+LOOK = "show", "colour", "background", "k", "readings"
 
 
 @dataclass(frozen=True)
@@ -50,23 +53,20 @@ def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
     """The link's colour, background, k and pinned row. Complaints are added to `linked`."""
     dataset = linked.dataset
     colours, backgrounds = layers.choices(dataset, linked.label)
-
-    def number(name: str, limits: Range) -> int | None:
-        try:
-            return limits.whole_number(query[name]) if name in query else None
-        except InputError as error:
-            linked.complaints.append(str(error))
-            return None
-
-    row = number("row", Range("The row", 1, len(dataset.table), whole=True)) if dataset else None
+    backgrounds[OF_PINNED_ROW] = "Pinned row"
+    row = linked.number(
+        query, "row", Range("The row", 1, len(dataset.table) if dataset else 1, whole=True)
+    )
+    linked.number(query, "frame", Range("The frame", 0, FRAMES_PER_RUN, whole=True))
+    background = linked.choice(query, "background", backgrounds, OF_PINNED_ROW if row else "")
     return View(
         colours,
         backgrounds,
         shows=_shows(dataset),
         show=linked.choice(query, "show", _shows(dataset)),
         colour=linked.choice(query, "colour", colours),
-        background=linked.choice(query, "background", backgrounds),
-        k=number("k", CLUSTER_COUNT),
+        background="u-matrix" if background == OF_PINNED_ROW and not row else background,
+        k=linked.number(query, "k", CLUSTER_COUNT),
         row=row - 1 if row else None,
     )
 
@@ -94,6 +94,7 @@ def _pickers(view: View) -> list[Component]:
             debounce=300,
             size="xs",
             className="k-field",
+            display="none",
         ),
         *selecting.search_box(),
     ]
@@ -172,105 +173,64 @@ def _as_data(options: dict[str, str]) -> Options:
 
 
 @callback(
-    Output("colour", "data"),
-    Output("colour", "value"),
-    Output("background", "data"),
-    Output("background", "value"),
-    Output("show", "data"),
-    Output("show", "value"),
-    Input("data", "value"),
-    Input("label", "value"),
-    Input("features", "value"),
-    State("colour", "value"),
-    State("background", "value"),
-    State("show", "value"),
-    prevent_initial_call=True,
-)
-def offer_layers(
-    data: str, label: str | None, features: str | None, colour: str, background: str, show: str
-) -> tuple[Any, ...]:
-    linked = read_link({"data": data, "label": label or "", "features": features or ""})
-    colours, backgrounds = layers.choices(linked.dataset, linked.label)
-    return (
-        _as_data(colours),
-        layers.kept_or_first(colour, colours),
-        _as_data(backgrounds),
-        layers.kept_or_first(background, backgrounds),
-        as_items(_shows(linked.dataset)),
-        layers.kept_or_first(show, _shows(linked.dataset)),
-    )
-
-
-@callback(
     Output("layers", "data"),
     Output("layer-problem", "children"),
-    Input("run", "data"),
-    Input("show", "value"),
-    Input("colour", "value"),
-    Input("background", "value"),
-    Input("k", "value"),
+    Output("k", "display"),
+    Input("moment", "data"),
+    *(Input(name, "value") for name in LOOK),
     Input("pinned", "data"),
-    Input("readings", "value"),
-    Input("weights", "data"),
+    prevent_initial_call=True,
 )
 def describe_layers(
-    run: dict[str, Any] | None,
+    moment: Moment | None,
     show: str,
     colour: str,
     background: str,
     k: object,
-    pinned: int | None,
     panel: str,
-    _weights: object,
-) -> tuple[Any, html.Div | None]:
-    if not run or not run["id"]:
+    pinned: int | None,
+) -> tuple[dict[str, Any], html.Div | None, str]:
+    """`Layers` of `assets/types.d.ts`. They name their moment, so that a late answer is known."""
+    if moment is None:
         raise PreventUpdate
-    runs, label = current_runs(), run["label"]
-    dataset = runs.datasets.dataset_of(RunSettings(data=run["data"], features=run["features"]))
-    colours, backgrounds = layers.choices(dataset, label)
-    offered = {"show": _shows(dataset), "colour": colours, "background": backgrounds}
-    show, colour, background = map(
-        layers.kept_or_first, (show, colour, background), offered.values()
-    )
+    runs = current_runs()
+    settings = runs.settings_of(moment["run"])
     uses_k = colour == "cluster" or background == "clusters"
+    most = min(CLUSTER_COUNT.high, settings.recipe().grid.n_units)
     try:
-        count = CLUSTER_COUNT.whole_number(k) if uses_k and k != "" else None
-        subject = layers.Subject(dataset, label, count, lambda: runs.view(run["id"]))
-        drawn = _layers(subject, show, colour, background, pinned, panel)
+        count = replace(CLUSTER_COUNT, high=most).whole_number(k) if k != "" else None
+        complaint = None
     except InputError as error:
-        return no_update, problem(str(error))
-    link: dict[str, object] = {
-        name: None if value == next(iter(options)) else value
-        for (name, options), value in zip(offered.items(), (show, colour, background), strict=True)
-    }
-    about = {"ground": run["ground"], "choices": {"colour": colour, "k": count}, "usesK": uses_k}
-    return drawn | about | {
-        "show": show,
-        "link": link | {"k": count, "panel": None if panel == "measures" else panel},
-    }, None
-
-
-def _layers(
-    subject: layers.Subject, show: str, colour: str, background: str, pinned: int | None, panel: str
-) -> dict[str, Any]:
-    """A pinned row's activation, or its pull, takes the background's place."""
-    of_row = layers.pull_layer if panel == "step" else layers.activation_layer
-    view = subject.view() if pinned is not None else None
-    return {
+        count, complaint = None, problem(f"{error} The default is used instead.")
+    dataset = runs.datasets.dataset_of(settings)
+    subject = layers.Subject(dataset, settings.label, count, lambda: view_at(moment))
+    drawn: dict[str, layers.Layer] = {
         "points": layers.colour_layer(colour, subject),
-        "units": layers.background_layer(background, subject)
-        if pinned is None
-        else of_row(pinned, subject),
-        "prototypes": layers.prototypes_layer(subject) if show == "pictures" else {},
-        "nearest": [pinned, *view.nearest(pinned)] if view and pinned is not None else [],
+        "units": _background(background, subject, pinned, panel),
+        "prototypes": layers.prototypes_layer(subject) if show == "pictures" else {"source": None},
     }
+    for layer in drawn.values():
+        if layer.get("usesWeights") and layer["source"] is None:
+            layer["note"] = absence(moment)
+    latest = runs.view(moment["run"]) if pinned is not None else None
+    about = {
+        "moment": moment,
+        "show": show,
+        "nearest": [pinned, *latest.nearest(pinned)] if latest and pinned is not None else [],
+        "choices": {"colour": colour, "background": background, "k": count},
+    }
+    return drawn | about, complaint if uses_k else None, "block" if uses_k else "none"
 
 
-browser_callback("explore/page", "watch", Input("run", "data"), State("pinned", "data"))
-browser_callback(
-    "explore/page",
-    "setLayers",
-    Input("layers", "data"),
-    State("pinned", "data"),
-    prevent_initial_call=True,
-)
+def _background(
+    choice: str, subject: layers.Subject, pinned: int | None, panel: str
+) -> layers.Layer:
+    if choice != OF_PINNED_ROW:
+        return layers.background_layer(choice, subject)
+    if pinned is None:
+        return {"source": None, "note": "Click a row to pin it, and see how it activates the map."}
+    return (layers.pull_layer if panel == "step" else layers.activation_layer)(pinned, subject)
+
+
+browser_event("explore/page", "changeLook", *(Input(name, "value") for name in LOOK))
+browser_callback("explore/page", "setLayers", Input("layers", "data"), prevent_initial_call=True)

@@ -1,10 +1,9 @@
 """The Explore page: controls, the live map, and the measures and row beside it."""
 
-import secrets
 from collections.abc import Collection, Mapping
 
 import dash_mantine_components as dmc
-from dash import dcc, html
+from dash import Input, Output, dcc, html
 from dash.development.base_component import Component
 
 from sta_explorer.components.explore import (
@@ -14,10 +13,12 @@ from sta_explorer.components.explore import (
     follow_up,
     map_panel,
     measures_panel,
+    moments,
     row_panel,
     step_panel,
 )
 from sta_explorer.components.shared import selection_panel
+from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.links import read_link
 from sta_explorer.components.shared.widgets import aria
 from sta_explorer.components.shell import presenter
@@ -33,9 +34,12 @@ PANELS = {
 
 
 def layout(
-    query: Mapping[str, str], guide: Component | None = None, shown: Collection[str] | None = None
+    query: Mapping[str, str],
+    guide: Component | None = None,
+    shown: Collection[str] | None = None,
+    cue: str | None = None,
 ) -> html.Div:
-    """A lesson brings a `guide`, and says which controls are `shown`, as a presenter does."""
+    """A lesson brings a `guide`, a `cue` for the playback, and the controls that are `shown`."""
     linked = read_link(query)
     view = map_panel.read_view(query, linked)
     shown = presenter.chosen_controls(query, linked) if "present" in query else shown
@@ -45,13 +49,14 @@ def layout(
         html.Div(linked.notice(), id="link-problem"),
         *map_panel.layout(view, hides_pickers=is_hidden("view", shown)),
     ]
+    usable = {**query, **linked.corrections()}
+    if "row" in query or "background" in query:
+        usable["background"] = view.background
     modes = {"guided": guide is not None, "presenting": "present" in query}
     return html.Div(
         [
-            dcc.Store(id="tab", data=secrets.token_hex(8)),
-            dcc.Store(id="run"),
-            # The browser changes this whenever the run's weights have moved on.
-            dcc.Store(id="weights"),
+            dcc.Store(id="opening", data={"view": usable, "cue": cue}),
+            *moments.stores(),
             *dialogs.layout(),
             html.Aside(settings, className="controls panel stack", **aria("Settings")),
             html.Section(stage, className="stage panel", **aria("Map")),
@@ -88,3 +93,6 @@ def _readings(pinned: int | None, chosen: str) -> Component:
         value=chosen,
     )
     return tabs
+
+
+browser_callback("explore/page", "open", Output("playback", "data-ready"), Input("opening", "data"))

@@ -1,12 +1,10 @@
 """The row under the pointer, or the pinned one, beside what the map makes of it."""
 
-from typing import Any
-
 from dash import ALL, Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
-from sta_explorer.components.shared.browser import browser_callback
-from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.explore.moments import Moment, absence, view_at
+from sta_explorer.components.shared.browser import browser_event
 from sta_explorer.components.shared.pictures import captioned_pictures, png_address
 from sta_explorer.components.shared.widgets import aria, hint, icon_button, plain_table
 from sta_explorer.data.cells import readable
@@ -18,10 +16,12 @@ INVITATION = "Point at a row to read it. Click to pin it and see how it activate
 
 
 def layout(pinned: int | None) -> html.Section:
+    # A store that is given None reports a change as the page opens.
+    start: dict[str, Any] = {} if pinned is None else {"data": pinned}
     return html.Section(
         [
             dcc.Store(id="hovered"),
-            dcc.Store(id="pinned", data=pinned),
+            dcc.Store(id="pinned", **start),
             icon_button("close", "Unpin the row", id="unpin"),
             html.Div(hint(INVITATION), id="row", tabIndex=0),
         ],
@@ -34,16 +34,14 @@ def layout(pinned: int | None) -> html.Section:
     Output("row", "children"),
     Input("hovered", "data"),
     Input("pinned", "data"),
-    Input("run", "data"),
-    Input("weights", "data"),
+    Input("moment", "data"),
+    prevent_initial_call=True,
 )
-def show_row(
-    hovered: int | None, pinned: int | None, run: dict[str, Any] | None, _weights: object
-) -> list[Component]:
-    row = pinned if hovered is None else hovered
-    view = current_runs().view(run["id"]) if row is not None and run and run["id"] else None
-    if row is None or view is None or row >= len(view.dataset.table):
+def show_row(hovered: int | None, pinned: int | None, moment: Moment | None) -> list[Component]:
+    if (row := pinned if hovered is None else hovered) is None:
         return [hint(INVITATION)]
+    if (view := view_at(moment)) is None:
+        return [hint(absence(moment))]
     detail = view.detail(row)
     body = _pictures if view.dataset.image_shape else _values
     nearest = [_nearest(view, row)] if row == pinned else []
@@ -112,7 +110,5 @@ def _values(detail: RowDetail, dataset: Dataset) -> list[Component]:
     return parts
 
 
-browser_callback("explore/page", "unpin", Input("unpin", "n_clicks"), prevent_initial_call=True)
-browser_callback(
-    "explore/page", "pinNeighbour", Input({"neighbour": ALL}, "n_clicks"), prevent_initial_call=True
-)
+browser_event("explore/page", "unpin", Input("unpin", "n_clicks"))
+browser_event("explore/page", "pinNeighbour", Input({"neighbour": ALL}, "n_clicks"))

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 
 from sta_core.arrays import Ints
 from sta_core.imports import one_at_a_time
+from sta_explorer.components.explore.moments import Watched
 from sta_explorer.components.shared import layers
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.widgets import term
@@ -35,23 +36,23 @@ def search_box() -> list[Component]:
     prevent_initial_call=True,
 )
 def select_rows(
-    query: str | None, gesture: dict[str, Any], run: dict[str, Any] | None
+    query: str | None, gesture: dict[str, Any], run: Watched | None
 ) -> tuple[Any, str | None]:
     runs = current_runs()
     if ctx.triggered_id == "gesture":
         view = runs.view(gesture["run"])
         return (_swept(view, gesture).tolist() or None) if view else no_update, None
-    if not query or not query.strip() or not run or not run["id"]:
+    if not query or not query.strip() or not run:
         return None, None
     try:
-        rows = search(runs.datasets.dataset(run["data"]), query).tolist()
+        rows = search(runs.datasets.dataset(runs.settings_of(run["id"]).data), query).tolist()
     except InputError as error:
         return no_update, str(error)
     return rows or None, None if rows else "No row matches."
 
 
 def _swept(view: RunView, gesture: dict[str, Any]) -> Ints:
-    """Every row that the gesture takes in, by the latest weights."""
+    """Every row that the gesture takes in, on the finished map."""
     rows = drawn_rows(len(view.labels), every=True)
     units = view.placed().unit[rows]
     if "polygon" in gesture:

@@ -4,13 +4,13 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import numpy as np
-from dash import Input, Output, State, callback, html
+from dash import Input, Output, callback, html
 from dash.exceptions import PreventUpdate
 
 from sta_core.analysis.one_step import OneStep
 from sta_core.grid import Grid
+from sta_explorer.components.explore.moments import Moment, absence, view_at
 from sta_explorer.components.shared.browser import browser_callback
-from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.figures import Figure, figure, graph
 from sta_explorer.components.shared.layers import PULLS, pull_codes
 from sta_explorer.components.shared.palette import SHADES
@@ -41,16 +41,16 @@ def layout(pinned: int | None) -> html.Div:
     Output("one-step", "children"),
     Input("readings", "value"),
     Input("pinned", "data"),
-    Input("finished", "data"),
-    Input("weights", "data"),
-    State("run", "data"),
+    Input("moment", "data"),
+    prevent_initial_call=True,
 )
-def explain(tab: str, row: int | None, _finished: object, _weights: object, run: Any) -> Any:
+def explain(tab: str, row: int | None, moment: Moment | None) -> Any:
     if tab != "step":
         raise PreventUpdate
-    view = current_runs().view(run["id"]) if run and run["id"] else None
-    if row is None or view is None:
+    if row is None:
         return hint("Click a row on the map, or type its number, to see what it asks of the map.")
+    if (view := view_at(moment)) is None:
+        return hint(absence(moment))
     step = view.one_step(row)
     return [
         html.Div(graph(_around_winner(step, view.map.grid)), className="around-winner"),
@@ -83,8 +83,8 @@ def _sentences(view: RunView, row: int, step: OneStep) -> list[Any]:
     return [
         html.Ol([html.Li(parts) for parts in steps], className="step-words"),
         hint(
-            "Triangles grow with the pull, at the latest weights; those under 1% of the strongest "
-            "are left out. The anchor also draws the whole neighbourhood a little toward the row."
+            "Triangles grow with the pull; those under 1% of the strongest are left out. "
+            "The anchor also draws the whole neighbourhood a little toward the row."
         ),
     ]
 

@@ -81,6 +81,7 @@ FORMING = Lesson(
             kappa=0,
             panel="step",
             row=1,
+            background="activation",
         ),
     ),
 )

@@ -1,14 +1,13 @@
-"""The list of lessons, and a lesson: the Explore page with a guide that works its controls."""
+"""The list of lessons, and a lesson: the Explore page on a step's view, with a guide."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, ctx, dcc, html, set_props
+from dash import html
 
 from sta_explorer.components.explore import page as explore
-from sta_explorer.components.learn.lessons import LESSONS, Step
-from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.learn.lessons import LESSONS
 from sta_explorer.components.shared.widgets import aria, hint, problem
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.sweeps import KAPPAS, Sweep
@@ -39,8 +38,11 @@ def layout(query: Mapping[str, str]) -> html.Div:
     lesson = LESSONS[name]
     numbers = [str(number + 1) for number in range(len(lesson.steps))]
     index = numbers.index(query["step"]) if query.get("step") in numbers else 0
-    view = {**lesson.link(lesson.steps[index]), **query, "data": lesson.data}
-    return explore.layout(view, _guide(name, index), (*lesson.controls, "readings"))
+    step, shown = lesson.steps[index], (*lesson.controls, "readings")
+    if query.get("data") == lesson.data:  # The link holds a whole view, which may have moved on.
+        return explore.layout(query, _guide(name, index), shown)
+    view = {**lesson.link(step), **query, "data": lesson.data}
+    return explore.layout(view, _guide(name, index), shown, step.playback)
 
 
 def prepare_lessons(runs: Runs) -> None:
@@ -75,80 +77,32 @@ def _index(notice: html.Div | None) -> html.Div:
 
 
 def _guide(name: str, index: int) -> html.Section:
+    lesson = LESSONS[name]
+    step = lesson.steps[index]
     following = dict(zip(LESSONS, [*LESSONS][1:], strict=False)).get(name)
-    onward = ("Next lesson", f"./learn?lesson={following}") if following else ("Finish", "./learn")
-    back, forward, is_hidden = _buttons(name, index)
-    buttons = [
-        dmc.Button("Back", id="lesson-back", variant="default", disabled=back),
-        dmc.Button("Next", id="lesson-next", display=forward),
-        html.A(onward[0], href=onward[1], id="onward", className="main-button", hidden=is_hidden),
-    ]
+    title, address = (
+        ("Next lesson", f"./learn?lesson={following}") if following else ("Finish", "./learn")
+    )
+
+    def button(text: str, number: int, **props: Any) -> Any:
+        props["data-href"] = f"./learn?lesson={name}&step={number}"
+        return dmc.Button(text, id=f"lesson-{text.lower()}", **props)
+
+    onward = (
+        button("Next", index + 2)
+        if index + 1 < len(lesson.steps)
+        else html.A(title, href=address, id="lesson-next", className="main-button")
+    )
+    back = button("Back", index, variant="default", disabled=index == 0)
     return html.Section(
         [
-            dcc.Store(id="lesson-place", data=_place(name, index)),
-            html.Div(_words(name, index), id="lesson-words", role="status"),
-            html.Div(buttons, className="pair"),
+            hint(f"{lesson.title} · {index + 1} of {len(lesson.steps)}"),
+            html.H2(step.title),
+            html.P(step.look),
+            html.P(html.B(step.question)),
+            html.Details([html.Summary("Show the answer"), html.P(step.answer)]),
+            html.Div([back, onward], className="pair"),
         ],
         className="guide",
         **aria("Lesson"),
     )
-
-
-def _words(name: str, index: int) -> list[Any]:
-    lesson = LESSONS[name]
-    step = lesson.steps[index]
-    answer = [html.Summary("Show the answer"), html.P(step.answer)]
-    return [
-        hint(f"{lesson.title} · {index + 1} of {len(lesson.steps)}"),
-        html.H2(step.title),
-        html.P(step.look),
-        html.P(html.B(step.question)),
-        # With an id of its own, each step's answer starts closed.
-        html.Details(answer, id=f"answer-{index}"),
-    ]
-
-
-def _buttons(name: str, index: int) -> tuple[bool, str, bool]:
-    is_last = index == len(LESSONS[name].steps) - 1
-    return index == 0, "none" if is_last else "block", not is_last
-
-
-def _place(name: str, index: int) -> dict[str, Any]:
-    step = LESSONS[name].steps[index]
-    return {"lesson": name, "index": index, "playback": step.playback, "row": step.row}
-
-
-def _set_controls(step: Step) -> None:
-    values = {"kappa": step.kappa, "colour": step.colour, "background": step.background}
-    values |= {"k": step.k or "", "readings": step.panel}
-    for element, value in (values | ({"label": step.label} if step.label else {})).items():
-        set_props(element, {"value": value})
-    set_props("shuffled", {"checked": step.shuffled})
-
-
-@callback(
-    Output("lesson-place", "data"),
-    Output("lesson-words", "children"),
-    Output("lesson-back", "disabled"),
-    Output("lesson-next", "display"),
-    Output("onward", "hidden"),
-    Input("lesson-back", "n_clicks"),
-    Input("lesson-next", "n_clicks"),
-    State("lesson-place", "data"),
-    prevent_initial_call=True,
-)
-def turn_page(_back: int, _next: int, place: dict[str, Any]) -> tuple[Any, ...]:
-    name, steps = place["lesson"], LESSONS[place["lesson"]].steps
-    wanted = place["index"] + (1 if ctx.triggered_id == "lesson-next" else -1)
-    index = min(max(wanted, 0), len(steps) - 1)
-    _set_controls(steps[index])
-    return _place(name, index), _words(name, index), *_buttons(name, index)
-
-
-browser_callback(
-    "explore/page",
-    "followLesson",
-    Output("lesson-words", "data-step"),
-    Input("lesson-place", "data"),
-    State("pinned", "data"),
-)

@@ -5,7 +5,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ALL, Input
 
-from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.browser import browser_event
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.links import LinkedRun
 from sta_explorer.components.shared.widgets import Options, grouped, term
@@ -24,18 +24,21 @@ def data_picker(element: Any, linked: LinkedRun) -> Any:
     )
 
 
-def pickers(linked: LinkedRun) -> list[Any]:
-    """For a page that is built from its link: a choice opens the page again."""
+def label_picker(element: Any, linked: LinkedRun) -> Any:
     labels = [label.name for label in linked.dataset.labels] if linked.dataset else []
-    label = dmc.Select(
-        id={"opens": "label"},
+    return dmc.Select(
+        id=element,
         label=term("Label"),
         data=labels,
         value=linked.label,
         disabled=not labels,
         allowDeselect=False,
     )
-    return [data_picker({"opens": "data"}, linked), label]
+
+
+def pickers(linked: LinkedRun) -> list[Any]:
+    """For a page that is built from its link: a choice opens the page again."""
+    return [data_picker({"opens": "data"}, linked), label_picker({"opens": "label"}, linked)]
 
 
 def _data_options(data: str) -> Options:
@@ -50,6 +53,4 @@ def _data_options(data: str) -> Options:
     return grouped({"Your files": dict(held.values()), "Examples": bundled})
 
 
-browser_callback(
-    "shell/header", "reopen", Input({"opens": ALL}, "value"), prevent_initial_call=True
-)
+browser_event("shell/navigation", "reopen", Input({"opens": ALL}, "value"))

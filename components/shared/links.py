@@ -10,6 +10,7 @@ from sta_explorer.components.shared.widgets import problem
 from sta_explorer.data.bundled.catalog import NeedsDownload
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
+from sta_explorer.service.setting_fields import Range
 from sta_explorer.service.settings import RunSettings
 
 
@@ -18,7 +19,8 @@ class LinkedRun:
     settings: RunSettings = field(default_factory=RunSettings)
     dataset: Dataset | None = None
     """`None` for a data set that has yet to be downloaded."""
-    complaints: list[str] = field(default_factory=list)
+    complaints: dict[str, str] = field(default_factory=dict)
+    """By the name in the link that cannot be used."""
 
     @property
     def label(self) -> str | None:
@@ -31,11 +33,22 @@ class LinkedRun:
         if query.get(name) in options:
             return query[name]
         if name in query:
-            self.complaints.append(f"There is no {name} called {query[name][:40]}.")
+            self.complaints[name] = f"There is no {name} called {query[name][:40]}."
         return usual or next(iter(options))
 
+    def number(self, query: Mapping[str, str], name: str, limits: Range) -> int | None:
+        try:
+            return limits.whole_number(query[name]) if query.get(name, "auto") != "auto" else None
+        except InputError as error:
+            self.complaints[name] = str(error)
+            return None
+
+    def corrections(self) -> dict[str, str | None]:
+        """What the view must take on to match the page: nothing unusable, and the data's name."""
+        return dict.fromkeys(self.complaints) | {"data": self.settings.data}
+
     def notice(self) -> html.Div | None:
-        sentences = " ".join(self.complaints)
+        sentences = " ".join(self.complaints.values())
         return problem(f"{sentences} The default is used instead.") if sentences else None
 
 
@@ -55,7 +68,7 @@ def read_link(query: Mapping[str, str]) -> LinkedRun:
                 linked.dataset.label(settings.label)
             linked.settings = settings
         except InputError as error:
-            linked.complaints.append(str(error))
+            linked.complaints[name] = str(error)
             linked.dataset = linked.dataset or _dataset(linked.settings.data)
     return linked
 

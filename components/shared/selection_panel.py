@@ -115,7 +115,10 @@ def _sort_keys(view: RunView, rows: Any, field: str) -> "pd.Series[Any]":
 
 
 browser_callback(
-    "state/selection", "setSelection", Input("selection", "data"), prevent_initial_call=True
+    "state/selection",
+    "followSelection",
+    Output("selected", "data-ready"),
+    Input("selection", "data"),
 )
 browser_callback(
     "state/selection",

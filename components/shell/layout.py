@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
-from urllib.parse import parse_qsl
+from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, dcc, html, set_props
+from dash import Input, Output, callback, dcc, html, set_props
 from dash.development.base_component import Component
 
 from sta_explorer.components.clusters import page as clusters
@@ -15,8 +15,8 @@ from sta_explorer.components.data_page import page as data_page
 from sta_explorer.components.explore import page as explore
 from sta_explorer.components.learn import page as learn
 from sta_explorer.components.shared import workbench
-from sta_explorer.components.shared.browser import browser_callback
-from sta_explorer.components.shared.widgets import aria, hint, icon_button
+from sta_explorer.components.shared.browser import browser_callback, browser_event
+from sta_explorer.components.shared.widgets import aria, hint, icon_button, problem
 from sta_explorer.components.shell import presenter, runs_drawer
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.errors import DISK_FULL, is_disk_full
@@ -45,10 +45,16 @@ THEME = {
 
 
 def layout() -> Component:
+    links = [html.A(title, href=f"./{name}") for name, (title, _) in PAGES.items()]
+    shuffled = [
+        html.Span([html.B("The labels are shuffled"), ", so all results are about noise."]),
+        html.Button("Use the real labels", id="unshuffle", className="text-button"),
+    ]
     header = html.Header(
         [
             html.H1([html.Img(src="assets/icons/logo.svg", alt=""), "STA Explorer"]),
-            html.Nav(id="pages", **aria("Pages")),
+            html.Nav(links, id="pages", **aria("Pages")),
+            html.Div(shuffled, id="shuffled-notice", role="status", hidden=True),
             *presenter.buttons(),
             html.Button("Runs", id="open-runs", className="text-button"),
             html.Button("Share", id="share", className="text-button"),
@@ -58,7 +64,7 @@ def layout() -> Component:
     )
     provider: Component = dmc.MantineProvider(
         [
-            dcc.Location(id="address"),
+            dcc.Store(id="address"),
             header,
             html.Main(hint("Loading…"), id="page"),
             runs_drawer.layout(),
@@ -80,23 +86,23 @@ def explain_error(error: Exception) -> None:
     set_props("complaint", {"data": {"text": text, "at": time.time()}})
 
 
-@callback(
-    Output("page", "children"),
-    Output("pages", "children"),
-    Input("address", "pathname"),
-    State("address", "search"),
-)
-def open_page(path: str, search: str | None) -> tuple[Component, list[html.A]]:
-    current = path.rpartition("/")[2]
-    links = [
-        html.A(title, href=f"./{name}", className="current" if name == current else "")
-        for name, (title, _) in PAGES.items()
-    ]
-    if current not in PAGES:
-        return hint("There is no such page. Choose one above."), links
-    return PAGES[current][1](dict(parse_qsl((search or "").removeprefix("?")))), links
+@callback(Output("page", "children"), Input("address", "data"), prevent_initial_call=True)
+def open_page(address: dict[str, Any]) -> html.Div:
+    """`assets/shell/navigation.js` sets the address."""
+    name, visit = address["path"].rpartition("/")[2], address["visit"]
+    page: Component = hint("There is no such page. Choose one above.")
+    try:
+        page = PAGES[name][1](address["query"]) if name in PAGES else page
+    except InputError as error:
+        page = problem(str(error))
+    marks: dict[str, Any] = {"data-visit": visit}
+    # With a new key, React keeps nothing of the page before.
+    return html.Div(page, key=str(visit), **marks)
 
 
+browser_callback("shell/navigation", "start", Input("pages", "id"))
+browser_event("shell/navigation", "arrive", Input("page", "children"))
+browser_event("shell/navigation", "unshuffle", Input("unshuffle", "n_clicks"))
 browser_callback(
     "shell/header",
     "switchTheme",
@@ -104,4 +110,4 @@ browser_callback(
     Input("switch-theme", "n_clicks"),
 )
 browser_callback("shell/header", "complain", Input("complaint", "data"), prevent_initial_call=True)
-browser_callback("shell/header", "share", Input("share", "n_clicks"), prevent_initial_call=True)
+browser_event("shell/header", "share", Input("share", "n_clicks"))

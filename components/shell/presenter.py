@@ -12,7 +12,7 @@ import segno
 from dash import Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
-from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.browser import browser_event
 from sta_explorer.components.shared.context import current_token
 from sta_explorer.components.shared.links import LinkedRun
 from sta_explorer.components.shared.widgets import dialog, hint, problem
@@ -30,6 +30,7 @@ CONTROLS = {
     "verdict": "The verdict",
     "readings": "Measures",
 }
+LONGEST_SELECTION = 300  # In letters. More makes a code too fine to scan across a room.
 USUAL = ["kappa", "verdict", "readings"]
 KEYS = "Space plays and pauses, ← and → step, ↑ and ↓ move κ, R rewinds, and Q shows the QR code."
 LOCAL_ONLY = (
@@ -86,7 +87,8 @@ def class_link(own: str, token: str | None) -> str:
         query["token"] = token
         if is_loopback(parts.hostname) and (host := _network_address()):
             parts = parts._replace(netloc=f"{host}:{parts.port}" if parts.port else host)
-    return parts._replace(query=urlencode(query)).geturl()
+    fragment = parts.fragment if len(parts.fragment) <= LONGEST_SELECTION else ""
+    return parts._replace(query=urlencode(query), fragment=fragment).geturl()
 
 
 def _network_address() -> str | None:
@@ -124,7 +126,7 @@ def draw_code(link: str) -> list[Any]:
     ]
 
 
-browser_callback(
+browser_event(
     "shell/presenter",
     "press",
     *(Input(name, "n_clicks") for name in ("present", "start-presenting", "invite", "leave")),

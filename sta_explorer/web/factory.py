@@ -15,6 +15,7 @@ from sta_explorer.web.access import guard
 from sta_explorer.web.file_routes import file_routes
 from sta_explorer.web.progress import progress_routes
 from sta_explorer.web.routes import routes
+from sta_explorer.web.watch_route import watch_route
 
 LONGEST_MESSAGE = 32 * 2**20  # Uploads have a limit of their own.
 
@@ -26,7 +27,7 @@ def create_app(runs: Runs, *, token: str | None = None, url_prefix: str = "") ->
     server = Flask(__name__)
     guard(server, token)
     attach(server, runs)
-    for blueprint in (routes, file_routes, progress_routes):
+    for blueprint in (routes, file_routes, progress_routes, watch_route):
         server.register_blueprint(blueprint)
     server.config.update(
         COMPRESS_ALGORITHM=["zstd", "gzip"], COMPRESS_LEVEL=3, MAX_CONTENT_LENGTH=LONGEST_MESSAGE

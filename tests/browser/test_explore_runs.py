@@ -58,8 +58,7 @@ def test_a_reload_rejoins_and_two_people_do_not_disturb_each_other(explore, new_
     bo.page.wait_for_function(f"playback.dataset.frame > {paused_at + 2}")
     assert ann.frame == paused_at
     ann.page.reload()
-    ann.wait_for_map().wait_for(status="paused", playing="false", run=bo.run)
-    assert ann.frame > paused_at
+    ann.wait_for_map().wait_for(status="paused", playing="false", run=bo.run, frame=paused_at)
     bo.page.get_by_role("button", name="Cancel").click()
     bo.wait_for(status="cancelled")
 
@@ -105,4 +104,4 @@ def test_quick_moves_of_the_slider_end_on_the_last_kappa(explore, server):
         tab.page.get_by_role("slider", name="κ").press(key)
     tab.page.wait_for_url("**kappa=0.99*")
     tab.wait_for(run=server.start(data="iris", kappa=0.99, epochs=20, seed=3), status="done")
-    tab.page.wait_for_function("dash_component_api.getLayout('run').props.data.kappa == 0.99")
+    tab.page.wait_for_function("dash_component_api.getLayout('run').props.data.id == playback.dataset.run")

@@ -1,0 +1,245 @@
+// The state of the Explore page: the run that is watched, its layers and the marked rows, joined into pictures.
+
+import { Fold } from "../map/feature_space.js";
+import { nearestRow, positions, unitAt } from "../map/geometry.js";
+import { groupOf } from "../map/layers.js";
+import { Legend } from "../map/legend.js";
+import { pictureOf, withoutWeights } from "../map/picture.js";
+import { unitMixes } from "../map/unit_picture.js";
+import { MapView } from "../map/view.js";
+import { afterPaint, byId, count, element, onThemeChange, setProps, setStore, showTip } from "../shared/dom.js";
+import { readZoom, zoomText } from "../state/link.js";
+import { select, selectedRows } from "../state/selection.js";
+import { streamOf } from "../state/stream.js";
+import { currentView, updateView } from "../state/view.js";
+import { Measures } from "./measures.js";
+import { Moments, isOnShow } from "./moments.js";
+import { PlaybackBar } from "./playback_bar.js";
+import { Player } from "./player.js";
+import { RowPointer } from "./row_pointer.js";
+import { between } from "./scrub.js";
+import { reachesUndrawnRows, rowsTaken } from "./selecting.js";
+import { Slider } from "./slider.js";
+import { askForRun } from "./watcher.js";
+
+export class Explore {
+  /** @type {Player | null} */
+  player = null;
+  /** Row numbers: those selected, and those picked out in the table. They hold across frames. */
+  selection = selectedRows();
+  /** @type {number[]} */
+  marked = [];
+  /** @type {(Layers & import("../map/picture.js").Look) | null} */
+  #layers = null;
+  /** @type {Layers | null} */
+  #decoding = null;
+  /** @type {Picture | null} */
+  #picture = null;
+  /** @type {string[]} */
+  #notes = [];
+  /** @type {unknown[]} */
+  #drawn = [];
+  #isRefused = false;
+
+  /** @param {AbortSignal} signal */
+  constructor(signal) {
+    this.signal = signal;
+    this.pointer = new RowPointer(signal);
+    this.bar = new PlaybackBar(() => this.player);
+    this.measures = new Measures(signal);
+    this.moments = new Moments(signal);
+    this.fold = new Fold(signal);
+    this.slider = new Slider({
+      family: () => (this.#picture && !this.#isRefused ? this.player?.run.family : undefined),
+      redraw: () => this.show(),
+      release: (kappa) => this.change({ kappa }),
+    }, signal);
+    this.map = new MapView(byId("map"), {
+      hover: (position, event) => this.#hover(position, event),
+      point: (place, event) => showTip(place ? this.#unitSummary(place) : "", event),
+      click: (click) => this.#click(click),
+      lasso: (polygon) => {
+        this.#select({ polygon });
+        setTimeout(() => this.show({ force: true })); // This removes the outline, which Plotly's event still needs.
+      },
+      zoom: (zoom) => this.#zoom(zoom),
+      reset: () => (this.selection ? select([]) : this.#zoom(null)),
+      drawn: () => this.#picture && this.legend.show(this.#picture, this.map.showing, this.selection?.length ?? 0, this.#notes),
+    }, signal);
+    this.map.zoom = readZoom(currentView().zoom);
+    this.legend = new Legend(byId("legend"), {
+      selectGroup: (group) => this.#select({ group }),
+      selectRegion: (code) => this.#selectRegion(code),
+      clearSelection: () => select([]),
+    });
+    onThemeChange(() => this.show({ force: true }), signal);
+    // On the way down, while a dropdown or a dialog that this key closes is still open.
+    addEventListener("keydown", ({ key }) => key === "Escape" && !hasPopUp() && this.pin(null), { capture: true, signal });
+    signal.addEventListener("abort", () => this.player?.close());
+  }
+
+  /** @param {ViewChanges} settings */
+  change(settings) {
+    updateView(settings);
+    this.watch();
+  }
+
+  /** Moves to the run that the view describes. @param {import("./player.js").Start} start */
+  async watch(start = {}) {
+    const answer = await askForRun();
+    if (!answer || this.signal.aborted) return;
+    this.#isRefused = "error" in answer;
+    showProblem("error" in answer ? answer.error + (this.player ? " The map is of the last settings that worked." : "") : "");
+    if ("id" in answer) {
+      updateView({ ...currentView(), ...answer.link });
+      if (answer.id !== this.player?.run.id) this.#play(answer, start);
+    }
+    this.show();
+  }
+
+  /** @param {Layers} layers */
+  async setLayers(layers) {
+    this.#decoding = layers;
+    const sheet = layers.prototypes.sheet ? element("img", { src: layers.prototypes.sheet }) : null;
+    await sheet?.decode();
+    if (layers !== this.#decoding || layers.moment.run !== this.player?.run.id) return;
+    this.#layers = { ...layers, sheet };
+    this.show();
+  }
+
+  /** @param {number | null} row */
+  pin(row) {
+    this.pointer.pin(row);
+    if (row !== null && !isInSight("one-step")) setProps("readings", { value: "measures" });
+    this.show();
+  }
+
+  show({ force = false } = {}) {
+    if (this.signal.aborted) return;
+    const { player, slider } = this;
+    this.bar.show(player, this.#isRefused);
+    slider.settle(player);
+    if (!player) return;
+    // Dash's work would hold up the picture, unless the picture waits for it.
+    if (!this.#layers) this.#tell();
+    else if (player.hasPolled) afterPaint().then(() => player === this.player && this.#tell());
+    // Until the next run's first frame, the last map stays, so that the slider never blinks.
+    const map = this.#mapOnShow(player);
+    if (!map || !this.#layers) return;
+    const hasWeights = !slider.sliding && isOnShow(this.#layers.moment, player);
+    const marks = { selection: this.selection, marked: this.marked, pinned: this.pointer.pinned };
+    const causes = [slider.sliding?.kappa, map.frame, map.history?.scene, this.#layers, hasWeights, ...Object.values(marks)];
+    if (!force && causes.every((cause, i) => cause === this.#drawn[i])) return;
+    this.#drawn = causes;
+    const look = hasWeights ? this.#layers : withoutWeights(this.#layers);
+    this.#picture = pictureOf({ ...map, places: map.places ?? positions(map.scene, map.frame) }, look, marks);
+    this.#notes = [look.points, look.units, look.prototypes].flatMap((layer) => layer.note ?? []);
+    byId("readings").dataset.isBehind = String(!hasWeights);
+    this.map.draw(this.#picture);
+    this.fold.draw(this.#picture);
+    this.measures.show(this.#picture, map.history);
+  }
+
+  /** @param {Run} run @param {import("./player.js").Start} start */
+  #play(run, start) {
+    const before = this.player?.run;
+    this.player?.close();
+    this.player = new Player(run, () => this.show(), { skipsPlayback: this.slider.sliding !== null, ...start });
+    if (!before || before.ground === run.ground) return;
+    [this.#picture, this.#layers, this.#drawn] = [null, null, []];
+    this.#zoom(null);
+    this.map.draw(null);
+    this.fold.draw(null);
+    this.legend.clear();
+    this.measures.show(null, null);
+  }
+
+  /**
+   * The player's frame or, while κ is dragged through a sweep, the nearest of its maps.
+   * @param {Player} player
+   * @returns {{scene: Scene, frame: Frame, places?: Places, history: import("./measures.js").History | null} | null}
+   */
+  #mapOnShow({ stream: { scene, frames }, frame, index }) {
+    const { sliding, stops } = this.slider;
+    if (!sliding || !this.#picture) {
+      return scene && frame ? { scene, frame, history: { scene, frames: frames.slice(0, index + 1) } } : null;
+    }
+    const stop = between(stops, sliding.kappa, this.#picture.scene);
+    const stream = streamOf(stop.run);
+    stream.fetchOnce(() => this.show());
+    return { ...stop, scene: this.#picture.scene, history: stream.scene && stream.isComplete ? { scene: stream.scene, frames: stream.frames } : null };
+  }
+
+  #tell() {
+    const [player, layers] = [this.player, this.#layers];
+    if (!player || this.signal.aborted || this.bar.isDragged) return;
+    const isRewound = !player.isPlaying && player.frame && !player.isAtEnd;
+    updateView({ frame: player.restsAt ?? (isRewound ? player.index : null) });
+    const isInPanel = this.pointer.hovered !== null || this.pointer.pinned !== null || isInSight("planes");
+    const isOnMap = [layers?.points, layers?.units, layers?.prototypes].some((layer) => layer?.usesWeights);
+    this.moments.tell(player, layers?.moment, isInPanel || isOnMap);
+  }
+
+  /** @param {import("./selecting.js").Gesture} gesture */
+  #select(gesture) {
+    const [picture, player] = [this.#picture, this.player];
+    if (!picture || !player) return;
+    const isFinished = player.isAtEnd && picture.frame === player.frame;
+    if (!reachesUndrawnRows(picture, gesture, isFinished)) return select(rowsTaken(picture, gesture));
+    setStore("gesture", { ...gesture, ...this.#layers?.choices, run: player.run.id, at: Date.now() });
+  }
+
+  /** @param {number} code */
+  #selectRegion(code) {
+    const values = [...(this.#picture?.shading?.values ?? [])];
+    this.#select({ units: [...values.keys()].filter((unit) => values[unit] === code) });
+  }
+
+  /** @param {number | null} position @param {MouseEvent} [event] */
+  #hover(position, event) {
+    if (position === null || !event || !this.#picture) return this.pointer.leave();
+    this.pointer.hover(position, event, this.#picture, this.player?.run.thumbnails ?? null);
+  }
+
+  /** Where no row can be meant, a click takes the unit, or its cluster. @param {import("../map/gestures.js").Click} click */
+  #click({ place, reach, hovered, isTouch, withUnitTool }) {
+    if (!this.#picture) return;
+    const { scene, places, unitLayer } = this.#picture;
+    const position = withUnitTool || this.map.showing !== "rows" ? null : (hovered ?? nearestRow(places, place, reach));
+    if (position !== null) {
+      // A finger cannot hover, so a second tap means a second look.
+      return this.pin(scene.rows[position] === this.pointer.pinned && !isTouch ? null : scene.rows[position]);
+    }
+    const unit = unitAt(scene, ...place);
+    if (unit === null) return;
+    if (unitLayer.isClusters && unitLayer.values && !withUnitTool) this.#selectRegion(unitLayer.values[unit]);
+    else this.#select({ units: [unit] });
+  }
+
+  /** @param {Point} place */
+  #unitSummary(place) {
+    const picture = this.#picture;
+    const unit = picture && this.map.showing !== "rows" ? unitAt(picture.scene, ...place) : null;
+    if (!picture || unit === null) return "";
+    const mix = [...unitMixes(picture, (i) => picture.frame.units[i] === unit)[unit]].sort((a, b) => b[1] - a[1]);
+    const groups = mix.slice(0, 3).map(([code, rows]) => `${groupOf(picture.layer, code).name}: ${count(rows)}`);
+    return [`${count(picture.frame.hits[unit])} rows`, ...(picture.layer.ends ? [] : groups)].join(" · ");
+  }
+
+  /** @param {Ranges | null} zoom */
+  #zoom(zoom) {
+    this.map.zoom = zoom;
+    updateView({ zoom: zoom && zoomText(zoom) });
+    setTimeout(() => this.map.redraw());
+  }
+}
+
+/** @param {string} id */
+const isInSight = (id) => byId(id).parentElement?.checkVisibility() ?? false;
+
+const hasPopUp = () => [...document.querySelectorAll("[role=dialog], [role=listbox]")].some((node) => node.checkVisibility());
+
+/** @param {string} text */
+function showProblem(text) {
+  byId("problem").replaceChildren(...(text ? [element("div", { className: "problem", role: "alert" }, text)] : []));
+}

@@ -1,0 +1,53 @@
+// Moving between pages with the shell in place. Links stay real links, which open in a new tab too.
+
+import { byId, setProps, setStore } from "../shared/dom.js";
+import { forAnotherPage, forAnyLink, linkOf, viewOf } from "../state/link.js";
+import { currentView, onView, openPage, reopenPage, visitNumber } from "../state/view.js";
+
+const pageLinks = () => [...byId("pages").querySelectorAll("a")];
+let focused = "";
+
+/** Has Dash build the page of the address bar. */
+export function start() {
+  showView();
+  setStore("address", { path: location.pathname, query: { ...currentView(), selection: undefined }, visit: visitNumber });
+}
+
+/** A keyboard's owner goes on from the control that opened the page. */
+export const arrive = () => void document.getElementById(focused)?.focus({ preventScroll: true });
+
+/** A choice of data or label opens the page again. @param {CallbackContext<string | {opens: string}, string>} context */
+export function reopen({ triggered, triggered_id }) {
+  const name = typeof triggered_id === "object" ? triggered_id?.opens : triggered_id;
+  const value = triggered[0]?.value;
+  if (name && value && value !== currentView()[name]) reopenPage({ [name]: value, frame: null });
+}
+
+export const unshuffle = () => reopenPage({ shuffled: null, frame: null });
+
+function showView() {
+  const view = currentView();
+  for (const link of pageLinks()) {
+    link.href = link.pathname + linkOf(forAnotherPage(view));
+    link.ariaCurrent = link.pathname === location.pathname ? "page" : null;
+  }
+  // The words that the server reads as true.
+  byId("shuffled-notice").hidden = !/^(true|t|yes|y|on|1)$/i.test(view.shuffled ?? "");
+}
+
+onView("change", showView);
+onView("open", () => {
+  focused = document.activeElement?.id ?? "";
+  for (const id of ["runs-drawer", "present-dialog"]) setProps(id, { opened: false });
+  start();
+});
+
+addEventListener("click", (event) => {
+  const link = /** @type {Element} */ (event.target).closest("a[href]:not([download], [target]), [data-href]");
+  if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  const url = new URL(link.getAttribute("href") ?? link.getAttribute("data-href") ?? "", location.href);
+  if (!pageLinks().some((page) => page.origin === url.origin && page.pathname === url.pathname)) return;
+  event.preventDefault();
+  openPage({ ...forAnyLink(currentView()), ...viewOf(url) }, url.pathname);
+  scrollTo(0, 0);
+});

@@ -1,0 +1,37 @@
+"""The route by which Explore moves a tab to the run that its view describes."""
+
+from flask import Blueprint, Response, jsonify, request
+
+from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.components.shared.pictures import thumbnails_address
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.settings import SETTINGS, RunSettings, digest
+
+watch_route = Blueprint("watch", __name__)
+
+
+@watch_route.post("/api/watch")
+def watch() -> Response:
+    """The answer is `Run` of `assets/types.d.ts`. A claim that was paused stays paused."""
+    runs, person, tab = current_runs(), current_person(), request.args["tab"]
+    view = request.get_json(force=True)
+    try:
+        asked = RunSettings.parse({name: view[name] for name in SETTINGS if name in view})
+        joined = runs.join(person, asked, tab=tab)
+    except InputError as error:
+        runs.leave(person, tab)
+        # A typing slip is an ordinary answer here, and no failed request.
+        return jsonify(error=str(error))
+    settings, dataset = joined.settings, runs.datasets.dataset_of(joined.settings)
+    link = dict.fromkeys(SETTINGS) | settings.differences(dataset)
+    if settings.label is None:
+        del link["kappa"]  # Its 0 is not the person's choice, and must not follow to other data.
+    return jsonify(
+        id=joined.id,
+        kappa=settings.kappa,
+        seenBefore=joined.seen_before,
+        family=digest(settings.model_dump(exclude={"kappa"})),
+        ground=digest(settings.data, settings.label, settings.grid, settings.hexagonal),
+        thumbnails=thumbnails_address(settings.data, dataset),
+        link=link,
+    )
