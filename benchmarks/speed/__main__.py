@@ -22,6 +22,7 @@ ROWS: dict[str, Callable[[], Iterable[Result]]] = {
     "small-step": step.small,
     "service": serving.service,
     "slider": serving.slider,
+    "pages": serving.page_change,
     "million": scaling.million,
     "first-visit": serving.first_visit,
 }

@@ -22,6 +22,14 @@ FIGURE = """() => JSON.stringify({ data: map.data, layout: map.layout },
   (_, value) => (ArrayBuffer.isView(value) ? [...value] : value))"""
 # A sweep's scrubbed picture comes sooner still, but is not the new run's.
 WITHOUT_SWEEP = 'async () => (await import("./assets/explore/page.js")).setSweep(null)'
+FOLLOW = """async ([name, selector]) => {
+  const [began, before] = [name ? performance.now() : 0, document.querySelector("[data-visit]")];
+  if (name) [...document.querySelectorAll("nav a")].find((link) => link.text === name).click();
+  while ((name && before.isConnected) || !document.querySelector(selector)) {
+    await new Promise(requestAnimationFrame);
+  }
+  return (performance.now() - began) / 1000;
+}"""
 DOWNLOADS = """() => performance.getEntries().filter((entry) => entry.transferSize)
   .map((entry) => [entry.transferSize, entry.decodedBodySize])"""
 
@@ -97,6 +105,34 @@ def bare_page(browser, figure):
             page.goto(f"http://127.0.0.1:{port}/")
             page.wait_for_selector(".js-plotly-plot .hm")
             yield page
+
+
+def page_change():
+    """From a click in the header, or a new browser's first request, until that page is drawn."""
+    drawn = {
+        "Compare": "#gallery canvas",
+        "Clusters": "#gallery canvas",
+        "Data": "#columns .ag-row",
+        "Learn": ".cards",
+        "Explore": "#legend .markers",
+    }
+    with chromium() as browser, fresh_server() as server:
+        page = open_explore(browser, server.url)
+        page.wait_for_selector("#kappa[data-scrubs=true]")  # The machine is idle again.
+        changes = {name: [] for name in drawn}
+        loads = {name: [] for name in drawn}
+        for _ in range(3):
+            for name, selector in drawn.items():
+                changes[name].append(page.evaluate(FOLLOW, [name, selector]))
+                time.sleep(1)
+                with browser.new_context(viewport=page.viewport_size) as context:
+                    first = context.new_page()
+                    first.goto(page.url, wait_until="commit")
+                    loads[name].append(first.evaluate(FOLLOW, [None, selector]))
+    for name in drawn:
+        ours, first = median(changes[name]), median(loads[name])
+        figures = f"{ours:.2f} s", f"its first load, {first:.2f} s"
+        yield Result(f"Going to {name}", *figures, ours / first, "≤ 0.3x", ours <= 0.3 * first)
 
 
 def first_visit():

@@ -104,4 +104,6 @@ def test_quick_moves_of_the_slider_end_on_the_last_kappa(explore, server):
         tab.page.get_by_role("slider", name="κ").press(key)
     tab.page.wait_for_url("**kappa=0.99*")
     tab.wait_for(run=server.start(data="iris", kappa=0.99, epochs=20, seed=3), status="done")
-    tab.page.wait_for_function("dash_component_api.getLayout('run').props.data.id == playback.dataset.run")
+    tab.page.wait_for_function(
+        "dash_component_api.getLayout('run').props.data.id == playback.dataset.run"
+    )

@@ -58,7 +58,9 @@ def test_many_rows_become_pies_and_a_selection_counts_them_all(explore):
     points = tab.points()
     assert all(p["selected"] for p in points if 1 < p["x"] < 7 and 1 < p["y"] < 10)
     assert not any(p["selected"] for p in points if p["x"] > 8)
-    expect(page.locator("#selected")).to_contain_text(f"{sum(p['selected'] for p in points):,} rows of")
+    expect(page.locator("#selected")).to_contain_text(
+        f"{sum(p['selected'] for p in points):,} rows of"
+    )
     page.locator("#legend").get_by_role("button", name="7", exact=True).click()
     expect(page.locator("#selected")).to_contain_text("7,293 rows of 70,000")
     expect(page.get_by_alt_text("Mean of these")).to_be_visible()
