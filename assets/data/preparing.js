@@ -2,7 +2,7 @@
 // latest edit may touch the controls or open the map.
 
 import { byId, setProps } from "../shared/dom.js";
-import { currentView, updateView } from "../state/view.js";
+import { currentView, followLink, updateView } from "../state/view.js";
 import { withColumnsSet } from "./choices.js";
 
 /**
@@ -101,7 +101,7 @@ class Draft {
 
   mapIt() {
     this.#wantMap(!this.answer);
-    if (this.answer?.data) location.assign(this.link.href);
+    if (this.answer?.data) followLink(new URL(this.link.href));
     else if (this.answer) byId("table-problem").scrollIntoView({ block: "center" });
   }
 

@@ -1,8 +1,8 @@
 // Moving between pages with the shell in place. Links stay real links, which open in a new tab too.
 
 import { byId, setProps, setStore } from "../shared/dom.js";
-import { forAnotherPage, forAnyLink, linkOf, viewOf } from "../state/link.js";
-import { currentView, onView, openPage, reopenPage, visitNumber } from "../state/view.js";
+import { forAnotherPage, linkOf } from "../state/link.js";
+import { currentView, followLink, onView, reopenPage, visitNumber } from "../state/view.js";
 
 const pageLinks = () => [...byId("pages").querySelectorAll("a")];
 let focused = "";
@@ -48,6 +48,5 @@ addEventListener("click", (event) => {
   const url = new URL(link.getAttribute("href") ?? link.getAttribute("data-href") ?? "", location.href);
   if (!pageLinks().some((page) => page.origin === url.origin && page.pathname === url.pathname)) return;
   event.preventDefault();
-  openPage({ ...forAnyLink(currentView()), ...viewOf(url) }, url.pathname);
-  scrollTo(0, 0);
+  followLink(url);
 });

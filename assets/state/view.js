@@ -1,6 +1,6 @@
 // The view: all that decides what is on the screen. The address bar is its only copy.
 
-import { changed, linkOf, viewOf } from "./link.js";
+import { changed, forAnyLink, linkOf, viewOf } from "./link.js";
 
 const events = new EventTarget();
 let visit = new AbortController();
@@ -21,10 +21,16 @@ export function updateView(changes) {
 }
 
 /** Builds a page for a view, as a step that Back undoes. @param {View} view */
-export function openPage(view, path = location.pathname) {
+function openPage(view, path = location.pathname) {
   const address = path + linkOf(view);
   if (new URL(address, location.href).href !== location.href) history.pushState(null, "", address);
   leavePage();
+}
+
+/** @param {URL} url */
+export function followLink(url) {
+  openPage({ ...forAnyLink(currentView()), ...viewOf(url) }, url.pathname);
+  scrollTo(0, 0);
 }
 
 /** Builds this page again, for a change that its controls cannot follow. @param {ViewChanges} changes */
