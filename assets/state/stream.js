@@ -10,7 +10,7 @@ const ARRAYS = {
 const KEPT_RUNS = 24;
 
 /** Names this tab to the server, which drops its claim on one run when it moves to another. */
-export const TAB = crypto.getRandomValues(new Uint32Array(2)).join("-");
+export const TAB = Math.random().toString(36).slice(2);
 
 /** @param {ArrayBuffer} buffer @returns {unknown[]} */
 export function unpack(buffer) {

@@ -1,5 +1,7 @@
 """The row under the pointer, or the pinned one, beside what the map makes of it."""
 
+from typing import Any
+
 from dash import ALL, Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 

@@ -61,7 +61,7 @@ def test_a_late_answer_for_another_run_is_dropped(explore):
     expect(tab.page.locator("#legend")).to_contain_text("cluster 3")
     tab.page.evaluate("""async () => {
       const { data } = dash_component_api.getLayout("layers").props;
-      const late = { ...data, moment: { ...data.moment, run: "another" }, points: { source: null } };
+      const late = { ...data, moment: { ...data.moment, run: "other" }, points: { source: null } };
       (await import("./assets/explore/page.js")).setLayers(late);
     }""")
     assert {point["name"] for point in tab.points()} == {"setosa", "versicolor", "virginica"}
@@ -88,7 +88,8 @@ def test_a_pinned_row_is_of_the_frame_on_show_and_yields_to_background(explore):
         activation = np.array(page.evaluate(SHADING))
         ring = page.evaluate("document.getElementById('map').data.at(-2)")
         row, column = np.unravel_index(activation.argmax(), activation.shape)
-        assert abs(ring["x"][0] - column) < 1 and abs(ring["y"][0] - row) < 1
+        assert abs(ring["x"][0] - column) < 1
+        assert abs(ring["y"][0] - row) < 1
         return activation.tolist()
 
     finished = winners()
