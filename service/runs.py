@@ -84,9 +84,9 @@ class Runs:
         )(self._load_view)
         self._replayed = cached(
             LRUCache[object, RunView | None](CACHED_VIEWS),
-            key=lambda view, frame: (view.version, frame["step"]),
+            key=lambda _, view, frame: (view.version, frame["step"]),
             condition=threading.Condition(),
-        )(lambda view, frame: replayed(view, datasets.prepared(view.settings).data, frame))
+        )(self._replay)
 
     def resolve(self, settings: RunSettings) -> tuple[Dataset, RunSettings]:
         data = self.datasets.locate(settings.data, settings.label)
@@ -155,8 +155,9 @@ class Runs:
         shown, *later = unpack(self.frames(run, frame + 1)) or [{}]
         if (latest := self.view(run)) is None or not later:
             return latest
-        seconds = self._store.record(run).seconds * shown["step"] / later[-1]["step"]
-        return self._replayed(latest, shown) if seconds < LONGEST_REPLAY_SECONDS else None
+        record = self._store.record(run)
+        seconds = record.seconds * shown["step"] / later[-1]["step"]
+        return self._replayed(record, latest, shown) if seconds < LONGEST_REPLAY_SECONDS else None
 
     def settings_of(self, run: str) -> RunSettings:
         return self._store.record(run).settings
@@ -217,6 +218,11 @@ class Runs:
             if is_alike and record.settings.resolve(dataset) == settings:
                 return record.id
         return None
+
+    def _replay(self, record: RunRecord, view: RunView, frame: dict[str, Any]) -> RunView | None:
+        is_current = self.datasets.is_current(record.id, record.job)
+        stored = None if is_current else self._store.setup(record.id)
+        return replayed(view, self.datasets.prepared(record.settings, stored).data, frame)
 
     def _load_view(self, record: RunRecord) -> RunView:
         pipeline, is_held_out, labels = self._store.setup(record.id)

@@ -89,6 +89,7 @@ def test_an_unnamed_run_reopens_as_the_stored_map(upgraded):
         assert (runs.result(run).placed().unit == placement["unit"]).all()
     for name in ("rows.csv", "rows.xlsx", "map.svg", "map.sta", "report.html"):
         assert b"".join(run_file(runs, run, name, ExportOptions()))
+    assert runs.view_at(run, 0).version.endswith("/0")
     assert runs.reproduction(run).command.startswith("# An earlier release")
 
 
