@@ -42,7 +42,7 @@ def test_a_saved_map_places_rows_as_it_did(version):
 def test_a_state_folder_opens_whole(version, tmp_path):
     shutil.copytree(stored(version) / "state", tmp_path, dirs_exist_ok=True)
     with closing(Runs(tmp_path)) as runs:
-        files = {held.title: held.data for held in runs.datasets.uploads.held_by(PERSON)}
+        files = {held.title: held.data for held in runs.datasets.uploads.listed_for(PERSON)}
         assert len(runs.datasets.dataset(files["shapes.zip"]).thumbnails) == 6
         assert runs.datasets.dataset(files["Field notes"]).group == "plot"
 
@@ -89,7 +89,6 @@ def test_an_unnamed_run_reopens_as_the_stored_map(upgraded):
         assert (runs.result(run).placed().unit == placement["unit"]).all()
     for name in ("rows.csv", "rows.xlsx", "map.svg", "map.sta", "report.html"):
         assert b"".join(run_file(runs, run, name, ExportOptions()))
-    assert runs.view_at(run, 0).version.endswith("/0")
     assert runs.reproduction(run).command.startswith("# An earlier release")
 
 

@@ -122,8 +122,8 @@ def apply_map(source: str | None, opened: dict[str, Any] | None, *form: Any) -> 
 def _add_to_files(data: str) -> None:
     """A file that is listed already keeps the roles that it was given on the other tab."""
     uploads, person = current_runs().datasets.uploads, current_person()
-    if not any(data.startswith(holding.upload.id) for holding in uploads.held_by(person)):
-        uploads.hold(person, data)
+    if not any(data.startswith(listed.upload.id) for listed in uploads.listed_for(person)):
+        uploads.add_to_list(person, data)
 
 
 def _apply(saved: SavedMap, table: Table | None) -> list[Any]:

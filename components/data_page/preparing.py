@@ -117,7 +117,7 @@ def describe_table(intended: dict[str, Any]) -> tuple[Any, ...]:
             layout = Layout.parse(reading.model_dump(), with_bands_read(choices))
             data, complaint = datasets.relayout(unchosen, layout), None
             answer |= _controls(dataset := datasets.dataset(data), choices) | {"data": data}
-            datasets.uploads.hold(current_person(), data)
+            datasets.uploads.add_to_list(current_person(), data)
         except InputError as error:
             # The refused choice stays on the screen with the others, to be put right.
             complaint = problem(str(error))

@@ -52,7 +52,7 @@ def file_options(*, maps: bool, also: str = "") -> Options:
     """
     datasets = current_runs().datasets
     shown = [datasets.uploads.find(also)[0]] if also else []
-    held = [h for h in datasets.uploads.held_by(current_person()) if h.upload.is_map == maps]
+    held = [h for h in datasets.uploads.listed_for(current_person()) if h.upload.is_map == maps]
     titles = {u.id: u.file_name for u in shown} | {h.upload.id: h.title for h in held}
     files = [name for name in datasets.files() if name.lower().endswith(MAP_SUFFIX) == maps]
     return grouped({"Your files": titles, "The data folder": {name: name for name in files}})

@@ -100,7 +100,7 @@ class TableSource:
             reading = reading_of(opened, form).model_copy(update={"metadata": metadata})
             return _opening(datasets.relayout(described, Layout(reading=reading)), is_same=True)
         if picked and not current.startswith(picked):
-            return _opening(datasets.as_held(current_person(), picked))
+            return _opening(datasets.as_listed(current_person(), picked))
         if opened and "form" not in opened:
             return _opening(current)
         raise PreventUpdate

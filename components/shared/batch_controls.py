@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.widgets import aria, hint, poll, problem
 from sta_explorer.service.jobs import Job
-from sta_explorer.service.scheduling.batches import BatchState, Outlook
+from sta_explorer.service.scheduling.batches import BatchState, WaitEstimate
 from sta_explorer.service.scheduling.claims import Priority
 
 
@@ -69,24 +69,24 @@ def steer_batch(
 
 def _progress(state: BatchState, others: list[str]) -> list[Any]:
     parts: list[Any] = [problem(f"A run failed. {error}") for error in state.errors[:2]]
-    done, total, outlook = len(state.done), len(set(state.jobs)), ""
+    done, total, wait = len(state.done), len(set(state.jobs)), ""
     if state.is_running:
         parts.append(dmc.Progress(value=100 * state.progress, **aria("Progress")))
-        outlook = _outlook(current_runs().batches.outlook(current_person(), state))
+        wait = _wait_text(current_runs().batches.wait_estimate(current_person(), state))
     if done < total:
-        parts.append(hint(f"{done} of {total} runs are done. {outlook}"))
+        parts.append(hint(f"{done} of {total} runs are done. {wait}"))
     if others:
         parts.append(hint(f"In the background, and listed under Runs: {'; '.join(others)}."))
     return parts
 
 
-def _outlook(outlook: Outlook) -> str:
-    seconds, sentences = outlook.seconds_left, []
-    if outlook.is_behind_watched_runs:
+def _wait_text(wait: WaitEstimate) -> str:
+    seconds, sentences = wait.seconds_left, []
+    if wait.is_behind_watched_runs:
         sentences.append("Maps started on Explore go first.")
-    if outlook.place > 1:
-        sentences.append(f"You are number {outlook.place} in line.")
+    if wait.place > 1:
+        sentences.append(f"You are number {wait.place} in line.")
     if seconds is not None:
         left = f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
         sentences.append(f"About {left} left.")
-    return outlook.stall or " ".join(sentences)
+    return wait.stall or " ".join(sentences)

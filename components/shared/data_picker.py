@@ -44,8 +44,8 @@ def pickers(linked: LinkedRun) -> list[Any]:
 def _data_options(data: str) -> Options:
     """A file is listed once: under the link's layout, or else the person's latest."""
     uploads = current_runs().datasets.uploads
-    holdings = (h for h in uploads.held_by(current_person()) if not h.upload.is_map)
-    held = {holding.upload.id: (holding.data, holding.title) for holding in holdings}
+    tables = (h for h in uploads.listed_for(current_person()) if not h.upload.is_map)
+    held = {listed.upload.id: (listed.data, listed.title) for listed in tables}
     if is_upload(data):
         upload = uploads.find(data)[0]
         held[upload.id] = data, held.get(upload.id, (None, upload.file_name))[1]

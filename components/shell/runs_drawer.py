@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.widgets import aria, hint, icon_button, poll, while_polling
 from sta_explorer.data.cells import counted
-from sta_explorer.service.inputs.uploads import Holding
+from sta_explorer.service.inputs.uploads import ListedUpload
 from sta_explorer.service.results.run_names import RunName
 from sta_explorer.service.scheduling.claims import Claim
 from sta_explorer.service.state.history import LONGEST_NAME
@@ -87,7 +87,7 @@ def list_history(*_clicks: object) -> tuple[Any, Any]:
     history = runs.history.runs(person)
     names = runs.history.names(history)
     listed_runs = [_run(claim, record, names[record.id]) for claim, record in history]
-    uploads = [_upload(holding) for holding in runs.datasets.uploads.held_by(person)]
+    uploads = [_upload(listed) for listed in runs.datasets.uploads.listed_for(person)]
     return True, [
         html.H2("Runs"),
         hint("Name a run to keep it in this list." if listed_runs else "Train a map on Explore."),
@@ -123,11 +123,11 @@ def _run(claim: Claim, record: RunRecord, name: RunName) -> html.Li:
     return _entry("run", record.id, claim.name, name.title, facts, address)
 
 
-def _upload(holding: Holding) -> html.Li:
-    upload = holding.upload
-    name = holding.title if holding.title != upload.file_name else None
+def _upload(listed: ListedUpload) -> html.Li:
+    upload = listed.upload
+    name = listed.title if listed.title != upload.file_name else None
     facts = [name and upload.file_name, f"{max(upload.size / 1e6, 0.01):,.2f} MB"]
-    address = f"./data?{urlencode({'map' if upload.is_map else 'data': holding.data})}"
+    address = f"./data?{urlencode({'map' if upload.is_map else 'data': listed.data})}"
     return _entry("upload", upload.id, name, upload.file_name, facts, address)
 
 

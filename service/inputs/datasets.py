@@ -90,10 +90,10 @@ class Datasets:
         upload, layout = self.uploads.find(data)
         return self.uploads.name(upload, layout.with_label(label, self.dataset(data)))
 
-    def as_held(self, person: str, data: str) -> str:
+    def as_listed(self, person: str, data: str) -> str:
         """`locate`, with the layout that this person last gave the file."""
         located = self.locate(data)
-        held = (h.data for h in self.uploads.held_by(person) if h.upload.id == located)
+        held = (h.data for h in self.uploads.listed_for(person) if h.upload.id == located)
         return next(held, located)
 
     def relayout(self, data: str, layout: Layout) -> str:

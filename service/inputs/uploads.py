@@ -59,7 +59,7 @@ class Upload:
 
 
 @dataclass(frozen=True)
-class Holding:
+class ListedUpload:
     """An upload in a person's list, under the name and layout that they gave it."""
 
     upload: Upload
@@ -160,7 +160,7 @@ class Uploads:
         self._measure(upload)
         return table
 
-    def hold(self, person: str, data: str) -> None:
+    def add_to_list(self, person: str, data: str) -> None:
         upload, _ = self.find(data)
         self._database.execute(
             "INSERT INTO holdings (person, upload, data, touched) VALUES (?, ?, ?, ?)"
@@ -168,14 +168,15 @@ class Uploads:
             *(person, upload.id, data, time.time()),
         )
 
-    def held_by(self, person: str) -> list[Holding]:
+    def listed_for(self, person: str) -> list[ListedUpload]:
         rows = self._database.execute(
             "SELECT uploads.*, data, name FROM holdings JOIN uploads ON id = upload"
             " WHERE person = ? ORDER BY touched DESC",
             person,
         )
         return [
-            Holding(Upload(*row[:-2]), row["data"], row["name"] or row["file_name"]) for row in rows
+            ListedUpload(Upload(*row[:-2]), row["data"], row["name"] or row["file_name"])
+            for row in rows
         ]
 
     def rename(self, person: str, upload: str, name: str | None) -> None:
@@ -183,7 +184,7 @@ class Uploads:
             "UPDATE holdings SET name = ? WHERE person = ? AND upload = ?", name, person, upload
         )
 
-    def release(self, person: str, upload: str) -> bool:
+    def remove_from_list(self, person: str, upload: str) -> bool:
         """Take an upload off a person's list, and say whether they may delete it for everyone."""
         self._database.execute(
             "DELETE FROM holdings WHERE person = ? AND upload = ?", person, upload

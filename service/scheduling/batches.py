@@ -52,7 +52,7 @@ class BatchState:
 
 
 @dataclass(frozen=True)
-class Outlook:
+class WaitEstimate:
     place: int
     seconds_left: float | None
     stall: str | None
@@ -105,13 +105,13 @@ class Batches:
         is_running = any(r.id in waiting and r.status == "pending" for r in records.values())
         return BatchState(jobs, records, is_running)
 
-    def outlook(self, person: str, state: BatchState) -> Outlook:
+    def wait_estimate(self, person: str, state: BatchState) -> WaitEstimate:
         """Of a running batch that the person asked for."""
         position = self.scheduler.queue.position(person, Priority.ASKED_FOR)
         work = work_left(state.progress, sum(record.seconds for record in state.records.values()))
         seconds = position.seconds_for(work) if work else None
         is_behind = position.seconds_of_urgent_work > 0
-        return Outlook(position.place, seconds, self.scheduler.stall, is_behind)
+        return WaitEstimate(position.place, seconds, self.scheduler.stall, is_behind)
 
     def analysis(self, record: RunRecord) -> Analysis:
         return Analysis(record.facts or {}, self.store.analysis_arrays(record.id))

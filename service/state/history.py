@@ -47,7 +47,7 @@ class History:
 
     def delete_upload(self, person: str, upload: str) -> None:
         """Its owner deletes it, and every run on it, for everyone. Others only leave it."""
-        is_owner = self.uploads.release(person, upload)
+        is_owner = self.uploads.remove_from_list(person, upload)
         with ExitStack() as held:
             for run in self.store.runs_on(upload):
                 if is_owner:

@@ -14,7 +14,7 @@ from servers import wait_until
 
 def upload(runs, person, path, name="plants.csv"):
     data = runs.datasets.uploads.receive(person, name, io.BytesIO(path.read_bytes())).id
-    runs.datasets.uploads.hold(person, data)
+    runs.datasets.uploads.add_to_list(person, data)
     return data
 
 
@@ -34,13 +34,13 @@ def test_named_runs_and_uploads_survive_a_restart_and_a_new_method(tmp_path, pla
     monkeypatch.setattr(jobs, "METHOD_VERSION", 999)
     with closing(Runs(tmp_path)) as runs:
         ((claim, record),) = runs.history.runs("ann")
-        assert (claim.name, runs.datasets.uploads.held_by("ann")[0].title) == (
+        assert (claim.name, runs.datasets.uploads.listed_for("ann")[0].title) == (
             "First try",
             "Plants",
         )
         assert runs.join("ann", RunSettings.parse(record.settings.as_text())).id == run
         assert runs.result(run).rows().equals(before)
-        assert runs.history.runs("bo") == runs.datasets.uploads.held_by("bo") == []
+        assert runs.history.runs("bo") == runs.datasets.uploads.listed_for("bo") == []
 
 
 def test_a_run_goes_with_its_last_claim(runs):

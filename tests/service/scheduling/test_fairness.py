@@ -31,9 +31,9 @@ def test_watched_runs_go_first_and_then_people_take_turns(runs):
     before, reached = anns().progress, runs.report("cy", watched)["progress"]
     wait_until(lambda: runs.report("cy", watched)["progress"] > reached + 0.005)
     assert anns().progress == before > 0
-    outlook = runs.batches.outlook("ann", anns())
-    assert outlook.place == 2
-    assert outlook.seconds_left > runs.report("cy", watched)["seconds_left"] > 1
+    wait = runs.batches.wait_estimate("ann", anns())
+    assert wait.place == 2
+    assert wait.seconds_left > runs.report("cy", watched)["seconds_left"] > 1
     runs.cancel("cy", watched)
     runs.batches.cancel("ann", "sweep")
 
