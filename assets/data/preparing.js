@@ -2,7 +2,7 @@
 // latest edit may touch the controls or open the map.
 
 import { byId, setProps } from "../shared/dom.js";
-import { currentView, followLink, updateView } from "../state/view.js";
+import { currentView, followLink, pageSignal, updateView } from "../state/view.js";
 import { withColumnsSet } from "./choices.js";
 
 /**
@@ -36,7 +36,9 @@ class Draft {
   /** @type {Answer | null} */
   answer = null;
   link = /** @type {HTMLAnchorElement} */ (byId("map-it"));
-  #wantsMap = false;
+  #signal = pageSignal();
+  /** The link that was clicked while an answer was due. @type {HTMLElement | null} */
+  #waiting = null;
   #timer = 0;
   /** @type {unknown} */
   #grid = null;
@@ -45,20 +47,21 @@ class Draft {
   constructor(opened, choices) {
     this.opened = opened;
     this.choices = choices;
-    // The click goes by way of Dash, behind any edit that is still on its way here.
-    this.link.onclick = this.link.onauxclick = (event) => {
-      const isElsewhere = event.button || event.ctrlKey || event.metaKey || event.shiftKey;
-      if (!isElsewhere || !this.answer?.data) event.preventDefault();
-      else event.stopPropagation();
-    };
+    for (const name of /** @type {const} */ (["click", "auxclick"])) {
+      addEventListener(name, (event) => this.#holdBack(event), { capture: true, signal: this.#signal });
+    }
+  }
+
+  get isOnShow() {
+    return this.link.isConnected && !this.#signal.aborted;
   }
 
   send(delay = 0) {
     const intended = { edit: ++edits, opened: this.opened, form: this.form, choices: this.choices };
     this.answer = null;
-    this.#wantMap(false);
+    this.#waitWith(null);
     clearTimeout(this.#timer);
-    this.#timer = window.setTimeout(() => this.link.isConnected && setProps("intended", { data: intended }), delay);
+    this.#timer = window.setTimeout(() => this.isOnShow && setProps("intended", { data: intended }), delay);
   }
 
   /** @param {Partial<Draft["shown"]>} values */
@@ -96,19 +99,32 @@ class Draft {
       if (answer.data !== currentView().data) updateView({ data: answer.data, label: null, grid: null });
       this.link.href = `./?${new URLSearchParams({ data: answer.data })}`;
     }
-    if (this.#wantsMap) this.mapIt();
+    const waiting = this.#waiting;
+    this.#waitWith(null);
+    if (waiting === this.link) this.mapIt();
+    else if (answer.data) waiting?.click();
   }
 
   mapIt() {
-    this.#wantMap(!this.answer);
-    if (this.answer?.data) followLink(new URL(this.link.href));
-    else if (this.answer) byId("table-problem").scrollIntoView({ block: "center" });
+    if (!this.answer) this.#waitWith(this.link);
+    else if (!this.answer.data) byId("table-problem").scrollIntoView({ block: "center" });
+    else followLink(new URL(this.link.href));
   }
 
-  /** @param {boolean} isWanted */
-  #wantMap(isWanted) {
-    this.#wantsMap = isWanted;
-    this.link.ariaBusy = String(isWanted);
+  /** No link may lead to the table as it was before an edit. @param {MouseEvent} event */
+  #holdBack(event) {
+    const link = /** @type {HTMLElement} */ (event.target).closest("#map-it, #pages a");
+    if (!this.isOnShow || !(link instanceof HTMLElement) || event.button === 2) return;
+    const isHere = !(event.button || event.ctrlKey || event.metaKey || event.shiftKey);
+    // "Map it" goes by way of Dash, behind any edit that is still on its way here.
+    if (!this.answer || (link === this.link && (isHere || !this.answer.data))) event.preventDefault();
+    if (!this.answer) this.#waitWith(link);
+  }
+
+  /** @param {HTMLElement | null} link */
+  #waitWith(link) {
+    this.#waiting = link;
+    this.link.ariaBusy = String(link === this.link);
   }
 
   /** Directly, since Dash would report only the last of two quick changes. */
@@ -141,8 +157,8 @@ let draft = null;
  */
 export async function edit(labels, bands, group, role, _clicks, opened, ...form) {
   const changed = new Set(form.pop().triggered.map((/** @type {any} */ { prop_id }) => prop_id.split(".")[0]));
-  if (opened?.choices && !draft?.link.isConnected) draft = new Draft(opened, opened.choices);
-  if (!opened || !draft?.link.isConnected) return;
+  if (changed.has("opened") && opened?.choices && !draft?.isOnShow) draft = new Draft(opened, opened.choices);
+  if (!opened || !draft?.isOnShow) return;
   const { shown } = draft;
   if (changed.has("opened") || !isSame(form, draft.form)) {
     if (changed.has("opened")) Object.assign(draft, { opened, choices: opened.choices ?? draft.choices });
@@ -180,7 +196,7 @@ async function setTicked(draft, role) {
 
 /** @param {Answer} answer */
 export function show(answer) {
-  if (answer.edit === edits) draft?.show(answer);
+  if (answer.edit === edits && draft?.isOnShow) draft.show(answer);
 }
 
 /** @param {string} text */

@@ -111,7 +111,9 @@ class Gallery {
       figure.append(element("div", { className: "gallery-legend" }, ...buttons));
     }
     if (!panel.run) return figure;
-    fetchMessages(`api/runs/${panel.run}/points`).then(
+    /** @type {Promise<[import("./small_map.js").Points]>} */
+    const messages = fetchMessages(`api/runs/${panel.run}/points`);
+    messages.then(
       ([points]) => {
         if (!figure.isConnected) return;
         map = new SmallMap(points, (i) => classes[points.labels[i]]?.colour ?? content.neutral, panel.cells);

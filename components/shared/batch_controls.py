@@ -76,7 +76,7 @@ def _progress(state: BatchState, others: list[str]) -> list[Any]:
     if done < total:
         parts.append(hint(f"{done} of {total} runs are done. {wait}"))
     if others:
-        parts.append(hint(f"In the background, and listed under Runs: {'; '.join(others)}."))
+        parts.append(hint(f"Runs can cancel your background work ({'; '.join(others)})."))
     return parts
 
 

@@ -16,9 +16,16 @@ def test_a_sweep_follows_its_fields_and_gives_way_to_the_page_on_show(person, se
     pick(page, 'input[id*="seeds"]', "1")
     expect(progress).to_contain_text("of 23 runs")
 
-    page.goto(f"{server.url}clusters?data=iris&epochs=7")
+    page.goto(f"{server.url}clusters?data=iris&epochs=7&seeds=1")
     expect(page.locator("#gallery canvas")).to_have_count(2)
-    expect(progress).to_contain_text("listed under Runs: Sweep: Wine, by cultivar")
+    expect(progress).to_contain_text("background work (Sweep: Wine, by cultivar)")
+    pick(page, "input[id*='\"k\"']", "5")
+    page.get_by_role("link", name="Compare").click()
+    expect(page.locator('input[id*="seeds"]')).to_have_value("1")
+    page.get_by_role("link", name="Clusters").click()
+    expect(page.locator("#gallery figure").first).to_contain_text("5 clusters")
+    expect(page.locator("#gallery canvas")).to_have_count(2)
+
     page.goto(f"{server.url}compare?data=wine&epochs=9000&grid=30x30&seeds=1")
     page.get_by_role("button", name="Cancel").dblclick(delay=150)
     expect(page.get_by_role("button", name="Sweep")).to_be_enabled()

@@ -1,5 +1,7 @@
 """The Data page in impatient hands: the map trains on what is on the screen."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -98,6 +100,14 @@ def test_a_late_reply_leaves_typing_alone_and_a_refused_choice_loses_no_other(op
     expect(page.locator("#classes i")).not_to_have_count(3)
     expect(page.get_by_role("alert")).to_have_count(0)
 
+    slow.waiting = []
+    role(page, "term1").select_option("label")
+    slow.wait_for(1)
+    page.get_by_role("link", name="Compare").click()
+    slow.answer()
+    page.locator("#workbench").get_by_role("textbox", name="Label").click()
+    expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(["term3", "term1"])
+
 
 def test_many_roles_at_once_outlast_reading_options_and_sheets(open_table, marks, tmp_path):
     with pd.ExcelWriter(path := tmp_path / "years.xlsx") as book:
@@ -127,13 +137,20 @@ def test_many_roles_at_once_outlast_reading_options_and_sheets(open_table, marks
 
 
 def test_applying_names_the_sheet_and_has_the_reading_options(person, server, marks, tmp_path):
+    page = person.new_page()
+    page.goto(f"{server.url}data")
     sent = person.request.put(f"{server.url}api/uploads?name=a.csv", data=marks.to_csv(index=False))
-    server.finish(run := server.start(data=sent.json()["data"], epochs=5))
+    data, runs = sent.json()["data"], f"{server.url}api/runs"
+    for label in ("term1", "term2"):
+        started = person.request.post(runs, data={"data": data, "label": label, "epochs": 5})
+        server.finish(started.json()["id"])
     with pd.ExcelWriter(path := tmp_path / "seasons.xlsx") as book:
         marks.head(7).to_excel(book, sheet_name="new", index=False)
         marks.head(30).to_excel(book, sheet_name="old", index=False)
-    page = person.new_page()
-    page.goto(f"{server.url}data?map={run}")
+    page.reload()
+    page.get_by_role("tab", name="Apply a saved map").click()
+    page.locator("#apply-map").click()
+    page.get_by_role("option", name=re.compile(r"a\.csv.*term2.*\d\d:\d\d")).click()
     applied = page.locator("#applied")
     drop(page, "dropped-rows", path)
     expect(applied).to_contain_text("Read the sheet 'old'")
