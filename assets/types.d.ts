@@ -53,7 +53,7 @@ interface Scene extends Cells {
   rows: Uint32Array;
   is_held_out: Uint8Array;
   labels: Int16Array;
-  offsets: Float32Array;
+  offsets?: Float32Array;
   /** These two, and a frame's `prototypes`, come only with three features. */
   values?: Float32Array;
   links?: Uint16Array;
@@ -63,6 +63,7 @@ interface Frame extends Record<Part, Scores> {
   step: number;
   measured_rows: number;
   units: Uint16Array;
+  positions?: Float32Array;
   predicted: Int16Array;
   hits: Uint32Array;
   u_matrix: Float32Array;

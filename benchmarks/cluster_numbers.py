@@ -18,10 +18,10 @@ from sta_core.arrays import Floats, Ints
 from sta_core.clustering import kmeans_units, stable_numbers, watershed_units
 from sta_core.grid import Grid, default_grid
 from sta_core.pair_scores import class_by_cluster
+from sta_core.readout import winning_units
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
 from sta_core.surfaces import u_matrix
-from sta_core.trained_map import winning_units
 from sta_core.training import train
 from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.data.columns.split import held_out_rows

@@ -46,6 +46,8 @@ class RunSettings(BaseModel):
     """The neighbourhood's width when training ends."""
     sigma: Annotated[float, Setting("σ", 0.05, 20, step=0.1)] = 1.0
     """Multiplies how far from its prototype a unit responds."""
+    lens: Annotated[float, Setting("Lens", 0, 4, step=0.25, formerly=0)] = 1.0
+    """How strongly the labels teach the map which differences matter; 0 is the paper's network."""
     anchor: Annotated[float, Setting("Anchor", 0, 10, step=0.25)] = 1.0
     """The pull that keeps the map in order; 0 turns it off."""
     prototype_rate: Annotated[float, Setting("Prototype rate", 0.01, 20, step=0.25)] = 1.0

@@ -8,6 +8,7 @@ import numpy as np
 from sta_core.arrays import Floats, Ints, with_columns
 from sta_core.bands import Band, banded_output, bands
 from sta_core.gradients import Gradients, classifier_delta, decoder_delta
+from sta_core.lens import lens_gradient
 from sta_core.network import Distances, Network, runners_up
 from sta_core.rows import Rows
 
@@ -24,10 +25,10 @@ class BandedGradients(Gradients):
 
 
 def banded_gradients(
-    network: Network, batch: Rows, kappa: float, class_weights: Floats
+    network: Network, batch: Rows, kappa: float, class_weights: Floats, *, with_lens: bool = False
 ) -> BandedGradients:
     """As `gradients`, but without the neighbourhood's faint tails."""
-    distances = Distances(network.prototypes).of(batch.values)
+    distances = Distances(network.lensed_prototypes).of(network.through_lens(batch.values))
     winners = distances.argmin(axis=1)
     layer = list(bands(network, distances, winners, FAINT))
 
@@ -40,7 +41,9 @@ def banded_gradients(
     if n_decoded:
         delta[:, :n_decoded] = decoder_delta(network, batch, outputs[:, :n_decoded])
     if n_classified:
-        delta[:, n_decoded:] = classifier_delta(batch, outputs[:, n_decoded:], class_weights)
+        delta[:, n_decoded:] = classifier_delta(
+            network, batch, outputs[:, n_decoded:], class_weights
+        )
 
     shares = np.repeat([1 - kappa, kappa], [n_decoded, n_classified]) * network.sharpness
     heads *= shares.astype(heads.dtype)
@@ -50,6 +53,9 @@ def banded_gradients(
         prototypes=sums[:, :-1] - sums[:, -1:] * network.prototypes,
         decoder=head_gradient[:, :n_decoded] if n_decoded else None,
         classifier=head_gradient[:, n_decoded:] if n_classified else None,
+        lens=lens_gradient(network, batch.values, layer, delta[:, n_decoded:])
+        if with_lens
+        else None,
         winners=winners,
         disorder=1 - float(in_order.mean()),
     )

@@ -23,7 +23,7 @@ _MIN_BAND_ROWS = 64
 class Band:
     """Some rows, by position, and their H over the slice of units in their reach."""
 
-    rows: Ints
+    rows: Ints | slice
     units: slice
     hidden: Floats
 

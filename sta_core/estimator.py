@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
-from sklearn.metrics import accuracy_score
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import (
     Tags,
     assert_all_finite,
@@ -20,19 +20,147 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sta_core.arrays import Floats, Ints, chunks
 from sta_core.grid import Grid, default_grid
+from sta_core.importance import feature_importances
 from sta_core.projection import Projection
+from sta_core.readout import read_out, winners
 from sta_core.recipe import Recipe
 from sta_core.rows import UNLABELLED, Rows
-from sta_core.trained_map import TrainedMap, winning_units
+from sta_core.trained_map import TrainedMap
 from sta_core.training import train
 
 # Bytes are left as they are: as float64, pictures would take eight times the memory.
 _DTYPES = [np.float64, np.float32, np.uint8]
 # A new row is held within this many training ranges, so that its squares fit in float32.
 _MAX_SCALED = 1e6
+# A numeric label is cut into this many classes for the measures that need some.
+_BANDS = 4
 
 
-class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class _Map(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """What the classifier and the regressor share."""
+
+    def __init__(
+        self,
+        kappa: float = 0.5,
+        grid: tuple[int, int] | None = None,
+        n0: float | None = None,
+        n_inf: float = 2,
+        epochs: float | None = None,
+        anchor: float = 1.0,
+        random_state: int | np.random.RandomState | None = 0,
+        *,
+        sigma: float = 1.0,
+        prototype_rate: float = 1.0,
+        output_rate: float = 1.0,
+        scale: bool = True,
+        hexagonal: bool = False,
+        lens: float = 1.0,
+    ) -> None:
+        self.kappa = kappa
+        self.grid = grid
+        self.n0 = n0
+        self.n_inf = n_inf
+        self.epochs = epochs
+        self.anchor = anchor
+        self.random_state = random_state
+        self.sigma = sigma
+        self.prototype_rate = prototype_rate
+        self.output_rate = output_rate
+        self.scale = scale
+        self.hexagonal = hexagonal
+        self.lens = lens
+
+    def _fit(
+        self, features: Floats, labels: Ints | None, n_classes: int, numbers: Floats | None = None
+    ) -> Self:
+        check_consistent_length(features, labels)
+        self.recipe_ = self._recipe(len(features), n_classes)
+        self.low_, self.span_ = _feature_range(features, self.scale)
+        scaled = self._scaled(features)
+        self.projection_ = Projection.fit(scaled)
+        rows = replace(self.projection_.project(scaled, labels, n_classes), numbers=numbers)
+
+        state = train(rows, self.recipe_)
+        self.n_iter_ = state.step
+        self.map_ = TrainedMap.of(state.network, rows)
+        self.prototypes_ = self._unscaled(self.map_.prototypes).reshape(*self.map_.grid.shape, -1)
+        self.feature_importances_ = feature_importances(
+            state.network, self.projection_, rows.values
+        )
+        return self
+
+    def transform(self, X: ArrayLike) -> Ints:
+        """Each row's unit as (row, column), shape (n, 2)."""
+        rows = self.to_rows(X)
+        return self.map_.grid.coordinates[winners(self.map_.network, rows.values)]
+
+    def embed(self, X: ArrayLike) -> Floats:
+        """Each row's position inside and between the cells, as (row, column): shape (n, 2)."""
+        rows = self.to_rows(X)
+        x, y = read_out(self.map_.network, rows).position.T
+        return np.column_stack([y / self.map_.grid.row_height, x])
+
+    def reconstruct(self, X: ArrayLike) -> Floats:
+        """Each row in the units of X: from the decoder, or at `kappa=1` its prototype."""
+        rows = self.to_rows(X)
+        return self._unscaled(self.map_.reconstruct(rows))
+
+    def to_rows(self, X: ArrayLike) -> Rows:
+        """X scaled and projected, as `map_` takes it."""
+        check_is_fitted(self, "map_")
+        features = validate_data(self, X, dtype=_DTYPES, reset=False)
+        return self.projection_.project(self._scaled(features))
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
+        """The names of `transform`'s two columns."""
+        check_is_fitted(self, "map_")
+        return np.array(["map_row", "map_column"], dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = []  # Grid positions are integers.
+        return tags
+
+    def _recipe(self, n_rows: int, n_classes: int) -> Recipe:
+        if self.grid is None:
+            # At kappa 0 not even the number of classes may shape the map.
+            grid = default_grid(n_rows, n_classes if self.kappa else 0)
+        elif np.shape(self.grid) == (2,):
+            grid = Grid(*self.grid)
+        else:
+            raise ValueError(f"grid must be (rows, columns) or None, not {self.grid!r}.")
+        if isinstance(self.random_state, Integral):
+            seed = int(self.random_state)
+        else:
+            seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        return Recipe(
+            kappa=self.kappa,
+            grid=replace(grid, hexagonal=self.hexagonal),
+            n0=self.n0,
+            n_inf=self.n_inf,
+            epochs=self.epochs,
+            sigma=self.sigma,
+            prototype_rate=self.prototype_rate,
+            output_rate=self.output_rate,
+            anchor=self.anchor,
+            seed=seed,
+            lens=self.lens,
+        )
+
+    def _scaled(self, features: Floats) -> Floats:
+        scaled = np.empty(features.shape, np.float32)
+        for part in chunks(*features.shape):
+            chunk = features[part].astype(np.float64)
+            chunk -= self.low_
+            chunk /= self.span_
+            scaled[part] = chunk.clip(-_MAX_SCALED, _MAX_SCALED, out=chunk)
+        return scaled
+
+    def _unscaled(self, values: Floats) -> Floats:
+        return self.projection_.restore(values) * self.span_ + self.low_
+
+
+class STA(ClassifierMixin, _Map):  # type: ignore[misc]
     """The Soft-supervised Topological Autoencoder (Hartono, IEEE Access, 2020).
 
     A two-dimensional map, organised by the features at `kappa=0` and by the labels at `kappa=1`.
@@ -57,71 +185,28 @@ class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[mis
     hexagonal : bool
         Use hexagonal cells, with odd rows shifted right by half a cell. `map_.grid.positions`
         has their centres.
+    lens : float
+        Multiplies the strength of the metric that the labels teach. 0 is the paper's network.
 
     Attributes
     ----------
     prototypes_ : array of shape (rows, columns, features), in the units of X
     classes_ : array of shape (classes,), empty after a fit without labels
+    feature_importances_ : array of shape (features,), each one's share of the map's distances
     map_ : TrainedMap
     recipe_ : Recipe
     projection_ : Projection
     n_iter_ : int, the number of training steps
     """
 
-    def __init__(
-        self,
-        kappa: float = 0.5,
-        grid: tuple[int, int] | None = None,
-        n0: float | None = None,
-        n_inf: float = 2,
-        epochs: float | None = None,
-        anchor: float = 1.0,
-        random_state: int | np.random.RandomState | None = 0,
-        *,
-        sigma: float = 1.0,
-        prototype_rate: float = 1.0,
-        output_rate: float = 1.0,
-        scale: bool = True,
-        hexagonal: bool = False,
-    ) -> None:
-        self.kappa = kappa
-        self.grid = grid
-        self.n0 = n0
-        self.n_inf = n_inf
-        self.epochs = epochs
-        self.anchor = anchor
-        self.random_state = random_state
-        self.sigma = sigma
-        self.prototype_rate = prototype_rate
-        self.output_rate = output_rate
-        self.scale = scale
-        self.hexagonal = hexagonal
-
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """Train a map. A row whose label is None or NaN trains the decoder only."""
+        """Train a map. A label may be None or NaN, and such rows still shape the map."""
         features = validate_data(self, X, dtype=_DTYPES)
         labels = None
         self.classes_: NDArray[Any] = np.empty(0)
         if y is not None:
             self.classes_, labels = _encode_labels(y)
-            check_consistent_length(features, labels)
-        self.recipe_ = self._recipe(len(features))
-
-        self.low_, self.span_ = _feature_range(features, self.scale)
-        scaled = self._scaled(features)
-        self.projection_ = Projection.fit(scaled)
-        rows = self.projection_.project(scaled, labels, len(self.classes_))
-
-        state = train(rows, self.recipe_)
-        self.n_iter_ = state.step
-        self.map_ = TrainedMap.of(state.network, rows)
-        self.prototypes_ = self._unscaled(self.map_.prototypes).reshape(*self.map_.grid.shape, -1)
-        return self
-
-    def transform(self, X: ArrayLike) -> Ints:
-        """Each row's unit as (row, column), shape (n, 2)."""
-        rows = self.to_rows(X)
-        return self.map_.grid.coordinates[winning_units(rows.values, self.map_.prototypes)]
+        return self._fit(features, labels, len(self.classes_))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Each row's class: from the classifier, or at `kappa=0` from the unit vote."""
@@ -135,11 +220,6 @@ class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[mis
         self._require_classes()
         return self.map_.probabilities(rows)
 
-    def reconstruct(self, X: ArrayLike) -> Floats:
-        """Each row in the units of X: from the decoder, or at `kappa=1` its prototype."""
-        rows = self.to_rows(X)
-        return self._unscaled(self.map_.reconstruct(rows))
-
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Accuracy on the rows that have a label."""
         predicted = self.predict(X)
@@ -150,63 +230,56 @@ class STA(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[mis
         truth = classes[labels[known]]
         return float(accuracy_score(truth, predicted[known], sample_weight=weights))
 
-    def to_rows(self, X: ArrayLike) -> Rows:
-        """X scaled and projected, as `map_` takes it."""
-        check_is_fitted(self, "map_")
-        features = validate_data(self, X, dtype=_DTYPES, reset=False)
-        return self.projection_.project(self._scaled(features))
-
-    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
-        """The names of `transform`'s two columns."""
-        check_is_fitted(self, "map_")
-        return np.array(["map_row", "map_column"], dtype=object)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = False
-        tags.transformer_tags.preserves_dtype = []  # Grid positions are integers.
         return tags
-
-    def _recipe(self, n_rows: int) -> Recipe:
-        if self.grid is None:
-            # At kappa 0 not even the number of classes may shape the map.
-            grid = default_grid(n_rows, len(self.classes_) if self.kappa else 0)
-        elif np.shape(self.grid) == (2,):
-            grid = Grid(*self.grid)
-        else:
-            raise ValueError(f"grid must be (rows, columns) or None, not {self.grid!r}.")
-        if isinstance(self.random_state, Integral):
-            seed = int(self.random_state)
-        else:
-            seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        return Recipe(
-            kappa=self.kappa,
-            grid=replace(grid, hexagonal=self.hexagonal),
-            n0=self.n0,
-            n_inf=self.n_inf,
-            epochs=self.epochs,
-            sigma=self.sigma,
-            prototype_rate=self.prototype_rate,
-            output_rate=self.output_rate,
-            anchor=self.anchor,
-            seed=seed,
-        )
-
-    def _scaled(self, features: Floats) -> Floats:
-        scaled = np.empty(features.shape, np.float32)
-        for part in chunks(*features.shape):
-            chunk = features[part].astype(np.float64)
-            chunk -= self.low_
-            chunk /= self.span_
-            scaled[part] = chunk.clip(-_MAX_SCALED, _MAX_SCALED, out=chunk)
-        return scaled
-
-    def _unscaled(self, values: Floats) -> Floats:
-        return self.projection_.restore(values) * self.span_ + self.low_
 
     def _require_classes(self) -> None:
         if not len(self.classes_):
             raise ValueError("This STA was fitted without labels, so it has no class to predict.")
+
+
+class STARegressor(RegressorMixin, _Map):  # type: ignore[misc]
+    """`STA` with a number as the label. It has the same parameters, and no `classes_`."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train a map. A label may be NaN, and such rows still shape the map."""
+        if y is None:
+            raise ValueError("STARegressor requires y to be passed, but the target y is None.")
+        features, numbers = validate_data(self, X, dtype=_DTYPES), _as_numbers(y)
+        known = ~np.isnan(numbers)
+        labels = np.full(len(numbers), UNLABELLED, np.int32)
+        labels[known] = _bands(numbers[known])
+        return self._fit(features, labels, int(labels.max()) + 1, numbers)
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """In the label's units: from the head, or at `kappa=0` the mean around the row's unit."""
+        rows = self.to_rows(X)
+        return np.asarray(self.map_.place(rows).number)
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """R² on the rows that have a label."""
+        predicted, numbers = self.predict(X), _as_numbers(y)
+        check_consistent_length(predicted, numbers, sample_weight)
+        known = ~np.isnan(numbers)
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return float(r2_score(numbers[known], predicted[known], sample_weight=weights))
+
+
+def _as_numbers(y: ArrayLike) -> Floats:
+    numbers: Floats = column_or_1d(y, warn=True).astype(np.float64)
+    assert_all_finite(numbers, allow_nan=True, input_name="y")
+    if np.isnan(numbers).all():
+        raise ValueError("Input y contains NaN only. For a map without labels, use STA.")
+    return numbers
+
+
+def _bands(numbers: Floats) -> Ints:
+    """Of about equal size. Two different numbers give at least two."""
+    cuts = np.quantile(numbers, np.arange(1, _BANDS) / _BANDS, method="higher")
+    edges = np.unique(cuts.clip(min=np.nextafter(numbers.min(), np.inf)))
+    return np.digitize(numbers, edges)
 
 
 def _feature_range(features: Floats, scale: bool) -> tuple[Floats, Floats]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from sta_core.arrays import Floats
-from sta_core.network import Network, head_output, squared_distances
+from sta_core.bands import Band
+from sta_core.lens import lens_gradient
+from sta_core.network import Network, head_output, number_targets
 from sta_core.rows import Rows
 
 
@@ -15,11 +17,16 @@ class Gradients:
 
     `prototypes` is the gradient of the mixed loss. Each head has the gradient of its own term,
     without the factor kappa or 1 - kappa that Adam would cancel, or `None` if that factor is 0.
+    `lens` has the gradient of the classifier's term, if it was asked for.
+
+    Under a lens, `prototypes` leaves out the factor `Ω Ωᵀ`, so that a prototype moves straight
+    toward a row or away from it, also in directions that the lens has dimmed.
     """
 
     prototypes: Floats
     decoder: Floats | None
     classifier: Floats | None
+    lens: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,25 +36,33 @@ class DenseGradients(Gradients):
     neighbourhood: Floats
 
 
-def gradients(network: Network, batch: Rows, kappa: float, class_weights: Floats) -> DenseGradients:
-    distances = squared_distances(batch.values, network.prototypes)
+def gradients(
+    network: Network, batch: Rows, kappa: float, class_weights: Floats, *, with_lens: bool = False
+) -> DenseGradients:
+    distances = network.distances(batch.values)
     neighbourhood = network.grid.neighbourhood(distances.argmin(axis=1), network.width)
     hidden = network.hidden(distances, neighbourhood)
 
-    decoder = classifier = None
-    hidden_delta = np.zeros_like(hidden)
+    decoder = classifier = lens = None
+    terms = []
     if kappa < 1:
         delta = decoder_delta(network, batch, head_output(network.decoder, hidden))
         decoder = _head_gradient(hidden, delta)
-        hidden_delta += ((1 - kappa) * network.sharpness * delta) @ network.decoder[:-1].T
+        terms.append(((1 - kappa) * network.sharpness * delta) @ network.decoder[:-1].T)
     if kappa > 0:
-        delta = classifier_delta(batch, head_output(network.classifier, hidden), class_weights)
+        delta = classifier_delta(
+            network, batch, head_output(network.classifier, hidden), class_weights
+        )
         classifier = _head_gradient(hidden, delta)
-        hidden_delta += (kappa * network.sharpness * delta) @ network.classifier[:-1].T
+        terms.append((kappa * network.sharpness * delta) @ network.classifier[:-1].T)
+        if with_lens:
+            whole = Band(slice(None), slice(network.grid.n_units), hidden)
+            lens = lens_gradient(network, batch.values, [whole], delta)
 
+    hidden_delta = sum(terms[1:], terms[0])
     hidden_delta *= hidden
     prototypes = weighted_offsets(hidden_delta, batch.values, network.prototypes)
-    return DenseGradients(prototypes, decoder, classifier, neighbourhood)
+    return DenseGradients(prototypes, decoder, classifier, lens, neighbourhood)
 
 
 def weighted_offsets(weights: Floats, values: Floats, prototypes: Floats) -> Floats:
@@ -64,10 +79,15 @@ def decoder_delta(network: Network, batch: Rows, output: Floats) -> Floats:
     return error * output * (1 - output) * scale
 
 
-def classifier_delta(batch: Rows, output: Floats, class_weights: Floats) -> Floats:
+def classifier_delta(
+    network: Network, batch: Rows, output: Floats, class_weights: Floats
+) -> Floats:
     """Eq. 9, weighted by class. A row without a label matches no class, and so weighs nothing."""
     target = (batch.labels[:, None] == np.arange(batch.n_classes)).astype(output.dtype)
-    scale = target @ class_weights / (batch.n_classes * len(batch))
+    scale = target @ class_weights / (output.shape[1] * len(batch))
+    if network.number_range is not None and batch.numbers is not None:
+        target = np.nan_to_num(number_targets(batch.numbers, network.number_range))
+        target = target.astype(output.dtype)
     delta: Floats = (output - target) * output * (1 - output) * scale[:, None]
     return delta
 

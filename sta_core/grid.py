@@ -65,7 +65,7 @@ class Grid:
         """Each unit's centre as (x, y), float32 (n_units, 2). Neighbours lie at distance 1."""
         row, column = self.coordinates.T
         x = column + row % 2 / 2 if self.hexagonal else column
-        return np.column_stack([x, row * self._row_height]).astype(np.float32)
+        return np.column_stack([x, row * self.row_height]).astype(np.float32)
 
     @property
     def cell_outline(self) -> Floats:
@@ -74,6 +74,13 @@ class Grid:
         angles = np.pi * (2 * np.arange(n_corners) + 1) / n_corners
         corners: Floats = np.column_stack([np.cos(angles), np.sin(angles)])
         return (corners / (2 * math.cos(math.pi / n_corners))).round(7).astype(np.float32)
+
+    def units_at(self, positions: Floats) -> Ints:
+        """The unit whose centre is at each (x, y), or `NO_UNIT` past an edge."""
+        row = np.rint(positions[..., 1] / self.row_height).astype(np.intp)
+        column = np.rint(positions[..., 0] - self.hexagonal * (row % 2) / 2).astype(np.intp)
+        inside = (row >= 0) & (row < self.rows) & (column >= 0) & (column < self.columns)
+        return np.where(inside, row * self.columns + column, NO_UNIT)
 
     def neighbours(self, *, diagonals: bool = True) -> Ints:
         """The units around each unit, with `NO_UNIT` past an edge.
@@ -105,7 +112,7 @@ class Grid:
     def neighbourhood(self, winners: Ints, width: float, rows: slice = slice(None)) -> Floats:
         """`exp(-grid distance² / width)` from each winner to the units of `rows`: (n, units)."""
         row, column = np.divmod(winners, self.columns)
-        down = _gaussian(self.rows, width, self._row_height)[row, rows]
+        down = _gaussian(self.rows, width, self.row_height)[row, rows]
         if self.hexagonal:
             parities = np.arange(self.rows)[rows] % 2
             product = _staggered(self.columns, width)[row % 2, column][:, parities]
@@ -116,7 +123,7 @@ class Grid:
 
     def rows_reached(self, width: float, faint: float) -> int:
         """How many rows above and below a winner its neighbourhood is still `faint` or more."""
-        return int(min(math.sqrt(-math.log(faint) * width) / self._row_height, self.rows))
+        return int(min(math.sqrt(-math.log(faint) * width) / self.row_height, self.rows))
 
     def blur(self, field: Floats, width: float) -> Floats:
         """Sum a (n_units, k) field around each unit, weighted by `exp(-grid distance² / width)`."""
@@ -127,12 +134,12 @@ class Grid:
         return across.reshape(field.shape)
 
     @property
-    def _row_height(self) -> float:
+    def row_height(self) -> float:
         return _HEXAGON_ROW_HEIGHT if self.hexagonal else 1.0
 
     def _blur_hexagons(self, field: Floats, width: float) -> Floats:
         """The even rows and the odd rows are two rectangular lattices, so each is separable."""
-        down = _gaussian(self.rows, width, self._row_height)
+        down = _gaussian(self.rows, width, self.row_height)
         lines = field.reshape(self.rows, -1)
         # For each row, the even rows' sums and then the odd rows', side by side.
         sums = np.empty((self.rows, 2, lines.shape[1]), np.result_type(down, field))

@@ -4,7 +4,7 @@ import numpy as np
 
 from sta_core.arrays import Floats, chunks, with_fixed_signs
 from sta_core.grid import Grid
-from sta_core.network import Network
+from sta_core.network import Network, number_targets
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
 
@@ -20,36 +20,42 @@ MAX_CLASS_WEIGHT = 5.0
 _MIN_VARIANCE = 1e-12
 
 
-def initial_network(rows: Rows, recipe: Recipe) -> tuple[Network, float]:
-    """The untrained network, and the features' typical standard deviation."""
-    mean, covariance = _mean_and_covariance(rows.values)
+def initial_network(rows: Rows, recipe: Recipe) -> tuple[Network, Floats]:
+    """The untrained network, and the rows' covariance."""
+    mean, covariance = mean_and_covariance(rows.values)
     variance = max(float(np.trace(covariance)), _MIN_VARIANCE)
     low, span = _decoder_range(rows)
-    weighted_counts = rows.class_counts() * class_weights(rows)
+    targets, number_range = _mean_targets(rows)
     network = Network(
         grid=recipe.grid,
         prototypes=_principal_plane(mean, covariance, recipe.grid),
         decoder=_constant_head((mean - low) / span, recipe.grid),
-        classifier=_constant_head(weighted_counts / max(weighted_counts.sum(), 1), recipe.grid),
+        classifier=_constant_head(targets, recipe.grid),
         decoder_low=low,
         decoder_span=span,
         sigma=float(SIGMA * recipe.sigma * variance**0.5),
         width=float(recipe.initial_width),
+        number_range=number_range,
     )
-    return network, float(np.sqrt(variance / len(mean)))
+    return network, covariance
+
+
+def feature_spread(covariance: Floats) -> float:
+    """The features' typical standard deviation."""
+    return float(np.sqrt(max(float(np.trace(covariance)), _MIN_VARIANCE) / len(covariance)))
 
 
 def class_weights(rows: Rows) -> Floats:
     """Weights that favour rare classes and average 1 over the labelled rows."""
     counts = rows.class_counts()
-    if not counts.any():
+    if not counts.any() or rows.numbers is not None:
         return np.ones(rows.n_classes, np.float32)
     weights = np.minimum(np.sqrt(counts.max() / np.maximum(counts, 1)), MAX_CLASS_WEIGHT)
     normalised: Floats = weights / np.average(weights, weights=counts)
     return normalised.astype(np.float32)
 
 
-def _mean_and_covariance(values: Floats) -> tuple[Floats, Floats]:
+def mean_and_covariance(values: Floats) -> tuple[Floats, Floats]:
     mean = values.mean(axis=0, dtype=np.float64)
     if not np.isfinite(mean).all():
         raise ValueError("The rows hold NaN or infinite values: fill or drop them first.")
@@ -58,6 +64,16 @@ def _mean_and_covariance(values: Floats) -> tuple[Floats, Floats]:
         centred = values[part] - mean
         scatter += centred.T @ centred
     return mean, scatter / len(values)
+
+
+def _mean_targets(rows: Rows) -> tuple[Floats, Floats | None]:
+    """What the classifier should say of an unknown row, and a numeric label's range."""
+    if rows.numbers is None or not rows.labelled.any():
+        weighted_counts = rows.class_counts() * class_weights(rows)
+        return weighted_counts / max(weighted_counts.sum(), 1), None
+    numbers = rows.numbers[rows.labelled]
+    number_range = np.array([numbers.min(), np.ptp(numbers) or 1.0])
+    return number_targets(numbers, number_range).mean(axis=0), number_range
 
 
 def _principal_plane(mean: Floats, covariance: Floats, grid: Grid) -> Floats:

@@ -88,23 +88,35 @@ def balanced_accuracy(labels: Ints, predicted: Ints) -> float | None:
     return _mean(hits[totals > 0] / totals[totals > 0])
 
 
+def r_squared(numbers: Floats, predicted: Floats) -> float | None:
+    """The share of the numbers' variance that the predictions explain, if they have any."""
+    if not len(numbers) or not np.ptp(numbers):
+        return None
+    return 1 - float(np.mean((numbers - predicted) ** 2) / numbers.var())
+
+
 def _measure(trained: TrainedMap, rows: Rows, readout: Readout) -> tuple[Placement, Measures]:
     placement = trained.placement(rows, readout)
     # A map that saw no labels can be scored on none.
     scored = rows.labelled & trained.class_counts.any()
     labels, predicted = rows.labels[scored], placement.predicted[scored]
+    is_numeric = placement.number is not None
+    head_classes = trained.bands(readout.head_number) if is_numeric else readout.head_class
     voted, _ = trained.vote(rows, readout.unit)
     similarity = class_similarity(trained, readout.unit[scored], labels) if len(labels) else labels
-    return placement, {
+    measures = {
         "csi": _mean(similarity),
         "reconstruction_error": _mean(readout.decoder_error),
-        "classification_error": _mean(readout.head_class[scored] != labels),
+        "classification_error": _mean(head_classes[scored] != labels),
         "quantization_error": _mean(placement.distance),
         "topographic_error": _mean(~trained.grid.adjacent(readout.unit, readout.second_unit)),
         "unit_vote_error": _mean(voted[scored] != labels),
         "prediction_error": _mean(predicted != labels),
         "balanced_accuracy": balanced_accuracy(labels, predicted),
     }
+    if rows.numbers is not None and placement.number is not None:
+        measures["r2"] = r_squared(rows.numbers[scored], placement.number[scored])
+    return placement, measures
 
 
 def _mean(terms: NDArray[Any]) -> float | None:

@@ -23,7 +23,7 @@ def firing(network: Network, values: Floats) -> Floats:
     """Each row's activation, shared out over the units to sum to 1: shape (n, n_units)."""
     fired = np.empty((len(values), network.grid.n_units), np.float32)
     for part in chunks(len(values), network.grid.n_units):
-        distances = squared_distances(values[part], network.prototypes).clip(min=_LEAST_DISTANCE)
+        distances = network.distances(values[part]).clip(min=_LEAST_DISTANCE)
         ratios = distances.min(axis=1, keepdims=True) / distances
         fired[part] = ratios.clip(min=_LEAST_RATIO) ** SHARPNESS
     fired /= fired.sum(axis=1, keepdims=True)

@@ -1,6 +1,7 @@
 """The network's weights and its forward pass (Eq. 1-4)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from sta_core.grid import Grid
 
 # Exponents stop here: further out, float32 overflows or turns to slow denormals.
 _MAX_EXPONENT = 30.0
+_NUMBER_MARGIN = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,10 @@ class Network:
         sigma: the radius of a unit's response.
         width: the neighbourhood's current width S.
         decoder_trained, classifier_trained: whether the head has had any training.
+        lens: Ω, shape (k, k), which distances are measured through. None leaves them plain.
+        lens_strength: κ times the setting `lens`, up to 1.
+        number_range: a numeric label's least value and its span. The classifier then has two
+            outputs, with the targets 1 - t and t.
     """
 
     grid: Grid
@@ -37,10 +43,25 @@ class Network:
     width: float
     decoder_trained: bool = False
     classifier_trained: bool = False
+    lens: Floats | None = None
+    lens_strength: float = 0.0
+    number_range: Floats | None = None
 
     @property
     def n_classes(self) -> int:
         return int(self.classifier.shape[1])
+
+    @cached_property
+    def lensed_prototypes(self) -> Floats:
+        return self.through_lens(self.prototypes)
+
+    def through_lens(self, values: Floats) -> Floats:
+        """Points as the map sees them: plain distances between these are the map's."""
+        return values if self.lens is None else values @ self.lens
+
+    def distances(self, values: Floats) -> Floats:
+        """Squared, from each row to each prototype: shape (n, n_units)."""
+        return squared_distances(self.through_lens(values), self.lensed_prototypes)
 
     @property
     def sharpness(self) -> float:
@@ -50,14 +71,14 @@ class Network:
     def hidden(self, distances: Floats, neighbourhood: Floats) -> Floats:
         """H of Eq. 2, from squared distances and the winners' neighbourhoods."""
         response = distances * (-0.5 * self.sharpness)
-        np.clip(response, -_MAX_EXPONENT, 0, out=response)
+        response.clip(-_MAX_EXPONENT, 0, out=response)
         np.exp(response, out=response)
         response *= neighbourhood
         return response
 
     def activation(self, values: Floats) -> Floats:
         """H for rows of values, shape (n, n_units)."""
-        distances = squared_distances(values, self.prototypes)
+        distances = self.distances(values)
         winners = distances.argmin(axis=1)
         return self.hidden(distances, self.grid.neighbourhood(winners, self.width))
 
@@ -66,7 +87,8 @@ class Network:
         return self.decoder_low + self.decoder_span * outputs
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        arrays = {name: np.asarray(value) for name, value in vars(self).items() if name != "grid"}
+        parts = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "grid"}
+        arrays = {name: np.asarray(value) for name, value in parts.items() if value is not None}
         return arrays | {
             "grid": np.array(self.grid.shape),
             "hexagonal": np.array(self.grid.hexagonal),
@@ -86,6 +108,9 @@ class Network:
             width=float(arrays["width"]),
             decoder_trained=bool(arrays["decoder_trained"]),
             classifier_trained=bool(arrays["classifier_trained"]),
+            lens=arrays.get("lens"),
+            lens_strength=float(arrays.get("lens_strength", 0)),
+            number_range=arrays.get("number_range"),
         )
 
 
@@ -138,9 +163,24 @@ def as_shares(outputs: Floats) -> Floats:
     return shares
 
 
+def number_targets(numbers: Floats, number_range: Floats) -> Floats:
+    """The two outputs' targets, shape (n, 2), kept clear of the sigmoid's flat ends."""
+    low, span = number_range
+    shares = _NUMBER_MARGIN + (1 - 2 * _NUMBER_MARGIN) * (numbers - low) / span
+    return np.column_stack([1 - shares, shares])
+
+
+def as_numbers(outputs: Floats, number_range: Floats) -> Floats:
+    """The two outputs in the label's units."""
+    low, span = number_range
+    shares = as_shares(outputs)[:, 1].astype(np.float64)
+    numbers: Floats = low + span * (shares - _NUMBER_MARGIN) / (1 - 2 * _NUMBER_MARGIN)
+    return numbers
+
+
 def sigmoid(inputs: Floats, threshold: Floats) -> Floats:
     """A head's outputs, from its weighted sums of H."""
     exponent = threshold - inputs
-    np.clip(exponent, -_MAX_EXPONENT, _MAX_EXPONENT, out=exponent)
+    exponent.clip(-_MAX_EXPONENT, _MAX_EXPONENT, out=exponent)
     output: Floats = 1 / (1 + np.exp(exponent))
     return output

@@ -7,12 +7,14 @@ from numbers import Integral, Real
 from sta_core.grid import Grid
 
 # Raise this with any change that gives a different map for the same rows and recipe.
-METHOD_VERSION = 3
+METHOD_VERSION = 4
 
 DEFAULT_N0 = 20.0
 
 STEPS = 1000
 SMALL_BATCH = 64
+# Under a lens, a longer table has more to teach, and its batches grow with it.
+BATCHES_PER_EPOCH, MOST_MEDIUM_BATCH = 30, 256
 LARGE_BATCH = 512
 LEAST_LARGE_BATCH = 128
 MOST_SMALL_ROWS = 20_000
@@ -27,6 +29,7 @@ class Recipe:
         n0, n_inf: the neighbourhood's width S at the start and the end. `n0=None` is 20.
         epochs: passes over the rows, possibly fractional. `None` picks a budget of steps.
         sigma, prototype_rate, output_rate, anchor: multiples of the defaults.
+        lens: a multiple of the lens's strength. 0 is the paper's network, with its fixed distance.
         seed: decides the order of the rows, which is all that is random.
     """
 
@@ -40,6 +43,7 @@ class Recipe:
     output_rate: float = 1.0
     anchor: float = 1.0
     seed: int = 0
+    lens: float = 1.0
 
     def __post_init__(self) -> None:
         if not (_is_finite(self.kappa) and 0 <= self.kappa <= 1):
@@ -49,7 +53,7 @@ class Recipe:
             value = getattr(self, name)
             if not (_is_finite(value) and value > 0):
                 raise ValueError(f"{name} must be a number above 0, not {value!r}.")
-        for name in ("prototype_rate", "output_rate", "anchor"):
+        for name in ("prototype_rate", "output_rate", "anchor", "lens"):
             value = getattr(self, name)
             if not (_is_finite(value) and value >= 0):
                 raise ValueError(f"{name} must be a number of 0 or more, not {value!r}.")
@@ -65,7 +69,10 @@ class Recipe:
 
     def batch_size(self, n_rows: int) -> int:
         if not is_large(n_rows):
-            return min(n_rows, SMALL_BATCH)
+            grown = (
+                min(n_rows // BATCHES_PER_EPOCH, MOST_MEDIUM_BATCH) if self.lens * self.kappa else 0
+            )
+            return min(n_rows, max(SMALL_BATCH, grown))
         if self.epochs is None:
             return LARGE_BATCH
         # A short run gives up rows in each step before it gives up steps.

@@ -1,12 +1,12 @@
 """Rows as the map sees them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sta_core.arrays import Arrays, Floats, Ints
+from sta_core.arrays import Floats, Ints
 
 UNLABELLED = -1
 
@@ -23,6 +23,7 @@ class Rows:
         n_features: how many scaled features there were before the projection.
         groups: (n,): a number shared by rows that are one piece of evidence, such as a patient's
             or copies of one row. A split keeps them together. None means that each is alone.
+        numbers: float64 (n,): a numeric label, with NaN for none. `labels` then has its bands.
     """
 
     values: Floats
@@ -31,13 +32,14 @@ class Rows:
     n_classes: int
     n_features: int
     groups: Ints | None = None
+    numbers: Floats | None = None
 
     def __post_init__(self) -> None:
         if self.values.ndim != 2:
             raise ValueError(f"Values must have shape (rows, features), not {self.values.shape}.")
         if self.labels.shape != (len(self),) or self.residual.shape != (len(self),):
             raise ValueError(f"Each of the {len(self)} rows needs one label and one residual.")
-        if ((self.labels < UNLABELLED) | (self.labels >= self.n_classes)).any():
+        if len(self) and not UNLABELLED <= self.labels.min() <= self.labels.max() < self.n_classes:
             raise ValueError(
                 f"Labels must be class numbers below {self.n_classes}, or {UNLABELLED} for none."
             )
@@ -68,27 +70,12 @@ class Rows:
 
     def take(self, index: NDArray[Any] | list[int] | slice) -> Self:
         """The rows at `index`: positions, a mask or a slice."""
-        return replace(
-            self,
-            values=self.values[index],
-            residual=self.residual[index],
-            labels=self.labels[index],
-            groups=None if self.groups is None else self.groups[index],
-        )
-
-    def to_arrays(self) -> dict[str, NDArray[Any]]:
-        return {
-            "values": self.values,
-            "residual": self.residual,
-            "labels": self.labels,
-            "n_classes": np.array(self.n_classes),
-            "n_features": np.array(self.n_features),
-            **({} if self.groups is None else {"groups": self.groups}),
-        }
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        counts = int(arrays["n_classes"]), int(arrays["n_features"])
-        return cls(
-            arrays["values"], arrays["residual"], arrays["labels"], *counts, arrays.get("groups")
+        return type(self)(
+            self.values[index],
+            self.residual[index],
+            self.labels[index],
+            self.n_classes,
+            self.n_features,
+            None if self.groups is None else self.groups[index],
+            None if self.numbers is None else self.numbers[index],
         )

@@ -54,6 +54,7 @@ class Rates:
     classifier: float
     anchor: float
     blur_width: float
+    pace: float
 
 
 def width_at(progress: float, recipe: Recipe, *, large: bool = False) -> float:
@@ -89,6 +90,7 @@ def rates_at(
         classifier=CLASSIFIER_RATE * output * math.log(max(n_classes, 2)),
         anchor=float(anchor * recipe.anchor * (1 + pace) / 2),
         blur_width=BLUR * width,
+        pace=pace,
     )
 
 

@@ -1,12 +1,13 @@
 """Kohonen's self-organising map, in batches, from the same start as the STA."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from sta_core.arrays import Floats
 from sta_core.batches import batch_index
 from sta_core.gradients import weighted_offsets
 from sta_core.initialisation import initial_network
-from sta_core.network import nearest
+from sta_core.network import Network, nearest
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
 from sta_core.schedule import width_at
@@ -15,9 +16,10 @@ from sta_core.schedule import width_at
 FIRST_RATE = 0.3
 
 
-def train_som(rows: Rows, recipe: Recipe) -> Floats:
-    """The prototypes, shape (n_units, k). The recipe gives the grid, widths, length and seed."""
-    prototypes = initial_network(rows, recipe)[0].prototypes
+def train_som(rows: Rows, recipe: Recipe) -> Network:
+    """With untrained heads. The recipe gives the grid, widths, length and seed."""
+    start = initial_network(rows, recipe)[0]
+    prototypes = start.prototypes
     total, size = recipe.total_steps(len(rows)), recipe.batch_size(len(rows))
     for step in range(total):
         values = rows.values[batch_index(len(rows), size, recipe.seed, step)]
@@ -28,4 +30,4 @@ def train_som(rows: Rows, recipe: Recipe) -> Floats:
         shares = neighbourhood / np.maximum(mass, mass.mean())
         rate = FIRST_RATE * (1 - step / total)
         prototypes = prototypes + rate * weighted_offsets(shares, values, prototypes)
-    return prototypes
+    return replace(start, prototypes=prototypes)

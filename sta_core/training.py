@@ -8,16 +8,21 @@ from numpy.typing import NDArray
 
 from sta_core.adam import Moments, descend
 from sta_core.anchor import blurred_pull, pull
-from sta_core.arrays import Arrays, Floats, nest, unnest
+from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
 from sta_core.banded_gradients import BandedGradients, banded_gradients
 from sta_core.batches import batch_index
 from sta_core.gradients import DenseGradients, gradients
-from sta_core.initialisation import class_weights, initial_network
+from sta_core.initialisation import class_weights, feature_spread, initial_network
+from sta_core.lens import STEPS_PER_UPDATE, LensState
 from sta_core.network import Network
 from sta_core.recipe import Recipe, is_large
 from sta_core.rows import Rows
 from sta_core.schedule import rates_at, width_at
+from sta_core.smoothing import Smoothing
+from sta_core.spreading import spread_labels
 
+# Rows that vary less than this are all alike, and a lens would have nothing to look at.
+_LEAST_VARIANCE = 1e-12
 _MOMENTS = ("prototype_moments", "decoder_moments", "classifier_moments")
 
 
@@ -29,8 +34,9 @@ class DivergedError(ValueError):
 class TrainingState:
     """All that is needed to go on training, beside the rows and the recipe.
 
-    The last three fields are facts about the rows, kept so that no slice has to read them all.
-    `kappa` is the recipe's, or 0 where the rows show fewer than two classes to tell apart.
+    From `kappa` on, the fields are facts about the rows, kept so that no slice reads them all.
+    `kappa` is the recipe's, or 0 where the rows show fewer than two classes to tell apart. The last
+    three are None for the paper's network, and `labels` also where no label has been spread.
     """
 
     step: int
@@ -41,6 +47,9 @@ class TrainingState:
     kappa: float
     feature_spread: float
     class_weights: Floats
+    lens: LensState | None = None
+    smoothing: Smoothing | None = None
+    labels: Ints | None = None
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         arrays = {
@@ -49,13 +58,18 @@ class TrainingState:
             "feature_spread": np.array(self.feature_spread),
             "class_weights": self.class_weights,
         }
-        for name in ("network", *_MOMENTS):
-            arrays |= nest(name, getattr(self, name).to_arrays())
-        return arrays
+        for name in ("network", *_MOMENTS, "lens", "smoothing"):
+            if (part := getattr(self, name)) is not None:
+                arrays |= nest(name, part.to_arrays())
+        return arrays if self.labels is None else arrays | {"labels": self.labels}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
+        lens, smoothing = unnest("lens", arrays), unnest("smoothing", arrays)
         return cls(
+            lens=LensState.from_arrays(lens) if lens else None,
+            smoothing=Smoothing.from_arrays(smoothing) if smoothing else None,
+            labels=arrays.get("labels"),
             step=int(arrays["step"]),
             network=Network.from_arrays(unnest("network", arrays)),
             kappa=float(arrays["kappa"]),
@@ -69,16 +83,30 @@ def start(rows: Rows, recipe: Recipe) -> TrainingState:
     """The state before the first step."""
     if rows.values.size == 0:
         raise ValueError("Training needs at least one row and one feature.")
-    network, feature_spread = initial_network(rows, recipe)
-    return TrainingState(
+    network, covariance = initial_network(rows, recipe)
+    state = TrainingState(
         step=0,
         network=network,
         prototype_moments=Moments.zeros(network.prototypes, shared=True),
         decoder_moments=Moments.zeros(network.decoder),
         classifier_moments=Moments.zeros(network.classifier),
         kappa=float(recipe.kappa) if np.count_nonzero(rows.class_counts()) > 1 else 0.0,
-        feature_spread=feature_spread,
+        feature_spread=feature_spread(covariance),
         class_weights=class_weights(rows),
+    )
+    strength = state.kappa * recipe.lens
+    if not strength or not np.trace(covariance) > _LEAST_VARIANCE:
+        return state
+    if (labels := spread_labels(rows, recipe.seed)) is not None:
+        rows = replace(rows, labels=labels)
+    identity = np.eye(len(covariance), dtype=np.float32)
+    return replace(
+        state,
+        network=replace(network, lens=identity, lens_strength=min(strength, 1)),
+        class_weights=class_weights(rows),
+        lens=LensState.start(rows, covariance, strength),
+        smoothing=Smoothing.start(rows, min(strength, 1)),
+        labels=labels,
     )
 
 
@@ -88,6 +116,8 @@ def advance(state: TrainingState, rows: Rows, recipe: Recipe, steps: int) -> Tra
     The result is the same to the bit however a run is sliced.
     """
     total, size = recipe.total_steps(len(rows)), recipe.batch_size(len(rows))
+    if state.labels is not None:
+        rows = replace(rows, labels=state.labels)
     with np.errstate(all="ignore"):  # Overflow is reported once, below.
         for step in range(state.step, min(state.step + steps, total)):
             batch = rows.take(batch_index(len(rows), size, recipe.seed, step))
@@ -109,8 +139,16 @@ def take_step(
     A `large` table has a schedule of its own, and batches that are worth sorting into bands.
     """
     network, step = state.network, state.step + 1
-    inputs = network, batch, state.kappa, state.class_weights
-    gradient = banded_gradients(*inputs) if large else gradients(*inputs)
+    if state.smoothing:
+        batch = state.smoothing.of(batch)
+    updates, since_update = divmod(step, STEPS_PER_UPDATE)
+    gradient = (banded_gradients if large else gradients)(
+        network,
+        batch,
+        state.kappa,
+        state.class_weights,
+        with_lens=bool(state.lens and not since_update),
+    )
     disorder = gradient.disorder if isinstance(gradient, BandedGradients) else None
     rates = rates_at(
         state.step / total, recipe, state.kappa, network.n_classes, large=large, disorder=disorder
@@ -129,8 +167,12 @@ def take_step(
     classifier, classifier_moments = descend(
         network.classifier, gradient.classifier, state.classifier_moments, rates.classifier, step
     )
+    lens, lens_state = network.lens, state.lens
+    if lens_state and lens is not None and gradient.lens is not None:
+        lens, lens_state = lens_state.update(lens, gradient.lens, rates.pace, updates)
     network = replace(
         network,
+        lens=lens,
         prototypes=_anchored(prototypes, network, batch, gradient, rates.anchor),
         decoder=decoder,
         classifier=classifier,
@@ -142,6 +184,7 @@ def take_step(
         state,
         step=step,
         network=network,
+        lens=lens_state,
         prototype_moments=prototype_moments,
         decoder_moments=decoder_moments,
         classifier_moments=classifier_moments,
@@ -166,7 +209,7 @@ def _anchored(
 
 def _require_finite(state: TrainingState) -> None:
     network = state.network
-    weights = (network.prototypes, network.decoder, network.classifier)
+    weights = (network.prototypes, network.lensed_prototypes, network.decoder, network.classifier)
     # The squares must be finite too, or no distance to a prototype would be.
     if not all(np.isfinite(np.vdot(array, array)) for array in weights):
         raise DivergedError(

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from sta_core.clustering import watershed_units
+from sta_core.readout import winning_units
 from sta_core.surfaces import u_matrix
-from sta_core.trained_map import winning_units
 from sta_core.training import start
 from sta_explorer.components.learn import page
 from sta_explorer.components.learn.lessons import LESSONS

@@ -1,9 +1,15 @@
 // Where units and rows lie. `cells` has the grid's `centres` and a cell's `outline`, as x, y pairs.
 
-/** @param {Scene} scene @param {Frame} frame @returns {Places} */
-export function positions({ centres, offsets }, { units }) {
+/**
+ * A frame stored at format 1 has no positions, and its scene has each row's offset in its cell.
+ * @param {Scene} scene @param {Frame} frame @returns {Places}
+ */
+export function positions({ centres, offsets }, { units, positions }) {
   /** @param {number} axis */
-  const along = (axis) => Float32Array.from(units, (unit, i) => centres[2 * unit + axis] + offsets[2 * i + axis]);
+  const along = (axis) =>
+    Float32Array.from(units, (unit, i) =>
+      positions ? positions[2 * i + axis] : centres[2 * unit + axis] + (offsets?.[2 * i + axis] ?? 0),
+    );
   return { x: along(0), y: along(1) };
 }
 

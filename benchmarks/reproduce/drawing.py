@@ -25,10 +25,10 @@ def panels(title: str, rows: int, columns: int) -> tuple[Figure, Sequence[Sequen
     return figure, figure.subplots(rows, columns, squeeze=False).tolist()
 
 
-def draw_map(axes: Axes, grid: Grid, units: Ints, labels: Ints) -> None:
-    shown = drawn_rows(len(units))[:MOST_POINTS]
+def draw_map(axes: Axes, grid: Grid, positions: Floats, labels: Ints) -> None:
+    shown = drawn_rows(len(labels))[:MOST_POINTS]
     held_out = np.zeros(len(shown), bool)
-    Points(grid, units[shown], held_out, colours(labels[shown])).draw(axes, POINT_SCALE)
+    Points(grid, positions[shown], held_out, colours(labels[shown])).draw(axes, POINT_SCALE)
 
 
 def draw_scatter(axes: Axes, positions: Floats, labels: Ints) -> None:

@@ -9,7 +9,6 @@ from benchmarks.reproduce.drawing import add_legend, colours, draw_map, draw_sca
 from benchmarks.reproduce.study import ANCHORS, KAPPAS, SETS, Study
 from sta_core.baselines import METHODS, embed
 from sta_explorer.components.shared.palette import class_colour
-from sta_explorer.service.results.geometry import cell_offsets
 
 MAP_KAPPAS = (0.0, 0.5, 0.75, 1.0)
 BASELINES = ("som", "tsne", "mlp-encoder", "mlp-classifier")
@@ -44,8 +43,6 @@ def baselines(study: Study, title: str, name: str) -> Figure:
     for axes, method in zip(row, BASELINES, strict=True):
         drawn = embed(method, data.train, data.held_out, study.recipe(name))
         positions = drawn.positions[: len(data.train)]
-        if drawn.on_grid:
-            positions = positions + cell_offsets(study.recipe(name).grid, len(positions))
         draw_scatter(axes, positions, data.train.labels)
         axes.set(title=METHODS[method].title, xlabel=f"trustworthiness {drawn.trustworthiness:.2f}")
         axes.invert_yaxis()
@@ -60,7 +57,7 @@ def generalisation(study: Study, title: str, name: str) -> Figure:
     for axes, (words, anchor, kappa) in zip(row, cases, strict=True):
         run = study.run(name, kappa=kappa, anchor=anchor)
         labels = study.split(name).data.held_out.labels
-        draw_map(axes, run.map.grid, run.held_out_placement.unit, labels)
+        draw_map(axes, run.map.grid, run.held_out_placement.position, labels)
         head, vote = run.held_out["classification_error"], run.held_out["unit_vote_error"]
         axes.set(title=f"κ={kappa}, {words}", xlabel=f"error: head {head:.1%}, vote {vote:.1%}")
     add_legend(figure, study.split(name).classes.names)
@@ -92,5 +89,5 @@ def _draw_maps(
         row[0].set_ylabel(words.capitalize())
         for axes, kappa in zip(row, kappas, strict=True):
             run = study.run(name, kappa=kappa, anchor=anchor)
-            draw_map(axes, run.map.grid, run.train_placement.unit, labels)
+            draw_map(axes, run.map.grid, run.train_placement.position, labels)
             axes.set_title(f"κ={kappa:g}, CSI {run.train['csi']:.2f}")

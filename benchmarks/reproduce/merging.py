@@ -78,7 +78,7 @@ def merging_figure(study: Study) -> Figure:
         "Merging, two labels, κ=1": study.run(APART, kappa=1, seed=seed, **MERGING),
     }
     for axes, (title, run) in zip(row, shown.items(), strict=True):
-        draw_map(axes, run.map.grid, run.train_placement.unit, blobs(study, seed))
+        draw_map(axes, run.map.grid, run.train_placement.position, blobs(study, seed))
         axes.set(title=title, xlabel=f"contact {blob_contact(study, run, seed):.0%}")
     add_legend(figure, study.split(APART).classes.names)
     return figure

@@ -10,9 +10,9 @@ from sta_core.clusterers.maps import shortened
 from sta_core.clustering import kmeans_units
 from sta_core.grid import Grid
 from sta_core.pair_scores import class_by_cluster
+from sta_core.readout import winning_units
 from sta_core.recipe import DEFAULT_N0, Recipe
 from sta_core.som import train_som
-from sta_core.trained_map import winning_units
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.preparation import prepare
 from sta_explorer.service.training.training_data import TrainingData
@@ -59,7 +59,7 @@ def cluster_counts(study: Study, vectors: Vectors) -> Ints:
     """The rows of each class in each k-means cluster of the largest map, under the first seed."""
     rows = _data(study, vectors).train
     recipe, _ = shortened(_recipe(study, max(SIDES)), rows)
-    prototypes, k = train_som(rows, recipe), rows.n_classes
+    prototypes, k = train_som(rows, recipe).prototypes, rows.n_classes
     clusters = kmeans_units(prototypes, k, recipe.seed)[winning_units(rows.values, prototypes)]
     return class_by_cluster(rows.labels, clusters, k, k)
 

@@ -7,7 +7,6 @@ import pandas as pd
 from dash import ALL, Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
-from sta_core.surfaces import u_matrix
 from sta_explorer.components.data_page.sources import (
     drop_zone,
     file_options,
@@ -39,7 +38,7 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers import Table
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.uploads import is_upload
-from sta_explorer.service.results.geometry import drawn_places, extent
+from sta_explorer.service.results.geometry import extent
 from sta_explorer.service.results.saved_map import SavedMap
 
 ROWS_LISTED, ROWS_DRAWN = 500, 3_000
@@ -177,11 +176,11 @@ def _map(saved: SavedMap, rows: pd.DataFrame) -> Component:
     grid = saved.map.grid
     (left, top), (right, bottom) = extent(grid).tolist()
     shading = {
-        "source": plane_address(grid, u_matrix(saved.map.prototypes, grid), "grey"),
+        "source": plane_address(grid, saved.map.u_matrix(), "grey"),
         **{"xref": "x", "x": left, "sizex": right - left, "sizing": "stretch"},
         **{"yref": "y", "y": top, "sizey": bottom - top, "layer": "below", "opacity": 0.7},
     }
-    places = drawn_places(grid, (rows["map_row"] * grid.columns + rows["map_column"]).to_numpy())
+    places = rows[["map_x", "map_y"]].to_numpy()
     traces = []
     for code, name in enumerate(saved.pipeline.class_names or [""]):
         chosen = (rows["predicted"] == name).to_numpy() if name else slice(None)

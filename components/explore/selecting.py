@@ -14,7 +14,6 @@ from sta_explorer.components.shared import layers
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.widgets import term
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.results.geometry import drawn_places
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.results.search import search
 from sta_explorer.service.training.training_data import drawn_rows
@@ -54,14 +53,14 @@ def select_rows(
 def _swept(view: RunView, gesture: dict[str, Any]) -> Ints:
     """Every row that the gesture takes in, on the finished map."""
     rows = drawn_rows(len(view.labels), every=True)
-    units = view.placed().unit[rows]
+    placement = view.placed()
     if "polygon" in gesture:
         with one_at_a_time:
             from matplotlib.path import Path
 
-        inside = Path(gesture["polygon"]).contains_points(drawn_places(view.map.grid, units))
+        inside = Path(gesture["polygon"]).contains_points(placement.position[rows])
     elif "units" in gesture:
-        inside = np.isin(units, gesture["units"])
+        inside = np.isin(placement.unit[rows], gesture["units"])
     else:
         subject = layers.Subject(
             view.dataset, view.settings.label, gesture["k"], lambda: view, rows

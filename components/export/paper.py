@@ -14,13 +14,12 @@ from matplotlib.colors import LinearSegmentedColormap, ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from sta_core.arrays import Ints
+from sta_core.arrays import Floats
 from sta_core.grid import Grid
-from sta_core.surfaces import u_matrix
 from sta_explorer.components.shared.layers import Layer, point_codes
 from sta_explorer.components.shared.palette import NEUTRAL, SHADES
 from sta_explorer.data.cells import shortened
-from sta_explorer.service.results.geometry import drawn_places, extent
+from sta_explorer.service.results.geometry import extent
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.training.training_data import drawn_rows
 
@@ -39,12 +38,12 @@ class Points:
     """Rows on a grid, in the order of `drawn_rows`."""
 
     grid: Grid
-    units: Ints
+    positions: Floats
     is_held_out: np.typing.NDArray[np.bool_]
     colours: np.typing.NDArray[np.str_]
 
     def draw(self, axes: Axes, scale: float = 1.0) -> None:
-        places = drawn_places(self.grid, self.units)
+        places = self.positions
         area = scale * float(np.clip(420 / np.sqrt(len(places)), 1, 30))
         for held, marker, edge in ((False, "o", "white"), (True, "D", INK)):
             chosen = self.is_held_out == held
@@ -73,7 +72,7 @@ def map_figure(result: Result, points: Layer, units: Layer) -> Figure:
     axes = figure.subplots()
     patches = _shade(axes, units, result)
     held = result.is_held_out[rows]
-    Points(result.map.grid, result.placement.unit[rows], held, colours[codes]).draw(axes)
+    Points(result.map.grid, result.placement.position[rows], held, colours[codes]).draw(axes)
 
     keys = []
     if "ends" in points:
@@ -111,7 +110,7 @@ def _unit_values(layer: Layer, result: Result) -> Any:
     trained = result.map
     match layer["source"]:
         case "u_matrix":
-            return u_matrix(trained.prototypes, trained.grid)
+            return trained.u_matrix()
         case "hits":
             return np.bincount(result.placement.unit, minlength=trained.grid.n_units)
         case "unit_classes":

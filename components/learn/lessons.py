@@ -32,15 +32,21 @@ class Lesson:
     data: str
     controls: tuple[str, ...]
     steps: tuple[Step, ...]
+    lens: float = 1.0
 
     def link(self, step: Step) -> Mapping[str, str]:
         names = "kappa", "label", "shuffled", "colour", "background", "k", "panel", "row"
-        values: dict[str, Any] = {"data": self.data} | {n: getattr(step, n) for n in names}
+        values: dict[str, Any] = {"data": self.data, "lens": self.lens}
+        values |= {n: getattr(step, n) for n in names}
         return {name: str(value) for name, value in values.items() if value is not None}
 
     def settings(self, step: Step) -> RunSettings:
         return RunSettings(
-            data=self.data, label=step.label, kappa=step.kappa, shuffled=step.shuffled
+            data=self.data,
+            label=step.label,
+            kappa=step.kappa,
+            shuffled=step.shuffled,
+            lens=self.lens,
         )
 
 
@@ -194,6 +200,7 @@ FOOLED = Lesson(
             shuffled=True,
         ),
     ),
+    lens=0,  # The paper's network memorises more plainly.
 )
 
 CLUSTERS = Lesson(

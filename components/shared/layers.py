@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from sta_core.arrays import Floats, Ints
-from sta_core.surfaces import u_matrix, u_star_matrix
+from sta_core.surfaces import u_star_matrix
 from sta_explorer.components.shared.context import remembered
 from sta_explorer.components.shared.palette import (
     CLASS_COLOURS,
@@ -179,7 +179,7 @@ def unit_clusters(view: RunView, k: int | None, method: str = "kmeans") -> Ints:
 def _density_layer(view: RunView, choice: str) -> Layer:
     values = remembered(f"density/{view.version}", view.density)
     if choice == "u-star":
-        values = u_star_matrix(u_matrix(view.map.prototypes, view.map.grid), values)
+        values = u_star_matrix(view.map.u_matrix(), values)
     shade = "grey" if choice == "u-star" else "accent"
     return {"title": BACKGROUNDS[choice], "values": values.tolist(), "shade": shade}
 

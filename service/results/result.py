@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sta_core.arrays import Ints
+from sta_core.arrays import Floats, Ints
 from sta_core.trained_map import Placement
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.run_view import RunView
@@ -27,15 +27,14 @@ class Result(RunView):
         return self.placement
 
     def saved_map(self, k: int | None = None) -> SavedMap:
-        # Held-out rows lie further out than training rows, as new rows will.
-        parts = [self.placement.distance[self.is_held_out == held] for held in (False, True)]
-        usual = max(np.quantile(part, FAMILIAR_QUANTILE) for part in parts if len(part))
+        lensed = self.placement.lens_distance
         return SavedMap(
             title=self.dataset.title,
             # An upload's name is the key to its rows, and the file may be passed on.
             settings=self.settings.model_dump(mode="json", exclude={"data"}),
             measures=self.measures,
-            familiar_distance=FAMILIAR_MARGIN * float(usual),
+            familiar_distance=self._familiar(self.placement.distance),
+            familiar_lens_distance=None if lensed is None else self._familiar(lensed),
             pipeline=self.pipeline,
             map=self.map,
             unit_clusters=self.clusters(k),
@@ -61,3 +60,9 @@ class Result(RunView):
         scored = (self.is_held_out == held_out) & (self.labels >= 0) & (predicted >= 0)
         cells = self.labels[scored] * count + predicted[scored]
         return np.bincount(cells, minlength=count**2).reshape(count, count)
+
+    def _familiar(self, distances: Floats) -> float:
+        # Held-out rows lie further out than training rows, as new rows will.
+        parts = [distances[self.is_held_out == held] for held in (False, True)]
+        usual = max(np.quantile(part, FAMILIAR_QUANTILE) for part in parts if len(part))
+        return FAMILIAR_MARGIN * float(usual)

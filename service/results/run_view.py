@@ -10,13 +10,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_core.analysis.one_step import OneStep, one_step
+from sta_core.analysis.sampling import sample_index
 from sta_core.arrays import Floats, Ints
 from sta_core.clustering import kmeans_units, silhouettes, stable_numbers, watershed_units
 from sta_core.contrast import feature_relevance, nearest_rows
+from sta_core.importance import feature_importances
 from sta_core.initialisation import class_weights
+from sta_core.readout import winners
 from sta_core.rows import Rows
-from sta_core.surfaces import p_matrix, u_matrix
-from sta_core.trained_map import Placement, TrainedMap, winning_units
+from sta_core.surfaces import p_matrix
+from sta_core.trained_map import Placement, TrainedMap
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.descriptions import Describer
@@ -30,6 +33,7 @@ CLUSTER_COUNT = Range("k", 2, MOST_CLUSTERS, whole=True)
 CLUSTERS_WITHOUT_CLASSES = 4
 SILHOUETTE_KS = range(2, 16)
 NEAREST_ROWS = 5
+IMPORTANCE_ROWS = 20_000
 
 
 def usual_cluster_count(n_classes: int) -> int:
@@ -74,24 +78,35 @@ class RunView:
 
     def clusters(self, k: int | None = None, method: str = "kmeans") -> Ints:
         """Each unit's cluster, by `kmeans` or `watershed`. By default k is the class count."""
-        prototypes, grid = self.map.prototypes, self.map.grid
+        grid = self.map.grid
         if k is None:
             k = min(usual_cluster_count(len(self.pipeline.class_names)), grid.n_units)
         if not 2 <= k <= (most := min(grid.n_units, MOST_CLUSTERS)):
             raise InputError(f"k must be a whole number from 2 to {most}, not {k}.")
         if method == "kmeans":
-            found = kmeans_units(prototypes, k)
+            found = kmeans_units(self.map.network.lensed_prototypes, k)
         else:
-            found = watershed_units(u_matrix(prototypes, grid), grid, k)
+            found = watershed_units(self.map.u_matrix(), grid, k)
         return stable_numbers(found, *self._sample, k)
 
     def silhouettes(self) -> dict[int, float]:
         ks = [k for k in SILHOUETTE_KS if k <= self.map.grid.n_units]
-        return silhouettes(self.map.prototypes, *self._sample, ks)
+        network, (units, values) = self.map.network, self._sample
+        return silhouettes(network.lensed_prototypes, units, network.through_lens(values), ks)
 
     def density(self) -> Floats:
         """The P-matrix."""
-        return p_matrix(self.map.prototypes, self.space().values)
+        network = self.map.network
+        return p_matrix(network.lensed_prototypes, network.through_lens(self.space().values))
+
+    def importance(self) -> dict[str, float]:
+        """Each source column's share of the map's distances, largest first."""
+        sample = np.flatnonzero(~self.is_held_out)
+        sample = sample[sample_index(len(sample), IMPORTANCE_ROWS, seed=0)]
+        values, projection = self.space().values[sample], self.pipeline.projection
+        shares = feature_importances(self.map.network, projection, values)
+        by_column = self.pipeline.preprocessor.by_feature(np.sqrt(shares))
+        return {c: by_column[c] ** 2 for c in sorted(by_column, key=lambda c: -by_column[c])}
 
     def ranked_features(self) -> list[str]:
         hits = np.bincount(self._sample[0], minlength=self.map.grid.n_units)
@@ -102,7 +117,10 @@ class RunView:
     def typical_rows(self) -> dict[int, int]:
         """For each unit that holds rows, the one nearest to its prototype."""
         placement = self.placed()
-        order = np.argsort(-placement.distance, kind="stable")
+        distance = (
+            placement.distance if placement.lens_distance is None else placement.lens_distance
+        )
+        order = np.argsort(-distance, kind="stable")
         return dict(zip(placement.unit[order].tolist(), order.tolist(), strict=True))
 
     def nearest(self, row: int) -> list[int]:
@@ -144,7 +162,7 @@ class RunView:
     def _sample(self) -> tuple[Ints, Floats]:
         """The units and the values of the same few thousand rows in every run."""
         values = self.space().values[drawn_rows(len(self.labels))[:LIVE_ROWS]]
-        return winning_units(values, self.map.prototypes), values
+        return winners(self.map.network, values), values
 
     def _known(self, row: int) -> int:
         if not 0 <= row < len(self.labels):

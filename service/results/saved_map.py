@@ -24,7 +24,7 @@ from sta_explorer.service.state.array_files import json_array, json_value, read_
 from sta_explorer.service.training.pipeline import Pipeline
 
 FORMAT = "sta-explorer map"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class SavedMap:
     pipeline: Pipeline
     map: TrainedMap
     unit_clusters: Ints
+    familiar_lens_distance: float | None = None
+    """The same through the lens, which can magnify a difference that is small in the features."""
 
     def apply(self, table: pd.DataFrame | Table | str | Path) -> pd.DataFrame:
         """The table, or the one in this file, with each row's place and prediction added."""
@@ -57,6 +59,8 @@ class SavedMap:
         return {
             "map_row": row,
             "map_column": column,
+            "map_x": placement.position[:, 0],
+            "map_y": placement.position[:, 1],
             "cluster": self.unit_clusters[placement.unit] + 1,
             "predicted": names[placement.predicted],
             "confidence": np.where(placement.predicted < 0, np.nan, placement.confidence),
@@ -100,6 +104,8 @@ class SavedMap:
         about = json_value(arrays["about"])
         if about["version"] > FORMAT_VERSION:
             raise InputError("It was saved by a newer STA Explorer. Upgrade to open it.")
+        if about["version"] == 1:
+            about |= {"settings": {"lens": 0.0} | about["settings"], "familiar_lens_distance": None}
         saved = cls(
             **{name: about[name] for name in _FACTS},
             pipeline=Pipeline.from_arrays(unnest("pipeline", arrays)),
@@ -117,11 +123,13 @@ class SavedMap:
         is_empty = preprocessor.missing_share(table) > 0.5
         reasons[is_empty & (reasons == "")] = "most of its values are missing"
         is_far = placement.distance > self.familiar_distance
+        if placement.lens_distance is not None and self.familiar_lens_distance is not None:
+            is_far |= placement.lens_distance > self.familiar_lens_distance
         reasons[is_far & (reasons == "")] = "it is far from every unit of the map"
         return reasons
 
 
-_FACTS = ("title", "settings", "measures", "familiar_distance")
+_FACTS = ("title", "settings", "measures", "familiar_distance", "familiar_lens_distance")
 _SIGNS_OF_DAMAGE = (
     *(OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, MemoryError),
     *(RuntimeError, zipfile.BadZipFile, zlib.error),

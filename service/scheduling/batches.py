@@ -11,10 +11,8 @@ from sta_explorer.service.errors import NoRoomError, unless_disk_full
 from sta_explorer.service.inputs.datasets import Datasets
 from sta_explorer.service.jobs import SLICED_TASKS, Job
 from sta_explorer.service.results.geometry import (
-    cell_offsets,
     cells_arrays,
     cells_header,
-    drawn_places,
 )
 from sta_explorer.service.scheduling.admission import Admission
 from sta_explorer.service.scheduling.claims import Claims, Priority
@@ -122,13 +120,11 @@ class Batches:
         _, is_held_out, labels = self.store.setup(run)
         rows, grid = drawn_rows(len(labels)), record.settings.recipe().grid
         if record.task in SLICED_TASKS:
-            units = self.store.placement(run).unit[rows]
-            places, on_grid = drawn_places(grid, units), True
+            placement = self.store.placement(run)
+            units, places, on_grid = placement.unit[rows], placement.position[rows], True
         else:
             analysis, units = self.analysis(record), rows[:0]
             places, on_grid = analysis.arrays["positions"][rows], analysis.facts["on_grid"]
-            if on_grid:
-                places = places + cell_offsets(grid, len(rows))
         return pack(
             cells_header(grid) if on_grid else {},
             **cells_arrays(grid),

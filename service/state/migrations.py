@@ -1,9 +1,14 @@
-"""The state database's schema, as the steps that lead to it."""
+"""The state folder's formats: the steps that lead to today's, and what earlier ones lack."""
 
 import json
 import sqlite3
 from functools import partial
 from pathlib import Path
+
+import numpy as np
+
+from sta_core.arrays import Floats, Ints
+from sta_core.grid import Grid
 
 # Script n takes a state folder from version n to n + 1. Released scripts never change.
 MIGRATIONS = (
@@ -86,6 +91,15 @@ def migrate(connection: sqlite3.Connection, folder: Path, version: int) -> None:
     connection.create_function("spelt_out", 2, partial(_spelt_out, folder))
     for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
         connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+
+
+def version_1_positions(grid: Grid, units: Ints) -> Floats:
+    """Where its stored frames draw each row: at a fixed random spot in its cell."""
+    shares = np.random.default_rng(1).random((len(units), 2), dtype=np.float32) - np.float32(0.5)
+    positions: Floats = grid.positions[units]
+    drawn = np.random.default_rng(0).permutation(len(units))
+    positions[drawn] += shares * np.float32(0.68 if grid.hexagonal else 0.8)
+    return positions
 
 
 def _spelt_out(folder: Path, stored: str, upload: str | None) -> str:

@@ -21,6 +21,7 @@ from sta_explorer.service.jobs import Job
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.array_files import DAMAGE, folder_size, read_arrays, write_arrays
 from sta_explorer.service.state.database import Database
+from sta_explorer.service.state.migrations import version_1_positions
 from sta_explorer.service.training.analyses import Analysis
 from sta_explorer.service.training.pipeline import Pipeline
 from sta_explorer.service.training.preparation import Prepared
@@ -119,7 +120,7 @@ class RunStore:
             write_arrays(self._path(run, "map"), result.latest.map.to_arrays())
         final = result.latest if result.finished else None
         if final:
-            write_arrays(self._path(run, "placement"), vars(final.placement))
+            write_arrays(self._path(run, "placement"), final.placement.to_arrays())
         self._add_frames(run, result.frames)
         if not final:
             write_arrays(self._path(run, "checkpoint"), result.state.to_arrays())
@@ -182,7 +183,10 @@ class RunStore:
 
     def placement(self, run: str) -> Placement:
         with self._reading(run, "placement") as arrays:
-            return Placement(**arrays)
+            if "position" in arrays:
+                return Placement(**arrays)
+            grid = self.latest_map(run).grid
+            return Placement(**arrays, position=version_1_positions(grid, arrays["unit"]))
 
     @contextmanager
     def _reading(self, run: str, part: str) -> Iterator[Arrays]:

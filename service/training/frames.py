@@ -16,8 +16,7 @@ from numpy.typing import NDArray
 from sta_core.grid import Grid
 from sta_core.measures import chance
 from sta_core.recipe import Recipe
-from sta_core.surfaces import u_matrix
-from sta_explorer.service.results.geometry import cell_offsets, cells_arrays, cells_header
+from sta_explorer.service.results.geometry import cells_arrays, cells_header
 from sta_explorer.service.training.training_data import Outcome, TrainingData
 
 # A stored, unfinished run counts on these when it goes on.
@@ -79,7 +78,6 @@ def scene_message(
         rows=data.drawn.astype(np.uint32),
         is_held_out=data.is_held_out[data.drawn].astype(np.uint8),
         labels=labels[data.drawn].astype(np.int16),
-        offsets=cell_offsets(recipe.grid, len(data.drawn)),
         **cells_arrays(recipe.grid),
         **(_space(data, recipe.grid) if data.train.values.shape[1] == DRAWABLE_FEATURES else {}),
     )
@@ -90,9 +88,10 @@ def frame_message(step: int, outcome: Outcome, drawn: NDArray[np.int64]) -> byte
     return pack(
         {"step": step, "measured_rows": len(placement.unit), **outcome.measures},
         units=placement.unit[drawn].astype(np.uint16),
+        positions=placement.position[drawn],
         predicted=placement.predicted[drawn].astype(np.int16),
         hits=np.bincount(placement.unit, minlength=grid.n_units).astype(np.uint32),
-        u_matrix=u_matrix(prototypes, grid).astype(np.float32),
+        u_matrix=outcome.map.u_matrix().astype(np.float32),
         unit_classes=outcome.map.unit_classes().astype(np.int16),
         **({"prototypes": prototypes} if prototypes.shape[1] == DRAWABLE_FEATURES else {}),
     )

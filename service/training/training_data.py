@@ -76,6 +76,6 @@ class TrainingData:
 
     def outcome(self, state: TrainingState) -> Outcome:
         scored = evaluate(state.network, self.train, self.held_out)
-        train, held_out = vars(scored.train_placement), vars(scored.held_out_placement)
+        train, held_out = scored.train_placement.to_arrays(), scored.held_out_placement.to_arrays()
         placement = Placement(**{n: self.in_table_order(train[n], held_out[n]) for n in train})
         return Outcome(scored.map, {"train": scored.train, "held_out": scored.held_out}, placement)

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from sta_core.analysis.sampling import joined, sample_index, within_budget
 from sta_core.arrays import Floats, Ints, chunks, squared_norms
 from sta_core.grid import Grid
+from sta_core.readout import winners
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
 from sta_core.schedule import rates_at
-from sta_core.trained_map import winning_units
 from sta_core.training import train as train_map
 
 # A row's neighbourhood is this share of the landmarks: a fixed sample of the rows.
@@ -53,7 +53,7 @@ def who_moved(train: Rows, held_out: Rows, recipe: Recipe, kappas: tuple[float, 
 
     @cache
     def units(run: Recipe) -> Ints:
-        return winning_units(values, train_map(train, run).network.prototypes)
+        return winners(train_map(train, run).network, values)
 
     def change(first: Recipe, second: Recipe) -> Floats:
         return neighbourhood_change(recipe.grid, units(first), units(second))

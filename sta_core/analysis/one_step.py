@@ -15,7 +15,7 @@ class OneStep:
     """Both arrays have shape (n_units,).
 
     `pull` is how fast the loss falls as a unit's prototype moves straight toward the row: positive
-    where the row attracts it, and negative where it repels. One row's gradient has no other part.
+    where the row attracts it, and negative where it repels. A step moves it along that line alone.
     """
 
     winner: int
@@ -27,5 +27,6 @@ def one_step(network: Network, row: Rows, kappa: float, class_weights: Floats) -
     found = gradients(network, row, kappa, class_weights)
     toward = row.values[0] - network.prototypes
     lengths = np.maximum(np.sqrt(squared_norms(toward)), np.finfo(toward.dtype).tiny)
-    pull = -(found.prototypes * toward).sum(axis=1) / lengths
+    slopes = network.through_lens(found.prototypes) * network.through_lens(toward)
+    pull = -slopes.sum(axis=1) / lengths
     return OneStep(int(found.neighbourhood[0].argmax()), found.neighbourhood[0], pull)

@@ -1,6 +1,7 @@
 """Choosing rows for an analysis: samples that bound its work, and folds of whole groups."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -30,16 +31,13 @@ def within_budget(recipe: Recipe, rows: Rows) -> Recipe:
 
 def joined(first: Rows, second: Rows) -> Rows:
     """The rows of `first`, then those of `second`."""
-    groups = None
-    if first.groups is not None and second.groups is not None:
-        groups = np.concatenate([first.groups, second.groups])
-    return replace(
-        first,
-        values=np.concatenate([first.values, second.values]),
-        residual=np.concatenate([first.residual, second.residual]),
-        labels=np.concatenate([first.labels, second.labels]),
-        groups=groups,
-    )
+
+    def both(name: str) -> Any:
+        parts = getattr(first, name), getattr(second, name)
+        return None if any(part is None for part in parts) else np.concatenate(parts)
+
+    names = ("values", "residual", "labels", "groups", "numbers")
+    return replace(first, **{name: both(name) for name in names})
 
 
 def group_numbers(rows: Rows) -> Ints:

@@ -27,7 +27,7 @@ class Embedding:
 
     Attributes:
         positions: float32 (n, 2), as (x, y); NaN for a row that was not placed.
-        on_grid: whether the positions are those of units.
+        on_grid: whether the positions lie on the recipe's grid.
         seconds: to fit and to place, without imports and scoring.
         note: a sentence on what was left out, or "".
         trustworthiness: of the training rows' positions.

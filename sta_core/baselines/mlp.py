@@ -10,7 +10,7 @@ from sta_core.adam import Moments, descend
 from sta_core.arrays import Floats
 from sta_core.baselines.fitted import Fitted
 from sta_core.batches import batch_index
-from sta_core.initialisation import class_weights, initial_network
+from sta_core.initialisation import class_weights, feature_spread, initial_network
 from sta_core.recipe import LEAST_LARGE_BATCH, SMALL_BATCH, Recipe, is_large
 from sta_core.rows import UNLABELLED, Rows
 
@@ -52,7 +52,8 @@ def classifier(rows: Rows, recipe: Recipe) -> Fitted:
 
 def fit_mlp(rows: Rows, recipe: Recipe, kappa: float) -> Fitted:
     """Only the recipe's seed matters: its other settings are a grid's."""
-    start, spread = initial_network(rows, recipe)
+    start, covariance = initial_network(replace(rows, numbers=None), recipe)
+    spread = feature_spread(covariance)
     mean = rows.values.mean(axis=0)
     size = min(len(rows), LEAST_LARGE_BATCH if is_large(len(rows)) else SMALL_BATCH)
     targets = Targets(start.decoder_low, start.decoder_span, class_weights(rows), kappa)

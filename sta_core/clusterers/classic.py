@@ -9,7 +9,7 @@ from sklearn.cluster import kmeans_plusplus
 from sta_core.arrays import Floats, Ints, chunks
 from sta_core.clustering import ROW_RESTART_WORK, fit_kmeans
 from sta_core.network import squared_distances
-from sta_core.trained_map import winning_units
+from sta_core.readout import winning_units
 
 Assign = Callable[[Floats], Ints]
 

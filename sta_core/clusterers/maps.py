@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from sta_core.arrays import Floats, Ints
+from sta_core.arrays import Ints
 from sta_core.clusterers.trial import Score, Trial
 from sta_core.clusterers.visom import train_visom
 from sta_core.clustering import kmeans_units, watershed_units
+from sta_core.network import Network
+from sta_core.readout import winners
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
 from sta_core.som import train_som
 from sta_core.surfaces import u_matrix
-from sta_core.trained_map import winning_units
 from sta_core.training import train
 
 # A repeat's work is rows seen × units × outputs. It may always take the least, and never more
@@ -25,11 +26,11 @@ ENOUGH_EPOCHS = 100
 _RESPONSE_WORK = 30
 
 
-def _train_sta(rows: Rows, recipe: Recipe) -> Floats:
-    return train(rows, recipe).network.prototypes
+def _train_sta(rows: Rows, recipe: Recipe) -> Network:
+    return train(rows, recipe).network
 
 
-MAPS: dict[str, tuple[str, Callable[[Rows, Recipe], Floats]]] = {
+MAPS: dict[str, tuple[str, Callable[[Rows, Recipe], Network]]] = {
     "sta": ("STA", _train_sta),
     "som": ("SOM", train_som),
     "visom": ("ViSOM", train_visom),
@@ -40,7 +41,7 @@ def score_map(
     family: str, trial: Trial, recipe: Recipe, k: int, seeds: Sequence[int]
 ) -> list[Score]:
     """The scores of one kind of map, clustered by k-means and by its U-matrix."""
-    title, train_prototypes = MAPS[family]
+    title, train_network = MAPS[family]
     rows, grid = trial.rows.take(slice(trial.n_fitted)), recipe.grid
     supervised = family == "sta" and recipe.kappa > 0
     saw_labels = bool(supervised and np.count_nonzero(rows.class_counts()) > 1)
@@ -49,8 +50,9 @@ def score_map(
 
     found: dict[str, list[Ints]] = {"k-means": [], "U-matrix": []}
     for seed in () if obstacle else seeds:
-        prototypes = train_prototypes(rows, replace(recipe, seed=seed))
-        units = winning_units(trial.rows.values[trial.scored], prototypes)
+        network = train_network(rows, replace(recipe, seed=seed))
+        units = winners(network, trial.rows.values[trial.scored])
+        prototypes = network.lensed_prototypes
         found["k-means"].append(kmeans_units(prototypes, k, seed)[units])
         found["U-matrix"].append(watershed_units(u_matrix(prototypes, grid), grid, k)[units])
     remark, size = obstacle or shortening, f"{grid.rows}x{grid.columns}"

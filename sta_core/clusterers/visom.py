@@ -1,5 +1,7 @@
 """Yin's visualisation-induced SOM, whose prototypes keep an even spacing, in batches."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from sta_core.analysis.sampling import sample_index
@@ -8,7 +10,7 @@ from sta_core.batches import batch_index
 from sta_core.gradients import weighted_offsets
 from sta_core.grid import Grid
 from sta_core.initialisation import initial_network
-from sta_core.network import nearest, squared_distances
+from sta_core.network import Network, nearest, squared_distances
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
 from sta_core.schedule import width_at
@@ -21,16 +23,17 @@ _SPACING_ROWS = 2_000
 _MIN_SPACING = 1e-6
 
 
-def train_visom(rows: Rows, recipe: Recipe) -> Floats:
-    """The prototypes, shape (n_units, k), from the same start, rates and widths as `train_som`."""
-    grid, prototypes = recipe.grid, initial_network(rows, recipe)[0].prototypes
+def train_visom(rows: Rows, recipe: Recipe) -> Network:
+    """From the same start, rates and widths as `train_som`."""
+    start = initial_network(rows, recipe)[0]
+    grid, prototypes = start.grid, start.prototypes
     spacing = _spacing(rows.values[sample_index(len(rows), _SPACING_ROWS, 0)], grid)
     total, size = recipe.total_steps(len(rows)), recipe.batch_size(len(rows))
     for step in range(total):
         values = rows.values[batch_index(len(rows), size, recipe.seed, step)]
         width, rate = width_at(step / total, recipe), FIRST_RATE * (1 - step / total)
         prototypes = prototypes + rate * visom_move(values, prototypes, grid, width, spacing)
-    return prototypes
+    return replace(start, prototypes=prototypes)
 
 
 def visom_move(

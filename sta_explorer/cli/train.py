@@ -40,7 +40,8 @@ def train(out: Path | None, rows: Path | None, as_json: bool, **options: Any) ->
             part: result.confusion(held_out=part == "held_out").tolist() for part in result.measures
         }
         confusion = {"classes": result.pipeline.class_names, **matrices}
-        print_json({"settings": settings.model_dump(), **result.measures, "confusion": confusion})
+        found = {"confusion": confusion, "importance": result.importance()}
+        print_json({"settings": settings.model_dump(), **result.measures, **found})
         return
     shown = settings.differences(opened.dataset) | {"label": settings.label}
     click.echo(" ".join(f"{name}={value}" for name, value in shown.items()))

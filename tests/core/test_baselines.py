@@ -12,10 +12,10 @@ from sta_core.baselines.scores import neighbour_accuracy, trustworthiness
 from sta_core.grid import Grid
 from sta_core.initialisation import initial_network
 from sta_core.network import squared_distances
+from sta_core.readout import read_out
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
 from sta_core.som import train_som
-from sta_core.trained_map import winning_units
 from sta_core.training import train
 
 RECIPE = Recipe(0.5, Grid(8, 12), epochs=100)
@@ -73,9 +73,9 @@ def test_tsne_draws_a_single_feature(iris):
 
 def test_the_sta_is_the_runs_own_map_as_column_and_row(split):
     drawn = embed("sta", *split, RECIPE)
-    units = winning_units(split[0].values, train(split[0], RECIPE).network.prototypes)
+    positions = read_out(train(split[0], RECIPE).network, split[0]).position
     assert drawn.on_grid
-    assert np.array_equal(drawn.positions[:120] @ [1, 12], units)
+    assert np.array_equal(drawn.positions[:120], positions)
 
 
 def test_a_sampling_method_is_scored_on_the_same_rows_as_the_rest(split, monkeypatch):
@@ -99,7 +99,7 @@ def test_ties_do_not_profit_from_the_order_of_the_rows():
 
 def test_the_som_fits_the_rows_and_stays_in_order(iris):
     before = squared_distances(iris.values, initial_network(iris, RECIPE)[0].prototypes)
-    after = squared_distances(iris.values, train_som(iris, RECIPE))
+    after = squared_distances(iris.values, train_som(iris, RECIPE).prototypes)
     assert after.min(axis=1).mean() < 0.7 * before.min(axis=1).mean()
     assert RECIPE.grid.adjacent(*after.argsort(axis=1)[:, :2].T).mean() > 0.9
 

@@ -126,20 +126,22 @@ def test_a_visom_batch_is_the_sum_of_yins_rule_over_its_rows(grid):
 
 def test_visom_spaces_its_prototypes_more_evenly_than_a_som(iris):
     recipe = Recipe(0, Grid(12, 15), epochs=100)
-    visom, som = (u_matrix(fit(iris, recipe), recipe.grid) for fit in (train_visom, train_som))
+    visom, som = (
+        u_matrix(fit(iris, recipe).prototypes, recipe.grid) for fit in (train_visom, train_som)
+    )
     assert visom.std() / visom.mean() < 0.5 * som.std() / som.mean()
 
 
 def test_visom_keeps_the_distances_between_rows(iris):
     recipe = Recipe(0, Grid(12, 15), epochs=100)
-    places = recipe.grid.positions[nearest(iris.values, train_visom(iris, recipe))]
+    places = recipe.grid.positions[nearest(iris.values, train_visom(iris, recipe).prototypes)]
     assert np.corrcoef(pdist(places), pdist(iris.values))[0, 1] > 0.95
 
 
 def test_a_score_is_the_mean_over_maps_of_successive_seeds(iris):
     grid, figures = RECIPE.grid, []
     for seed in (0, 1):
-        prototypes = train_visom(iris, replace(RECIPE, seed=seed))
+        prototypes = train_visom(iris, replace(RECIPE, seed=seed)).prototypes
         units, heights = nearest(iris.values, prototypes), u_matrix(prototypes, grid)
         both = kmeans_units(prototypes, 3, seed), watershed_units(heights, grid, 3)
         figures.append([pair_scores(iris.labels, clusters[units])["f1"] for clusters in both])

@@ -8,10 +8,10 @@ from sklearn.metrics import silhouette_score
 
 from sta_core.clustering import kmeans_units, silhouettes, stable_numbers, watershed_units
 from sta_core.grid import NO_UNIT, Grid
+from sta_core.readout import winning_units
 from sta_core.recipe import Recipe
 from sta_core.som import train_som
 from sta_core.surfaces import P_MATRIX_ROWS, p_matrix, u_matrix, u_star_matrix
-from sta_core.trained_map import winning_units
 
 
 def test_the_p_matrix_counts_rows_within_the_radius():
@@ -76,7 +76,7 @@ def test_basins_are_connected_even_over_plateaus():
 def test_numbers_hold_across_arrangements_seeds_and_methods(iris):
     numberings, raw = [], []
     for seed, grid in enumerate([Grid(6, 11), Grid(11, 6, True), Grid(8, 9)]):
-        prototypes = train_som(iris, Recipe(0, grid, epochs=60, seed=seed))
+        prototypes = train_som(iris, Recipe(0, grid, epochs=60, seed=seed)).prototypes
         if seed == 2:
             prototypes = prototypes[::-1]  # The same map, turned upside down.
         values, units = iris.values, winning_units(iris.values, prototypes)

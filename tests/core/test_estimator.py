@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_iris, load_wine, make_friedman1
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from sta_core import STA
+from sta_core import STA, STARegressor
 
 X, Y = load_iris(return_X_y=True)
 NAMES = np.array(["setosa", "versicolor", "virginica"])
@@ -16,13 +16,13 @@ def quick(**settings):
     return STA(**{"grid": (5, 7), "epochs": 30} | settings)
 
 
-@parametrize_with_checks([quick(), quick(kappa=0, epochs=10)])
+@parametrize_with_checks([quick(), quick(kappa=0, epochs=10), STARegressor(grid=(5, 7), epochs=60)])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
 def test_prototypes_are_in_the_units_of_x_and_transform_points_at_them():
-    model = quick().fit(X * [1, 100, 1, 0.01] + 50, Y)
+    model = quick(lens=0).fit(X * [1, 100, 1, 0.01] + 50, Y)
     assert model.prototypes_.shape == (5, 7, 4)
     prototypes = ((model.prototypes_ - 50) / [1, 100, 1, 0.01]).reshape(-1, 4)
     winners = cdist(X / np.ptp(X, axis=0), prototypes / np.ptp(X, axis=0)).argmin(axis=1)
@@ -100,3 +100,33 @@ def test_a_wild_new_row_gets_finite_answers():
 def test_a_bad_grid_is_named(grid):
     with pytest.raises(ValueError, match="grid"):
         STA(grid=grid).fit(X, Y)
+
+
+@pytest.mark.parametrize("hexagonal", [False, True])
+def test_positions_lie_by_their_units_in_the_same_order(hexagonal):
+    model = quick(grid=(5, 14), hexagonal=hexagonal).fit(X, Y)
+    positions = model.embed(X)
+    assert np.abs(positions - model.transform(X)).mean(axis=0).max() < 0.8
+    assert len(np.unique(positions, axis=0)) == len(np.unique(X, axis=0))
+    assert_allclose(model.embed(X[7:8]), positions[7:8], atol=1e-2)
+
+
+@pytest.mark.parametrize("noise_columns", [50, 150])
+def test_the_important_columns_are_real_ones_also_through_a_projection(noise_columns):
+    wine, cultivar = load_wine(return_X_y=True)
+    noise = np.random.default_rng(0).random((len(wine), noise_columns))
+    shares = STA(kappa=1, epochs=100).fit(np.hstack([noise, wine]), cultivar).feature_importances_
+    assert shares.sum() == pytest.approx(1)
+    assert np.argsort(-shares)[:5].min() >= noise_columns
+
+
+def test_a_number_is_predicted_in_its_own_units_and_kappa_helps():
+    features, numbers = make_friedman1(900, noise=1, random_state=0)
+    numbers = 1e6 + 100 * numbers
+    known = np.where(np.arange(600) % 10, numbers[:600], np.nan)
+    plain, taught = (
+        STARegressor(kappa, grid=(10, 13)).fit(features[:600], known) for kappa in (0, 1)
+    )
+    scores = [model.score(features[600:], numbers[600:]) for model in (plain, taught)]
+    assert 0 < scores[0] < 0.6 < 0.75 < scores[1]
+    assert set(np.argsort(-taught.feature_importances_)[:4]) < {0, 1, 2, 3, 4}

@@ -107,7 +107,7 @@ def test_batched_gradients_match_the_paper_row_by_row(network, batch, kappa):
 
 def test_a_whole_step_matches_the_recipe_row_by_row(network, batch):
     grid, kappa, units = network.grid, 0.3, range(network.grid.n_units)
-    recipe = Recipe(kappa, grid, n0=network.width, n_inf=1)
+    recipe = Recipe(kappa, grid, n0=network.width, n_inf=1, lens=0)
     state = replace(training.start(batch, recipe), network=network, class_weights=EQUAL_WEIGHTS)
 
     stepped = training.take_step(state, batch, recipe, total=10).network

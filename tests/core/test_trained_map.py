@@ -42,8 +42,9 @@ def test_errors_are_in_the_original_features(wide, kappa):
     restored = projection.restore(trained.reconstruct(rows))
     assert_allclose(placement.reconstruction_error, ((restored - wide) ** 2).mean(1), rtol=1e-4)
     distances = cdist(wide, projection.restore(trained.prototypes))
-    assert_allclose(placement.distance, distances.min(axis=1), rtol=1e-4)
-    assert_array_equal(np.c_[placement.unit, placement.second_unit], distances.argsort()[:, :2])
+    assert_allclose(placement.distance, distances[np.arange(200), placement.unit], rtol=1e-4)
+    seen = cdist(*map(trained.network.through_lens, (rows.values, trained.prototypes)))
+    assert_array_equal(np.c_[placement.unit, placement.second_unit], seen.argsort()[:, :2])
     assert placement.reconstruction_error.mean() < wide.var(axis=0).mean() * 0.6
 
 
@@ -51,7 +52,7 @@ def test_a_projection_is_repeatable_and_leaves_its_input_alone(wide):
     before = wide.copy()
     first = Projection.fit(wide)
     second = Projection.from_arrays(Projection.fit(wide).to_arrays())
-    assert_equal(first.project(wide).to_arrays(), second.project(wide).to_arrays())
+    assert_equal(vars(first.project(wide)), vars(second.project(wide)))
     assert_array_equal(wide, before)
 
 
@@ -62,7 +63,7 @@ def test_fewer_rows_than_components_lose_nothing(wide):
 
 def test_narrow_data_is_not_projected(iris):
     projection = Projection.fit(iris.values)
-    rows = Rows.from_arrays(projection.project(iris.values, iris.labels, 3).to_arrays())
+    rows = projection.project(iris.values, iris.labels, 3)
     assert_array_equal(rows.values, iris.values)
     assert not rows.residual.any()
     with pytest.raises(ValueError, match="4 features"):
@@ -96,7 +97,9 @@ def test_activation_mid_run_uses_the_current_width(iris):
     state = advance(start(iris, recipe), iris, recipe, 10)
     trained = TrainedMap.of(state.network, iris)
     width = width_at(10 / recipe.total_steps(len(iris)), recipe)
-    distances = cdist(iris.values, trained.prototypes, "sqeuclidean")
+    distances = (
+        cdist(iris.values @ state.network.lens, trained.prototypes @ state.network.lens) ** 2
+    )
     on_grid = cdist(GRID.coordinates[distances.argmin(axis=1)], GRID.coordinates, "sqeuclidean")
     expected = np.exp(-on_grid / width - distances / (2 * state.network.sigma**2))
     assert width > recipe.n_inf
@@ -109,7 +112,7 @@ def test_a_reloaded_map_in_small_chunks_gives_the_same_placement(iris, kappa, mo
     whole = trained.place(iris)
     monkeypatch.setattr(arrays, "CHUNK_CELLS", 1)
     chunked = TrainedMap.from_arrays(trained.to_arrays()).place(iris)
-    for name, expected in vars(whole).items():
+    for name, expected in whole.to_arrays().items():
         assert_allclose(getattr(chunked, name), expected, rtol=1e-5, err_msg=name)
 
 

@@ -62,7 +62,8 @@ def test_every_setting_changes_the_map(iris, name):
 
 def test_every_kappa_and_seed_starts_from_the_same_map(iris):
     other = replace(RECIPE, kappa=1, seed=9)
-    assert_equal(start(iris, RECIPE).network.to_arrays(), start(iris, other).network.to_arrays())
+    first, second = (replace(start(iris, r).network, lens_strength=0) for r in (RECIPE, other))
+    assert_equal(first.to_arrays(), second.to_arrays())
 
 
 @pytest.mark.parametrize(("grid", "long_axis"), [(Grid(9, 3), 0), (Grid(3, 9), 1)])

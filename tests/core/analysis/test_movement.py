@@ -23,7 +23,7 @@ def sheet(planted_class: int) -> tuple[Rows, Rows]:
 
 
 def test_rows_whose_label_contradicts_their_place_are_found():
-    moved = who_moved(*sheet(planted_class=1), Recipe(0, GRID), (0, 1))
+    moved = who_moved(*sheet(planted_class=1), Recipe(0, GRID, lens=0), (0, 1))
     listed = moved.excess > 0
     assert listed[PLANTED].mean() >= 0.6
     assert listed[~PLANTED].mean() < 0.15
@@ -31,7 +31,7 @@ def test_rows_whose_label_contradicts_their_place_are_found():
 
 
 def test_few_rows_are_listed_where_the_labels_follow_the_features():
-    moved = who_moved(*sheet(planted_class=0), Recipe(0, GRID), (0, 1))
+    moved = who_moved(*sheet(planted_class=0), Recipe(0, GRID, lens=0), (0, 1))
     assert moved.change.mean() > 0.05
     assert (moved.excess > 0).mean() < 0.02
 

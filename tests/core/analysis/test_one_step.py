@@ -12,7 +12,8 @@ from sta_core.training import train
 
 def loss(network, row, neighbourhood, kappa):
     """Eq. 5 in double precision, with the winner held."""
-    distances = np.square(row.values[0].astype(float) - network.prototypes).sum(axis=1)
+    offsets = row.values[0].astype(float) - network.prototypes
+    distances = np.square(network.through_lens(offsets)).sum(axis=1)
     hidden = np.append(neighbourhood * np.exp(-distances * network.sharpness / 2), -1)
     rebuilt, named = (1 / (1 + np.exp(-hidden @ v)) for v in (network.decoder, network.classifier))
     errors = rebuilt - row.values[0], named - np.eye(2)[row.labels[0]]
@@ -26,7 +27,7 @@ def test_the_pull_is_the_slope_of_the_loss_toward_the_row(kappa):
     network, row = train(rows, Recipe(kappa, Grid(4, 6), epochs=30)).network, rows.take([5])
     step = one_step(network, row, kappa, np.ones(2, np.float32))
     toward = row.values[0] - network.prototypes.astype(float)
-    assert step.winner == np.square(toward).sum(axis=1).argmin()
+    assert step.winner == np.square(network.through_lens(toward)).sum(axis=1).argmin()
 
     def slope(unit, nudge=1e-6):
         moved = network.prototypes.astype(float)

@@ -19,8 +19,8 @@ def test_a_prepared_table_is_not_projected_again(runs, monkeypatch, data):
 
     rows = runs.datasets.space(dataset, stored)
 
-    for name, array in expected.to_arrays().items():
-        np.testing.assert_allclose(rows.to_arrays()[name], array, atol=1e-3, err_msg=name)
+    for name in ("values", "residual", "labels", "n_classes", "n_features"):
+        np.testing.assert_allclose(getattr(rows, name), getattr(expected, name), atol=1e-3)
 
 
 def test_another_pipeline_gets_rows_of_its_own(runs):

@@ -1,6 +1,5 @@
 """Search, descriptions and what a view works out from its weights."""
 
-import numpy as np
 import pytest
 
 from sta_explorer import api
@@ -8,7 +7,6 @@ from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.cluster_reports import Clustering
 from sta_explorer.service.results.descriptions import Describer
-from sta_explorer.service.results.geometry import drawn_places
 from sta_explorer.service.results.search import search
 
 PENGUINS = load_dataset("penguins")
@@ -68,12 +66,6 @@ def test_one_cluster_holds_the_gentoos_under_the_same_number_in_another_run(resu
         assert counts[2].max() >= 120
         numbers.append(counts[2].argmax())
     assert numbers[0] == numbers[1]
-
-
-def test_a_row_is_drawn_inside_its_own_hexagon(result):
-    grid, units = result.map.grid, result.placement.unit
-    distances = np.linalg.norm(drawn_places(grid, units)[:, None] - grid.positions, axis=2)
-    np.testing.assert_array_equal(distances.argmin(axis=1), units)
 
 
 def test_a_saved_map_keeps_its_hexagons(result, tmp_path):

@@ -41,12 +41,12 @@ def test_watched_runs_go_first_and_then_people_take_turns(runs):
 def test_preparing_large_data_holds_up_nobody_else(runs, monkeypatch):
     is_preparing, may_finish, prepared = threading.Event(), threading.Event(), Datasets.prepared
 
-    def slowly(datasets, settings):
+    def slowly(datasets, settings, *stored):
         if settings.data == "mnist":
             is_preparing.set()
             may_finish.wait()
             raise ValueError("Stopped by the test.")
-        return prepared(datasets, settings)
+        return prepared(datasets, settings, *stored)
 
     monkeypatch.setattr(Datasets, "prepared", slowly)
     sweep = jobs(runs, 5, data="mnist")

@@ -1,0 +1,56 @@
+"""The directions along which a linear rule tells the labels apart."""
+
+import numpy as np
+
+from sta_core.analysis.sampling import group_numbers, sample_index
+from sta_core.arrays import Floats
+from sta_core.rows import Rows
+
+MOST_ROWS = 10_000
+PENALTIES = 10.0 ** np.arange(-3, 2.1, 0.5)
+# Added to each feature's variance, as a share of their mean, so that none is stretched too far.
+_VARIANCE_FLOOR = 0.05
+
+
+def discriminant(rows: Rows) -> tuple[Floats, float]:
+    """Ridge regression's weights (k, outputs), and their R² on rows that they have not seen.
+
+    The targets are whitened, which makes the weights Fisher's discriminants. The penalty is the one
+    with the least leave-one-out error.
+    """
+    labelled = np.flatnonzero(rows.labelled)
+    rows = rows.take(labelled[sample_index(len(labelled), MOST_ROWS, 0)])
+    values = rows.values - rows.values.mean(axis=0, dtype=np.float64)
+    targets, variances = _whitened_targets(rows), values.var(axis=0)
+    if not (targets.size and variances.any()):
+        return np.zeros((values.shape[1], 0)), 0.0
+    scale = np.sqrt(variances + _VARIANCE_FLOOR * variances.mean())
+    values /= scale
+    spectrum, axes = np.linalg.eigh(values.T @ values)
+    turned = values @ axes
+    moments, squares = turned.T @ targets, turned**2
+    # A group's rows stand or fall together, so each has the leverage of them all.
+    groups = group_numbers(rows)
+    copies = np.bincount(groups)[groups]
+
+    def fit(penalty: float) -> tuple[float, Floats]:
+        shrinkage = 1 / (spectrum + penalty * len(rows))
+        weights = moments * shrinkage[:, None]
+        leverage = np.minimum((squares @ shrinkage + 1 / len(rows)) * copies, 0.999)
+        errors = (targets - turned @ weights) / (1 - leverage)[:, None]
+        return 1 - float(np.mean(errors**2)), weights
+
+    score, weights = max(map(fit, PENALTIES), key=lambda found: found[0])
+    return axes @ weights / scale[:, None], score
+
+
+def _whitened_targets(rows: Rows) -> Floats:
+    if rows.numbers is None:
+        targets = np.eye(rows.n_classes)[rows.labels]
+    else:
+        targets = rows.numbers[:, None].astype(np.float64)
+    targets -= targets.mean(axis=0)
+    variances, axes = np.linalg.eigh(targets.T @ targets / len(targets))
+    kept = variances > 1e-9 * variances.max()
+    whitened: Floats = targets @ (axes[:, kept] / np.sqrt(variances[kept]))
+    return whitened

@@ -1,0 +1,112 @@
+"""The lens Ω: a metric that the labels teach, so that a distance is `|(x - W) Ω|²`."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from sta_core.adam import Moments, descend
+from sta_core.arrays import Arrays, Floats, nest, unnest
+from sta_core.bands import Band
+from sta_core.discriminant import discriminant
+from sta_core.network import Network
+from sta_core.recipe import is_large
+from sta_core.rows import Rows
+
+# Its gradient costs as much as the rest of a step, and the lens changes slowly.
+STEPS_PER_UPDATE = 4
+# Both are for one update. The rate is in the lens's own root mean square.
+RATE, LARGE_RATE = 0.04, 0.02
+MOST_DECAY = 0.048
+# The share of the resting lens that stays the plain distance.
+PLAIN_SHARE = 0.3
+# A linear rule that explains this much of unseen rows' labels is trusted in full.
+TRUSTED_FIT = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class LensState:
+    """What the lens's training needs beside the lens itself.
+
+    Attributes:
+        covariance: the rows', shape (k, k).
+        rest: the lens that it decays toward, shape (k, k).
+        rate, decay: of one update, at full pace.
+    """
+
+    moments: Moments
+    covariance: Floats
+    rest: Floats
+    rate: float
+    decay: float
+
+    @classmethod
+    def start(cls, rows: Rows, covariance: Floats, strength: float) -> Self:
+        """`strength` is κ times the setting `lens`."""
+        n_rows, width = int(rows.labelled.sum()), len(covariance)
+        rest = _resting_lens(rows, covariance, min(strength, 1)).astype(np.float32)
+        return cls(
+            moments=Moments.zeros(rest, shared=True),
+            covariance=covariance.astype(np.float32),
+            rest=rest,
+            rate=(LARGE_RATE if is_large(len(rows)) else RATE) * strength,
+            # The fewer rows there are for each feature, the less the lens may stray.
+            decay=min(width / n_rows, MOST_DECAY),
+        )
+
+    def update(
+        self, lens: Floats, gradient: Floats, pace: float, count: int
+    ) -> tuple[Floats, Self]:
+        """The lens after update number `count`. It keeps the rows' variance: scale is σ's job."""
+        rescaling = self.covariance @ lens
+        along = np.vdot(gradient, rescaling) / np.vdot(rescaling, rescaling)
+        rate = self.rate * pace * math.sqrt(np.vdot(lens, lens) / lens.size)
+        lens, moments = descend(lens, gradient - along * rescaling, self.moments, rate, count)
+        lens += self.decay * pace * (self.rest - lens)
+        lens *= np.sqrt(np.trace(self.covariance) / np.vdot(lens, self.covariance @ lens))
+        return lens, replace(self, moments=moments)
+
+    def to_arrays(self) -> Arrays:
+        arrays = {name: np.asarray(getattr(self, name)) for name in _ARRAYS}
+        return arrays | nest("moments", self.moments.to_arrays())
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        covariance, rest, rate, decay = (arrays[name] for name in _ARRAYS)
+        moments = Moments.from_arrays(unnest("moments", arrays))
+        return cls(moments, covariance, rest, float(rate), float(decay))
+
+
+_ARRAYS = ("covariance", "rest", "rate", "decay")
+
+
+def lens_gradient(network: Network, values: Floats, layer: Sequence[Band], delta: Floats) -> Floats:
+    """Of the classifier's term, whose outputs have `delta`: `-Σ δ (x - W)ᵀ (x - W) Ω`."""
+    # Measured from a point inside the data, the terms cancel with far less rounding.
+    origin = network.prototypes[len(network.prototypes) // 2]
+    values, prototypes = values - origin, network.prototypes - origin
+    by_row, by_unit = np.empty_like(values), np.zeros_like(prototypes)
+    for band in layer:
+        weights = delta[band.rows] @ network.classifier[band.units].T
+        weights *= band.hidden
+        rows, units = values[band.rows], prototypes[band.units]
+        by_row[band.rows] = weights.sum(axis=1)[:, None] * rows - weights @ units
+        by_unit[band.units] += weights.sum(axis=0)[:, None] * units - weights.T @ rows
+    scatter = values.T @ by_row + prototypes.T @ by_unit
+    return network.through_lens(scatter) * -network.sharpness
+
+
+def _resting_lens(rows: Rows, covariance: Floats, strength: float) -> Floats:
+    """Between the plain distance and one that sees only the linear discriminants."""
+    identity = np.eye(len(covariance))
+    directions, fit = discriminant(rows)
+    if fit <= 0:
+        return identity
+    share = (1 - PLAIN_SHARE) * min(fit / TRUSTED_FIT, 1)
+    metric = directions @ directions.T
+    metric *= np.trace(covariance) / np.vdot(metric, covariance)
+    squares, axes = np.linalg.eigh(share * metric + (1 - share) * identity)
+    root: Floats = (axes * np.sqrt(squares)) @ axes.T
+    return (1 - strength) * identity + strength * root
