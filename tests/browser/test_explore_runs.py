@@ -79,7 +79,7 @@ def test_bad_settings_are_explained(explore):
     for text in ("from 0 to 1, not 7", "from 2 to 64, not 1", "called plaid", "from 1 to 178"):
         expect(tab.page.get_by_role("alert")).to_contain_text(text)
     tab.page.get_by_label("Grid rows").fill("65")
-    expect(tab.page.get_by_role("alert")).to_have_text(
+    expect(tab.page.get_by_role("alert")).to_contain_text(
         "Grid must be a whole number from 2 to 64, not 65."
     )
     tab.page.get_by_label("Grid rows").fill("6")

@@ -43,7 +43,7 @@ def test_the_view_follows_to_other_pages_and_people_and_back(explore, new_person
     page.evaluate("window.isSameDocument = true")
     page.locator("#k").fill("5")
     page.get_by_role("slider", name="Frame").fill("3")
-    page.locator("#legend").get_by_role("button", name="class_1").click()
+    page.locator("#legend button.entry").nth(1).click()
     expect(page.locator("#selected")).to_contain_text("71 rows of 178")
     expect(page.locator("#legend")).to_contain_text("cluster 5")
     address, points = page.url, tab.points()
