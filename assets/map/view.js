@@ -25,6 +25,7 @@ export class MapView {
     this.node = node;
     this.onDrawn = events.drawn;
     this.gestures = new MapGestures(node, events, () => this.redraw(), signal);
+    this.draw(null);
     onResize(node, () => this.redraw(), signal);
     signal.addEventListener("abort", () => {
       this.#picture = null;

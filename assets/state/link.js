@@ -21,7 +21,7 @@ export const forAnyLink = (view) => only(view, (name) => OF_THE_ROOM.includes(na
 
 /** @param {View} view @param {ViewChanges} changes @returns {View} */
 export function changed(view, changes) {
-  const isOtherData = view.data && changes.data && changes.data !== view.data;
+  const isOtherData = changes.data && changes.data !== view.data;
   const kept = isOtherData ? only(view, (name, value) => FOR_ANY_DATA.includes(name) && !value.includes(":")) : view;
   const entries = Object.entries({ ...kept, ...changes }).filter(([, value]) => (value ?? "") !== "");
   return Object.fromEntries(entries.map(([name, value]) => [name, String(value)]));

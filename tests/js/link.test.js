@@ -27,6 +27,7 @@ test("other data keeps only what suits any data", () => {
   const view = { data: "iris", kappa: "1", seeds: "5", grid: "4x4", row: "3", selection: "w", background: "feature:x" };
   assert.deepEqual(changed(view, { data: "wine" }), { data: "wine", kappa: "1", seeds: "5" });
   assert.deepEqual(changed(view, { data: "iris" }), view);
+  assert.deepEqual(changed({ selection: "w" }, { data: "wine" }), { data: "wine" });
 });
 
 test("zero and false are values, and null or nothing takes a name out", () => {
