@@ -112,7 +112,7 @@ def page_change():
     drawn = {
         "Compare": "#gallery canvas",
         "Clusters": "#gallery canvas",
-        "Data": "#columns .ag-row",
+        "Data": "#preparing[data-ready]",
         "Learn": ".cards",
         "Explore": "#legend .markers",
     }
