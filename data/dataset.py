@@ -53,6 +53,11 @@ class Rules:
         return self.edition >= 2
 
     @property
+    def keeps_numbers(self) -> bool:
+        """A numeric label with many values stays a number, unless bands are asked for."""
+        return self.edition >= 2
+
+    @property
     def merges_spellings(self) -> bool:
         return self.edition >= 2
 
@@ -75,13 +80,15 @@ class Column:
 class Label:
     """A column's values as classes or, with `edges`, the bands that they fall in.
 
-    A value on an edge belongs to the band above it.
+    A value on an edge belongs to the band above it. A label that `is_number` is learnt as itself,
+    and its bands serve whatever needs classes, such as the split and CSI.
     """
 
     name: str
     column: str
     note: str = ""
     edges: tuple[float, ...] = ()
+    is_number: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +97,12 @@ class Classes:
 
     names: tuple[str, ...]
     codes: NDArray[np.int32]
+    # Of a label that is a number, with NaN for none. The classes are then its bands.
+    numbers: NDArray[np.float64] | None = None
+
+    def take(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "Classes":
+        numbers = None if self.numbers is None else self.numbers[rows]
+        return Classes(self.names, self.codes[rows], numbers)
 
     def counts(self) -> dict[str, int]:
         counts = np.bincount(self.codes[self.codes >= 0], minlength=len(self.names))
@@ -154,6 +167,9 @@ class Dataset:
         advice = f"Choose from {choices}." if choices else "It has no labels."
         raise InputError(f"{self.title} has no label {name!r}. {advice}")
 
+    def is_number(self, label: str | None) -> bool:
+        return label is not None and self.label(label).is_number
+
     def features(self, label: str | None) -> list[str]:
         source = None if label is None else self.label(label).column
         return [c.name for c in self.columns if c.role is Role.feature and c.name != source]
@@ -164,7 +180,8 @@ class Dataset:
         chosen = self.label(label)
         values = self.table[chosen.column]
         codes, names = _bands(values, chosen.edges) if chosen.edges else distinct_texts(values)
-        return Classes(tuple(names), codes.astype(np.int32))
+        numbers = as_numbers(values) if chosen.is_number else None
+        return Classes(tuple(names), codes.astype(np.int32), numbers)
 
     @cached_property
     def groups(self) -> NDArray[np.intp]:
@@ -224,7 +241,8 @@ class Dataset:
         ]
         if self.rules.edition > 1:  # The runs of a table stored before then keep their ids.
             codes = [column.missing_codes for column in self.columns]
-            layout.append([self.rules.edition, dict(self.blocks), codes])
+            numeric = [label.is_number for label in self.labels]
+            layout.append([self.rules.edition, dict(self.blocks), codes, numeric])
         digest = hashlib.sha256(json.dumps(layout).encode())
         if self.own_test_rows is not None:
             digest.update(self.own_test_rows.tobytes())

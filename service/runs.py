@@ -225,7 +225,7 @@ class Runs:
         return replayed(view, self.datasets.prepared(record.settings, stored).data, frame)
 
     def _load_view(self, record: RunRecord) -> RunView:
-        pipeline, is_held_out, labels = self._store.setup(record.id)
+        pipeline, is_held_out, labels, numbers = self._store.setup(record.id)
         dataset = self.datasets.dataset_of(record.settings)
         view = RunView(
             version=f"{record.id}@{record.progress}",
@@ -234,6 +234,7 @@ class Runs:
             pipeline=pipeline,
             is_held_out=is_held_out,
             labels=labels,
+            numbers=numbers,
             map=self._store.latest_map(record.id),
             space=lambda: self.datasets.space(dataset, pipeline),
         )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,16 +10,17 @@ from numpy.typing import NDArray
 
 from sta_explorer.data.cells import as_numbers
 from sta_explorer.data.columns.guesses import is_label_name
-from sta_explorer.data.dataset import Kind, Label
+from sta_explorer.data.dataset import Kind, Label, Rules
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.limits import MAX_CLASSES
 
 DEFAULT_BANDS = 4
-_MOST_VALUES_AS_CLASSES = 20
+# More values than this are classes only if they look like class numbers. Older rules took 20.
+_MOST_VALUES_AS_CLASSES, _MOST_VALUES_BEFORE = 10, 20
 
 
 def make_label(
-    name: str, values: pd.Series, kind: Kind, bands: int | Sequence[float] | None
+    name: str, values: pd.Series, kind: Kind, bands: int | Sequence[float] | None, rules: Rules
 ) -> Label:
     """`bands` is how many bands of about equal size to cut numbers into, or their edges."""
     distinct = values.nunique()
@@ -28,8 +30,10 @@ def make_label(
         raise InputError(f"{name!r} does not hold numbers, so it cannot be cut into bands.")
     if kind is Kind.number:
         numbers = np.sort(as_numbers(values.dropna()))
-        if bands is None and not _are_classes(name, numbers, distinct):
-            bands = DEFAULT_BANDS
+        if bands is None and not _are_classes(name, numbers, distinct, rules):
+            banded = _banded(name, numbers, DEFAULT_BANDS)
+            note = "A number, which the map predicts in its own units."
+            return replace(banded, note=note, is_number=True) if rules.keeps_numbers else banded
         if bands is not None and distinct > 1:
             return _banded(name, numbers, bands)
     if distinct > MAX_CLASSES:
@@ -40,13 +44,13 @@ def make_label(
     return Label(name, name, note="Every labelled row is in one class." if distinct == 1 else "")
 
 
-def _are_classes(name: str, numbers: NDArray[np.float64], distinct: int) -> bool:
+def _are_classes(name: str, numbers: NDArray[np.float64], distinct: int, rules: Rules) -> bool:
     """A few repeated values, or class numbers: whole, and counted from 0 or 1 or named as such."""
     if distinct <= DEFAULT_BANDS:
         return True
     if distinct > min(MAX_CLASSES, len(numbers) / 2):
         return False
-    if distinct <= _MOST_VALUES_AS_CLASSES:
+    if distinct <= (_MOST_VALUES_AS_CLASSES if rules.keeps_numbers else _MOST_VALUES_BEFORE):
         return True
     is_counted = numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == distinct
     is_named = is_label_name(name) and name.lower() not in ("y", "target", "outcome")

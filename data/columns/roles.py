@@ -75,18 +75,19 @@ def build_dataset(table: Table, choices: Choices | None = None, title: str = "Ta
     is_image = is_image and all(column.kind is Kind.number for column in pixels)
     values = {name: column.values for name, column in typed.items()}
     notes = [typed[c.name].note for c in described if c.role in (Role.feature, Role.label)]
+    rules = Rules(table.rules)
     dataset = Dataset(
         title=title,
         description=f"{counted(len(table.frame), 'row')} and {counted(len(columns), 'column')}.",
         table=pd.DataFrame(values, copy=False),
         columns=described,
         labels=tuple(
-            make_label(name, typed[name].values, typed[name].kind, choices.bands.get(name))
+            make_label(name, typed[name].values, typed[name].kind, choices.bands.get(name), rules)
             for name in labels
         ),
         own_test_rows=None if choices.group else _own_test_rows(table),
         group=choices.group or None,
-        rules=Rules(table.rules),
+        rules=rules,
         notes=tuple(filter(None, [*notes, long_form_note(described, values)])),
         image_shape=table.image_shape if is_image else None,
         shared_scale=table.shared_scale,

@@ -60,6 +60,8 @@ class RunView:
     pipeline: Pipeline
     is_held_out: NDArray[np.bool_]
     labels: NDArray[np.int32]
+    numbers: NDArray[np.float64] | None = None
+    """A label that is a number, with NaN for none. `labels` then has its bands."""
     map: TrainedMap
     space: Callable[[], Rows]
     """Gives every row as the map sees it, in table order. Runs of one pipeline share it."""
@@ -75,6 +77,12 @@ class RunView:
 
     def placed(self) -> Placement:
         return self.map.place(self.space())
+
+    def residuals(self) -> Floats | None:
+        """Each row's number less its prediction, or NaN without one. None for classes."""
+        if self.numbers is None or (predicted := self.placed().number) is None:
+            return None
+        return self.numbers - predicted
 
     def clusters(self, k: int | None = None, method: str = "kmeans") -> Ints:
         """Each unit's cluster, by `kmeans` or `watershed`. By default k is the class count."""
@@ -135,7 +143,7 @@ class RunView:
         return activation
 
     def one_step(self, row: int) -> OneStep:
-        rows = replace(self.space(), labels=self.labels)
+        rows = replace(self.space(), labels=self.labels, numbers=self.numbers)
         # Only the labels matter to the weights, so no features are copied.
         train = replace(rows, values=rows.values[:, :0]).take(np.flatnonzero(~self.is_held_out))
         network = self.map.network

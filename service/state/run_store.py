@@ -103,6 +103,7 @@ class RunStore:
             {
                 "is_held_out": prepared.data.is_held_out,
                 "labels": prepared.classes.codes,
+                **({} if (numbers := prepared.classes.numbers) is None else {"numbers": numbers}),
                 **nest("pipeline", prepared.pipeline.to_arrays()),
             },
         )
@@ -175,7 +176,7 @@ class RunStore:
     def setup(self, run: str) -> Setup:
         with self._reading(run, "setup") as arrays:
             pipeline = Pipeline.from_arrays(unnest("pipeline", arrays))
-            return Setup(pipeline, arrays["is_held_out"], arrays["labels"])
+            return Setup(pipeline, arrays["is_held_out"], arrays["labels"], arrays.get("numbers"))
 
     def latest_map(self, run: str) -> TrainedMap:
         with self._reading(run, "map") as arrays:

@@ -46,6 +46,7 @@ def train_here(dataset: Dataset, settings: RunSettings) -> Result:
         pipeline=prepared.pipeline,
         is_held_out=prepared.data.is_held_out,
         labels=prepared.classes.codes,
+        numbers=prepared.classes.numbers,
         map=outcome.map,
         space=cache(lambda: prepared.pipeline.rows(dataset.table)),
         placement=outcome.placement,

@@ -21,6 +21,8 @@ class Pipeline:
     preprocessor: Preprocessor
     projection: Projection
     class_names: tuple[str, ...]
+    number_column: str | None = None
+    """The label's column, if the label is a number. The classes are then its bands."""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -35,10 +37,12 @@ class Pipeline:
         return self.preprocessor.inverse(self.projection.restore(values))
 
     def to_arrays(self) -> Arrays:
+        number = {"number_column": json_array(self.number_column)} if self.number_column else {}
         return {
             "preprocessor": json_array(self.preprocessor.to_dict()),
             "class_names": json_array(self.class_names),
             **nest("projection", self.projection.to_arrays()),
+            **number,
         }
 
     @classmethod
@@ -47,4 +51,5 @@ class Pipeline:
             Preprocessor.from_dict(json_value(arrays["preprocessor"])),
             Projection.from_arrays(unnest("projection", arrays)),
             tuple(json_value(arrays["class_names"])),
+            json_value(arrays["number_column"]) if "number_column" in arrays else None,
         )

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sta_core.projection import Projection
+from sta_core.rows import Rows
 from sta_explorer.data.columns.split import held_out_rows
 from sta_explorer.data.dataset import Classes, Dataset
 from sta_explorer.data.errors import InputError
@@ -46,27 +47,38 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
     scaled_train = preprocessor.transform(dataset.table[~held])
     scaled_held = preprocessor.transform(dataset.table[held])
     projection = Projection.fit(scaled_train)
-    n_classes = len(classes.names)
-    train = projection.project(scaled_train, classes.codes[~held], n_classes)
-    held_out = projection.project(scaled_held, classes.codes[held], n_classes)
     data = TrainingData(
-        train=replace(train, groups=dataset.groups[~held]),
-        held_out=replace(held_out, groups=dataset.groups[held]),
+        train=labelled(projection.project(scaled_train), dataset, classes, ~held),
+        held_out=labelled(projection.project(scaled_held), dataset, classes, held),
         is_held_out=held,
         drawn=drawn_rows(len(held)),
     )
-    pipeline = Pipeline(preprocessor, projection, classes.names)
+    label = None if settings.label is None else dataset.label(settings.label)
+    number_column = label.column if label and label.is_number else None
+    pipeline = Pipeline(preprocessor, projection, classes.names, number_column)
     return Prepared(preparation_key(dataset, settings), pipeline, classes, data)
+
+
+def labelled(rows: Rows, dataset: Dataset, classes: Classes, side: NDArray[np.bool_]) -> Rows:
+    """`rows`, which are the table's at `side`, with their labels and groups."""
+    own = classes.take(side)
+    return replace(
+        rows,
+        labels=own.codes,
+        n_classes=len(own.names),
+        numbers=own.numbers,
+        groups=dataset.groups[side],
+    )
 
 
 def _shuffled(classes: Classes, dataset: Dataset, held: NDArray[np.bool_], seed: int) -> Classes:
     """Within each side of the split, and group by group: a patient keeps a single diagnosis."""
     # A stream of its own: the split and the batches draw from the bare seed.
-    random, codes = np.random.default_rng([seed, 0x5AFF]), classes.codes.copy()
-    groups = dataset.groups if dataset.rules.splits_by_groups else np.arange(len(codes))
+    random, donors = np.random.default_rng([seed, 0x5AFF]), np.arange(len(held))
+    groups = dataset.groups if dataset.rules.splits_by_groups else np.arange(len(held))
     for side in (~held, held):
-        codes[side] = codes[side][_another_groups_rows(groups[side], random)]
-    return Classes(classes.names, codes)
+        donors[side] = donors[side][_another_groups_rows(groups[side], random)]
+    return classes.take(donors)
 
 
 def _another_groups_rows(groups: NDArray[np.intp], random: np.random.Generator) -> NDArray[np.intp]:

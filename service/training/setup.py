@@ -1,6 +1,5 @@
 """What a run stores of its preparation. It goes on from that, whatever a release has changed."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from sta_core.rows import Rows
 from sta_explorer.data.dataset import Classes, Dataset
 from sta_explorer.service.settings import digest
 from sta_explorer.service.training.pipeline import Pipeline
-from sta_explorer.service.training.preparation import Prepared
+from sta_explorer.service.training.preparation import Prepared, labelled
 from sta_explorer.service.training.training_data import TrainingData, drawn_rows
 
 
@@ -18,18 +17,19 @@ class Setup(NamedTuple):
     pipeline: Pipeline
     is_held_out: NDArray[np.bool_]
     labels: NDArray[np.int32]
+    numbers: NDArray[np.float64] | None = None
 
     def key(self, dataset: Dataset) -> str:
-        rows = self.is_held_out.tobytes(), self.labels.tobytes()
+        parts = self.is_held_out, self.labels, self.numbers
+        rows = [part.tobytes() for part in parts if part is not None]
         return digest(dataset.fingerprint, self.pipeline.fingerprint, *rows)
 
     def restore(self, dataset: Dataset) -> Prepared:
-        pipeline, held, labels = self
+        pipeline, held, labels, numbers = self
+        classes = Classes(pipeline.class_names, labels, numbers)
 
         def side(rows: NDArray[np.bool_]) -> Rows:
-            scaled = pipeline.preprocessor.transform(dataset.table[rows])
-            projected = pipeline.projection.project(scaled, labels[rows], len(pipeline.class_names))
-            return replace(projected, groups=dataset.groups[rows])
+            return labelled(pipeline.rows(dataset.table[rows]), dataset, classes, rows)
 
         data = TrainingData(side(~held), side(held), held, drawn_rows(len(held)))
-        return Prepared(self.key(dataset), pipeline, Classes(pipeline.class_names, labels), data)
+        return Prepared(self.key(dataset), pipeline, classes, data)

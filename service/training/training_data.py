@@ -72,6 +72,7 @@ class TrainingData:
             residual=self.in_table_order(self.train.residual, self.held_out.residual),
             labels=np.full(len(self.is_held_out), UNLABELLED, np.int32),
             groups=None,
+            numbers=None,
         )
 
     def outcome(self, state: TrainingState) -> Outcome:
