@@ -178,6 +178,13 @@ interface CallbackContext<Id = string, Value = unknown> {
 interface Window {
   dash_clientside: { set_props(id: string | object, props: object): void };
   dashAgGridComponentFunctions: object;
+  dash_ag_grid: { getApiAsync(id: string): Promise<GridApi> };
+}
+
+/** The part of AG Grid that the Data page uses. */
+interface GridApi {
+  addEventListener(name: string, listener: (edit: { data: { name: string }; colDef: { field: string }; newValue: string }) => void): void;
+  getSelectedRows(): { name: string }[];
 }
 
 declare const React: { createElement(tag: string, props: object | null, ...children: unknown[]): unknown };

@@ -22,8 +22,7 @@ const TYPING_MS = 400;
 
 /** @param {unknown} a @param {unknown} b */
 const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
-/** @returns {Promise<any>} */
-const columnGrid = () => /** @type {any} */ (window).dash_ag_grid.getApiAsync("columns");
+const columnGrid = () => window.dash_ag_grid.getApiAsync("columns");
 
 let edits = 0;
 
@@ -132,7 +131,7 @@ class Draft {
     const grid = await columnGrid();
     if (grid === this.#grid) return;
     this.#grid = grid;
-    grid.addEventListener("cellValueChanged", (/** @type {any} */ { data, colDef, newValue }) =>
+    grid.addEventListener("cellValueChanged", ({ data, colDef, newValue }) =>
       this.setColumns([data.name], colDef.field, newValue),
     );
     grid.addEventListener("selectionChanged", () => {
@@ -153,10 +152,11 @@ let draft = null;
  * @param {string | null} role For the ticked columns.
  * @param {number} _clicks
  * @param {Opened | null} opened
- * @param {any[]} form The reading options, and then Dash's context.
+ * @param {unknown[]} form The reading options, and then Dash's context.
  */
 export async function edit(labels, bands, group, role, _clicks, opened, ...form) {
-  const changed = new Set(form.pop().triggered.map((/** @type {any} */ { prop_id }) => prop_id.split(".")[0]));
+  const { triggered } = /** @type {CallbackContext} */ (form.pop());
+  const changed = new Set(triggered.map(({ prop_id }) => prop_id.split(".")[0]));
   if (changed.has("opened") && opened?.choices && !draft?.isOnShow) draft = new Draft(opened, opened.choices);
   if (!opened || !draft?.isOnShow) return;
   const { shown } = draft;

@@ -76,7 +76,6 @@ def slider():
         with chromium() as browser, fresh_server() as server:
             page = open_explore(browser, f"{server.url}?data={name}&kappa=0.51")
             page.wait_for_selector("#kappa[data-scrubs=true]")  # The machine is idle again.
-            page.evaluate(WITHOUT_SWEEP)
             wait_for_rest(page)
             with bare_page(browser, page.evaluate(FIGURE)) as plain:
                 pairs = [move_and_redraw(page, plain) for _ in range(REPEATS)]
@@ -87,6 +86,7 @@ def slider():
 
 
 def move_and_redraw(page, plain):
+    page.evaluate(WITHOUT_SWEEP)
     time.sleep(0.5)
     ours = move_kappa(page)
     wait_for_rest(page)
