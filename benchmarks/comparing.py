@@ -71,7 +71,7 @@ def verdicts() -> list[str]:
         judged = judge_here(loaded(name), Sweep(RunSettings().resolve(loaded(name))))
         found, kinds[name] = judged.verdict, judged.verdict.kind
         interval = " to ".join(f"{end:.2f}" for end in found.interval or ())
-        scores = found.train_score, found.held_out_score, interval, judged.logistic, found.chance
+        scores = found.train_score, found.held_out_score, interval, judged.linear, found.chance
         row(name, found.kind, f"{found.p_value:g}", *scores)
     return [f"{name} is not called real" for name in ("digits", "iris") if kinds[name] != "real"]
 

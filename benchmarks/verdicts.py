@@ -18,7 +18,7 @@ from benchmarks.comparing import header, row
 from sta_core.analysis.verdict import Verdict
 from sta_core.arrays import Floats, Ints
 from sta_core.recipe import SMALL_BATCH
-from sta_explorer.data.columns.roles import build_dataset
+from sta_explorer.data.columns.roles import Choices, build_dataset
 from sta_explorer.data.table import Table
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.settings import RunSettings
@@ -27,14 +27,15 @@ from sta_explorer.service.training.foreground import judge_here
 MOST_FALSE_ALARMS, LEAST_FOUND, LEAST_COVERED = 0.02, 0.8, 0.9
 FEATURES, GRID, STEPS = 6, (6, 7), 300
 # The distance between the classes' means, in standard deviations of a row or a patient.
+# For a number, it is that between labels which are two standard deviations apart.
 EFFECT = 3.0
 WITHIN_A_PATIENT = 0.2
 
 
-def table(labels: Ints, noise: Floats, effect: float, **columns: Ints) -> pd.DataFrame:
+def table(labels: Ints | Floats, noise: Floats, effect: float, **columns: Ints) -> pd.DataFrame:
     values = noise + effect * labels[:, None] / np.sqrt(FEATURES)
-    measured = dict(zip("abcdef", values.T, strict=True))
-    return pd.DataFrame({**columns, **measured, "class": labels})
+    features = dict(zip("abcdef", values.T, strict=True))
+    return pd.DataFrame({**columns, **features, "class": labels})
 
 
 def halves(rng: Generator, count: int) -> Ints:
@@ -69,6 +70,20 @@ def oversampled(rng: Generator, effect: float, cases: int) -> pd.DataFrame:
     return rows.take(np.repeat(np.arange(len(rows)), 1 + 3 * labels)).reset_index(drop=True)
 
 
+def measured(
+    rng: Generator, effect: float, count: int, size: int = 1, drift: float = 0, skew: bool = False
+) -> pd.DataFrame:
+    """A number for each of `count` patients, from which each of its rows strays by `drift`."""
+    patient = np.repeat(np.arange(count), size)
+    level = rng.normal(size=count)[patient] + rng.normal(scale=drift, size=len(patient))
+    rows = table(level / 2, alike(rng, patient), effect, **{"patient": patient} if size > 1 else {})
+    return rows.assign(**{"class": np.exp(level) if skew else level})
+
+
+def copied(rng: Generator, effect: float, count: int) -> pd.DataFrame:
+    return pd.concat([measured(rng, effect, count)] * 3, ignore_index=True)
+
+
 TABLES: dict[str, Callable[[Generator, float], pd.DataFrame]] = {
     "30 rows": partial(plain, rows=30),
     "120 rows": partial(plain, rows=120),
@@ -80,19 +95,26 @@ TABLES: dict[str, Callable[[Generator, float], pd.DataFrame]] = {
     "15 patients, a visit in each class": partial(visits, count=15),
     "100 rows, the 20 cases four times": partial(oversampled, cases=20),
     "400 rows, the 80 cases four times": partial(oversampled, cases=80),
+    "A number, 60 rows": partial(measured, count=60),
+    "A skewed number, 400 rows": partial(measured, count=400, skew=True),
+    "A number, 60 patients, one each": partial(measured, count=60, size=10),
+    "A number, 250 patients, varying": partial(measured, count=250, size=4, drift=0.5),
+    "A number, 100 rows three times": partial(copied, count=100),
 }
 
 
 def verdict(kind: int, draw: int, effect: float) -> Verdict:
     frame = list(TABLES.values())[kind](np.random.default_rng([kind, draw]), effect)
-    dataset = build_dataset(Table(frame=frame))
+    dataset = build_dataset(Table(frame=frame), Choices(labels=["class"]))
     epochs = STEPS * min(SMALL_BATCH / len(frame), 1)
     settings = RunSettings(grid=GRID, epochs=epochs, seed=draw).resolve(dataset)
     return judge_here(dataset, Sweep(settings)).verdict
 
 
 def covers_chance(found: Verdict) -> bool:
-    return found.interval is not None and found.interval[0] <= found.chance <= found.interval[1]
+    """A map of random numbers truly scores under 0, so its interval need only reach down to 0."""
+    low, high = found.interval or (np.inf, np.inf)
+    return low <= found.chance and (found.chance == 0 or found.chance <= high)
 
 
 @click.command(help=__doc__)

@@ -34,7 +34,7 @@ def verdict_card(sweep: Sweep, state: BatchState, *, is_coming: bool = False) ->
 
 
 def _judgement(run: str, facts: dict[str, object] | None) -> Judgement | None:
-    """A large table's verdict need not wait for logistic regression."""
+    """A large table's verdict need not wait for the linear model."""
     result = current_runs().result(run)
     if facts is None and needs_folds(result.labels, result.dataset.groups, result.is_held_out):
         return None

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from sta_core.analysis.learners import learn_logistic, learn_map
+from sta_core.analysis.learners import learn_linear, learn_map
+from sta_core.analysis.predictions import predictions_of
 from sta_core.analysis.sampling import group_numbers, joined
+from sta_core.analysis.scoring import R_SQUARED, Scoring, prediction, scoring
 from sta_core.analysis.significance import COVERAGE
 from sta_core.analysis.verdict import (
     VERDICT_KAPPA,
-    Predictions,
     Verdict,
     judge,
     judge_by_folds,
@@ -33,8 +34,9 @@ _LEAST_P_SHOWN = 0.001
 @dataclass(frozen=True)
 class Judgement:
     verdict: Verdict
-    logistic: float | None
+    linear: float | None
     group: str | None
+    scoring: Scoring
 
     @property
     def sentence(self) -> str:
@@ -53,13 +55,21 @@ class Judgement:
     def evidence(self) -> str:
         verdict = self.verdict
         if verdict.held_out_score is None or verdict.interval is None:
-            return "No unseen row has a label."
-        low, high = verdict.interval
-        beside = "" if self.logistic is None else f" Logistic regression: {self.logistic:.0%}."
+            is_level = verdict.held_out_rows > 0
+            return (
+                "The unseen rows all have one value." if is_level else "No unseen row has a label."
+            )
+        name, text = self.scoring.name, self.scoring.text
+        score, (low, high) = text(verdict.held_out_score), map(text, verdict.interval)
+        if self.scoring is R_SQUARED:
+            score, span, chance = f"{name} = {score}", f"{low} to {high}", "The mean scores 0"
+        else:
+            score, span = f"{score} {name}", f"{low.removesuffix('%')}–{high}"
+            chance = f"Chance is {text(verdict.chance)}"
+        beside = "" if self.linear is None else f" {self.scoring.baseline}: {text(self.linear)}."
         return (
-            f"At κ = {VERDICT_KAPPA:g} it scores {verdict.held_out_score:.0%} balanced accuracy "
-            f"({COVERAGE:.0%} interval {100 * low:.0f}–{high:.0%}) on {self._tested}. "
-            f"Chance is {verdict.chance:.0%}; {p_text(verdict.p_value)}.{beside}"
+            f"At κ = {VERDICT_KAPPA:g} it scores {score} ({COVERAGE:.0%} interval {span}) "
+            f"on {self._tested}. {chance}; {p_text(verdict.p_value)}.{beside}"
         )
 
     @property
@@ -74,36 +84,48 @@ class Judgement:
 
     def as_json(self) -> dict[str, Any]:
         words = {"sentence": self.sentence, "group": self.group}
-        return asdict(self.verdict) | words | {"logistic_score": self.logistic}
+        return (
+            asdict(self.verdict)
+            | words
+            | {"score": self.scoring.key, "logistic_score": self.linear}
+        )
 
 
 def verdict_facts(train: Rows, held_out: Rows, recipe: Recipe) -> dict[str, Any]:
-    """The slow part, for a worker: logistic regression, and cross-validation if it is needed."""
+    """The slow part, for a worker: the linear model, and cross-validation if it is needed."""
     rows = joined(train, held_out)
     groups, is_held_out = group_numbers(rows), np.arange(len(rows)) >= len(train)
     if needs_folds(rows.labels, groups, is_held_out):
         verdict = judge_by_folds(rows, partial(learn_map, recipe=recipe), recipe.seed)
-        logistic = score_by_folds(rows, learn_logistic, recipe.seed)
-        return {"verdict": asdict(verdict), "logistic": logistic}
+        linear = score_by_folds(rows, learn_linear, recipe.seed)
+        return {
+            "verdict": asdict(verdict),
+            "logistic": linear,
+            "is_number": rows.numbers is not None,
+        }
     if np.count_nonzero(train.class_counts()) < 2:
         return {"verdict": None, "logistic": None}
     unseen = unseen_rows(groups, is_held_out)[is_held_out]
-    predicted = learn_logistic(train)(held_out)
-    scored = Predictions.of(held_out.labels, predicted, groups[is_held_out], unseen)
-    return {"verdict": None, "logistic": scored.score()}
+    predicted = learn_linear(train)(held_out)
+    return {"verdict": None, "logistic": predictions_of(held_out, predicted, unseen).score()}
 
 
 def judgement_of(
     dataset: Dataset, facts: dict[str, Any], tested: Callable[[], Result]
 ) -> Judgement:
     """From `verdict_facts` and, where one split is enough, the map at `VERDICT_KAPPA`."""
-    verdict = Verdict(**facts["verdict"]) if facts.get("verdict") else verdict_on(tested())
-    return Judgement(verdict, facts.get("logistic"), dataset.group or dataset.unsplit_group)
+    if facts.get("verdict"):
+        verdict, is_number = Verdict(**facts["verdict"]), facts.get("is_number", False)
+    else:
+        result = tested()
+        verdict, is_number = verdict_on(result), result.numbers is not None
+    group = dataset.group or dataset.unsplit_group
+    return Judgement(verdict, facts.get("logistic"), group, scoring(is_number))
 
 
 def verdict_on(result: Result) -> Verdict:
-    groups = result.dataset.groups
-    return judge(result.labels, result.placement.predicted, groups, result.is_held_out)
+    predicted, groups = prediction(result.placement), result.dataset.groups
+    return judge(result.labels, predicted, groups, result.is_held_out, result.numbers)
 
 
 def p_text(p_value: float) -> str:

@@ -10,13 +10,14 @@ from sta_core.arrays import Floats, Ints, chunks
 
 PERMUTATIONS = 1999
 COVERAGE = 0.95
+_Z = NormalDist().inv_cdf((1 + COVERAGE) / 2)
 
 
 @dataclass(frozen=True, eq=False)
 class Tallies:
     """Each group's mean label and mean prediction, as vectors whose product is their agreement.
 
-    A class is a weighted one-hot vector. A number would be itself, centred, with d = 1.
+    A class is a weighted one-hot vector. A number is its centred rank, with d = 1.
 
     Attributes:
         truth, guess: (groups, d).
@@ -53,8 +54,13 @@ def permutation_p_value(tallies: Tallies, folds: Ints) -> float:
 
 def share_interval(share: float, variance: float, weights: Floats) -> tuple[float, float]:
     """Wilson's interval for a weighted mean over groups, with its measured variance."""
-    z = NormalDist().inv_cdf((1 + COVERAGE) / 2)
-    pull = z**2 * float(np.square(weights).sum())
+    pull = _Z**2 * float(np.square(weights).sum())
     centre = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(z**2 * variance + pull**2 / 4) / (1 + pull)
+    reach = math.sqrt(_Z**2 * variance + pull**2 / 4) / (1 + pull)
     return max(centre - reach, 0.0), min(centre + reach, 1.0)
+
+
+def ratio_interval(ratio: float, log_variance: float) -> tuple[float, float]:
+    """For a ratio of two sums of squares, whose logarithm is about normal."""
+    factor = math.exp(_Z * math.sqrt(log_variance))
+    return ratio / factor, ratio * factor

@@ -4,8 +4,9 @@ from functools import partial
 import numpy as np
 import pytest
 from scipy.stats import binomtest, hypergeom
+from sklearn.metrics import r2_score
 
-from sta_core.analysis.learners import learn_logistic, learn_map
+from sta_core.analysis.learners import learn_linear, learn_map
 from sta_core.analysis.sampling import even_sample, group_folds
 from sta_core.analysis.verdict import (
     VERDICT_KAPPA,
@@ -173,11 +174,44 @@ def test_folds_of_next_to_nothing_tell_nothing(labels):
     rows = Rows.of(np.eye(len(labels)), labels, 3)
     learner = partial(learn_map, recipe=Recipe(VERDICT_KAPPA, Grid(2, 3), epochs=5))
     assert judge_by_folds(rows, learner, seed=0).kind == "too_few"
-    assert score_by_folds(rows, learn_logistic, seed=0) <= 0.5
+    assert score_by_folds(rows, learn_linear, seed=0) <= 0.5
 
 
 def test_logistic_regression_is_scored_on_the_same_folds(iris):
-    assert score_by_folds(iris, learn_logistic, seed=0) > 0.9
+    assert score_by_folds(iris, learn_linear, seed=0) > 0.9
     assert (
         score_by_folds(iris, nearest_row, 0) == judge_by_folds(iris, nearest_row, 0).held_out_score
     )
+
+
+def judged_numbers(numbers, predicted, groups=None):
+    groups = np.arange(len(numbers)) if groups is None else groups
+    bands = (numbers > np.median(numbers)).astype(int)
+    return judge(bands, predicted, groups, np.ones(len(numbers), bool), numbers)
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+def test_a_number_is_scored_by_r2_in_any_unit(unit):
+    numbers, noise = np.random.default_rng(0).normal(size=(2, 100)) * unit
+    verdict = judged_numbers(numbers, numbers + noise / 2)
+    assert (verdict.kind, verdict.chance) == ("real", 0)
+    assert verdict.held_out_score == pytest.approx(r2_score(numbers, numbers + noise / 2))
+
+
+def test_the_interval_of_r2_holds_the_true_value():
+    draws = np.random.default_rng(0).normal(size=(200, 2, 60))
+    intervals = [judged_numbers(known + rest, known).interval for known, rest in draws]
+    assert 180 <= sum(low < 0.5 < high for low, high in intervals) <= 198
+
+
+def test_numbers_guessed_for_groups_count_once_a_group():
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(12), 20)
+    draws = rng.lognormal(size=(200, 2, 12))[..., groups] + rng.random((200, 2, 240)) / 10
+    assert sum(judged_numbers(*pair, groups).p_value < 0.01 for pair in draws) <= 4
+    assert sum(judged_numbers(*pair).p_value < 0.01 for pair in draws[:20]) >= 3
+
+
+def test_predictions_worse_than_the_mean_are_not_real_however_they_rank():
+    numbers = np.arange(100.0)
+    assert judged_numbers(numbers, numbers + 50).kind == "memorised"
+    assert judged_numbers(np.ones(100), numbers).kind == "too_few"
