@@ -12,7 +12,7 @@ _HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row\s(?=[^>]*\bhidden=["'](?:1|true))[^>
 
 
 def hidden_rows(path: Path, sheet: str) -> set[int]:
-    """Counted from 0, in an .xlsx or .xls workbook. None are found in .ods or .xlsb."""
+    """Counted from 0, in an .xlsx or .xls workbook. None are found in any other."""
     form = xlrd.inspect_format(path=str(path))
     if form == "xls":
         return _in_xls(path, sheet)

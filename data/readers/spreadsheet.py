@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import xlrd
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -21,6 +22,7 @@ from sta_explorer.data.cells import cell_text, counted, listing
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.header import Row
 from sta_explorer.data.readers.hidden_rows import hidden_rows
+from sta_explorer.data.readers.opendocument import Merged, hidden_and_merged
 from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.source import check_archive
 from sta_explorer.data.readers.tabulate import tabulate
@@ -47,7 +49,11 @@ def read_spreadsheet(path: Path, options: Reading) -> Table:
     if options.sheet is None and len(names) > 1:
         notes.append(f"Read the sheet {sheet.name!r}, the largest of {listing(names)}.")
     true_numbers: set[int] = set()
-    rows = _rows(sheet, hidden_rows(path, sheet.name), true_numbers, notes)
+    if xlrd.inspect_format(path=str(path)) == "ods":
+        hidden, merged = hidden_and_merged(path, sheet.name, sheet.total_height + 1)
+    else:
+        hidden, merged = hidden_rows(path, sheet.name), sheet.merged_cell_ranges or []
+    rows = _rows(sheet, hidden, merged, true_numbers, notes)
     table = tabulate(rows, options, notes, point_columns=true_numbers)
     return replace(table, sheets=tuple(names), sheet=sheet.name)
 
@@ -75,12 +81,16 @@ def _choose_sheet(
 
 
 def _rows(
-    sheet: CalamineSheet, hidden: set[int], true_numbers: set[int], notes: list[str]
+    sheet: CalamineSheet,
+    hidden: set[int],
+    ranges: list[Merged],
+    true_numbers: set[int],
+    notes: list[str],
 ) -> Iterator[Row]:
     """The rows as they look, as text. `true_numbers` collects the columns that store fractions."""
     left = sheet.start[1] if sheet.start else 0  # Rows come from the top, without this margin.
     merged: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    for (top, column), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, right) in ranges:
         if bottom > top and column == right and 0 <= column - left < sheet.width:
             merged[top].append((column - left, bottom))
     carried: dict[int, tuple[Any, int]] = {}
