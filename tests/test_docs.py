@@ -37,6 +37,10 @@ def a_readers_folder(tmp_path, monkeypatch):
     marks = pd.DataFrame(random.normal(kind, size=(2, 60)).T, columns=["hours", "absences"])
     marks.assign(school=np.arange(60) // 6, grade=kind).to_csv("students.csv", index=False)
     marks.to_csv("next-year.csv", index=False)
+    samples = [f"s{number}" for number in range(60)]
+    genes = pd.Index([f"gene{letter}" for letter in "ABCDEFGH"], name="gene")
+    pd.DataFrame(random.poisson(9 + 9 * kind, (8, 60)), genes, samples).to_csv("counts.csv")
+    pd.DataFrame({"sample": samples, "condition": kind}).to_csv("samples.csv", index=False)
     reviews = [f"{'good fine' if liked else 'poor dull'} film {n}" for n, liked in enumerate(kind)]
     pd.DataFrame({"review": reviews, "class": kind}).to_csv("reviews.csv", index=False)
     with zipfile.ZipFile("photos.zip", "w") as archive:

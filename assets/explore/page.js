@@ -67,6 +67,7 @@ export function pinTyped(number) {
   const rowCount = page?.player?.stream.scene?.row_count ?? 0;
   const isRow = Number.isInteger(number) && number >= 1 && number <= rowCount;
   if (isRow && number - 1 !== page?.pointer.pinned) page?.pin(number - 1);
+  else if (!Number.isInteger(number) && page && page.pointer.pinned !== null) page.pin(null);
 }
 
 /** @param {CallbackContext<{neighbour: number}>} context */

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from dash import Input, html
 
+from sta_core.analysis.suspects import SUSPECT_MISS
 from sta_core.analysis.verdict import VERDICT_KAPPA
 from sta_core.arrays import Ints
 from sta_explorer.components.shared.browser import browser_callback
@@ -48,12 +49,15 @@ def suspect_findings(question: Question, state: BatchState) -> Findings:
     if (found := _arrays(analysis, state)) is None:
         return _findings(question, state, maps)
     rows = _ranked(found["score"], above=LIKELIER_ELSEWHERE)
-    names = np.array(question.dataset.classes(question.settings.label).names)
-    summary = f"Another class is likelier for {counted(len(rows), 'row')}"
-    columns = {
-        "looks like": names[found["likely"][rows]],
-        "suspicion": found["score"][rows].round(2),
-    }
+    likely, count = found["likely"][rows], counted(len(rows), "row")
+    if question.dataset.is_number(question.settings.label):
+        summary = f"The label is over {SUSPECT_MISS} times the usual miss away for {count}"
+        columns = {"expected": likely}
+    else:
+        summary = f"Another class is likelier for {count}"
+        names = np.array(question.dataset.classes(question.settings.label).names)
+        columns = {"looks like": names[likely]}
+    columns["suspicion"] = found["score"][rows].round(2)
     return _findings(question, state, maps, summary, rows, columns)
 
 
@@ -83,8 +87,9 @@ def _findings(
     listed = rows[:MOST_LISTED]
     classes = current_runs().datasets.prepared(question.settings).classes
     names = np.array([*classes.names, "no label"])[classes.codes[listed]]
+    labels = names if classes.numbers is None else classes.numbers[listed]
     leading = pd.DataFrame(
-        {question.settings.label: names} | {k: v[:MOST_LISTED] for k, v in (columns or {}).items()}
+        {question.settings.label: labels} | {k: v[:MOST_LISTED] for k, v in (columns or {}).items()}
     )
     more = f"The first {MOST_LISTED} are listed. " * (len(rows) > MOST_LISTED)
     details = [

@@ -154,15 +154,18 @@ def _apply(saved: SavedMap, table: Table | None) -> list[Any]:
         html.Div([heading, *buttons], className="offer"),
         hint(verdict),
         html.Div(
-            [_map(saved, flagged_first.head(ROWS_DRAWN)), _listing(flagged_first)], className="fill"
+            [_map(saved, flagged_first.head(ROWS_DRAWN)), _listing(saved, flagged_first)],
+            className="fill",
         ),
     ]
 
 
-def _listing(rows: pd.DataFrame) -> html.Div:
-    leading = ["predicted", "confidence", "unfamiliar_because", "map_row", "map_column"]
+def _listing(saved: SavedMap, rows: pd.DataFrame) -> html.Div:
+    sureness = "residual" if saved.pipeline.number_column else "confidence"
+    wanted = ["predicted", sureness, "unfamiliar_because", "map_row", "map_column"]
+    leading = [name for name in wanted if name in rows]
     shown = rows.head(ROWS_LISTED)
-    findings = shown[leading].round(3)
+    findings = shown[leading].round({"confidence": 3})
     findings = findings.loc[:, (findings.notna() & findings.ne("")).any()]
     shown = pd.concat([findings, shown.drop(columns=leading)], axis=1)
     shown.insert(0, "row", shown.index + 1, allow_duplicates=True)
@@ -181,9 +184,11 @@ def _map(saved: SavedMap, rows: pd.DataFrame) -> Component:
         **{"yref": "y", "y": top, "sizey": bottom - top, "layer": "below", "opacity": 0.7},
     }
     places = rows[["map_x", "map_y"]].to_numpy()
-    traces = []
+    traces, classes = [], rows["predicted"].to_numpy()
+    if saved.map.band_edges is not None:
+        classes = saved.pipeline.named(saved.map.bands(classes))
     for code, name in enumerate(saved.pipeline.class_names or [""]):
-        chosen = (rows["predicted"] == name).to_numpy() if name else slice(None)
+        chosen = classes == name if name else slice(None)
         traces.append(
             {
                 "mode": "markers",

@@ -68,7 +68,7 @@ def layout(query: Mapping[str, str]) -> html.Div:
             id="bands",
             label=term("Bands"),
             description="A count, or edges: at 10, 15",
-            placeholder="automatic",
+            placeholder="none",
             value="",
         ),
         html.Div(id="classes", tabIndex=0),

@@ -59,7 +59,7 @@ def show_row(hovered: int | None, pinned: int | None, moment: Moment | None) -> 
 def _nearest(view: RunView, row: int) -> html.Div:
     buttons = [
         html.Button(
-            " ".join(filter(None, [f"{other + 1:,}", view.class_name(view.labels[other])])),
+            " · ".join(filter(None, [f"{other + 1:,}", view.label_text(other)])),
             id={"neighbour": other},
             className="tag",
         )
@@ -73,13 +73,17 @@ def _heading(detail: RowDetail) -> list[Component]:
     title = html.H2([f"Row {detail.row + 1:,} ", html.Span(part, className="tag")])
     if detail.predicted is None:
         return [title]
-    is_wrong = detail.label not in (None, detail.predicted)
-    verdict = [
-        html.Span("Class"),
-        html.B("no label" if detail.label is None else detail.label),
-        html.Span("Prediction"),
-        html.B(f"{detail.predicted} ({detail.confidence:.0%})", className="wrong" * is_wrong),
-    ]
+    label = html.B("no label" if detail.label is None else detail.label)
+    if detail.residual is None:
+        is_wrong = detail.label not in (None, detail.predicted)
+        guess = html.B(
+            f"{detail.predicted} ({detail.confidence:.0%})", className="wrong" * is_wrong
+        )
+        verdict = [html.Span("Class"), label, html.Span("Prediction"), guess]
+    else:
+        verdict = [html.Span("Label"), label, html.Span("Prediction"), html.B(detail.predicted)]
+        if detail.label is not None:
+            verdict += [html.Span("Residual"), html.B(readable(detail.residual, 3))]
     return [title, html.Div(verdict, className="verdict")]
 
 

@@ -14,8 +14,9 @@ from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.figures import Figure, figure, graph
 from sta_explorer.components.shared.layers import PULLS, pull_codes
 from sta_explorer.components.shared.palette import SHADES
-from sta_explorer.components.shared.widgets import aria, hint
+from sta_explorer.components.shared.widgets import aria, hint, problem
 from sta_explorer.data.cells import counted
+from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.run_view import RunView
 
 REACH = 4.2
@@ -28,7 +29,7 @@ def layout(pinned: int | None) -> html.Div:
         leftSection="Row",
         leftSectionWidth=44,
         value="" if pinned is None else pinned + 1,
-        min=1,
+        allowNegative=False,
         allowDecimal=False,
         debounce=300,
         size="xs",
@@ -40,18 +41,21 @@ def layout(pinned: int | None) -> html.Div:
 @callback(
     Output("one-step", "children"),
     Input("readings", "value"),
-    Input("pinned", "data"),
+    Input("step-row", "value"),
     Input("moment", "data"),
     prevent_initial_call=True,
 )
-def explain(tab: str, row: int | None, moment: Moment | None) -> Any:
+def explain(tab: str, number: int | str | None, moment: Moment | None) -> Any:
     if tab != "step":
         raise PreventUpdate
-    if row is None:
+    if not isinstance(number, int):
         return hint("Click a row on the map, or type its number, to see what it asks of the map.")
     if (view := view_at(moment)) is None:
         return hint(absence(moment))
-    step = view.one_step(row)
+    try:
+        step = view.one_step(row := number - 1)
+    except InputError as error:
+        return problem(str(error))
     return [
         html.Div(graph(_around_winner(step, view.map.grid)), className="around-winner"),
         *_sentences(view, row, step),
@@ -62,14 +66,19 @@ def _sentences(view: RunView, row: int, step: OneStep) -> list[Any]:
     place = [number + 1 for number in divmod(step.winner, view.map.grid.shape[1])]
     codes = pull_codes(step.pull)
     attracted, repelled = (int((codes == code).sum()) for code in range(len(PULLS)))
-    kappa, label = view.settings.kappa, view.class_name(view.labels[row])
+    kappa, label = view.settings.kappa, view.label_text(row)
+    verb = "name it" if view.numbers is None else "predict"
+    measured = "" if view.map.network.lens is None else ", through the lens,"
     aims = [
         *(["rebuild the row"] if kappa < 1 else []),
-        *([f"name it {label}"] if kappa > 0 and label is not None else []),
+        *([f"{verb} {label}"] if kappa > 0 and label is not None else []),
     ]
     does = "is held out, but would attract" if view.is_held_out[row] else "attracts"
     steps: list[list[Any]] = [
-        [html.B("Winner. "), f"The nearest prototype is at row {place[0]}, column {place[1]}."],
+        [
+            html.B("Winner. "),
+            f"The nearest prototype{measured} is at row {place[0]}, column {place[1]}.",
+        ],
         [html.B("Neighbourhood. "), "The grey discs show how far each unit takes part."],
         [
             html.B("Gradient. "),
@@ -77,7 +86,7 @@ def _sentences(view: RunView, row: int, step: OneStep) -> list[Any]:
             f"{row + 1:,} {does} {counted(attracted, 'prototype')} (▲) and "
             f"{'repel' if view.is_held_out[row] else 'repels'} {repelled} (▼)."
             if aims
-            else "This row has no label, so at κ = 1 it has no gradient.",
+            else "This row has no label, so at κ = 1 it has no gradient of its own.",
         ],
     ]
     return [

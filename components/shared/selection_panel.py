@@ -78,12 +78,13 @@ def _set_apart(view: RunView, chosen: Mask) -> Component:
 
 
 def _leading(view: RunView, rows: Any) -> pd.DataFrame:
-    label, names = view.settings.label, np.array([*view.pipeline.class_names, None], dtype=object)
-    # Bands and shuffled labels are not in the table, so the class comes from the run.
-    is_own = label is not None and (view.settings.shuffled or view.dataset.label(label).edges)
-    return pd.DataFrame(
-        {f"{label} class" if is_own else label: names[view.labels[rows]]} if label else {}
-    )
+    if (label := view.settings.label) is None:
+        return pd.DataFrame()
+    if view.numbers is None:
+        taught = view.learnt_label() or {label: view.pipeline.named(view.labels)}
+        return pd.DataFrame({name: values[rows] for name, values in taught.items()})
+    taught = pd.DataFrame(view.learnt_label() or {label: view.numbers})
+    return taught.join(view.predictions()).iloc[rows].reset_index(drop=True)
 
 
 @callback(

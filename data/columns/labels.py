@@ -1,6 +1,7 @@
 """Making a label from any column."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_explorer.data.cells import as_numbers
-from sta_explorer.data.columns.guesses import is_label_name
+from sta_explorer.data.columns.guesses import is_label_name, name_words
 from sta_explorer.data.dataset import Kind, Label, Rules
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.limits import MAX_CLASSES
@@ -17,10 +18,17 @@ from sta_explorer.data.limits import MAX_CLASSES
 DEFAULT_BANDS = 4
 # More values than this are classes only if they look like class numbers. Older rules took 20.
 _MOST_VALUES_AS_CLASSES, _MOST_VALUES_BEFORE = 10, 20
+_AMOUNT = re.compile(r"\b(age|score|grade|marks?|points|count|total|years|months|days|hours)\b")
 
 
 def make_label(
-    name: str, values: pd.Series, kind: Kind, bands: int | Sequence[float] | None, rules: Rules
+    name: str,
+    values: pd.Series,
+    kind: Kind,
+    bands: int | Sequence[float] | None,
+    rules: Rules,
+    *,
+    is_said_to_be_number: bool = False,
 ) -> Label:
     """`bands` is how many bands of about equal size to cut numbers into, or their edges."""
     distinct = values.nunique()
@@ -30,9 +38,10 @@ def make_label(
         raise InputError(f"{name!r} does not hold numbers, so it cannot be cut into bands.")
     if kind is Kind.number:
         numbers = np.sort(as_numbers(values.dropna()))
-        if bands is None and not _are_classes(name, numbers, distinct, rules):
+        is_wanted = is_said_to_be_number and rules.keeps_numbers and distinct > 2
+        if bands is None and (is_wanted or not _are_classes(name, numbers, distinct, rules)):
             banded = _banded(name, numbers, DEFAULT_BANDS)
-            note = "A number, which the map predicts in its own units."
+            note = "A number, which the map predicts in its own units. Give bands for classes."
             return replace(banded, note=note, is_number=True) if rules.keeps_numbers else banded
         if bands is not None and distinct > 1:
             return _banded(name, numbers, bands)
@@ -54,7 +63,21 @@ def _are_classes(name: str, numbers: NDArray[np.float64], distinct: int, rules: 
         return True
     is_counted = numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == distinct
     is_named = is_label_name(name) and name.lower() not in ("y", "target", "outcome")
-    return bool((numbers % 1 == 0).all() and (is_counted or is_named))
+    if (numbers % 1).any():
+        return False
+    return bool(
+        is_named or (is_counted and not (rules.keeps_numbers and _is_amount(name, numbers)))
+    )
+
+
+def _is_amount(name: str, numbers: NDArray[np.float64]) -> bool:
+    """Named as one, or heaped in the middle, which class numbers have no reason to be."""
+    counts = np.unique(numbers, return_counts=True)[1]
+    first, *middle, last = (part.mean() for part in np.array_split(counts, 5))
+    is_heaped = (
+        3 * max(first, last) < max(middle) and np.corrcoef(counts[1:], counts[:-1])[0, 1] > 0.5
+    )
+    return bool(_AMOUNT.search(name_words(name)) or is_heaped)
 
 
 def _banded(name: str, ordered: NDArray[np.float64], bands: int | Sequence[float]) -> Label:

@@ -82,7 +82,14 @@ def build_dataset(table: Table, choices: Choices | None = None, title: str = "Ta
         table=pd.DataFrame(values, copy=False),
         columns=described,
         labels=tuple(
-            make_label(name, typed[name].values, typed[name].kind, choices.bands.get(name), rules)
+            make_label(
+                name,
+                typed[name].values,
+                typed[name].kind,
+                choices.bands.get(name),
+                rules,
+                is_said_to_be_number=choices.kinds.get(name) is Kind.number,
+            )
             for name in labels
         ),
         own_test_rows=None if choices.group else _own_test_rows(table),
@@ -116,7 +123,15 @@ def _with_guessed_group(dataset: Dataset, table: Table, choices: Choices) -> Dat
     columns = (
         replace(c, role=role, reason=reason) if c.name == name else c for c in dataset.columns
     )
-    return replace(dataset, group=name, columns=tuple(columns))
+    dataset = replace(dataset, group=name, columns=tuple(columns))
+    own, groups = dataset.own_test_rows, dataset.table[name]
+    if own is None or not groups[own].dropna().isin(groups[~own]).any():
+        return dataset
+    note = (
+        f"The file's own test rows are not used: they share values of {name!r} with its training "
+        "rows. To use them, hold out by no group."
+    )
+    return replace(dataset, own_test_rows=None, notes=(*dataset.notes, note))
 
 
 def _blocks(table: Table, columns: tuple[Column, ...]) -> dict[str, tuple[str, ...]]:

@@ -63,12 +63,6 @@ def split_notes(dataset: Dataset) -> list[str]:
     """What is held out together, in words."""
     if dataset.group is not None:
         count = counted(dataset.table[dataset.group].nunique(), "group")
-        own = dataset.own_test_rows
-        if own is not None and np.isin(dataset.groups[own], dataset.groups[~own]).any():
-            return [
-                f"The file's own test rows are held out, but {dataset.group!r} ({count}) crosses "
-                "that split. Give a held-out share to hold out whole groups."
-            ]
         return [f"Rows are held out by {dataset.group!r} ({count}), so that none is on both sides."]
     repeats = len(dataset.table) - int(_groups(dataset).max() + 1)
     if not repeats or dataset.own_test_rows is not None:

@@ -86,6 +86,12 @@ class NumberEncoding(ColumnEncoding):
         numbers = self._numbers(values)
         return (numbers < self.low - self.span) | (numbers > self.high + self.span)
 
+    def clipped(self, values: pd.Series) -> NDArray[np.float64]:
+        """How much `encode` takes off each value, on its scale."""
+        numbers = self._numbers(values)
+        excess = np.nan_to_num(numbers - numbers.clip(self.low, self.high))
+        return np.minimum(np.abs(excess), self.span) / self.span * self.weight
+
     def note(self, values: pd.Series) -> str:
         numbers, parts = self._numbers(values), []
         if gaps := int(np.isnan(numbers).sum()):

@@ -119,6 +119,14 @@ class Preprocessor:
             counts += encoding.missing(table[name])
         return counts / len(self._encodings)
 
+    def clipped_distance(self, table: pd.DataFrame) -> NDArray[np.float64]:
+        """How far `transform` moves each row to bring it into the training range."""
+        table, squares = self._matched(table), np.zeros(len(table))
+        for name, encoding in self._encodings.items():
+            if isinstance(encoding, NumberEncoding):
+                squares += encoding.clipped(table[name]) ** 2
+        return np.sqrt(squares)
+
     def unfamiliar(self, table: pd.DataFrame) -> list[str]:
         """For each row, "" or its first few values that are far out of range or never seen."""
         table = self._matched(table)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,8 +47,11 @@ class Result(RunView):
 
     def rows(self, k: int | None = None, selection: Sequence[int] | None = None) -> pd.DataFrame:
         """The table, or the rows at `selection`, with what the map makes of each."""
-        columns = self.saved_map(k).columns(self.placement) | {"held_out": self.is_held_out}
-        rows = with_columns(self.dataset.table, columns)
+        placed = self.saved_map(k).columns(self.placement, self.numbers)
+        columns: dict[str, Any] = {}
+        for name, values in placed.items():
+            columns |= (self.learnt_label() if name == "predicted" else {}) | {name: values}
+        rows = with_columns(self.dataset.table, columns | {"held_out": self.is_held_out})
         if selection is None:
             return rows
         if not all(0 <= row < len(rows) for row in selection):

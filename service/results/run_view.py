@@ -20,6 +20,7 @@ from sta_core.readout import winners
 from sta_core.rows import Rows
 from sta_core.surfaces import p_matrix
 from sta_core.trained_map import Placement, TrainedMap
+from sta_explorer.data.cells import readable
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.descriptions import Describer
@@ -33,6 +34,7 @@ CLUSTER_COUNT = Range("k", 2, MOST_CLUSTERS, whole=True)
 CLUSTERS_WITHOUT_CLASSES = 4
 SILHOUETTE_KS = range(2, 16)
 NEAREST_ROWS = 5
+PREDICTED_DIGITS = 4
 IMPORTANCE_ROWS = 20_000
 
 
@@ -47,6 +49,8 @@ class RowDetail:
     label: str | None
     predicted: str | None
     confidence: float
+    residual: float | None
+    """For a numeric label, which has no confidence. NaN where the row has no label."""
     values: "pd.Series[Any]"
     reconstruction: "pd.Series[Any]"
 
@@ -83,6 +87,20 @@ class RunView:
         if self.numbers is None or (predicted := self.placed().number) is None:
             return None
         return self.numbers - predicted
+
+    def predictions(self) -> pd.DataFrame:
+        """Every row's `predicted`, with its `confidence` or, for a number, its `residual`."""
+        return pd.DataFrame(self.pipeline.predictions(self.placed(), self.numbers))
+
+    def learnt_label(self) -> dict[str, Any]:
+        """A column for what the map was taught, where the table does not show that."""
+        label = self.settings.label
+        if label is None:
+            return {}
+        taught = self.pipeline.named(self.labels) if self.numbers is None else self.numbers
+        if self.settings.shuffled:
+            return {"shuffled_label": taught}
+        return {"band": taught} if self.numbers is None and self.dataset.label(label).edges else {}
 
     def clusters(self, k: int | None = None, method: str = "kmeans") -> Ints:
         """Each unit's cluster, by `kmeans` or `watershed`. By default k is the class count."""
@@ -153,15 +171,26 @@ class RunView:
     def detail(self, row: int) -> RowDetail:
         rows = self.space().take([self._known(row)])
         placement = self.map.place(rows)
+        predicted, residual = self.class_name(placement.predicted[0]), None
+        if self.numbers is not None and placement.number is not None:
+            predicted = readable(placement.number[0], PREDICTED_DIGITS)
+            residual = float(self.numbers[row] - placement.number[0])
         return RowDetail(
             row=row,
             is_held_out=bool(self.is_held_out[row]),
-            label=self.class_name(self.labels[row]),
-            predicted=self.class_name(placement.predicted[0]),
+            label=self.label_text(row),
+            predicted=predicted,
+            residual=residual,
             confidence=float(placement.confidence[0]),
             values=self.dataset.table.iloc[[row]].astype(object).iloc[0],
             reconstruction=self.pipeline.original_units(self.map.reconstruct(rows)).iloc[0],
         )
+
+    def label_text(self, row: int) -> str | None:
+        """The row's class or number."""
+        if self.numbers is None or self.labels[row] < 0:
+            return self.class_name(self.labels[row])
+        return readable(self.numbers[row])
 
     def class_name(self, code: int) -> str | None:
         return self.pipeline.class_names[code] if code >= 0 else None

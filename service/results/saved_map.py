@@ -6,6 +6,7 @@ The file is a NumPy `.npz` archive with no pickles. `about` is JSON and holds th
 import io
 import zipfile
 import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -13,9 +14,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from sta_core.arrays import Arrays, Ints, nest, unnest
+from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
 from sta_core.trained_map import Placement, TrainedMap
 from sta_explorer.data import limits
+from sta_explorer.data.cells import as_numbers, find_column
+from sta_explorer.data.columns.values import without_codes
 from sta_explorer.data.drafts import replacing
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers import read_table
@@ -39,31 +42,31 @@ class SavedMap:
     unit_clusters: Ints
     familiar_lens_distance: float | None = None
     """The same through the lens, which can magnify a difference that is small in the features."""
+    counts_clipping: bool = True
+    """A row's distance includes what clipping took off it. Maps of format 1 leave that out."""
 
     def apply(self, table: pd.DataFrame | Table | str | Path) -> pd.DataFrame:
         """The table, or the one in this file, with each row's place and prediction added."""
         if isinstance(table, str | Path):
             table = read_table(table)
+        codes = table.missing_codes if isinstance(table, Table) else {}
         if isinstance(table, Table):
             table = table.frame_for(self.pipeline.preprocessor.features)
         named = table.rename(columns=str)
         placement = self.map.place(self.pipeline.rows(named))
         reasons = self._reasons_for_doubt(named, placement)
         flags = {"unfamiliar": reasons != "", "unfamiliar_because": reasons}
-        return with_columns(table, self.columns(placement) | flags)
+        return with_columns(table, self.columns(placement, self._numbers(named, codes)) | flags)
 
-    def columns(self, placement: Placement) -> dict[str, Any]:
+    def columns(self, placement: Placement, numbers: Floats | None) -> dict[str, Any]:
         row, column = np.divmod(placement.unit, self.map.grid.columns)
-        # A map without labels predicts -1, which picks the None at the end.
-        names = np.array([*self.pipeline.class_names, None], dtype=object)
         return {
             "map_row": row,
             "map_column": column,
             "map_x": placement.position[:, 0],
             "map_y": placement.position[:, 1],
             "cluster": self.unit_clusters[placement.unit] + 1,
-            "predicted": names[placement.predicted],
-            "confidence": np.where(placement.predicted < 0, np.nan, placement.confidence),
+            **self.pipeline.predictions(placement, numbers),
             "reconstruction_error": placement.reconstruction_error,
         }
 
@@ -106,6 +109,7 @@ class SavedMap:
             raise InputError("It was saved by a newer STA Explorer. Upgrade to open it.")
         if about["version"] == 1:
             about |= {"settings": {"lens": 0.0} | about["settings"], "familiar_lens_distance": None}
+            about["counts_clipping"] = False
         saved = cls(
             **{name: about[name] for name in _FACTS},
             pipeline=Pipeline.from_arrays(unnest("pipeline", arrays)),
@@ -116,20 +120,36 @@ class SavedMap:
         saved.apply(saved.pipeline.original_units(saved.map.prototypes[-1:]))
         return saved
 
+    def _numbers(self, table: pd.DataFrame, codes: Mapping[str, Sequence[str]]) -> Floats | None:
+        """A numeric label's true values, if the table has them. Any other cell is one not known."""
+        label = self.pipeline.number_column
+        if label is None or (name := find_column(label, table.columns)) is None:
+            return None
+        known = without_codes(table[name], codes.get(name, ()))
+        return as_numbers(pd.to_numeric(known.astype(object), errors="coerce"))
+
     def _reasons_for_doubt(self, table: pd.DataFrame, placement: Placement) -> Any:
         preprocessor = self.pipeline.preprocessor
         reasons = np.array(preprocessor.unfamiliar(table), dtype=object)
         # Filling makes an empty row look perfectly ordinary.
         is_empty = preprocessor.missing_share(table) > 0.5
         reasons[is_empty & (reasons == "")] = "most of its values are missing"
-        is_far = placement.distance > self.familiar_distance
+        clipped = preprocessor.clipped_distance(table) if self.counts_clipping else 0
+        is_far = np.hypot(placement.distance, clipped) > self.familiar_distance
         if placement.lens_distance is not None and self.familiar_lens_distance is not None:
             is_far |= placement.lens_distance > self.familiar_lens_distance
         reasons[is_far & (reasons == "")] = "it is far from every unit of the map"
         return reasons
 
 
-_FACTS = ("title", "settings", "measures", "familiar_distance", "familiar_lens_distance")
+_FACTS = (
+    "title",
+    "settings",
+    "measures",
+    "familiar_distance",
+    "familiar_lens_distance",
+    "counts_clipping",
+)
 _SIGNS_OF_DAMAGE = (
     *(OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, MemoryError),
     *(RuntimeError, zipfile.BadZipFile, zlib.error),

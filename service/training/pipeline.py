@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sta_core.arrays import Arrays, nest, unnest
+from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
 from sta_core.projection import Projection
 from sta_core.rows import Rows
+from sta_core.trained_map import Placement
 from sta_explorer.data.features.preprocess import Preprocessor
 from sta_explorer.service.state.array_files import json_array, json_value
 
@@ -35,6 +36,18 @@ class Pipeline:
     def original_units(self, values: NDArray[np.float32]) -> pd.DataFrame:
         """Points of the map's space, such as prototypes, as rows of the source table."""
         return self.preprocessor.inverse(self.projection.restore(values))
+
+    def named(self, codes: Ints) -> NDArray[np.object_]:
+        """The classes' names, with None for `UNLABELLED`."""
+        return np.array([*self.class_names, None], dtype=object)[codes]
+
+    def predictions(self, placement: Placement, numbers: Floats | None) -> dict[str, Any]:
+        """Columns for a table. Rows whose true `numbers` are given get residuals."""
+        if placement.number is None:
+            confidence = np.where(placement.predicted < 0, np.nan, placement.confidence)
+            return {"predicted": self.named(placement.predicted), "confidence": confidence}
+        residual = {} if numbers is None else {"residual": numbers - placement.number}
+        return {"predicted": placement.number, **residual}
 
     def to_arrays(self) -> Arrays:
         number = {"number_column": json_array(self.number_column)} if self.number_column else {}

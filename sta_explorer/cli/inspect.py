@@ -24,6 +24,7 @@ def inspect(as_json: bool, **options: Any) -> None:
     notes = [*opened.notes, *dataset_notes(dataset)]
     if as_json:
         facts = {"rows": len(dataset.table), "features": features, "label": label}
+        facts["label_is_number"] = dataset.is_number(label)
         details = {"columns": [asdict(column) for column in columns], "notes": notes}
         print_json(facts | {"classes": classes, "group": dataset.group} | details)
         return
@@ -34,5 +35,7 @@ def inspect(as_json: bool, **options: Any) -> None:
     click.echo()
     if label:
         print_table([(label, "rows"), *classes.items()])
+        if note := dataset.label(label).note:
+            click.echo(note)
     else:
         click.echo("There is no label. Name one with --label.")

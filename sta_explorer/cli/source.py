@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 BY_COLUMN = {
     "--role": "COLUMN=feature, label, shown or ignored.",
     "--type": "COLUMN=number, category, text or date.",
-    "--bands": "COLUMN=COUNT or COLUMN=at:EDGE,EDGE cuts a numeric label into bands.",
+    "--bands": "COLUMN=COUNT or COLUMN=at:EDGE,EDGE cuts a numeric label into classes.",
     "--na": "COLUMN=missing or value: what NA, None and the like mean in it.",
 }
 

@@ -15,6 +15,8 @@ from sta_explorer.cli.common import (
 )
 from sta_explorer.cli.source import open_with_settings, source_options
 
+OF_A_NUMBER = ["r2", "csi", "reconstruction_error", "quantization_error", "topographic_error"]
+
 
 @click.command()
 @setting_options()
@@ -48,8 +50,13 @@ def train(out: Path | None, rows: Path | None, as_json: bool, **options: Any) ->
     for note in dataset_notes(opened.dataset):
         click.echo(note)
     train, held_out = result.measures["train"], result.measures["held_out"]
-    figures = [(name.replace("_", " "), train[name], held_out[name]) for name in train]
+    names = list(train) if result.numbers is None else OF_A_NUMBER
+    figures = [(name.replace("_", " "), train.get(name), held_out.get(name)) for name in names]
     print_table([("", "training", "held-out"), *figures])
+    if result.numbers is not None:
+        click.echo(
+            f"{settings.label} is a number, and CSI is over its bands. --bands gives classes."
+        )
     if settings.label is None:
         click.echo("There is no label, so kappa is 0. Name one with --label.")
     elif settings.kappa in (0, 1):

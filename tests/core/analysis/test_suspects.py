@@ -37,3 +37,13 @@ def test_only_labelled_rows_are_suspected(awkward):
     assert not suspects.score[~rows.labelled].any()
     assert ((suspects.score >= 0) & (suspects.score <= 1)).all()
     assert ((suspects.likely >= 0) == (rows.labelled.sum() > 1)).all()
+
+
+def test_a_wrong_number_is_suspect(iris):
+    numbers = 100 * iris.values[:, 2].astype(float)
+    numbers[[3, 120]], numbers[7] = numbers[[120, 3]], np.nan
+    rows = replace(iris, numbers=numbers, labels=np.where(np.isnan(numbers), -1, iris.labels))
+    suspects = suspect_labels(rows, rows.take(slice(0)), QUICK)
+    assert np.flatnonzero(suspects.score > 0.5).tolist() == [3, 120]
+    np.testing.assert_allclose(suspects.likely[[3, 120]], numbers[[120, 3]], atol=10)
+    assert suspects.score[7] == 0
