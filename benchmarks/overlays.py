@@ -14,8 +14,10 @@ from pathlib import Path
 from sklearn.cluster import KMeans
 
 from sta_explorer.components.shared import layers
+from sta_explorer.components.shared.context import Invitation
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.web.access import Access
 from sta_explorer.web.factory import create_app
 
 ALLOWANCE_SECONDS = 0.5
@@ -35,7 +37,7 @@ def main() -> None:
         result, missed = runs.result(run), False
         changes = [("p-matrix", 10), ("u-star", 10), ("feature:pixel_14_14", 10)]
         print(f"{'':24} k-means  first  repeat")
-        with create_app(runs).app_context():
+        with create_app(runs, Access(Invitation("unused"))).app_context():
             for background, k in [*changes, ("clusters", 10), ("clusters", 25), ("clusters", 50)]:
                 subject = layers.Subject(result.dataset, "digit", k, lambda: result)
                 change = partial(layers.background_layer, background, subject)

@@ -25,9 +25,11 @@ def check_file_size(size: int) -> None:
     if size == 0:
         raise InputError("The file is empty.")
     if size > MAX_FILE_BYTES:
-        raise InputError(
-            f"The file is {size / 1e6:,.0f} MB, and the limit is {MAX_FILE_BYTES / 1e6:,.0f} MB."
-        )
+        raise InputError(too_large_a_file())
+
+
+def too_large_a_file() -> str:
+    return f"The file is over the limit of {MAX_FILE_BYTES / 1e6:,.0f} MB."
 
 
 def unpacked_allowance(packed_size: int) -> int:

@@ -17,6 +17,7 @@ from sta_explorer.service.errors import unless_disk_full
 from sta_explorer.service.inputs.datasets import Datasets
 from sta_explorer.service.inputs.uploads import Uploads, is_upload
 from sta_explorer.service.jobs import LIVE, Job
+from sta_explorer.service.machine import usable_memory
 from sta_explorer.service.results.reproduction import Reproduction, reproduction
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.results.run_view import RunView
@@ -24,7 +25,6 @@ from sta_explorer.service.results.saved_map import SavedMap
 from sta_explorer.service.scheduling.admission import Admission
 from sta_explorer.service.scheduling.batches import Batches
 from sta_explorer.service.scheduling.claims import Claim, Claims, ClaimState, Priority
-from sta_explorer.service.scheduling.memory import usual_allowance
 from sta_explorer.service.scheduling.queue import work_left
 from sta_explorer.service.scheduling.scheduler import Scheduler
 from sta_explorer.service.scheduling.turns import Turns
@@ -74,7 +74,9 @@ class Runs:
         self.datasets = datasets = Datasets(uploads, data_dir, state_dir)
         turns = Turns(store, claims, datasets, self.disk_usage)
         self._scheduler = Scheduler(turns, workers or LocalWorkers(1))
-        self._admission = Admission(store, self.disk_usage, datasets, memory or usual_allowance())
+        self.changes = self._scheduler.changes
+        memory = memory or usable_memory() // 2  # The rest is for everyone else.
+        self._admission = Admission(store, self.disk_usage, datasets, memory)
         self.batches = Batches(store, claims, datasets, self._scheduler, self._admission)
         self.history = History(store, claims, uploads, self.disk_usage, self._scheduler)
         self._view = cached(
@@ -189,6 +191,7 @@ class Runs:
     def _set_state(self, person: str, run: str, state: ClaimState) -> None:
         self._claims.set_state(person, run, state)
         self._scheduler.wake()
+        self.changes.announce(run)
 
     def _wait_estimate(self, person: str, record: RunRecord) -> dict[str, Any]:
         position = self._scheduler.queue.position(person, Priority.WATCHED)

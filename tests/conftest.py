@@ -1,5 +1,3 @@
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,12 +14,15 @@ def _scratch_state(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory, plants):
-    data_dir = tmp_path_factory.mktemp("data")
-    shutil.copy(plants, data_dir / "garden.csv")
-    state_dir = tmp_path_factory.mktemp("state")
-    with running_server(state_dir, "--workers", "2", "--data-dir", data_dir) as started:
+def server(tmp_path_factory):
+    with running_server(tmp_path_factory.mktemp("state"), "--workers", "2") as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def garden(server, plants):
+    """The data name of `plants` on `server`."""
+    return server.upload("garden.csv", plants.read_bytes())
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,15 @@ const plainFetch = window.fetch.bind(window);
 /** @type {Promise<void> | null} */
 let returning = null;
 
-const isUp = () => plainFetch("healthz").then((reply) => reply.ok, () => false);
+/** Once the token has changed, a reload asks for the new one and keeps the view. @type {typeof fetch} */
+async function fetchOrRejoin(address, options) {
+  const reply = await plainFetch(address, options);
+  if (reply.status !== 401) return reply;
+  location.reload();
+  return new Promise(() => {});
+}
+
+const isUp = () => fetchOrRejoin("api/access").then((reply) => reply.ok, () => false);
 
 async function waitForServer() {
   do {
@@ -21,9 +29,9 @@ async function waitForServer() {
 
 // Dash has no hook for a failed request, and would drop the change that caused it.
 window.fetch = async (address, options) => {
-  if (!/_dash-update-component|api\/watch/.test(String(address))) return plainFetch(address, options);
+  if (!/_dash-update-component|api\/watch/.test(String(address))) return fetchOrRejoin(address, options);
   for (let tries = 0; ; tries += 1) {
-    const reply = await plainFetch(address, options).catch(() => null);
+    const reply = await fetchOrRejoin(address, options).catch(() => null);
     if (reply && !PROXY_HAS_NO_SERVER.includes(reply.status)) return reply;
     // If the server is there, the request itself is at fault.
     if (tries && (await isUp())) return reply ?? Response.error();

@@ -19,14 +19,23 @@ export function switchTheme(clicks) {
   return theme;
 }
 
+/** @type {{needsToken?: boolean, publicUrl?: string | null}} */
+let access = {};
+// Asked ahead, because Safari lends the clipboard only while a click is being handled.
+fetch("api/access").then((reply) => reply.json()).then((found) => (access = found), () => {});
+
 export async function share() {
+  const page = location.href.slice(new URL(".", location.href).href.length);
+  const link = access.publicUrl ? access.publicUrl + page : location.href;
+  const where = access.needsToken ? "for people who have this server's token" : "on this machine only";
+  const isOwn = currentView().data?.startsWith("upload-");
+  const effect = `opens this very view, ${where}${isOwn ? ", and lets its holder read your table" : ""}`;
   try {
-    await navigator.clipboard.writeText(location.href);
-    const isOwn = currentView().data?.startsWith("upload-");
-    toast(`Link copied. It opens this very view${isOwn ? ", and lets whoever has it read your table" : ""}.`);
+    await navigator.clipboard.writeText(link);
+    toast(`Link copied. It ${effect}.`);
   } catch {
     // Browsers keep the clipboard from plain-HTTP pages on other machines.
-    prompt("This link opens this very view:", location.href);
+    prompt(`This link ${effect}:`, link);
   }
 }
 

@@ -1,6 +1,7 @@
 """What a callback or a route can reach: the service, the person asking, and the cache."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TypeVar
 
 from flask import Flask, current_app, g
@@ -14,6 +15,17 @@ Value = TypeVar("Value")
 cache = Cache(
     config={"CACHE_TYPE": "SimpleCache", "CACHE_THRESHOLD": 500, "CACHE_DEFAULT_TIMEOUT": 3600}
 )
+
+
+@dataclass(frozen=True)
+class Invitation:
+    """What another person needs to reach this server."""
+
+    token: str
+    public_url: str | None = None
+    """As the operator gave it."""
+    network_url: str | None = None
+    """As the server sees itself, if it answers other machines."""
 
 
 def attach(server: Flask, runs: Runs) -> None:
@@ -38,7 +50,6 @@ def current_person() -> str:
     return person
 
 
-def current_token() -> str | None:
-    """The server's, which whoever got this far has shown."""
-    token: str | None = g.token
-    return token
+def current_invitation() -> Invitation:
+    invitation: Invitation = g.invitation
+    return invitation

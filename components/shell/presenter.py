@@ -1,19 +1,16 @@
 """Presenter mode: which controls show, and the link that a class joins by."""
 
-import ipaddress
-import socket
 from collections.abc import Collection, Mapping
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import dash_mantine_components as dmc
-import psutil
 import segno
 from dash import Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
 from sta_explorer.components.shared.browser import browser_event
-from sta_explorer.components.shared.context import current_token
+from sta_explorer.components.shared.context import Invitation, current_invitation
 from sta_explorer.components.shared.links import LinkedRun
 from sta_explorer.components.shared.widgets import dialog, hint, problem
 from sta_explorer.service.state.folders import is_loopback
@@ -33,9 +30,9 @@ CONTROLS = {
 LONGEST_SELECTION = 300  # In letters. More makes a code too fine to scan across a room.
 USUAL = ["kappa", "verdict", "readings"]
 KEYS = "Space plays and pauses, ← and → step, ↑ and ↓ move κ, R rewinds, and Q shows the QR code."
-LOCAL_ONLY = (
-    "This server answers only on this machine. For a class, start it with "
-    "sta serve --host 0.0.0.0 and open the link that it prints."
+UNREACHABLE = (
+    "Other devices cannot open this address. Start the server with --host 0.0.0.0, or, in Docker "
+    "or behind a proxy, give it --public-url."
 )
 
 
@@ -79,27 +76,24 @@ def dialogs() -> list[Component]:
     ]
 
 
-def class_link(own: str, token: str | None) -> str:
-    """The lecturer's view for a student's device, on an address that it can reach."""
+def class_link(own: str, invitation: Invitation) -> str:
+    """The lecturer's view for a student's device, at the best address that is known."""
     parts = urlsplit(own)
     query = {name: v for name, v in parse_qsl(parts.query) if name not in ("present", "theme")}
-    if token:
-        query["token"] = token
-        if is_loopback(parts.hostname) and (host := _network_address()):
-            parts = parts._replace(netloc=f"{host}:{parts.port}" if parts.port else host)
     fragment = parts.fragment if len(parts.fragment) <= LONGEST_SELECTION else ""
+    root = invitation.public_url or (invitation.network_url if _is_local(own) else None)
+    if root:
+        parts = urlsplit(root + parts.path.rpartition("/")[2])
+    query["token"] = invitation.token
     return parts._replace(query=urlencode(query), fragment=fragment).geturl()
 
 
-def _network_address() -> str | None:
-    working = {name for name, state in psutil.net_if_stats().items() if state.isup}
-    addresses = (
-        ipaddress.ip_address(entry.address)
-        for name, entries in psutil.net_if_addrs().items()
-        for entry in entries
-        if name in working and entry.family == socket.AF_INET
-    )
-    return next((str(a) for a in addresses if not a.is_loopback and not a.is_link_local), None)
+def _is_local(link: str) -> bool:
+    try:
+        host = urlsplit(link).hostname
+    except ValueError:
+        return True
+    return host in (None, "0.0.0.0", "::") or is_loopback(host)
 
 
 @callback(
@@ -109,13 +103,13 @@ def _network_address() -> str | None:
     prevent_initial_call=True,
 )
 def invite(own: dict[str, Any]) -> tuple[bool, str]:
-    return True, class_link(own["link"], current_token())
+    return True, class_link(own["link"], current_invitation())
 
 
 @callback(Output("qr-code", "children"), Input("class-link", "value"), prevent_initial_call=True)
 def draw_code(link: str) -> list[Any]:
-    if current_token() is None:
-        return [problem(LOCAL_ONLY)]
+    if _is_local(link):
+        return [problem(UNREACHABLE)]
     try:
         code = segno.make_qr(link)
     except segno.DataOverflowError:

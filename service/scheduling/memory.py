@@ -1,10 +1,5 @@
 """Refuses a run that cannot fit in memory, before it starts."""
 
-from contextlib import suppress
-from pathlib import Path
-
-import psutil
-
 from sta_core.projection import MAX_UNPROJECTED_FEATURES, N_COMPONENTS
 from sta_explorer.data.dataset import Dataset, Kind
 from sta_explorer.data.errors import InputError
@@ -12,17 +7,7 @@ from sta_explorer.data.features.encodings import MAX_LEVELS
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.sizes import as_size
 
-CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 CHUNK_BYTES = 100_000_000
-
-
-def usual_allowance() -> int:
-    """Half of this machine's memory, or of its container's. The rest is for everyone else."""
-    limits = [int(psutil.virtual_memory().total)]
-    for path in CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            limits.append(int(Path(path).read_text()))
-    return min(limits) // 2
 
 
 def needed_bytes(dataset: Dataset, settings: RunSettings) -> int:

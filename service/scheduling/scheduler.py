@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 
 from sta_explorer.service.errors import DISK_FULL, AbandonedError, StalledError, is_disk_full
+from sta_explorer.service.scheduling.changes import Changes
 from sta_explorer.service.scheduling.claims import ActiveClaim, Priority
 from sta_explorer.service.scheduling.queue import RunQueue
 from sta_explorer.service.scheduling.turns import Turns
@@ -28,6 +29,7 @@ class Scheduler:
         self._spares = LocalWorkers(ANALYSIS_WORKERS, spare=True)
         self.queue = RunQueue(turns.claims, workers.count, sliced=True)
         self._analyses = RunQueue(turns.claims, self._spares.count, sliced=False)
+        self.changes = Changes()
         self._changed = threading.Condition()
         self._closed = False
         self._stall: str | None = None
@@ -70,6 +72,7 @@ class Scheduler:
         finally:
             self._kept_idle.discard(run)
             self.wake()
+            self.changes.announce(run)
 
     def close(self) -> None:
         self._closed = True
@@ -97,6 +100,7 @@ class Scheduler:
                 with self._changed:
                     self._on_workers.remove(claim.run)
                     self._changed.notify_all()
+                self.changes.announce(claim.run)
 
     def _take(self, worker: Worker, queue: RunQueue) -> tuple[ActiveClaim, bool] | None:
         """The next turn, and whether another watched run is waiting for one."""
@@ -126,6 +130,7 @@ class Scheduler:
                 self._handle(claim.run, error)
             self._preparing.pop(_batch_or_run(claim), None)
             self.wake()
+            self.changes.announce(claim.run)
 
         self._preparing[_batch_or_run(claim)] = preparing
         preparing.add_done_callback(go_on)

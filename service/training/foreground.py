@@ -7,13 +7,14 @@ from itertools import groupby
 from typing import Any
 
 import scipy.linalg  # noqa: F401  A limit on threads reaches only what is already loaded.
-from loky import ProcessPoolExecutor, cpu_count
+from loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
 from sta_core.analysis.suggestion import Suggestion
 from sta_explorer.data.columns.split import held_out_rows
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.service.jobs import SLICED_TASKS, Job
+from sta_explorer.service.machine import usable_cores
 from sta_explorer.service.results.judgement import Judgement, judgement_of, verdict_facts
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.results.sweeps import Sweep
@@ -75,7 +76,7 @@ def analyse_here(dataset: Dataset, jobs: Sequence[Job]) -> list[Analysis]:
     """Analyses of one split, on every core."""
     with threadpool_limits(1):
         data = prepare(dataset, jobs[0].settings).data
-    with ProcessPoolExecutor(cpu_count(), env=ONE_THREAD) as workers:
+    with ProcessPoolExecutor(usable_cores(), env=ONE_THREAD) as workers:
         futures = [workers.submit(analyse, *inputs(job, dataset, data)) for job in jobs]
         return [future.result() for future in futures]
 
@@ -83,7 +84,7 @@ def analyse_here(dataset: Dataset, jobs: Sequence[Job]) -> list[Analysis]:
 def _measure_all(dataset: Dataset, jobs: Sequence[Job]) -> dict[Job, Measures]:
     """On every core, one split at a time so that only one is in memory."""
     measured: dict[Job, Measures] = {}
-    with ProcessPoolExecutor(cpu_count(), env=ONE_THREAD) as workers:
+    with ProcessPoolExecutor(usable_cores(), env=ONE_THREAD) as workers:
         for _, same_split in groupby(jobs, lambda job: preparation_key(dataset, job.settings)):
             group = list(same_split)
             data = prepare(dataset, group[0].settings).data

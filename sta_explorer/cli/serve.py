@@ -1,14 +1,19 @@
 """`sta serve`."""
 
-import os
+import json
+import logging
 import re
+import signal
+import time
+import webbrowser
+from contextlib import suppress
 from typing import Any
+from urllib.parse import quote
 
 import click
 
 from sta_explorer.cli.common import data_dir_option, json_option, state_dir_option
 
-DEFAULT_WORKERS = min(os.cpu_count() or 1, 4)
 LOG_LEVELS = click.Choice(["debug", "info", "warning", "error"], case_sensitive=False)
 
 
@@ -25,28 +30,48 @@ def size(text: str) -> int:
 
 
 def path(text: str) -> str:
-    if not re.fullmatch(r"[\w~/-]*", text, re.ASCII):
+    if not re.fullmatch(r"[^\s?#:\\]*", text) or {".", ".."} & set(text.split("/")):
         raise ValueError(f"{text} is not a path such as /sta.")
-    return f"/{text.strip('/')}".rstrip("/")
+    return quote(f"/{text.strip('/')}".rstrip("/"), safe="/@%+")
+
+
+def url(text: str) -> str:
+    if not (parts := re.fullmatch(r"(https?://[\w.:\[\]-]+)(/.*)?", text)):
+        raise ValueError(f"{text} is not an address such as https://lab.example/sta.")
+    return f"{parts[1].lower()}{path(parts[2] or '')}/"
 
 
 @click.command(context_settings={"auto_envvar_prefix": "STA", "show_default": True})
 @click.option("--host", default="127.0.0.1", help="Any address but this machine's needs a token.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8050, help="0 takes a free one.")
-@click.option("--url-prefix", type=path, default="", help="Where a proxy serves it, such as /sta.")
-@click.option("--require-token", is_flag=True, help="Even on 127.0.0.1, as behind a proxy.")
+@click.option("--public-url", type=url, help="Where others reach it, as through a proxy or Docker.")
+@click.option("--url-prefix", type=path, default="", help="A path that a proxy passes on.")
+@click.option("--require-token", is_flag=True, help="Even from this machine.")
 @state_dir_option
 @data_dir_option
 @click.option("--quota", type=size, default="20GB", help="The most that runs and uploads take.")
 @click.option("--memory", type=size, help="The most that one run may need. Default: half of all.")
-@click.option("--workers", type=click.IntRange(1, 256), default=DEFAULT_WORKERS)
+@click.option("--workers", type=click.IntRange(1, 256), help="Default: one a core, up to 4.")
 @click.option("--scheduler", metavar="ADDRESS", help="Train on this Dask cluster instead.")
 @click.option("--prepare-lessons", is_flag=True, help="Train the lessons' runs ahead of time.")
 @click.option("--log-level", type=LOG_LEVELS, default="info")
 @click.option("--open", "open_browser", is_flag=True, help="Open the dashboard in a browser.")
 @json_option
-def serve(**options: Any) -> None:
+def serve(log_level: str, open_browser: bool, as_json: bool, **options: Any) -> None:
     """Start the dashboard."""
-    from sta_explorer.web.server import ServerOptions, run_server
+    from sta_explorer.web.server import ServerOptions, serving
 
-    run_server(ServerOptions(**options))
+    logging.basicConfig(level=log_level.upper(), format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), serving(ServerOptions(**options)) as server:
+        greeting = f"STA Explorer is at {server.url}  (Ctrl-C stops it)"
+        if server.token not in server.url:
+            greeting += f"\nThrough a proxy, it asks for the token {server.token}"
+        click.echo(json.dumps({"url": server.url, "token": server.token}) if as_json else greeting)
+        if open_browser:
+            webbrowser.open(server.url)
+        while server.thread.is_alive():
+            time.sleep(0.5)  # On Windows, Ctrl-C does not interrupt a join.
+        raise click.ClickException("The server stopped listening.")
+    logging.getLogger(__name__).info("Stopped")

@@ -3,95 +3,151 @@
 import hashlib
 import re
 import secrets
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
 
-from flask import Flask, Response, abort, g, redirect, request
+from flask import Flask, Response, g, jsonify, redirect, render_template, request
+from werkzeug.exceptions import Forbidden, Unauthorized
+from werkzeug.wrappers import Request
 from werkzeug.wrappers import Response as AnyResponse
 
+from sta_explorer.components.shared.context import Invitation
 from sta_explorer.data.drafts import replacing
+from sta_explorer.service.errors import unless_disk_full
 from sta_explorer.service.state.folders import is_loopback
 
 PERSON_COOKIE = "sta_person"
 PERSON_PATTERN = re.compile(r"[0-9a-f]{32}")
 COOKIELESS_PERSON = "anonymous"
 COOKIE_SECONDS = 400 * 24 * 3600  # The longest that browsers allow.
+PROXY_HEADER = re.compile(r"x-forwarded-.*|forwarded|via|x-real-ip", re.IGNORECASE)
 
 # Dash and Plotly need inline code; the policy's job is that nothing leaves this server.
 CONTENT_POLICY = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
 )
+NEEDS_TOKEN = "This server needs its token, which it prints when it starts."
+OTHER_SITE = (
+    "Requests from other web sites are refused. "
+    "If this is the server's own page behind a proxy, start it with --public-url."
+)
 
 
 def stored_token(state_dir: Path) -> str:
+    """On a full disk, a new one lasts only until the server stops."""
     path = state_dir / "token"
-    if not path.exists():
-        with replacing(path) as file:
-            file.write(secrets.token_urlsafe(24).encode())
-        path.chmod(0o600)
-    return path.read_text().strip()
+    if path.exists() and (token := path.read_text().strip()):
+        return token
+    token = secrets.token_urlsafe(24)
+    with unless_disk_full(), replacing(path) as file:
+        Path(file.name).chmod(0o600)
+        file.write(token.encode())
+    return token
 
 
-def guard(server: Flask, token: str | None) -> None:
-    """Without a token, serve this machine alone. With one, serve whoever shows it."""
+@dataclass(frozen=True)
+class Access:
+    invitation: Invitation
+    trusts_this_machine: bool = False
+    """Whether a request that comes straight from this machine may do without the token."""
 
+    @property
+    def cookie(self) -> str:
+        # Cookies ignore ports, so two servers on one machine need two names.
+        return f"sta_token_{hashlib.sha256(self.invitation.token.encode()).hexdigest()[:8]}"
+
+    def check(self, asked: Request) -> None:
+        """By the headers alone, so that a refused upload need not be received."""
+        if self._is_from_another_site(asked):
+            raise Forbidden(OTHER_SITE)
+        bearer = asked.authorization.token if asked.authorization else None
+        offered = (asked.args.get("token"), asked.cookies.get(self.cookie), bearer)
+        if self.needs_token(asked) and not any(map(self.is_token, offered)):
+            raise Unauthorized(NEEDS_TOKEN)
+
+    def needs_token(self, asked: Request) -> bool:
+        return not self.trusts_this_machine or _is_forwarded(asked)
+
+    def is_token(self, offered: str | None) -> bool:
+        return secrets.compare_digest((offered or "").encode(), self.invitation.token.encode())
+
+    def is_https(self, asked: Request) -> bool:
+        """The server itself speaks plain HTTP, so this is the word of a proxy or the operator."""
+        public = urlsplit(self.invitation.public_url or "")
+        return (
+            asked.headers.get("X-Forwarded-Proto", "").startswith("https")
+            or "proto=https" in asked.headers.get("Forwarded", "").replace('"', "")
+            or (public.scheme == "https" and public.netloc in _hosts(asked))
+        )
+
+    def _is_from_another_site(self, asked: Request) -> bool:
+        # Browsers say so themselves, but only over HTTPS or to localhost.
+        if site := asked.headers.get("Sec-Fetch-Site"):
+            is_link = asked.method == "GET" and asked.headers.get("Sec-Fetch-Dest") == "document"
+            return site not in ("same-origin", "none") and not is_link
+        public = self.invitation.public_url
+        own = [*_hosts(asked), urlsplit(public).netloc if public else None]
+        return asked.origin is not None and asked.origin.rpartition("/")[2] not in own
+
+
+def _hosts(asked: Request) -> list[str]:
+    """A proxy may put its own name in Host. Another site's page can set neither header."""
+    return [asked.host, *asked.headers.get("X-Forwarded-Host", "").replace(",", " ").split()]
+
+
+def _is_forwarded(asked: Request) -> bool:
+    return (
+        any(PROXY_HEADER.fullmatch(name) for name, _ in asked.headers)
+        # A name that merely resolves to this machine is also how another site would get in.
+        or not is_loopback(urlsplit(f"//{asked.host}").hostname)
+        or (asked.origin is not None and asked.origin.rpartition("/")[2] != asked.host)
+        # A bare proxy_pass adds no header, but speaks a version that no browser does.
+        or asked.environ.get("SERVER_PROTOCOL") == "HTTP/1.0"
+    )
+
+
+def guard(server: Flask, access: Access) -> None:
     @server.before_request
     def admit() -> AnyResponse | None:
         if request.endpoint == "routes.healthz":
             return None
-        _refuse_other_sites(needs_loopback=token is None)
+        access.check(request)
         person = request.cookies.get(PERSON_COOKIE, "")
         g.person = person if PERSON_PATTERN.fullmatch(person) else COOKIELESS_PERSON
-        g.token = token
-        return _check_token(token) if token else None
-
-    server.after_request(_finish_response)
-
-
-def _refuse_other_sites(*, needs_loopback: bool) -> None:
-    # A name that merely resolves to this machine is how another site would get in.
-    if needs_loopback and not is_loopback(urlsplit(f"//{request.host}").hostname):
-        abort(403, "This server answers only to localhost.")
-    origin = request.headers.get("Origin")
-    if origin and origin.partition("://")[2] != request.host:
-        abort(403, "Requests from other web sites are refused.")
-    # Another site's images and scripts name no origin. Its links may still open a page.
-    is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-    if is_foreign and request.headers.get("Sec-Fetch-Dest") != "document":
-        abort(403, "Requests from other web sites are refused.")
-
-
-def _check_token(token: str) -> AnyResponse | None:
-    # Cookies ignore ports, so two servers on one machine need two names.
-    cookie = f"sta_token_{hashlib.sha256(token.encode()).hexdigest()[:8]}"
-
-    def matches(offered: str | None) -> bool:
-        return secrets.compare_digest((offered or "").encode(), token.encode())
-
-    if matches(request.args.get("token")):
-        if request.blueprint:
+        g.invitation, g.needs_token = access.invitation, access.needs_token(request)
+        if request.blueprint or not access.is_token(request.args.get("token")):
             return None
-        rest = urlencode({k: v for k, v in request.args.items() if k != "token"})
-        response = redirect(f"./{quote(request.path.rpartition('/')[2])}?{rest}")
-        _set_cookie(response, cookie, token)
+        response = redirect(f"./{quote(request.path.rpartition('/')[2])}?{urlencode(_view())}")
+        _set_cookie(response, access, access.cookie, access.invitation.token)
         return response
-    bearer = request.authorization.token if request.authorization else None
-    if not matches(request.cookies.get(cookie)) and not matches(bearer):
-        abort(401, "Open the link with a token that the server printed when it started.")
-    return None
+
+    @server.errorhandler(Unauthorized)
+    def ask_for_token(error: Unauthorized) -> tuple[Response | str, int]:
+        if request.blueprint or request.method != "GET":
+            return jsonify(error=error.description), 401
+        return render_template("join.html", view=_view(), is_wrong="token" in request.args), 401
+
+    @server.after_request
+    def finish(response: Response) -> Response:
+        response.headers["Content-Security-Policy"] = CONTENT_POLICY
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Referrer-Policy"] = "same-origin"
+        # Only pages name a person, so that a script stays the same person from call to call.
+        is_page = response.mimetype == "text/html" and not request.blueprint
+        if is_page and response.status_code == 200:
+            person = g.person if g.person != COOKIELESS_PERSON else secrets.token_hex(16)
+            _set_cookie(response, access, PERSON_COOKIE, person)
+        return response
 
 
-def _finish_response(response: Response) -> Response:
-    response.headers["Content-Security-Policy"] = CONTENT_POLICY
-    response.headers["X-Content-Type-Options"] = "nosniff"
-    response.headers["Referrer-Policy"] = "same-origin"
-    # Only pages name a person, so that a script stays the same person from call to call.
-    if response.mimetype == "text/html" and response.status_code == 200 and not request.blueprint:
-        person = g.person if g.person != COOKIELESS_PERSON else secrets.token_hex(16)
-        _set_cookie(response, PERSON_COOKIE, person)
-    return response
+def _view() -> dict[str, str]:
+    return {name: value for name, value in request.args.items() if name != "token"}
 
 
-def _set_cookie(response: AnyResponse, name: str, value: str) -> None:
-    path = f"{request.script_root}/"  # Behind a proxy, other apps share the host.
-    response.set_cookie(name, value, COOKIE_SECONDS, path=path, httponly=True, samesite="Lax")
+def _set_cookie(response: AnyResponse, access: Access, name: str, value: str) -> None:
+    # With no path, a browser takes the page's own folder: a proxy's other apps never see it.
+    is_https = access.is_https(request)
+    response.set_cookie(
+        name, value, COOKIE_SECONDS, path=None, secure=is_https, httponly=True, samesite="Lax"
+    )

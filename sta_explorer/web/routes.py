@@ -1,9 +1,11 @@
 """The HTTP routes beside the dashboard."""
 
 import sqlite3
+import threading
 from importlib.resources import files
 
-from flask import Blueprint, Response, jsonify, request, send_file
+from cachetools import TTLCache
+from flask import Blueprint, Response, g, jsonify, request, send_file
 from werkzeug.exceptions import HTTPException
 
 from sta_explorer.components.shared.context import current_person, current_runs
@@ -22,8 +24,12 @@ from sta_explorer.service.training.frames import pack
 
 YEAR = 365 * 24 * 3600
 STATUSES = {NotFoundError: 404, DamagedError: 409, TooMuchError: 429, NoRoomError: 507}
+LONGEST_WAIT_SECONDS = 50  # Proxies give up after 60.
+REPEAT_SECONDS = 1
 
 routes = Blueprint("routes", __name__)
+_told = TTLCache[tuple[str, str], float](10_000, REPEAT_SECONDS)
+_told_lock = threading.Lock()
 
 
 @routes.app_errorhandler(InputError)
@@ -51,6 +57,12 @@ def healthz() -> Response:
     return jsonify(status="ok")
 
 
+@routes.get("/api/access")
+def report_access() -> Response:
+    """Whoever gets an answer is let in. It says what a link from their page would need."""
+    return jsonify(needsToken=g.needs_token, publicUrl=g.invitation.public_url)
+
+
 @routes.get("/vendor/plotly.min.js")
 def plotly_script() -> Response:
     """The copy in the Python package, so that no page needs a CDN."""
@@ -71,7 +83,21 @@ def start_run() -> Response:
 
 @routes.get("/api/runs/<run>")
 def report_run(run: str) -> Response:
-    return jsonify(current_runs().report(current_person(), run))
+    """With `wait`, an unfinished run's report comes once it changes, or after so many seconds."""
+    runs, person = current_runs(), current_person()
+    change = runs.changes.next(run)
+    report = runs.report(person, run)
+    if report["status"] in ("queued", "running"):
+        with _told_lock:
+            is_repeated = _told.get((person, run)) == report["progress"]
+        # A script that asks in a tight loop would take the core that its run needs.
+        seconds = request.args.get("wait", REPEAT_SECONDS * is_repeated, type=float)
+        if seconds > 0:
+            change.wait(min(seconds, LONGEST_WAIT_SECONDS))
+            report = runs.report(person, run)
+        with _told_lock:
+            _told[person, run] = report["progress"]
+    return jsonify(report)
 
 
 @routes.post("/api/runs/<run>/<any(pause, resume, cancel):action>")
@@ -83,7 +109,7 @@ def steer_run(run: str, action: str) -> Response:
         runs.pause(person, run)
     else:
         runs.cancel(person, run)
-    return report_run(run)
+    return jsonify(runs.report(person, run))
 
 
 @routes.get("/api/runs/<run>/frames")

@@ -8,7 +8,7 @@ PAGES = {
     "?data=wine&epochs=50&row=3": "#row table",
     "compare?data=wine&epochs=50&study=suspects": "#listed-rows .ag-row",
     "clusters?data=wine&epochs=50": ".descriptions",
-    "data?data=garden.csv": "#columns .ag-row",
+    "data?data=GARDEN": "#columns .ag-row",
     "learn": ".cards",
     "learn?lesson=forming&step=3": ".around-winner .point",
 }
@@ -25,9 +25,9 @@ def serious_violations(page):
 
 
 @pytest.mark.parametrize("link", PAGES)
-def test_a_page_has_no_serious_violation_and_fits_a_phone(person, server, link):
+def test_a_page_has_no_serious_violation_and_fits_a_phone(person, server, garden, link):
     page = person.new_page()
-    page.goto(server.url + link)
+    page.goto(server.url + link.replace("GARDEN", garden))
     page.wait_for_selector(PAGES[link])
     assert serious_violations(page) == []
     page.get_by_role("button", name="Switch between light and dark").click()

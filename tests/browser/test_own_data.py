@@ -84,8 +84,8 @@ def test_an_ambiguous_file_asks_and_a_bad_one_is_explained(person, server, tmp_p
     expect(page.locator("#about-label")).to_contain_text("κ is fixed at 0")
 
 
-def test_the_drawer_names_reopens_and_deletes(explore):
-    tab = explore("data=garden.csv&label=soil&kappa=0.7&epochs=10").wait_for_rest()
+def test_the_drawer_names_reopens_and_deletes(explore, garden):
+    tab = explore(f"data={garden}&label=soil&kappa=0.7&epochs=10").wait_for_rest()
     page, run = tab.page, tab.run
     tab.pick("data", "Wine")
     expect(page.locator("#legend")).to_contain_text("cultivar")
@@ -102,8 +102,8 @@ def test_the_drawer_names_reopens_and_deletes(explore):
     expect(page.locator(".history input").first).to_have_value("<b>Keeper</b>")
 
 
-def test_a_link_lets_another_person_apply_a_map(person, server, plants):
-    run = server.start(data="garden.csv", epochs=5)
+def test_a_link_lets_another_person_apply_a_map(person, server, plants, garden):
+    run = server.start(data=garden, epochs=5)
     server.finish(run)
     page = person.new_page()
     page.goto(f"{server.url}data?map={run}")

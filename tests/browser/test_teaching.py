@@ -76,8 +76,10 @@ def test_a_lecturer_presents_by_keys_and_invites_the_class(person, tmp_path):
         page.wait_for_url("**kappa=0.6*")
 
         page.keyboard.press("q")
+        expect(page.locator("#qr-code")).to_contain_text("cannot open this address")
+        link = page.locator("#class-link").input_value().replace("127.0.0.1", "lab.example")
+        page.locator("#class-link").fill(link)
         code = page.get_by_alt_text("QR code").get_attribute("src")
-        link = page.locator("#class-link").input_value()
         assert code == segno.make_qr(link).svg_data_uri(light="#fff", omitsize=True)
         token = (tmp_path / "token").read_text()
         view = {"data": "wine", "kappa": "0.6", "grid": "10x10", "epochs": "20", "token": token}

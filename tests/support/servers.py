@@ -29,6 +29,9 @@ class Server:
         assert reply.ok, reply.text
         return reply.json()["id"]
 
+    def upload(self, name, content):
+        return requests.put(f"{self.url}api/uploads?name={name}", content).json()["data"]
+
     def get(self, run, part=""):
         return requests.get(f"{self.url}api/runs/{run}{part}")
 

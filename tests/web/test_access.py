@@ -1,19 +1,28 @@
 import json
 import os
 import re
+import socket
 import subprocess
 from contextlib import closing
+from http.client import HTTPResponse
+from urllib.parse import urlsplit
 
 import pytest
 import requests
 
+from sta_explorer.components.shared.context import Invitation
+from sta_explorer.components.shell.presenter import class_link
+from sta_explorer.data.limits import MAX_FILE_BYTES
 from sta_explorer.service.runs import Runs
+from sta_explorer.web import addresses
+from sta_explorer.web.access import Access, stored_token
 from sta_explorer.web.factory import create_app
+from sta_explorer.web.server import ServerOptions, serving
 
-from servers import STA, running
+from commands import sta
+from servers import STA, is_listening, running
 
 OTHER_SITES = [
-    {"Host": "other.example"},
     {"Origin": "http://other.example"},
     {"Origin": "null"},
     {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"},
@@ -31,16 +40,137 @@ def test_a_link_on_another_site_opens_the_page(server):
     assert requests.get(server.url, headers=headers).ok
 
 
-def test_every_route_but_healthz_needs_the_token(tmp_path):
-    with closing(Runs(tmp_path)) as runs:
-        app = create_app(runs, token="secret")
-        answers = {
-            (rule.rule, method): app.test_client()
-            .open(re.sub(r"<any\((\w+).*?>|<.*?>", lambda m: m[1] or "1", rule.rule), method=method)
-            .status_code
-            for rule in app.url_map.iter_rules()
-            for method in rule.methods
-        }
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    with closing(Runs(tmp_path_factory.mktemp("state"))) as runs:
+        yield create_app(runs, Access(Invitation("secret", "https://public.example/sta/")))
+
+
+def without_a_body(server, request):
+    """Sends a request's head alone, and gives the answer's status and text."""
+    with socket.create_connection(("127.0.0.1", urlsplit(server.url).port), timeout=20) as line:
+        line.sendall("\r\n".join([*request, "Host: 127.0.0.1", "", ""]).encode())
+        with closing(HTTPResponse(line)) as reply:
+            reply.begin()
+            return reply.status, reply.read().decode()
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "lab.example"},
+        {"X-Forwarded-For": "192.0.2.1"},
+        {"Forwarded": "for=192.0.2.1"},
+        {"Origin": "https://lab.example", "Sec-Fetch-Site": "same-origin"},
+    ],
+)
+def test_a_forwarded_request_needs_the_token(server, headers):
+    address, token = f"{server.url}api/access", (server.state_dir / "token").read_text()
+    assert requests.get(address).json()["needsToken"] is False
+    assert requests.get(address, headers=headers).status_code == 401
+    assert requests.get(address, {"token": token}, headers=headers).json()["needsToken"]
+
+
+def test_a_bare_proxy_pass_needs_the_token(server):
+    assert without_a_body(server, ["GET /api/access HTTP/1.0"])[0] == 401
+
+
+def test_an_upload_is_refused_before_its_body_is_sent(server):
+    put = "PUT /api/uploads?name=a.csv HTTP/1.1"
+    for length in ("Content-Length: 900000000", "Transfer-Encoding: chunked"):
+        status, text = without_a_body(server, [put, length, "Via: proxy", "Expect: 100-continue"])
+        assert (status, "token" in json.loads(text)["error"]) == (401, True)
+    status, text = without_a_body(server, [put, f"Content-Length: {MAX_FILE_BYTES + 1}"])
+    assert (status, json.loads(text)["error"]) == (413, "The file is over the limit of 1,000 MB.")
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "https://hub.example", "Sec-Fetch-Site": "same-origin"},
+        {"Origin": "http://hub.example", "X-Forwarded-Host": "hub.example"},
+        {"Origin": "https://public.example"},
+    ],
+)
+def test_a_proxy_may_rewrite_the_host(app, headers):
+    sent = app.test_client().get("/api/access?token=secret", headers=headers | {"Host": "node7"})
+    assert sent.status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("headers", "is_secure"),
+    [({}, False), ({"X-Forwarded-Proto": "https"}, True), ({"Host": "public.example"}, True)],
+)
+def test_cookies_are_secure_over_https(app, headers, is_secure):
+    cookie = app.test_client().get("/?token=secret", headers=headers).headers["Set-Cookie"]
+    assert ("; Secure" in cookie) == is_secure
+
+
+def test_a_stranger_is_asked_for_the_token_and_keeps_the_view(app):
+    reply = app.test_client().get('/compare?label="><b>')
+    assert reply.status_code == 401
+    assert 'name="label" value="&#34;&gt;&lt;b&gt;"' in reply.text
+
+
+def test_an_emptied_token_file_gets_a_new_private_token(tmp_path):
+    (tmp_path / "token").touch()
+    assert len(stored_token(tmp_path)) == 32
+    assert (tmp_path / "token").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("own", "public", "network", "root"),
+    [
+        ("http://localhost:9/", "https://lab.example/sta/", None, "https://lab.example/sta/"),
+        ("http://127.0.0.1:9/", None, "http://192.0.2.1:8050/", "http://192.0.2.1:8050/"),
+        ("http://lab.example/a/", None, "http://192.0.2.1:8050/", "http://lab.example/a/"),
+    ],
+)
+def test_a_class_joins_at_the_best_known_address(own, public, network, root):
+    link = class_link(f"{own}learn?step=2&present=kappa", Invitation("t", public, network))
+    assert link == f"{root}learn?step=2&token=t"
+
+
+def test_no_network_address_is_guessed_on_loopback_or_in_a_container(monkeypatch, tmp_path):
+    monkeypatch.delenv("KUBERNETES_SERVICE_HOST", raising=False)
+    monkeypatch.setattr(addresses, "CONTAINER_MARKS", [tmp_path / "mark"])
+    monkeypatch.setattr(addresses, "_network_address", lambda: "192.0.2.1")
+    assert addresses.network_url("0.0.0.0", 80, "/sta") == "http://192.0.2.1:80/sta/"
+    assert addresses.network_url("127.0.0.1", 80, "") is None
+    (tmp_path / "mark").touch()
+    assert addresses.network_url("0.0.0.0", 80, "") is None
+
+
+def test_one_process_starts_and_stops_several_servers(tmp_path):
+    shared = [{"data_dir": tmp_path}, {"url_prefix": "/user/ann.l%C3%A9e@lab.example"}]
+    callbacks = []
+    for options in shared:
+        with serving(ServerOptions(state_dir=tmp_path, workers=1, **options)) as server:
+            root, _, query = server.url.partition("?")
+            assert requests.get(f"{root}api/access").status_code == 401
+            assert requests.get(f"{root}api/access?{query}").json()["needsToken"]
+            browser = requests.Session()
+            browser.get(server.url)
+            callbacks.append(len(browser.get(f"{root}_dash-dependencies").json()))
+        assert not is_listening(server.port)
+    assert callbacks[0] == callbacks[1] > 20
+
+
+@pytest.mark.parametrize(
+    "option", ["--url-prefix=/a/../b", "--url-prefix=/a?b", "--public-url=lab"]
+)
+def test_an_address_that_cannot_work_is_refused(option):
+    assert "such as" in sta("serve", option).output
+
+
+def test_every_route_but_healthz_needs_the_token(app):
+    answers = {
+        (rule.rule, method): app.test_client()
+        .open(re.sub(r"<any\((\w+).*?>|<.*?>", lambda m: m[1] or "1", rule.rule), method=method)
+        .status_code
+        for rule in app.url_map.iter_rules()
+        for method in rule.methods
+    }
     assert len(answers) > 40
     assert {path for (path, _), status in answers.items() if status != 401} == {"/healthz"}
 

@@ -1,5 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
 import pytest
 import requests
+from flask import Flask
+
+from sta_explorer.web.listener import answering, listen
 
 from servers import ENDLESS, wait_until
 
@@ -14,6 +20,25 @@ def test_a_script_starts_a_run_and_reads_its_measures(server):
     assert report["progress"] == 1
     assert report["train"]["csi"] > 0.85
     assert report["held_out"]["classification_error"] < 0.2
+
+
+def test_a_request_waits_for_a_change(server):
+    run = server.start(**ENDLESS, seed=1)
+    asked = [server.get(run, "?wait=50").json()["progress"] for _ in range(3)]
+    polled = [server.report(run)["progress"] for _ in range(3)]
+    requests.post(f"{server.url}api/runs/{run}/cancel")
+    assert asked == sorted(set(asked))
+    assert len(set(polled)) > 1
+    assert server.get(run, "?wait=50").json()["status"] == "cancelled"
+
+
+def test_waiting_requests_hold_nobody_up():
+    app, everyone = Flask(__name__), Barrier(60)
+    app.get("/")(lambda: str(everyone.wait(30)))
+    with listen("127.0.0.1", 0) as listener, answering(app, listener, "", lambda _: None):
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        with ThreadPoolExecutor(60) as people:
+            assert all(reply.ok for reply in people.map(requests.get, [address] * 60))
 
 
 def test_pause_resume_and_cancel(server):
