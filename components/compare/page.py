@@ -8,9 +8,10 @@ from dash import html
 from sta_explorer.components.compare.concepts import CONCEPTS
 from sta_explorer.components.compare.methods import OTHER_METHODS
 from sta_explorer.components.compare.multinet import MULTI_NET
-from sta_explorer.components.compare.row_lists import MOVED, SUSPECTS
+from sta_explorer.components.compare.row_lists import SUSPECTS
 from sta_explorer.components.compare.sweep import SWEEP
 from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.components.shared.gains import gains_of
 from sta_explorer.components.shared.study import Field, Question
 from sta_explorer.components.shared.verdict import verdict_card
 from sta_explorer.components.shared.widgets import term
@@ -25,10 +26,8 @@ def verdict(question: Question, _state: BatchState) -> list[Any] | None:
     runs, sweep = current_runs(), question.sweep
     state = runs.batches.state(current_person(), SWEEP.batch(question), sweep.jobs())
     parts: list[Any] = [verdict_card(sweep, state)]
-    measured = state.measures
-    if all(sweep.job(k, n) in measured for k in sweep.kappas for n in range(sweep.seeds)):
-        share = runs.datasets.prepared(sweep.settings).data.is_held_out.mean()
-        parts.append(html.P(sweep.advice(sweep.suggestion(measured, share)), id="advice"))
+    if gains := gains_of(sweep, state):
+        parts.append(html.P(gains.advice, id="advice"))
     return parts
 
 
@@ -45,7 +44,6 @@ STUDIES = {
     name: replace(study, aside=verdict)
     for name, study in {
         "sweep": SWEEP,
-        "moved": MOVED,
         "suspects": SUSPECTS,
         "concepts": CONCEPTS,
         "methods": OTHER_METHODS,

@@ -1,4 +1,4 @@
-"""Two lists of rows worth a look: those that the labels move, and those that look mislabelled."""
+"""The rows that look mislabelled."""
 
 from typing import Any
 
@@ -20,23 +20,6 @@ from sta_explorer.service.scheduling.batches import BatchState
 
 MOST_LISTED = 500
 LIKELIER_ELSEWHERE = 0.5
-
-
-def moved_jobs(question: Question) -> list[Job]:
-    first, second = (question.sweep.job(kappa) for kappa in question.kappas)
-    return [first, second, first.varied("moved:{:g}:{:g}".format(*question.kappas))]
-
-
-def moved_findings(question: Question, state: BatchState) -> Findings:
-    *maps, analysis = moved_jobs(question)
-    if (found := _arrays(analysis, state)) is None:
-        return _findings(question, state, maps)
-    rows = _ranked(found["excess"], above=0)
-    sampled = "" if found["examined"].all() else f", of a sample of {found['examined'].sum():,}"
-    summary = f"{counted(len(rows), 'row')} moved because of the labels{sampled}"
-    figures = {"neighbours changed": found["change"], "without labels, at most": found["expected"]}
-    columns = {title: values[rows].round(2) for title, values in figures.items()}
-    return _findings(question, state, maps, summary, rows, columns)
 
 
 def suspect_jobs(question: Question) -> list[Job]:
@@ -100,13 +83,6 @@ def _findings(
     return Findings(panels, columns=1, details=details, marked=listed.tolist())
 
 
-MOVED = Study(
-    "Who moved",
-    "The rows whose map neighbours change between two κ by more than they do without labels.",
-    moved_jobs,
-    moved_findings,
-    fields=("from", "to"),
-)
 SUSPECTS = Study(
     "Suspect labels",
     "The rows that look mislabelled to maps and neighbours that never saw their label.",

@@ -24,7 +24,7 @@ def findings(question: Question, state: BatchState) -> Findings:
             f"κ = {kappa:g}" + ", shuffled" * shuffled, sweep.job(kappa, shuffled=shuffled), state
         )
         for shuffled in kinds
-        for kappa in sweep.kappas[:: len(kinds)]
+        for kappa in sweep.kappas
     ]
     if not state.measures:
         return Findings(panels, columns=6)
@@ -96,7 +96,7 @@ def _line(
 
 SWEEP = Study(
     "Sweep",
-    "Maps at κ = 0, 0.1 … 1 from the same start, and the same again on shuffled labels.",
+    "Maps at κ = 0, 0.2 … 1 from the same start, and the same again on shuffled labels.",
     lambda question: question.sweep.jobs(),
     findings,
     fields=("seeds", "maps"),

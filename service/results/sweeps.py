@@ -1,20 +1,23 @@
 """A sweep: one start, many κ, several seeds, and the same again on shuffled labels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from sta_core.analysis.suggestion import Suggestion, suggest_kappa
+from sta_core.analysis.gain import Marks
 from sta_core.analysis.verdict import VERDICT_KAPPA
 from sta_explorer.service.jobs import STILL, Job
+from sta_explorer.service.results.gains import Gains
 from sta_explorer.service.setting_fields import Range
 from sta_explorer.service.settings import SETTINGS, RunSettings
 from sta_explorer.service.training.training_data import Measures
 
 KAPPAS = tuple(step / 10 for step in range(11))
-DEFAULT_SEEDS = 5
+"""The maps that the slider scrubs through."""
+SWEPT_KAPPAS = KAPPAS[::2]
+DEFAULT_SEEDS = 3
 SEED_COUNT = Range("The number of seeds", 1, 10, whole=True)
 PARTS = ("train", "held_out")
 
@@ -23,7 +26,7 @@ PARTS = ("train", "held_out")
 class Sweep:
     settings: RunSettings
     """Resolved, with a label. Its own κ plays no part."""
-    kappas: Sequence[float] = KAPPAS
+    kappas: Sequence[float] = SWEPT_KAPPAS
     seeds: int = DEFAULT_SEEDS
 
     def job(self, kappa: float, repeat: int = 0, *, shuffled: bool = False) -> Job:
@@ -61,28 +64,16 @@ class Sweep:
             for kappa in self.kappas
         ]
 
-    def suggestion(self, measured: Mapping[Job, Measures], share: float) -> Suggestion | None:
-        """Needs every seed's true run, and κ = 0 among them."""
-        scores: dict[float, list[Any]] = {
-            kappa: [
-                measured[self.job(kappa, n)]["held_out"]["balanced_accuracy"]
-                for n in range(self.seeds)
-            ]
+    def true_jobs(self) -> list[Job]:
+        return [self.job(kappa, n) for n in range(self.seeds) for kappa in self.kappas]
+
+    def gains(self, marks_of: Callable[[Job], Marks | None], *, is_number: bool) -> Gains:
+        """Once `true_jobs` are done. A split with nothing to score is left out."""
+        found = {
+            kappa: [marks for n in range(self.seeds) if (marks := marks_of(self.job(kappa, n)))]
             for kappa in self.kappas
         }
-        if any(None in found for found in scores.values()):
-            return None
-        return suggest_kappa({k: [1 - s for s in found] for k, found in scores.items()}, share)
-
-    def advice(self, suggestion: Suggestion | None) -> str:
-        if suggestion is not None:
-            return (
-                f"Suggested κ: {suggestion.kappa:g}. It gains {100 * suggestion.gain:.1f} points "
-                f"of held-out balanced accuracy over κ = 0, across {suggestion.splits} seeds."
-            )
-        if self.seeds < 2 or 0 not in self.kappas:
-            return "Suggesting a κ needs κ = 0 in the sweep, and at least two seeds."
-        return f"No κ is reliably better than 0 on held-out rows, across {self.seeds} seeds."
+        return Gains.of(found, is_number=is_number)
 
 
 def _summary(runs: list[Measures]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 
+from sta_core.analysis.gain import Marks, mark_map
 from sta_explorer.service.errors import NoRoomError, unless_disk_full
 from sta_explorer.service.inputs.datasets import Datasets
 from sta_explorer.service.jobs import SLICED_TASKS, Job
@@ -113,6 +114,12 @@ class Batches:
 
     def analysis(self, record: RunRecord) -> Analysis:
         return Analysis(record.facts or {}, self.store.analysis_arrays(record.id))
+
+    def marks(self, record: RunRecord) -> Marks | None:
+        """How well a finished map serves its unseen rows."""
+        setup, places = self.store.setup(record.id), self.store.placement(record.id).position
+        groups = self.datasets.dataset_of(record.settings).groups
+        return mark_map(places, setup.labels, setup.numbers, groups, setup.is_held_out)
 
     def points(self, run: str) -> bytes:
         """A finished map or method as one message: where each drawn row lies, and its class."""

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from sta_core.analysis.movement import who_moved
 from sta_core.analysis.suspects import suspect_labels
 from sta_core.arrays import Arrays
 from sta_core.baselines import embed
@@ -56,12 +55,6 @@ def _verdict(data: TrainingData, recipe: Recipe) -> Analysis:
     return Analysis(verdict_facts(data.train, data.held_out, recipe))
 
 
-def _moved(data: TrainingData, recipe: Recipe, first: str, second: str) -> Analysis:
-    return _by_row(
-        data, who_moved(data.train, data.held_out, recipe, (float(first), float(second)))
-    )
-
-
 def _suspects(data: TrainingData, recipe: Recipe) -> Analysis:
     return _by_row(data, suspect_labels(data.train, data.held_out, recipe))
 
@@ -79,7 +72,6 @@ def _by_row(data: TrainingData, found: object) -> Analysis:
 _ANALYSES: dict[str, Callable[..., Analysis]] = {
     "verdict": _verdict,
     "logistic": _verdict,  # Its name in a state folder of format 1.
-    "moved": _moved,
     "suspects": _suspects,
     "method": _method,
     "clusterers": _clusterers,

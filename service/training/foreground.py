@@ -10,11 +10,11 @@ import scipy.linalg  # noqa: F401  A limit on threads reaches only what is alrea
 from loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
-from sta_core.analysis.suggestion import Suggestion
-from sta_explorer.data.columns.split import held_out_rows
+from sta_core.analysis.gain import Marks, mark_map
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.service.jobs import SLICED_TASKS, Job
 from sta_explorer.service.machine import usable_cores
+from sta_explorer.service.results.gains import Gains
 from sta_explorer.service.results.judgement import Judgement, judgement_of, verdict_facts
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.results.sweeps import Sweep
@@ -30,7 +30,7 @@ from sta_explorer.service.training.training_data import Measures
 class SweepResult:
     points: list[dict[str, Any]]
     judgement: Judgement
-    suggestion: Suggestion | None
+    gains: Gains
 
 
 def train_here(dataset: Dataset, settings: RunSettings) -> Result:
@@ -66,10 +66,9 @@ def judge_here(dataset: Dataset, sweep: Sweep) -> Judgement:
 def sweep_here(dataset: Dataset, sweep: Sweep) -> SweepResult:
     judgement = judge_here(dataset, sweep)
     with threadpool_limits(1):
-        measured = _measure_all(dataset, [j for j in sweep.jobs() if j.task in SLICED_TASKS])
-    share = float(held_out_rows(dataset, sweep.settings.held_out, sweep.settings.seed).mean())
-    suggestion = sweep.suggestion(measured, share) if 0 in sweep.kappas else None
-    return SweepResult(sweep.points(measured), judgement, suggestion)
+        measured, marks = _measure_all(dataset, [j for j in sweep.jobs() if j.task in SLICED_TASKS])
+    gains = sweep.gains(marks.get, is_number=dataset.is_number(sweep.settings.label))
+    return SweepResult(sweep.points(measured), judgement, gains)
 
 
 def analyse_here(dataset: Dataset, jobs: Sequence[Job]) -> list[Analysis]:
@@ -81,15 +80,23 @@ def analyse_here(dataset: Dataset, jobs: Sequence[Job]) -> list[Analysis]:
         return [future.result() for future in futures]
 
 
-def _measure_all(dataset: Dataset, jobs: Sequence[Job]) -> dict[Job, Measures]:
+def _measure_all(
+    dataset: Dataset, jobs: Sequence[Job]
+) -> tuple[dict[Job, Measures], dict[Job, Marks | None]]:
     """On every core, one split at a time so that only one is in memory."""
-    measured: dict[Job, Measures] = {}
+    measured, marks = {}, {}
     with ProcessPoolExecutor(usable_cores(), env=ONE_THREAD) as workers:
         for _, same_split in groupby(jobs, lambda job: preparation_key(dataset, job.settings)):
             group = list(same_split)
-            data = prepare(dataset, group[0].settings).data
+            prepared = prepare(dataset, group[0].settings)
+            data, classes = prepared.data, prepared.classes
             futures = {
                 job: workers.submit(train_whole, data, job.settings.recipe()) for job in group
             }
-            measured |= {job: future.result().measures for job, future in futures.items()}
-    return measured
+            for job, future in futures.items():
+                outcome = future.result()
+                measured[job], places = outcome.measures, outcome.placement.position
+                marks[job] = mark_map(
+                    places, classes.codes, classes.numbers, dataset.groups, data.is_held_out
+                )
+    return measured, marks

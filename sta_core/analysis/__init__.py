@@ -1,1 +1,1 @@
-"""Questions put to trained maps: is it real, who moved, which labels look wrong."""
+"""Questions put to trained maps: is it real, what did κ buy, which labels look wrong."""

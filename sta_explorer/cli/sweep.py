@@ -1,6 +1,5 @@
 """`sta sweep`."""
 
-from dataclasses import asdict
 from typing import Any
 
 import click
@@ -11,8 +10,8 @@ from sta_explorer.data.errors import InputError
 
 
 @click.command()
-@click.option("--kappas", help="Such as 0,0.5,1. Default: 0, 0.1 … 1.")
-@click.option("--seeds", help="How many seeds, each with its own split. Default: 5.")
+@click.option("--kappas", help="Such as 0,0.5,1. Default: 0, 0.2 … 1.")
+@click.option("--seeds", help="How many seeds, each with its own split. Default: 3.")
 @setting_options(without=["kappa"])
 @json_option
 @source_options
@@ -26,7 +25,7 @@ def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) 
         RunSettings.parse({"kappa": text.strip() or "empty"}).kappa
         for text in (kappas or "").split(",")
     )
-    chosen = sweeps.KAPPAS if kappas is None else sorted({abs(value) for value in values})
+    chosen = sweeps.SWEPT_KAPPAS if kappas is None else sorted({abs(value) for value in values})
     count = sweeps.SEED_COUNT.whole_number(seeds or sweeps.DEFAULT_SEEDS)
     opened, settings = open_with_settings(options)
     if settings.label is None:
@@ -34,17 +33,18 @@ def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) 
     plan = sweeps.Sweep(settings, chosen, count)
     found = sweep_here(opened.dataset, plan)
     if as_json:
-        verdict = found.judgement.as_json()
-        suggestion = found.suggestion and asdict(found.suggestion)
-        print_json({"points": found.points, "verdict": verdict, "suggestion": suggestion})
+        points = [point | {"gain": found.gains.json_at(point["kappa"])} for point in found.points]
+        print_json({"points": points, "verdict": found.judgement.as_json(), **found.gains.as_json()})
         return
-    header = ["kappa", "CSI", "held-out", "error", "held-out", "shuffled CSI", "held-out"]
-    print_table([header, *map(_row, found.points)])
+    score = ("R²", "r2") if found.gains.is_number else ("error", "prediction_error")
+    header = ["kappa", "CSI", "held-out", score[0], "held-out", "shuffled CSI", "held-out", "gain"]
+    rows = ([*_row(point, score[1]), found.gains.brief(point["kappa"])] for point in found.points)
+    print_table([header, *rows])
     click.echo(f"\n{found.judgement.sentence} {found.judgement.evidence}")
-    click.echo(plan.advice(found.suggestion))
+    click.echo(found.gains.advice)
 
 
-def _row(point: dict[str, Any]) -> list[Any]:
-    columns = (point, "csi"), (point, "prediction_error"), (point["shuffled"], "csi")
+def _row(point: dict[str, Any], score: str) -> list[Any]:
+    columns = (point, "csi"), (point, score), (point["shuffled"], "csi")
     figures = (series[part][name] for series, name in columns for part in ("train", "held_out"))
     return [f"{point['kappa']:g}", *figures]

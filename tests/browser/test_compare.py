@@ -63,8 +63,6 @@ def test_the_other_studies(person, server):
     page.wait_for_function(
         f"(before) => {PICTURES}.every((now, i) => now != before[i])", arg=unringed
     )
-    page.get_by_role("tab", name="Who moved").click()
-    expect(page.locator("#findings")).to_contain_text("moved because of the labels")
     page.get_by_role("tab", name="Another concept").click()
     for title in ("species, κ = 1", "island, κ = 1", "sex, κ = 1"):
         expect(page.get_by_role("img", name=title)).to_be_visible()
