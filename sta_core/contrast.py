@@ -1,4 +1,4 @@
-"""What sets some rows apart, which features shape a map, and which rows are alike."""
+"""What sets some rows apart, and which rows are alike."""
 
 from typing import Any
 
@@ -27,15 +27,6 @@ def contrast(values: NDArray[Any], chosen_mask: NDArray[np.bool_]) -> Floats:
     spread = np.sqrt((squares / total - (sums.sum(axis=0) / total) ** 2).clip(min=0))
     np.divide(means[0] - means[1], spread, out=effects, where=counts.all(axis=0) & (spread > 0))
     return effects
-
-
-def feature_relevance(scaled_prototypes: Floats, hits: Ints) -> Floats:
-    """Each feature's standard deviation over the prototypes, weighted by their rows: shape (d,)."""
-    shares = hits / max(hits.sum(), 1)
-    # Measured from an occupied unit, a feature that never varies scores exactly 0.
-    offsets = scaled_prototypes - scaled_prototypes[hits.argmax()]
-    relevance: Floats = np.sqrt(shares @ (offsets - shares @ offsets) ** 2)
-    return relevance
 
 
 def nearest_rows(values: NDArray[Any], row: int, count: int) -> tuple[Ints, Floats]:

@@ -1,4 +1,4 @@
-"""A small map of every feature, those that vary most over the map first."""
+"""A small map of every feature, those that weigh most in its distances first."""
 
 import math
 from typing import Any
@@ -40,9 +40,7 @@ def layout() -> html.Div:
                 withControls=False,
                 hideWithOnePage=True,
             ),
-            hint(
-                "Those that vary most over the map come first. Click one to make it the background."
-            ),
+            hint("The most important come first. Click one to make it the background."),
         ],
         className="stack",
     )
@@ -63,7 +61,7 @@ def show_planes(tab: str, wanted: str | None, page: int, moment: Moment | None) 
         raise PreventUpdate
     if (view := view_at(moment)) is None:
         return hint(absence(moment)), 1, no_update
-    ranked = remembered(f"ranked/{view.version}", view.ranked_features)
+    ranked = remembered(f"ranked/{view.version}", view.importance)
     names = [name for name in ranked if (wanted or "").casefold() in name.casefold()]
     pages = max(1, math.ceil(len(names) / PAGE_SIZE))
     page = min(page, pages)

@@ -1,4 +1,4 @@
-"""What Explore works out once its run is done: the verdict, and a sweep to scrub through."""
+"""What Explore works out once its run is done: the verdict, the gain, and maps to scrub."""
 
 from typing import Any
 
@@ -6,12 +6,13 @@ from dash import Input, Output, State, callback, dcc, html, no_update
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
+from sta_explorer.components.explore import changes_panel
 from sta_explorer.components.explore.moments import Watched
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.verdict import verdict_card
 from sta_explorer.components.shared.widgets import poll, while_polling
-from sta_explorer.service.results.sweeps import KAPPAS, Sweep
+from sta_explorer.service.results.sweeps import KAPPAS, SWEPT_KAPPAS, Sweep
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.frames import frame_steps
 from sta_explorer.service.training.training_data import LIVE_ROWS
@@ -19,6 +20,8 @@ from sta_explorer.service.training.training_data import LIVE_ROWS
 BATCH = "follow-up"
 # Units × rows seen, which keeps an unasked-for sweep to seconds.
 MOST_IDLE_WORK = 40_000_000
+# Larger data gets only these maps unasked. Its own first map and the verdict's are two of them.
+FEW_KAPPAS = (0.0, 0.5, 1.0)
 
 
 def layout() -> list[Component]:
@@ -31,6 +34,7 @@ def layout() -> list[Component]:
 
 @callback(
     Output("verdict", "children"),
+    Output("changed", "children"),
     Output("sweep", "data"),
     Output("follow-up-poll", "max_intervals"),
     Input("run", "data"),
@@ -46,21 +50,31 @@ def follow_up(run: Watched | None, _polls: object, shown: object) -> tuple[Any, 
     settings = runs.settings_of(run["id"])
     if settings.label is None:
         runs.batches.cancel(person, BATCH)
-        return None, None, 0
+        return None, None, None, 0
     report = runs.report(person, run["id"])
-    sweep = Sweep(settings)
-    maps = [sweep.job(kappa) for kappa in KAPPAS]
-    is_small, frame_count = _size(sweep.settings)
+    is_small, frame_count = _size(settings)
+    sweep = Sweep(settings, KAPPAS if is_small else FEW_KAPPAS, seeds=1)
+    wanted = [*sweep.verdict_jobs(), *changes_panel.jobs(sweep), *sweep.true_jobs()]
+    wanted = list(dict.fromkeys(wanted))
     # Until the watched run is done it has the machine to itself.
-    wanted = [*sweep.verdict_jobs(), *(maps if is_small else [])] * (report["status"] == "done")
-    runs.batches.start_idle(person, BATCH, wanted)
-    state = runs.batches.state(person, BATCH, [*sweep.verdict_jobs(), *maps])
+    runs.batches.start_idle(person, BATCH, wanted * (report["status"] == "done"))
+    # Compare's sweep leaves enough maps to scrub through larger data too.
+    maps = [sweep.job(kappa) for kappa in (KAPPAS if is_small else SWEPT_KAPPAS)]
+    state = runs.batches.state(person, BATCH, [*wanted, *maps])
     done = state.done
     stops = [[job.settings.kappa, done[job].id] for job in maps if job in done]
     ready = {"run": run["id"], "stops": stops, "lastFrame": frame_count}
     scrubbing = ready if len(stops) == len(maps) else None
-    card = verdict_card(sweep, state, is_coming=report["status"] in ("queued", "running"))
-    return card, no_update if scrubbing == shown else scrubbing, -1 if state.is_running else 0
+    is_coming = report["status"] in ("queued", "running")
+    waiting = "Training maps to compare…" if state.is_running else "Waiting for this map to finish."
+    if report["status"] == "done" and not state.is_running:
+        waiting = next(iter(state.errors), "The server has no room for the maps to compare.")
+    return (
+        verdict_card(sweep, state, is_coming=is_coming),
+        changes_panel.content(sweep, state, waiting),
+        no_update if scrubbing == shown else scrubbing,
+        -1 if state.is_running else 0,
+    )
 
 
 def _size(settings: RunSettings) -> tuple[bool, int]:

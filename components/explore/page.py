@@ -7,6 +7,7 @@ from dash import Input, Output, dcc, html
 from dash.development.base_component import Component
 
 from sta_explorer.components.explore import (
+    changes_panel,
     controls,
     dialogs,
     features_panel,
@@ -61,7 +62,7 @@ def layout(
             html.Aside(settings, className="controls panel stack", **aria("Settings")),
             html.Section(stage, className="stage panel", **aria("Map")),
             html.Aside(
-                readings,
+                [changes_panel.layout(), readings],
                 className="readings panel",
                 hidden=is_hidden("readings", shown),
                 **aria("Readings"),

@@ -15,10 +15,18 @@ GLOSSARY = {
     "Bands": "Cuts the first label's numbers into classes: of about equal size, or at your edges.",
     "Hold out by": "Keeps each group, such as a subject or batch, wholly in training or held out.",
     "Seeds": "How many times to repeat each κ, each time with another split and training order.",
+    "What the labels changed": (
+        "Each unseen row is predicted by its ten nearest training rows on the map, at κ = 0 and "
+        "at your κ. In brackets is the 95% interval of the gain."
+    ),
+    "Importance": (
+        "A column's share of the map's distances. Those furthest above their share under shuffled "
+        "labels come first. Click one to make it the background."
+    ),
     "Trustworthiness": "How far neighbours in the picture are neighbours in the data; 1 is best.",
     "Neighbour accuracy": "The share of held-out rows whose nearest points give their class.",
     "Precision at 5": "The share of the first five answers that are right, on held-out pictures.",
-    "Search": "Selects the rows that hold a word or number; try row 71, or mass > 4000.",
+    "Search": "Selects rows by a word or number. Try row 71, or mass > 4,000 and sex != male.",
     "k": "How many clusters to cut the map into; by default, as many as there are classes.",
     "Silhouette": "How much nearer rows are to their own cluster than to the next; 1 is best.",
     "Show": "What to draw; with many rows in sight, Automatic shows a pie for each unit.",

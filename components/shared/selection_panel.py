@@ -57,7 +57,11 @@ def describe_selection(rows: list[int] | None, run: str | None) -> list[Any] | N
     )
     return [
         html.H2(f"{counted(len(rows), 'row')} of {len(chosen):,}"),
-        html.Div(class_bars(dict(zip(names, mix, strict=True))), className="class-mix", tabIndex=0),
+        html.Div(
+            class_bars(dict(zip(names, mix, strict=True)), largest_first=True),
+            className="class-mix",
+            tabIndex=0,
+        ),
         _set_apart(view, chosen),
         # A new key makes the grid forget the blocks of the selection before.
         html.Div(grid, className="fill", key=str(hash((run, *rows)))),

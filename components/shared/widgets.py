@@ -92,11 +92,12 @@ def download_button(text: str, element: dict[str, Any]) -> Component:
     return button
 
 
-def class_bars(counts: Mapping[str, int]) -> html.Div:
+def class_bars(counts: Mapping[str, int], *, largest_first: bool = False) -> html.Div:
     """Rows in each class, as bars in the classes' colours. Empty classes are left out."""
     most = max(counts.values(), default=0)
     cells: list[Component] = []
-    for code, (name, count) in enumerate(counts.items()):
+    classes = enumerate(counts.items())
+    for code, (name, count) in sorted(classes, key=lambda entry: -entry[1][1] * largest_first):
         if count:
             style = {"width": f"{100 * count / most:.1f}%", "background": class_colour(code)}
             cells += [html.Span(name, title=name), html.I(style=style), html.Span(f"{count:,}")]

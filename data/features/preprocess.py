@@ -159,6 +159,10 @@ class Preprocessor:
         table = self._matched(table)
         return {name: text for name, e in self._encodings.items() if (text := e.note(table[name]))}
 
+    def place_of(self, feature: str) -> slice:
+        """Its columns of the matrix."""
+        return self._slices[feature]
+
     def by_feature(self, figures: NDArray[np.floating]) -> dict[str, float]:
         """From a figure for each column of the matrix to the norm of those of each feature."""
         return {name: float(np.linalg.norm(figures[part])) for name, part in self._slices.items()}

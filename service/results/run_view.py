@@ -13,7 +13,7 @@ from sta_core.analysis.one_step import OneStep, one_step
 from sta_core.analysis.sampling import sample_index
 from sta_core.arrays import Floats, Ints
 from sta_core.clustering import kmeans_units, silhouettes, stable_numbers, watershed_units
-from sta_core.contrast import feature_relevance, nearest_rows
+from sta_core.contrast import nearest_rows
 from sta_core.importance import feature_importances
 from sta_core.initialisation import class_weights
 from sta_core.readout import winners
@@ -125,20 +125,17 @@ class RunView:
         network = self.map.network
         return p_matrix(network.lensed_prototypes, network.through_lens(self.space().values))
 
-    def importance(self) -> dict[str, float]:
-        """Each source column's share of the map's distances, largest first."""
+    def feature_shares(self) -> Floats:
+        """Each encoded feature's share of the map's distances."""
         sample = np.flatnonzero(~self.is_held_out)
         sample = sample[sample_index(len(sample), IMPORTANCE_ROWS, seed=0)]
         values, projection = self.space().values[sample], self.pipeline.projection
-        shares = feature_importances(self.map.network, projection, values)
-        by_column = self.pipeline.preprocessor.by_feature(np.sqrt(shares))
-        return {c: by_column[c] ** 2 for c in sorted(by_column, key=lambda c: -by_column[c])}
+        return feature_importances(self.map.network, projection, values)
 
-    def ranked_features(self) -> list[str]:
-        hits = np.bincount(self._sample[0], minlength=self.map.grid.n_units)
-        scaled = self.pipeline.projection.restore(self.map.prototypes)
-        relevance = self.pipeline.preprocessor.by_feature(feature_relevance(scaled, hits))
-        return sorted(relevance, key=relevance.__getitem__, reverse=True)
+    def importance(self) -> dict[str, float]:
+        """Each source column's share of the map's distances, largest first."""
+        by_column = self.pipeline.preprocessor.by_feature(np.sqrt(self.feature_shares()))
+        return {c: by_column[c] ** 2 for c in sorted(by_column, key=lambda c: -by_column[c])}
 
     def typical_rows(self) -> dict[int, int]:
         """For each unit that holds rows, the one nearest to its prototype."""

@@ -34,7 +34,9 @@ def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) 
     found = sweep_here(opened.dataset, plan)
     if as_json:
         points = [point | {"gain": found.gains.json_at(point["kappa"])} for point in found.points]
-        print_json({"points": points, "verdict": found.judgement.as_json(), **found.gains.as_json()})
+        print_json(
+            {"points": points, "verdict": found.judgement.as_json(), **found.gains.as_json()}
+        )
         return
     score = ("R²", "r2") if found.gains.is_number else ("error", "prediction_error")
     header = ["kappa", "CSI", "held-out", score[0], "held-out", "shuffled CSI", "held-out", "gain"]

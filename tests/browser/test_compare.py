@@ -14,7 +14,7 @@ def test_a_sweep_fills_in_and_then_the_slider_scrubs(person, server):
     page.goto(f"{server.url}compare?{QUICK}&seeds=2")
     page.get_by_role("button", name="Sweep").click()
     expect(page.get_by_role("button", name="Done")).to_be_visible(timeout=120_000)
-    expect(page.locator("#gallery canvas")).to_have_count(11)
+    expect(page.locator("#gallery canvas")).to_have_count(6)
     expect(page.locator("#study-aside")).to_contain_text("carry over to unseen rows")
     expect(page.locator("#study-aside")).to_contain_text("Logistic regression: ")
     expect(page.locator("#advice")).to_contain_text("No κ is reliably better than 0")

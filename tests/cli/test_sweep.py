@@ -12,6 +12,9 @@ def test_a_sweep_reports_each_kappa_beside_shuffled_labels():
     assert high["shuffled"]["train"]["csi"] > high["shuffled"]["held_out"]["csi"]
     assert found["verdict"]["kind"] == "real"
     assert found["verdict"]["logistic_score"] > 0.9
+    gain = found["gain"]
+    assert gain["low"] < gain["value"] < gain["high"]
+    assert (gain, low["gain"]) == (high["gain"], None)
 
 
 def test_shuffled_labels_are_called_memorised():

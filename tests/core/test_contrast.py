@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
-from sta_core.contrast import contrast, feature_relevance, nearest_rows
+from sta_core.contrast import contrast, nearest_rows
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -47,12 +47,6 @@ def test_pictures_are_never_copied_whole():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < values.nbytes / 2
-
-
-def test_relevance_ignores_empty_units():
-    prototypes = np.array([[9, 0.9, 9], [0, 0.1, 0.2], [1, 0.1, 0.4]])
-    relevance = feature_relevance(prototypes, np.array([0, 1, 3], np.uint32))
-    assert_allclose(relevance, [np.std([0, 1, 1, 1]), 0, np.std([0.2, 0.4, 0.4, 0.4])])
 
 
 def test_nearest_rows_match_a_full_sort():

@@ -1,13 +1,16 @@
-"""Search, descriptions and what a view works out from its weights."""
+"""Descriptions, importance and what a view works out from its weights."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from sta_explorer import api
 from sta_explorer.data.bundled.catalog import load_dataset
-from sta_explorer.data.errors import InputError
+from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.inputs.sources import open_source
 from sta_explorer.service.results.cluster_reports import Clustering
 from sta_explorer.service.results.descriptions import Describer
-from sta_explorer.service.results.search import search
+from sta_explorer.service.results.importances import importances
 
 PENGUINS = load_dataset("penguins")
 
@@ -17,33 +20,11 @@ def result():
     return api.train("penguins", grid=(7, 10), hexagonal=True)
 
 
-@pytest.mark.parametrize(
-    ("query", "count"),
-    [
-        ("gent", 124),
-        ("MALE", 333),
-        ("sex = male", 168),
-        ("body_mass_g >= 6000", 4),
-        ("Body_Mass_G<2800", 1),
-        ("2009", 120),
-        ("row 344", 1),
-        ("row 345", 0),
-        ("(", 0),
-    ],
-)
-def test_search(query, count):
-    assert len(search(PENGUINS, query)) == count
-
-
-@pytest.mark.parametrize("query", ["body_mass_g > heavy", "island > 3"])
-def test_a_comparison_that_cannot_work_is_explained(query):
-    with pytest.raises(InputError, match="numbers"):
-        search(PENGUINS, query)
-
-
 def test_differences_are_ranked_and_in_their_own_units():
     gentoo = (PENGUINS.table["species"] == "Gentoo").to_numpy()
-    first, *_, last = Describer(PENGUINS, "species").differences(gentoo, most=9)
+    found = Describer(PENGUINS, "species").differences(gentoo, most=9)
+    assert found[0].phrase() == "island is Biscoe (100% against 20%)"
+    first, *_, last = (each for each in found if each.level is None and each.feature != "year")
     flippers = PENGUINS.table["flipper_length_mm"]
     assert (first.feature, last.feature) == ("flipper_length_mm", "bill_length_mm")
     assert [first.chosen, first.rest] == pytest.approx(
@@ -55,6 +36,30 @@ def test_a_category_is_described_by_its_share(plants):
     result = api.train(plants, epochs=1)
     line = result.describer.one_line((result.dataset.table["soil"] == "clay").to_numpy())
     assert line.startswith("soil is clay (100% against 0%)")
+
+
+def test_a_vector_is_described_by_what_is_shown_beside_it(tmp_path):
+    random, is_first = np.random.default_rng(0), np.arange(80) < 40
+    cells = pd.DataFrame({f"PC{n}": random.normal(9 * is_first) for n in range(1, 5)})
+    cells["id"], cells["CD4"] = np.arange(80), random.normal(2 * is_first)
+    cells["note"] = [f"{'round' if n < 40 else 'flat'} cell on plate {n}" for n in range(80)]
+    cells.assign(kind=np.where(is_first, "T", "B")).to_csv(path := tmp_path / "c.csv", index=False)
+    layout = Layout().choosing(roles={"CD4": "shown", "note": "shown"})
+    dataset = open_source(str(path), layout, {}, tmp_path)[0].dataset
+    titles = {each.title for each in Describer(dataset, "kind").differences(is_first, most=9)}
+    assert titles == {"kind: T", "CD4", "“round”", "“flat”"}
+
+
+def test_importance_leads_with_what_the_labels_raised_and_not_the_widest_column(tmp_path):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"wide": random.beta(0.2, 0.2, 300), "dose": random.normal(size=300)})
+    table = table.join(pd.DataFrame(random.normal(size=(300, 8))).add_prefix("emb_"))
+    table["class"] = np.where(table["dose"] > 0, "ill", "well")
+    table.to_csv(path := tmp_path / "doses.csv", index=False)
+    found = importances(*(api.train(path, epochs=40, shuffled=s) for s in (False, True)))
+    assert {each.name for each in found} == {"dose", "wide", "emb (8 columns)"}
+    assert (found[0].name, found[0].share > 2 * found[0].by_chance) == ("dose", True)
+    assert sum(each.share for each in found) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("method", ["kmeans", "watershed"])
@@ -74,5 +79,5 @@ def test_a_saved_map_keeps_its_hexagons(result, tmp_path):
 
 
 def test_blank_pixels_rank_last():
-    ranked = api.train("digits", epochs=5).ranked_features()
+    ranked = list(api.train("digits", epochs=5).importance())
     assert {"pixel_0_0", "pixel_4_0", "pixel_4_7"} <= set(ranked[-5:])
