@@ -124,7 +124,7 @@ class Batches:
     def points(self, run: str) -> bytes:
         """A finished map or method as one message: where each drawn row lies, and its class."""
         record = self.store.finished(run)
-        _, is_held_out, labels = self.store.setup(run)
+        _, is_held_out, labels, _ = self.store.setup(run)
         rows, grid = drawn_rows(len(labels)), record.settings.recipe().grid
         if record.task in SLICED_TASKS:
             placement = self.store.placement(run)
