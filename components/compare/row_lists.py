@@ -34,7 +34,7 @@ def suspect_findings(question: Question, state: BatchState) -> Findings:
     rows = _ranked(found["score"], above=LIKELIER_ELSEWHERE)
     likely, count = found["likely"][rows], counted(len(rows), "row")
     if question.dataset.is_number(question.settings.label):
-        summary = f"The label is over {SUSPECT_MISS} times the usual miss away for {count}"
+        summary = f"The prediction misses {count} by over {SUSPECT_MISS} times as much as usual"
         columns = {"expected": likely}
     else:
         summary = f"Another class is likelier for {count}"

@@ -87,8 +87,8 @@ def _leading(view: RunView, rows: Any) -> pd.DataFrame:
     if view.numbers is None:
         taught = view.learnt_label() or {label: view.pipeline.named(view.labels)}
         return pd.DataFrame({name: values[rows] for name, values in taught.items()})
-    taught = pd.DataFrame(view.learnt_label() or {label: view.numbers})
-    return taught.join(view.predictions()).iloc[rows].reset_index(drop=True)
+    numbers = pd.DataFrame(view.learnt_label() or {label: view.numbers})
+    return numbers.join(view.predictions()).iloc[rows].reset_index(drop=True)
 
 
 @callback(

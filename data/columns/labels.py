@@ -41,7 +41,7 @@ def make_label(
         is_wanted = is_said_to_be_number and rules.keeps_numbers and distinct > 2
         if bands is None and (is_wanted or not _are_classes(name, numbers, distinct, rules)):
             banded = _banded(name, numbers, DEFAULT_BANDS)
-            note = "A number, which the map predicts in its own units. Give bands for classes."
+            note = "A number, which the map predicts in its own units."
             return replace(banded, note=note, is_number=True) if rules.keeps_numbers else banded
         if bands is not None and distinct > 1:
             return _banded(name, numbers, bands)

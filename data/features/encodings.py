@@ -90,7 +90,8 @@ class NumberEncoding(ColumnEncoding):
         """How much `encode` takes off each value, on its scale."""
         numbers = self._numbers(values)
         excess = np.nan_to_num(numbers - numbers.clip(self.low, self.high))
-        return np.minimum(np.abs(excess), self.span) / self.span * self.weight
+        shares: NDArray[np.float64] = np.minimum(np.abs(excess), self.span) / self.span
+        return shares * self.weight
 
     def note(self, values: pd.Series) -> str:
         numbers, parts = self._numbers(values), []

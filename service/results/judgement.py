@@ -61,7 +61,7 @@ class Judgement:
             )
         name, text = self.scoring.name, self.scoring.text
         score, (low, high) = text(verdict.held_out_score), map(text, verdict.interval)
-        if self.scoring is R_SQUARED:
+        if self.scoring == R_SQUARED:
             score, span, chance = f"{name} = {score}", f"{low} to {high}", "The mean scores 0"
         else:
             score, span = f"{score} {name}", f"{low.removesuffix('%')}–{high}"

@@ -165,9 +165,8 @@ class NumberPredictions(Predictions):
     def _tallies(self) -> Tallies:
         # Ranks, so that no single extreme value decides the test.
         truth, guess = _centred_ranks(self.truth), _centred_ranks(self.predicted)
-        return Tallies(
-            *(self._means(x)[:, None] for x in (truth, guess)), self._means(truth * guess)
-        )
+        agreement = self._means(truth * guess)
+        return Tallies(self._means(truth)[:, None], self._means(guess)[:, None], agreement)
 
     def _half_known_z(self) -> float:
         # Its correlation is a half. Rows that all have the commonest value tell little.
