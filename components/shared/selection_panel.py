@@ -88,7 +88,8 @@ def _leading(view: RunView, rows: Any) -> pd.DataFrame:
         taught = view.learnt_label() or {label: view.pipeline.named(view.labels)}
         return pd.DataFrame({name: values[rows] for name, values in taught.items()})
     numbers = pd.DataFrame(view.learnt_label() or {label: view.numbers})
-    return numbers.join(view.predictions()).iloc[rows].reset_index(drop=True)
+    chosen: pd.DataFrame = numbers.join(view.predictions()).iloc[rows]
+    return chosen.reset_index(drop=True)
 
 
 @callback(

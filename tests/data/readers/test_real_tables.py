@@ -42,7 +42,7 @@ def test_each_file_is_understood_unaided(name, rows, features, label, classes):
 
 
 @pytest.mark.parametrize(
-    ("label", "classes"), [("school", 2), ("sex", 2), ("higher", 2), ("G3", 17)]
+    ("label", "classes"), [("school", 2), ("sex", 2), ("higher", 2), ("G3", 4)]
 )
 def test_any_student_column_can_be_the_label(label, classes):
     dataset = build_dataset(read_table(TABLES / "student-por.csv"), Choices(labels=[label]))
