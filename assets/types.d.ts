@@ -30,7 +30,8 @@ type ViewChanges = Record<string, string | number | boolean | null | undefined>;
 
 /** A grid's cells. `centres` and `outline` are x, y pairs. */
 interface Cells {
-  grid: [rows: number, columns: number];
+  /** A method with no grid has none, and its axes have no common unit. */
+  grid?: [rows: number, columns: number];
   hexagonal: boolean;
   extent: [Point, Point];
   centres: Float32Array;
@@ -40,8 +41,27 @@ interface Cells {
 type Part = "train" | "held_out";
 type Scores = Record<string, number | null>;
 
-/** What no frame of a run changes. Its arrays, like a frame's, are by position among the drawn rows. */
-interface Scene extends Cells {
+/** The rows of a map, in a shuffled order. Every array of rows is by position in that order. */
+interface Ground extends Cells {
+  rows: Uint32Array;
+  is_held_out: Uint8Array;
+  is_unfamiliar?: Uint8Array;
+  labels: Int16Array;
+  offsets?: Float32Array;
+}
+
+/** Where the first so many of them lie. */
+interface Placed {
+  units: Uint16Array;
+  positions?: Float32Array;
+  predicted?: Int16Array;
+  hits?: Uint32Array;
+  u_matrix?: Float32Array;
+  unit_classes?: Int16Array;
+}
+
+/** What no frame of a run changes. */
+interface Scene extends Ground {
   kappa: number;
   class_names: string[];
   row_count: number;
@@ -50,24 +70,15 @@ interface Scene extends Cells {
   epochs: number;
   frame_count: number;
   chance: Scores;
-  rows: Uint32Array;
-  is_held_out: Uint8Array;
-  labels: Int16Array;
-  offsets?: Float32Array;
   /** These two, and a frame's `prototypes`, come only with three features. */
   values?: Float32Array;
   links?: Uint16Array;
 }
 
-interface Frame extends Record<Part, Scores> {
+interface Frame extends Placed, Record<Part, Scores> {
   step: number;
   measured_rows: number;
-  units: Uint16Array;
-  positions?: Float32Array;
   predicted: Int16Array;
-  hits: Uint32Array;
-  u_matrix: Float32Array;
-  unit_classes: Int16Array;
   prototypes?: Float32Array;
 }
 
@@ -114,11 +125,14 @@ interface Layer {
   ends?: string[];
   shade?: string;
   isClusters?: boolean;
+  /** Drawn as a smooth, faint surface. */
+  isRelief?: boolean;
+  borders?: [Point, Point][];
+  /** The groups whose names are written on the map, if not its own. */
+  named?: Layer;
   usesWeights?: boolean;
   note?: string;
 }
-
-type Show = "rows" | "pies" | "pictures";
 
 /** What Dash is asked about: one frame of a run or, while it `isLive`, its latest weights. */
 interface Moment {
@@ -129,7 +143,6 @@ interface Moment {
 
 interface Layers {
   moment: Moment;
-  show: Show | "auto";
   points: Layer;
   units: Layer;
   prototypes: Layer & { sheet?: string; isInk?: boolean };
@@ -142,27 +155,32 @@ interface Shading {
   values: number[] | Uint32Array | Float32Array | Int16Array;
   low: number;
   high: number;
-  colours: [share: number, colour: string][];
-  opacity: number;
+  colours: [low: string, high: string];
   colourOf: (unit: number) => string;
 }
 
+/** `rank` counts the regions of one group, from the largest. */
+type Name = { text: string; colour: string; code: number; rank: number; x: number; y: number };
+
 /** All that is needed to draw a map. Rows are given by position. */
-interface Picture {
-  scene: Scene;
-  frame: Frame;
+interface Drawing {
+  scene: Ground;
+  frame: Placed;
   places: Places;
-  show: Show | "auto";
   layer: Layer;
   codes: Int16Array;
   unitLayer: Layer;
   shading: Shading | null;
   sheet: HTMLImageElement | null;
   isInk: boolean;
-  selection: Set<number> | null;
+  names: Name[];
+  selection: Uint8Array | null;
   ringed: number[];
   nearest: number[];
 }
+
+/** The drawing of one frame of a run. */
+type Picture = Drawing & { scene: Scene; frame: Frame };
 
 // Dash.
 

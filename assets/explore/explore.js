@@ -1,13 +1,13 @@
 // The state of the Explore page: the run that is watched, its layers and the marked rows, joined into pictures.
 
 import { Fold } from "../map/feature_space.js";
-import { nearestRow, positions, unitAt } from "../map/geometry.js";
-import { groupOf } from "../map/layers.js";
+import { unitAt } from "../map/geometry.js";
+import { MapGestures } from "../map/gestures.js";
 import { Legend } from "../map/legend.js";
-import { pictureOf, withoutWeights } from "../map/picture.js";
-import { unitMixes } from "../map/unit_picture.js";
+import { pictureOf, rowsTaken, withoutWeights } from "../map/picture.js";
 import { MapView } from "../map/view.js";
-import { afterPaint, byId, count, element, onThemeChange, setProps, setStore, showTip } from "../shared/dom.js";
+import { afterPaint, byId, element, onThemeChange, setProps } from "../shared/dom.js";
+import { clusterNames, renameCluster } from "../state/cluster_names.js";
 import { readZoom, zoomText } from "../state/link.js";
 import { select, selectedRows } from "../state/selection.js";
 import { streamOf } from "../state/stream.js";
@@ -18,9 +18,11 @@ import { PlaybackBar } from "./playback_bar.js";
 import { Player } from "./player.js";
 import { RowPointer } from "./row_pointer.js";
 import { between } from "./scrub.js";
-import { reachesUndrawnRows, rowsTaken } from "./selecting.js";
 import { Slider } from "./slider.js";
+import { connectTools } from "./tools.js";
 import { askForRun } from "./watcher.js";
+
+const TYPED_SETTING_MS = 1500; // A field reports a little after the last key.
 
 export class Explore {
   /** @type {Player | null} */
@@ -29,7 +31,7 @@ export class Explore {
   selection = selectedRows();
   /** @type {number[]} */
   marked = [];
-  /** @type {(Layers & import("../map/picture.js").Look) | null} */
+  /** @type {(Layers & {sheet: HTMLImageElement | null}) | null} */
   #layers = null;
   /** @type {Layers | null} */
   #decoding = null;
@@ -40,6 +42,7 @@ export class Explore {
   /** @type {unknown[]} */
   #drawn = [];
   #isRefused = false;
+  #trainedAt = -Infinity;
 
   /** @param {AbortSignal} signal */
   constructor(signal) {
@@ -52,25 +55,32 @@ export class Explore {
     this.slider = new Slider({
       family: () => (this.#picture && !this.#isRefused ? this.player?.run.family : undefined),
       redraw: () => this.show(),
-      release: (kappa) => this.change({ kappa }),
-    }, signal);
-    this.map = new MapView(byId("map"), {
-      hover: (position, event) => this.#hover(position, event),
-      point: (place, event) => showTip(place ? this.#unitSummary(place) : "", event),
-      click: (click) => this.#click(click),
-      lasso: (polygon) => {
-        this.#select({ polygon });
-        setTimeout(() => this.show({ force: true })); // This removes the outline, which Plotly's event still needs.
+      release: (kappa) => {
+        this.#trainedAt = -Infinity;
+        this.change({ kappa });
       },
-      zoom: (zoom) => this.#zoom(zoom),
-      reset: () => (this.selection ? select([]) : this.#zoom(null)),
-      drawn: () => this.#picture && this.legend.show(this.#picture, this.map.showing, this.selection?.length ?? 0, this.#notes),
     }, signal);
+    this.map = Object.assign(new MapView(), { ariaLabel: "The map. Plus and minus zoom, and the arrow keys then move it." });
+    byId("map").replaceChildren(this.map);
+    this.map.draw(null);
+    this.map.onDrawn = () => this.#picture && this.legend.show(this.#picture, this.map.showing, this.selection?.length ?? 0, this.#notes);
+    this.gestures = new MapGestures(this.map, {
+      hover: (position, event) => this.#hover(position, event),
+      click: (click) => this.#click(click),
+      lasso: (polygon) => this.#select({ polygon }),
+      zoom: (zoom) => signal.aborted || updateView({ zoom: zoom && zoomText(zoom) }),
+      reset: () => (this.map.zoom ? this.gestures.zoomTo(null) : select([])),
+    }, null);
+    connectTools(this.gestures);
     this.map.zoom = readZoom(currentView().zoom);
     this.legend = new Legend(byId("legend"), {
       selectGroup: (group) => this.#select({ group }),
       selectRegion: (code) => this.#selectRegion(code),
       clearSelection: () => select([]),
+      rename: (clusters, code, name) => {
+        if (this.#picture) renameCluster(this.#picture, clusters, code, name);
+        this.show({ force: true });
+      },
     });
     onThemeChange(() => this.show({ force: true }), signal);
     // On the way down, while a dropdown or a dialog that this key closes is still open.
@@ -82,6 +92,12 @@ export class Explore {
   change(settings) {
     updateView(settings);
     this.watch();
+  }
+
+  /** Plays the forming from its start, even of a map that is known, or whose settings were only just typed. */
+  train() {
+    [this.#trainedAt, this.slider.sliding] = [performance.now(), null];
+    this.player?.restart();
   }
 
   /** Moves to the run that the view describes. @param {import("./player.js").Start} start */
@@ -132,10 +148,10 @@ export class Explore {
     if (!force && causes.every((cause, i) => cause === this.#drawn[i])) return;
     this.#drawn = causes;
     const look = hasWeights ? this.#layers : withoutWeights(this.#layers);
-    this.#picture = pictureOf({ ...map, places: map.places ?? positions(map.scene, map.frame) }, look, marks);
+    this.#picture = pictureOf(map, look, { ...marks, clusterNames: clusterNames() });
     this.#notes = [look.points, look.units, look.prototypes].flatMap((layer) => layer.note ?? []);
     byId("readings").dataset.isBehind = String(!hasWeights);
-    this.map.draw(this.#picture);
+    this.map.draw(this.#picture, { glides: true });
     this.fold.draw(this.#picture);
     this.measures.show(this.#picture, map.history);
   }
@@ -144,10 +160,11 @@ export class Explore {
   #play(run, start) {
     const before = this.player?.run;
     this.player?.close();
-    this.player = new Player(run, () => this.show(), { skipsPlayback: this.slider.sliding !== null, ...start });
+    const replays = start.replays || performance.now() - this.#trainedAt < TYPED_SETTING_MS;
+    this.player = new Player(run, () => this.show(), { skipsPlayback: this.slider.sliding !== null, ...start, replays });
     if (!before || before.ground === run.ground) return;
     [this.#picture, this.#layers, this.#drawn] = [null, null, []];
-    this.#zoom(null);
+    this.gestures.zoomTo(null);
     this.map.draw(null);
     this.fold.draw(null);
     this.legend.clear();
@@ -180,13 +197,9 @@ export class Explore {
     this.moments.tell(player, layers?.moment, isInPanel || isOnMap);
   }
 
-  /** @param {import("./selecting.js").Gesture} gesture */
+  /** @param {import("../map/picture.js").Gesture} gesture */
   #select(gesture) {
-    const [picture, player] = [this.#picture, this.player];
-    if (!picture || !player) return;
-    const isFinished = player.isAtEnd && picture.frame === player.frame;
-    if (!reachesUndrawnRows(picture, gesture, isFinished)) return select(rowsTaken(picture, gesture));
-    setStore("gesture", { ...gesture, ...this.#layers?.choices, run: player.run.id, at: Date.now() });
+    if (this.#picture) select(rowsTaken(this.#picture, gesture));
   }
 
   /** @param {number} code */
@@ -202,11 +215,11 @@ export class Explore {
   }
 
   /** Where no row can be meant, a click takes the unit, or its cluster. @param {import("../map/gestures.js").Click} click */
-  #click({ place, reach, hovered, isTouch, withUnitTool }) {
+  #click({ place, position, isTouch }) {
     if (!this.#picture) return;
-    const { scene, places, unitLayer } = this.#picture;
-    const position = withUnitTool || this.map.showing !== "rows" ? null : (hovered ?? nearestRow(places, place, reach));
-    if (position !== null) {
+    const { scene, unitLayer } = this.#picture;
+    const withUnitTool = this.gestures.tool === "unit" || this.map.showing === "pictures";
+    if (position !== null && !withUnitTool) {
       // A finger cannot hover, so a second tap means a second look.
       return this.pin(scene.rows[position] === this.pointer.pinned && !isTouch ? null : scene.rows[position]);
     }
@@ -214,23 +227,6 @@ export class Explore {
     if (unit === null) return;
     if (unitLayer.isClusters && unitLayer.values && !withUnitTool) this.#selectRegion(unitLayer.values[unit]);
     else this.#select({ units: [unit] });
-  }
-
-  /** @param {Point} place */
-  #unitSummary(place) {
-    const picture = this.#picture;
-    const unit = picture && this.map.showing !== "rows" ? unitAt(picture.scene, ...place) : null;
-    if (!picture || unit === null) return "";
-    const mix = [...unitMixes(picture, (i) => picture.frame.units[i] === unit)[unit]].sort((a, b) => b[1] - a[1]);
-    const groups = mix.slice(0, 3).map(([code, rows]) => `${groupOf(picture.layer, code).name}: ${count(rows)}`);
-    return [`${count(picture.frame.hits[unit])} rows`, ...(picture.layer.ends ? [] : groups)].join(" · ");
-  }
-
-  /** @param {Ranges | null} zoom */
-  #zoom(zoom) {
-    this.map.zoom = zoom;
-    updateView({ zoom: zoom && zoomText(zoom) });
-    setTimeout(() => this.map.redraw());
   }
 }
 

@@ -9,7 +9,7 @@ const CURVES = ["csi", "reconstruction_error", "classification_error"];
 const PARTS = [["train", "training"], ["held_out", "held-out"]];
 const CURVE_PAUSE_MS = 300;
 /** Any other measure is a percentage. @type {Record<string, number>} */
-const DECIMALS = { csi: 2, reconstruction_error: 4, quantization_error: 3 };
+const DECIMALS = { csi: 2, r2: 2, reconstruction_error: 4, quantization_error: 3 };
 
 /** @param {string} measure @param {number} value */
 const figure = (measure, value) => (measure in DECIMALS ? value.toFixed(DECIMALS[measure]) : `${(100 * value).toFixed(1)}%`);
@@ -35,9 +35,11 @@ export class Measures {
     for (const node of byId("measures").querySelectorAll("span")) {
       const { measure, part } = node.dataset;
       if (!measure) continue;
-      const value = picture?.frame[/** @type {Part} */ (part)][measure];
+      const shown = picture && served(measure, picture.scene);
+      const value = shown ? picture.frame[/** @type {Part} */ (part)][shown] : null;
       setText(node, value == null ? "–" : figure(measure, value));
     }
+    byId("reading-r2").hidden = picture?.frame.train.r2 == null;
     setText(byId("measured-on"), picture ? caveats(picture.scene, picture.frame) : "");
     if (history?.scene !== this.#history?.scene) {
       // The map goes first, and until then no other run's curves stand beside it.
@@ -71,14 +73,17 @@ function caveats(scene, frame) {
     .join(" ");
 }
 
+/** An untrained head's error says nothing of the map, so what stands in for it is shown, or nothing. @param {string} measure @param {Scene} scene */
+function served(measure, { kappa }) {
+  if (measure === "classification_error" && kappa === 0) return "unit_vote_error";
+  return measure === "reconstruction_error" && kappa === 1 ? null : measure;
+}
+
 /** @param {string} measure @param {Scene} scene */
 function remark(measure, scene) {
-  if (measure === "reconstruction_error") {
-    return scene.kappa === 1 ? "The decoder is untrained at κ = 1" : "";
-  }
-  if (!scene.class_names.length) return "Needs a label";
-  const isUntrained = measure === "classification_error" && scene.kappa === 0;
-  return isUntrained ? "The classifier is untrained at κ = 0" : "";
+  if (measure !== "reconstruction_error" && !scene.class_names.length) return "Needs a label";
+  const shown = served(measure, scene);
+  return shown === measure ? "" : shown ? "By unit vote: no classifier at κ = 0" : "The decoder is untrained at κ = 1";
 }
 
 /** @param {string} measure @param {History} history */
@@ -95,7 +100,7 @@ function drawCurve(measure, { scene, frames }) {
     line: style,
     hovertemplate: `${name} %{y:${format}}<extra></extra>`,
   });
-  const chance = scene.chance[measure];
+  const [chance, shown] = [scene.chance[measure], served(measure, scene)];
   const traces = [
     line("chance", [0, scene.epochs], [chance, chance], {
       color: themeColour("muted"),
@@ -103,7 +108,7 @@ function drawCurve(measure, { scene, frames }) {
       width: 1.5,
     }),
     ...PARTS.map(([part, name]) =>
-      line(name, epochs, frames.map((frame) => frame[part][measure]), { color: themeColour(part) }),
+      line(name, epochs, frames.map((frame) => (shown ? frame[part][shown] : null)), { color: themeColour(part) }),
     ),
   ];
   node.dataset.remark = remark(measure, scene);

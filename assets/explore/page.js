@@ -45,7 +45,18 @@ export function setSweep(sweep) {
   if (run && (!sweep || sweep.run === run.id)) page?.slider.setSweep(sweep, run.family);
 }
 
-export const train = () => void page?.player?.restart();
+export const train = () => void page?.train();
+/** The paper's network has a fixed distance, and no pull beside the gradient. */
+export function usePapersNetwork() {
+  for (const setting of ["lens", "anchor"]) setProps(setting, { value: 0 });
+}
+
+/** The names that the clusters on show go by. */
+export function shownClusterNames() {
+  const clusters = [page?.map.picture?.layer, page?.map.picture?.unitLayer].find((layer) => layer?.isClusters);
+  return clusters?.groups?.map((group) => group.name) ?? [];
+}
+
 export const unpin = () => void page?.pin(null);
 
 /** @param {number[] | null} rows @param {boolean} isNew */

@@ -1,32 +1,28 @@
 // A finished sweep, held in the browser so that dragging κ moves the points with no wait.
 
-import { positions } from "../map/geometry.js";
+import { partWay, positions } from "../map/geometry.js";
 import { fetchMessages } from "../state/stream.js";
 
 /** @typedef {{kappa: number, run: string, frame: Frame, places?: Places}} Stop */
-
-const MOST_MOVING_ROWS = 3000;
 
 /** Each run's last frame. @param {Sweep} sweep @returns {Promise<Stop[]>} */
 export function loadStops({ stops, lastFrame }) {
   const loading = stops.map(async ([kappa, run]) => {
     /** @type {[RunReport, Frame]} */
     const [, frame] = await fetchMessages(`api/runs/${run}/frames?start=${lastFrame}`);
-    return { kappa, run, frame: { ...frame, units: frame.units.subarray(0, MOST_MOVING_ROWS) } };
+    return { kappa, run, frame };
   });
   return Promise.all(loading);
 }
 
 /**
  * The nearest stop, with the points part of the way between the two stops around κ.
- * @param {Stop[]} stops @param {number} kappa @param {Scene} scene
+ * @param {Stop[]} stops @param {number} kappa @param {Ground} scene
  */
 export function between(stops, kappa, scene) {
   const upper = Math.max(1, stops.findIndex((stop) => stop.kappa >= kappa));
   const [below, above] = stops.slice(upper - 1, upper + 1);
   const share = (kappa - below.kappa) / (above.kappa - below.kappa);
   const [from, to] = [below, above].map((stop) => (stop.places ??= positions(scene, stop.frame)));
-  /** @param {"x" | "y"} axis */
-  const along = (axis) => from[axis].map((start, i) => start + share * (to[axis][i] - start));
-  return { ...(share < 0.5 ? below : above), places: { x: along("x"), y: along("y") } };
+  return { ...(share < 0.5 ? below : above), places: partWay(from, to, share) };
 }

@@ -1,10 +1,15 @@
 // Small maps side by side. Pointing at or selecting rows in one marks them in all.
 
 import { byId, count, element, onThemeChange, setStore, showTip } from "../shared/dom.js";
-import { entry } from "./legend.js";
-import { SmallMap } from "./small_map.js";
+import { clusterNames } from "../state/cluster_names.js";
 import { fetchMessages } from "../state/stream.js";
 import { pageSignal } from "../state/view.js";
+import { bulkExtent, positions, unitAt } from "./geometry.js";
+import { MapGestures } from "./gestures.js";
+import { NO_GROUP } from "./layers.js";
+import { entry } from "./legend.js";
+import { pictureOf, positionsOf, rowsTaken } from "./picture.js";
+import { MapView } from "./view.js";
 
 /**
  * What `components/shared/gallery.py` sends.
@@ -15,10 +20,10 @@ import { pageSignal } from "../state/view.js";
  * @property {string} caption
  * @property {string} [href]
  * @property {Group[]} [classes]
- * @property {import("./small_map.js").Regions} [cells]
+ * @property {{ clusters: number[], colours: string[], borders: [Point, Point][] }} [cells]
+ * @typedef {{ view: MapView, rows: Ground & Placed, points: Layer, regions: Layer | null }} SmallMap
  */
 
-const CLICK_PIXELS = 4;
 /** @type {Content} */
 const EMPTY = { panels: [], classes: [], neutral: "", columns: 1, thumbnails: null };
 
@@ -29,29 +34,24 @@ class Gallery {
   picked = null;
   /** Those picked out in a table. @type {number[]} */
   ringed = [];
-  /** @type {number | null} */
-  #hovered = null;
   /** @type {string | null} */
   #thumbnails = null;
   /** @type {number[][]} */
   #shades = [];
-  /** @type {{ map: SmallMap, corners: Point[] } | null} */
-  #lasso = null;
   /** @type {Map<string, HTMLElement>} */
   #figures = new Map();
   /** @type {Set<SmallMap>} */
   #maps = new Set();
   #grid = element("div", { className: "small-maps" });
   #legend = element("div", { className: "gallery-legend" });
+  #unlabelled = element("div");
   #clear = element("button", { className: "text-button", onclick: () => this.pick(null) });
-  #sizes = new ResizeObserver((changes) => this.#layOut(changes.map(({ target }) => target)));
 
   /** @param {HTMLElement} node */
   constructor(node) {
     this.node = node;
     node.append(this.#grid, this.#legend);
-    onThemeChange(() => this.#layOut([...this.#maps].map((map) => map.node)), pageSignal());
-    pageSignal().addEventListener("abort", () => this.#sizes.disconnect());
+    onThemeChange(() => this.paint(), pageSignal());
   }
 
   /** Panels that have not changed keep their canvas, so a filling sweep does not flicker. @param {Content} content */
@@ -64,14 +64,10 @@ class Gallery {
     this.#figures = new Map(keys.map((key, i) => [key, figures[i]]));
     this.#grid.style.setProperty("--columns", String(columns));
     this.#grid.replaceChildren(...figures);
-    for (const map of this.#maps) {
-      if (map.node.isConnected) continue;
-      this.#maps.delete(map);
-      this.#sizes.unobserve(map.node);
-    }
+    for (const map of this.#maps) if (!map.view.isConnected) this.#maps.delete(map);
     const shared = panels.some((panel) => panel.classes) ? [] : classes;
     const marker = entry("div", { name: "held-out", colour: "var(--muted)" }, "diamond");
-    const keyed = [...this.#classButtons(shared, () => [...this.#maps][0]), marker, this.#clear];
+    const keyed = [...this.#classButtons(shared, () => [...this.#maps][0]), this.#unlabelled, marker, this.#clear];
     this.#legend.replaceChildren(...(panels.length ? keyed : []));
     this.paint();
   }
@@ -79,7 +75,7 @@ class Gallery {
   /** One value a unit for each panel in turn, such as a row's activation. @param {number[][] | null} shades */
   shade(shades) {
     this.#shades = shades ?? [];
-    this.#layOut([...this.#maps].map((map) => map.node));
+    this.paint();
   }
 
   /** @param {number[] | null} rows */
@@ -88,11 +84,7 @@ class Gallery {
   }
 
   paint() {
-    const marks = this.picked ?? this.listed;
-    const ringed = this.#hovered === null ? this.ringed : [...this.ringed, this.#hovered];
-    for (const map of this.#maps) {
-      map.paint(marks, ringed, this.#lasso?.map === map ? this.#lasso.corners : null);
-    }
+    for (const map of this.#maps) this.#draw(map);
     this.#clear.hidden = !this.picked;
     this.#clear.textContent = `Clear ${count(this.picked?.length ?? 0)} selected`;
   }
@@ -111,17 +103,21 @@ class Gallery {
       figure.append(element("div", { className: "gallery-legend" }, ...buttons));
     }
     if (!panel.run) return figure;
-    /** @type {Promise<[import("./small_map.js").Points]>} */
+    /** @type {Promise<[Ground & Placed & {places: Float32Array}]>} */
     const messages = fetchMessages(`api/runs/${panel.run}/points`);
     messages.then(
-      ([points]) => {
+      ([message]) => {
         if (!figure.isConnected) return;
-        map = new SmallMap(points, (i) => classes[points.labels[i]]?.colour ?? content.neutral, panel.cells);
-        map.node.ariaLabel = panel.title;
-        frame.append(map.node);
+        const rows = { ...message, positions: message.places };
+        rows.extent ??= bulkExtent(positions(rows, rows));
+        const view = Object.assign(new MapView(), { ariaLabel: panel.title });
+        const missing = { name: "", colour: content.neutral };
+        map = { view, rows, points: { source: "labels", groups: classes, missing }, regions: regionsOf(panel) };
+        frame.append(view);
         this.#maps.add(map);
-        this.#sizes.observe(map.node);
-        this.#listen(map, classes);
+        if (classes.length && rows.labels.includes(NO_GROUP)) this.#unlabelled.replaceChildren(entry("div", { ...missing, name: "no label" }, "dot"));
+        this.#listen(map);
+        this.#draw(map);
       },
       () => (caption.textContent = "Could not load. Reload the page."),
     );
@@ -131,59 +127,47 @@ class Gallery {
   /** @param {Group[]} classes @param {() => SmallMap | undefined} mapOf */
   #classButtons(classes, mapOf) {
     const select = (/** @type {number} */ code) => {
-      const points = mapOf()?.points;
-      this.pick(points ? [...points.rows].filter((_, i) => points.labels[i] === code) : null);
+      const picture = mapOf()?.view.picture;
+      this.pick(picture ? rowsTaken(picture, { group: code }) : null);
     };
     return classes.map((group, code) => entry("button", group, "dot", { onclick: () => select(code) }));
   }
 
-  /** @param {Element[]} nodes */
-  #layOut(nodes) {
-    for (const map of this.#maps) {
-      const place = [...this.#grid.children].findIndex((figure) => figure.contains(map.node));
-      if (nodes.includes(map.node)) map.layOut(this.#shades[place]);
-    }
-    this.paint();
+  /** @param {SmallMap} map */
+  #draw({ view, rows, points, regions }) {
+    const values = this.#shades[[...this.#grid.children].findIndex((figure) => figure.contains(view))];
+    const marks = { selection: this.picked ?? this.listed, marked: this.ringed, clusterNames: clusterNames() };
+    view.draw(pictureOf({ scene: rows, frame: rows }, { points, units: regions ?? { source: "units", values, shade: "accent" } }, marks));
   }
 
-  /** @param {SmallMap} map @param {Group[]} classes */
-  #listen(map, classes) {
-    /** @param {PointerEvent} event @returns {Point} */
-    const at = (event) => [event.offsetX, event.offsetY];
-    /** @param {number | null} position @param {PointerEvent} event */
-    const hover = (position, event) => {
-      const row = position === null ? null : map.points.rows[position];
-      const name = position === null ? "" : classes[map.points.labels[position]]?.name;
-      const text = row === null ? "" : [`Row ${count(row + 1)}`, name].filter(Boolean).join(" · ");
-      showTip(text, event, this.#thumbnails && this.#thumbnails + row);
-      if (row === this.#hovered) return;
-      this.#hovered = row;
-      this.paint();
-    };
-    map.node.onpointerdown = (event) => {
-      map.node.setPointerCapture(event.pointerId);
-      this.#lasso = { map, corners: [at(event)] };
-    };
-    map.node.onpointermove = (event) => {
-      if (!this.#lasso) return hover(map.nearest(at(event)), event);
-      this.#lasso.corners.push(at(event));
-      this.paint();
-    };
-    map.node.onpointerleave = (event) => hover(null, event);
-    map.node.onpointercancel = () => (this.#lasso = null);
-    map.node.onpointerup = () => {
-      const corners = this.#lasso?.corners;
-      this.#lasso = null;
-      if (!corners) return;
-      const [x, y] = corners[0];
-      const isDrag = corners.some(([cx, cy]) => Math.hypot(cx - x, cy - y) > CLICK_PIXELS);
-      const clicked = map.nearest(corners[0]);
-      if (isDrag) this.pick(map.rowsInside(corners));
-      else if (map.regions) this.pick(map.rowsOfClusterAt(corners[0]));
-      else this.pick(clicked === null ? null : [map.points.rows[clicked]]);
-      this.paint();
-    };
+  /** @param {SmallMap} map */
+  #listen({ view, rows, points, regions }) {
+    /** @param {import("./picture.js").Gesture} gesture */
+    const take = (gesture) => this.pick(view.picture && rowsTaken(view.picture, gesture));
+    new MapGestures(view, {
+      hover: (position, event) => {
+        const pointed = position === null ? [] : [rows.rows[position]];
+        const text = position === null ? [] : [`Row ${count(pointed[0] + 1)}`, points.groups?.[rows.labels[position]]?.name];
+        showTip(text.filter(Boolean).join(" · "), event, this.#thumbnails && this.#thumbnails + pointed[0]);
+        for (const other of this.#maps) other.view.mark({ pointed: positionsOf(other.rows, pointed) });
+      },
+      click: ({ place, position }) => {
+        const clusters = regions?.values;
+        if (!clusters) return this.pick(position === null ? null : [rows.rows[position]]);
+        const cluster = clusters[unitAt(rows, ...place) ?? -1];
+        take({ units: [...clusters.keys()].filter((unit) => clusters[unit] === cluster) });
+      },
+      lasso: (polygon) => take({ polygon }),
+    }, "lasso");
+    view.style.touchAction = "pan-y";
   }
+}
+
+/** @param {Panel} panel @returns {Layer | null} */
+function regionsOf({ cells }) {
+  if (!cells) return null;
+  const groups = cells.colours.map((colour, code) => ({ name: String(code + 1), colour }));
+  return { source: "units", values: cells.clusters, groups, borders: cells.borders, isClusters: true };
 }
 
 /** @type {WeakMap<HTMLElement, Gallery>} */

@@ -1,21 +1,46 @@
 // Where units and rows lie. `cells` has the grid's `centres` and a cell's `outline`, as x, y pairs.
 
+/** @type {WeakMap<object, Places>} */
+const known = new WeakMap();
+
 /**
  * A frame stored at format 1 has no positions, and its scene has each row's offset in its cell.
- * @param {Scene} scene @param {Frame} frame @returns {Places}
+ * @param {Ground} scene @param {Placed} frame @returns {Places}
  */
-export function positions({ centres, offsets }, { units, positions }) {
+export function positions({ centres, offsets, rows }, frame) {
+  const { units, positions } = frame;
+  const count = Math.min(rows.length, positions ? positions.length / 2 : units.length);
   /** @param {number} axis */
   const along = (axis) =>
-    Float32Array.from(units, (unit, i) =>
-      positions ? positions[2 * i + axis] : centres[2 * unit + axis] + (offsets?.[2 * i + axis] ?? 0),
+    new Float32Array(count).map((_, i) =>
+      positions ? positions[2 * i + axis] : centres[2 * units[i] + axis] + (offsets?.[2 * i + axis] ?? 0),
     );
-  return { x: along(0), y: along(1) };
+  const places = known.get(frame) ?? { x: along(0), y: along(1) };
+  known.set(frame, places);
+  return places;
 }
 
-/** Axis ranges; y runs downwards. @param {Cells} cells @returns {Ranges} */
+/** @param {Places} from @param {Places} to @param {number} share @returns {Places} */
+export function partWay(from, to, share) {
+  /** @param {"x" | "y"} axis */
+  const along = (axis) => from[axis].map((start, i) => start + share * (to[axis][i] - start));
+  return { x: along("x"), y: along("y") };
+}
+
+/** Axis ranges; y runs downwards. @param {Pick<Cells, "extent">} cells @returns {Ranges} */
 export function wholeMap({ extent: [[left, top], [right, bottom]] }) {
   return { x: [left, right], y: [bottom, top] };
+}
+
+/** Around all but the wildest rows, so that one outlier does not squeeze the rest. @param {Places} places @returns {Cells["extent"]} */
+export function bulkExtent(places) {
+  const [[left, right], [top, bottom]] = [places.x, places.y].map((axis) => {
+    const sorted = axis.filter(Number.isFinite).sort();
+    const [low, high] = [0.01, 0.99].map((share) => sorted[Math.round(share * (sorted.length - 1))]);
+    const width = high - low || 1;
+    return [Math.max(sorted[0], low - width / 2) - width / 50, Math.min(sorted[sorted.length - 1], high + width / 2) + width / 50];
+  });
+  return [[left, top], [right, bottom]];
 }
 
 /** @param {Pick<Cells, "centres">} cells @param {number} x @param {number} y */
@@ -25,19 +50,6 @@ export function unitAt({ centres }, x, y) {
     const distance = Math.hypot(centres[2 * unit] - x, centres[2 * unit + 1] - y);
     if (distance < least) [best, least] = [unit, distance];
   }
-  return best;
-}
-
-/**
- * The position of the row that is nearest to a place, if one is within `reach`.
- * @param {Places} places @param {Point} place @param {number} reach
- */
-export function nearestRow({ x, y }, place, reach) {
-  let [best, least] = [/** @type {number | null} */ (null), reach];
-  x.forEach((_, i) => {
-    const distance = Math.hypot(x[i] - place[0], y[i] - place[1]);
-    if (distance < least) [best, least] = [i, distance];
-  });
   return best;
 }
 
@@ -55,33 +67,11 @@ export function isInside(polygon, x, y) {
   return inside;
 }
 
-/**
- * Fills each unit's cell on a canvas. The stroke closes the seams between cells.
- * @param {CanvasRenderingContext2D} context @param {(x: number, y: number) => Point} toPixel
- * @param {Pick<Cells, "centres" | "outline">} cells @param {(unit: number) => string} colourOf
- */
-export function fillCells(context, toPixel, { centres, outline }, colourOf) {
-  for (let unit = 0; unit < centres.length / 2; unit += 1) {
-    context.beginPath();
-    for (let corner = 0; corner < outline.length; corner += 2) {
-      context.lineTo(...toPixel(centres[2 * unit] + outline[corner], centres[2 * unit + 1] + outline[corner + 1]));
-    }
-    context.closePath();
-    context.fillStyle = context.strokeStyle = colourOf(unit);
-    context.fill();
-    context.stroke();
-  }
-}
+/** @param {string} colour As #rrggbb. */
+export const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
 
-/**
- * A colour part of the way between two, all as #rrggbb.
- * @param {string} from @param {string} to @param {number} share
- */
+/** A colour part of the way between two, all as #rrggbb. @param {string} from @param {string} to @param {number} share */
 export function mix(from, to, share) {
-  /** @param {number} at */
-  const channel = (at) => {
-    const [a, b] = [from, to].map((colour) => parseInt(colour.slice(at, at + 2), 16));
-    return Math.round(a + share * (b - a)).toString(16).padStart(2, "0");
-  };
-  return `#${channel(1)}${channel(3)}${channel(5)}`;
+  const ends = channels(to);
+  return `#${channels(from).map((start, i) => Math.round(start + share * (ends[i] - start)).toString(16).padStart(2, "0")).join("")}`;
 }

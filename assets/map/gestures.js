@@ -1,137 +1,153 @@
-// What the pointer does on the live map: its tools, and the gestures that Plotly reports.
+// What a pointer and the keyboard do on a map.
 
-import { byId } from "../shared/dom.js";
+import { wholeMap } from "./geometry.js";
 
 /**
- * @typedef {{place: Point, reach: number, hovered: number | null, isTouch: boolean, withUnitTool: boolean}} Click
- *   `reach` is how far from `place` a row may be meant.
+ * @typedef {"lasso" | "unit" | "zoom" | "pan" | null} Tool What a drag does. With none, a finger scrolls the page.
+ * @typedef {{place: Point, position: number | null, isTouch: boolean}} Click `position` is that of a row within reach.
  * @typedef {object} MapEvents
- * @property {(position: number | null, event?: MouseEvent) => void} hover
- * @property {(place: Point | null, event: MouseEvent) => void} point
- * @property {(click: Click) => void} click
- * @property {(polygon: Point[]) => void} lasso
- * @property {(zoom: Ranges | null) => void} zoom
- * @property {() => void} reset
+ * @property {(position: number | null, event: PointerEvent) => void} hover
+ * @property {(click: Click) => void} [click]
+ * @property {(polygon: Point[]) => void} [lasso]
+ * @property {(zoom: Ranges | null) => void} [zoom] When a zoom comes to rest. Without this the map cannot be zoomed.
+ * @property {() => void} [reset]
  */
 
-const TOOLS = ["lasso", "unit", "zoom", "pan"];
-const MOUSE_PIXELS = 4;
-const FINGER_PIXELS = 12;
-const SCROLL_REST_MS = 200;
+const REACH = { mouse: 5, finger: 14 };
+const REST_MS = 200;
+const KEY_PIXELS = 60;
+/** @type {Record<string, [factor: number, across: number, down: number]>} */
+const KEYS = { "+": [1.5, 0, 0], "=": [1.5, 0, 0], "-": [1 / 1.5, 0, 0], ArrowLeft: [1, 1, 0], ArrowRight: [1, -1, 0], ArrowUp: [1, 0, 1], ArrowDown: [1, 0, -1] };
 
 export class MapGestures {
-  /** Redrawing under a drag would end it, so the map waits while this is true. */
-  isHeld = false;
-  /** @type {string | null} */
+  /** @type {Tool} */
   #tool = null;
-  /** @type {number | null} */
-  #hovered = null;
-  /** @type {{event: PointerEvent, hovered: number | null} | null} */
-  #pressed = null;
-  #scrollTimer = 0;
+  /** The path of each pointer that is down. @type {Map<number, Point[]>} */
+  #paths = new Map();
+  #hasPinched = false;
+  #timer = 0;
 
-  /** @param {HTMLElement} node @param {MapEvents} events @param {() => void} onRest @param {AbortSignal} signal */
-  constructor(node, events, onRest, signal) {
-    this.node = /** @type {Plotly.PlotlyHTMLElement} */ (node);
+  /** @param {import("./view.js").MapView} view @param {MapEvents} events @param {Tool} tool */
+  constructor(view, events, tool) {
+    this.view = view;
     this.events = events;
-    this.onRest = onRest;
-    node.addEventListener("pointerdown", (event) => this.#press(event), { capture: true, signal });
-    addEventListener("pointerup", (event) => this.#lift(event), { signal });
-    addEventListener("pointercancel", (event) => this.#lift(event), { signal });
-    node.addEventListener("wheel", () => this.#holdWhileScrolling(), { passive: true, signal });
-    node.addEventListener("pointermove", (e) => this.#hovered ?? events.point(this.#place(e.x, e.y), e), { signal });
-    node.addEventListener("pointerleave", (event) => events.point(null, event), { signal });
-    for (const name of TOOLS) {
-      byId(`tool-${name}`).onclick = () => {
-        this.#useTool(name === this.#tool ? null : name);
-        onRest();
-      };
-    }
-    byId("whole-map").onclick = () => events.zoom(null);
-    // On a phone a drag must scroll the page, until its owner picks a tool.
-    this.#useTool(matchMedia("(pointer: coarse)").matches ? null : "lasso");
+    this.tool = tool;
+    view.onpointerdown = (event) => this.#press(event);
+    view.onpointermove = (event) => this.#move(event);
+    view.onpointerup = view.onpointercancel = (event) => this.#lift(event);
+    view.onpointerleave = (event) => this.#hover(null, event);
+    view.ondblclick = () => events.reset?.();
+    if (!events.zoom) return;
+    view.tabIndex = 0;
+    view.onkeydown = (event) => this.#key(event);
+    view.addEventListener("wheel", (event) => this.#scroll(event), { passive: false });
   }
 
-  get dragMode() {
-    return this.#tool !== "unit" && (this.#tool ?? false);
+  get tool() {
+    return this.#tool;
   }
 
-  /** Plotly gives a node its `on` with the first plot. Its clicks go unused: a tap can fire two. */
-  listenToPlot() {
-    const { node, events } = this;
-    node.on("plotly_hover", ({ points: [point], event }) => {
-      events.hover((this.#hovered = Number(point.data.customdata[point.pointIndex])), event);
-    });
-    node.on("plotly_unhover", () => events.hover((this.#hovered = null)));
-    node.on("plotly_selected", (found) => {
-      const { x, y } = found?.lassoPoints ?? {};
-      if (x && y) events.lasso(x.map((cornerX, i) => [cornerX, y[i]]));
-    });
-    node.on("plotly_relayout", (change) => {
-      if (Object.keys(change).some((key) => key.includes("axis.range"))) events.zoom(this.#ranges);
-    });
-    node.on("plotly_doubleclick", events.reset);
-    node.on("plotly_deselect", events.reset);
-  }
-
-  /** @returns {Ranges} */
-  get #ranges() {
-    const { xaxis, yaxis } = this.node.layout;
-    return { x: [...(xaxis.range ?? [])], y: [...(yaxis.range ?? [])] };
-  }
-
-  get #box() {
-    return this.node.querySelector(".nsewdrag")?.getBoundingClientRect();
-  }
-
-  /** @param {string | null} tool */
-  #useTool(tool) {
+  set tool(tool) {
     this.#tool = tool;
-    for (const name of TOOLS) byId(`tool-${name}`).ariaPressed = String(name === tool);
+    this.view.dataset.tool = tool ?? "";
   }
 
-  /** A pixel's place on the map, or null outside it. @param {number} left @param {number} top @returns {Point | null} */
-  #place(left, top) {
-    const box = this.#box;
-    if (!box) return null;
-    const [across, up] = [(left - box.left) / box.width, (box.bottom - top) / box.height];
-    if (Math.min(across, up) < 0 || Math.max(across, up) > 1) return null;
-    const { x, y } = this.#ranges;
-    return [x[0] + across * (x[1] - x[0]), y[0] + up * (y[1] - y[0])];
+  /** Null shows the whole map. @param {Ranges | null} ranges */
+  zoomTo(ranges) {
+    const { view } = this;
+    view.zoom = ranges && view.picture ? within(ranges, wholeMap(view.picture.scene)) : null;
+    view.redrawSoon();
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => view.isConnected && this.events.zoom?.(view.zoom), ranges ? REST_MS : 0);
+  }
+
+  /** @param {MouseEvent} event @returns {Point} */
+  #pixel({ clientX, clientY }) {
+    const { left, top } = this.view.getBoundingClientRect();
+    return [clientX - left, clientY - top];
+  }
+
+  /** @param {number} factor @param {Point} about @param {Point} [by] */
+  #shift(factor, about, by) {
+    const viewport = this.view.currentViewport();
+    if (viewport) this.zoomTo(viewport.moved(factor, about, by));
+  }
+
+  /** @param {number | null} position @param {PointerEvent} event */
+  #hover(position, event) {
+    this.view.mark({ pointed: position === null ? [] : [position] });
+    this.events.hover(position, event);
   }
 
   /** @param {PointerEvent} event */
   #press(event) {
-    this.isHeld = true;
-    this.#pressed = { event, hovered: this.#hovered };
+    if (event.button) return;
+    this.view.setPointerCapture(event.pointerId);
+    this.#paths.set(event.pointerId, [this.#pixel(event)]);
+    this.#hasPinched = this.#paths.size > 1;
   }
 
   /** @param {PointerEvent} event */
-  #lift({ type, x, y, pointerType }) {
-    if (!this.#pressed) return;
-    const { event: press, hovered } = this.#pressed;
-    this.#pressed = null;
-    const isTouch = pointerType !== "mouse";
-    const pixels = isTouch ? FINGER_PIXELS : MOUSE_PIXELS;
-    const isClick = type === "pointerup" && press.button === 0 && Math.hypot(x - press.x, y - press.y) < pixels;
-    const [place, box] = [this.#place(x, y), this.#box];
-    if (isClick && place && box) {
-      const [left, right] = this.#ranges.x;
-      const reach = (pixels * (right - left)) / box.width;
-      // A finger gives no hover before its press, so what Plotly knows is of the tap before.
-      this.events.click({ place, reach, hovered: isTouch ? null : hovered, isTouch, withUnitTool: this.#tool === "unit" });
-    }
-    setTimeout(() => this.#rest());
+  #move(event) {
+    const [{ view }, path, at] = [this, this.#paths.get(event.pointerId), this.#pixel(event)];
+    if (!view.picture || !view.viewport) return;
+    if (!path) return this.#hover(view.viewport.nearest(view.picture.places, at), event);
+    const [first, last] = [path[0], path[path.length - 1]];
+    const other = [...this.#paths.values()].find((each) => each !== path)?.at(-1);
+    path.push(at);
+    if (other && this.events.zoom) this.#shift(apart(at, other) / (apart(last, other) || 1), other);
+    else if (this.#hasPinched || !isDrag(path, event)) return;
+    else if (this.tool === "pan") this.#shift(1, at, [at[0] - last[0], at[1] - last[1]]);
+    else if (this.tool === "zoom") view.mark({ outline: [first, [at[0], first[1]], at, [first[0], at[1]]] });
+    else if (this.tool === "lasso") view.mark({ outline: path });
   }
 
-  #rest() {
-    this.isHeld = false;
-    this.onRest();
+  /** @param {PointerEvent} event */
+  #lift(event) {
+    const [{ view, events }, path, at] = [this, this.#paths.get(event.pointerId), this.#pixel(event)];
+    this.#paths.delete(event.pointerId);
+    view.mark({ outline: null });
+    const { picture, viewport } = view;
+    if (!path || !picture || !viewport || this.#hasPinched || event.type !== "pointerup") return;
+    if (!isDrag(path, event)) {
+      const position = viewport.nearest(picture.places, at, reachOf(event) + 2);
+      events.click?.({ place: viewport.toPlace(...at), position, isTouch: event.pointerType !== "mouse" });
+    } else if (this.tool === "zoom") this.zoomTo(viewport.boxed(path[0], at));
+    else if (this.tool === "lasso") events.lasso?.(path.map((corner) => viewport.toPlace(...corner)));
   }
 
-  #holdWhileScrolling() {
-    this.isHeld = true;
-    clearTimeout(this.#scrollTimer);
-    this.#scrollTimer = setTimeout(() => this.#rest(), SCROLL_REST_MS);
+  /** @param {WheelEvent} event */
+  #scroll(event) {
+    if (!this.view.zoom && event.deltaY >= 0) return; // There is no further out, so the page scrolls.
+    event.preventDefault();
+    const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
+    this.#shift(Math.exp(-Math.max(-200, Math.min(200, pixels)) / (event.ctrlKey ? 100 : 400)), this.#pixel(event));
   }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    const [factor, across, down] = KEYS[event.key] ?? [];
+    if (!factor || event.ctrlKey || event.metaKey || event.altKey || (factor === 1 && !this.view.zoom)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.#shift(factor, [this.view.clientWidth / 2, this.view.clientHeight / 2], [across * KEY_PIXELS, down * KEY_PIXELS]);
+  }
+}
+
+/** @param {Point} a @param {Point} b */
+const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+/** @param {PointerEvent} event */
+const reachOf = (event) => (event.pointerType === "mouse" ? REACH.mouse : REACH.finger);
+/** @param {Point[]} path @param {PointerEvent} event */
+const isDrag = (path, event) => path.some((corner) => apart(corner, path[0]) > reachOf(event));
+
+/** Keeps the middle of `ranges` on the map. Null once they are wider than it. @param {Ranges} ranges @param {Ranges} whole */
+function within({ x, y }, whole) {
+  if (x[1] - x[0] > 1.001 * (whole.x[1] - whole.x[0]) && y[0] - y[1] > 1.001 * (whole.y[0] - whole.y[1])) return null;
+  /** @param {number[]} ends @param {number[]} limits */
+  const kept = (ends, limits) => {
+    const middle = (ends[0] + ends[1]) / 2;
+    return ends.map((end) => end - middle + Math.max(Math.min(...limits), Math.min(Math.max(...limits), middle)));
+  };
+  return { x: kept(x, whole.x), y: kept(y, whole.y) };
 }

@@ -4,10 +4,10 @@ import { themeColour } from "../shared/dom.js";
 import { mix } from "./geometry.js";
 
 export const NO_GROUP = -1;
-const TINT = 0.3;
+const TINT = 0.2;
 
-/** Each drawn row's group in the colour layer. @param {Layer} layer @param {Scene} scene @param {Frame} frame */
-export function pointCodes({ source, values = [] }, { labels }, { units, predicted }) {
+/** The group of each of the first `count` rows. @param {Layer} layer @param {Ground} scene @param {Placed} frame @param {number} count */
+export function pointCodes({ source, values = [] }, { labels }, { units, predicted = labels }, count) {
   /** @type {Record<string, (position: number) => number>} */
   const readers = {
     labels: (i) => labels[i],
@@ -16,7 +16,8 @@ export function pointCodes({ source, values = [] }, { labels }, { units, predict
     units: (i) => values[units[i]],
     rows: (i) => values[i],
   };
-  return Int16Array.from(units, (_, i) => (source ? readers[source](i) : NO_GROUP));
+  const read = source ? readers[source] : () => NO_GROUP;
+  return new Int16Array(count).map((_, i) => read(i));
 }
 
 /** @param {Layer} layer @param {number} code @returns {Group} */
@@ -24,29 +25,14 @@ export function groupOf(layer, code) {
   return layer.groups?.[code] ?? layer.missing ?? { name: "", colour: themeColour("muted") };
 }
 
-/** The background's value for each unit, with its range and colours. @param {Layer} layer @param {Frame} frame @returns {Shading | null} */
+/** The background's value for each unit, with its range and colours. @param {Layer} layer @param {Placed} frame @returns {Shading | null} */
 export function unitShading({ source, groups, shade, values: own }, frame) {
   const values = source === "hits" || source === "u_matrix" || source === "unit_classes" ? frame[source] : own;
   if (!values) return null;
-  if (groups) {
-    const surface = themeColour("surface");
-    return {
-      values,
-      low: -0.5,
-      high: groups.length - 0.5,
-      colours: groups.flatMap(({ colour }, i) => [[i / groups.length, colour], [(i + 1) / groups.length, colour]]),
-      opacity: TINT,
-      colourOf: (unit) => mix(surface, groups[values[unit]]?.colour ?? surface, TINT),
-    };
-  }
-  const [pale, strong] = [themeColour("shade-low"), themeColour(`shade-${shade}`)];
+  const [surface, strong] = [themeColour("surface"), themeColour(`shade-${shade}`)];
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  return {
-    values,
-    low,
-    high,
-    colours: [[0, pale], [1, strong]],
-    opacity: 1,
-    colourOf: (unit) => mix(pale, strong, (values[unit] - low) / (high - low || 1)),
-  };
+  /** @param {number} unit */
+  const colourOf = (unit) =>
+    groups ? mix(surface, groups[values[unit]]?.colour ?? surface, TINT) : mix(surface, strong, (values[unit] - low) / (high - low || 1));
+  return { values, low, high, colours: [surface, strong], colourOf };
 }

@@ -3,7 +3,8 @@
 import { count, element } from "../shared/dom.js";
 import { NO_GROUP, groupOf } from "./layers.js";
 
-/** @typedef {{selectGroup(code: number): void, selectRegion(code: number): void, clearSelection(): void}} Actions */
+/** @typedef {{selectGroup(code: number): void, selectRegion(code: number): void, clearSelection(): void,
+ *   rename?(clusters: Layer, code: number, name: string): void}} Actions */
 
 export class Legend {
   #parts = { points: element("div"), units: element("div"), notes: element("div") };
@@ -18,20 +19,23 @@ export class Legend {
 
   /**
    * Each part is rebuilt only when it changes, so that its buttons stay clickable during play.
-   * @param {Picture} picture @param {Show} showing @param {number} selectedCount @param {string[]} remarks
+   * @param {Drawing & {scene: Pick<Scene, "row_count" | "held_out_count">}} picture
+   * @param {import("./view.js").MapView["showing"]} showing @param {number} selectedCount @param {string[]} remarks
    */
   show({ scene, layer, codes, shading, unitLayer }, showing, selectedCount, remarks) {
     const hasMissing = codes.includes(NO_GROUP);
-    const hasHeldOut = scene.held_out_count > 0 && showing === "rows";
-    this.#update("points", [layer, hasMissing, hasHeldOut], () => [
+    const hasHeldOut = scene.held_out_count > 0 && showing === "points";
+    /** @param {Layer} of */
+    const key = (of) => JSON.stringify([of.title, of.groups, of.ends, of.missing, of.isClusters && of.values]);
+    this.#update("points", [key(layer), hasMissing, hasHeldOut], () => [
       ...this.#pointKey(layer, hasMissing),
       ...(hasHeldOut ? [markerKey()] : []),
     ]);
-    this.#update("units", [unitLayer, shading?.low, shading?.high, shading?.colours[1][1]], () =>
-      shading ? unitKey(unitLayer, shading, layer, this.actions.selectRegion) : [],
+    this.#update("units", [key(unitLayer), key(layer), shading?.low, shading?.high, shading?.colours[1]], () =>
+      shading ? this.#unitKey(unitLayer, shading, layer) : [],
     );
     const notes = [
-      ...(showing === "pies" ? ["Each pie sums up a unit's rows. On Automatic, zoom in to see them."] : []),
+      ...(showing === "density" ? [`Density of ${count(codes.length)} rows. Zoom in for points.`] : []),
       ...(codes.length < scene.row_count ? [`Showing ${count(codes.length)} of ${count(scene.row_count)} rows.`] : []),
       ...new Set(remarks),
     ];
@@ -58,25 +62,46 @@ export class Legend {
   #pointKey(layer, hasMissing) {
     if (!layer.groups) return [];
     const codes = [...(layer.ends ? [] : layer.groups.keys()), ...(hasMissing ? [NO_GROUP] : [])];
-    const buttons = codes.map((code) =>
-      entry("button", groupOf(layer, code), "dot", { onclick: () => this.actions.selectGroup(code) }),
-    );
+    const buttons = codes.map((code) => this.#button(layer, code, "dot", this.actions.selectGroup));
     const colours = layer.groups.map((group) => group.colour);
     return [title(layer), ...(layer.ends ? [ramp(colours, layer.ends)] : []), ...buttons];
   }
-}
 
-/** @param {Layer} layer @param {Shading} shading @param {Layer} pointLayer @param {(code: number) => void} select */
-function unitKey(layer, shading, pointLayer, select) {
-  if (!layer.groups) {
-    const ends = [shading.low, shading.high].map((end) => count(Number(end.toPrecision(3))));
-    return [title(layer), ramp(shading.colours.map(([, colour]) => colour), ends)];
+  /** @param {Layer} layer @param {Shading} shading @param {Layer} pointLayer */
+  #unitKey(layer, { low, high, colours }, pointLayer) {
+    if (!layer.groups) {
+      const ends = layer.isRelief ? ["alike", "a gap"] : [low, high].map((end) => count(Number(end.toPrecision(3))));
+      return [title(layer), ramp(colours, ends)];
+    }
+    if (JSON.stringify(layer.groups) === JSON.stringify(pointLayer.groups)) return [title(layer), note("Shaded in the colours above.")];
+    return [title(layer), ...layer.groups.map((_, code) => this.#button(layer, code, "patch", this.actions.selectRegion))];
   }
-  if (JSON.stringify(layer.groups) === JSON.stringify(pointLayer.groups)) {
-    return [title(layer), note("Shaded in the colours above.")];
+
+  /** @param {Layer} layer @param {number} code @param {string} shape @param {(code: number) => void} select */
+  #button(layer, code, shape, select) {
+    const [group, { rename }] = [groupOf(layer, code), this.actions];
+    const button = entry("button", group, shape, { onclick: () => select(code) });
+    if (!layer.isClusters || !rename) return button;
+    const label = `Rename ${group.name}`;
+    const pencil = element("button", { className: "rename", title: label, ariaLabel: label }, element("span", { className: "icon icon-rename" }));
+    const line = element("div", { className: "renamable" }, button, pencil);
+    pencil.onclick = () => {
+      const field = element("input", { value: group.name, maxLength: 60, ariaLabel: label });
+      field.onblur = () => {
+        field.onblur = null;
+        line.replaceChildren(button, pencil);
+        if (field.value !== group.name) rename(layer, code, field.value);
+      };
+      field.onkeydown = ({ key, isComposing }) => {
+        if (key === "Escape") field.value = group.name;
+        if (!isComposing && (key === "Enter" || key === "Escape")) field.blur();
+      };
+      line.replaceChildren(field);
+      field.focus();
+      field.select();
+    };
+    return line;
   }
-  const buttons = layer.groups.map((group, code) => entry("button", group, "patch", { onclick: () => select(code) }));
-  return [title(layer), ...buttons];
 }
 
 function markerKey() {

@@ -1,35 +1,62 @@
 // Joins a frame, its layers and the marked rows into one picture. Nothing here knows of runs or of Dash.
 
+import { isInside, positions } from "./geometry.js";
 import { pointCodes, unitShading } from "./layers.js";
+import { regionsOf } from "./names.js";
 
-/** @typedef {Pick<Layers, "show" | "points" | "units" | "prototypes" | "nearest"> & {sheet: HTMLImageElement | null}} Look */
-/** @typedef {{selection: number[] | null, marked: number[], pinned: number | null}} Marks Row numbers. */
+/**
+ * @typedef {Pick<Layers, "points" | "units"> & Partial<Pick<Layers, "prototypes" | "nearest"> & {sheet: HTMLImageElement | null}>} Look
+ * @typedef {{selection?: number[] | null, marked?: number[], pinned?: number | null, clusterNames?: [row: number, name: string][]}} Marks
+ *   Rows are given by number. A cluster's name goes with one of its rows, so it stays true as κ or k changes.
+ * @typedef {{polygon: Point[]} | {units: number[]} | {group: number}} Gesture
+ */
 
 /** @type {Layer} */
 const WITHHELD = { source: null, note: "What comes from the prototypes is drawn when the map stands still." };
 
-/** @param {Pick<Picture, "scene" | "frame" | "places">} map @param {Look} look @param {Marks} marks @returns {Picture} */
-export function pictureOf({ scene, frame, places }, look, { selection, marked, pinned }) {
+/**
+ * @template {Ground} S @template {Placed} F
+ * @param {{scene: S, frame: F, places?: Places}} map @param {Look} look @param {Marks} marks @returns {Drawing & {scene: S, frame: F}}
+ */
+export function pictureOf({ scene, frame, places = positions(scene, frame) }, look, marks = {}) {
+  const { selection = null, marked = [], pinned = null, clusterNames = [] } = marks;
+  const count = places.x.length;
   /** @param {number[]} rows */
-  const drawn = (rows) => positionsOf(scene, rows).filter((i) => i < places.x.length);
+  const drawn = (rows) => positionsOf(scene, rows).filter((i) => i < count);
+  /** @param {Layer} layer @returns {Layer} */
+  const renamed = (layer) => {
+    if (!layer.isClusters || !clusterNames.length) return layer;
+    const given = new Map(clusterNames.flatMap(([row, name]) => drawn([row]).map((i) => [layer.values?.[frame.units[i]], name])));
+    return { ...layer, groups: layer.groups?.map((group, code) => ({ ...group, name: given.get(code) ?? group.name })) };
+  };
+  const [layer, unitLayer] = [renamed(look.points), renamed(look.units)];
+  const codes = pointCodes(layer, scene, frame, count);
+  const named = [unitLayer.isClusters && unitLayer, layer.named, layer].find(Boolean) || layer;
+  const regions = named.ends ? [] : regionsOf(places, named === layer ? codes : pointCodes(named, scene, frame, count), scene.extent);
+  const mask = selection && new Uint8Array(count);
+  if (mask) for (const i of drawn(selection)) mask[i] = 1;
+  const nearest = look.nearest ?? [];
   return {
     scene,
     frame,
     places,
-    show: look.show === "pictures" && !look.sheet ? "auto" : look.show,
-    sheet: look.sheet,
-    isInk: look.prototypes.isInk ?? false,
-    layer: look.points,
-    codes: pointCodes(look.points, scene, frame),
-    unitLayer: look.units,
-    shading: unitShading(look.units, frame),
-    selection: selection && new Set(drawn(selection)),
+    sheet: look.sheet ?? null,
+    isInk: look.prototypes?.isInk ?? false,
+    layer,
+    codes,
+    unitLayer,
+    shading: unitShading(unitLayer, frame),
+    names: regions.flatMap((region) => {
+      const group = named.groups?.[region.code];
+      return group?.name ? { ...region, text: group.name, colour: group.colour } : [];
+    }),
+    selection: mask,
     ringed: drawn(pinned === null ? marked : [pinned, ...marked]),
-    nearest: pinned !== null && pinned === look.nearest[0] && drawn([pinned]).length ? drawn(look.nearest) : [],
+    nearest: pinned !== null && pinned === nearest[0] && drawn([pinned]).length ? drawn(nearest) : [],
   };
 }
 
-/** The part of a look that holds for any frame. @param {Look} look @returns {Look} */
+/** The part of a look that holds for any frame. @param {Required<Look>} look @returns {Required<Look>} */
 export function withoutWeights(look) {
   const [points, units, prototypes] = [look.points, look.units, look.prototypes].map((layer) =>
     layer.usesWeights ? WITHHELD : layer,
@@ -37,11 +64,27 @@ export function withoutWeights(look) {
   return { ...look, points, units, prototypes, sheet: null };
 }
 
-/** @type {WeakMap<Scene, Map<number, number>>} */
+/** The rows that a gesture takes. A class or a column is known even of rows that a frame leaves out. @param {Drawing} picture @param {Gesture} gesture */
+export function rowsTaken({ scene, frame, places, codes, layer }, gesture) {
+  if ("group" in gesture) {
+    const isOfTable = layer.source === "labels" || layer.source === "rows";
+    const all = isOfTable ? pointCodes(layer, scene, frame, scene.rows.length) : codes;
+    return [...scene.rows.filter((_, i) => all[i] === gesture.group)];
+  }
+  const units = new Set("units" in gesture ? gesture.units : []);
+  /** @param {number} i */
+  const takes = (i) => ("polygon" in gesture ? isInside(gesture.polygon, places.x[i], places.y[i]) : units.has(frame.units[i]));
+  return [...scene.rows.subarray(0, places.x.length).filter((_, i) => takes(i))];
+}
+
+/** @type {WeakMap<Uint32Array, Int32Array>} */
 const indexes = new WeakMap();
 
-/** Row numbers as positions in a scene. Rows that are not drawn have none. @param {Scene} scene @param {number[]} rows */
-function positionsOf(scene, rows) {
-  if (rows.length && !indexes.has(scene)) indexes.set(scene, new Map(Array.from(scene.rows, (row, i) => [row, i])));
-  return rows.flatMap((row) => indexes.get(scene)?.get(row) ?? []);
+/** Row numbers as positions in a scene. Rows that are not drawn have none. @param {Ground} scene @param {number[]} numbers */
+export function positionsOf({ rows }, numbers) {
+  if (!numbers.length) return [];
+  const index = indexes.get(rows) ?? new Int32Array(rows.reduce((a, b) => Math.max(a, b), 0) + 1).fill(-1);
+  if (!indexes.has(rows)) rows.forEach((row, i) => (index[row] = i));
+  indexes.set(rows, index);
+  return numbers.map((row) => index[row]).filter((i) => i >= 0);
 }

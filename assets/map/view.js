@@ -1,88 +1,175 @@
-// The live map: draws a picture of a frame, and keeps the zoom across frames.
+// The one renderer: an element that draws a picture on a canvas, at any size and for any number of rows.
 
-import { PLOT_CONFIG, onResize } from "../shared/dom.js";
-import { mapLayout, markTraces, pointTraces, shadingTrace } from "./figure.js";
-import { wholeMap } from "./geometry.js";
-import { MapGestures } from "./gestures.js";
-import { unitPicture } from "./unit_picture.js";
+import { contextOf, element, themeColour } from "../shared/dom.js";
+import { mix, partWay, wholeMap } from "./geometry.js";
+import { withoutOverlap } from "./names.js";
+import { MOST_POINTS, paintRows, pointRadius } from "./paint_rows.js";
+import { paintBackground, paintPrototypes } from "./paint_units.js";
+import { Viewport } from "./viewport.js";
 
-/** @type {Partial<Plotly.Config>} */
-const CONFIG = { ...PLOT_CONFIG, scrollZoom: true, doubleClick: false };
-const MOST_ROWS_IN_SIGHT = 12_000; // Beyond this they hide each other, and draw slowly.
+const GLIDE_MS = 320;
+const LONGEST_NAME = 26;
+const WANTS_LESS_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 
-export class MapView {
+export class MapView extends HTMLElement {
+  /** @type {Drawing | null} */
+  picture = null;
   /** Null for the whole map. @type {Ranges | null} */
   zoom = null;
-  /** @type {Show} */
-  showing = "rows";
-  /** @type {Picture | null} */
-  #picture = null;
-  /** @type {unknown[]} */
-  #drawn = [];
+  /** As last drawn. @type {Viewport | null} */
+  viewport = null;
+  /** @type {"points" | "density" | "pictures"} */
+  showing = "points";
+  /** The names that found room, in pixels. @type {(Name & {left: number, top: number, width: number, height: number})[]} */
+  written = [];
+  /** Called after each drawing. */
+  onDrawn = () => {};
+  #canvas = element("canvas");
+  /** All but the pointer's marks, so that pointing repaints little. */
+  #backdrop = element("canvas");
+  /** @type {{pointed?: number[], outline?: Point[] | null}} */
+  #marks = {};
+  /** The picture with its rows where they now are. @type {Drawing | null} */
+  #shown = null;
+  /** @type {{from: Drawing, began: number} | null} */
+  #glide = null;
+  #request = 0;
+  #sizes = new ResizeObserver(() => this.redraw());
 
-  /** @param {HTMLElement} node @param {import("./gestures.js").MapEvents & {drawn(): void}} events @param {AbortSignal} signal */
-  constructor(node, events, signal) {
-    this.node = node;
-    this.onDrawn = events.drawn;
-    this.gestures = new MapGestures(node, events, () => this.redraw(), signal);
-    this.draw(null);
-    onResize(node, () => this.redraw(), signal);
-    signal.addEventListener("abort", () => {
-      this.#picture = null;
-      // A browser has only a few WebGL contexts, so the plot is freed, but not before it is out of sight.
-      const observer = new MutationObserver(() => node.isConnected || [Plotly.purge(node), observer.disconnect()]);
-      observer.observe(document.body, { childList: true, subtree: true });
-    });
+  connectedCallback() {
+    this.role = "img";
+    this.append(this.#canvas);
+    this.#sizes.observe(this);
   }
 
-  /** Null clears. @param {Picture | null} picture */
-  draw(picture) {
-    this.#picture = picture;
-    this.node.style.visibility = picture ? "" : "hidden";
-    this.redraw();
+  disconnectedCallback() {
+    this.#sizes.disconnect();
+  }
+
+  /** Null clears. Rows glide from where they are if it `glides`. @param {Drawing | null} picture */
+  draw(picture, { glides = false } = {}) {
+    const [from, count] = [this.#shown, picture?.places.x.length ?? 0];
+    const canGlide = from && from.places.x.length === count && count <= MOST_POINTS && !WANTS_LESS_MOTION.matches;
+    if (picture?.places !== this.picture?.places) this.#glide = glides && canGlide ? { from, began: performance.now() } : null;
+    this.picture = picture;
+    this.style.visibility = picture ? "" : "hidden";
+    if (picture && this.#glide) this.redrawSoon();
+    else this.redraw();
+  }
+
+  /** Rings around rows that are pointed at, and the outline of a drag in pixels. @param {{pointed?: number[], outline?: Point[] | null}} marks */
+  mark(marks) {
+    Object.assign(this.#marks, marks);
+    this.#paintMarks();
+  }
+
+  redrawSoon() {
+    this.#request ||= requestAnimationFrame(() => this.redraw());
   }
 
   redraw() {
-    const { node, gestures } = this;
-    const causes = [this.#picture, this.zoom, gestures.dragMode, node.clientWidth, node.clientHeight];
-    if (!this.#picture || gestures.isHeld || causes.every((c, i) => c === this.#drawn[i])) return;
-    const { traces, layout } = this.#figure(this.#picture);
-    // Plotly's typings lack some of what it takes, such as typed arrays for `customdata`.
-    Plotly.react(node, /** @type {Plotly.Data[]} */ (traces), /** @type {Plotly.Layout} */ (layout), CONFIG);
-    if (!this.#drawn.length) gestures.listenToPlot();
-    this.#drawn = causes;
+    cancelAnimationFrame(this.#request);
+    this.#request = 0;
+    const [shown, viewport] = [(this.#shown = this.#now()), (this.viewport = this.currentViewport())];
+    if (!shown || !viewport) return;
+    const context = cleared(this.#backdrop, viewport);
+    paintBackground(context, viewport, shown);
+    if (shown.sheet) paintPrototypes(context, viewport, shown, shown.sheet);
+    this.showing = shown.sheet ? "pictures" : paintRows(context, viewport, shown);
+    this.#write(context, viewport, shown.sheet ? [] : shown.names);
+    this.#paintMarks();
+    if (this.#glide) this.redrawSoon();
     this.onDrawn();
   }
 
-  /** @param {Picture} picture @returns {{traces: object[], layout: object}} */
-  #figure(picture) {
-    const { scene, frame, places, shading } = picture;
-    const ranges = this.zoom ?? wholeMap(scene);
-    const { clientWidth: width, clientHeight: height } = this.node;
-    const { x, y } = ranges;
-    const cell = Math.min(width / (x[1] - x[0]), height / (y[0] - y[1]));
-    // Rows out of sight are left out only where they would cost something.
-    /** @param {number} i */
-    const isInSight = (i) => places.x[i] > x[0] && places.x[i] < x[1] && places.y[i] > y[1] && places.y[i] < y[0];
-    const all = [...places.x.keys()];
-    const members = all.length > MOST_ROWS_IN_SIGHT ? all.filter(isInSight) : all;
-    const crowded = members.length > MOST_ROWS_IN_SIGHT ? "pies" : "rows";
-    const show = (this.showing = picture.show === "auto" ? crowded : picture.show);
+  /** It follows a zoom that has yet to be drawn. */
+  currentViewport() {
+    const { picture, clientWidth: width, clientHeight: height } = this;
+    return picture && Math.min(width, height) > 20 ? new Viewport(this.zoom ?? wholeMap(picture.scene), width, height, !picture.scene.grid) : null;
+  }
 
-    const size = pointSize(cell, frame.units.length / frame.hits.length);
-    const isHeatmap = show === "rows" && !scene.hexagonal;
-    const traces = [
-      ...(shading && isHeatmap ? [shadingTrace(scene.grid, shading)] : []),
-      ...(show === "rows" ? pointTraces(picture, members, size) : []),
-      ...markTraces(picture, size),
-    ];
-    const images = isHeatmap ? [] : [unitPicture(picture, ranges, cell, show)];
-    return { traces, layout: { ...mapLayout(ranges), width, height, images, dragmode: this.gestures.dragMode } };
+  #now() {
+    const { picture } = this;
+    const elapsed = (performance.now() - (this.#glide?.began ?? 0)) / GLIDE_MS;
+    if (elapsed >= 1) this.#glide = null;
+    if (!picture || !this.#glide) return picture;
+    const [{ from }, share] = [this.#glide, 1 - (1 - elapsed) ** 3];
+    const names = picture.names.map((name) => {
+      const before = from.names.find(({ code, rank }) => code === name.code && rank === name.rank) ?? name;
+      return { ...name, x: before.x + share * (name.x - before.x), y: before.y + share * (name.y - before.y) };
+    });
+    return { ...picture, places: partWay(from.places, picture.places, share), names };
+  }
+
+  /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Name[]} names */
+  #write(context, { toPixel, width, height }, names) {
+    const side = Math.min(width, height);
+    const size = Math.round(Math.max(11, Math.min(22, side / (names.length > 14 ? 40 : 29))));
+    const [surface, ink] = [themeColour("surface"), themeColour("text")];
+    Object.assign(context, { font: `700 ${size}px ${themeColour("font")}`, textAlign: "center", textBaseline: "middle" });
+    const most = Math.min(LONGEST_NAME, Math.floor(side / size));
+    const boxes = names.filter(({ rank }) => side > 260 || !rank).map((name) => {
+      const letters = [...name.text.replace(/[\p{Cc}\s]+/gu, " ")];
+      const text = letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : letters.join("");
+      const [left, top] = toPixel(name.x, name.y);
+      return { ...name, text, left, top, width: context.measureText(text).width + 0.7 * size, height: 1.35 * size };
+    });
+    this.written = withoutOverlap(boxes, width, height);
+    for (const { text, colour, left, top, width: across, height: down } of this.written) {
+      context.beginPath();
+      context.roundRect(left - across / 2, top - down / 2, across, down, down / 2.6);
+      context.fillStyle = `${surface}d8`;
+      context.fill();
+      context.fillStyle = mix(colour, ink, 0.45);
+      context.fillText(text, left, top + 0.05 * size);
+    }
+  }
+
+  /** Rings, lines from the pinned row to its nearest rows, and the outline. */
+  #paintMarks() {
+    const [shown, { viewport }] = [this.#shown, this];
+    if (!shown || !viewport) return;
+    const context = cleared(this.#canvas, viewport);
+    context.drawImage(this.#backdrop, 0, 0, viewport.width, viewport.height);
+    const radius = Math.max(2, pointRadius(viewport, shown));
+    /** @param {number} i */
+    const pixel = (i) => viewport.toPixel(shown.places.x[i], shown.places.y[i]);
+    /** @param {number[]} rows @param {number} gap @param {number} lineWidth */
+    const ring = (rows, gap, lineWidth) => {
+      Object.assign(context, { strokeStyle: themeColour("text"), lineWidth });
+      for (const i of rows) {
+        context.beginPath();
+        context.arc(...pixel(i), radius + gap, 0, 2 * Math.PI);
+        context.stroke();
+      }
+    };
+    const [pinned, ...others] = shown.nearest;
+    ring(shown.ringed, 5, 2.5);
+    ring(this.#marks.pointed ?? [], 3, 2);
+    ring(others, 2, 1.25);
+    for (const other of others) context.stroke(pathThrough([pixel(pinned), pixel(other)]));
+    context.setLineDash([4, 3]);
+    context.stroke(pathThrough(this.#marks.outline ?? []));
+    context.setLineDash([]);
   }
 }
 
-/**
- * Points share out the room: large for Iris, specks for MNIST, larger again when zoomed in.
- * @param {number} cell @param {number} rowsPerCell
- */
-const pointSize = (cell, rowsPerCell) => Math.max(2, Math.min(12, 1.8 * Math.sqrt(cell / Math.sqrt(rowsPerCell))));
+/** @param {HTMLCanvasElement} canvas @param {Viewport} viewport */
+function cleared(canvas, { width, height }) {
+  const size = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
+  if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
+  const context = contextOf(canvas);
+  context.setTransform(size.width / width, 0, 0, size.height / height, 0, 0);
+  context.clearRect(0, 0, width, height);
+  return context;
+}
+
+/** @param {Point[]} corners */
+function pathThrough(corners) {
+  const path = new Path2D();
+  for (const corner of corners) path.lineTo(...corner);
+  path.closePath();
+  return path;
+}
+
+customElements.define("map-view", MapView);

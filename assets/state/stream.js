@@ -29,6 +29,9 @@ export function unpack(buffer) {
   return messages;
 }
 
+/** From Base64. @param {string} text */
+export const unpackText = (text) => unpack(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer);
+
 /** @template {unknown[]} Messages @param {string} address @returns {Promise<Messages>} */
 export async function fetchMessages(address) {
   const response = await fetch(address);

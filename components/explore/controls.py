@@ -39,7 +39,8 @@ def layout(
     advanced = _advanced(linked, usual)
     on_its_own = [advanced.pop("shuffled")] if shown and "shuffled" in shown else []
     is_changed = settings.model_dump(include=set(ADVANCED), exclude_defaults=True)
-    more = [html.Summary("Advanced"), html.Div(list(advanced.values()), className="advanced")]
+    papers = dmc.Button("Use the paper's network", id="papers-network", variant="default", size="xs")
+    more = [html.Summary("Advanced"), html.Div([*advanced.values(), papers], className="advanced")]
     actions = [
         dmc.Button("Train", id="train"),
         dmc.Button("Export", id="export", variant="default"),
@@ -172,6 +173,7 @@ def download(_clicks: int) -> dict[str, str]:
 
 browser_callback("state/view", "reopenPage", Input("downloaded", "data"), prevent_initial_call=True)
 browser_event("explore/page", "train", Input("train", "n_clicks"))
+browser_event("explore/page", "usePapersNetwork", Input("papers-network", "n_clicks"))
 # These decide what the other controls offer, so they build the page again.
 browser_event(
     "shell/navigation", "reopen", *(Input(name, "value") for name in ("data", "label", "features"))

@@ -22,6 +22,7 @@ from sta_explorer.components.shared.widgets import (
     Options,
     aria,
     as_items,
+    grouped,
     icon_button,
     problem,
     term,
@@ -63,7 +64,7 @@ def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
         colours,
         backgrounds,
         shows=_shows(dataset),
-        show=linked.choice(query, "show", _shows(dataset)),
+        show=layers.kept_or_first(query.get("show"), _shows(dataset)),
         colour=linked.choice(query, "colour", colours),
         background="u-matrix" if background == OF_PINNED_ROW and not row else background,
         k=linked.number(query, "k", CLUSTER_COUNT),
@@ -80,6 +81,7 @@ def _pickers(view: View) -> list[Component]:
             value=view.show,
             allowDeselect=False,
             size="xs",
+            display="block" if len(view.shows) > 1 else "none",
         ),
         _picker("colour", "Colour", view.colours, view.colour),
         _picker("background", term("Background"), view.backgrounds, view.background),
@@ -165,11 +167,11 @@ def _shows(dataset: Dataset | None) -> dict[str, str]:
 
 
 def _as_data(options: dict[str, str]) -> Options:
-    items = as_items(options)
-    return [
-        {"group": "Map", "items": [item for item in items if ":" not in item["value"]]},
-        {"group": "Columns", "items": [item for item in items if ":" in item["value"]]},
-    ]
+    def group(name: str) -> str:
+        return "Columns" if ":" in name else "More" if name in layers.MORE else "Map"
+
+    titles = "Map", "More", "Columns"
+    return grouped({t: {k: v for k, v in options.items() if group(k) == t} for t in titles})
 
 
 @callback(
@@ -203,7 +205,7 @@ def describe_layers(
     except InputError as error:
         count, complaint = None, problem(f"{error} The default is used instead.")
     dataset = runs.datasets.dataset_of(settings)
-    subject = layers.Subject(dataset, settings.label, count, lambda: view_at(moment))
+    subject = layers.Subject(dataset, settings.label, count, lambda: view_at(moment), settings.shuffled)
     drawn: dict[str, layers.Layer] = {
         "points": layers.colour_layer(colour, subject),
         "units": _background(background, subject, pinned, panel),
@@ -215,7 +217,6 @@ def describe_layers(
     latest = runs.view(moment["run"]) if pinned is not None else None
     about = {
         "moment": moment,
-        "show": show,
         "nearest": [pinned, *latest.nearest(pinned)] if latest and pinned is not None else [],
         "choices": {"colour": colour, "background": background, "k": count},
     }

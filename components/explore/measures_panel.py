@@ -7,12 +7,8 @@ from dash import html
 from sta_explorer.components.shared.glossary import MEASURE_TITLES
 from sta_explorer.components.shared.widgets import term
 
-# Each of the paper's measures, with those that belong beside it.
-CARDS = {
-    "csi": ["topographic_error"],
-    "reconstruction_error": ["quantization_error"],
-    "classification_error": ["unit_vote_error", "balanced_accuracy"],
-}
+CURVES = "csi", "reconstruction_error", "classification_error"
+MORE = "balanced_accuracy", "unit_vote_error", "topographic_error", "quantization_error"
 
 
 def layout() -> html.Div:
@@ -26,17 +22,16 @@ def layout() -> html.Div:
     )
     cards = [
         html.Div(
-            [
-                _reading(main, "reading main"),
-                html.Div(id=f"curve-{main}", className="curve"),
-                *(_reading(measure, "reading") for measure in beside),
-            ],
-            id=f"card-{main}",
+            [_reading(measure, "reading main"), html.Div(id=f"curve-{measure}", className="curve")],
+            id=f"card-{measure}",
             className="card",
         )
-        for main, beside in CARDS.items()
+        for measure in CURVES
     ]
-    return html.Div([key, *cards, html.P(id="measured-on", className="hint")], id="measures")
+    r2 = html.Div(_reading("r2", "reading main"), id="reading-r2", className="card", hidden=True)
+    rest = [html.Summary("More measures"), *(_reading(measure, "reading") for measure in MORE)]
+    caveats = html.P(id="measured-on", className="hint")
+    return html.Div([key, r2, *cards, html.Details(rest), caveats], id="measures")
 
 
 def _reading(measure: str, classes: str) -> html.Div:

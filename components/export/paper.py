@@ -65,7 +65,7 @@ class Points:
 def map_figure(result: Result, points: Layer, units: Layer) -> Figure:
     """The finished map under the page's colour and background layers."""
     rows = drawn_rows(len(result.labels))
-    codes = point_codes(points, result, rows)
+    codes = point_codes(points, result)
     groups = [*points["groups"], points.get("missing", {"name": "", "colour": NEUTRAL})]
     colours = np.array([group["colour"] for group in groups])
     figure = Figure(figsize=(6.8, 5.4), layout="compressed")

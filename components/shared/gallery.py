@@ -26,11 +26,11 @@ def panel(title: str, run: str | None, caption: str = "", **more: Any) -> Panel:
 
 
 def content(
-    panels: Sequence[Panel], class_names: Sequence[str], columns: int, thumbnails: str | None
+    panels: Sequence[Panel], class_names: Sequence[str], columns: int, thumbnails: str | None, *, ordered: bool = False
 ) -> dict[str, Any]:
     return {
         "panels": list(panels),
-        "classes": groups(class_names),
+        "classes": groups(class_names, ordered=ordered),
         "neutral": NEUTRAL,
         "columns": columns,
         "thumbnails": thumbnails,

@@ -16,11 +16,13 @@ from sta_core.surfaces import u_star_matrix
 from sta_explorer.components.shared.context import remembered
 from sta_explorer.components.shared.palette import (
     CLASS_COLOURS,
-    LEVEL_COLOURS,
+    DIVERGING_COLOURS,
+    LEVELS,
     NEUTRAL,
     RIGHT,
     WRONG,
     class_colour,
+    ordered_colours,
 )
 from sta_explorer.components.shared.pictures import ink_address, mosaic_address
 from sta_explorer.data.cells import readable
@@ -34,18 +36,21 @@ COLOURS = {
     "class": "Class",
     "prediction": "Prediction",
     "correct": "Right or wrong",
+    "residual": "Residual",
     "cluster": "k-means cluster",
 }
 BACKGROUNDS = {
     "u-matrix": "U-matrix",
-    "p-matrix": "P-matrix",
-    "u-star": "U*-matrix",
     "hits": "Hits",
     "clusters": "k-means regions",
     "predicted": "Predicted class",
     "none": "None",
+    "p-matrix": "P-matrix",
+    "u-star": "U*-matrix",
 }
-SHOWS = {"auto": "Automatic", "rows": "Rows", "pies": "Pies", "pictures": "Pictures"}
+MORE = {"p-matrix", "u-star"}
+SHOWS = {"rows": "Rows", "pictures": "Pictures"}
+RELIEF = {"shade": "relief", "isRelief": True}
 NEED_A_LABEL = {"class", "prediction", "correct", "predicted"}
 COLUMN, FEATURE = "column:", "feature:"
 MOST_GROUPS = 200
@@ -61,21 +66,30 @@ class Subject:
     label: str | None
     k: int | None
     view: Callable[[], RunView | None]
-    rows: Ints | None = None
-    """Those that a column's layer gives values for. By default, the drawn ones."""
+    is_shuffled: bool = False
 
     def class_groups(self) -> list[dict[str, str]]:
-        return groups(self.dataset.classes(self.label).names)
+        names = self.dataset.classes(self.label).names
+        return groups(names, ordered=is_ordered(self.dataset, self.label))
+
+
+def is_ordered(dataset: Dataset, label: str | None) -> bool:
+    """Whether the classes are bands of a number. Two bands need no order."""
+    return label is not None and (dataset.is_number(label) or len(dataset.label(label).edges) > 1)
 
 
 def choices(dataset: Dataset | None, label: str | None) -> tuple[dict[str, str], dict[str, str]]:
+    is_number = dataset is not None and dataset.is_number(label)
+    unfit = {"correct" if is_number else "residual", *(() if label else NEED_A_LABEL)}
+
     def offered(options: dict[str, str]) -> dict[str, str]:
-        return {k: title for k, title in options.items() if label or k not in NEED_A_LABEL}
+        return {name: title for name, title in options.items() if name not in unfit}
 
     columns = list(dataset.table.columns) if dataset else []
     features = dataset.features(label) if dataset else []
     return (
-        offered(COLOURS) | {COLUMN + name: name for name in columns},
+        offered(COLOURS | ({"class": "Label"} if is_number else {}))
+        | {COLUMN + name: name for name in columns},
         offered(BACKGROUNDS) | {FEATURE + name: name for name in features},
     )
 
@@ -84,23 +98,31 @@ def kept_or_first(value: str | None, options: dict[str, str]) -> str:
     return value if value in options else next(iter(options))
 
 
-def groups(names: Sequence[str]) -> list[dict[str, str]]:
-    return [{"name": name, "colour": class_colour(i)} for i, name in enumerate(names)]
+def groups(names: Sequence[str], *, ordered: bool = False) -> list[dict[str, str]]:
+    colours = ordered_colours(len(names)) if ordered else map(class_colour, range(len(names)))
+    return [{"name": name, "colour": colour} for name, colour in zip(names, colours, strict=True)]
 
 
 def colour_layer(choice: str, subject: Subject) -> Layer:
+    """Where the colours are no groups to name, the classes are written on the map."""
+    dataset, label = subject.dataset, subject.label
+    classes = _coded("labels", label or "", subject.class_groups())
     if choice.startswith(COLUMN):
-        column = subject.dataset.table[choice.removeprefix(COLUMN)]
-        rows = drawn_rows(len(column)) if subject.rows is None else subject.rows
-        return {"source": "rows", **_column_layer(column, rows)}
+        layer = _column_layer(dataset.table[choice.removeprefix(COLUMN)])
+        return layer | ({"named": classes} if "ends" in layer else {})
     if choice == "cluster":
         return _from_weights(subject, lambda view: _cluster_layer(view, subject.k))
     if choice == "correct":
         verdicts = [{"name": "right", "colour": RIGHT}, {"name": "wrong", "colour": WRONG}]
-        return _coded("correct", "Prediction is", verdicts)
+        return _coded("correct", "Prediction is", verdicts) | {"named": classes}
+    if choice == "residual":
+        return _from_weights(subject, _residual_layer)
     if choice == "prediction":
         return _coded("predicted", "Prediction", subject.class_groups())
-    return _coded("labels", subject.label or "", subject.class_groups())
+    if label and dataset.is_number(label) and not subject.is_shuffled:
+        numbers = _column_layer(dataset.table[dataset.label(label).column])
+        return numbers | {"missing": classes["missing"], "named": classes}
+    return classes
 
 
 def background_layer(choice: str, subject: Subject) -> Layer:
@@ -116,7 +138,7 @@ def background_layer(choice: str, subject: Subject) -> Layer:
     if choice == "hits":
         return {"source": "hits", "title": "Rows a unit", "shade": "grey"}
     if choice == "u-matrix":
-        return {"source": "u_matrix", "title": "U-matrix", "shade": "grey"}
+        return {"source": "u_matrix", "title": "U-matrix", **RELIEF}
     return {"source": None}
 
 
@@ -159,10 +181,11 @@ def prototypes_layer(subject: Subject) -> Layer:
     return _from_weights(subject, layer)
 
 
-def point_codes(layer: Layer, view: RunView, rows: Ints) -> Ints:
-    """The group of each of `rows` in a colour layer that was made for them."""
+def point_codes(layer: Layer, view: RunView) -> Ints:
+    """Each row's group in a colour layer, in the order of `drawn_rows`."""
     if layer["source"] == "rows":
         return np.array(layer["values"])
+    rows = drawn_rows(len(view.labels))
     labels, placement = view.labels[rows], view.placed()
     if layer["source"] == "units":
         return np.array(layer["values"]).take(placement.unit[rows])
@@ -180,8 +203,8 @@ def _density_layer(view: RunView, choice: str) -> Layer:
     values = remembered(f"density/{view.version}", view.density)
     if choice == "u-star":
         values = u_star_matrix(view.map.u_matrix(), values)
-    shade = "grey" if choice == "u-star" else "accent"
-    return {"title": BACKGROUNDS[choice], "values": values.tolist(), "shade": shade}
+    look = RELIEF if choice == "u-star" else {"shade": "accent"}
+    return {"title": BACKGROUNDS[choice], "values": values.tolist(), **look}
 
 
 def _coded(source: str, title: str, entries: list[dict[str, str]]) -> Layer:
@@ -221,29 +244,38 @@ def _terms_layer(terms: "pd.Series[Any]") -> Layer:
     return {"title": terms.name, "values": codes.tolist(), "groups": groups(list(names))}
 
 
-def _column_layer(column: "pd.Series[Any]", rows: Ints) -> Layer:
-    layer: Layer = {"title": column.name, "missing": {"name": "missing", "colour": NEUTRAL}}
-    is_amount = column.dtype.kind in "iufM"
-    if is_amount and column.nunique() > len(LEVEL_COLOURS) // 2:
-        return layer | _levels(column, rows)
+def _column_layer(column: "pd.Series[Any]") -> Layer:
+    missing = {"name": "missing", "colour": NEUTRAL}
+    layer: Layer = {"source": "rows", "title": column.name, "missing": missing}
+    if column.dtype.kind in "iufM" and column.nunique() > LEVELS // 2:
+        # Between two percentiles, so that one outlier takes no colours.
+        low, high = column.quantile([0.01, 0.99], interpolation="nearest")
+        ends = (column.min(), column.max()) if low == high else (low, high)
+        return layer | _levels(column, *ends, ordered_colours(LEVELS))
     counts = column.value_counts()
     kept = counts[counts > 0].head(MOST_GROUPS).sort_index().index
     if len(kept) < column.nunique():
-        layer["missing"]["name"] = "other or missing"
-    codes = pd.Index(kept.tolist()).get_indexer(pd.Index(column.iloc[rows].tolist()))
+        missing["name"] = "other or missing"
+    drawn = column.iloc[drawn_rows(len(column))]
+    codes = pd.Index(kept.tolist()).get_indexer(pd.Index(drawn.tolist()))
     return layer | {"values": codes.tolist(), "groups": groups([readable(v) for v in kept])}
 
 
-def _levels(column: "pd.Series[Any]", rows: Ints) -> Layer:
-    """Amounts in equal steps between two percentiles, so that one outlier takes no colours."""
-    low, high = column.quantile([0.01, 0.99], interpolation="nearest")
-    if low == high:
-        low, high = column.min(), column.max()
-    drawn = column.iloc[rows] if column.dtype.kind == "M" else column.iloc[rows].astype(float)
+def _residual_layer(view: RunView) -> Layer:
+    residuals = pd.Series(view.residuals(), dtype=float)
+    reach = float(np.nan_to_num(residuals.abs().quantile(0.98))) or 1.0
+    layer = _coded("rows", "Actual − predicted", [])
+    return layer | _levels(residuals, -reach, reach, DIVERGING_COLOURS)
+
+
+def _levels(column: "pd.Series[Any]", low: Any, high: Any, colours: Sequence[str]) -> Layer:
+    """Amounts in equal steps."""
+    drawn = column.iloc[drawn_rows(len(column))]
+    drawn = drawn if column.dtype.kind == "M" else drawn.astype(float)
     share = ((drawn - low) / (high - low)).to_numpy(dtype=float, na_value=np.nan)
-    codes = np.clip(np.floor(share * len(LEVEL_COLOURS)), 0, len(LEVEL_COLOURS) - 1)
+    codes = np.clip(np.floor(share * len(colours)), 0, len(colours) - 1)
     return {
         "values": np.nan_to_num(codes, nan=-1).astype(int).tolist(),
-        "groups": [{"name": "", "colour": colour} for colour in LEVEL_COLOURS],
+        "groups": [{"name": "", "colour": colour} for colour in colours],
         "ends": [readable(low, 3), readable(high, 3)],
     }

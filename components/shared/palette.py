@@ -1,5 +1,8 @@
 """Colours that mean the same on every page, light or dark."""
 
+from collections.abc import Sequence
+
+import numpy as np
 from plotly.colors import sample_colorscale, unlabel_rgb
 
 # Okabe and Ito's colour-blind-safe set leads. The rest differ from it in lightness as well as hue.
@@ -9,10 +12,23 @@ CLASS_COLOURS = (
     *("#1b6b4a", "#8fae1b", "#f0507e", "#8a3b12", "#0fc4c4", "#d9c48f"),
 )
 RIGHT, WRONG, NEUTRAL = "#56b4e9", "#d55e00", "#8b9099"
-SHADES = {"grey": "#9aa1ad", "accent": "#8f7bea"}
-LEVEL_COLOURS = tuple(
-    "#" + bytes(map(round, unlabel_rgb(colour))).hex()
-    for colour in sample_colorscale("Viridis", 16)
+SHADES = {"grey": "#9aa1ad", "accent": "#8f7bea", "relief": "#d5d9e0"}
+LEVELS = 16
+
+
+def _sampled(scale: str | list[str], shares: Sequence[float]) -> list[str]:
+    colours = sample_colorscale(scale, list(shares))
+    return ["#" + bytes(map(round, unlabel_rgb(colour))).hex() for colour in colours]
+
+
+def ordered_colours(count: int) -> list[str]:
+    """Viridis, short of the ends that a dark or a white page would swallow."""
+    return _sampled("Viridis", np.linspace(0.08, 0.95, count).tolist())
+
+
+# Grey in the middle, where white would hide the rows that are predicted well.
+DIVERGING_COLOURS = _sampled(
+    ["rgb(20,90,190)", "rgb(200,202,207)", "rgb(200,50,20)"], np.linspace(0, 1, LEVELS).tolist()
 )
 
 

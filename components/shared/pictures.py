@@ -24,13 +24,24 @@ MOSAIC_PIXELS = 1600
 
 def picture_address(pixels: NDArray[Any], brightest: float) -> str:
     """A grey picture, dark ink on white."""
-    ink = np.clip(np.nan_to_num(pixels) / (brightest or 1), 0, 1)
-    return _address((255 * (1 - ink)).astype(np.uint8))
+    return _address(_grey(pixels, brightest))
 
 
 def thumbnails_address(data: str, dataset: Dataset) -> str | None:
     """Followed by a row's number, it is that row's thumbnail."""
-    return None if dataset.thumbnails is None else f"api/data/{data}/thumbnails/"
+    return f"api/data/{data}/thumbnails/" if dataset.thumbnails or dataset.image_shape else None
+
+
+def thumbnail(dataset: Dataset, row: int) -> bytes | None:
+    """A PNG of a row that is a picture, or whose features are its pixels."""
+    if row >= len(dataset.table):
+        return None
+    if dataset.thumbnails:
+        return dataset.thumbnails[row]
+    if not dataset.image_shape:
+        return None
+    pixels = dataset.table.iloc[row][dataset.features(None)].to_numpy(float, na_value=0)
+    return _png(_grey(pixels.reshape(dataset.image_shape), pixels.max()))
 
 
 def png_address(png: bytes) -> str:
@@ -89,7 +100,16 @@ def _unit_at_each_pixel(grid: Grid) -> Ints:
     return units
 
 
-def _address(pixels: NDArray[np.uint8]) -> str:
+def _grey(pixels: NDArray[Any], brightest: float) -> NDArray[np.uint8]:
+    ink = np.clip(np.nan_to_num(pixels) / (brightest or 1), 0, 1)
+    return np.asarray(255 * (1 - ink), np.uint8)
+
+
+def _png(pixels: NDArray[np.uint8]) -> bytes:
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "PNG", compress_level=3)
-    return png_address(file.getvalue())
+    return file.getvalue()
+
+
+def _address(pixels: NDArray[np.uint8]) -> str:
+    return png_address(_png(pixels))

@@ -124,7 +124,9 @@ def _wine(_: Path | None) -> Dataset:
 
 def _digits(_: Path | None) -> Dataset:
     table = _from_scikit_learn("digits", "digit")
-    return _dataset(table, [Label("digit", "digit")], image_shape=(8, 8))
+    table["even or odd"] = _category(table["digit"].cat.codes.to_numpy() % 2, ("even", "odd"))
+    labels = [Label(name, name) for name in ("digit", "even or odd")]
+    return _dataset(table, labels, image_shape=(8, 8))
 
 
 def _bupa(_: Path | None) -> Dataset:

@@ -13,14 +13,13 @@ from sta_core.trained_map import Placement, TrainedMap
 from sta_core.training import TrainingState
 
 LIVE_ROWS = 3_000
-DRAWN_ROWS = 100_000
 
 Measures = dict[str, dict[str, float | None]]
 
 
-def drawn_rows(row_count: int, *, every: bool = False) -> NDArray[np.int64]:
-    """One order for every run, so that all maps of a table show the same rows."""
-    return np.random.default_rng(0).permutation(row_count)[: None if every else DRAWN_ROWS]
+def drawn_rows(row_count: int) -> NDArray[np.int64]:
+    """One shuffled order for every run: no class is drawn over another, and any start is fair."""
+    return np.random.default_rng(0).permutation(row_count)
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class TrainingData:
     held_out: Rows
     is_held_out: NDArray[np.bool_]
     drawn: NDArray[np.int64]
-    """The rows that a finished map shows, shuffled. Live frames show the first `LIVE_ROWS`."""
+    """Every row, shuffled. Live frames show the first `LIVE_ROWS`."""
 
     @property
     def nbytes(self) -> int:

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from sta_explorer.components.export.files import ExportOptions, run_file, table_file
 from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.components.shared.pictures import thumbnail
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.errors import NotFoundError
@@ -49,11 +50,10 @@ def export_applied(source: str, data: str, kind: str) -> Response:
 
 @file_routes.get("/api/data/<data>/thumbnails/<int:row>")
 def send_thumbnail(data: str, row: int) -> Response:
-    thumbnails = current_runs().datasets.dataset(data).thumbnails
-    if thumbnails is None or row >= len(thumbnails):
+    if (png := thumbnail(current_runs().datasets.dataset(data), row)) is None:
         raise NotFoundError("There is no such picture.")
     headers = {"Cache-Control": "private, max-age=3600"}
-    return Response(thumbnails[row], mimetype="image/png", headers=headers)
+    return Response(png, mimetype="image/png", headers=headers)
 
 
 def _attachment(content: Iterable[bytes], name: str) -> Response:

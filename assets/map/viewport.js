@@ -1,0 +1,70 @@
+// From places on the map to pixels, and back.
+
+const MARGIN_PIXELS = 5;
+const LEAST_SPAN = 0.2;
+
+export class Viewport {
+  /**
+   * `ranges` lie in the middle of the box. Cells stay square, unless the axes have no common unit and `stretch`.
+   * @param {Ranges} ranges @param {number} width @param {number} height
+   */
+  constructor({ x, y }, width, height, stretch = false) {
+    const fits = [(width - 2 * MARGIN_PIXELS) / (x[1] - x[0]), (height - 2 * MARGIN_PIXELS) / (y[0] - y[1])];
+    this.ranges = { x, y };
+    this.width = width;
+    this.height = height;
+    this.xScale = stretch ? fits[0] : Math.min(...fits);
+    this.yScale = stretch ? fits[1] : this.xScale;
+    this.left = (x[0] + x[1] - width / this.xScale) / 2;
+    this.top = (y[0] + y[1] - height / this.yScale) / 2;
+  }
+
+  /** @type {(x: number, y: number) => Point} */
+  toPixel = (x, y) => [(x - this.left) * this.xScale, (y - this.top) * this.yScale];
+
+  /** @type {(left: number, top: number) => Point} */
+  toPlace = (left, top) => [this.left + left / this.xScale, this.top + top / this.yScale];
+
+  /** The ranges after magnifying about a pixel, and then moving by some. @param {number} factor @param {Point} about @param {Point} by */
+  moved(factor, about, by = [0, 0]) {
+    const { x, y } = this.ranges;
+    const shrink = Math.max(1 / factor, LEAST_SPAN / Math.max(x[1] - x[0], y[0] - y[1]));
+    const [fixedX, fixedY] = this.toPlace(...about);
+    return {
+      x: x.map((end) => fixedX + (end - fixedX) * shrink - by[0] / this.xScale),
+      y: y.map((end) => fixedY + (end - fixedY) * shrink - by[1] / this.yScale),
+    };
+  }
+
+  /** The ranges between two pixels. @param {Point} from @param {Point} to @returns {Ranges} */
+  boxed(from, to) {
+    const [[x0, y0], [x1, y1]] = [this.toPlace(...from), this.toPlace(...to)];
+    const [left, top] = [Math.min(x0, x1), Math.min(y0, y1)];
+    return { x: [left, Math.max(x0, x1, left + LEAST_SPAN)], y: [Math.max(y0, y1, top + LEAST_SPAN), top] };
+  }
+
+  /** The row nearest to a pixel, if one is within `reach` pixels. @param {Places} places @param {Point} pixel */
+  nearest({ x, y }, pixel, reach = Infinity) {
+    const [[atX, atY], { xScale, yScale }] = [this.toPlace(...pixel), this];
+    let [best, least] = [/** @type {number | null} */ (null), reach * reach];
+    for (let i = 0; i < x.length; i += 1) {
+      const distance = ((x[i] - atX) * xScale) ** 2 + ((y[i] - atY) * yScale) ** 2;
+      if (distance < least) [best, least] = [i, distance];
+    }
+    return best;
+  }
+
+  /** The rows in sight, or null if there are more than `most`. @param {Places} places @param {number} most */
+  inSight({ x, y }, most) {
+    const [left, top] = this.toPlace(-MARGIN_PIXELS, -MARGIN_PIXELS);
+    const [right, bottom] = this.toPlace(this.width + MARGIN_PIXELS, this.height + MARGIN_PIXELS);
+    const found = new Uint32Array(most + 1);
+    let count = 0;
+    // Without a branch for each row, which a shuffled order would keep mispredicting.
+    for (let i = 0; i < x.length && count <= most; i += 1) {
+      found[count] = i;
+      count += +(x[i] > left) & +(x[i] < right) & +(y[i] > top) & +(y[i] < bottom);
+    }
+    return count > most ? null : found.subarray(0, count);
+  }
+}
