@@ -127,6 +127,8 @@ interface Layer {
   isClusters?: boolean;
   /** Drawn as a smooth, faint surface. */
   isRelief?: boolean;
+  /** Tints the ground where rows gather. */
+  isIslands?: boolean;
   borders?: [Point, Point][];
   /** The groups whose names are written on the map, if not its own. */
   named?: Layer;

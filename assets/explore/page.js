@@ -46,10 +46,7 @@ export function setSweep(sweep) {
 }
 
 export const train = () => void page?.train();
-/** The paper's network has a fixed distance, and no pull beside the gradient. */
-export function usePapersNetwork() {
-  for (const setting of ["lens", "anchor"]) setProps(setting, { value: 0 });
-}
+export const usePapersNetwork = () => setProps("lens", { value: 0 });
 
 /** The names that the clusters on show go by. */
 export function shownClusterNames() {

@@ -11,7 +11,7 @@ export class RowPointer {
   hovered = null;
   pinned = currentView().row ? Number(currentView().row) - 1 : null;
   #timer = 0;
-  #formerBackground = "u-matrix";
+  #formerBackground = "islands";
 
   /** @param {AbortSignal} signal */
   constructor(signal) {
@@ -56,7 +56,7 @@ export class RowPointer {
 
   /** A pinned row shows as a choice of Background, so that any other choice takes its place. */
   #switchBackground() {
-    const { background = "u-matrix" } = currentView();
+    const { background = "islands" } = currentView();
     if (background !== OF_PINNED_ROW) this.#formerBackground = background;
     const value = this.pinned === null ? this.#formerBackground : OF_PINNED_ROW;
     updateView({ background: value });

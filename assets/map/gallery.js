@@ -137,7 +137,7 @@ class Gallery {
   #draw({ view, rows, points, regions }) {
     const values = this.#shades[[...this.#grid.children].findIndex((figure) => figure.contains(view))];
     const marks = { selection: this.picked ?? this.listed, marked: this.ringed, clusterNames: clusterNames() };
-    view.draw(pictureOf({ scene: rows, frame: rows }, { points, units: regions ?? { source: "units", values, shade: "accent" } }, marks));
+    view.draw(pictureOf({ scene: rows, frame: rows }, { points, units: regions ?? { source: "units", values, shade: "accent", isIslands: !values } }, marks));
   }
 
   /** @param {SmallMap} map */

@@ -1,5 +1,5 @@
 // Where the names of groups go: on the regions that each group has mostly to itself.
-// `components/export/names.py` does the same for print.
+// `components/export/regions.py` does the same for print.
 
 const MOST_ROWS = 4000; // Rows come shuffled, so the first are a fair sample.
 const KERNEL = [1, 4, 6, 4, 1].map((weight) => weight / 16);
@@ -41,14 +41,22 @@ export function regionsOf(places, codes, [[left, top], [right, bottom]]) {
     own.forEach((density, cell) => density > least && density > LEAST_PURITY * all[cell] && (owners[cell] = code));
   }
   const parts = connectedParts(owners, side);
-  const found = [...Map.groupBy(rows, (row) => row.code)].flatMap(([code, members]) => {
-    const regions = Map.groupBy(members.filter(({ cell }) => owners[cell] === code), ({ cell }) => parts[cell]);
+  const found = [...groupBy(rows, (row) => row.code)].flatMap(([code, members]) => {
+    const regions = groupBy(members.filter(({ cell }) => owners[cell] === code), ({ cell }) => parts[cell]);
     return [...regions.values()]
       .sort((a, b) => b.length - a.length)
       .filter((region) => region.length >= LEAST_SHARE * members.length)
-      .map((region, rank) => ({ code, rank, size: region.length, ...middle(region) }));
+      .map((region, rank) => ({ code, rank, size: region.length, ...middle(region, parts, side) }));
   });
   return found.sort((a, b) => a.rank - b.rank || b.size - a.size);
+}
+
+/** @template Item @param {Item[]} items @param {(item: Item) => number} keyOf */
+function groupBy(items, keyOf) {
+  /** @type {Map<number, Item[]>} */
+  const groups = new Map();
+  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
+  return groups;
 }
 
 /** For each cell, the first cell of the patch of one owner that it is in. @param {Int16Array} owners @param {number} side */
@@ -65,11 +73,22 @@ function connectedParts(owners, side) {
   return parts;
 }
 
-/** The place of the row nearest to the mean, which a bent region may not hold. @param {{x: number, y: number}[]} rows */
-function middle(rows) {
-  const [x, y] = [rows.reduce((sum, row) => sum + row.x, 0) / rows.length, rows.reduce((sum, row) => sum + row.y, 0) / rows.length];
-  const nearest = rows.reduce((a, b) => (Math.hypot(a.x - x, a.y - y) <= Math.hypot(b.x - x, b.y - y) ? a : b));
-  return { x: nearest.x, y: nearest.y };
+/**
+ * The place of a row that is deep inside its region and near its mean, which a bent region may not hold.
+ * @param {{x: number, y: number, cell: number}[]} rows @param {Int32Array} parts @param {number} side
+ */
+function middle(rows, parts, side) {
+  const cells = [...groupBy(rows, (row) => row.cell)].map(([cell, own]) => ({ own, column: cell % side, row: Math.floor(cell / side) }));
+  const [meanColumn, meanRow] = [cells.reduce((sum, c) => sum + c.column, 0) / cells.length, cells.reduce((sum, c) => sum + c.row, 0) / cells.length];
+  const scores = cells.map(({ column, row }) => {
+    let around = 0;
+    for (let r = row - 2; r <= row + 2; r += 1) {
+      for (let c = Math.max(0, column - 2); c < Math.min(side, column + 3); c += 1) around += +(parts[r * side + c] === parts[rows[0].cell]);
+    }
+    return around - Math.hypot(column - meanColumn, row - meanRow);
+  });
+  const [{ x, y }] = cells[scores.indexOf(Math.max(...scores))].own;
+  return { x, y };
 }
 
 /**

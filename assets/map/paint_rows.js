@@ -16,7 +16,7 @@ const BIN_PIXELS = 2;
  */
 export function pointRadius({ xScale, yScale }, { scene: { extent: [[left, top], [right, bottom]] }, places }) {
   const room = Math.sqrt(((right - left) * xScale * (bottom - top) * yScale) / places.x.length);
-  return Math.max(1.1, Math.min(6, 0.42 * room ** 0.72));
+  return Math.max(1.1, Math.min(6, 0.46 * room ** 0.72));
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Drawing} picture @returns {"points" | "density"} */

@@ -3,6 +3,7 @@
 import { contextOf, element, themeColour } from "../shared/dom.js";
 import { mix, partWay, wholeMap } from "./geometry.js";
 import { withoutOverlap } from "./names.js";
+import { paintIslands } from "./paint_islands.js";
 import { MOST_POINTS, paintRows, pointRadius } from "./paint_rows.js";
 import { paintBackground, paintPrototypes } from "./paint_units.js";
 import { Viewport } from "./viewport.js";
@@ -74,6 +75,7 @@ export class MapView extends HTMLElement {
     if (!shown || !viewport) return;
     const context = cleared(this.#backdrop, viewport);
     paintBackground(context, viewport, shown);
+    if (shown.unitLayer.isIslands && !shown.sheet) paintIslands(context, viewport, shown);
     if (shown.sheet) paintPrototypes(context, viewport, shown, shown.sheet);
     this.showing = shown.sheet ? "pictures" : paintRows(context, viewport, shown);
     this.#write(context, viewport, shown.sheet ? [] : shown.names);
@@ -118,7 +120,7 @@ export class MapView extends HTMLElement {
     for (const { text, colour, left, top, width: across, height: down } of this.written) {
       context.beginPath();
       context.roundRect(left - across / 2, top - down / 2, across, down, down / 2.6);
-      context.fillStyle = `${surface}d8`;
+      context.fillStyle = `${surface}e0`;
       context.fill();
       context.fillStyle = mix(colour, ink, 0.45);
       context.fillText(text, left, top + 0.05 * size);

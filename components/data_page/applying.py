@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 from dash import ALL, Input, Output, State, callback, dcc, html
-from dash.development.base_component import Component
 
+from sta_explorer.components.data_page import applied_map
 from sta_explorer.components.data_page.sources import (
     drop_zone,
     file_options,
@@ -18,11 +18,8 @@ from sta_explorer.components.data_page.table_source import (
     reading_notes,
     reading_of,
 )
-from sta_explorer.components.shared import figures
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_person, current_runs
-from sta_explorer.components.shared.palette import NEUTRAL, class_colour
-from sta_explorer.components.shared.pictures import plane_address
 from sta_explorer.components.shared.tables import data_grid, frame_props
 from sta_explorer.components.shared.widgets import (
     Options,
@@ -33,15 +30,14 @@ from sta_explorer.components.shared.widgets import (
     problem,
     while_busy,
 )
-from sta_explorer.data.cells import counted, shortened
+from sta_explorer.data.cells import counted
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers import Table
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.uploads import is_upload
-from sta_explorer.service.results.geometry import extent
 from sta_explorer.service.results.saved_map import SavedMap
 
-ROWS_LISTED, ROWS_DRAWN = 500, 3_000
+ROWS_LISTED = 500
 SOURCE = TableSource("apply-", picker="apply-table", dropped="dropped-rows", spinner="opening-rows")
 SOURCE.register()
 WELCOME = [
@@ -154,8 +150,7 @@ def _apply(saved: SavedMap, table: Table | None) -> list[Any]:
         html.Div([heading, *buttons], className="offer"),
         hint(verdict),
         html.Div(
-            [_map(saved, flagged_first.head(ROWS_DRAWN)), _listing(saved, flagged_first)],
-            className="fill",
+            [applied_map.layout(saved, rows), _listing(saved, flagged_first)], className="fill"
         ),
     ]
 
@@ -173,48 +168,6 @@ def _listing(saved: SavedMap, rows: pd.DataFrame) -> html.Div:
         len(rows) > ROWS_LISTED
     )
     return html.Div([data_grid(id="applied-rows", **frame_props(shown)), *more], className="stack")
-
-
-def _map(saved: SavedMap, rows: pd.DataFrame) -> Component:
-    grid = saved.map.grid
-    (left, top), (right, bottom) = extent(grid).tolist()
-    shading = {
-        "source": plane_address(grid, saved.map.u_matrix(), "grey"),
-        **{"xref": "x", "x": left, "sizex": right - left, "sizing": "stretch"},
-        **{"yref": "y", "y": top, "sizey": bottom - top, "layer": "below", "opacity": 0.7},
-    }
-    places = rows[["map_x", "map_y"]].to_numpy()
-    traces, classes = [], rows["predicted"].to_numpy()
-    if saved.map.band_edges is not None:
-        classes = saved.pipeline.named(saved.map.bands(classes))
-    for code, name in enumerate(saved.pipeline.class_names or [""]):
-        chosen = classes == name if name else slice(None)
-        traces.append(
-            {
-                "mode": "markers",
-                "name": figures.plain(shortened(name, 24)),
-                "x": places[chosen, 0].tolist(),
-                "y": places[chosen, 1].tolist(),
-                "text": [f"Row {row + 1} {figures.plain(name)}" for row in rows.index[chosen]],
-                "hoverinfo": "text",
-                "marker": {
-                    "color": class_colour(code) if name else NEUTRAL,
-                    "size": 9 if len(rows) < 500 else 5,
-                    "symbol": ["x" if odd else "circle" for odd in rows["unfamiliar"][chosen]],
-                },
-            }
-        )
-    axis = {"visible": False, "constrain": "domain"}
-    return figures.graph(
-        figures.figure(
-            traces,
-            xaxis=axis | {"range": [left, right]},
-            yaxis=axis | {"range": [bottom, top], "scaleanchor": "x"},
-            showlegend=1 < len(traces) <= 20,
-            images=[shading],
-            legend={"orientation": "h", "y": 0, "yanchor": "top"},
-        )
-    )
 
 
 browser_callback(

@@ -39,7 +39,9 @@ def layout(
     advanced = _advanced(linked, usual)
     on_its_own = [advanced.pop("shuffled")] if shown and "shuffled" in shown else []
     is_changed = settings.model_dump(include=set(ADVANCED), exclude_defaults=True)
-    papers = dmc.Button("Use the paper's network", id="papers-network", variant="default", size="xs")
+    papers = dmc.Button(
+        "Use the paper's network", id="papers-network", variant="default", size="xs"
+    )
     more = [html.Summary("Advanced"), html.Div([*advanced.values(), papers], className="advanced")]
     actions = [
         dmc.Button("Train", id="train"),

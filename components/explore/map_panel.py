@@ -66,7 +66,7 @@ def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
         shows=_shows(dataset),
         show=layers.kept_or_first(query.get("show"), _shows(dataset)),
         colour=linked.choice(query, "colour", colours),
-        background="u-matrix" if background == OF_PINNED_ROW and not row else background,
+        background="islands" if background == OF_PINNED_ROW and not row else background,
         k=linked.number(query, "k", CLUSTER_COUNT),
         row=row - 1 if row else None,
     )
@@ -205,7 +205,9 @@ def describe_layers(
     except InputError as error:
         count, complaint = None, problem(f"{error} The default is used instead.")
     dataset = runs.datasets.dataset_of(settings)
-    subject = layers.Subject(dataset, settings.label, count, lambda: view_at(moment), settings.shuffled)
+    subject = layers.Subject(
+        dataset, settings.label, count, lambda: view_at(moment), settings.shuffled
+    )
     drawn: dict[str, layers.Layer] = {
         "points": layers.colour_layer(colour, subject),
         "units": _background(background, subject, pinned, panel),

@@ -25,6 +25,8 @@ from sta_explorer.components.shared.widgets import aria
 from sta_explorer.components.shell import presenter
 from sta_explorer.components.shell.presenter import is_hidden
 
+# Here κ turns ten islands into two halves. A link that names anything starts from the defaults.
+FIRST_VISIT = {"data": "digits", "label": "even or odd", "kappa": "0"}
 PANELS = {
     "measures": "Measures",
     "selection": "Selection",
@@ -41,6 +43,8 @@ def layout(
     cue: str | None = None,
 ) -> html.Div:
     """A lesson brings a `guide`, a `cue` for the playback, and the controls that are `shown`."""
+    if query.keys() <= {"theme"}:
+        query = {**query, **FIRST_VISIT}
     linked = read_link(query)
     view = map_panel.read_view(query, linked)
     shown = presenter.chosen_controls(query, linked) if "present" in query else shown

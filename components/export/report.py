@@ -28,7 +28,7 @@ def report_html(
             dataset=result.dataset,
             settings=result.settings,
             map_address=f"data:image/svg+xml;base64,{base64.b64encode(map_svg).decode()}",
-            titles=MEASURE_TITLES,
+            titles={k: v for k, v in MEASURE_TITLES.items() if k != "r2"},
             glossary=GLOSSARY,
             chance=chance,
             scored_on="held-out" if has_held_out else "training",

@@ -26,7 +26,12 @@ def panel(title: str, run: str | None, caption: str = "", **more: Any) -> Panel:
 
 
 def content(
-    panels: Sequence[Panel], class_names: Sequence[str], columns: int, thumbnails: str | None, *, ordered: bool = False
+    panels: Sequence[Panel],
+    class_names: Sequence[str],
+    columns: int,
+    thumbnails: str | None,
+    *,
+    ordered: bool = False,
 ) -> dict[str, Any]:
     return {
         "panels": list(panels),

@@ -11,6 +11,7 @@ GLOSSARY = {
     "Quantisation error": "The mean distance from a row to the prototype of its unit.",
     "Unit-vote error": "The error when each row takes the commonest training class of its unit.",
     "Balanced accuracy": "The share of right predictions in each class, averaged over the classes.",
+    "R²": "The share of the label's variance that the predictions explain; the mean scores 0.",
     "Labels": "Columns of classes that can steer the map; none is a feature, and the first leads.",
     "Bands": "Cuts the first label's numbers into classes: of about equal size, or at your edges.",
     "Hold out by": "Keeps each group, such as a subject or batch, wholly in training or held out.",
@@ -29,8 +30,8 @@ GLOSSARY = {
     "Search": "Selects rows by a word or number. Try row 71, or mass > 4,000 and sex != male.",
     "k": "How many clusters to cut the map into; by default, as many as there are classes.",
     "Silhouette": "How much nearer rows are to their own cluster than to the next; 1 is best.",
-    "Show": "What to draw; with many rows in sight, Automatic shows a pie for each unit.",
-    "Background": "The U-matrix is strong where units differ, P where rows crowd; U* joins both.",
+    "Show": "What to draw: the rows, or a picture for each unit.",
+    "Background": "Islands are where rows gather; the U-matrix is strong where units differ.",
 }
 
 MEASURE_TITLES = {
@@ -41,4 +42,5 @@ MEASURE_TITLES = {
     "classification_error": "Classification error",
     "unit_vote_error": "Unit-vote error",
     "balanced_accuracy": "Balanced accuracy",
+    "r2": "R²",
 }

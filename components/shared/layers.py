@@ -40,6 +40,7 @@ COLOURS = {
     "cluster": "k-means cluster",
 }
 BACKGROUNDS = {
+    "islands": "Islands",
     "u-matrix": "U-matrix",
     "hits": "Hits",
     "clusters": "k-means regions",
@@ -139,7 +140,7 @@ def background_layer(choice: str, subject: Subject) -> Layer:
         return {"source": "hits", "title": "Rows a unit", "shade": "grey"}
     if choice == "u-matrix":
         return {"source": "u_matrix", "title": "U-matrix", **RELIEF}
-    return {"source": None}
+    return {"source": None, "isIslands": choice == "islands"}
 
 
 def activation_layer(row: int, subject: Subject) -> Layer:

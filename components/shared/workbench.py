@@ -19,6 +19,7 @@ from sta_explorer.components.shared.batch_controls import (
 )
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.layers import is_ordered
 from sta_explorer.components.shared.links import LinkedRun, read_link
 from sta_explorer.components.shared.pictures import thumbnails_address
 from sta_explorer.components.shared.study import Field, Question, Study
@@ -167,9 +168,10 @@ def _question(form: dict[str, str], settings: dict[str, str]) -> Question:
 def _show(study: Study, question: Question, state: BatchState) -> dict[str, Any]:
     found = study.findings(question, state)
     names = question.dataset.classes(question.settings.label).names
+    ordered = is_ordered(question.dataset, question.settings.label)
     thumbnails = thumbnails_address(question.settings.data, question.dataset)
     return {
-        "gallery": gallery.content(found.panels, names, found.columns, thumbnails),
+        "gallery": gallery.content(found.panels, names, found.columns, thumbnails, ordered=ordered),
         "marks": found.marked,
         "findings": found.details,
         "aside": study.aside(question, state),

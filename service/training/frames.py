@@ -5,6 +5,7 @@ header lists. Each part is padded to four bytes, so that a browser can view it w
 Message 0 of a run is its scene: what no frame changes. Frames follow from 1.
 """
 
+import base64
 import json
 import struct
 from collections.abc import Mapping, Sequence
@@ -42,6 +43,11 @@ def pack(header: Mapping[str, object], **arrays: NDArray[Any]) -> bytes:
     text = json.dumps({**header, "arrays": listing}, allow_nan=False).encode()
     parts = [_padded(text), *(_padded(array.tobytes()) for array in arrays.values())]
     return struct.pack("<I", len(parts[0])) + b"".join(parts)
+
+
+def as_text(*messages: bytes) -> str:
+    """For messages that travel inside a page."""
+    return base64.b64encode(b"".join(messages)).decode()
 
 
 def unpack(stream: bytes) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 # A link, and what shows that its page has filled in.
 PAGES = {
@@ -36,5 +37,7 @@ def test_a_page_has_no_serious_violation_and_fits_a_phone(person, server, garden
     assert serious_violations(page) == []
     page.set_viewport_size({"width": 390, "height": 844})
     page.wait_for_function("document.documentElement.scrollWidth == 390")
-    for drawn in page.locator("#map .nsewdrag").all():
-        page.wait_for_function("(map) => map.getBBox().width > 300", arg=drawn.element_handle())
+    for wanted in page.locator("#pages a, .kappa [role=slider]").all():
+        expect(wanted).to_be_in_viewport(ratio=1)
+    for drawn in page.locator("#map map-view").all():
+        page.wait_for_function("(map) => map.viewport.width > 300", arg=drawn.element_handle())

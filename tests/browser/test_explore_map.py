@@ -33,7 +33,7 @@ def test_every_colour_and_background(explore):
     def shading(option, title):
         tab.pick("background", option)
         expect(legend).to_contain_text(title)
-        rows = tab.page.evaluate("document.getElementById('map').data[0].z")
+        rows = tab.shading()
         assert (len(rows), len(rows[0])) == (7, 11)
         return [value for row in rows for value in row]
 
@@ -55,10 +55,10 @@ def test_hover_reads_a_row_and_a_click_pins_it(explore):
     expect(panel.locator("tbody tr").first).to_contain_text("sepal length (cm)")
     tab.page.mouse.click(point["left"], point["top"])
     expect(tab.page.locator("#legend")).to_contain_text(f"Activation by row {tab.link['row']}")
-    activation = tab.page.evaluate("document.getElementById('map').data[0].z")
+    activation = tab.shading()
     assert activation[round(point["y"])][round(point["x"])] == max(map(max, activation))
     tab.page.get_by_role("button", name="Unpin the row").click()
-    expect(tab.page.locator("#legend")).to_contain_text("U-matrix")
+    expect(tab.page.locator("#legend")).not_to_contain_text("Activation")
 
 
 def test_a_digit_is_shown_beside_its_reconstruction(explore):
@@ -73,16 +73,12 @@ def test_zoom_and_selection_survive_frames_and_the_link_holds_the_view(explore, 
         return [i for i, point in enumerate(tab.points()) if point["selected"]]
 
     def x_range(of):
-        return of.page.evaluate("document.getElementById('map').layout.xaxis.range")
+        return of.map.evaluate("(view) => view.zoom.x")
 
     tab = explore("data=digits&epochs=2&seed=2&colour=correct&background=hits").wait_for_rest()
     tab.drag((0.1, 0.1), (0.6, 0.1), (0.6, 0.6), (0.1, 0.6))
-    chosen = (
-        tab.page.wait_for_function(
-            "document.getElementById('map').data.some((trace) => trace.selectedpoints?.length)"
-        )
-        and selected()
-    )
+    expect(tab.page.locator("#legend")).to_contain_text("selected")
+    chosen = selected()
     assert 100 < len(chosen) < 900
     tab.page.get_by_role("button", name="Drag to zoom in").click()
     tab.drag((0.2, 0.2), (0.7, 0.7))

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from explore_page import VIEW
 from servers import wait_until
 
 LONG = "data=iris&epochs=10000&grid=40x40"
@@ -12,18 +13,22 @@ def test_the_first_visit_shows_a_map_forming_and_fits_the_window(explore, new_pe
     tab.wait_for(playing="true")
     early = tab.places()
     tab.wait_for_rest()
-    assert len(early) == 150
+    assert len(early) == 1797
     assert tab.places() != early
-    assert sum(point["symbol"] == "diamond" for point in tab.points()) == 30
+    assert sum(point["held_out"] for point in tab.points()) == 359
     assert tab.page.evaluate("document.documentElement.scrollHeight") == 768
-    assert tab.page.locator("#map .nsewdrag").bounding_box()["height"] > 520
+    assert tab.box()["height"] > 520
+    assert (tab.link["label"], set(tab.names())) == ("even or odd", {"even", "odd"})
 
 
 def test_the_slider_retrains_and_a_seen_kappa_returns_at_once(explore, server):
     tab = explore("data=bupa&kappa=0&epochs=20").wait_for_rest()
     unsupervised, last = tab.places(), tab.frame
     expect(tab.page.locator("#curve-classification_error")).to_have_attribute(
-        "data-remark", "The classifier is untrained at κ = 0"
+        "data-remark", "By unit vote: no classifier at κ = 0"
+    )
+    expect(tab.page.locator("[data-measure=classification_error][data-part=train]")).to_have_text(
+        f"{server.report(tab.run)['train']['unit_vote_error']:.1%}"
     )
     tab.move_kappa("End")
     tab.wait_for_rest()
@@ -47,6 +52,8 @@ def test_rewind_step_and_play(explore):
     tab.page.get_by_role("button", name="Play").click()
     tab.wait_for(frame=60)
     assert tab.places() == finished
+    tab.page.get_by_role("button", name="Train").click()
+    assert tab.frame < 30
 
 
 def test_a_reload_rejoins_and_two_people_do_not_disturb_each_other(explore, new_person):
@@ -84,15 +91,15 @@ def test_bad_settings_are_explained(explore):
     )
     tab.page.get_by_label("Grid rows").fill("6")
     expect(tab.page.get_by_role("alert")).to_have_count(0)
-    tab.page.wait_for_function("document.getElementById('map').data[0].z.length == 6")
+    tab.page.wait_for_function(f"{VIEW}.picture?.scene.grid[0] == 6")
     assert tab.link["grid"] == "6x10"
 
 
 def test_the_activity_data_waits_to_be_asked_for(explore):
-    tab = explore().wait_for_map()
+    tab = explore("kappa=0.5").wait_for_map()
     tab.pick("data", "Human activity")
     expect(tab.page.get_by_role("button", name="Download it")).to_be_visible()
-    expect(tab.page.locator("#map")).to_be_hidden()
+    expect(tab.map).to_be_hidden()
     tab.pick("data", "Bupa liver")
     expect(tab.page.locator("#about-label")).to_contain_text("train/test flag")
     assert len(tab.wait_for_rest().points()) == 345

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from explore_page import ExplorePage
 
-SHADING = "document.getElementById('map').data[0].z"
 CURVE_END = """() => {
   const curve = document.getElementById("curve-reconstruction_error");
   const figure = document.querySelector("[data-measure=reconstruction_error][data-part=train]");
@@ -27,9 +26,11 @@ def test_curves_and_map_are_of_one_run_while_kappa_is_dragged(explore):
         page.mouse.move(track["x"] + share * track["width"], track["y"] + 5, steps=3)
 
     before = figure.inner_text()
-    drag_to(1)
+    drag_to(0.8)
     expect(figure).not_to_have_text(before)
     page.wait_for_function(CURVE_END)
+    page.mouse.move(1000, 0)
+    expect(figure).to_have_text("–")
     expect(page.locator("#curve-reconstruction_error")).to_have_attribute(
         "data-remark", "The decoder is untrained at κ = 1"
     )
@@ -43,7 +44,7 @@ def test_curves_and_map_are_of_one_run_while_kappa_is_dragged(explore):
     drag_to(0)
     expect(page.locator("#kappa-value")).to_have_text("0.00")
     page.mouse.up()
-    page.wait_for_function(CURVE_END)
+    expect(figure).to_have_text("–")
     assert tab.places() == places
 
 
@@ -85,11 +86,11 @@ def test_a_pinned_row_is_of_the_frame_on_show_and_yields_to_background(explore):
 
     def winners():
         expect(page.locator("#readings")).to_have_attribute("data-is-behind", "false")
-        activation = np.array(page.evaluate(SHADING))
-        ring = page.evaluate("document.getElementById('map').data.at(-2)")
+        activation = np.array(tab.shading())
+        ring = tab.points()[tab.map.evaluate("(view) => view.picture.ringed[0]")]
         row, column = np.unravel_index(activation.argmax(), activation.shape)
-        assert abs(ring["x"][0] - column) < 1
-        assert abs(ring["y"][0] - row) < 1
+        assert abs(ring["x"] - column) < 2.3
+        assert abs(ring["y"] - row) < 2.3
         return activation.tolist()
 
     finished = winners()

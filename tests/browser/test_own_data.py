@@ -47,7 +47,7 @@ def test_an_analyst_maps_a_table_exports_it_and_applies_the_map(person, server, 
     assert set(pd.read_csv(saved(page, selected, tmp_path))["class"]) == {"'=SUM(A1)"}
     expect(page.locator("#reproduce-command")).to_contain_text("--role=yield=ignored --group=batch")
     map_file = saved(page, page.get_by_role("button", name=".sta"), tmp_path)
-    assert sum(point["symbol"] == "diamond" for point in tab.points()) == 30
+    assert sum(point["held_out"] for point in tab.points()) == 30
 
     new = pd.read_csv(plants).head(5).assign(soil=["clay"] * 4 + ["peat"])
     new.drop(columns="soil").to_csv(tmp_path / "lacking.csv", index=False)
@@ -59,8 +59,8 @@ def test_an_analyst_maps_a_table_exports_it_and_applies_the_map(person, server, 
     expect(page.get_by_role("alert")).to_contain_text("lacks the column 'soil'")
     drop(page, "dropped-rows", tmp_path / "new.csv")
     expect(page.locator("#applied")).to_contain_text("1 row unlike anything in training")
-    expect(page.locator("#applied .scatterlayer .point")).to_have_count(5)
-    expect(page.locator("#applied .scatterlayer .point").first).to_be_in_viewport()
+    expect(page.locator("#applied-map")).to_have_attribute("data-rows", "5")
+    expect(page.locator("#applied-map canvas")).to_be_in_viewport()
     placed = pd.read_csv(saved(page, page.get_by_role("button", name="CSV"), tmp_path))
     assert placed["unfamiliar"].tolist() == [False] * 4 + [True]
 
@@ -109,4 +109,4 @@ def test_a_link_lets_another_person_apply_a_map(person, server, plants, garden):
     page.goto(f"{server.url}data?map={run}")
     expect(page.locator("#apply-map")).to_have_value("From the link")
     drop(page, "dropped-rows", plants)
-    expect(page.locator("#applied .scatterlayer .point")).to_have_count(120)
+    expect(page.locator("#applied-map")).to_have_attribute("data-rows", "120")

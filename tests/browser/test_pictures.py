@@ -4,6 +4,8 @@ from playwright.sync_api import expect
 
 from sta_explorer.data.bundled.catalog import load_dataset
 
+from explore_page import VIEW
+
 PICTURES = "[...document.querySelectorAll('#gallery canvas')].map((canvas) => canvas.toDataURL())"
 
 
@@ -15,7 +17,7 @@ def test_pictures_show_on_the_map_and_words_recall_them(explore, server, tmp_pat
     page.locator("#legend").get_by_role("button", name="animals").click()
     expect(page.locator("#selected .cell-picture").first).to_be_visible()
     tab.pick("show", "Pictures")
-    page.wait_for_function("document.getElementById('map').layout.images[0]?.source.length > 1e5")
+    page.wait_for_function(f"{VIEW}.showing == 'pictures'")
     tab.pick("features", "keywords")
     expect(page.locator("#about-label")).to_contain_text("rows with none of them")
 

@@ -4,9 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from explore_page import pick
-
-MAP = "document.getElementById('map')"
+from explore_page import VIEW, pick
 
 
 def test_selecting_by_search_unit_and_table(explore):
@@ -22,37 +20,40 @@ def test_selecting_by_search_unit_and_table(explore):
     last = panel.locator('[row-index="0"] [col-id="row"]')
     expect(last).to_have_text("276")
     last.click()
-    page.wait_for_function(f"{MAP}.data.at(-2).x.length == 1")
+    page.wait_for_function(f"{VIEW}.picture.ringed.length == 1")
 
-    point = tab.points()[0]
+    units = tab.map.evaluate("(view) => [...view.picture.frame.units]")
+    centre = tab.map.evaluate(
+        """({ picture: { scene: { centres } }, viewport }, unit) =>
+          viewport.toPixel(centres[2 * unit], centres[2 * unit + 1])""",
+        units[0],
+    )
     page.get_by_role("button", name="Click to select a unit").click()
-    page.mouse.click(point["left"], point["top"])
+    tab.map.click(position=dict(zip("xy", centre, strict=True)))
     expect(panel).not_to_contain_text("124 rows")
-    chosen = [p for p in tab.points() if p["selected"]]
-    assert tab.points()[0]["selected"]
-    assert all(abs(p["x"] - point["x"]) + abs(p["y"] - point["y"]) < 1.4 for p in chosen)
+    assert [p["selected"] for p in tab.points()] == [unit == units[0] for unit in units]
 
     page.get_by_role("tab", name="Features").click()
     page.locator("#planes").get_by_role("button", name="body_mass_g").click()
     expect(page.locator("#legend")).to_contain_text("body_mass_g")
 
 
-def test_many_rows_become_pies_and_a_selection_counts_them_all(explore):
+def test_many_rows_are_a_density_that_sharpens_and_can_be_pointed_at(explore):
     tab = explore("data=mnist&epochs=0.2&grid=12x16&n0=20&row=2")
     page = tab.page
-    expect(page.locator("#legend")).to_contain_text("Each pie sums up", timeout=120_000)
-    assert tab.points() == []
+    expect(page.locator("#legend")).to_contain_text("Density of 70,000 rows", timeout=120_000)
+    tab.map.hover()
+    page.wait_for_function("document.querySelector('#tip img')?.naturalWidth == 28")
     expect(page.locator(".nearest button")).to_have_text([re.compile(r" 0$")] * 5)
     page.get_by_role("button", name="Drag to zoom in").click()
     tab.drag((0.3, 0.3), (0.45, 0.45))
     expect(page.locator("#legend")).to_contain_text("held-out")
-    assert 300 < len(tab.points()) < 12_000
 
     page.get_by_role("button", name="Rewind").click()
     expect(page.locator("#legend")).to_contain_text("Showing 3,000 of 70,000")
     page.get_by_role("button", name="Show the whole map").click()
     page.get_by_role("button", name="Drag to select rows").click()
-    page.wait_for_function(f"{MAP}.layout.xaxis.range[0] == -0.5")
+    page.wait_for_function(f"{VIEW}.zoom == null")
     tab.drag((0.02, 0.02), (0.5, 0.02), (0.5, 0.98), (0.02, 0.98))
     expect(page.locator("#legend")).to_contain_text("selected")
     points = tab.points()

@@ -36,7 +36,7 @@ def test_the_first_lesson_folds_the_grid_and_explains_a_step(person, server):
     attracted, repelled = re.search(
         r"attracts? (\d+) .* repels? (\d+)", page.locator("#one-step").inner_text()
     ).groups()
-    cells = page.evaluate("document.getElementById('map').data[0].z.flat()")
+    cells = [cell for row in ExplorePage(page).shading() for cell in row]
     assert (cells.count(0), cells.count(1)) == (int(attracted), int(repelled))
     expect(page.get_by_role("link", name="Next lesson")).to_be_visible()
 
@@ -65,7 +65,7 @@ def test_a_lecturer_presents_by_keys_and_invites_the_class(person, tmp_path):
         expect(page.get_by_label("Grid rows")).to_be_visible()
         for hidden in ("#data", "#colour", "#measures"):
             expect(page.locator(hidden)).to_be_hidden()
-        assert page.locator("#map .nsewdrag").bounding_box()["height"] > 550
+        assert ExplorePage(page).box()["height"] > 550
 
         for key, frame in (("r", 0), ("ArrowRight", 1), ("ArrowRight", 2), ("ArrowLeft", 1)):
             page.keyboard.press(key)

@@ -3,17 +3,18 @@ import { test } from "node:test";
 
 import { isOnShow } from "../../assets/explore/moments.js";
 import { between } from "../../assets/explore/scrub.js";
-import { reachesUndrawnRows, rowsTaken } from "../../assets/explore/selecting.js";
-import { nearestRow } from "../../assets/map/geometry.js";
-import { pictureOf, withoutWeights } from "../../assets/map/picture.js";
+import { regionsOf, withoutOverlap } from "../../assets/map/names.js";
+import { binRows } from "../../assets/map/paint_rows.js";
+import { pictureOf, rowsTaken, withoutWeights } from "../../assets/map/picture.js";
+import { Viewport } from "../../assets/map/viewport.js";
 
 // Three rows of ten are in this frame; row 9 is drawn only on the finished map.
-const scene = { rows: Uint32Array.of(7, 2, 5, 9), labels: Int16Array.of(0, 1, -1, 1), row_count: 10 };
+const scene = { rows: Uint32Array.of(7, 2, 5, 9), labels: Int16Array.of(0, 1, -1, 1), extent: [[0, 0], [3, 2]] };
 const frame = { units: Uint16Array.of(0, 2, 2), predicted: Int16Array.of(0, 0, 1) };
 const places = { x: Float32Array.of(0, 2, 2.2), y: Float32Array.of(0, 0, 1) };
 const none = { source: null };
 const marks = { selection: null, marked: [], pinned: null };
-const lookOf = (points) => ({ show: "auto", points, units: none, prototypes: none, nearest: [2, 9, 5], sheet: null });
+const lookOf = (points) => ({ points, units: none, prototypes: none, nearest: [2, 9, 5], sheet: null });
 const picture = (points, more) => pictureOf({ scene, frame, places }, lookOf(points), { ...marks, ...more });
 
 test("a gesture takes the rows that are drawn there", () => {
@@ -24,15 +25,19 @@ test("a gesture takes the rows that are drawn there", () => {
 });
 
 test("on an earlier frame only a class or a column reaches rows that are not drawn", () => {
-  assert.ok(reachesUndrawnRows(picture({ source: "labels" }), { group: 1 }, false));
-  assert.ok(!reachesUndrawnRows(picture({ source: "predicted" }), { group: 1 }, false));
-  assert.ok(!reachesUndrawnRows(picture({ source: "labels" }), { units: [0] }, false));
-  assert.ok(reachesUndrawnRows(picture({ source: "labels" }), { units: [0] }, true));
+  assert.deepEqual(rowsTaken(picture({ source: "labels" }), { group: 1 }), [2, 9]);
+  assert.deepEqual(rowsTaken(picture({ source: "predicted" }), { group: 1 }), [5]);
+});
+
+test("a cluster's name goes with its row, whatever the cluster's number", () => {
+  const groups = ["a", "b"].map((name) => ({ name, colour: "" }));
+  const names = (values) => picture({ source: "units", values, groups, isClusters: true }, { clusterNames: [[5, "mine"]] }).layer.groups.map((g) => g.name);
+  assert.deepEqual([names([0, 0, 1]), names([1, 1, 0])], [["a", "mine"], ["mine", "b"]]);
 });
 
 test("only rows of the frame are marked", () => {
   const { selection, ringed, nearest } = picture(none, { selection: [0, 5, 9], marked: [9, 7], pinned: 2 });
-  assert.deepEqual([[...selection], ringed, nearest], [[2], [1, 0], [1, 2]]);
+  assert.deepEqual([[...selection], ringed, nearest], [[0, 0, 1], [1, 0], [1, 2]]);
   assert.deepEqual(picture(none, { pinned: 5 }).nearest, []);
 });
 
@@ -57,7 +62,36 @@ test("between two stops the points are part of the way, and the run is the neare
   assert.deepEqual(found.map(({ places, run }) => [places.x[0], run]), [[0, "at 0"], [1, "at 0"], [10, "at 1"], [12, "at 1"]]);
 });
 
-test("a tap finds the nearest row within reach", () => {
-  assert.equal(nearestRow(places, [2.1, 0.7], 1), 2);
-  assert.equal(nearestRow(places, [1, 0], 0.5), null);
+const wide = new Viewport({ x: [0, 4], y: [2, 0] }, 410, 310);
+
+test("pointing always finds a row, and a tap only within reach", () => {
+  assert.equal(wide.nearest(places, wide.toPixel(2.1, 0.7)), 2);
+  assert.equal(wide.nearest(places, wide.toPixel(0.9, 0)), 0);
+  assert.equal(wide.nearest(places, wide.toPixel(0.9, 0), 50), null);
+});
+
+test("a zoom keeps the place under the pointer", () => {
+  const zoomed = new Viewport(wide.moved(2, [105, 55]), 410, 310);
+  assert.deepEqual([...zoomed.toPixel(...wide.toPlace(105, 55)), zoomed.xScale].map(Math.round), [105, 55, 200]);
+});
+
+const spread = (count, step, from, width) => Array.from({ length: count }, (_, i) => from + ((i * step) % 1) * width);
+
+test("a density counts every row", () => {
+  const many = { x: Float32Array.from(spread(50_000, 0.7549, 0, 4)), y: Float32Array.from(spread(50_000, 0.5698, 0, 2)) };
+  const { sums } = binRows(wide, { places: many, codes: new Int16Array(50_000) }, [[0, 0, 0], [2, 0, 0]], null);
+  assert.deepEqual([3, 0].map((part) => sums.reduce((sum, value, i) => sum + (i % 4 === part ? value : 0), 0)), [50_000, 100_000]);
+});
+
+test("each island is named on itself, and mixed ground is not named", () => {
+  const islands = [0, 4, 8].flatMap((left) => spread(200, 0.7549, left, 2));
+  const rows = { x: Float32Array.from(islands), y: Float32Array.from(spread(600, 0.5698, 0, 2)) };
+  const named = (code) => regionsOf(rows, islands.map(code), [[0, 0], [10, 5]]).map(({ code, x }) => [Math.round(x), code]).sort();
+  assert.deepEqual(named((x) => Number(x > 3 && x < 7)), [[1, 0], [5, 1], [9, 0]]);
+  assert.deepEqual(named((_, i) => i % 5), []);
+});
+
+test("names move apart, stay in the frame, and give way when there is no room", () => {
+  const box = { left: 5, top: 30, width: 80, height: 20 };
+  assert.deepEqual(withoutOverlap(Array(5).fill(box), 80, 60).map(({ left, top }) => [left, top]), [[40, 30], [40, 10], [40, 50]]);
 });

@@ -5,18 +5,23 @@ from urllib.parse import parse_qsl
 
 from playwright.sync_api import expect
 
-POINTS = """() => {
-  const map = document.getElementById("map"), { xaxis, yaxis } = map._fullLayout;
-  const box = map.getBoundingClientRect(), points = {};
-  for (const trace of map.data.filter((trace) => trace.customdata)) {
-    trace.customdata.forEach((position, i) => points[position] = {
-      x: trace.x[i], y: trace.y[i], name: trace.name, symbol: trace.marker.symbol,
-      selected: Boolean(trace.selectedpoints?.includes(i)),
-      left: box.x + xaxis._offset + xaxis.l2p(trace.x[i]),
-      top: box.y + yaxis._offset + yaxis.l2p(trace.y[i]),
-    });
-  }
-  return Object.values(points);
+VIEW = "document.querySelector('#map map-view')"
+POINTS = """(view) => {
+  const { scene, places: { x, y }, codes, layer, selection } = view.picture;
+  const box = view.getBoundingClientRect(), { toPixel } = view.currentViewport();
+  return [...x.keys()].map((i) => ({
+    x: x[i], y: y[i], name: (layer.groups?.[codes[i]] ?? layer.missing)?.name,
+    held_out: Boolean(scene.is_held_out[i]), selected: Boolean(selection?.[i]),
+    left: box.x + toPixel(x[i], y[i])[0], top: box.y + toPixel(x[i], y[i])[1],
+  }));
+}"""
+SHADING = """({ picture: { shading, scene: { grid: [rows, columns] } } }) =>
+  [...Array(rows).keys()].map((r) => [...shading.values].slice(r * columns, (r + 1) * columns))"""
+BOX = """(view) => {
+  const { x, y } = view.getBoundingClientRect(), { toPixel, ranges } = view.currentViewport();
+  const [left, top] = toPixel(ranges.x[0], ranges.y[1]);
+  const [right, bottom] = toPixel(ranges.x[1], ranges.y[0]);
+  return { x: x + left, y: y + top, width: right - left, height: bottom - top };
 }"""
 
 
@@ -33,6 +38,7 @@ class ExplorePage:
     def __init__(self, page, url=None):
         self.page = page
         self.playback = page.locator("#playback")
+        self.map = page.locator("#map map-view")
         if url:
             page.goto(url)
 
@@ -70,14 +76,23 @@ class ExplorePage:
         pick(self.page, f"#{select}", option)
 
     def points(self):
-        return self.page.evaluate(POINTS)
+        return self.map.evaluate(POINTS)
+
+    def shading(self):
+        return self.map.evaluate(SHADING)
+
+    def box(self):
+        return self.map.evaluate(BOX)
+
+    def names(self):
+        return self.map.evaluate("(view) => view.written.map((name) => name.text)")
 
     def places(self):
         return [(point["x"], point["y"]) for point in self.points()]
 
     def drag(self, *corners):
         """Drag through points given as shares of the map's width and height."""
-        box = self.page.locator("#map .nsewdrag").bounding_box()
+        box = self.box()
         path = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in corners]
         self.page.mouse.move(*path[0])
         self.page.mouse.down()

@@ -39,7 +39,7 @@ def test_a_selection_is_exported_alone(files):
 @pytest.mark.parametrize(
     ("view", "words"),
     [
-        ({}, {"<i>fern</i>", "$a$ moss", "U-matrix", "held-out"}),
+        ({"background": "u-matrix"}, {"<i>fern</i>", "$a$ moss", "U-matrix", "held-out"}),
         (
             {"colour": "column:<b>x</b>", "background": "clusters", "k": 2},
             {"<b>x</b>", "cluster 2"},
