@@ -153,7 +153,7 @@ export class Explore {
     byId("readings").dataset.isBehind = String(!hasWeights);
     this.map.draw(this.#picture, { glides: true });
     this.fold.draw(this.#picture);
-    this.measures.show(this.#picture, map.history);
+    this.measures.show(this.#picture, map.history, map.kappa ?? map.scene.kappa);
   }
 
   /** @param {Run} run @param {import("./player.js").Start} start */
@@ -174,7 +174,7 @@ export class Explore {
   /**
    * The player's frame or, while κ is dragged through a sweep, the nearest of its maps.
    * @param {Player} player
-   * @returns {{scene: Scene, frame: Frame, places?: Places, history: import("./measures.js").History | null} | null}
+   * @returns {{scene: Scene, frame: Frame, places?: Places, kappa?: number, history: import("./measures.js").History | null} | null}
    */
   #mapOnShow({ stream: { scene, frames }, frame, index }) {
     const { sliding, stops } = this.slider;

@@ -30,12 +30,12 @@ export class Measures {
     });
   }
 
-  /** @param {Picture | null} picture @param {History | null} history */
-  show(picture, history) {
+  /** @param {Picture | null} picture @param {History | null} history @param {number} kappa That of the frame. */
+  show(picture, history, kappa = 0) {
     for (const node of byId("measures").querySelectorAll("span")) {
       const { measure, part } = node.dataset;
       if (!measure) continue;
-      const shown = picture && served(measure, picture.scene);
+      const shown = picture && served(measure, kappa);
       const value = shown ? picture.frame[/** @type {Part} */ (part)][shown] : null;
       setText(node, value == null ? "–" : figure(measure, value));
     }
@@ -73,8 +73,8 @@ function caveats(scene, frame) {
     .join(" ");
 }
 
-/** An untrained head's error says nothing of the map, so what stands in for it is shown, or nothing. @param {string} measure @param {Scene} scene */
-function served(measure, { kappa }) {
+/** An untrained head's error says nothing of the map, so what stands in for it is shown, or nothing. @param {string} measure @param {number} kappa */
+function served(measure, kappa) {
   if (measure === "classification_error" && kappa === 0) return "unit_vote_error";
   return measure === "reconstruction_error" && kappa === 1 ? null : measure;
 }
@@ -82,7 +82,7 @@ function served(measure, { kappa }) {
 /** @param {string} measure @param {Scene} scene */
 function remark(measure, scene) {
   if (measure !== "reconstruction_error" && !scene.class_names.length) return "Needs a label";
-  const shown = served(measure, scene);
+  const shown = served(measure, scene.kappa);
   return shown === measure ? "" : shown ? "By unit vote: no classifier at κ = 0" : "The decoder is untrained at κ = 1";
 }
 
@@ -100,7 +100,7 @@ function drawCurve(measure, { scene, frames }) {
     line: style,
     hovertemplate: `${name} %{y:${format}}<extra></extra>`,
   });
-  const [chance, shown] = [scene.chance[measure], served(measure, scene)];
+  const [chance, shown] = [scene.chance[measure], served(measure, scene.kappa)];
   const traces = [
     line("chance", [0, scene.epochs], [chance, chance], {
       color: themeColour("muted"),
