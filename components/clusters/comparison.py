@@ -2,12 +2,13 @@
 
 from typing import Any
 
+import pandas as pd
 from dash import html
 
 from sta_explorer.components.clusters.regions import chosen_k
-from sta_explorer.components.shared.study import Findings, Question, Study
+from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
 from sta_explorer.components.shared.tables import data_grid
-from sta_explorer.components.shared.widgets import hint
+from sta_explorer.components.shared.widgets import hint, term
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.cluster_reports import SCORE_TITLES, comparison_jobs
 from sta_explorer.service.results.run_view import usual_cluster_count
@@ -43,8 +44,12 @@ def findings(_question: Question, state: BatchState) -> Findings:
     ]
     scored_on = " or ".join(dict.fromkeys(score["scored_on"] for score in scores))
     grid = data_grid({"rowHeight": 28}, id="clusterers", columnDefs=columns, rowData=lines)
-    note = hint(f"Scores count pairs of {scored_on}, and are means of five repeats. 1 is best.")
-    return Findings([], 1, [note, html.Div(grid, className="fill")])
+    terms = [part for title in SCORE_TITLES.values() for part in (" ", term(title))]
+    note = f"Scores count pairs of {scored_on}, and are means of five repeats. 1 is best."
+    details = [html.Div([note, *terms], className="hint"), html.Div(grid, className="fill")]
+    return Findings(
+        [], 1, details, files=as_csv(lambda: pd.DataFrame(lines).drop(columns="remarks"))
+    )
 
 
 COMPARISON = Study(

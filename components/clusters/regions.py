@@ -1,8 +1,9 @@
-"""One map cut two ways, with each cluster described and set against the classes."""
+"""One map cut into regions, with each cluster described and set against the classes."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from dash import ALL, Input, Output, State, callback, ctx, html
 from dash.exceptions import PreventUpdate
 
@@ -12,13 +13,21 @@ from sta_explorer.components.shared.context import current_runs, remembered
 from sta_explorer.components.shared.layers import unit_clusters
 from sta_explorer.components.shared.palette import class_colour
 from sta_explorer.components.shared.pictures import picture_address
-from sta_explorer.components.shared.study import Findings, Question, Study
+from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
 from sta_explorer.components.shared.widgets import hint, term
 from sta_explorer.data.cells import counted
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.cluster_reports import METHOD_TITLES, Clustering
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.scheduling.batches import BatchState
+
+HEATMAPS = {
+    "counts": ("Rows of each class in each cluster", "Click a cell to select its rows."),
+    "f": (
+        "F of each class and cluster, in %",
+        "Twice the rows in both, over the two sizes added. 100 means that they are the same rows.",
+    ),
+}
 
 
 def chosen_k(question: Question) -> int | None:
@@ -31,43 +40,46 @@ def _result(question: Question, state: BatchState) -> tuple[str, Result] | None:
 
 
 def findings(question: Question, state: BatchState) -> Findings:
+    method, k = question.form["cut"], chosen_k(question)
+    title = METHOD_TITLES[method]
     if (finished := _result(question, state)) is None:
-        job = Job(question.settings)
-        return Findings([question.panel(t, job, state) for t in METHOD_TITLES.values()], columns=2)
-    (run, result), k, panels, tables = finished, chosen_k(question), [], []
-    for method, title in METHOD_TITLES.items():
-        clustering = Clustering(result, unit_clusters(result, k, method))
-        clusters = clustering.unit_clusters
-        cells = {
-            "clusters": clusters.tolist(),
-            "colours": [class_colour(number) for number in range(clustering.count)],
-            "borders": result.map.grid.borders(clusters).round(3).tolist(),
-        }
-        caption = " · ".join(
-            filter(None, [counted(len(np.unique(clusters)), "cluster"), clustering.verdict()])
-        )
-        panels.append(gallery.panel(title, run, caption, cells=cells))
-        table = _table(question.form["table"], clustering, {"method": method, "k": k or 0})
-        tables += [html.H2(title), table]
-    return Findings(panels, 2, [html.Div(tables, className="cluster-tables")], inspected=run)
+        return Findings([question.panel(title, Job(question.settings), state)], columns=1)
+    run, result = finished
+    clustering = Clustering(result, clusters := unit_clusters(result, k, method))
+    cells = {
+        "clusters": clusters.tolist(),
+        "colours": [class_colour(number) for number in range(clustering.count)],
+        "borders": result.map.grid.borders(clusters).round(3).tolist(),
+    }
+    facts = [counted(len(np.unique(clusters)), "cluster"), clustering.verdict()]
+    panel = gallery.panel(title, run, " · ".join(filter(None, facts)), cells=cells)
+    kind, key = question.form["table"], {"method": method, "k": k or 0}
+    if kind != "descriptions" and not result.pipeline.class_names:
+        advice = hint("This table needs a label. Choose one on the Data page.")
+        return Findings([panel], 1, [advice], inspected=run)
+    details, table = (
+        _descriptions(clustering, key)
+        if kind == "descriptions"
+        else _heatmap(kind, clustering, key)
+    )
+    return Findings([panel], 1, details, inspected=run, files=as_csv(lambda: table))
 
 
-def _table(kind: str, clustering: Clustering, key: dict[str, Any]) -> Any:
-    names = clustering.result.pipeline.class_names
-    if kind == "descriptions":
-        return _descriptions(clustering, key)
-    if not names:
-        return hint("This table needs a label. Choose one on the Data page.")
-    counts = clustering.class_counts()
-    axes = ("Class", names), ("Cluster", [str(n + 1) for n in range(clustering.count)])
-    if kind == "counts":
-        return figures.graph(figures.table_heatmap(counts, *axes), id={"heatmap": kind, **key})
-    scores = f_table(counts)
-    figure = figures.table_heatmap((100 * scores).round(), *axes, shades=scores)
-    return figures.graph(figure, id={"heatmap": kind, **key})
+def _heatmap(
+    kind: str, clustering: Clustering, key: dict[str, Any]
+) -> tuple[list[Any], pd.DataFrame]:
+    names, counts = clustering.result.pipeline.class_names, clustering.class_counts()
+    numbers = [str(n + 1) for n in range(clustering.count)]
+    shades = None if kind == "counts" else f_table(counts)
+    values = counts if shades is None else (100 * shades).round(1)
+    figure = figures.table_heatmap(values, ("Class", names), ("Cluster", numbers), shades)
+    title, meaning = HEATMAPS[kind]
+    graph = html.Div(figures.graph(figure, id={"heatmap": kind, **key}), className="cluster-table")
+    table = pd.DataFrame(values, pd.Index(names, name="class"), [f"cluster {n}" for n in numbers])
+    return [html.H2(title), hint(meaning), graph], table.reset_index()
 
 
-def _descriptions(clustering: Clustering, key: dict[str, Any]) -> html.Div:
+def _descriptions(clustering: Clustering, key: dict[str, Any]) -> tuple[list[Any], pd.DataFrame]:
     result, clusters = clustering.result, clustering.row_clusters
     lines = remembered(f"descriptions/{result.version}/{key}", clustering.descriptions)
     entries = []
@@ -79,7 +91,9 @@ def _descriptions(clustering: Clustering, key: dict[str, Any]) -> html.Div:
             mean = result.describer.mean_picture(members)
             parts.insert(1, html.Img(src=picture_address(mean, mean.max()), alt="Its mean picture"))
         entries.append(html.Button(parts, id={"cluster": number, **key}))
-    return html.Div(entries, className="descriptions")
+    rows = [(n + 1, np.count_nonzero(clusters == n), line) for n, line in lines.items()]
+    table = pd.DataFrame(rows, columns=["cluster", "rows", "description"])
+    return [html.Div(entries, className="descriptions")], table
 
 
 def silhouette_chart(question: Question, state: BatchState) -> list[Any] | None:
@@ -142,10 +156,10 @@ def select_clicked(_clicks: object, _cells: object, run: str) -> list[int] | Non
 
 REGIONS = Study(
     "Clusters",
-    "One map, cut into k regions in two ways. A row belongs to its unit's cluster.",
+    "One map, cut into k regions. A row belongs to its unit's cluster.",
     lambda question: [Job(question.settings)],
     findings,
     silhouette_chart,
-    fields=("kappa", "k", "table"),
+    fields=("kappa", "k", "cut", "table"),
     needs_label=False,
 )

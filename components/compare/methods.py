@@ -1,19 +1,25 @@
 """Other ways to draw the same rows, on the same split."""
 
+import pandas as pd
+
 from sta_core.baselines import METHODS
-from sta_explorer.components.shared.study import Findings, Question, Study
+from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
 from sta_explorer.components.shared.widgets import hint, plain_table, term
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.scheduling.batches import BatchState
 
+SCORES = {"trustworthiness": "{:.3f}", "neighbour_accuracy": "{:.1%}", "seconds": "{:.2f} s"}
+
 
 def _jobs_by_name(question: Question) -> dict[str, Job]:
     settings = question.settings
+    main = ["sta", "umap" if METHODS["umap"].available else "tsne", "pca"]
+    names = dict.fromkeys([*main, *(METHODS if question.form["methods"] == "all" else ())])
     return {
         # Only the STA's picture depends on κ, so the others are shared by every κ.
         name: Job(settings).varied(f"method:{name}", kappa=settings.kappa if name == "sta" else 0.0)
-        for name, method in METHODS.items()
-        if method.available and (settings.label or not method.needs_labels)
+        for name in names
+        if METHODS[name].available and (settings.label or not METHODS[name].needs_labels)
     }
 
 
@@ -25,21 +31,19 @@ def findings(question: Question, state: BatchState) -> Findings:
         saw_labels = METHODS[name].uses_labels and (name != "sta" or kappa > 0)
         panels.append(question.panel(title, job, state, "saw the labels" * saw_labels))
         if (record := state.done.get(job)) and (facts := record.facts):
-            trust, accuracy = facts["trustworthiness"], facts["neighbour_accuracy"]
-            rows.append(
-                [
-                    title,
-                    "–" if trust is None else f"{trust:.3f}",
-                    "–" if accuracy is None else f"{accuracy:.1%}",
-                    f"{facts['seconds']:.2f} s",
-                ]
-            )
+            rows.append([title, *(facts[name] for name in SCORES)])
             notes.append(facts["note"])
     if not all(method.available for method in METHODS.values()):
         notes.append("UMAP joins these once the umap extra is installed.")
     header = ["Method", term("Trustworthiness"), term("Neighbour accuracy"), "Time"]
-    details = [plain_table(header, rows), *(hint(note) for note in notes if note)]
-    return Findings(panels, columns=3 if len(panels) <= 9 else 4, details=details)
+    lines = ([title, *map(_figure, scores, SCORES.values())] for title, *scores in rows)
+    details = [plain_table(header, lines), *(hint(note) for note in notes if note)]
+    files = as_csv(lambda: pd.DataFrame(rows, columns=["method", *SCORES])) if rows else {}
+    return Findings(panels, 3 if len(panels) <= 3 else 4, details, files=files)
+
+
+def _figure(score: float | None, style: str) -> str:
+    return "–" if score is None else style.format(score)
 
 
 OTHER_METHODS = Study(
@@ -47,6 +51,6 @@ OTHER_METHODS = Study(
     "Other ways to draw the same rows, trained on the same split and scored alike.",
     lambda question: list(_jobs_by_name(question).values()),
     findings,
-    fields=("kappa",),
+    fields=("kappa", "methods"),
     needs_label=False,
 )

@@ -36,7 +36,7 @@ _SEEDS = {str(count): str(count) for count in range(1, int(SEED_COUNT.high) + 1)
 
 FIELDS = {
     "seeds": Field(term("Seeds"), _SEEDS, str(DEFAULT_SEEDS)),
-    "maps": Field("Maps", {"true": "Every κ", "both": "Beside shuffled"}, "true"),
+    "methods": Field("Methods", {"main": "The main three", "all": "All"}, "main"),
     "from": Field("From κ", _KAPPAS, "0"),
     "to": Field("To κ", _KAPPAS, "1"),
 }

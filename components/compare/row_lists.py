@@ -11,8 +11,8 @@ from sta_core.analysis.verdict import VERDICT_KAPPA
 from sta_core.arrays import Ints
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_runs
-from sta_explorer.components.shared.study import Findings, Question, Study
-from sta_explorer.components.shared.tables import row_grid
+from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
+from sta_explorer.components.shared.tables import row_grid, shown_columns
 from sta_explorer.components.shared.widgets import hint
 from sta_explorer.data.cells import counted
 from sta_explorer.service.jobs import Job
@@ -69,18 +69,26 @@ def _findings(
         return Findings(panels, columns=1, details=[html.H2(summary)])
     listed = rows[:MOST_LISTED]
     classes = current_runs().datasets.prepared(question.settings).classes
-    names = np.array([*classes.names, "no label"])[classes.codes[listed]]
-    labels = names if classes.numbers is None else classes.numbers[listed]
-    leading = pd.DataFrame(
-        {question.settings.label: labels} | {k: v[:MOST_LISTED] for k, v in (columns or {}).items()}
-    )
+    names = np.array([*classes.names, "no label"])[classes.codes[rows]]
+    labels = names if classes.numbers is None else classes.numbers[rows]
+    leading = pd.DataFrame({question.settings.label: labels} | (columns or {}))
     more = f"The first {MOST_LISTED} are listed. " * (len(rows) > MOST_LISTED)
     details = [
         html.H2(summary),
         hint(f"{more}They are marked on the maps; click one to ring it."),
-        html.Div(row_grid("listed-rows", question.dataset, listed, leading), className="fill"),
+        html.Div(
+            row_grid("listed-rows", question.dataset, listed, leading[:MOST_LISTED]),
+            className="fill",
+        ),
     ]
-    return Findings(panels, columns=1, details=details, marked=listed.tolist())
+
+    def table() -> pd.DataFrame:
+        own = question.dataset.table[shown_columns(question.dataset, leading)].iloc[rows]
+        return pd.concat(
+            [pd.Series(rows + 1, name="row"), leading, own.reset_index(drop=True)], axis=1
+        )
+
+    return Findings(panels, 1, details, marked=listed.tolist(), files=as_csv(table))
 
 
 SUSPECTS = Study(

@@ -1,97 +1,74 @@
 """The sweep: small maps across κ, and the measures as curves over κ."""
 
+from functools import partial
 from typing import Any
 
 from dash import html
 
+from sta_explorer.components.compare.curves import Curve, Line, curves_table, in_print, on_screen
 from sta_explorer.components.shared import figures
+from sta_explorer.components.shared.gains import gains_of
 from sta_explorer.components.shared.glossary import MEASURE_TITLES
-from sta_explorer.components.shared.study import Findings, Question, Study
+from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
 from sta_explorer.components.shared.widgets import hint, term
+from sta_explorer.service.results.gains import Gains
 from sta_explorer.service.scheduling.batches import BatchState
 
-# Each curve, and the κ at which the head behind it is untrained.
-CURVES = {"csi": None, "reconstruction_error": 1, "classification_error": 0}
+# The κ at which the head behind a measure is untrained, and so has no point.
+UNTRAINED = {"reconstruction_error": 1, "classification_error": 0}
 # Mid-tones, which read on both themes.
-LINES = {"train": ("training", "123,132,148"), "held_out": ("held-out", "230,73,128")}
+LINES = {"train": ("training", "#7b8494"), "held_out": ("held-out", "#e64980")}
+BANDS = "Bands span the seeds. The gain's is its 95% interval."
 
 
 def findings(question: Question, state: BatchState) -> Findings:
     sweep = question.sweep
-    kinds = (False, True) if question.form["maps"] == "both" else (False,)
     panels = [
         question.panel(
             f"κ = {kappa:g}" + ", shuffled" * shuffled, sweep.job(kappa, shuffled=shuffled), state
         )
-        for shuffled in kinds
+        for shuffled in (False, True)
         for kappa in sweep.kappas
     ]
     if not state.measures:
-        return Findings(panels, columns=6)
-    points = sweep.points(state.measures)
-    curves = [
-        html.Div([html.H2(term(MEASURE_TITLES[name])), figures.graph(curve(points, name))])
-        for name in CURVES
-    ]
+        return Findings(panels, columns=len(sweep.kappas))
+    points, is_number = (
+        sweep.points(state.measures),
+        question.dataset.is_number(sweep.settings.label),
+    )
+    measures = ["csi", "reconstruction_error", "r2" if is_number else "classification_error"]
+    curves = [_measure_curve(points, measure) for measure in measures]
+    if (gains := gains_of(sweep, state)) and gains.by_kappa:
+        curves.append(_gain_curve(gains))
+    graphs = [html.Div([html.H2(term(c.title)), figures.graph(on_screen(c))]) for c in curves]
     keys = [html.Span(title, className=f"key key-{part}") for part, (title, _) in LINES.items()]
-    key = html.Div(
-        [
-            *keys,
-            html.Span("shuffled labels", className="key key-chance"),
-            hint("Bands span the seeds. The classifier is untrained at κ = 0, the decoder at 1."),
-        ],
-        className="curve-key",
-    )
-    return Findings(panels, columns=6, details=[html.Div(curves, className="sweep-curves"), key])
-
-
-def curve(points: list[dict[str, Any]], measure: str) -> figures.Figure:
-    shuffled = [{"kappa": point["kappa"], **point["shuffled"]} for point in points]
-    traces = [
-        trace
-        for is_shuffled, series in ((True, shuffled), (False, points))
-        for part in LINES
-        for trace in _line(series, part, measure, is_shuffled)
-    ]
-    digits = ".0%" if measure == "classification_error" else ".2~r"
-    return figures.figure(
-        traces,
-        xaxis={"range": [-0.02, 1.02], "tickprefix": "κ ", "dtick": 0.2, "fixedrange": True}
-        | {"showgrid": False, "zeroline": False},
-        yaxis={"tickformat": digits, "hoverformat": ".3~r", "fixedrange": True, "nticks": 5},
-        margin={"l": 44, "r": 16, "t": 4, "b": 22},
-        hovermode="closest",
+    key = [*keys, html.Span("shuffled labels", className="key key-chance"), hint(BANDS)]
+    details = [html.Div(graphs, className="sweep-curves"), html.Div(key, className="curve-key")]
+    files = {kind: partial(in_print, curves, BANDS, kind) for kind in ("png", "svg", "pdf")}
+    return Findings(
+        panels, len(sweep.kappas), details, files=as_csv(lambda: curves_table(curves)) | files
     )
 
 
-def _line(
-    series: list[dict[str, Any]], part: str, measure: str, is_shuffled: bool
-) -> list[dict[str, Any]]:
-    known = [point for point in series if point[part].get(measure) is not None]
-    kappas, (title, colour) = [point["kappa"] for point in known], LINES[part]
-    spans = [point["range"][part][measure] for point in known]
-    band = {
-        "x": kappas + kappas[::-1],
-        "y": [low for low, _ in spans] + [high for _, high in spans[::-1]],
-        "mode": "none",
-        "fill": "toself",
-        "fillcolor": f"rgba({colour},{0.08 if is_shuffled else 0.2})",
-        "hoverinfo": "skip",
-    }
-    name = f"{title}, shuffled" if is_shuffled else title
-    line = {
-        "x": kappas,
-        "y": [point[part][measure] for point in known],
-        "name": name,
-        "mode": "lines" if is_shuffled else "lines+markers",
-        "line": {"color": f"rgb({colour})", "dash": "dot" if is_shuffled else "solid"},
-        "marker": {
-            "size": 6,
-            "symbol": ["x" if k == CURVES[measure] else "circle" for k in kappas],
-        },
-        "hovertemplate": f"{name}, %{{x}}: %{{y}}<extra></extra>",
-    }
-    return [band, line]
+def _measure_curve(points: list[dict[str, Any]], measure: str) -> Curve:
+    def line(part: str, is_shuffled: bool) -> Line:
+        series = {p["kappa"]: p["shuffled"] if is_shuffled else p for p in points}
+        known = [
+            (kappa, found[part][measure], *found["range"][part][measure])
+            for kappa, found in series.items()
+            if found[part].get(measure) is not None and kappa != UNTRAINED.get(measure)
+        ]
+        name, colour = LINES[part]
+        return Line(name + ", shuffled labels" * is_shuffled, colour, known, is_shuffled)
+
+    lines = [line(part, is_shuffled) for is_shuffled in (False, True) for part in LINES]
+    return Curve(MEASURE_TITLES[measure], lines, is_share=measure == "classification_error")
+
+
+def _gain_curve(gains: Gains) -> Curve:
+    points = [(kappa, gain.value, gain.low, gain.high) for kappa, gain in gains.by_kappa.items()]
+    line = Line(*LINES["held_out"], [(0, 0, 0, 0), *points])
+    return Curve("Gain over κ = 0", [line], is_share=not gains.is_number)
 
 
 SWEEP = Study(
@@ -99,7 +76,7 @@ SWEEP = Study(
     "Maps at κ = 0, 0.2 … 1 from the same start, and the same again on shuffled labels.",
     lambda question: question.sweep.jobs(),
     findings,
-    fields=("seeds", "maps"),
+    fields=("seeds",),
     button="Sweep",
     starts_at_once=False,
 )

@@ -3,6 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
+import pandas as pd
 from dash import Input, Output, State, callback, no_update
 from dash.development.base_component import Component
 
@@ -32,7 +33,11 @@ def select_rows(query: str | None, run: Watched | None) -> tuple[Any, str | None
     if not query or not query.strip() or not run:
         return None, None
     try:
-        rows = search(runs.datasets.dataset(runs.settings_of(run["id"]).data), query).tolist()
+        dataset, view = (
+            runs.datasets.dataset(runs.settings_of(run["id"]).data),
+            runs.view(run["id"]),
+        )
+        rows = search(dataset, query, view.predictions if view else pd.DataFrame).tolist()
     except InputError as error:
         return no_update, str(error)
     return rows or None, None if rows else "No row matches."

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
+import pandas as pd
+
 from sta_explorer.components.shared import gallery
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.service.jobs import Job
+from sta_explorer.service.results.spreadsheets import csv_chunks
 from sta_explorer.service.results.sweeps import DEFAULT_SEEDS, Sweep
 from sta_explorer.service.scheduling.batches import BatchState
 from sta_explorer.service.settings import RunSettings
@@ -60,6 +63,12 @@ class Findings:
     marked: list[int] | None = None
     inspected: str | None = None
     """The run whose selected rows the page describes."""
+    files: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)
+    """What it can be downloaded as, by the file's extension."""
+
+
+def as_csv(table: Callable[[], pd.DataFrame]) -> dict[str, Callable[[], bytes]]:
+    return {"csv": lambda: b"".join(csv_chunks(table()))}
 
 
 @dataclass(frozen=True)

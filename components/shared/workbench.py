@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, dcc, html, no_update
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash.exceptions import PreventUpdate
 
 from sta_explorer.components.clusters import page as clusters
 from sta_explorer.components.compare import page as compare
@@ -18,7 +19,7 @@ from sta_explorer.components.shared.batch_controls import (
     steer_batch,
 )
 from sta_explorer.components.shared.browser import browser_callback
-from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.layers import is_ordered
 from sta_explorer.components.shared.links import LinkedRun, read_link
 from sta_explorer.components.shared.pictures import thumbnails_address
@@ -43,6 +44,7 @@ SHOWN = {
     "marks": Output("gallery-marks", "data"),
     "findings": Output("findings", "children"),
     "aside": Output("study-aside", "children"),
+    "files": Output("study-files", "children"),
     "inspected": Output("inspected", "data"),
     "version": Output("studied", "data"),
 }
@@ -63,6 +65,8 @@ def layout(studies: Mapping[str, Study], query: Mapping[str, str]) -> html.Div:
         html.Div([_picker(name, linked, query) for name in names], className="fields"),
         *batch_controls(),
         html.Div(id="study-aside", className="stack", role="status"),
+        html.Div(id="study-files"),
+        dcc.Download(id="study-download"),
     ]
     tabs = [dmc.TabsTab(study.title, value=name) for name, study in studies.items()]
     stage = [
@@ -133,7 +137,7 @@ def run_study(
     studied: object,
 ) -> dict[str, Any]:
     study = STUDIES[name]
-    form = {element["field"]: value for element, value in zip(ids, values, strict=True)}
+    form = _form(ids, values)
     shown, controls, fields = dict.fromkeys(SHOWN), NO_BATCH, study.fields
     introduction: Any = hint(study.introduction)
     try:
@@ -159,6 +163,10 @@ def run_study(
     }
 
 
+def _form(ids: list[dict[str, str]], values: list[str]) -> dict[str, str]:
+    return {element["field"]: value for element, value in zip(ids, values, strict=True)}
+
+
 def _question(form: dict[str, str], settings: dict[str, str]) -> Question:
     chosen = {"kappa": form["kappa"]} if "kappa" in form else {}
     dataset, resolved = current_runs().resolve(RunSettings.parse(settings | chosen))
@@ -175,8 +183,39 @@ def _show(study: Study, question: Question, state: BatchState) -> dict[str, Any]
         "marks": found.marked,
         "findings": found.details,
         "aside": study.aside(question, state),
+        "files": [
+            html.Button(kind.upper(), id={"study-file": kind}, className="text-button")
+            for kind in found.files
+        ],
         "inspected": found.inspected,
     }
+
+
+@callback(
+    Output("study-download", "data"),
+    Input({"study-file": ALL}, "n_clicks"),
+    State("study", "value"),
+    State({"field": ALL}, "value"),
+    State({"field": ALL}, "id"),
+    State("linked-settings", "data"),
+    prevent_initial_call=True,
+)
+def download(
+    _clicks: object,
+    name: str,
+    values: list[str],
+    ids: list[dict[str, str]],
+    settings: dict[str, str],
+) -> Any:
+    if not ctx.triggered_id or not ctx.triggered[0]["value"]:
+        raise PreventUpdate
+    study, kind = STUDIES[name], ctx.triggered_id["study-file"]
+    question = _question(_form(ids, values), settings)
+    jobs = study.jobs(question)
+    state = current_runs().batches.state(current_person(), study.batch(question), jobs)
+    if (make := study.findings(question, state).files.get(kind)) is None:
+        raise PreventUpdate
+    return dcc.send_bytes(make(), f"{question.dataset.title} {study.title.lower()}.{kind}")
 
 
 browser_callback(

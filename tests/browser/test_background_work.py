@@ -14,17 +14,17 @@ def test_a_sweep_follows_its_fields_and_gives_way_to_the_page_on_show(person, se
     page.get_by_role("button", name="Sweep").dblclick(delay=150)
     expect(page.get_by_role("button", name="Running…")).to_be_visible()
     pick(page, 'input[id*="seeds"]', "1")
-    expect(progress).to_contain_text("of 23 runs")
+    expect(progress).to_contain_text("of 13 runs")
 
     page.goto(f"{server.url}clusters?data=iris&epochs=7&seeds=1")
-    expect(page.locator("#gallery canvas")).to_have_count(2)
+    expect(page.locator("#gallery canvas")).to_have_count(1)
     expect(progress).to_contain_text("background work (Sweep: Wine, by cultivar)")
     pick(page, "input[id*='\"k\"']", "5")
     page.get_by_role("link", name="Compare").click()
     expect(page.locator('input[id*="seeds"]')).to_have_value("1")
     page.get_by_role("link", name="Clusters").click()
     expect(page.locator("#gallery figure").first).to_contain_text("5 clusters")
-    expect(page.locator("#gallery canvas")).to_have_count(2)
+    expect(page.locator("#gallery canvas")).to_have_count(1)
 
     page.goto(f"{server.url}compare?data=wine&epochs=9000&grid=30x30&seeds=1")
     page.get_by_role("button", name="Cancel").dblclick(delay=150)
@@ -57,5 +57,5 @@ def test_only_what_suits_the_data_is_offered(person, server, tmp_path):
     rows = "a,b\n" + "".join(f"{n % 7}.5,{n % 11}.25\n" for n in range(40))
     data = person.request.put(f"{server.url}api/uploads?name=plain.csv", data=rows).json()["data"]
     page.goto(f"{server.url}clusters?data={data}&epochs=5")
-    expect(page.locator("#gallery canvas")).to_have_count(2)
+    expect(page.locator("#gallery canvas")).to_have_count(1)
     expect(page.locator('input[id*="kappa"]')).to_have_count(0)

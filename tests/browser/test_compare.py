@@ -1,6 +1,7 @@
 """The Compare page, and scrubbing through a sweep on Explore."""
 
 import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
 
 from explore_page import ExplorePage, pick
@@ -9,16 +10,25 @@ QUICK = "data=penguins&epochs=25"
 PICTURES = "[...document.querySelectorAll('#gallery canvas')].map((canvas) => canvas.toDataURL())"
 
 
+def downloaded(page, kind):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=kind).click()
+    return download.value.path()
+
+
 def test_a_sweep_fills_in_and_then_the_slider_scrubs(person, server):
     page = person.new_page()
     page.goto(f"{server.url}compare?{QUICK}&seeds=2")
     page.get_by_role("button", name="Sweep").click()
     expect(page.get_by_role("button", name="Done")).to_be_visible(timeout=120_000)
-    expect(page.locator("#gallery canvas")).to_have_count(6)
+    expect(page.locator("#gallery canvas")).to_have_count(12)
     expect(page.locator("#study-aside")).to_contain_text("carry over to unseen rows")
     expect(page.locator("#study-aside")).to_contain_text("Logistic regression: ")
     expect(page.locator("#advice")).to_contain_text("No κ is reliably better than 0")
-    expect(page.locator(".sweep-curves .scatterlayer .trace")).to_have_count(3 * 8)
+    expect(page.locator(".sweep-curves .scatterlayer .trace")).to_have_count(3 * 8 + 2)
+    curves = pd.read_csv(downloaded(page, "CSV")).set_index(["measure", "rows", "kappa"])["value"]
+    assert curves["CSI", "held-out", 1] > 0.9 > curves["CSI", "held-out, shuffled labels", 1]
+    assert downloaded(page, "PDF").read_bytes().startswith(b"%PDF")
 
     plain = page.evaluate(PICTURES)
     box = page.locator("#gallery canvas").first.bounding_box()
@@ -31,8 +41,6 @@ def test_a_sweep_fills_in_and_then_the_slider_scrubs(person, server):
     assert all(
         before != after for before, after in zip(plain, page.evaluate(PICTURES), strict=True)
     )
-    pick(page, 'input[id*="maps"]', "Beside shuffled")
-    expect(page.get_by_role("link", name="κ = 0.4, shuffled")).to_be_visible()
 
     page.get_by_role("link", name="κ = 0", exact=True).click()
     tab = ExplorePage(page).wait_for_rest()
@@ -53,6 +61,20 @@ def test_a_sweep_fills_in_and_then_the_slider_scrubs(person, server):
     np.testing.assert_array_equal(tab.wait_for_rest().places(), landed)
 
 
+def test_the_suggested_kappa_and_an_important_column_are_one_click_each(explore, server):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 12))).add_prefix("=x.")
+    table["class"] = np.where(table["=x.7"] > 0, "ill", "well")
+    data = server.upload("doses.csv", table.to_csv(index=False).encode())
+    tab = explore(f"data={data}&kappa=0&epochs=30&grid=6x8").wait_for_rest()
+    panel = tab.page.locator("#changes")
+    expect(panel.locator(".better")).to_contain_text("points")
+    panel.get_by_role("button", name="Use κ").click()
+    expect(panel).to_contain_text("is suggested")
+    assert float(tab.link["kappa"]) > 0
+    panel.locator(".importances button").first.click()
+    expect(tab.page.locator("#background")).to_have_value("=x.7")
+
+
 def test_the_other_studies(person, server):
     page = person.new_page()
     page.goto(f"{server.url}compare?{QUICK}&study=suspects")
@@ -67,6 +89,8 @@ def test_the_other_studies(person, server):
     for title in ("species, κ = 1", "island, κ = 1", "sex, κ = 1"):
         expect(page.get_by_role("img", name=title)).to_be_visible()
     page.get_by_role("tab", name="Other methods").click()
+    expect(page.locator("#gallery figure")).to_have_count(3)
+    pick(page, 'input[id*="methods"]', "All")
     expect(page.locator("#findings")).to_contain_text("t-SNE cannot place new rows")
     expect(page.locator("#findings tr", has_text="Kohonen SOM")).to_contain_text("%")
     assert "study=methods" in page.evaluate("location.search")

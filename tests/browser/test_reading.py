@@ -77,16 +77,18 @@ def test_the_clusters_page(person, server):
 
     pick(page, 'input[id*="table"]', "Class by cluster")
     cell = (
-        page.locator(".cluster-tables .heatmap-label text")
+        page.locator(".cluster-table .heatmap-label text")
         .filter(has_not_text="50")
         .filter(has_text=re.compile(r"\d"))
         .first
     )
     count, box = cell.text_content(), cell.bounding_box()
     page.mouse.move(box["x"] + 3, box["y"] + 3)
-    page.wait_for_selector(".cluster-tables .hovertext")
+    page.wait_for_selector(".cluster-table .hovertext")
     page.mouse.click(box["x"] + 3, box["y"] + 3)
     expect(page.locator("#selected .class-mix")).to_have_text(f"versicolor{count}")
     pick(page, "input[id*='\"k\"']", "5")
     expect(page.locator("#gallery figure").first).to_contain_text("5 clusters")
-    assert "k=5" in page.evaluate("location.search")
+    pick(page, 'input[id*="cut"]', "U-matrix watershed")
+    expect(page.locator("#gallery h2")).to_have_text("U-matrix watershed")
+    assert {"k=5", "cut=watershed"} <= set(page.evaluate("location.search.slice(1)").split("&"))

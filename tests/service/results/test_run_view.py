@@ -73,6 +73,23 @@ def test_one_cluster_holds_the_gentoos_under_the_same_number_in_another_run(resu
     assert numbers[0] == numbers[1]
 
 
+@pytest.mark.parametrize("method", ["kmeans", "watershed"])
+def test_clusters_are_cut_through_the_lens(tmp_path, method):
+    """By the plain distance the widest gap is in `batch_effect`, which the labels do not follow."""
+    random, ill = np.random.default_rng(0), np.arange(400) % 2
+    table = pd.DataFrame(random.normal(random.integers(2, size=400), 0.25, (3, 400)).T)
+    table = table.add_prefix("batch_effect_").assign(
+        dose=random.normal(ill, 0.15), **{"class": ill}
+    )
+    table.to_csv(path := tmp_path / "doses.csv", index=False)
+    agreement = []
+    for kappa in (0, 1):
+        result = api.train(path, kappa=kappa, grid=(7, 9))
+        clusters = Clustering(result, result.clusters(2, method)).row_clusters
+        agreement.append(abs(np.corrcoef(clusters, ill)[0, 1]))
+    assert agreement[0] < 0.3 < 0.9 < agreement[1]
+
+
 def test_a_saved_map_keeps_its_hexagons(result, tmp_path):
     result.save(tmp_path / "map.sta")
     assert api.load_map(tmp_path / "map.sta").map.grid == result.map.grid
