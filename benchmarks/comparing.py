@@ -1,58 +1,54 @@
-"""Measure the verdict, the suggested κ, who moved, suspect labels and the other methods.
+"""Measure the verdict, the suggested κ, suspect labels and the other methods.
 
-    python -m benchmarks.comparing [PART]...
+    python -m benchmarks.comparing [PART]... [--tables FILE.npz]
 
-It exits 1 if the verdict or the suspect labels miss their target.
+FILE.npz holds vehicle, letter, dna and spam as NAME_X and NAME_y, from the R packages mlbench and
+kernlab. It exits 1 if the verdict, the suggested κ or the suspect labels miss their target.
 """
 
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from sta_core.analysis.movement import who_moved
+from sta_core.analysis.gain import Marks, mark_map
 from sta_core.analysis.sampling import joined
-from sta_core.analysis.suggestion import suggest_kappa
 from sta_core.analysis.suspects import suspect_labels
 from sta_core.baselines import METHODS, embed
-from sta_core.measures import evaluate
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
-from sta_core.training import train
 from sta_explorer.data.bundled.catalog import load_dataset
-from sta_explorer.data.columns.split import DEFAULT_SHARE
-from sta_explorer.service.results.sweeps import Sweep
+from sta_explorer.data.dataset import Dataset
+from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.inputs.sources import open_source
+from sta_explorer.service.jobs import Job
+from sta_explorer.service.results.gains import Gains
+from sta_explorer.service.results.sweeps import Sweep, unasked_sweep
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import judge_here
 from sta_explorer.service.training.preparation import prepare
+from sta_explorer.service.training.slices import train_whole
 
 FLIPPED_SHARE, TOP_SHARE, MIN_FOUND = 0.05, 0.1, 0.9
-KAPPAS = tuple(tenths / 10 for tenths in range(11))
-SPLITS = 5
+GAINING = ("vehicle", "letter", "dna", "spam")
+NOISE_TABLES, MOST_FALSE_SHARE = 20, 0.05
 
 Problem = tuple[Rows, Rows, Recipe]
 loaded = cache(load_dataset)
 
 
-def problem(name: str, seed: int = 0, shuffle: int | None = None) -> Problem:
-    """The dashboard's split and recipe. `shuffle` seeds random labels, the same for every split."""
-    dataset = loaded(name)
-    settings = RunSettings(seed=seed).resolve(dataset)
-    prepared = prepare(dataset, settings)
-    labels, data = prepared.classes.codes, prepared.data
-    if shuffle is not None:
-        labels = np.random.default_rng([1, shuffle]).permutation(labels)
-    fitted = replace(data.train, labels=labels[~data.is_held_out])
-    return fitted, replace(data.held_out, labels=labels[data.is_held_out]), settings.recipe()
-
-
-def held_out_error(fitted: Rows, held: Rows, recipe: Recipe, kappa: float) -> float:
-    scored = evaluate(train(fitted, replace(recipe, kappa=kappa)).network, fitted, held)
-    return 1 - (scored.held_out["balanced_accuracy"] or 0)
+def problem(name: str, seed: int = 0) -> Problem:
+    """The dashboard's split and recipe."""
+    settings = RunSettings(seed=seed).resolve(loaded(name))
+    data = prepare(loaded(name), settings).data
+    return data.train, data.held_out, settings.recipe()
 
 
 def header(*titles: str) -> None:
@@ -76,29 +72,59 @@ def verdicts() -> list[str]:
     return [f"{name} is not called real" for name in ("digits", "iris") if kinds[name] != "real"]
 
 
-def suggested(name: str, repeat: int, *, shuffled: bool) -> str:
-    seeds = range(repeat * SPLITS, (repeat + 1) * SPLITS)
-    splits = [problem(name, seed, repeat if shuffled else None) for seed in seeds]
-    errors = {kappa: [held_out_error(*split, kappa) for split in splits] for kappa in KAPPAS}
-    found = suggest_kappa(errors, DEFAULT_SHARE)
-    return f"{found.kappa:g} (gain {found.gain:.3f}, p {found.p_value:.3f})" if found else "none"
+def as_uploaded(values: np.ndarray, labels: np.ndarray) -> Dataset:
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "table.csv"
+        table = pd.DataFrame(values).add_prefix("x").assign(label=[f"c{n}" for n in labels])
+        table.to_csv(path, index=False)
+        return open_source(str(path), Layout(), {})[0].dataset
+
+
+def explore_and_sweep(dataset: Dataset) -> list[Gains]:
+    """What Explore's panel finds on its one split, and the default sweep on its three."""
+
+    @cache
+    def marks_of(job: Job) -> Marks | None:
+        prepared = prepare(dataset, job.settings)
+        places = train_whole(prepared.data, job.settings.recipe()).placement.position
+        held = prepared.data.is_held_out
+        return mark_map(places, prepared.classes.codes, None, dataset.groups, held)
+
+    settings = RunSettings().resolve(dataset)
+    sweeps = unasked_sweep(settings, prepare(dataset, settings).data), Sweep(settings)
+    return [sweep.gains(marks_of, is_number=False) for sweep in sweeps]
 
 
 def suggestions() -> list[str]:
-    header("Data", "Suggested κ, for each set of five splits")
-    for name, shuffled, repeats in (("digits", False, 2), ("iris", False, 3), ("iris", True, 3)):
-        found = (suggested(name, repeat, shuffled=shuffled) for repeat in range(repeats))
-        row(name + ", random labels" * shuffled, ", ".join(found))
-    return []
+    if (path := click.get_current_context().params["tables"]) is None:
+        click.echo("\nThe suggested κ is left out: give --tables.")
+        return []
+    header("Data", "Explore suggests", "The sweep suggests", "κ=0 → 1", "Gain")
+    missed, tables = [], np.load(path)
+    for name in GAINING:
+        found = explore_and_sweep(as_uploaded(tables[f"{name}_X"], tables[f"{name}_y"]))
+        kappas = [gains.suggestion.kappa if gains.suggestion else 0 for gains in found]
+        row(name, *(f"{kappa:g}" for kappa in kappas), found[1].scores(1), found[1].brief(1))
+        missed += [f"no κ is suggested for {name}"] * (0 in kappas)
+    return missed
 
 
-def movements() -> list[str]:
-    header("Data", "Mean change, κ=0 to 1", "Mean expected", "Rows listed")
-    for name in ("iris", "four-clusters", "bupa", "digits"):
-        moved = who_moved(*problem(name), (0, 1))
-        listed = f"{np.count_nonzero(moved.excess)} of {len(moved.excess):,}"
-        row(name, float(moved.change.mean()), float(moved.expected.mean()), listed)
-    return []
+def noise() -> list[str]:
+    """Real features under random labels."""
+    header("Random labels", "A κ is suggested", "The gain's interval holds 0")
+    found = []
+    for number in range(NOISE_TABLES):
+        source = loaded(("iris", "wine", "bupa", "four-clusters")[number % 4])
+        values = source.table[source.features(source.default_label)].to_numpy()
+        labels = np.random.default_rng(number).integers(2 + number % 3, size=len(values))
+        found.append(explore_and_sweep(as_uploaded(values, labels)))
+    missed = []
+    for name, each in zip(("Explore", "The sweep"), zip(*found, strict=True), strict=True):
+        false = sum(gains.suggestion is not None for gains in each)
+        held = sum(gains.by_kappa[1].low <= 0 <= gains.by_kappa[1].high for gains in each)
+        row(name, f"{false} of {len(each)}", f"{held} of {len(each)}")
+        missed += [f"{name} suggests a κ for noise"] * (false > MOST_FALSE_SHARE * len(each))
+    return missed
 
 
 def flipped_digits(seed: int) -> Iterator[float]:
@@ -138,12 +164,13 @@ def methods() -> list[str]:
     return []
 
 
-PARTS = {part.__name__: part for part in (verdicts, suggestions, movements, suspects, methods)}
+PARTS = {part.__name__: part for part in (verdicts, suggestions, noise, suspects, methods)}
 
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-def main(parts: Sequence[str]) -> None:
+@click.option("--tables", type=click.Path(exists=True, dir_okay=False))
+def main(parts: Sequence[str], **_options: str | None) -> None:
     with threadpool_limits(1):
         missed = [miss for part in parts or PARTS for miss in PARTS[part]()]
     for miss in missed:

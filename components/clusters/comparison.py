@@ -10,7 +10,11 @@ from sta_explorer.components.shared.study import Findings, Question, Study, as_c
 from sta_explorer.components.shared.tables import data_grid
 from sta_explorer.components.shared.widgets import hint, term
 from sta_explorer.service.jobs import Job
-from sta_explorer.service.results.cluster_reports import SCORE_TITLES, comparison_jobs
+from sta_explorer.service.results.cluster_reports import (
+    AGAINST_BANDS,
+    SCORE_TITLES,
+    comparison_jobs,
+)
 from sta_explorer.service.results.run_view import usual_cluster_count
 from sta_explorer.service.scheduling.batches import BatchState
 
@@ -21,7 +25,7 @@ def jobs(question: Question) -> list[Job]:
     return comparison_jobs(question.settings, k)
 
 
-def findings(_question: Question, state: BatchState) -> Findings:
+def findings(question: Question, state: BatchState) -> Findings:
     scores = [score for r in state.done.values() if r.facts for score in r.facts["scores"]]
     if not scores:
         return Findings([], 1, [hint("Once you press Compare, scores fill in as runs finish.")])
@@ -46,6 +50,7 @@ def findings(_question: Question, state: BatchState) -> Findings:
     grid = data_grid({"rowHeight": 28}, id="clusterers", columnDefs=columns, rowData=lines)
     terms = [part for title in SCORE_TITLES.values() for part in (" ", term(title))]
     note = f"Scores count pairs of {scored_on}, and are means of five repeats. 1 is best."
+    note += f" {AGAINST_BANDS}" * question.dataset.is_number(question.settings.label)
     details = [html.Div([note, *terms], className="hint"), html.Div(grid, className="fill")]
     return Findings(
         [], 1, details, files=as_csv(lambda: pd.DataFrame(lines).drop(columns="remarks"))

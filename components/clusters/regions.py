@@ -71,7 +71,7 @@ def _heatmap(
     names, counts = clustering.result.pipeline.class_names, clustering.class_counts()
     numbers = [str(n + 1) for n in range(clustering.count)]
     shades = None if kind == "counts" else f_table(counts)
-    values = counts if shades is None else (100 * shades).round(1)
+    values = counts if shades is None else (100 * shades).round()
     figure = figures.table_heatmap(values, ("Class", names), ("Cluster", numbers), shades)
     title, meaning = HEATMAPS[kind]
     graph = html.Div(figures.graph(figure, id={"heatmap": kind, **key}), className="cluster-table")

@@ -10,7 +10,6 @@ from sta_explorer.components.compare.methods import OTHER_METHODS
 from sta_explorer.components.compare.multinet import MULTI_NET
 from sta_explorer.components.compare.row_lists import SUSPECTS
 from sta_explorer.components.compare.sweep import SWEEP
-from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.gains import gains_of
 from sta_explorer.components.shared.study import Field, Question
 from sta_explorer.components.shared.verdict import verdict_card
@@ -19,12 +18,8 @@ from sta_explorer.service.results.sweeps import DEFAULT_SEEDS, KAPPAS, SEED_COUN
 from sta_explorer.service.scheduling.batches import BatchState
 
 
-def verdict(question: Question, _state: BatchState) -> list[Any] | None:
-    """Every tab shows what the sweep has found so far."""
-    if question.settings.label is None:
-        return None
-    runs, sweep = current_runs(), question.sweep
-    state = runs.batches.state(current_person(), SWEEP.batch(question), sweep.jobs())
+def verdict(question: Question, state: BatchState) -> list[Any]:
+    sweep = question.sweep
     parts: list[Any] = [verdict_card(sweep, state)]
     if gains := gains_of(sweep, state):
         parts.append(html.P(gains.advice, id="advice"))
@@ -41,12 +36,9 @@ FIELDS = {
     "to": Field("To κ", _KAPPAS, "1"),
 }
 STUDIES = {
-    name: replace(study, aside=verdict)
-    for name, study in {
-        "sweep": SWEEP,
-        "suspects": SUSPECTS,
-        "concepts": CONCEPTS,
-        "methods": OTHER_METHODS,
-        "multinet": MULTI_NET,
-    }.items()
+    "sweep": replace(SWEEP, aside=verdict),
+    "suspects": SUSPECTS,
+    "concepts": CONCEPTS,
+    "methods": OTHER_METHODS,
+    "multinet": MULTI_NET,
 }

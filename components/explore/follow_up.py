@@ -12,16 +12,10 @@ from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.verdict import verdict_card
 from sta_explorer.components.shared.widgets import poll, while_polling
-from sta_explorer.service.results.sweeps import KAPPAS, SWEPT_KAPPAS, Sweep
-from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.results.sweeps import SWEPT_KAPPAS, unasked_sweep
 from sta_explorer.service.training.frames import frame_steps
-from sta_explorer.service.training.training_data import LIVE_ROWS
 
 BATCH = "follow-up"
-# Units × rows seen, which keeps an unasked-for sweep to seconds.
-MOST_IDLE_WORK = 40_000_000
-# Larger data gets only these maps unasked. Its own first map and the verdict's are two of them.
-FEW_KAPPAS = (0.0, 0.5, 1.0)
 
 
 def layout() -> list[Component]:
@@ -52,14 +46,14 @@ def follow_up(run: Watched | None, _polls: object, shown: object) -> tuple[Any, 
         runs.batches.cancel(person, BATCH)
         return None, None, None, 0
     report = runs.report(person, run["id"])
-    is_small, frame_count = _size(settings)
-    sweep = Sweep(settings, KAPPAS if is_small else FEW_KAPPAS, seeds=1)
+    data = runs.datasets.prepared(settings).data
+    sweep, frame_count = unasked_sweep(settings, data), len(frame_steps(data, settings.recipe()))
     wanted = [*sweep.verdict_jobs(), *changes_panel.jobs(sweep), *sweep.true_jobs()]
     wanted = list(dict.fromkeys(wanted))
     # Until the watched run is done it has the machine to itself.
     runs.batches.start_idle(person, BATCH, wanted * (report["status"] == "done"))
     # Compare's sweep leaves enough maps to scrub through larger data too.
-    maps = [sweep.job(kappa) for kappa in (KAPPAS if is_small else SWEPT_KAPPAS)]
+    maps = [sweep.job(kappa) for kappa in max(sweep.kappas, SWEPT_KAPPAS, key=len)]
     state = runs.batches.state(person, BATCH, [*wanted, *maps])
     done = state.done
     stops = [[job.settings.kappa, done[job].id] for job in maps if job in done]
@@ -75,15 +69,6 @@ def follow_up(run: Watched | None, _polls: object, shown: object) -> tuple[Any, 
         no_update if scrubbing == shown else scrubbing,
         -1 if state.is_running else 0,
     )
-
-
-def _size(settings: RunSettings) -> tuple[bool, int]:
-    """Whether runs with these settings are small, and how many frames each has."""
-    data, recipe = current_runs().datasets.prepared(settings).data, settings.recipe()
-    steps = recipe.total_steps(len(data.train))
-    work = recipe.grid.n_units * steps * recipe.batch_size(len(data.train))
-    is_small = len(data.is_held_out) <= LIVE_ROWS and work <= MOST_IDLE_WORK
-    return is_small, len(frame_steps(data, recipe))
 
 
 browser_callback(

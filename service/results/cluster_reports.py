@@ -12,8 +12,9 @@ from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.settings import RunSettings
 
-METHOD_TITLES = {"kmeans": "k-means on the prototypes", "watershed": "U-matrix watershed"}
+METHOD_TITLES = {"kmeans": "k-means regions", "watershed": "U-matrix watershed"}
 PAPER_GRIDS = ((10, 10), (15, 15), (50, 50))
+AGAINST_BANDS = "The label is a number, so its bands stand in for classes."
 SCORE_TITLES = {
     "f1": "F",
     "precision": "Precision",

@@ -50,7 +50,8 @@ class Gains:
         lead = f"Suggested κ: {kappa:g}." if self.suggestion else "No κ is reliably better than 0."
         return (
             f"{lead} From κ = 0 to {kappa:g}, the map's {scoring(self.is_number).name} on unseen "
-            f"rows goes {self.scores(kappa)}: {self.brief(kappa)}, with a {COVERAGE:.0%} interval."
+            f"rows goes {self.scores(kappa)}. Gain, with {COVERAGE:.0%} interval: "
+            f"{self.brief(kappa)}."
         )
 
     def json_at(self, kappa: float) -> dict[str, Any] | None:

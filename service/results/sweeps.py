@@ -12,11 +12,15 @@ from sta_explorer.service.jobs import STILL, Job
 from sta_explorer.service.results.gains import Gains
 from sta_explorer.service.setting_fields import Range
 from sta_explorer.service.settings import SETTINGS, RunSettings
-from sta_explorer.service.training.training_data import Measures
+from sta_explorer.service.training.training_data import LIVE_ROWS, Measures, TrainingData
 
 KAPPAS = tuple(step / 10 for step in range(11))
 """The maps that the slider scrubs through."""
 SWEPT_KAPPAS = KAPPAS[::2]
+# Large data gets only these maps unasked. Its first map and the verdict's are two of them.
+FEW_KAPPAS = (0.0, 0.5, 1.0)
+# Units × rows seen, which keeps an unasked-for sweep to seconds.
+MOST_IDLE_WORK = 40_000_000
 DEFAULT_SEEDS = 3
 SEED_COUNT = Range("The number of seeds", 1, 10, whole=True)
 PARTS = ("train", "held_out")
@@ -74,6 +78,14 @@ class Sweep:
             for kappa in self.kappas
         }
         return Gains.of(found, is_number=is_number)
+
+
+def unasked_sweep(settings: RunSettings, data: TrainingData) -> Sweep:
+    """Explore's, whose maps give the κ to use. It is the same whichever κ is on show."""
+    recipe = settings.model_copy(update={"kappa": VERDICT_KAPPA}).recipe()
+    work = recipe.grid.n_units * recipe.rows_seen(len(data.train))
+    is_small = len(data.is_held_out) <= LIVE_ROWS and work <= MOST_IDLE_WORK
+    return Sweep(settings, KAPPAS if is_small else FEW_KAPPAS, seeds=1)
 
 
 def _summary(runs: list[Measures]) -> dict[str, Any]:

@@ -77,7 +77,7 @@ def test_one_cluster_holds_the_gentoos_under_the_same_number_in_another_run(resu
 def test_clusters_are_cut_through_the_lens(tmp_path, method):
     """By the plain distance the widest gap is in `batch_effect`, which the labels do not follow."""
     random, ill = np.random.default_rng(0), np.arange(400) % 2
-    table = pd.DataFrame(random.normal(random.integers(2, size=400), 0.25, (3, 400)).T)
+    table = pd.DataFrame(random.normal(random.integers(2, size=400), 0.03, (3, 400)).T)
     table = table.add_prefix("batch_effect_").assign(
         dose=random.normal(ill, 0.15), **{"class": ill}
     )
