@@ -32,3 +32,6 @@ def test_a_number_is_predicted_in_its_units_and_explained(person, server, tmp_pa
         field.fill(typed)
         expect(words).to_contain_text(answer)
     expect(page.locator("#unpin")).to_be_hidden()
+
+    page.locator("#search").fill("residual > 20")
+    expect(page.locator("#selected-rows")).to_contain_text("predicted")
