@@ -205,6 +205,8 @@ interface Window {
 interface GridApi {
   addEventListener(name: string, listener: (edit: { data: { name: string }; colDef: { field: string }; newValue: string }) => void): void;
   getSelectedRows(): { name: string }[];
+  deselectAll(): void;
+  setFilterModel(model: object | null): void;
 }
 
 declare const React: { createElement(tag: string, props: object | null, ...children: unknown[]): unknown };
