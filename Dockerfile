@@ -18,5 +18,6 @@ USER 1000
 ENV PATH=/opt/sta/bin:$PATH STA_HOST=0.0.0.0 STA_PORT=8050 STA_STATE_DIR=/state
 VOLUME /state
 EXPOSE 8050
-HEALTHCHECK CMD ["python", "-c", "import os, urllib.request as r; r.urlopen(f\"http://127.0.0.1:{os.environ['STA_PORT']}/healthz\")"]
+# With no proxy, though Docker passes on the host's http_proxy.
+HEALTHCHECK CMD ["python", "-c", "import os, urllib.request as r; r.build_opener(r.ProxyHandler({})).open(f\"http://127.0.0.1:{os.environ['STA_PORT']}/healthz\")"]
 CMD ["sta", "serve"]

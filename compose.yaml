@@ -11,11 +11,15 @@ services:
   sta:
     build: .
     ports:
-      - "8050:8050"
-    environment: # Passed on when they are set.
+      - "${STA_PORT:-8050}:8050"
+    environment: # Passed on when they are set. The image fixes the host, the port and the state folder.
+      - STA_DATA_DIR
       - STA_LOG_LEVEL
       - STA_MEMORY
+      - STA_PREPARE_LESSONS
+      - STA_PUBLIC_URL
       - STA_QUOTA
+      - STA_REQUIRE_TOKEN
       - STA_SCHEDULER
       - STA_URL_PREFIX
       - STA_WORKERS

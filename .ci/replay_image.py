@@ -87,7 +87,8 @@ def start(root: Path) -> None:
         variables["STA_PORT"] = str(free.getsockname()[1])
     how = {"cwd": root, "env": variables}
     with serving(json.loads(last["CMD"]), **how) as address:
-        subprocess.run(json.loads(last["HEALTHCHECK"].removeprefix("CMD")), check=True, **how)
+        health = json.loads(last["HEALTHCHECK"].removeprefix("CMD"))
+        subprocess.run(health, check=True, env=variables | {"http_proxy": "unusable:/"})
         subprocess.run(["dask", "worker", "--version"], check=True, **how)
         train(*address)
 

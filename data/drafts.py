@@ -3,12 +3,15 @@
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 DRAFTS = "*.draft"
+_IN_USE_ON_WINDOWS = (5, 32)  # ERROR_ACCESS_DENIED and ERROR_SHARING_VIOLATION
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 1, 3)
 
 
 @contextmanager
@@ -19,7 +22,7 @@ def drafting(path: Path) -> Iterator[Path]:
         yield draft
         if draft.is_dir():
             shutil.rmtree(path, ignore_errors=True)
-        draft.replace(path)
+        _rename(draft, path)
     finally:
         discard(draft)
 
@@ -38,3 +41,16 @@ def discard(draft: Path) -> None:
         shutil.rmtree(draft, ignore_errors=True)
     else:
         draft.unlink(missing_ok=True)
+
+
+def _rename(draft: Path, path: Path) -> None:
+    """Windows refuses while anyone has either open, as a reader or a virus scanner briefly may."""
+    for pause in (*_PAUSES, None):
+        try:
+            draft.replace(path)
+        except PermissionError as error:
+            if pause is None or getattr(error, "winerror", None) not in _IN_USE_ON_WINDOWS:
+                raise
+            time.sleep(pause)
+        else:
+            return

@@ -14,6 +14,10 @@ def report(task: str, done: int, total: int) -> None:
         listener(task, done, total)
 
 
+def described(task: str, done: int, total: int) -> str:
+    return f"{task}: {done:,} of {total:,}"
+
+
 @contextmanager
 def reporting_to(listener: Listener) -> Iterator[None]:
     """Pass this thread's reports to `listener`, which may raise to stop the work."""

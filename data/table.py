@@ -97,8 +97,17 @@ def load_table(folder: Path) -> Table:
                 **vars(facts),
             )
     except (OSError, ValueError, pa.ArrowException) as error:
-        raise InputError("The stored table is missing or damaged. Add the file again.") from error
-    raise InputError("The stored table is from another version. Add the file again.")
+        raise InputError("The stored table is missing or damaged.") from error
+    raise InputError("The stored table is from another version.")
+
+
+def stored_rules(folder: Path) -> int | None:
+    """Of a table that may no longer load."""
+    try:
+        saved = _Saved.model_validate_json((folder / _FACTS_FILE).read_bytes())
+    except (OSError, ValueError):
+        return None
+    return 1 if saved.version == 1 else saved.facts.rules
 
 
 def _write(frame: pd.DataFrame, path: Path) -> None:

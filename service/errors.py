@@ -15,7 +15,7 @@ class NotFoundError(InputError):
 
 
 class TooMuchError(InputError):
-    """A person has reached their cap on queued work."""
+    """A person, or the whole server, has reached a cap on queued work."""
 
 
 class NoRoomError(InputError):
@@ -44,7 +44,8 @@ class WorkerLostError(RuntimeError):
 
 def is_disk_full(error: BaseException) -> bool:
     if isinstance(error, sqlite3.Error):
-        return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        full = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
+        return getattr(error, "sqlite_errorcode", None) in full
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +14,7 @@ from loky import cpu_count
 MOST_USUAL_WORKERS = 4
 OWN_CGROUPS = Path("/proc/self/cgroup")
 CGROUP_ROOT = Path("/sys/fs/cgroup")
+NETWORK_FILE_SYSTEM = re.compile(r"nfs|cifs|smb|afp|afs|lustre|gpfs|beegfs|ceph|gluster|sshfs|9p")
 
 
 def usable_cores() -> int:
@@ -51,6 +53,16 @@ def allow_open_files(wanted: int) -> int:
     if soft != resource.RLIM_INFINITY and soft < allowed:
         resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
     return allowed
+
+
+def is_on_a_network(folder: Path) -> bool:
+    folder = folder.resolve()
+    if folder.drive.startswith("\\\\"):  # On Windows, a mapped drive resolves to its share.
+        return True
+    above = [m for m in psutil.disk_partitions(all=True) if folder.is_relative_to(m.mountpoint)]
+    # Of two at one place, such as autofs and what it mounted, the later one counts.
+    nearest = max(reversed(above), key=lambda mount: len(mount.mountpoint), default=None)
+    return bool(nearest and NETWORK_FILE_SYSTEM.search(nearest.fstype))
 
 
 def _variable(name: str) -> int:

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.errors import unless_disk_full
+from sta_explorer.service.errors import DamagedError, unless_disk_full
 from sta_explorer.service.inputs.datasets import Datasets
 from sta_explorer.service.inputs.uploads import Uploads, is_upload
 from sta_explorer.service.jobs import LIVE, Job
@@ -27,13 +27,14 @@ from sta_explorer.service.scheduling.batches import Batches
 from sta_explorer.service.scheduling.claims import Claim, Claims, ClaimState, Priority
 from sta_explorer.service.scheduling.queue import work_left
 from sta_explorer.service.scheduling.scheduler import Scheduler
+from sta_explorer.service.scheduling.tickets import Tickets
 from sta_explorer.service.scheduling.turns import Turns
 from sta_explorer.service.scheduling.workers import ONE_THREAD, LocalWorkers, Workers
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.database import Database
 from sta_explorer.service.state.disk_usage import DiskUsage
 from sta_explorer.service.state.history import History
-from sta_explorer.service.state.run_store import RunRecord, RunStore
+from sta_explorer.service.state.run_store import DAMAGED, RunRecord, RunStore
 from sta_explorer.service.training.frames import unpack
 from sta_explorer.service.training.replay import LONGEST_REPLAY_SECONDS, replayed
 
@@ -76,7 +77,7 @@ class Runs:
         self._scheduler = Scheduler(turns, workers or LocalWorkers(1))
         self.changes = self._scheduler.changes
         memory = memory or usable_memory() // 2  # The rest is for everyone else.
-        self._admission = Admission(store, self.disk_usage, datasets, memory)
+        self._admission = Admission(store, self.disk_usage, datasets, claims, memory)
         self.batches = Batches(store, claims, datasets, self._scheduler, self._admission)
         self.history = History(store, claims, uploads, self.disk_usage, self._scheduler)
         self._view = cached(
@@ -89,6 +90,10 @@ class Runs:
             key=lambda _, view, frame: (view.version, frame["step"]),
             condition=threading.Condition(),
         )(self._replay)
+        self.tickets = Tickets(
+            self._database, claims, self.changes, lambda *asked: self._start_now(*asked).id
+        )
+        self.tickets.resume_all()
 
     def resolve(self, settings: RunSettings) -> tuple[Dataset, RunSettings]:
         data = self.datasets.locate(settings.data, settings.label)
@@ -103,16 +108,27 @@ class Runs:
         # A finished run opens even when the claim on it cannot be written.
         is_done = any(record.status == "done" for record in self._store.records([run]))
         with unless_disk_full() if is_done else nullcontext():
-            self._admission.admit({run: Job(settings)})
+            self._admission.admit({run: Job(settings)}, Priority.WATCHED)
             self._claims.watch(person, run, tab)
         self._scheduler.wake()
         return Joined(run, settings, seen_before)
+
+    def start(self, person: str, settings: RunSettings, *, tab: str | None = None) -> Joined:
+        """Join a run and set it going. While its file has yet to be read, the id is a ticket."""
+        settings = settings.model_copy(update={"data": self.datasets.locate(settings.data)})
+        if self.datasets.is_slow_to_open(settings.data):
+            with unless_disk_full():
+                return Joined(self.tickets.issue(person, settings, tab), settings, False)
+        return self._start_now(person, settings, tab)
 
     def leave(self, person: str, tab: str) -> None:
         self._claims.release(person, tab)
 
     def resume(self, person: str, run: str, *, tab: str | None = None) -> None:
         """Go on with a paused or cancelled run, or try a failed one again."""
+        if self.tickets.steer(person, run, ClaimState.ACTIVE):
+            return
+        run = self.tickets.run_of(run)
         self._store.retry(self._store.record(run))
         self._claims.watch(person, run, tab)
         self._set_state(person, run, ClaimState.ACTIVE)
@@ -125,6 +141,9 @@ class Runs:
 
     def report(self, person: str, run: str) -> dict[str, Any]:
         """How a run stands for this person: another's pause is not theirs."""
+        if waiting := self.tickets.report(run):
+            return waiting
+        run = self.tickets.run_of(run)
         record, claim = self._store.record(run), self._claims.get(person, run)
         status = self._status(record, claim)
         return {
@@ -147,6 +166,8 @@ class Runs:
 
     def view(self, run: str) -> RunView | None:
         """The run as far as it has come, or `None` before its first frame."""
+        if self.tickets.report(run):
+            return None
         record = self._store.record(run)
         is_playing = record.status == "pending" and record.progress and record.task == LIVE
         has_map = record.measures or is_playing
@@ -180,15 +201,25 @@ class Runs:
     def saved_map(self, source: str) -> SavedMap:
         """The map of a finished run, or of an uploaded `.sta` file."""
         if not is_upload(source):
-            return self.result(source).saved_map()
+            return self.result(self.tickets.run_of(source)).saved_map()
         uploads = self.datasets.uploads
         return SavedMap.load(uploads.path(uploads.find(source)[0]))
 
     def close(self) -> None:
         self._scheduler.close()
+        self.datasets.uploads.close()
         self._database.close()
 
+    def _start_now(self, person: str, settings: RunSettings, tab: str | None) -> Joined:
+        joined = self.join(person, settings, tab=tab)
+        with unless_disk_full():
+            self.resume(person, joined.id)
+        return joined
+
     def _set_state(self, person: str, run: str, state: ClaimState) -> None:
+        if self.tickets.steer(person, run, state):
+            return
+        run = self.tickets.run_of(run)
         self._claims.set_state(person, run, state)
         self._scheduler.wake()
         self.changes.announce(run)
@@ -230,6 +261,9 @@ class Runs:
     def _load_view(self, record: RunRecord) -> RunView:
         pipeline, is_held_out, labels, numbers = self._store.setup(record.id)
         dataset = self.datasets.dataset_of(record.settings)
+        if len(dataset.table) != len(is_held_out):  # Its table was lost, and is now read otherwise.
+            self._store.fail(record.id, DAMAGED)
+            raise DamagedError(f"This run cannot be read. {DAMAGED}")
         view = RunView(
             version=f"{record.id}@{record.progress}",
             settings=record.settings,

@@ -18,6 +18,7 @@ from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.orange import find_orange_header, orange_table
 from sta_explorer.data.readers.source import open_text
 from sta_explorer.data.readers.tabulate import tabulate
+from sta_explorer.data.readers.text_rows import TextRows
 from sta_explorer.data.table import Table
 
 # A tie goes to the earlier one: commas also turn up inside numbers and sentences.
@@ -35,7 +36,8 @@ def read_delimited(source: Path | bytes, options: Reading) -> Table:
             return dialect_table(dialect, text, notes, options.decimal)
         separator = options.separator or _find_separator(lines)
         _check_size(text, separator)
-        rows = split_rows(text, separator)
+        rows: Iterator[Row]
+        rows = source_rows = TextRows(text, separator)
         top = list(islice(rows, _TOP_ROWS))
         is_tab = isinstance(source, Path) and ".tab" in map(str.lower, source.suffixes)
         if orange := find_orange_header([cells for _, cells in top[:10]], is_tab=is_tab):
@@ -43,10 +45,14 @@ def read_delimited(source: Path | bytes, options: Reading) -> Table:
         if options.header is not False:
             top = _with_commented_names(top, separator)
         rows = _then_closing(chain(top, rows), text)
+        next_block = source_rows.next_block if separator != " " and separator.isascii() else None
         if separator == "\t":
             rows = _without_doubled_tabs(top, rows)
+            if max(len(cells) for _, cells in top) > max(filled(cells) for _, cells in top):
+                next_block = None
         # Where commas separate the fields, 1.234 is not a way to write a thousand.
-        return tabulate(rows, options, notes, usual_decimal="." if separator == "," else None)
+        usual_decimal = "." if separator == "," else None
+        return tabulate(rows, options, notes, usual_decimal, next_block=next_block)
 
 
 def _then_closing(rows: Iterator[Row], text: TextIO) -> Iterator[Row]:
@@ -98,34 +104,9 @@ def _without_doubled_tabs(top: list[Row], rows: Iterator[Row]) -> Iterator[Row]:
     )
 
 
-def split_rows(text: TextIO, separator: str, *, quoted: bool = True) -> Iterator[Row]:
-    """Each row of the whole text, with the number of its first line."""
-    text.seek(0)
-    number = 1
-    for line in text:
-        if separator == " " or (quoted and '"' in line):
-            cells, lines_used = _parse_row(chain([line], text), separator, number)
-        else:  # far quicker than the csv module
-            cells, lines_used = line.removesuffix("\n").split(separator), 1
-        yield number, cells
-        number += lines_used
-
-
-def _parse_row(lines: Iterator[str], separator: str, number: int) -> tuple[list[str], int]:
-    """The first row's cells, and how many lines its quoted cells made it run over."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        return next(reader), reader.line_num
-    except csv.Error as error:
-        raise InputError(
-            f"Line {number:,} has a quotation mark that is not closed where its cell ends, "
-            f"or an overlong cell ({error}). The file may have been cut short."
-        ) from error
-
-
 def _check_size(text: TextIO, separator: str) -> None:
     """Refuse an oversized table at once, from a low estimate that needs no parsing."""
-    width = max((len(cells) for _, cells in islice(split_rows(text, separator), 50)), default=0)
+    width = max((len(cells) for _, cells in islice(TextRows(text, separator), 50)), default=0)
     if width > 1 and separator != " ":
         blocks = iter(partial(text.read, _SAMPLE_CHARACTERS), "")
         separators = sum(block.count(separator) for block in blocks if '"' not in block)

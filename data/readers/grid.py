@@ -2,12 +2,14 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from sta_explorer.data import limits
 from sta_explorer.data.cells import counted, spells_missing
@@ -31,6 +33,9 @@ _TOTAL = re.compile(
 )
 _MOST_TOTALS = 4
 
+NextBlock = Callable[[int, int], tuple[int, list[pa.Array]] | None]
+"""`TextRows.next_block`."""
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -53,7 +58,9 @@ class Grid:
             yield pa.concat_arrays([batch.slice(j * height, height) for batch, height in parts])
 
 
-def gather(rows: Iterable[Row], header: bool | None, notes: list[str]) -> Grid:
+def gather(
+    rows: Iterable[Row], header: bool | None, notes: list[str], next_block: NextBlock | None = None
+) -> Grid:
     """Find the table among the rows. What was left out is added to `notes`."""
     rest = iter(rows)
     written = (row for row in rest if not is_blank(row[1]))
@@ -68,24 +75,34 @@ def gather(rows: Iterable[Row], header: bool | None, notes: list[str]) -> Grid:
     if layout.names:
         notes.append("Made the columns' names from two rows.")
         skipped = skipped[: (layout.header or 1) - 1]
-    grid = grid_of(names, _data_rows(top, rest, layout, skipped))
+    next_block = next_block if len(names) == layout.width > 1 else None
+    grid = grid_of(names, _data_rows(top, rest, layout, skipped, next_block))
     if skipped:
         notes.append(_skipped_note(skipped))
     return grid
 
 
-def grid_of(names: list[str], rows: Iterable[Row]) -> Grid:
-    """Pack the rows, which must be as long as `names` but for empty cells at the end."""
+def grid_of(names: list[str], rows: Iterable[Row | pa.Array]) -> Grid:
+    """Pack the rows, which must be as long as `names` but for empty cells at the end.
+
+    An array among them is a batch that is already packed.
+    """
     width = len(names)
     needed = max((j + 1 for j, name in enumerate(names) if name.strip()), default=width)
-    checked = (row[1] if len(row[1]) == width else _fitted(row, needed, width) for row in rows)
+
+    def packed(lines: Iterable[Row]) -> Iterator[pa.Array]:
+        checked = (row[1] if len(row[1]) == width else _fitted(row, needed, width) for row in lines)
+        while batch := list(islice(checked, _BATCH_ROWS)):
+            cells = pa.array(batch, pa.list_(pa.large_string())).values
+            yield cells.take(np.arange(len(cells)).reshape(-1, width).T.ravel())
+
     batches = []
     count = 0
-    while batch := list(islice(checked, _BATCH_ROWS)):
-        count += len(batch)
-        limits.check_shape(count, width)
-        cells = pa.array(batch, pa.list_(pa.large_string())).values
-        batches.append(cells.take(np.arange(len(cells)).reshape(-1, width).T.ravel()))
+    for kind, alike in groupby(rows, type):
+        for batch in alike if issubclass(kind, pa.Array) else packed(alike):
+            count += len(batch) // width
+            limits.check_shape(count, width)
+            batches.append(batch)
     if not batches:
         raise InputError("The file has no rows of data.")
     return Grid(names, batches)
@@ -117,27 +134,59 @@ def _are_row_names(cells: list[str], layout: Layout) -> bool:
 
 
 def _data_rows(
-    top: list[Row], rest: Iterator[Row], layout: Layout, skipped: list[Row]
-) -> Iterator[Row]:
+    top: list[Row],
+    rest: Iterator[Row],
+    layout: Layout,
+    skipped: list[Row],
+    next_block: NextBlock | None,
+) -> Iterator[Row | pa.Array]:
     """Pass over blank rows, repeats of the header, titles, footnotes and a final total."""
     # With no numbers in the table, a row that equals the header may well be data.
     heading = top[layout.header][1] if layout.header is not None and layout.numeric else None
     width = layout.width
     last: deque[Row] = deque()
-    for row in chain(top[layout.start :], rest):
+
+    def is_data(row: Row) -> bool:
         cells = row[1]
         is_ordinary = len(cells) == width > 1 and cells[1].strip()
         if cells == heading or (not is_ordinary and _is_remark(cells, layout)):
             skipped.append(row)
-        elif is_ordinary or not is_blank(cells):
+            return False
+        return bool(is_ordinary) or not is_blank(cells)
+
+    for row in chain(top[layout.start :], rest):
+        line = row[0]
+        if is_data(row):
             last.append(row)
-            if len(last) > _MOST_TOTALS:
-                yield last.popleft()
+        while next_block and (block := next_block(line, width)):
+            first, columns = block
+            line = first + len(columns[0]) - 1
+            doubtful = pc.equal(pc.utf8_trim_whitespace(columns[1]), "")
+            doubtful = pc.or_(doubtful, pc.equal(columns[0], heading[0])) if heading else doubtful
+            kept = np.ones(len(doubtful), dtype=bool)
+            at = np.flatnonzero(doubtful.to_numpy(zero_copy_only=False))
+            kept[at] = [is_data(row) for row in _rows_at(at, first, columns)]
+            body, end = np.split(np.flatnonzero(kept), [-_MOST_TOTALS])
+            if len(body):
+                yield from last
+                last.clear()
+                is_whole = body[-1] == len(body) - 1
+                yield pa.concat_arrays(
+                    [c[: len(body)] if is_whole else c.take(body) for c in columns]
+                )
+            last.extend(_rows_at(end, first, columns))
+        while len(last) > _MOST_TOTALS:
+            yield last.popleft()
     totals: list[Row] = []
     while last and _is_total(last[-1], top):
         totals.insert(0, last.pop())
     skipped += totals
     yield from last
+
+
+def _rows_at(at: NDArray[np.intp], first_line: int, columns: list[pa.Array]) -> Iterator[Row]:
+    cells = zip(*(column.take(at).to_pylist() for column in columns if len(at)), strict=True)
+    return zip((first_line + at).tolist(), map(list, cells), strict=True)
 
 
 def _is_remark(cells: list[str], layout: Layout) -> bool:

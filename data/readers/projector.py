@@ -10,11 +10,11 @@ from sta_explorer.data.cells import counted, unique_names
 from sta_explorer.data.dataset import Role
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.column_types import typed_table
-from sta_explorer.data.readers.delimited import split_rows
 from sta_explorer.data.readers.grid import grid_of
 from sta_explorer.data.readers.header import Row, is_blank
 from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.source import open_text
+from sta_explorer.data.readers.text_rows import TextRows
 from sta_explorer.data.table import Table
 
 _VECTORS_WORD = re.compile(r"(?<![a-z])(vectors?|vecs|tensors?|embeddings?)(?![a-z])", re.I)
@@ -38,7 +38,7 @@ def read_metadata(path: Path, vectors: int, options: Reading) -> Table:
     notes: list[str] = []
     is_csv = path.name.lower().endswith((".csv", ".csv.gz"))
     with open_text(path, options.encoding, notes) as text:
-        rows = list(split_rows(text, "," if is_csv else "\t", quoted=is_csv))
+        rows = list(TextRows(text, "," if is_csv else "\t", quoted=is_csv))
     width = len(rows[0][1]) if rows else 0
     # A blank line in the middle is a vector with no description.
     while len(rows) > vectors + (width > 1) and is_blank(rows[-1][1]):

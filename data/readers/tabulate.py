@@ -10,7 +10,7 @@ import pandas as pd
 from sta_explorer.data.cells import cell_text, unique_names
 from sta_explorer.data.dataset import Role
 from sta_explorer.data.readers.column_types import typed_table
-from sta_explorer.data.readers.grid import gather
+from sta_explorer.data.readers.grid import NextBlock, gather
 from sta_explorer.data.readers.header import Row, is_blank
 from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.orientation import CLASS_NAME, FEATURE_HEADING, class_row, turned
@@ -26,6 +26,7 @@ def tabulate(
     notes: list[str],
     usual_decimal: str | None = None,
     point_columns: Collection[int] = (),
+    next_block: NextBlock | None = None,
 ) -> Table:
     written: Iterator[Row] = iter(rows)
     top = list(islice((row for row in written if not is_blank(row[1])), _TOP_ROWS))
@@ -36,7 +37,7 @@ def tabulate(
     if classes is not None or options.samples_in == "columns":
         return _turned(written, classes, options, notes, turned_decimal)
 
-    grid = gather(written, options.header, notes)
+    grid = gather(written, options.header, notes, next_block)
     if may_turn and CLASS_NAME.fullmatch((last := grid.last_row())[0].strip()):
         moved = [grid.names, last, *list(grid.rows())[:-1]]
         if (classes := class_row(moved[:_TOP_ROWS])) is not None:
@@ -83,17 +84,19 @@ def _summary_in_last_row(frame: pd.DataFrame) -> str | None:
     """A row with no caption gives itself away by its arithmetic."""
     if len(frame) <= _FEWEST_ADDENDS:
         return None
-    numbers = frame.select_dtypes("number").iloc[:, :50].to_numpy(float, na_value=np.nan)
-    above, last = numbers[:-1], numbers[-1]
-    telling = np.isfinite(last) & (last != 0) & ((np.abs(above) > 0).sum(0) >= _FEWEST_ADDENDS)
-    above, last = above[:, telling], last[telling]
     # It may be chance that one column adds up, or that a row is average, but not beside a gap.
     has_gap = any(
         frame[name].count() == len(frame) - 1 for name in frame.columns[frame.iloc[-1].isna()]
     )
-    with np.errstate(all="ignore"):
-        sums = np.isclose(np.nansum(above, axis=0), last, rtol=1e-3, atol=0).sum()
-        means = (np.abs(np.nanmean(above, axis=0) - last) < 0.01 * np.nanstd(above, axis=0)).sum()
-    if 2 * sums > len(last) and sums + has_gap > 1:
+    telling = sums = means = 0
+    for _, column in frame.select_dtypes("number").iloc[:, :50].items():
+        numbers = column.to_numpy(float, na_value=np.nan)
+        above, last = numbers[:-1][~np.isnan(numbers[:-1])], numbers[-1]
+        if np.isfinite(last) and last != 0 and np.count_nonzero(above) >= _FEWEST_ADDENDS:
+            with np.errstate(all="ignore"):
+                telling += 1
+                sums += bool(np.isclose(above.sum(), last, rtol=1e-3, atol=0))
+                means += has_gap and bool(abs(above.mean() - last) < 0.01 * above.std())
+    if 2 * sums > telling and sums + has_gap > 1:
         return "sums"
-    return "means" if has_gap and means == len(last) > 1 else None
+    return "means" if has_gap and means == telling > 1 else None

@@ -15,10 +15,10 @@ from sta_core.rows import Rows
 from sta_explorer.data.bundled.catalog import CATALOG, download_activity
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers import SUFFIXES, Table, is_picture_folder
+from sta_explorer.data.readers import SUFFIXES, Reading, Table, is_picture_folder
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.sources import open_bundled
-from sta_explorer.service.inputs.uploads import MAP_SUFFIX, Uploads, is_upload
+from sta_explorer.service.inputs.uploads import MAP_SUFFIX, QUICK_BYTES, Upload, Uploads, is_upload
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.folders import downloads_in
@@ -41,7 +41,7 @@ class Datasets:
         self._data_dir = data_dir.resolve() if data_dir else None
         self._state_dir = state_dir
         self._dataset = _once(self._load, TABLE_CACHE_BYTES, lambda d: _size(d.table))
-        self._table = _once(uploads.table, TABLE_CACHE_BYTES, lambda t: _size(t.frame))
+        self._table = _once(uploads.table, TABLE_CACHE_BYTES, lambda t: _size(t.frame), _table_key)
         self._prepared = _once(self._prepare, CACHE_BYTES, lambda p: p.data.nbytes, _prepared_key)
         self._space = _once(self._rows, CACHE_BYTES, lambda rows: rows.values.nbytes, _space_key)
         self._projected = WeakValueDictionary[tuple[str, str], TrainingData]()
@@ -50,6 +50,13 @@ class Datasets:
         if is_upload(data):
             self.uploads.find(data)  # A deleted upload must not live on in the cache.
         return self._dataset(data)
+
+    def is_slow_to_open(self, data: str) -> bool:
+        if not is_upload(data):
+            return False
+        upload, layout = self.uploads.find(data)
+        is_kept = _table_key(upload, layout.reading) in self._table.cache  # type: ignore[attr-defined]
+        return upload.size > QUICK_BYTES and not is_kept
 
     def dataset_of(self, settings: RunSettings) -> Dataset:
         return settings.chosen_from(self.dataset(settings.data))
@@ -156,6 +163,10 @@ def _once(
     """Keep recent results. Thirty people who ask at once wait for one computation."""
     results = LRUCache[object, Value](room, getsizeof=lambda value: min(size(value), room))
     return cached(results, key, condition=threading.Condition())(compute)
+
+
+def _table_key(upload: Upload, reading: Reading) -> tuple[str, Reading]:
+    return upload.id, reading
 
 
 def _prepared_key(dataset: Dataset, settings: RunSettings, stored: Setup | None) -> str:

@@ -9,7 +9,8 @@ import re
 import secrets
 import shutil
 import time
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -24,17 +25,22 @@ from sta_explorer.data.readers import (
     read_table,
     save_table,
 )
+from sta_explorer.data.table import stored_rules
 from sta_explorer.service.errors import NotFoundError
 from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.inputs.reading_aside import AsideReader
 from sta_explorer.service.settings import digest
 from sta_explorer.service.state.array_files import folder_size
 from sta_explorer.service.state.disk_usage import DiskUsage
 from sta_explorer.service.state.sizes import as_size
 
 MAP_SUFFIX = ".sta"
-UNREAD_SECONDS = 24 * 3600
+QUICK_BYTES = 5_000_000
 _DATA_NAME = re.compile(r"(upload-[0-9a-f]{32})(?:-([0-9a-f]{12}))?")
-_UNFIT_FOR_A_FILE_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.')
+# Windows also keeps some names for devices.
+_UNFIT_FOR_A_FILE_NAME = re.compile(
+    r'[\x00-\x1f/\\:*?"<>|]|^\.|^(?i:con|prn|aux|nul|com\d|lpt\d)(?=\.)'
+)
 _GONE = "That table is not on this server. Its owner may have deleted it."
 
 logger = logging.getLogger(__name__)
@@ -81,10 +87,10 @@ class Uploads:
     def __init__(self, disk_usage: DiskUsage) -> None:
         self._disk_usage, self._database = disk_usage, disk_usage.database
         self._folder = disk_usage.folder / "uploads"
+        self._aside = AsideReader()
 
     def receive(self, person: str, file_name: str, stream: IO[bytes]) -> Upload:
-        """Store a file. It joins the person's list once it has been read."""
-        self._forget_unread()
+        """Store a file, in the person's list."""
         upload = _new_id()
         try:
             path = self._write(upload, "source", file_name, stream)
@@ -93,7 +99,9 @@ class Uploads:
             raise
         size = path.stat().st_size
         logger.info("Received %s, %s", upload[:15], as_size(size))
-        return self._add(Upload(upload, path.name, size, person, None, time.time(), size))
+        received = self._add(Upload(upload, path.name, size, person, None, time.time(), size))
+        self.add_to_list(person, upload)
+        return received
 
     def receive_metadata(self, person: str, data: str, file_name: str, stream: IO[bytes]) -> str:
         """Store the file that describes an upload's vectors, and name the two together."""
@@ -151,20 +159,28 @@ class Uploads:
     def table(self, upload: Upload, reading: Reading) -> Table:
         folder = self._folder / upload.id
         stored = folder / "tables" / digest(reading.model_dump_json(exclude_defaults=True))
-        if stored.exists():
+        with suppress(InputError):
             return load_table(stored)
-        table = read_table(self.path(upload), reading, metadata_dir=folder)
-        with drafting(stored) as draft:
-            save_table(table, draft)
-            self._disk_usage.require(folder_size(draft))
+        try:
+            with drafting(stored) as draft:
+                table = self._read(upload, reading, draft)
+                # Its runs were split under the rules that it was first read by.
+                if (rules := stored_rules(stored)) and rules != table.rules:
+                    save_table(table := replace(table, rules=rules), draft)
+                self._disk_usage.require(folder_size(draft) - folder_size(stored))
+        finally:
+            self._check_kept(upload)
         self._measure(upload)
         return table
+
+    def close(self) -> None:
+        self._aside.close()
 
     def add_to_list(self, person: str, data: str) -> None:
         upload, _ = self.find(data)
         self._database.execute(
             "INSERT INTO holdings (person, upload, data, touched) VALUES (?, ?, ?, ?)"
-            " ON CONFLICT DO UPDATE SET data = excluded.data",
+            " ON CONFLICT (person, upload) DO UPDATE SET data = excluded.data",
             *(person, upload.id, data, time.time()),
         )
 
@@ -191,6 +207,22 @@ class Uploads:
         )
         return self.find(upload)[0].owner == person
 
+    def _read(self, upload: Upload, reading: Reading, into: Path) -> Table:
+        path, home = self.path(upload), self._folder / upload.id
+        if upload.size > QUICK_BYTES:
+            self._aside.read(path, reading, home, into, check=lambda: self.find(upload.id))
+            return load_table(into)
+        save_table(table := read_table(path, reading, metadata_dir=home), into)
+        return table
+
+    def _check_kept(self, upload: Upload) -> None:
+        """One that was deleted while it was being read must leave nothing behind."""
+        try:
+            self.find(upload.id)
+        except NotFoundError:
+            shutil.rmtree(self._folder / upload.id, ignore_errors=True)
+            raise
+
     def _add(self, upload: Upload) -> Upload:
         self._database.execute(
             "INSERT INTO uploads VALUES (?, ?, ?, ?, ?, ?, ?)", *vars(upload).values()
@@ -214,17 +246,6 @@ class Uploads:
     def _measure(self, upload: Upload) -> None:
         size = folder_size(self._folder / upload.id)
         self._database.execute("UPDATE uploads SET stored = ? WHERE id = ?", size, upload.id)
-
-    def _forget_unread(self) -> None:
-        """A file that could not be read is kept a day, while its owner tries other options."""
-        rows = self._database.execute(
-            "SELECT id FROM uploads WHERE owner IS NOT NULL AND created < ?"
-            " AND id NOT IN (SELECT upload FROM holdings)",
-            time.time() - UNREAD_SECONDS,
-        )
-        for row in rows:
-            if not (self._folder / row["id"] / "tables").exists():
-                self._disk_usage.delete(row["id"])
 
 
 def _stamp(path: Path) -> tuple[int, float]:

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from sta_core.analysis.gain import Marks, mark_map
-from sta_explorer.service.errors import NoRoomError, unless_disk_full
+from sta_explorer.service.errors import NoRoomError, TooMuchError, unless_disk_full
 from sta_explorer.service.inputs.datasets import Datasets
 from sta_explorer.service.jobs import SLICED_TASKS, Job
 from sta_explorer.service.results.geometry import (
@@ -72,7 +72,7 @@ class Batches:
         The name of a batch that they asked for is its title under Runs.
         """
         ids = self._ids(jobs)
-        self.admission.admit(dict(zip(ids, jobs, strict=True)))
+        self.admission.admit(dict(zip(ids, jobs, strict=True)), priority)
         if priority < Priority.IDLE:  # Only a person's own click tries a failure again.
             for record in self.store.records(ids):
                 self.store.retry(record)
@@ -81,7 +81,7 @@ class Batches:
 
     def start_idle(self, person: str, batch: str, jobs: Sequence[Job]) -> None:
         """Nobody has asked for these, so nobody is told if there is no room for them."""
-        with suppress(NoRoomError), unless_disk_full():
+        with suppress(NoRoomError, TooMuchError), unless_disk_full():
             self.start(person, batch, jobs, Priority.IDLE)
 
     def cancel(self, person: str, batch: str) -> None:

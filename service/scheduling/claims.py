@@ -34,6 +34,10 @@ class Priority(IntEnum):
     """Nobody has asked yet, but they probably will."""
 
 
+# A person is a cookie, which a client can drop, so everyone's together have caps too.
+MOST_IN_ALL = {Priority.WATCHED: 1_000, Priority.ASKED_FOR: 10_000, Priority.IDLE: 2_000}
+
+
 @dataclass(frozen=True)
 class Claim:
     person: str
@@ -72,7 +76,7 @@ class Claims:
             )
         self._database.execute(
             "INSERT INTO claims (person, run, priority, tab, touched) VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT DO UPDATE"
+            " ON CONFLICT (person, batch, run) DO UPDATE"
             " SET tab = coalesce(excluded.tab, tab), touched = excluded.touched",
             *(person, run, Priority.WATCHED, tab, time.time()),
         )
@@ -178,6 +182,15 @@ class Claims:
             depth,
         )
         return [ActiveClaim(*row) for row in rows]
+
+    def require_room(self, priority: Priority, runs: int) -> None:
+        ((queued,),) = self._database.execute(
+            "SELECT count(*) FROM runs JOIN claims ON run = id"
+            " WHERE status = 'pending' AND state = 'active' AND priority = ?",
+            priority,
+        )
+        if queued + runs > MOST_IN_ALL[priority]:
+            raise TooMuchError(f"The server has {queued:,} runs waiting. Try again later.")
 
     def is_wanted(self, run: str) -> bool:
         return bool(

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 
+from sta_explorer.data.errors import InputError
 from sta_explorer.service.errors import DISK_FULL, AbandonedError, StalledError, is_disk_full
 from sta_explorer.service.scheduling.changes import Changes
 from sta_explorer.service.scheduling.claims import ActiveClaim, Priority
@@ -139,7 +140,12 @@ class Scheduler:
         if is_disk_full(error) or isinstance(error, StalledError):
             self._pause_for(DISK_FULL if is_disk_full(error) else str(error))
             return
-        logger.error("Run %s failed", run, exc_info=error)
+        if self._turns.store.was_deleted(run):
+            return
+        # What is wrong with a person's input is for them to read, and may quote their table.
+        logger.error(
+            "Run %s failed", run, exc_info=None if isinstance(error, InputError) else error
+        )
         # An OSError's own text would show the server's paths.
         reason = error.strerror if isinstance(error, OSError) else str(error)
         try:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sta_core.recipe import METHOD_VERSION
 from sta_explorer.data.drafts import DRAFTS, discard
-from sta_explorer.service.errors import NoRoomError, NotFoundError
+from sta_explorer.service.errors import NoRoomError, NotFoundError, unless_disk_full
 from sta_explorer.service.state.database import Database
 from sta_explorer.service.state.sizes import as_size
 
@@ -82,16 +82,18 @@ class DiskUsage:
 
     def delete(self, name: str) -> None:
         """A run, or an upload with its runs, for everyone."""
-        if self.database.execute("DELETE FROM uploads WHERE id = ? RETURNING id", name):
-            self._remove_runs("upload = ?", name)
-            shutil.rmtree(self.folder / "uploads" / name, ignore_errors=True)
-        elif not self._remove_runs("id = ?", name):
+        is_upload = bool(self.database.execute("SELECT 1 FROM uploads WHERE id = ?", name))
+        if not self._remove_runs("upload = ?" if is_upload else "id = ?", name) and not is_upload:
             raise NotFoundError(f"There is no run or upload with the id {name}.")
+        if is_upload:
+            self.database.execute("DELETE FROM uploads WHERE id = ?", name)
+            shutil.rmtree(self.folder / "uploads" / name, ignore_errors=True)
 
     def compact(self) -> None:
         """Give the room of deleted frames back to the disk."""
-        self.database.execute("PRAGMA incremental_vacuum")
-        self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with unless_disk_full():  # Otherwise the room is used again, by later frames.
+            self.database.execute("PRAGMA incremental_vacuum")
+            self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def remove_drafts(self) -> None:
         """What a crash left half written. For a server that is starting."""
@@ -105,7 +107,10 @@ class DiskUsage:
         return self.database.execute(sql, *values)
 
     def _remove_runs(self, which: str, *values: object) -> int:
-        removed = self.database.execute(f"DELETE FROM runs WHERE {which} RETURNING id", *values)
+        with self.database.transaction() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            removed = connection.execute(f"SELECT id FROM runs WHERE {which}", values).fetchall()
+            connection.execute(f"DELETE FROM runs WHERE {which}", values)
         for run in removed:
             shutil.rmtree(self.folder / "runs" / run["id"], ignore_errors=True)
         return len(removed)

@@ -8,6 +8,7 @@ from sta_explorer.service.results.run_names import RunName, name_runs
 from sta_explorer.service.scheduling.claims import Claim, Claims
 from sta_explorer.service.scheduling.scheduler import Scheduler
 from sta_explorer.service.state.disk_usage import DiskUsage
+from sta_explorer.service.state.reserve import using_reserve
 from sta_explorer.service.state.run_store import RunRecord, RunStore
 
 RECENT_RUNS = 30
@@ -41,22 +42,26 @@ class History:
 
     def delete_run(self, person: str, run: str) -> None:
         """Drop the person's claim. The run itself goes with its last claim."""
-        if self.claims.drop(person, run):
-            with self.scheduler.keeping_idle(run):
-                self.disk_usage.remove_unclaimed(run)
+        with using_reserve(self.disk_usage.folder):
+            self._drop(person, run)
 
     def delete_upload(self, person: str, upload: str) -> None:
         """Its owner deletes it, and every run on it, for everyone. Others only leave it."""
-        is_owner = self.uploads.remove_from_list(person, upload)
-        with ExitStack() as held:
+        with using_reserve(self.disk_usage.folder), ExitStack() as held:
+            is_owner = self.uploads.remove_from_list(person, upload)
             for run in self.store.runs_on(upload):
                 if is_owner:
                     self.claims.drop_all(run)
                     held.enter_context(self.scheduler.keeping_idle(run))
                 else:
-                    self.delete_run(person, run)
+                    self._drop(person, run)
             if is_owner:
                 self.disk_usage.delete(upload)
+
+    def _drop(self, person: str, run: str) -> None:
+        if self.claims.drop(person, run):
+            with self.scheduler.keeping_idle(run):
+                self.disk_usage.remove_unclaimed(run)
 
 
 def _tidy(name: str) -> str | None:

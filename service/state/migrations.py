@@ -81,6 +81,19 @@ MIGRATIONS = (
         WHERE instr(settings, '"data":"upload-');
     CREATE INDEX runs_by_upload ON runs (upload);
     UPDATE runs SET settings = spelt_out(settings, upload);
+    CREATE TABLE tickets (
+        id TEXT PRIMARY KEY,
+        upload TEXT NOT NULL REFERENCES uploads ON DELETE CASCADE,
+        person TEXT NOT NULL,
+        tab TEXT,
+        settings TEXT NOT NULL,
+        state TEXT NOT NULL DEFAULT 'active',
+        run TEXT,
+        error TEXT
+    );
+    -- A file that was uploaded over HTTP was in nobody's list.
+    INSERT OR IGNORE INTO holdings (person, upload, data, touched)
+        SELECT owner, id, id, created FROM uploads WHERE owner IS NOT NULL;
     -- Batches find their runs by identity, which has changed: no page would show these.
     DELETE FROM claims WHERE batch != '';
     """,

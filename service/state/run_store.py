@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -68,7 +69,8 @@ class RunStore:
                 connection.execute(
                     "INSERT INTO runs (id, settings, upload, task, method, used)"
                     " VALUES (?, ?, ?, ?, ?, ?)"
-                    " ON CONFLICT DO UPDATE SET used = excluded.used, settings = excluded.settings",
+                    " ON CONFLICT (id) DO UPDATE"
+                    " SET used = excluded.used, settings = excluded.settings",
                     (run, settings, upload, job.task, METHOD_VERSION, time.time()),
                 )
 
@@ -141,6 +143,13 @@ class RunStore:
         self._database.execute(
             "UPDATE runs SET status = 'failed', error = ? WHERE id = ?", reason, run
         )
+
+    def was_deleted(self, run: str) -> bool:
+        """If so, whatever its last turn went on to write goes too."""
+        if self.records([run]):
+            return False
+        shutil.rmtree(self._folder / run, ignore_errors=True)
+        return True
 
     def retry(self, record: RunRecord) -> None:
         """Let a failed run start over; its checkpoint may be what failed it."""

@@ -1,5 +1,6 @@
 """What the commands share: options, and how they print results and errors."""
 
+import io
 import json
 import os
 import sys
@@ -11,7 +12,7 @@ from typing import Any, TypeVar
 import click
 
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.progress import reporting_to
+from sta_explorer.data.progress import described, reporting_to
 from sta_explorer.service.state.folders import usual_state_dir
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -52,6 +53,13 @@ def late_options(make: Callable[[], Iterable[click.Option]]) -> Callable[[Comman
 
 
 class Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # Windows writes redirected output in a code page that has no κ, nor most people's labels.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
+        return super().main(*arguments, **options)
+
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         name, command, rest = super().resolve_command(ctx, args)
         if command:
@@ -69,7 +77,7 @@ class Commands(click.Group):
 
 def _show_progress(task: str, done: int, total: int) -> None:
     if sys.stderr.isatty():
-        click.echo(f"\r{task}: {done:,} of {total:,}", err=True, nl=done == total)
+        click.echo(f"\r{described(task, done, total)}", err=True, nl=done == total)
 
 
 def setting_options(*only: str, without: Collection[str] = ()) -> Callable[[Command], Command]:

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from flask import Blueprint, Response, g, jsonify
 
 from sta_explorer.components.shared.context import current_person
-from sta_explorer.data.progress import reporting_to
+from sta_explorer.data.progress import described, reporting_to
 
 progress_routes = Blueprint("progress", __name__)
 _latest: dict[str, str] = {}
@@ -18,7 +18,7 @@ def listen() -> None:
     def note(task: str, done: int, total: int) -> None:
         if person not in _latest:
             stack.callback(_latest.pop, person, None)
-        _latest[person] = f"{task}: {done:,} of {total:,}"
+        _latest[person] = described(task, done, total)
 
     stack.enter_context(reporting_to(note))
 

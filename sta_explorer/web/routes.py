@@ -17,7 +17,6 @@ from sta_explorer.service.errors import (
     NotFoundError,
     TooMuchError,
     is_disk_full,
-    unless_disk_full,
 )
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.frames import pack
@@ -52,6 +51,12 @@ def explain_bad_request(error: HTTPException) -> tuple[Response, int] | HTTPExce
     return jsonify(error=error.description), error.code or 500
 
 
+@routes.before_app_request
+def redeem_ticket() -> None:
+    if request.view_args and "run" in request.view_args:
+        request.view_args["run"] = current_runs().tickets.run_of(request.view_args["run"])
+
+
 @routes.get("/healthz")
 def healthz() -> Response:
     return jsonify(status="ok")
@@ -74,10 +79,8 @@ def start_run() -> Response:
     body = request.get_json(force=True, silent=True)
     if not isinstance(body, dict):
         raise InputError('Send the settings as a JSON object, such as {"data": "iris"}.')
-    runs, person = current_runs(), current_person()
-    joined = runs.join(person, RunSettings.parse(body), tab=request.args.get("tab"))
-    with unless_disk_full():
-        runs.resume(person, joined.id)
+    settings, tab = RunSettings.parse(body), request.args.get("tab")
+    joined = current_runs().start(current_person(), settings, tab=tab)
     return jsonify(id=joined.id, seen_before=joined.seen_before)
 
 
@@ -110,6 +113,16 @@ def steer_run(run: str, action: str) -> Response:
     else:
         runs.cancel(person, run)
     return jsonify(runs.report(person, run))
+
+
+@routes.delete("/api/uploads/<data>")
+def delete_upload(data: str) -> Response:
+    runs, person = current_runs(), current_person()
+    upload, _ = runs.datasets.uploads.find(data)
+    if upload.owner != person:
+        raise InputError("Only whoever uploaded a file can delete it.")
+    runs.history.delete_upload(person, upload.id)
+    return jsonify(deleted=upload.id)
 
 
 @routes.get("/api/runs/<run>/frames")

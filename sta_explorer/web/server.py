@@ -22,8 +22,6 @@ from sta_explorer.web.listener import answering, listen
 if TYPE_CHECKING:
     from sta_explorer.service.runs import Runs
 
-WARM_UP_SECONDS = 4  # By then the first map is on its way.
-
 logger = logging.getLogger(__name__)
 
 
@@ -96,10 +94,7 @@ def serving(options: ServerOptions) -> Iterator[Server]:
             prepare_lessons(runs)
         used = as_size(runs.disk_usage.used()), workers.count()
         logger.info("State in %s: %s used. Workers: %d", options.state_dir, *used)
-        warm_up = threading.Timer(WARM_UP_SECONDS, _import_the_rest)
-        warm_up.daemon = True
-        warm_up.start()
-        stack.callback(warm_up.cancel)
+        threading.Thread(target=_import_the_rest, daemon=True).start()
         root = options.public_url or local_url(*place)
         url = f"{root}?token={token}" if options.always_needs_token else root
         yield Server(url, port, token, runs, thread)
@@ -116,7 +111,7 @@ def _start_workers(options: ServerOptions) -> Workers:
 
 
 def _import_the_rest() -> None:
-    """So that the first person to ask for clusters, or for Digits, need not wait for this."""
+    """While the first page loads its scripts, so that its overlays need not wait for this."""
     with one_at_a_time:
         import sklearn.cluster
         import sklearn.datasets  # noqa: F401

@@ -1,5 +1,6 @@
 """The state folder is a small file system that only the server has mounted."""
 
+import json
 import subprocess
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import requests
 from sta_explorer.api import train
 
 from programs import do_without, program
-from servers import STA, running_server, wait_until
+from servers import STA, running, running_server, wait_until
 
 
 def on_a_small_disk(folder):
@@ -41,3 +42,31 @@ def test_runs_wait_out_a_full_disk(tmp_path, plants):
 
         filler.unlink()
         assert server.finish(run)["train"] == train("digits", epochs=150).measures["train"]
+
+
+def test_a_stopped_server_on_a_full_disk_starts_and_can_delete(tmp_path, plants):
+    with running(*on_a_small_disk(tmp_path)[:-1], "sleep", "300") as holder:
+        root = Path(f"/proc/{holder.pid}/root{tmp_path}")
+        wait_until(root.is_mount)
+        inside = [
+            "nsenter",
+            f"--target={holder.pid}",
+            "--user",
+            "--mount",
+            "--preserve-credentials",
+            STA,
+        ]
+
+        def fill():
+            with pytest.raises(OSError, match="No space"), (root / "filler").open("ab") as file:
+                file.write(bytes(16 * 2**20))
+
+        with running_server(tmp_path, "--workers", "1", command=inside) as server:
+            data = server.upload("a.csv", plants.read_bytes())
+            run = server.finish(server.start(data=data, epochs=5))["id"]
+        fill()
+        with running_server(tmp_path, "--workers", "1", command=inside) as server:
+            assert server.get(run, "/files/rows.csv").ok
+        fill()
+        storage = [*inside, "storage", "--state-dir", tmp_path, "--json", "--delete", data]
+        assert json.loads(subprocess.check_output(storage))["size"] == 0

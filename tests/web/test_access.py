@@ -1,4 +1,5 @@
 import json
+import mimetypes
 import os
 import re
 import socket
@@ -193,3 +194,18 @@ def test_variables_set_up_a_server_on_every_address_with_a_lasting_token(tmp_pat
         assert browser.get(link).url == root
         assert browser.get(f"{link}&data=wine").url == f"{root}?data=wine"
         assert browser.get(f"{root}_dash-layout").ok
+
+
+def test_compose_passes_on_every_documented_variable(request):
+    manual, compose, image = (
+        set(re.findall(r"STA_[A-Z_]+", (request.config.rootpath / name).read_text("utf-8")))
+        for name in ("docs/deployment.md", "compose.yaml", "Dockerfile")
+    )
+    assert manual - image <= compose
+
+
+def test_the_registry_cannot_change_a_media_type(app):
+    mimetypes.add_type("text/plain", ".css")
+    client = create_app(app.extensions["runs"], Access(Invitation("a"), True)).test_client()
+    with client.get("/assets/css/base.css") as sheet:
+        assert sheet.mimetype == "text/css"

@@ -72,3 +72,16 @@ def test_a_bad_request_is_explained(server, body, message):
 @pytest.mark.parametrize("path", ["", "/frames"])
 def test_an_unknown_run_is_not_found(server, path):
     assert requests.get(f"{server.url}api/runs/unknown{path}").status_code == 404
+
+
+def test_a_script_maps_a_large_upload_by_its_ticket_and_deletes_it(server):
+    rows = "".join(f"{n % 97},{n % 89},{'ab'[n % 2]},{n:_>2000}\n" for n in range(3000))
+    data = server.upload("large.csv", f"x,y,class,note\n{rows}")
+    ticket = server.start(data=data, epochs=1)
+    assert ticket.startswith("ticket-")
+    assert server.finish(ticket)["status"] == "done"
+    assert len(server.get(ticket, "/files/rows.csv").text.splitlines()) == 3001
+    address = f"{server.url}api/uploads/{data}"
+    assert requests.delete(address, cookies={"sta_person": "0" * 32}).status_code == 400
+    assert requests.delete(address).ok
+    assert server.get(ticket).status_code == 404

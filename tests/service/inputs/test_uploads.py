@@ -7,15 +7,15 @@ import pytest
 from sta_explorer.data.errors import InputError
 from sta_explorer.service import jobs
 from sta_explorer.service.runs import Runs
+from sta_explorer.service.scheduling import claims
 from sta_explorer.service.settings import RunSettings
 
+from commands import sta
 from servers import wait_until
 
 
 def upload(runs, person, path, name="plants.csv"):
-    data = runs.datasets.uploads.receive(person, name, io.BytesIO(path.read_bytes())).id
-    runs.datasets.uploads.add_to_list(person, data)
-    return data
+    return runs.datasets.uploads.receive(person, name, io.BytesIO(path.read_bytes())).id
 
 
 def trained(runs, person, **values):
@@ -94,3 +94,23 @@ def test_the_data_folder_is_listed_and_cannot_be_left(tmp_path, plants):
         inside.write_text("".join(plants.read_text().splitlines(keepends=True)[:91]))
         assert len(runs.result(trained(runs, "ann", data="lab/plants.csv")).rows()) == 90
         assert len(runs.result(run).rows()) == 120
+
+
+def test_deleting_an_upload_in_mid_run_is_no_fault(tmp_path, plants, caplog):
+    with closing(Runs(tmp_path)) as runs:
+        data = upload(runs, "ann", plants)
+        run = runs.join("ann", RunSettings(data=data, epochs=10_000)).id
+        wait_until(lambda: runs.report("ann", run)["progress"])
+        assert sta("storage", "--state-dir", tmp_path, "--delete", data).exit_code == 0
+        trained(runs, "ann")  # By then its last turn is over.
+    assert [record for record in caplog.records if record.levelname == "ERROR"] == []
+    assert not (tmp_path / "runs" / run).exists()
+
+
+def test_dropping_the_cookie_does_not_lift_the_cap(tmp_path, monkeypatch):
+    monkeypatch.setitem(claims.MOST_IN_ALL, claims.Priority.WATCHED, 2)
+    with closing(Runs(tmp_path)) as runs:
+        for seed in range(2):
+            runs.join(f"person {seed}", RunSettings(seed=seed, epochs=10_000))
+        with pytest.raises(InputError, match="has 2 runs waiting"):
+            runs.join("another", RunSettings(seed=2))

@@ -1,0 +1,39 @@
+import io
+from contextlib import closing
+
+import pytest
+
+from sta_explorer.service.inputs import datasets, uploads
+from sta_explorer.service.runs import Runs
+from sta_explorer.service.settings import RunSettings
+
+from servers import wait_until
+
+
+@pytest.fixture(autouse=True)
+def _every_file_is_large(monkeypatch):
+    for module in (datasets, uploads):
+        monkeypatch.setattr(module, "QUICK_BYTES", 0)
+
+
+def settled(runs, ticket):
+    wait_until(lambda: runs.report("ann", ticket)["status"] not in ("queued", "running"))
+    return runs.report("ann", ticket)
+
+
+def test_a_run_on_an_unread_file_is_answered_at_once_and_survives_a_restart(tmp_path, plants):
+    with closing(Runs(tmp_path)) as runs:
+        data = runs.datasets.uploads.receive("ann", "a.csv", io.BytesIO(plants.read_bytes())).id
+        settings = RunSettings(data=data, epochs=5)
+        ticket = runs.start("ann", settings).id
+        report = runs.report("ann", ticket)
+        assert (report["status"], report["reading"]) == ("queued", "Reading the file")
+        cancelled = runs.start("ann", RunSettings(data=data, epochs=10_000)).id
+        runs.cancel("ann", cancelled)
+        wrong = runs.start("ann", RunSettings(data=data, label="nothing")).id
+    with closing(Runs(tmp_path)) as runs:
+        report = settled(runs, ticket)
+        assert (report["status"], report["id"]) == ("done", runs.start("ann", settings).id)
+        assert "no column 'nothing'" in settled(runs, wrong)["error"]
+        wait_until(lambda: runs.tickets.run_of(cancelled) != cancelled)
+        assert runs.report("ann", cancelled)["status"] == "cancelled"
