@@ -14,7 +14,6 @@ import click
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-import requests
 
 from benchmarks.browsers import chromium, open_explore, wait_for_rest
 from benchmarks.clients import Client
@@ -83,7 +82,7 @@ def upload(folder):
         began = time.perf_counter()
         run = server.start(data=data)
         answered, meanwhile, reports = time.perf_counter() - began, [], set()
-        while not (report := requests.get(f"{server.url}api/runs/{run}?wait=0").json())["progress"]:
+        while not (report := server.report(run))["progress"]:
             assert report["status"] != "failed", report
             reports.add(report.get("reading"))
             meanwhile.append(first_frame(10 + len(meanwhile)))
@@ -131,7 +130,7 @@ def overlay(folder):
         wait_for_rest(page)
         began = time.perf_counter()
         pick(page, "#background", "k-means regions")
-        page.locator("#legend", has_text="Region").wait_for()
+        page.locator("#legend", has_text="cluster 2").wait_for()
         seconds = time.perf_counter() - began
         page.close()
         return seconds

@@ -36,7 +36,7 @@ class Server:
         return requests.get(f"{self.url}api/runs/{run}{part}")
 
     def report(self, run):
-        return self.get(run).json()
+        return self.get(run, "?wait=0").json()
 
     def finish(self, run):
         wait_until(lambda: self.report(run)["status"] in ("done", "failed"))

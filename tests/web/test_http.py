@@ -25,7 +25,7 @@ def test_a_script_starts_a_run_and_reads_its_measures(server):
 def test_a_request_waits_for_a_change(server):
     run = server.start(**ENDLESS, seed=1)
     asked = [server.get(run, "?wait=50").json()["progress"] for _ in range(3)]
-    polled = [server.report(run)["progress"] for _ in range(3)]
+    polled = [server.get(run).json()["progress"] for _ in range(3)]
     requests.post(f"{server.url}api/runs/{run}/cancel")
     assert asked == sorted(set(asked))
     assert len(set(polled)) > 1
