@@ -11,20 +11,26 @@ import numpy as np
 
 from benchmarks.reproduce.merging import (
     APART,
+    APART_CONTACT,
     MERGED_CONTACT,
-    MERGING,
-    SEEDS,
     SHARED,
-    blob_contact,
+    blobs_at,
     contact,
 )
-from benchmarks.reproduce.study import ANCHORS, KAPPAS, PLAIN_SETS, SETS, TANGLED_SETS, Study
+from benchmarks.reproduce.study import (
+    KAPPAS,
+    NETWORKS,
+    PLAIN_SETS,
+    SETS,
+    TANGLED_SETS,
+    Network,
+    Study,
+)
 from sta_core.arrays import Floats
 from sta_core.measures import class_similarity
 
 PAPER_ERROR_AT_0, PAPER_ERROR_AT_1 = 0.8805, 0.0949
 CLEAR_RISE, SLIGHT_RISE = 0.05, 0.02
-APART_CONTACT = 0.1
 
 # Our figure in words, and whether it bears the claim out.
 Finding = tuple[str, bool]
@@ -32,27 +38,27 @@ Finding = tuple[str, bool]
 
 @dataclass(frozen=True)
 class Claim:
-    """`check` takes the study and the multiple of the anchor."""
+    """`check` takes the study and the network's settings."""
 
     figure: str
     paper: str
     bar: str
-    check: Callable[[Study, float], Finding]
+    check: Callable[[Study, Network], Finding]
 
 
 def claims_table(study: Study) -> Iterator[str]:
-    yield "| Fig. | The paper | Our bar | With the anchor | Without the anchor |"
-    yield "|---" * 5 + "|"
+    yield f"| Fig. | The paper | Our bar | {' | '.join(map(str.capitalize, NETWORKS))} |"
+    yield "|---" * (3 + len(NETWORKS)) + "|"
     for claim in CLAIMS:
-        findings = (claim.check(study, anchor) for anchor in ANCHORS.values())
+        findings = (claim.check(study, network) for network in NETWORKS.values())
         cells = [f"{'Yes' if holds else '**No**'}: {figure}" for figure, holds in findings]
         yield f"| {' | '.join([claim.figure, claim.paper, claim.bar, *cells])} |"
 
 
 def _mean_curve(
-    study: Study, name: str, measure: str, anchor: float, rows: str = "train"
+    study: Study, name: str, measure: str, network: Network, rows: str = "train"
 ) -> Floats:
-    curve: Floats = study.curves(name, measure, anchor, rows).mean(axis=0)
+    curve: Floats = study.curves(name, measure, network, rows).mean(axis=0)
     return curve
 
 
@@ -60,28 +66,27 @@ def _listed(figures: Sequence[float] | Floats, form: str) -> str:
     return ", ".join(format(figure, form) for figure in figures)
 
 
-def _ordered(study: Study, anchor: float) -> Finding:
-    errors = [_mean_curve(study, name, "topographic_error", anchor).max() for name in SETS]
+def _ordered(study: Study, network: Network) -> Finding:
+    errors = [_mean_curve(study, name, "topographic_error", network).max() for name in SETS]
     return _listed(errors, ".2f"), max(errors) <= 0.25
 
 
-def _blobs(
-    study: Study, anchor: float, *, name: str, merged: bool, settings: dict[str, float]
-) -> Finding:
-    runs = {seed: study.run(name, seed=seed, anchor=anchor, **settings) for seed in SEEDS}
-    share = np.mean([blob_contact(study, run, seed) for seed, run in runs.items()])
-    return f"{share:.0%}", bool(share >= MERGED_CONTACT if merged else share <= APART_CONTACT)
+def _blobs(study: Study, network: Network, *, name: str, merged: bool, kappa: float) -> Finding:
+    share, _ = blobs_at(study, name, kappa=kappa, **network)
+    return f"{share:.0%}", share >= MERGED_CONTACT if merged else share <= APART_CONTACT
 
 
-def _labels_play_no_part(study: Study, anchor: float) -> Finding:
-    three, four = (study.run(name, kappa=0, anchor=anchor) for name in (SHARED, APART))
+def _labels_play_no_part(study: Study, network: Network) -> Finding:
+    three, four = (study.run(name, kappa=0, **network) for name in (SHARED, APART))
     same = np.mean(three.train_placement.unit == four.train_placement.unit)
     return f"{same:.0%}", bool(same == 1)
 
 
-def _overlap_clears(study: Study, anchor: float, *, name: str, classes: Sequence[int]) -> Finding:
+def _overlap_clears(
+    study: Study, network: Network, *, name: str, classes: Sequence[int]
+) -> Finding:
     def similarity(kappa: float, seed: int) -> float:
-        run = study.run(name, kappa=kappa, anchor=anchor, seed=seed)
+        run = study.run(name, kappa=kappa, seed=seed, **network)
         labels = study.split(name, seed).data.train.labels
         terms = class_similarity(run.map, run.train_placement.unit, labels)
         return float(terms[np.isin(labels, classes)].mean())
@@ -90,46 +95,48 @@ def _overlap_clears(study: Study, anchor: float, *, name: str, classes: Sequence
     return f"{before:.3f} → {after:.3f}", bool(after - before >= SLIGHT_RISE)
 
 
-def _stands_apart(study: Study, anchor: float, *, name: str, word: str) -> Finding:
+def _stands_apart(study: Study, network: Network, *, name: str, word: str) -> Finding:
     """At κ=0, the classes with `word` in their name against the rest."""
     shares = []
     for seed in study.seeds:
-        run, split = study.run(name, kappa=0, anchor=anchor, seed=seed), study.split(name, seed)
+        run, split = study.run(name, kappa=0, seed=seed, **network), study.split(name, seed)
         named = np.array([word in title.lower() for title in split.classes.names])
         units, inside = run.train_placement.unit, named[split.data.train.labels]
         shares.append(contact(run.map.grid, units[inside], units[~inside]))
     return f"{np.mean(shares):.0%}", bool(np.mean(shares) <= APART_CONTACT)
 
 
-def _disentangles(study: Study, anchor: float, *, name: str) -> Finding:
-    train, held = (_mean_curve(study, name, "csi", anchor, rows) for rows in ("train", "held_out"))
+def _disentangles(study: Study, network: Network, *, name: str) -> Finding:
+    train, held = (_mean_curve(study, name, "csi", network, rows) for rows in ("train", "held_out"))
     figure = f"{train[0]:.2f} → {train[-1]:.2f} (held-out {held[0]:.2f} → {held[-1]:.2f})"
     return figure, bool(train[-1] - train[0] >= CLEAR_RISE)
 
 
-def _rises_gradually(study: Study, anchor: float) -> Finding:
-    curve = _mean_curve(study, "mnist", "csi", anchor)
+def _rises_gradually(study: Study, network: Network) -> Finding:
+    curve = _mean_curve(study, "mnist", "csi", network)
     return _listed(curve, ".3f"), bool((np.diff(curve) > 0).all())
 
 
-def _test_error(study: Study, anchor: float, *, kappa: float, low: float, high: float) -> Finding:
-    error = _mean_curve(study, "mnist", "classification_error", anchor, "held_out")
+def _test_error(
+    study: Study, network: Network, *, kappa: float, low: float, high: float
+) -> Finding:
+    error = _mean_curve(study, "mnist", "classification_error", network, "held_out")
     found = error[KAPPAS.index(kappa)]
     return f"{found:.2%}", bool(low <= found <= high)
 
 
-def _rises_more_when_tangled(study: Study, anchor: float, *, measure: str) -> Finding:
+def _rises_more_when_tangled(study: Study, network: Network, *, measure: str) -> Finding:
     plain, tangled = (
-        [np.diff(_mean_curve(study, name, measure, anchor)[[0, -1]])[0] for name in names]
+        [np.diff(_mean_curve(study, name, measure, network)[[0, -1]])[0] for name in names]
         for names in (PLAIN_SETS, TANGLED_SETS)
     )
     figure = f"{_listed(plain, '+.3f')} against {_listed(tangled, '+.3f')}"
     return figure, bool(min(tangled) > max(*plain, 0))
 
 
-def _moves_with_kappa(study: Study, anchor: float, *, measure: str, sign: int) -> Finding:
+def _moves_with_kappa(study: Study, network: Network, *, measure: str, sign: int) -> Finding:
     """How many sets go the claimed way from end to end, and how much of that one step takes."""
-    steps = sign * np.diff([_mean_curve(study, name, measure, anchor) for name in SETS])
+    steps = sign * np.diff([_mean_curve(study, name, measure, network) for name in SETS])
     totals = steps.sum(axis=1)
     figure = f"{(totals > 0).sum()} of {len(SETS)}"
     if (totals <= 0).any():
@@ -143,19 +150,13 @@ CLAIMS = (
         "2b",
         "At κ=0, two distant blobs with one label lie apart",
         "Contact ≤ 10%",
-        partial(_blobs, name=SHARED, merged=False, settings={"kappa": 0}),
+        partial(_blobs, name=SHARED, merged=False, kappa=0),
     ),
     Claim(
         "2c",
         "At κ=1 they merge",
         "Contact ≥ 90%",
-        partial(_blobs, name=SHARED, merged=True, settings={"kappa": 1}),
-    ),
-    Claim(
-        "2c",
-        "The same, under our merging settings",
-        "Contact ≥ 90%",
-        partial(_blobs, name=SHARED, merged=True, settings={"kappa": 1, **MERGING}),
+        partial(_blobs, name=SHARED, merged=True, kappa=1),
     ),
     Claim(
         "2c",
@@ -168,7 +169,7 @@ CLAIMS = (
         "3c",
         "With two labels, the distant blobs stay separate",
         "Contact ≤ 10%",
-        partial(_blobs, name=APART, merged=False, settings={"kappa": 1}),
+        partial(_blobs, name=APART, merged=False, kappa=1),
     ),
     Claim(
         "5a",

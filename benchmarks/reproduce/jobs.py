@@ -14,7 +14,7 @@ from benchmarks.reproduce.figures import (
     generalisation,
     over_kappa,
 )
-from benchmarks.reproduce.merging import APART, SHARED, merging_figure, merging_table
+from benchmarks.reproduce.merging import APART, SHARED, merging_figure
 from benchmarks.reproduce.picture_study import BY_K_MEANS, BY_U_MATRIX, LOOK, PICTURES, WORDS
 from benchmarks.reproduce.picture_tables import (
     by_grid,
@@ -63,7 +63,6 @@ JOBS = {
     "fig-13": _of_measure("Fig. 13: class similarity index", "csi"),
     "fig-14": _of_measure("Fig. 14: reconstruction error", "reconstruction_error"),
     "fig-15": _of_measure("Fig. 15: classification error", "classification_error"),
-    "merging": Job((SHARED, APART), merging_table),
     "claims": Job(SETS, claims_table),
     "table-3": _of_pictures(by_grid, BY_U_MATRIX),
     "table-4": _of_pictures(by_grid, BY_K_MEANS),

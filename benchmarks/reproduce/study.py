@@ -18,7 +18,12 @@ PLAIN_SETS = ("three-clusters", "four-clusters", "iris")
 TANGLED_SETS = ("bupa", "activity", "mnist")
 SETS = PLAIN_SETS + TANGLED_SETS
 KAPPAS = (0.0, 0.1, 0.25, 0.5, 0.75, 1.0)
-ANCHORS = {"with the anchor": 1.0, "without the anchor": 0.0}
+Network = dict[str, float]
+NETWORKS: dict[str, Network] = {
+    "the default": {},
+    "the paper's network": {"lens": 0},
+    "the paper's loss alone": {"lens": 0, "anchor": 0},
+}
 
 
 @dataclass(eq=False)
@@ -51,9 +56,9 @@ class Study:
             self._runs[name, recipe] = evaluate(network, data.train, data.held_out)
         return self._runs[name, recipe]
 
-    def curves(self, name: str, measure: str, anchor: float, rows: str = "train") -> Floats:
+    def curves(self, name: str, measure: str, network: Network, rows: str = "train") -> Floats:
         """A measure of the `train` or `held_out` rows, shape (seeds, kappas)."""
-        runs = (self.run(name, kappa=k, anchor=anchor, seed=s) for s in self.seeds for k in KAPPAS)
+        runs = (self.run(name, kappa=k, seed=s, **network) for s in self.seeds for k in KAPPAS)
         return np.reshape([getattr(run, rows)[measure] for run in runs], (-1, len(KAPPAS)))
 
     def _settings(self, name: str, **settings: float) -> RunSettings:

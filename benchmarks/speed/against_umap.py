@@ -25,7 +25,7 @@ class Umap:
 
 
 def supervised() -> Iterator[Result]:
-    yield _fitting(kappa=1, max_ratio=0.15, max_error=0.06)
+    yield _fitting(kappa=1, max_ratio=0.1, max_error=_umap().test_error)
 
 
 def mixed() -> Iterator[Result]:
@@ -55,7 +55,7 @@ def _fitting(kappa: float, max_ratio: float, max_error: float) -> Result:
         f"{ours.seconds:.1f} s, {error:.2%} error, TE {disorder:.3f}",
         f"supervised UMAP: {peer.fit_seconds:.1f} s, {peer.test_error:.2%} error",
         ratio,
-        f"≤ {max_ratio}, error ≤ {max_error:.0%}, TE ≤ {MAX_TOPOGRAPHIC_ERROR}",
+        f"≤ {max_ratio}, error ≤ {max_error:.1%}, TE ≤ {MAX_TOPOGRAPHIC_ERROR}",
         ratio <= max_ratio and error <= max_error and disorder <= MAX_TOPOGRAPHIC_ERROR,
     )
 

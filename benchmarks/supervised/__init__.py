@@ -1,0 +1,1 @@
+"""Does κ give the best supervised map on unseen rows?"""
