@@ -45,7 +45,7 @@ def descend(
         return weights, moments
     square = gradient * gradient
     if moments.square.ndim == 0:
-        square = square.mean()
+        square = square.sum() / square.size
     # Adding epsilon here, not to the root, keeps an idle weight's moment clear of denormals.
     square += EPSILON**2
     square *= 1 - BETA_2

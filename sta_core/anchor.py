@@ -26,7 +26,7 @@ def blurred_pull(
 
 def _divisors(mass: Floats, strength: float) -> Floats:
     """No unit is pulled past the mean of its rows, however many of them crowd on it."""
-    divisors: Floats = np.maximum(mass.mean() / strength, mass)
+    divisors: Floats = np.maximum(mass.sum() / mass.size / strength, mass)
     return divisors
 
 

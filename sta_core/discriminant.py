@@ -4,6 +4,7 @@ import numpy as np
 
 from sta_core.analysis.sampling import group_numbers, sample_index
 from sta_core.arrays import Floats
+from sta_core.numeric_label import number_targets, range_of
 from sta_core.rows import Rows
 
 MOST_ROWS = 10_000
@@ -48,7 +49,7 @@ def _whitened_targets(rows: Rows) -> Floats:
     if rows.numbers is None:
         targets = np.eye(rows.n_classes)[rows.labels]
     else:
-        targets = rows.numbers[:, None].astype(np.float64)
+        targets = number_targets(rows.numbers, range_of(rows.numbers))[:, 1:]
     targets -= targets.mean(axis=0)
     variances, axes = np.linalg.eigh(targets.T @ targets / len(targets))
     kept = variances > 1e-9 * variances.max()

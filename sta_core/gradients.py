@@ -7,7 +7,8 @@ import numpy as np
 from sta_core.arrays import Floats
 from sta_core.bands import Band
 from sta_core.lens import lens_gradient
-from sta_core.network import Network, head_output, number_targets
+from sta_core.network import Network, head_output
+from sta_core.numeric_label import number_targets
 from sta_core.rows import Rows
 
 

@@ -118,7 +118,7 @@ class Grid:
             product = _staggered(self.columns, width)[row % 2, column][:, parities]
             product *= down[:, :, None]
         else:
-            product = np.einsum("ir,ic->irc", down, _gaussian(self.columns, width)[column])
+            product = np.einsum("ir,ic->irc", down, _gaussian(self.columns, width, 1.0)[column])
         return np.asarray(product).reshape(len(winners), down.shape[1] * self.columns)
 
     def rows_reached(self, width: float, faint: float) -> int:
@@ -129,8 +129,8 @@ class Grid:
         """Sum a (n_units, k) field around each unit, weighted by `exp(-grid distance² / width)`."""
         if self.hexagonal:
             return self._blur_hexagons(field, width)
-        down = _gaussian(self.rows, width) @ field.reshape(self.rows, -1)
-        across = _gaussian(self.columns, width) @ down.reshape(self.rows, self.columns, -1)
+        down = _gaussian(self.rows, width, 1.0) @ field.reshape(self.rows, -1)
+        across = _gaussian(self.columns, width, 1.0) @ down.reshape(self.rows, self.columns, -1)
         return across.reshape(field.shape)
 
     @property
@@ -181,7 +181,7 @@ def _steps_apart(side: int) -> Ints:
 
 
 @lru_cache(maxsize=8)
-def _gaussian(side: int, width: float, spacing: float = 1.0) -> Floats:
+def _gaussian(side: int, width: float, spacing: float) -> Floats:
     """`exp(-distance² / width)` along one axis; a neighbourhood is the product of two."""
     kernel: Floats = _bell(np.arange(side) * spacing, width).take(_steps_apart(side))
     kernel.flags.writeable = False

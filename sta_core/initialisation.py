@@ -4,7 +4,8 @@ import numpy as np
 
 from sta_core.arrays import Floats, chunks, with_fixed_signs
 from sta_core.grid import Grid
-from sta_core.network import Network, number_targets
+from sta_core.network import Network
+from sta_core.numeric_label import number_targets, range_of
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
 
@@ -46,10 +47,18 @@ def feature_spread(covariance: Floats) -> float:
 
 
 def class_weights(rows: Rows) -> Floats:
-    """Weights that favour rare classes and average 1 over the labelled rows."""
+    """Weights that favour rare classes and average 1 over the labelled rows.
+
+    A number's errors are smaller than a class's, so its bands share a weight that makes its loss
+    start where that of two even classes does. κ then means the same for both.
+    """
     counts = rows.class_counts()
-    if not counts.any() or rows.numbers is not None:
+    if not counts.any():
         return np.ones(rows.n_classes, np.float32)
+    if rows.numbers is not None:
+        numbers = rows.numbers[rows.labelled]
+        targets = number_targets(numbers, range_of(numbers))
+        return np.full(rows.n_classes, 0.25 / max(targets[:, 0].var(), 1e-3), np.float32)
     weights = np.minimum(np.sqrt(counts.max() / np.maximum(counts, 1)), MAX_CLASS_WEIGHT)
     normalised: Floats = weights / np.average(weights, weights=counts)
     return normalised.astype(np.float32)
@@ -72,8 +81,7 @@ def _mean_targets(rows: Rows) -> tuple[Floats, Floats | None]:
         weighted_counts = rows.class_counts() * class_weights(rows)
         return weighted_counts / max(weighted_counts.sum(), 1), None
     numbers = rows.numbers[rows.labelled]
-    number_range = np.array([numbers.min(), np.ptp(numbers) or 1.0])
-    return number_targets(numbers, number_range).mean(axis=0), number_range
+    return number_targets(numbers, range_of(numbers)).mean(axis=0), range_of(numbers)
 
 
 def _principal_plane(mean: Floats, covariance: Floats, grid: Grid) -> Floats:

@@ -21,7 +21,7 @@ STEPS_PER_UPDATE = 4
 RATE, LARGE_RATE = 0.04, 0.02
 MOST_DECAY = 0.048
 # The share of the resting lens that stays the plain distance.
-PLAIN_SHARE = 0.3
+PLAIN_SHARE, NUMERIC_PLAIN_SHARE = 0.3, 0.05
 # A linear rule that explains this much of unseen rows' labels is trusted in full.
 TRUSTED_FIT = 0.05
 
@@ -44,7 +44,7 @@ class LensState:
 
     @classmethod
     def start(cls, rows: Rows, covariance: Floats, strength: float) -> Self:
-        """`strength` is κ times the setting `lens`."""
+        """`strength` is the recipe's `lens_strength`."""
         n_rows, width = int(rows.labelled.sum()), len(covariance)
         rest = _resting_lens(rows, covariance, min(strength, 1)).astype(np.float32)
         return cls(
@@ -104,7 +104,8 @@ def _resting_lens(rows: Rows, covariance: Floats, strength: float) -> Floats:
     directions, fit = discriminant(rows)
     if fit <= 0:
         return identity
-    share = (1 - PLAIN_SHARE) * min(fit / TRUSTED_FIT, 1)
+    plain = PLAIN_SHARE if rows.numbers is None else NUMERIC_PLAIN_SHARE
+    share = (1 - plain) * min(fit / TRUSTED_FIT, 1)
     metric = directions @ directions.T
     metric *= np.trace(covariance) / np.vdot(metric, covariance)
     squares, axes = np.linalg.eigh(share * metric + (1 - share) * identity)

@@ -12,7 +12,6 @@ from sta_core.grid import Grid
 
 # Exponents stop here: further out, float32 overflows or turns to slow denormals.
 _MAX_EXPONENT = 30.0
-_NUMBER_MARGIN = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +27,7 @@ class Network:
         width: the neighbourhood's current width S.
         decoder_trained, classifier_trained: whether the head has had any training.
         lens: Ω, shape (k, k), which distances are measured through. None leaves them plain.
-        lens_strength: κ times the setting `lens`, up to 1.
+        lens_strength: the recipe's, up to 1.
         number_range: a numeric label's least value and its span. The classifier then has two
             outputs, with the targets 1 - t and t.
     """
@@ -161,21 +160,6 @@ def as_shares(outputs: Floats) -> Floats:
     """The classifier's outputs as shares that sum to 1."""
     shares: Floats = outputs / outputs.sum(axis=1, keepdims=True)
     return shares
-
-
-def number_targets(numbers: Floats, number_range: Floats) -> Floats:
-    """The two outputs' targets, shape (n, 2), kept clear of the sigmoid's flat ends."""
-    low, span = number_range
-    shares = _NUMBER_MARGIN + (1 - 2 * _NUMBER_MARGIN) * (numbers - low) / span
-    return np.column_stack([1 - shares, shares])
-
-
-def as_numbers(outputs: Floats, number_range: Floats) -> Floats:
-    """The two outputs in the label's units."""
-    low, span = number_range
-    shares = as_shares(outputs)[:, 1].astype(np.float64)
-    numbers: Floats = low + span * (shares - _NUMBER_MARGIN) / (1 - 2 * _NUMBER_MARGIN)
-    return numbers
 
 
 def sigmoid(inputs: Floats, threshold: Floats) -> Floats:

@@ -7,7 +7,8 @@ import numpy as np
 
 from sta_core.arrays import Floats, Ints, chunks, squared_norms
 from sta_core.bands import banded_output, bands
-from sta_core.network import Distances, Network, as_numbers, as_shares, runners_up
+from sta_core.network import Distances, Network, as_shares, runners_up
+from sta_core.numeric_label import as_numbers
 from sta_core.positions import Positions
 from sta_core.rows import UNLABELLED, Rows
 

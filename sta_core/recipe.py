@@ -16,6 +16,8 @@ SMALL_BATCH = 64
 # Under a lens, a longer table has more to teach, and its batches grow with it.
 BATCHES_PER_EPOCH, MOST_MEDIUM_BATCH = 30, 256
 LARGE_BATCH = 512
+# The lens comes in with this power of κ. A little does much for classes, and less for a number.
+LENS_ONSET, NUMERIC_LENS_ONSET = 2.0, 0.5
 LEAST_LARGE_BATCH = 128
 MOST_SMALL_ROWS = 20_000
 
@@ -67,12 +69,14 @@ class Recipe:
         """N₀, with its default filled in."""
         return max(DEFAULT_N0, self.n_inf) if self.n0 is None else self.n0
 
+    def lens_strength(self, *, numeric: bool = False) -> float:
+        return float(self.lens * self.kappa ** (NUMERIC_LENS_ONSET if numeric else LENS_ONSET))
+
     def batch_size(self, n_rows: int) -> int:
         if not is_large(n_rows):
-            grown = (
-                min(n_rows // BATCHES_PER_EPOCH, MOST_MEDIUM_BATCH) if self.lens * self.kappa else 0
-            )
-            return min(n_rows, max(SMALL_BATCH, grown))
+            grown = min(n_rows / BATCHES_PER_EPOCH, MOST_MEDIUM_BATCH)
+            extra = max(grown - SMALL_BATCH, 0) * min(self.lens_strength(), 1)
+            return min(n_rows, SMALL_BATCH + round(extra))
         if self.epochs is None:
             return LARGE_BATCH
         # A short run gives up rows in each step before it gives up steps.

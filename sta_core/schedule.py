@@ -43,6 +43,8 @@ class Tuning:
 SMALL = Tuning(narrowing=1, slowing=0.5, output=1, anchor_fade=1.3)
 # Large batches order a map sooner, which leaves more of the run for the labels to sharpen it.
 LARGE = Tuning(narrowing=0.25, slowing=0.7, output=2, anchor_fade=2.5)
+# A number must be met, where a class need only win: its head learns slower, on a freer map.
+NUMERIC_OUTPUT, NUMERIC_ANCHOR_FADE = 0.6, 4.0
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ def rates_at(
     n_classes: int,
     *,
     large: bool = False,
+    numeric: bool = False,
     disorder: float | None = None,
 ) -> Rates:
     """`disorder` is the batch's topographic error, if it has rows enough to measure one."""
@@ -80,14 +83,15 @@ def rates_at(
     fineness = min(recipe.grid.n_units / recipe.n_inf, MAX_FINENESS)
     # A wide neighbourhood sums many units, and at the full rate would saturate the outputs.
     output = float(tuning.output * recipe.output_rate * pace * recipe.n_inf / width)
-    fade = (1 - kappa) ** tuning.anchor_fade
+    fade = (1 - kappa) ** (NUMERIC_ANCHOR_FADE if numeric else tuning.anchor_fade)
     least_anchor = ANCHOR_AT_KAPPA_1 * _grip(disorder)
     anchor = least_anchor + (ANCHOR_AT_KAPPA_0 - least_anchor) * fade
+    # A class's output starts near a logit of -log(n_classes), and has that far to climb.
+    climb = math.log(max(n_classes, 2)) * (NUMERIC_OUTPUT if numeric else 1)
     return Rates(
         prototypes=float(PROTOTYPE_RATE * recipe.prototype_rate * math.sqrt(fineness) * pace),
         decoder=DECODER_RATE * output,
-        # A class's output starts near a logit of -log(n_classes), and has that far to climb.
-        classifier=CLASSIFIER_RATE * output * math.log(max(n_classes, 2)),
+        classifier=CLASSIFIER_RATE * output * climb,
         anchor=float(anchor * recipe.anchor * (1 + pace) / 2),
         blur_width=BLUR * width,
         pace=pace,

@@ -11,6 +11,7 @@ from sta_core.rows import Rows
 # The noise, in the spread of a class, is this at `_USUAL_ROWS`, and falls as a kernel's width does.
 NOISE, MOST_NOISE = 0.3, 0.4
 _USUAL_ROWS = 500
+NUMERIC_FACTOR = 1.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class Smoothing:
             sums += members @ rows.values[part]
             counts += members.sum(axis=1, keepdims=True)
         noise = min(NOISE * (_USUAL_ROWS / rows.labelled.sum()) ** 0.3, MOST_NOISE)
+        noise *= 1 if rows.numbers is None else NUMERIC_FACTOR
         return cls((sums / np.maximum(counts, 1)).astype(np.float32), float(noise * strength))
 
     def of(self, batch: Rows) -> Rows:

@@ -10,6 +10,7 @@ from sta_core.arrays import Arrays, Floats, Ints, nest, squared_norms, unnest
 from sta_core.bands import banded_output, bands
 from sta_core.grid import Grid
 from sta_core.network import Network, as_shares
+from sta_core.numeric_label import range_of
 from sta_core.readout import Readout, read_out, unit_distances, winners, winning_units
 from sta_core.rows import UNLABELLED, Rows
 from sta_core.surfaces import u_matrix
@@ -197,6 +198,7 @@ def _number_summaries(network: Network, train: Rows, units: Ints) -> tuple[Float
     numbers, bands, units = train.numbers[known], train.labels[known], units[known]
     least = np.full(train.n_classes, np.inf)
     np.minimum.at(least, bands, numbers)
+    numbers = numbers.clip(*np.cumsum(range_of(numbers)))
     grid, mean = network.grid, numbers.mean()
     sums = [np.bincount(units, terms, grid.n_units) for terms in (numbers - mean, None)]
     offsets, counts = grid.blur(np.column_stack(sums), network.width).T

@@ -94,8 +94,8 @@ def start(rows: Rows, recipe: Recipe) -> TrainingState:
         feature_spread=feature_spread(covariance),
         class_weights=class_weights(rows),
     )
-    strength = state.kappa * recipe.lens
-    if not strength or not np.trace(covariance) > _LEAST_VARIANCE:
+    strength = recipe.lens_strength(numeric=rows.numbers is not None)
+    if not (state.kappa and strength) or not np.trace(covariance) > _LEAST_VARIANCE:
         return state
     if (labels := spread_labels(rows, recipe.seed)) is not None:
         rows = replace(rows, labels=labels)
@@ -105,7 +105,8 @@ def start(rows: Rows, recipe: Recipe) -> TrainingState:
         network=replace(network, lens=identity, lens_strength=min(strength, 1)),
         class_weights=class_weights(rows),
         lens=LensState.start(rows, covariance, strength),
-        smoothing=Smoothing.start(rows, min(strength, 1)),
+        # The classifier can overfit long before the lens is strong.
+        smoothing=Smoothing.start(rows, min(2 * state.kappa * recipe.lens, 1)),
         labels=labels,
     )
 
@@ -151,7 +152,13 @@ def take_step(
     )
     disorder = gradient.disorder if isinstance(gradient, BandedGradients) else None
     rates = rates_at(
-        state.step / total, recipe, state.kappa, network.n_classes, large=large, disorder=disorder
+        state.step / total,
+        recipe,
+        state.kappa,
+        network.n_classes,
+        large=large,
+        numeric=network.number_range is not None,
+        disorder=disorder,
     )
 
     prototypes, prototype_moments = descend(

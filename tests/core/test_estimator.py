@@ -130,3 +130,11 @@ def test_a_number_is_predicted_in_its_own_units_and_kappa_helps():
     scores = [model.score(features[600:], numbers[600:]) for model in (plain, taught)]
     assert 0 < scores[0] < 0.6 < 0.75 < scores[1]
     assert set(np.argsort(-taught.feature_importances_)[:4]) < {0, 1, 2, 3, 4}
+
+
+def test_one_wild_number_spoils_no_prediction_and_none_leaves_the_range():
+    features = np.random.default_rng(0).random((400, 3))
+    numbers = features[:, 0] ** 3
+    model = STARegressor(grid=(7, 9), epochs=60).fit(features[:300], np.r_[5e4, numbers[1:300]])
+    assert model.score(features[300:], numbers[300:]) > 0.85
+    assert 0 <= model.predict(features).min() < model.predict(features).max() <= 1

@@ -18,8 +18,8 @@ from sta_core.training import advance, start, train
 GRID = Grid(5, 7)
 
 
-def fitted(rows, kappa):
-    return TrainedMap.of(train(rows, Recipe(kappa, GRID, epochs=60)).network, rows)
+def fitted(rows, kappa, lens=1):
+    return TrainedMap.of(train(rows, Recipe(kappa, GRID, epochs=60, lens=lens)).network, rows)
 
 
 @pytest.fixture
@@ -30,11 +30,14 @@ def wide():
     return (0.5 + 0.05 * signal + 0.03 * rng.normal(size=(200, 150))).astype(np.float32)
 
 
-@pytest.mark.parametrize("kappa", [0, 0.5, 1])
-def test_errors_are_in_the_original_features(wide, kappa):
+# A lens gives up the directions that the label does not need, and so more of the variance.
+@pytest.mark.parametrize(
+    ("kappa", "lens", "lost"), [(0, 1, 0.6), (0.5, 0, 0.6), (1, 0, 0.6), (0.5, 1, 0.9), (1, 1, 0.9)]
+)
+def test_errors_are_in_the_original_features(wide, kappa, lens, lost):
     projection = Projection.fit(wide[:150])
     rows = projection.project(wide, wide[:, 0] > 0.5, 2)
-    trained = fitted(rows.take(slice(150)), kappa)
+    trained = fitted(rows.take(slice(150)), kappa, lens)
 
     placement = trained.place(rows)
 
@@ -45,7 +48,7 @@ def test_errors_are_in_the_original_features(wide, kappa):
     assert_allclose(placement.distance, distances[np.arange(200), placement.unit], rtol=1e-4)
     seen = cdist(*map(trained.network.through_lens, (rows.values, trained.prototypes)))
     assert_array_equal(np.c_[placement.unit, placement.second_unit], seen.argsort()[:, :2])
-    assert placement.reconstruction_error.mean() < wide.var(axis=0).mean() * 0.6
+    assert placement.reconstruction_error.mean() < wide.var(axis=0).mean() * lost
 
 
 def test_a_projection_is_repeatable_and_leaves_its_input_alone(wide):
