@@ -150,7 +150,7 @@ interface Layers {
   prototypes: Layer & { sheet?: string; isInk?: boolean };
   /** The pinned row, and then the rows most like it. */
   nearest: number[];
-  choices: { colour: string; background: string; k: number | null };
+  choices: { colour: string; background: string; k: number | null; show: string };
 }
 
 interface Shading {

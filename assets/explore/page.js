@@ -1,6 +1,7 @@
 // What Dash calls on the Explore page.
 
 import { byId, setProps } from "../shared/dom.js";
+import { clusterNames } from "../state/cluster_names.js";
 import { currentView, isPageCurrent, pageSignal, updateView } from "../state/view.js";
 import { Explore } from "./explore.js";
 
@@ -48,10 +49,15 @@ export function setSweep(sweep) {
 export const train = () => void page?.train();
 export const usePapersNetwork = () => setProps("lens", { value: 0 });
 
-/** The names that the clusters on show go by. */
-export function shownClusterNames() {
-  const clusters = [page?.map.picture?.layer, page?.map.picture?.unitLayer].find((layer) => layer?.isClusters);
-  return clusters?.groups?.map((group) => group.name) ?? [];
+/** What an exported figure needs to be the view on show: `ExportOptions` of `components/export/files.py`. */
+export function viewOnShow() {
+  const { frame, panel } = currentView();
+  const { picture, viewport, zoom } = page?.map ?? {};
+  const shown = { frame, panel, pinned: page?.pointer.pinned, names: Object.fromEntries(clusterNames()) };
+  if (!zoom || !viewport || !picture) return shown;
+  const [[left, top], [right, bottom]] = [viewport.toPlace(0, 0), viewport.toPlace(viewport.width, viewport.height)];
+  const [least, most] = picture.scene.extent;
+  return { ...shown, zoom: [Math.max(left, least[0]), Math.min(right, most[0]), Math.min(bottom, most[1]), Math.max(top, least[1])] };
 }
 
 export const unpin = () => void page?.pin(null);

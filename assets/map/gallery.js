@@ -66,7 +66,7 @@ class Gallery {
     this.#grid.replaceChildren(...figures);
     for (const map of this.#maps) if (!map.view.isConnected) this.#maps.delete(map);
     const shared = panels.some((panel) => panel.classes) ? [] : classes;
-    const marker = entry("div", { name: "held-out", colour: "var(--muted)" }, "diamond");
+    const marker = entry("div", { name: "held-out", colour: "" }, "diamond hollow");
     const keyed = [...this.#classButtons(shared, () => [...this.#maps][0]), this.#unlabelled, marker, this.#clear];
     this.#legend.replaceChildren(...(panels.length ? keyed : []));
     this.paint();

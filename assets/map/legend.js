@@ -106,7 +106,7 @@ export class Legend {
 
 function markerKey() {
   /** @param {string} name @param {string} shape */
-  const marker = (name, shape) => entry("div", { name, colour: "var(--muted)" }, shape);
+  const marker = (name, shape) => entry("div", { name, colour: "" }, `${shape} hollow`);
   return element("div", { className: "markers" }, marker("training", "dot"), marker("held-out", "diamond"));
 }
 

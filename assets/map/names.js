@@ -85,7 +85,7 @@ function middle(rows, parts, side) {
     for (let r = row - 2; r <= row + 2; r += 1) {
       for (let c = Math.max(0, column - 2); c < Math.min(side, column + 3); c += 1) around += +(parts[r * side + c] === parts[rows[0].cell]);
     }
-    return around - Math.hypot(column - meanColumn, row - meanRow);
+    return around - Math.hypot(column - meanColumn, row - meanRow) / 2;
   });
   const [{ x, y }] = cells[scores.indexOf(Math.max(...scores))].own;
   return { x, y };

@@ -2,6 +2,8 @@
 
 import { element, setProps, toast } from "./dom.js";
 
+const PATIENCE_MS = 3000;
+
 /**
  * The id of the button behind a callback, or null when buttons have only just appeared.
  * @template Id @param {CallbackContext<Id>} context
@@ -15,6 +17,7 @@ async function download(button, address, fileName, request = {}) {
   /** @param {boolean} loading */
   const setBusy = (loading) => setProps(button, { loading });
   setBusy(true);
+  const notice = setTimeout(() => toast("Still making the file. If it needs more maps, Runs shows how many are left."), PATIENCE_MS);
   try {
     const response = await fetch(address, request);
     if (!response.ok) return toast((await response.json()).error);
@@ -24,16 +27,26 @@ async function download(button, address, fileName, request = {}) {
   } catch {
     toast("The download failed. Check that the server is running, and try again.");
   } finally {
+    clearTimeout(notice);
     setBusy(false);
   }
 }
 
-/** @param {unknown} _clicks @param {{run: string, name: string}} subject @param {Layers | null} layers
- * @param {number[] | null} selection @param {CallbackContext<{export: string, selected: boolean}>} context */
-export function exportRun(_clicks, { run, name }, layers, selection, context) {
+/**
+ * @param {unknown} _clicks @param {{run: string, name: string, columns: string[]}} subject @param {Layers | null} layers
+ * @param {number[] | null} selection @param {string} title @param {string[]} kept
+ * @param {CallbackContext<{export: string, selected: boolean}>} context
+ */
+export async function exportRun(_clicks, { run, name, columns }, layers, selection, title, kept, context) {
   const button = pressed(context);
   if (!button) return;
-  const options = { ...layers?.choices, rows: button.selected ? selection : null };
+  const options = {
+    ...layers?.choices,
+    ...(await import("../explore/page.js")).viewOnShow(),
+    rows: button.selected ? selection : null,
+    title,
+    leave_out: columns.filter((column) => !kept.includes(column)),
+  };
   download(button, `api/runs/${run}/files/${button.export}`, `${name} ${button.export}`, {
     method: "POST",
     headers: { "Content-Type": "application/json" },

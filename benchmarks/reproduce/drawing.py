@@ -9,13 +9,12 @@ from matplotlib.lines import Line2D
 
 from sta_core.arrays import Floats, Ints
 from sta_core.grid import Grid
-from sta_explorer.components.export.paper import Points
 from sta_explorer.components.shared.palette import class_colour
+from sta_explorer.service.results.geometry import extent
 from sta_explorer.service.training.training_data import drawn_rows
 
 PANEL_INCHES = 2.4
 MOST_POINTS = 10_000
-POINT_SCALE = 0.55
 
 
 def panels(title: str, rows: int, columns: int) -> tuple[Figure, Sequence[Sequence[Axes]]]:
@@ -26,9 +25,9 @@ def panels(title: str, rows: int, columns: int) -> tuple[Figure, Sequence[Sequen
 
 
 def draw_map(axes: Axes, grid: Grid, positions: Floats, labels: Ints) -> None:
-    shown = drawn_rows(len(labels))[:MOST_POINTS]
-    held_out = np.zeros(len(shown), bool)
-    Points(grid, positions[shown], held_out, colours(labels[shown])).draw(axes, POINT_SCALE)
+    draw_scatter(axes, positions, labels)
+    (left, top), (right, bottom) = extent(grid)
+    axes.set(xlim=(left, right), ylim=(bottom, top), box_aspect=(bottom - top) / (right - left))
 
 
 def draw_scatter(axes: Axes, positions: Floats, labels: Ints) -> None:

@@ -1,6 +1,5 @@
 """Two dialogs on a finished run: its exports, and its predictions class by class."""
 
-import re
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -8,12 +7,16 @@ from dash import ALL, Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
 from sta_explorer.components.explore.moments import Watched
+from sta_explorer.components.export.files import short_name, usual_title
+from sta_explorer.components.export.offline import held_columns
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.figures import graph, table_heatmap
-from sta_explorer.components.shared.widgets import dialog, download_button, hint
+from sta_explorer.components.shared.widgets import aria, dialog, download_button
+from sta_explorer.data.cells import counted, listing
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.result import Result
+from sta_explorer.service.results.sweeps import FEW_KAPPAS
 
 
 def layout() -> list[Component]:
@@ -49,23 +52,63 @@ def offer_exports(
         ]
         return html.Div([html.Span(title), *buttons], className="offer")
 
+    columns = held_columns(result)
     tables = ("CSV", "rows.csv"), ("Excel", "rows.xlsx")
-    name = re.sub(r"\.\w+(\.gz)?$", "", result.dataset.title)
-    subject = {"run": run["id"], "name": f"{name} kappa {result.settings.kappa:g}"}
+    name = short_name(result)
+    subject = {
+        "run": run["id"],
+        "name": f"{name} kappa {result.settings.kappa:g}",
+        "columns": columns,
+    }
+    label = result.settings.label
+    strip = "Side by side at κ = " + ", ".join(f"{kappa:g}" for kappa in FEW_KAPPAS)
+
+    def formats(stem: str) -> list[tuple[str, str]]:
+        return [(kind.upper(), f"{stem}.{kind}") for kind in ("png", "svg", "pdf")]
+
     return True, [
         dcc.Store(id="exported", data=subject),
+        dmc.TextInput(
+            id="export-title",
+            label="Title",
+            value=usual_title(result),
+            inputProps={"maxLength": 300},
+        ),
+        offer("A figure of the view on show", *formats("map"), selected=True),
+        offer(strip, *formats("strip"), selected=True) if label else None,
+        offer("A page to explore offline, and to pass on", ("HTML", "explore.html")),
+        html.Details(
+            [
+                html.Summary(id="export-holds"),
+                dmc.MultiSelect(
+                    id="export-columns",
+                    data=columns,
+                    value=columns,
+                    label="Remove any that should stay private",
+                    searchable=True,
+                    clearable=True,
+                    clearButtonProps=aria("Remove all"),
+                    size="xs",
+                ),
+            ],
+            className="export-columns",
+        ),
         offer(f"All {len(result.labels):,} rows, with unit, cluster and prediction", *tables),
         offer(f"The {len(selection):,} selected rows", *tables, selected=True)
         if selection
-        else hint("To export some of the rows, select them on the map first."),
-        offer("The map as a figure", ("PNG", "map.png"), ("SVG", "map.svg")),
-        offer("A report to pass on", ("HTML", "report.html")),
+        else None,
         offer("The trained map, to apply to new rows", (".sta", "map.sta")),
         html.A("Apply this map to a table now", href=f"./data?map={run['id']}"),
         html.H2("Run it again"),
         _code(recipe.command, "command"),
         _code(recipe.python, "Python"),
     ]
+
+
+@callback(Output("export-holds", "children"), Input("export-columns", "value"))
+def say_what_the_page_holds(columns: list[str]) -> str:
+    more = f", and {counted(len(columns), 'column')}: {listing(columns, 4)}" if columns else ""
+    return f"It holds each row's place, label and prediction{more}"
 
 
 def _code(text: str, name: str) -> html.Div:
@@ -114,5 +157,7 @@ browser_callback(
     State("exported", "data"),
     State("layers", "data"),
     State("selection", "data"),
+    State("export-title", "value"),
+    State("export-columns", "value"),
     prevent_initial_call=True,
 )

@@ -17,6 +17,7 @@ from sta_explorer.components.explore.moments import Moment, absence, view_at
 from sta_explorer.components.shared import layers
 from sta_explorer.components.shared.browser import browser_callback, browser_event
 from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.layers import OF_PINNED_ROW
 from sta_explorer.components.shared.links import LinkedRun
 from sta_explorer.components.shared.widgets import (
     Options,
@@ -27,14 +28,12 @@ from sta_explorer.components.shared.widgets import (
     problem,
     term,
 )
-from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.run_view import CLUSTER_COUNT
 from sta_explorer.service.setting_fields import Range
 from sta_explorer.service.training.frames import FRAMES_PER_RUN
 
 OPTIONS_SHOWN = 100  # MNIST has 784 columns; typing finds the rest.
-OF_PINNED_ROW = "activation"
 LOOK = "show", "colour", "background", "k", "readings"
 
 
@@ -63,8 +62,8 @@ def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
     return View(
         colours,
         backgrounds,
-        shows=_shows(dataset),
-        show=layers.kept_or_first(query.get("show"), _shows(dataset)),
+        shows=layers.shows(dataset),
+        show=layers.kept_or_first(query.get("show"), layers.shows(dataset)),
         colour=linked.choice(query, "colour", colours),
         background="islands" if background == OF_PINNED_ROW and not row else background,
         k=linked.number(query, "k", CLUSTER_COUNT),
@@ -159,13 +158,6 @@ def _picker(name: str, label: Any, options: dict[str, str], value: str) -> Compo
     return picker
 
 
-def _shows(dataset: Dataset | None) -> dict[str, str]:
-    has_pictures = dataset is not None and bool(dataset.image_shape or dataset.thumbnails)
-    return {
-        name: title for name, title in layers.SHOWS.items() if has_pictures or name != "pictures"
-    }
-
-
 def _as_data(options: dict[str, str]) -> Options:
     def group(name: str) -> str:
         return "Columns" if ":" in name else "More" if name in layers.MORE else "Map"
@@ -210,7 +202,7 @@ def describe_layers(
     )
     drawn: dict[str, layers.Layer] = {
         "points": layers.colour_layer(colour, subject),
-        "units": _background(background, subject, pinned, panel),
+        "units": layers.background_layer(background, subject, pinned, panel),
         "prototypes": layers.prototypes_layer(subject) if show == "pictures" else {"source": None},
     }
     for layer in drawn.values():
@@ -220,19 +212,9 @@ def describe_layers(
     about = {
         "moment": moment,
         "nearest": [pinned, *latest.nearest(pinned)] if latest and pinned is not None else [],
-        "choices": {"colour": colour, "background": background, "k": count},
+        "choices": {"colour": colour, "background": background, "k": count, "show": show},
     }
     return drawn | about, complaint if uses_k else None, "block" if uses_k else "none"
-
-
-def _background(
-    choice: str, subject: layers.Subject, pinned: int | None, panel: str
-) -> layers.Layer:
-    if choice != OF_PINNED_ROW:
-        return layers.background_layer(choice, subject)
-    if pinned is None:
-        return {"source": None, "note": "Click a row to pin it, and see how it activates the map."}
-    return (layers.pull_layer if panel == "step" else layers.activation_layer)(pinned, subject)
 
 
 browser_event("explore/page", "changeLook", *(Input(name, "value") for name in LOOK))

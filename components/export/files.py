@@ -1,44 +1,97 @@
 """The files that a finished run can be taken away as."""
 
-from collections.abc import Iterable
+import re
+import time
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from sta_core.imports import one_at_a_time
-from sta_explorer.components.export.report import report_html
+from sta_explorer.components.export.offline import held_columns, offline_html, slider_settings
 from sta_explorer.components.shared import layers
+from sta_explorer.data.errors import InputError
 from sta_explorer.service.errors import NotFoundError
+from sta_explorer.service.jobs import Job
+from sta_explorer.service.results.judgement import judgement_of
 from sta_explorer.service.results.result import Result
+from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.results.spreadsheets import csv_chunks, excel_bytes
+from sta_explorer.service.results.sweeps import FEW_KAPPAS, Sweep
 from sta_explorer.service.runs import Runs
-from sta_explorer.service.training.frames import unpack
+from sta_explorer.service.scheduling.claims import Priority
+from sta_explorer.service.state.run_store import RunRecord
+
+POLL_SECONDS = 0.2
+LISTS = "rows", "kappas", "leave_out"
 
 
 class ExportOptions(BaseModel):
     """The view that an export follows."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     colour: str | None = None
     background: str | None = None
     k: int | None = None
     rows: list[int] | None = None
+    title: Annotated[str, Field(max_length=300)] | None = None
+    zoom: tuple[float, float, float, float] | None = None
+    """Left, right, bottom and top, or as in a link."""
+    frame: Annotated[int, Field(ge=0, le=1000)] | None = None
+    show: str | None = None
+    pinned: int | None = None
+    panel: str | None = None
+    names: dict[int, str] = {}
+    """Of clusters, each by a row that it holds."""
+    kappas: Annotated[
+        list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=2, max_length=6)
+    ] = list(FEW_KAPPAS)
+    leave_out: list[str] = []
+
+    @field_validator("zoom", mode="before")
+    @classmethod
+    def _read_as_in_a_link(cls, zoom: Any) -> Any:
+        return zoom.split("_") if isinstance(zoom, str) else zoom
+
+    @field_validator("zoom")
+    @classmethod
+    def _be_a_box(cls, zoom: Any) -> Any:
+        if zoom and not all(0.01 < side < 1000 for side in (zoom[1] - zoom[0], zoom[2] - zoom[3])):
+            raise ValueError("not a part of a map")
+        return zoom
 
 
-def run_file(runs: Runs, run: str, name: str, options: ExportOptions) -> Iterable[bytes]:
+def run_file(
+    runs: Runs, run: str, name: str, options: ExportOptions, person: str = ""
+) -> Iterable[bytes]:
+    """A strip and the offline file wait for the other maps that they need, as `person`'s work."""
     result = runs.result(run)
     match name.partition("."):
         case "rows", _, kind:
             return table_file(result.rows(options.k, options.rows), kind)
         case "map", _, "sta":
             return [result.saved_map(options.k).to_bytes()]
-        case "map", _, "png" | "svg" as kind:
-            return [_picture(result, options, kind)]
+        case "map", _, "png" | "svg" | "pdf" as kind:
+            view = result if options.frame is None else runs.view_at(run, options.frame)
+            if view is None:
+                raise InputError("That frame cannot be worked out again. Go to the last frame.")
+            return [_figure([view], options, kind)]
+        case "strip", _, "png" | "svg" | "pdf" as kind:
+            if result.settings.label is None:
+                raise InputError("Without a label there is only the map at κ = 0.")
+            jobs = [Job(result.settings).varied(kappa=abs(kappa)) for kappa in options.kappas]
+            records = _finished(runs, person, run, jobs)
+            return [_figure([runs.result(record.id) for record in records], options, kind)]
+        case "explore", _, "html":
+            return [_explorer(runs, person, run, options).encode()]
         case "report", _, "html":
-            chance = unpack(runs.frames(run, 0))[0]["chance"]
-            recipe = runs.reproduction(run)
-            return [report_html(result, _picture(result, options, "svg"), chance, recipe).encode()]
+            view_options = options.model_dump()
+            return [
+                offline_html(result, [], None, runs.reproduction(run), [], view_options).encode()
+            ]
     raise NotFoundError(f"A run has no file called {name[:40]}.")
 
 
@@ -50,12 +103,62 @@ def table_file(table: pd.DataFrame, kind: str) -> Iterable[bytes]:
     raise NotFoundError("Rows come as .csv or .xlsx.")
 
 
-def _picture(result: Result, options: ExportOptions, kind: str) -> bytes:
-    with one_at_a_time:
-        from sta_explorer.components.export.paper import image_bytes, map_figure
+def short_name(view: RunView) -> str:
+    return re.sub(r"\.\w+(\.gz)?$", "", view.dataset.title)
 
-    subject = layers.Subject(result.dataset, result.settings.label, options.k, lambda: result)
-    colours, backgrounds = layers.choices(subject.dataset, subject.label)
-    points = layers.colour_layer(layers.kept_or_first(options.colour, colours), subject)
-    units = layers.background_layer(layers.kept_or_first(options.background, backgrounds), subject)
-    return image_bytes(map_figure(result, points, units), kind)
+
+def usual_title(view: RunView) -> str:
+    label, shuffled = view.settings.label, "shuffled " * view.settings.shuffled
+    return short_name(view) + (f": {shuffled}{label}" if label else "")
+
+
+def _finished(runs: Runs, person: str, run: str, jobs: Sequence[Job]) -> list[RunRecord]:
+    batch = f"Maps for export {run[:4]}"
+    if len(runs.batches.state(person, batch, jobs).done) < len(set(jobs)):
+        runs.batches.start(person, batch, list(dict.fromkeys(jobs)), Priority.ASKED_FOR)
+    while (state := runs.batches.state(person, batch, jobs)).is_running:
+        time.sleep(POLL_SECONDS)
+    if len(done := state.done) < len(set(jobs)):
+        raise InputError(next(iter(state.errors), "The maps for this export were cancelled."))
+    return [done[job] for job in jobs]
+
+
+def _explorer(runs: Runs, person: str, run: str, options: ExportOptions) -> str:
+    result, judgement, others = runs.result(run), None, list[Result]()
+    columns = held_columns(result, options.leave_out)
+    if result.settings.label:
+        jobs = [*Sweep(result.settings).verdict_jobs(), *map(Job, slider_settings(result))]
+        tested, rest, *maps = _finished(runs, person, run, jobs)
+        judgement = judgement_of(result.dataset, rest.facts or {}, lambda: runs.result(tested.id))
+        others = [runs.result(record.id) for record in maps]
+    view = options.model_dump()
+    return offline_html(result, others, judgement, runs.reproduction(run), columns, view)
+
+
+def _figure(views: Sequence[RunView], options: ExportOptions, kind: str) -> bytes:
+    with one_at_a_time:
+        from sta_explorer.components.export.map_axes import Picture
+        from sta_explorer.components.export.map_figure import map_figure
+        from sta_explorer.components.export.paper import image_bytes
+
+    def picture(view: RunView) -> Picture:
+        subject = layers.Subject.of(view, options.k)
+        colours, backgrounds = layers.choices(subject.dataset, subject.label)
+        backgrounds |= {} if options.pinned is None else {layers.OF_PINNED_ROW: ""}
+        colour = layers.kept_or_first(options.colour, colours)
+        background = layers.kept_or_first(options.background, backgrounds)
+        points = layers.colour_layer(colour, subject)
+        units = layers.background_layer(background, subject, options.pinned, options.panel)
+        has_pictures = options.show == "pictures" and "pictures" in layers.shows(view.dataset)
+        zoom = options.zoom if len(views) == 1 else None
+        return Picture(
+            view,
+            layers.renamed(points, view, options.names),
+            layers.renamed(units, view, options.names),
+            layers.prototypes_layer(subject) if has_pictures else None,
+            options.rows,
+            None if zoom is None else np.array([[zoom[0], zoom[3]], [zoom[1], zoom[2]]]),
+        )
+
+    title = usual_title(views[0]) if options.title is None else options.title
+    return image_bytes(map_figure([picture(view) for view in views], title), kind)

@@ -4,9 +4,9 @@ A layer's `source` names an array of the frame on show, or is `rows` or `units` 
 brings its own `values`. With `groups` the values are codes; without, they are amounts.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -50,10 +50,10 @@ BACKGROUNDS = {
     "u-star": "U*-matrix",
 }
 MORE = {"p-matrix", "u-star"}
-SHOWS = {"rows": "Rows", "pictures": "Pictures"}
 RELIEF = {"shade": "relief", "isRelief": True}
 NEED_A_LABEL = {"class", "prediction", "correct", "predicted"}
 COLUMN, FEATURE = "column:", "feature:"
+OF_PINNED_ROW = "activation"
 MOST_GROUPS = 200
 PULLS = [{"name": "attracted", "colour": RIGHT}, {"name": "repelled", "colour": WRONG}]
 FAINTEST_PULL = 0.01
@@ -68,6 +68,10 @@ class Subject:
     k: int | None
     view: Callable[[], RunView | None]
     is_shuffled: bool = False
+
+    @classmethod
+    def of(cls, view: RunView, k: int | None) -> Self:
+        return cls(view.dataset, view.settings.label, k, lambda: view, view.settings.shuffled)
 
     def class_groups(self) -> list[dict[str, str]]:
         names = self.dataset.classes(self.label).names
@@ -93,6 +97,11 @@ def choices(dataset: Dataset | None, label: str | None) -> tuple[dict[str, str],
         | {COLUMN + name: name for name in columns},
         offered(BACKGROUNDS) | {FEATURE + name: name for name in features},
     )
+
+
+def shows(dataset: Dataset | None) -> dict[str, str]:
+    has_pictures = dataset is not None and bool(dataset.image_shape or dataset.thumbnails)
+    return {"rows": "Rows"} | ({"pictures": "Pictures"} if has_pictures else {})
 
 
 def kept_or_first(value: str | None, options: dict[str, str]) -> str:
@@ -126,7 +135,13 @@ def colour_layer(choice: str, subject: Subject) -> Layer:
     return classes
 
 
-def background_layer(choice: str, subject: Subject) -> Layer:
+def background_layer(
+    choice: str, subject: Subject, pinned: int | None = None, panel: str | None = None
+) -> Layer:
+    if choice == OF_PINNED_ROW and pinned is None:
+        return {"source": None, "note": "Click a row to pin it, and see how it activates the map."}
+    if choice == OF_PINNED_ROW and pinned is not None:
+        return (pull_layer if panel == "step" else activation_layer)(pinned, subject)
     if choice.startswith(FEATURE):
         name = choice.removeprefix(FEATURE)
         return _from_weights(subject, lambda view: _feature_layer(view, name))
@@ -196,6 +211,28 @@ def point_codes(layer: Layer, view: RunView) -> Ints:
     return codes[layer["source"]]
 
 
+def unit_values(layer: Layer, view: RunView) -> Any:
+    """Each unit's value in a background layer."""
+    match layer["source"]:
+        case "u_matrix":
+            return view.map.u_matrix()
+        case "hits":
+            return np.bincount(view.placed().unit, minlength=view.map.grid.n_units)
+        case "unit_classes":
+            return view.map.unit_classes()
+    return np.array(layer["values"])
+
+
+def renamed(layer: Layer, view: RunView, names: Mapping[int, str]) -> Layer:
+    """With the names that a person gave to clusters, each by a row that it holds."""
+    if not layer.get("isClusters"):
+        return layer
+    units = view.placed().unit
+    given = {layer["values"][units[r]]: name for r, name in names.items() if 0 <= r < len(units)}
+    named = [g | {"name": given.get(code, g["name"])} for code, g in enumerate(layer["groups"])]
+    return layer | {"groups": named}
+
+
 def unit_clusters(view: RunView, k: int | None, method: str = "kmeans") -> Ints:
     return remembered(f"clusters/{view.version}/{method}/{k}", lambda: view.clusters(k, method))
 
@@ -222,7 +259,7 @@ def _from_weights(subject: Subject, make: Callable[[RunView], Layer]) -> Layer:
 def _cluster_layer(view: RunView, k: int | None) -> Layer:
     clusters = unit_clusters(view, k).tolist()
     names = [f"cluster {number + 1}" for number in range(max(clusters) + 1)]
-    return {"title": "k-means", "values": clusters, "groups": groups(names), "isClusters": True}
+    return _coded("units", "k-means", groups(names)) | {"values": clusters, "isClusters": True}
 
 
 def _feature_layer(view: RunView, name: str) -> Layer:

@@ -22,6 +22,8 @@ from sta_explorer.service.state.folders import downloads_in, usual_state_dir
 class Opened:
     dataset: Dataset
     notes: tuple[str, ...] = ()
+    layout: Layout | None = None
+    """Of a person's own file."""
 
 
 def open_source(
@@ -46,7 +48,7 @@ def open_source(
     else:
         dataset = open_bundled(source, data_dir, usual_state_dir(), download=download)
     dataset = settings.chosen_from(dataset)
-    return Opened(dataset, notes), settings.resolve(dataset)
+    return Opened(dataset, notes, None if source in CATALOG else layout), settings.resolve(dataset)
 
 
 def open_bundled(

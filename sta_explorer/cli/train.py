@@ -1,7 +1,7 @@
 """`sta train`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,6 +15,10 @@ from sta_explorer.cli.common import (
 )
 from sta_explorer.cli.source import open_with_settings, source_options
 
+if TYPE_CHECKING:
+    from sta_explorer.service.inputs.sources import Opened
+    from sta_explorer.service.results.result import Result
+
 OF_A_NUMBER = ["r2", "csi", "reconstruction_error", "quantization_error", "topographic_error"]
 
 
@@ -22,21 +26,36 @@ OF_A_NUMBER = ["r2", "csi", "reconstruction_error", "quantization_error", "topog
 @setting_options()
 @click.option("--out", type=OUTPUT, help="Save the map to this .sta file.")
 @click.option("--rows", type=OUTPUT, help="Write the placed rows to this .csv or .xlsx file.")
+@click.option("--html", type=OUTPUT, help="Write a page that explores the map offline.")
+@click.option(
+    "--leave-out", multiple=True, metavar="COLUMN", help="Keep a column out of that page."
+)
 @json_option
 @source_options
-def train(out: Path | None, rows: Path | None, as_json: bool, **options: Any) -> None:
+def train(
+    out: Path | None,
+    rows: Path | None,
+    html: Path | None,
+    leave_out: tuple[str, ...],
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Train one map on SOURCE, a data set's name or a file, and print its measures."""
     from sta_explorer.service.inputs.preview import dataset_notes
     from sta_explorer.service.results.spreadsheets import write_table
     from sta_explorer.service.training.foreground import train_here
 
-    refuse_overwriting([options["source"]], out, rows)
+    refuse_overwriting([options["source"]], out, rows, html)
+    if leave_out and not html:
+        raise click.UsageError("--leave-out is for the page that --html writes.")
     opened, settings = open_with_settings(options)
     result = train_here(opened.dataset, settings)
     if out:
         result.save(out)
     if rows:
         write_table(result.rows(), rows)
+    if html:
+        _write_page(html, result, opened, leave_out)
     if as_json:
         matrices = {
             part: result.confusion(held_out=part == "held_out").tolist() for part in result.measures
@@ -62,3 +81,22 @@ def train(out: Path | None, rows: Path | None, as_json: bool, **options: Any) ->
     elif settings.kappa in (0, 1):
         head = "decoder" if settings.kappa else "classifier"
         click.echo(f"The {head} is untrained at kappa {settings.kappa:g}.")
+
+
+def _write_page(path: Path, result: "Result", opened: "Opened", leave_out: tuple[str, ...]) -> None:
+    from sta_explorer.components.export.offline import held_columns, offline_html, slider_settings
+    from sta_explorer.data.cells import listing
+    from sta_explorer.data.drafts import replacing
+    from sta_explorer.service.results.reproduction import reproduction
+    from sta_explorer.service.results.sweeps import Sweep
+    from sta_explorer.service.training.foreground import judge_here, train_here
+
+    dataset, settings = result.dataset, result.settings
+    columns = held_columns(result, leave_out)
+    others = [train_here(dataset, each) for each in slider_settings(result)]
+    judgement = judge_here(dataset, Sweep(settings)) if settings.label else None
+    recipe = reproduction(settings, dataset, opened.layout)
+    with replacing(path) as file:
+        file.write(offline_html(result, others, judgement, recipe, columns, {}).encode())
+    held = f", and the columns {listing(columns, 12)}" if columns else ""
+    click.echo(f"{path} holds each row's place, label and prediction{held}.", err=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from flask import Blueprint, Response, jsonify, request
 from pydantic import ValidationError
 
-from sta_explorer.components.export.files import ExportOptions, run_file, table_file
+from sta_explorer.components.export.files import LISTS, ExportOptions, run_file, table_file
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.pictures import thumbnail
 from sta_explorer.data import limits
@@ -32,13 +32,14 @@ def receive_upload() -> Response:
 @file_routes.route("/api/runs/<run>/files/<name>", methods=["GET", "POST"])
 def export_run(run: str, name: str) -> Response:
     """POST is for a selection of rows, which may be too long for an address."""
+    query = {k: v if k in LISTS else v[0] for k, v in request.args.lists()}
     try:
-        options = ExportOptions.model_validate(
-            request.get_json(silent=True) or request.args.to_dict()
-        )
-    except ValidationError:
-        raise InputError("An export takes colour, background, k and a list of rows.") from None
-    return _attachment(run_file(current_runs(), run, name, options), name)
+        options = ExportOptions.model_validate(request.get_json(silent=True) or query)
+    except ValidationError as error:
+        wrong = str(next(iter(error.errors()[0]["loc"]), "request"))[:40]
+        takes = ", ".join(ExportOptions.model_fields)
+        raise InputError(f"An export cannot use this {wrong}. It takes {takes}.") from None
+    return _attachment(run_file(current_runs(), run, name, options, current_person()), name)
 
 
 @file_routes.get("/api/maps/<source>/applied/<data>/rows.<kind>")

@@ -39,6 +39,7 @@ def test_an_analyst_maps_a_table_exports_it_and_applies_the_map(person, server, 
     page.get_by_role("button", name="=SUM(A1)").click()
     expect(page.locator("#selected")).to_contain_text("40 rows")
     page.get_by_role("tab", name="Measures").click()
+    page.get_by_text("More measures").click()
     page.get_by_role("button", name="by class").click()
     expect(page.locator(".matrix .ytick").filter(has_text="<i>fern</i>")).to_be_visible()
     page.get_by_role("button", name="Close").click()

@@ -1,3 +1,6 @@
+import json
+import re
+
 import pytest
 
 from commands import sta, sta_json
@@ -51,3 +54,15 @@ def test_a_bad_reading_option_is_named(plants):
     result = sta("inspect", plants, "--samples-in", "cells")
     assert result.exit_code == 2
     assert "'rows' or 'columns'" in result.output
+
+
+def test_the_offline_page_holds_no_ignored_or_left_out_column(plants, tmp_path):
+    page = tmp_path / "page.html"
+    options = "--epochs=2", "--role=yield=ignored", "--leave-out=soil", "--html", page
+    sta("train", plants, *options)
+    text = page.read_text("utf-8")
+    content = json.loads(re.search('id="content">(.*?)</script>', text)[1])
+    assert "clay" not in text
+    held = {column["name"] for column in content["columns"]}
+    assert "<b>x</b>" in held
+    assert not held & {"yield", "soil"}

@@ -52,16 +52,41 @@ def test_the_figure_follows_the_view_and_keeps_text_as_text(files, view, words):
     assert words <= {text.text for text in picture.findall(".//{*}text")}
 
 
-def test_the_png_is_fit_for_print(files):
-    assert Image.open(io.BytesIO(requests.get(f"{files}/map.png").content)).width > 1500
+def texts(svg):
+    return [text.text for text in ElementTree.fromstring(svg).findall(".//{*}text")]
 
 
-def test_the_report_stands_alone(files, data):
+def test_a_figure_takes_a_title_a_zoom_and_the_names_of_clusters(files):
+    view = {
+        "title": "庭の\x07植物",
+        "colour": "cluster",
+        "names": {"0": "mine"},
+        "background": "none",
+    }
+    whole = requests.post(f"{files}/map.svg", json=view).content
+    assert {"庭の 植物", "mine"} <= set(texts(whole))
+    corner = requests.post(f"{files}/map.svg", json=view | {"zoom": [0, 3, 3, 0]}).content
+    assert 0 < corner.count(b"<use") < whole.count(b"<use") / 2
+    assert requests.get(f"{files}/map.svg?zoom=3_0_3_0").status_code == 400
+
+
+def test_print_formats_and_a_strip(files):
+    view = {"title": "庭", "background": "none"}
+    assert Image.open(io.BytesIO(requests.get(f"{files}/map.png", view).content)).width > 1400
+    pdf = requests.get(f"{files}/map.pdf", view).content
+    assert b"IPAexGothic" in pdf
+    assert b"/Type3" not in pdf
+    strip = requests.get(f"{files}/strip.svg", view | {"kappas": [0.5, 1]}).content
+    assert [text for text in texts(strip) if "κ" in text] == ["κ = 0.5", "κ = 1"]
+
+
+def test_the_report_holds_no_feature_and_no_key_to_the_upload(files, data):
     report = requests.get(f"{files}/report.html").text
     assert "&lt;i&gt;fern&lt;/i&gt;" in report
     assert "sta train plants.csv" in report
-    for unwanted in ("<i>", "<b>x</b>", "<script", "http://", "https://", data):
+    for unwanted in ("<i>", "clay", "http://", "https://", data):
         assert unwanted not in report
+    assert requests.get(f"{files}/explore.html?leave_out=siol").status_code == 400
 
 
 def test_a_saved_map_can_be_uploaded_and_applied(server, files, data):

@@ -1,0 +1,181 @@
+"""One HTML file that explores a run with no server. `assets/offline/page.js` is its script."""
+
+import base64
+import posixpath
+import re
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment
+
+from sta_explorer.components.shared import layers
+from sta_explorer.components.shared.glossary import GLOSSARY, MEASURE_TITLES
+from sta_explorer.components.shared.pictures import png_address
+from sta_explorer.data.cells import distinct_texts, listing, readable
+from sta_explorer.data.dataset import Kind, Role
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.results.geometry import cells_arrays, cells_header
+from sta_explorer.service.results.judgement import Judgement
+from sta_explorer.service.results.reproduction import Reproduction
+from sta_explorer.service.results.result import Result
+from sta_explorer.service.results.sweeps import FEW_KAPPAS, KAPPAS
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.training.frames import as_text, pack
+from sta_explorer.service.training.training_data import LIVE_ROWS, drawn_rows
+
+THUMBNAILS = "(pictures)"
+MOST_FEATURES, MOST_FEATURE_CELLS, LEADING_FEATURES = 100, 1_000_000, 12
+MOST_COLOUR_COLUMNS, MOST_CLASSES_IN_A_MATRIX = 30, 40
+_IMPORT = re.compile(r'(?<=from ")\.[^"]+')
+
+
+def slider_settings(result: Result) -> list[RunSettings]:
+    """The other maps that the file's slider moves through."""
+    kappas = KAPPAS if len(result.labels) <= LIVE_ROWS else FEW_KAPPAS
+    others = sorted(set(kappas) - {result.settings.kappa}) if result.settings.label else []
+    return [result.settings.model_copy(update={"kappa": kappa}) for kappa in others]
+
+
+def held_columns(result: Result, leave_out: Collection[str] = ()) -> list[str]:
+    """What the file holds beside the label. No ignored column, and of a wide table the leaders."""
+    dataset, label = result.dataset, result.settings.label
+    own = label and dataset.label(label).column
+    if own in leave_out:
+        raise InputError(f"{own} is the label that the map shows, so it cannot be left out.")
+    if unknown := [name for name in leave_out if name not in (*dataset.table, THUMBNAILS)]:
+        raise InputError(f"There is no column {listing(unknown)} to leave out.")
+    features = dataset.features(label)
+    if len(features) > MOST_FEATURES or len(features) * len(dataset.table) > MOST_FEATURE_CELLS:
+        is_readable = not (dataset.image_shape or dataset.shared_scale or dataset.thumbnails)
+        features = list(result.importance())[:LEADING_FEATURES] if is_readable else []
+    others = [c.name for c in dataset.columns if c.role not in (Role.feature, Role.ignored)]
+    names = [*others, *features, *([THUMBNAILS] if dataset.thumbnails else [])]
+    return [name for name in names if name != own and name not in leave_out]
+
+
+def offline_html(
+    result: Result,
+    others: Sequence[Result],
+    judgement: Judgement | None,
+    recipe: Reproduction,
+    columns: Sequence[str],
+    view: Mapping[str, Any],
+) -> str:
+    """`view` may give the `title`, the `colour`, `k` and the clusters' `names`."""
+    dataset, label = result.dataset, result.settings.label
+    maps = sorted([result, *others], key=lambda each: each.settings.kappa)
+    own = [dataset.label(label).column] if label and not result.settings.shuffled else []
+    in_table = [name for name in columns if name != THUMBNAILS]
+    pixels = dataset.features(None) if dataset.image_shape else []
+    coloured = [n for n in in_table if n not in pixels and dataset.column(n).kind is not Kind.text]
+    wanted = {layers.COLUMN + name for name in coloured[:MOST_COLOUR_COLUMNS]}
+    offered = layers.choices(dataset, label)[0].items()
+    colours = {name: title for name, title in offered if name in layers.COLOURS or name in wanted}
+    rows = drawn_rows(len(result.labels))
+    content = {
+        "messages": as_text(*(_message(each) for each in maps)),
+        "kappa": result.settings.kappa,
+        "colour": layers.kept_or_first(view.get("colour"), colours),
+        "colours": {name: _layers(name, maps, view.get("k")) for name in colours},
+        "clusterNames": list(view.get("names", {}).items()),
+        "columns": [_column(result, name) for name in [*own, *in_table]],
+        "image": {"shape": dataset.image_shape, "columns": pixels} if pixels else None,
+        "thumbnails": [
+            png_address(png) for png in dataset.thumbnails or () if THUMBNAILS in columns
+        ],
+        "scene": as_text(
+            pack(
+                cells_header(result.map.grid),
+                **cells_arrays(result.map.grid),
+                rows=rows.astype(np.uint32),
+                labels=result.labels[rows].astype(np.int16),
+                is_held_out=result.is_held_out[rows].astype(np.uint8),
+            )
+        ),
+        "classNames": result.pipeline.class_names,
+    }
+    names, has_held_out = result.pipeline.class_names, bool(result.is_held_out.any())
+    template = files("sta_explorer.components.export").joinpath("offline.html").read_text("utf-8")
+    return (
+        Environment(autoescape=True)
+        .from_string(template)
+        .render(
+            result=result,
+            title=view.get("title") or dataset.title,
+            judgement=judgement,
+            kappas=[each.settings.kappa for each in maps],
+            colours=colours,
+            held=[*own, *columns],
+            measures={n: t for n, t in MEASURE_TITLES.items() if _is_served(n, result)},
+            glossary=GLOSSARY,
+            scored_on="held-out" if has_held_out else "training",
+            classes=list(zip(names, result.confusion(held_out=has_held_out).tolist(), strict=True)),
+            shows_matrix=len(names) <= MOST_CLASSES_IN_A_MATRIX,
+            recipe=recipe,
+            version=version("sta-explorer"),
+            content=content,
+            modules={"imports": _modules("offline/page.js")},
+            style="".join(
+                _asset(f"{name}.css") for name in ("css/_theme", "css/map", "offline/page")
+            ),
+        )
+    )
+
+
+def _is_served(measure: str, result: Result) -> bool:
+    network = result.map.network
+    trained = {
+        "classification_error": network.classifier_trained,
+        "reconstruction_error": network.decoder_trained,
+    }
+    return result.measures["train"].get(measure) is not None and trained.get(measure, True)
+
+
+def _message(result: Result) -> bytes:
+    rows, placement = drawn_rows(len(result.labels)), result.placement
+    return pack(
+        {"kappa": result.settings.kappa, **result.measures},
+        units=placement.unit[rows].astype(np.uint16),
+        positions=placement.position[rows],
+        predicted=placement.predicted[rows].astype(np.int16),
+    )
+
+
+def _layers(colour: str, maps: Sequence[Result], k: int | None) -> list[layers.Layer]:
+    """One for each map, or one for all if it does not come from the weights."""
+    first = layers.colour_layer(colour, layers.Subject.of(maps[0], k))
+    rest = maps[1:] if first.get("usesWeights") else []
+    return [first, *(layers.colour_layer(colour, layers.Subject.of(each, k)) for each in rest)]
+
+
+def _column(result: Result, name: str) -> dict[str, Any]:
+    values, kind = result.dataset.table[name], result.dataset.column(name).kind
+    if kind is Kind.number:
+        codes, distinct = values.factorize()
+        texts = [readable(value, 7) for value in distinct]
+    else:
+        codes, texts = distinct_texts(values)
+    return {"name": name, "isNumber": kind is Kind.number, "texts": texts, "codes": codes.tolist()}
+
+
+def _asset(path: str) -> str:
+    return files("sta_explorer.assets").joinpath(path).read_text("utf-8")
+
+
+@cache
+def _modules(path: str) -> dict[str, str]:
+    """A module and all that it imports, as `data:` addresses for an import map."""
+    imported: dict[str, str] = {}
+
+    def by_name(relative: re.Match[str]) -> str:
+        name = posixpath.normpath(posixpath.join(posixpath.dirname(path), relative[0]))
+        imported.update(_modules(name))
+        return name
+
+    source = re.sub(r"/\*\*.*?\*/", "", _asset(path), flags=re.DOTALL)
+    script = base64.b64encode(_IMPORT.sub(by_name, source).encode()).decode()
+    return imported | {path: f"data:text/javascript;base64,{script}"}
