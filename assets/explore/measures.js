@@ -127,7 +127,7 @@ function curveLayout(node, epochs, format, startsAtZero) {
     xaxis: { range: [0, epochs], visible: false, fixedrange: true, hoverformat: ".3~r" },
     yaxis: {
       tickformat: format,
-      nticks: 4,
+      nticks: node.clientHeight < 60 ? 3 : 4,
       fixedrange: true,
       rangemode: startsAtZero ? "tozero" : "normal",
       gridcolor: themeColour("line"),

@@ -66,6 +66,7 @@ export const unpin = () => void page?.pin(null);
 export function setSelection(rows, isNew) {
   if (!page || !isNew) return;
   [page.selection, page.marked] = [rows, []];
+  updateView({ panel: rows && "selection" });
   setProps("readings", { value: rows ? "selection" : "measures" });
   page.show();
 }

@@ -171,14 +171,18 @@ def _rows(axes: Axes, picture: Picture, chosen: NDArray[np.bool_], opacity: floa
 def _write_names(axes: Axes, picture: Picture) -> set[str]:
     layer, frame, is_small = picture.named, axes.bbox, _inches(axes) < 3
     found = regions.regions(picture.places, point_codes(layer, picture.view), picture.whole)
-    size = (8 if is_small else 11) * (0.8 if len(found) > 14 else 1)
+    usual = (8 if is_small else 11) * (0.8 if len(found) > 14 else 1)
     plate = {"boxstyle": "round,pad=0.2,rounding_size=0.45", "fc": "#ffffffe0", "ec": "none"}
     taken: list[Bbox] = []
     whole_names = set()
-    for _, code, place in found:
+    for rank, code, place in found:
         name, middle = layer["groups"][code]["name"], axes.transData.transform(place)
         if not frame.contains(*middle) or not (words := printable(name, 14 if is_small else 20, 2)):
             continue
+        if rank and "\n" in words:
+            continue
+        # Names hide rows, so a long one is smaller and stands once.
+        size = usual * (0.75 if "\n" in words else 1.3 if len(words) <= 3 else 1)
         ink = 0.55 * np.array(to_rgba(layer["groups"][code]["colour"])) + 0.45 * np.array(
             to_rgba(INK)
         )

@@ -99,7 +99,10 @@ def offline_html(
         "classNames": result.pipeline.class_names,
     }
     names, has_held_out = result.pipeline.class_names, bool(result.is_held_out.any())
-    template = files("sta_explorer.components.export").joinpath("offline.html").read_text("utf-8")
+    folder = files("sta_explorer.components.export")
+    template, style = (
+        folder.joinpath(f"offline.{kind}").read_text("utf-8") for kind in ("html", "css")
+    )
     return (
         Environment(autoescape=True)
         .from_string(template)
@@ -119,9 +122,7 @@ def offline_html(
             version=version("sta-explorer"),
             content=content,
             modules={"imports": _modules("offline/page.js")},
-            style="".join(
-                _asset(f"{name}.css") for name in ("css/_theme", "css/map", "offline/page")
-            ),
+            style=_asset("css/_theme.css") + _asset("css/map.css") + style,
         )
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from flask import Flask, current_app, g
+from flask import Flask, current_app, g, has_app_context
 from flask_caching import Cache
 
 from sta_explorer.service.runs import Runs
@@ -34,6 +34,8 @@ def attach(server: Flask, runs: Runs) -> None:
 
 
 def remembered(key: str, compute: Callable[[], Value]) -> Value:
+    if not has_app_context():  # The command line draws a page too.
+        return compute()
     value: Value | None = cache.get(key)
     if value is None:
         cache.set(key, value := compute())
