@@ -3,10 +3,12 @@
 import { contextOf, element, themeColour } from "../shared/dom.js";
 import { channels } from "./geometry.js";
 import { groupOf } from "./layers.js";
+import { RowIndex } from "./row_index.js";
 
 /** @import { Viewport } from "./viewport.js" */
 
 export const MOST_POINTS = 12_000;
+const POINTS_OF_A_DENSITY = 4000;
 const FADED = 0.14;
 const BIN_PIXELS = 2;
 
@@ -22,8 +24,9 @@ export function pointRadius({ xScale, yScale }, { scene: { extent: [[left, top],
 /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Drawing} picture @returns {"points" | "density"} */
 export function paintRows(context, viewport, picture) {
   const { selection } = picture;
-  // A small map is crowded sooner.
-  const rows = viewport.inSight(picture.places, Math.min(MOST_POINTS, Math.round((viewport.width * viewport.height) / 12) + 2000));
+  // Data that needs a density keeps it until its points are few enough to tell apart.
+  const limit = picture.codes.length > MOST_POINTS ? POINTS_OF_A_DENSITY : MOST_POINTS;
+  const rows = RowIndex.of(picture).within(...viewport.corners, limit);
   const radius = pointRadius(viewport, picture);
   context.save();
   context.globalAlpha = selection ? FADED : 1;
@@ -77,24 +80,28 @@ function cross(x, y, reach) {
 
 /**
  * Every row adds to its bin. A bin takes its rows' mean colour, and is the more solid the more they are.
- * @param {Viewport} viewport @param {Pick<Drawing, "places" | "codes">} picture @param {number[][]} colours By code, after that of no group.
+ * @param {Viewport} viewport @param {Drawing} picture @param {number[][]} colours By code, after that of no group.
  * @param {Uint8Array | null} only
  */
-export function binRows({ left, top, xScale, yScale, width, height }, { places: { x, y }, codes }, colours, only) {
+export function binRows({ left, top, xScale, yScale, width, height, corners }, picture, colours, only) {
+  const index = RowIndex.of(picture);
+  const [{ x, y, order }, codes] = [index, index.sorted(picture.codes)];
   const [columns, rows] = [Math.ceil(width / BIN_PIXELS), Math.ceil(height / BIN_PIXELS)];
   const [across, down] = [xScale / BIN_PIXELS, yScale / BIN_PIXELS];
   const sums = new Uint32Array(4 * columns * rows);
   const palette = Uint8Array.from(colours.flat());
-  for (let i = 0; i < x.length; i += 1) {
-    const column = (x[i] - left) * across;
-    const row = (y[i] - top) * down;
-    if (!(+(column >= 0) & +(column < columns) & +(row >= 0) & +(row < rows)) || (only && !only[i])) continue;
-    const bin = 4 * ((row | 0) * columns + (column | 0));
-    const colour = 3 * (codes[i] + 1);
-    sums[bin] += palette[colour];
-    sums[bin + 1] += palette[colour + 1];
-    sums[bin + 2] += palette[colour + 2];
-    sums[bin + 3] += 1;
+  for (const [start, end] of index.stretches(...corners)) {
+    for (let at = start; at < end; at += 1) {
+      const column = (x[at] - left) * across;
+      const row = (y[at] - top) * down;
+      if (!(column >= 0 && column < columns && row >= 0 && row < rows) || (only && !only[order[at]])) continue;
+      const bin = 4 * ((row | 0) * columns + (column | 0));
+      const colour = 3 * (codes[at] + 1);
+      sums[bin] += palette[colour];
+      sums[bin + 1] += palette[colour + 1];
+      sums[bin + 2] += palette[colour + 2];
+      sums[bin + 3] += 1;
+    }
   }
   return { sums, columns, rows };
 }
@@ -118,5 +125,6 @@ function paintDensity(context, viewport, picture, only) {
   }
   const bins = contextOf(element("canvas", { width: columns, height: rows }));
   bins.putImageData(image, 0, 0);
+  context.imageSmoothingEnabled = false;
   context.drawImage(bins.canvas, 0, 0, columns * BIN_PIXELS, rows * BIN_PIXELS);
 }

@@ -54,17 +54,8 @@ export class Viewport {
     return best;
   }
 
-  /** The rows in sight, or null if there are more than `most`. @param {Places} places @param {number} most */
-  inSight({ x, y }, most) {
-    const [left, top] = this.toPlace(-MARGIN_PIXELS, -MARGIN_PIXELS);
-    const [right, bottom] = this.toPlace(this.width + MARGIN_PIXELS, this.height + MARGIN_PIXELS);
-    const found = new Uint32Array(most + 1);
-    let count = 0;
-    // Without a branch for each row, which a shuffled order would keep mispredicting.
-    for (let i = 0; i < x.length && count <= most; i += 1) {
-      found[count] = i;
-      count += +(x[i] > left) & +(x[i] < right) & +(y[i] > top) & +(y[i] < bottom);
-    }
-    return count > most ? null : found.subarray(0, count);
+  /** The least and the greatest place in sight, with a margin for points that reach in. @returns {[Point, Point]} */
+  get corners() {
+    return [this.toPlace(-MARGIN_PIXELS, -MARGIN_PIXELS), this.toPlace(this.width + MARGIN_PIXELS, this.height + MARGIN_PIXELS)];
   }
 }

@@ -79,7 +79,7 @@ const spread = (count, step, from, width) => Array.from({ length: count }, (_, i
 
 test("a density counts every row", () => {
   const many = { x: Float32Array.from(spread(50_000, 0.7549, 0, 4)), y: Float32Array.from(spread(50_000, 0.5698, 0, 2)) };
-  const { sums } = binRows(wide, { places: many, codes: new Int16Array(50_000) }, [[0, 0, 0], [2, 0, 0]], null);
+  const { sums } = binRows(wide, { scene, places: many, codes: new Int16Array(50_000) }, [[0, 0, 0], [2, 0, 0]], null);
   assert.deepEqual([3, 0].map((part) => sums.reduce((sum, value, i) => sum + (i % 4 === part ? value : 0), 0)), [50_000, 100_000]);
 });
 
