@@ -42,7 +42,7 @@ def findings(question: Question, state: BatchState) -> Findings:
     return Findings(panels, 3 if len(panels) <= 3 else 4, details, files=files)
 
 
-def _figure(score: float | None, style: str) -> str:
+def _figure(score: Any, style: str) -> str:
     return "–" if score is None else style.format(score)
 
 

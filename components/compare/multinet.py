@@ -1,12 +1,13 @@
 """The multi-net: a map of pictures and a map of their keywords, each able to recall the other."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import dash_mantine_components as dmc
 import numpy as np
+import pandas as pd
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
@@ -14,7 +15,7 @@ from sta_core.imports import one_at_a_time
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.pictures import png_address
-from sta_explorer.components.shared.study import Findings, Question, Study
+from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
 from sta_explorer.components.shared.widgets import hint, plain_table, problem, term
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.jobs import Job
@@ -73,21 +74,24 @@ def findings(question: Question, state: BatchState) -> Findings:
             className="stack",
             role="status",
         ),
-        html.Div(_scores(net)),
     ]
-    return Findings(panels, 2, [html.Div(parts, className="multinet")])
+    scores, files = _scores(net)
+    return Findings(
+        panels, 2, [html.Div([*parts, html.Div(scores)], className="multinet")], files=files
+    )
 
 
-def _scores(net: "MultiNet") -> Any:
+def _scores(net: "MultiNet") -> tuple[Any, Mapping[str, Callable[[], bytes]]]:
     try:
         scores = net.scores()
     except InputError as error:
-        return hint(str(error))
+        return hint(str(error)), {}
     rows = [
         [method, *(f"{task[method]:.0%}" for task in scores.values())]
         for method in scores["annotation"]
     ]
-    return plain_table([term("Precision at 5"), "To words", "To pictures"], rows)
+    files = as_csv(lambda: pd.DataFrame(scores).reset_index(names="method"))
+    return plain_table([term("Precision at 5"), "To words", "To pictures"], rows), files
 
 
 def _thumbnails(net: "MultiNet", rows: Sequence[int], place: str) -> html.Div:

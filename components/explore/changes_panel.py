@@ -48,7 +48,11 @@ def content(sweep: Sweep, state: BatchState, waiting: str) -> list[Any]:
         return [hint(gains.obstacle), *columns]
     gain, score = gains.by_kappa[kappa], scoring(gains.is_number).name
     mood = "better" if gain.low > 0 else "worse" if gain.high < 0 else "unsure"
-    figures = [html.B(gains.scores(kappa)), " ", html.Span(gains.brief(kappa), className=mood)]
+    figures: list[Any] = [
+        html.B(gains.scores(kappa)),
+        " ",
+        html.Span(gains.brief(kappa), className=mood),
+    ]
     return [
         html.P(figures, id="gain"),
         hint(f"{score[0].upper()}{score[1:]} of unseen rows, κ = 0 → {kappa:g}"),
@@ -61,9 +65,9 @@ def _advice(sweep: Sweep, state: BatchState, waiting: str) -> Any:
     if (gains := gains_of(sweep, state)) is None:
         return hint(waiting)
     kappa = gains.suggestion.kappa if gains.suggestion else 0.0
-    reason = "The least κ among the best." if kappa else "No κ is reliably better."
+    reason = "The least κ among the best." if kappa else "No κ predicts reliably better than 0."
     if kappa == sweep.settings.kappa:
-        return [html.B(f"κ = {kappa:g} is suggested"), hint(reason)]
+        return [html.B(f"κ = {kappa:g} is suggested"), hint(reason)] if kappa else hint(reason)
     button = {"use-kappa": round(100 * kappa)}
     return [html.Button(f"Use κ = {kappa:g}", id=button, className="text-button"), hint(reason)]
 

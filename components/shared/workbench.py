@@ -1,6 +1,8 @@
 """The frame of the Compare and Clusters pages: fields on the left, and a study in each tab."""
 
+from base64 import b64encode
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -215,7 +217,8 @@ def download(
     state = current_runs().batches.state(current_person(), study.batch(question), jobs)
     if (make := study.findings(question, state).files.get(kind)) is None:
         raise PreventUpdate
-    return dcc.send_bytes(make(), f"{question.dataset.title} {study.title.lower()}.{kind}")
+    name = f"{Path(question.dataset.title).stem} {study.title.lower()}.{kind}"
+    return {"filename": name, "content": b64encode(make()).decode(), "base64": True}
 
 
 browser_callback(

@@ -96,8 +96,8 @@ class _Levels:
             : most if is_term else 1
         ]:
             level = shortened(self.names[code], LONGEST_LEVEL)
-            figures = (float(of[code]) for of in (effects, inside, outside))
-            yield Difference(self.column.name, level, *figures, is_term=is_term)
+            effect, here, rest = (float(of[code]) for of in (effects, inside, outside))
+            yield Difference(self.column.name, level, effect, here, rest, is_term)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ _ORDERS = {"<=": operator.le, "≤": operator.le, ">=": operator.ge, "≥": oper
 _ORDERS |= {"<": operator.lt, ">": operator.gt}
 _UNEQUAL = ("!=", "<>", "≠")
 _SIGN = re.compile("|".join([*_UNEQUAL, *_ORDERS, "==?"]))
+_JOIN = re.compile(r"\s(and|or)\s", re.IGNORECASE)
 _ROW = re.compile(r"(?:row\s*|#)(\d[\d,]{0,11})", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d*)?")
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|\.\d+)(?:e[+-]?\d+)?")
@@ -68,7 +69,7 @@ class _Search:
         try:
             return self._condition(query)
         except InputError:
-            if not re.search(r"\s(and|or)\s", query, re.IGNORECASE):
+            if not _JOIN.search(query):
                 raise
         word = "or" if re.search(r"\sor\s", query, re.IGNORECASE) else "and"
         parts = re.split(rf"\s{word}\s", query, flags=re.IGNORECASE)
@@ -80,14 +81,16 @@ class _Search:
     def _row(self, number: int) -> Mask:
         if not 1 <= number <= (count := len(self.dataset.table)):
             raise InputError(f"The table has {counted(count, 'row')}.")
-        return np.arange(1, count + 1) == number
+        return np.isin(np.arange(1, count + 1), number)
 
     def _condition(self, query: str) -> Mask:
         signs = list(_SIGN.finditer(query))
         if not signs:
             return self._words(query)
         # A column's name may itself hold a sign, so each one is tried as the comparison.
-        exact = (s for s in signs if find_column(query[: s.start()].strip(), self.dataset.table))
+        exact = (
+            s for s in signs if find_column(query[: s.start()].strip(), self.dataset.table.columns)
+        )
         sign = next(exact, signs[0])
         name, wanted = (
             part.strip(f" {_QUOTES}") for part in (query[: sign.start()], query[sign.end() :])
@@ -98,11 +101,11 @@ class _Search:
 
     def _words(self, query: str) -> Mask:
         words = query.split()
-        if {"and", "or"} & set(map(plain, words[1:-1])):
+        if _JOIN.search(query):
             raise InputError("Search for one thing on each side of “and” or “or”.")
         found = [self._anywhere(word) for word in words]
         for word, rows in zip(words, found, strict=True):
-            if not rows.any() and (name := find_column(word, self.dataset.table)):
+            if not rows.any() and (name := find_column(word, self.dataset.table.columns)):
                 raise InputError(f"{name} is a column. Compare it with a value, by =, !=, < or >.")
         every: Mask = np.all(found, axis=0)
         return every
@@ -125,9 +128,9 @@ class _Search:
     def _column(self, name: str) -> "pd.Series[Any]":
         """By its name or, if only one has them, by some words of it: `mass` is `body_mass_g`."""
         table = self.dataset.table
-        if found := find_column(name, table):
+        if found := find_column(name, table.columns):
             return table[found]
-        if found := find_column(name, computed := self.computed()):
+        if found := find_column(name, (computed := self.computed()).columns):
             return computed[found]
         names = list(table.columns)
         spaced = pd.Series([re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", each) for each in names])
@@ -154,7 +157,7 @@ class _Search:
         else:
             texts = _Texts.of(values, kind is Kind.text)
             found = _holding([texts], wanted, len(values))
-            if not found.any() and (kind is not Kind.text or _SIGN.search(wanted)):
+            if not found.any() and (kind is not Kind.text or _JOIN.search(wanted)):
                 choices = listing(distinct_texts(values)[1], 4)
                 raise InputError(f"{name} is never {wanted[:40]!r}. It has {choices}.")
         matching: Mask = ~found & is_known if sign in _UNEQUAL else found

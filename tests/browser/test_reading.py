@@ -12,7 +12,9 @@ def test_selecting_by_search_unit_and_table(explore):
     page, panel = tab.page, tab.page.locator("#selected")
     page.get_by_label("Search").fill("gentoo")
     expect(panel).to_contain_text("124 rows of 344")
-    expect(panel.locator("tbody tr").first).to_have_text("flipper_length_mm217192")
+    expect(panel.locator("tbody tr").filter(has_text="flipper")).to_have_text(
+        "flipper_length_mm217192"
+    )
     assert {point["name"] for point in tab.points() if point["selected"]} == {"Gentoo"}
 
     for _ in range(2):  # The second click sorts downwards, past the first block of rows.
