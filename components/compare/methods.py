@@ -1,5 +1,7 @@
 """Other ways to draw the same rows, on the same split."""
 
+from typing import Any
+
 import pandas as pd
 
 from sta_core.baselines import METHODS
