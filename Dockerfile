@@ -15,7 +15,7 @@ FROM python:3.11-slim
 COPY --from=build /opt/sta /opt/sta
 RUN useradd --create-home --uid 1000 sta && install -d -o sta -m 700 /state
 USER 1000
-ENV PATH=/opt/sta/bin:$PATH STA_HOST=0.0.0.0 STA_PORT=8050 STA_STATE_DIR=/state
+ENV PATH=/opt/sta/bin:$PATH STA_HOST=0.0.0.0 STA_PORT=8050 STA_STATE_DIR=/state HF_HOME=/state/models
 VOLUME /state
 EXPOSE 8050
 # With no proxy, though Docker passes on the host's http_proxy.

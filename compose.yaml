@@ -14,6 +14,7 @@ services:
       - "${STA_PORT:-8050}:8050"
     environment: # Passed on when they are set. The image fixes the host, the port and the state folder.
       - STA_DATA_DIR
+      - STA_DOWNLOAD
       - STA_LOG_LEVEL
       - STA_MEMORY
       - STA_PREPARE_LESSONS
@@ -21,6 +22,7 @@ services:
       - STA_QUOTA
       - STA_REQUIRE_TOKEN
       - STA_SCHEDULER
+      - STA_TEXT_MODEL
       - STA_URL_PREFIX
       - STA_WORKERS
     volumes:

@@ -87,6 +87,7 @@ interface RunReport {
   claimed?: boolean;
   error?: string | null;
   stall?: string | null;
+  reading?: string | null;
   place?: number;
   seconds_to_turn?: number;
   seconds_left?: number | null;

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -144,6 +145,8 @@ class Dataset:
     # Of pictures: a small PNG for each row, and the column that describes each in words.
     thumbnails: Sequence[bytes] | None = field(default=None, repr=False)
     keywords_column: str | None = None
+    # Where to keep what is slow to compute from it.
+    cache_dir: Path | None = None
     # The data set that `with_features` made this one from.
     chosen_from: "Dataset | None" = field(default=None, repr=False)
 
@@ -173,6 +176,9 @@ class Dataset:
     def features(self, label: str | None) -> list[str]:
         source = None if label is None else self.label(label).column
         return [c.name for c in self.columns if c.role is Role.feature and c.name != source]
+
+    def text_features(self, label: str | None) -> list[str]:
+        return [name for name in self.features(label) if self.column(name).kind is Kind.text]
 
     def classes(self, label: str | None) -> Classes:
         if label is None:

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from sta_core.recipe import METHOD_VERSION
 from sta_explorer.data.dataset import Dataset
+from sta_explorer.data.features.meaning.encoder import current_encoder
 from sta_explorer.service.settings import RunSettings, digest
 
 LIVE = "live"
@@ -24,6 +25,8 @@ class Job:
     def id(self, dataset: Dataset) -> str:
         """Of every setting, so that a changed default cannot relabel a stored map."""
         settings = sorted(self.settings.spelt_out().items())
+        if self.settings.text == "meaning":
+            settings.append(("model", current_encoder().identity.checksum))
         return digest(METHOD_VERSION, dataset.fingerprint, settings, self.task)
 
     def varied(self, task: str | None = None, **changes: Any) -> Self:

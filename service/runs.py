@@ -232,6 +232,7 @@ class Runs:
             "seconds_to_turn": position.seconds_to_turn,
             "seconds_left": position.seconds_for(work, at_once=1) if work else None,
             "stall": self._scheduler.stall,
+            "reading": self._scheduler.reading.get(record.id),
         }
 
     def _status(self, record: RunRecord, claim: Claim | None) -> str:
@@ -246,6 +247,8 @@ class Runs:
 
     def _run_in_history(self, person: str, settings: RunSettings, dataset: Dataset) -> str | None:
         """A run in the person's list stays theirs, even when a release changes the method."""
+        if settings.text == "meaning":  # Its id holds the model, which the operator may change.
+            return None
         subject = attrgetter("data", "label", "features", "kappa")
         for record in self._store.records([claim.run for claim in self._claims.of(person)]):
             is_alike = record.status != "failed" and subject(record.settings) == subject(settings)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
@@ -58,6 +58,10 @@ class RunSettings(BaseModel):
         float | None, Setting("Held-out share", 0, 0.9, step=0.05, shapes_data=True)
     ] = None
     """The share of rows kept from training to test on: by default 0.2, or a set's own."""
+    text: Annotated[
+        Literal["words", "meaning"], Setting("Text", for_text=True, shapes_data=True)
+    ] = "words"
+    """Maps a text by the words in it, or by its meaning to a pretrained sentence encoder."""
     terms: Annotated[int, Setting("Terms", 1, 5_000, step=10, for_text=True, shapes_data=True)] = (
         100
     )
@@ -113,6 +117,9 @@ class RunSettings(BaseModel):
             raise InputError(
                 f"N₀ ({n0:g}) must be at least N∞ ({n_inf:g}): the neighbourhood only narrows."
             )
+        text = self.text if self.chosen_from(dataset).text_features(label) else "words"
+        if text == "meaning" and self.partitioned:
+            raise InputError("Partitioned terms are for text by its words, and not by meaning.")
         usual_share = DEFAULT_SHARE if dataset.own_test_rows is None else None
         return self.model_copy(
             update={
@@ -120,6 +127,7 @@ class RunSettings(BaseModel):
                 "features": None if self.features in dataset.feature_choices[:1] else self.features,
                 "kappa": abs(self.kappa) if label else 0.0,  # abs: -0.0 would hash differently
                 "grid": grid,
+                "text": text,
                 "held_out": usual_share if self.held_out is None else abs(self.held_out),
                 "n0": float(n0),
                 "n_inf": float(n_inf),

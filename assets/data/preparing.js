@@ -16,6 +16,7 @@ import { withColumnsSet } from "./choices.js";
  * @property {string[]} labels
  * @property {string[]} numbers The labels that can be cut into bands.
  * @property {string | null} group
+ * @property {boolean} hasText
  */
 
 const TYPING_MS = 400;
@@ -34,6 +35,8 @@ class Draft {
   form = [];
   /** @type {Answer | null} */
   answer = null;
+  /** How a text feature is mapped: a setting of the run, and no choice of the table. */
+  text = "words";
   link = /** @type {HTMLAnchorElement} */ (byId("map-it"));
   #signal = pageSignal();
   /** The link that was clicked while an answer was due. @type {HTMLElement | null} */
@@ -91,17 +94,26 @@ class Draft {
       setProps("labels", { data, value: labels });
       setProps("group", { data, value: group });
       setProps("bands", { display: numbers.includes(labels[0]) || this.shown.bands ? "block" : "none" });
+      setProps("text-by", answer.hasText ? { display: "block" } : { display: "none", value: "words" });
       setProps("columns", { rowData: rows, columnDefs: headings });
       void this.#listenToGrid();
     }
     if (answer.data) {
       if (answer.data !== currentView().data) updateView({ data: answer.data, label: null, grid: null });
-      this.link.href = `./?${new URLSearchParams({ data: answer.data })}`;
+      this.pointLink();
     }
     const waiting = this.#waiting;
     this.#waitWith(null);
     if (waiting === this.link) this.mapIt();
     else if (answer.data) waiting?.click();
+  }
+
+  pointLink() {
+    const data = this.answer?.data;
+    if (!data) return;
+    const text = this.answer?.hasText && this.text !== "words" ? this.text : null;
+    updateView({ text });
+    this.link.href = `./?${new URLSearchParams({ data, ...(text && { text }) })}`;
   }
 
   mapIt() {
@@ -149,17 +161,20 @@ let draft = null;
  * @param {string[]} labels
  * @param {string} bands
  * @param {string | null} group
+ * @param {string} text
  * @param {string | null} role For the ticked columns.
  * @param {number} _clicks
  * @param {Opened | null} opened
  * @param {unknown[]} form The reading options, and then Dash's context.
  */
-export async function edit(labels, bands, group, role, _clicks, opened, ...form) {
+export async function edit(labels, bands, group, text, role, _clicks, opened, ...form) {
   const { triggered } = /** @type {CallbackContext} */ (form.pop());
   const changed = new Set(triggered.map(({ prop_id }) => prop_id.split(".")[0]));
   if (changed.has("opened") && opened?.choices && !draft?.isOnShow) draft = new Draft(opened, opened.choices);
   if (!opened || !draft?.isOnShow) return;
   const { shown } = draft;
+  draft.text = text;
+  if (changed.has("text-by")) draft.pointLink();
   if (changed.has("opened") || !isSame(form, draft.form)) {
     if (changed.has("opened")) Object.assign(draft, { opened, choices: opened.choices ?? draft.choices });
     draft.form = form;

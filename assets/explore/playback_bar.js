@@ -87,6 +87,6 @@ function curtain(player, isRefused) {
   if (report.stall) return ["failed", report.stall];
   if (player.frame) return ["", ""];
   if (report.status === "queued") return ["wait", queueText(report)];
-  if (report.status === "running") return ["wait", "Preparing the data…"];
+  if (report.status === "running") return ["wait", report.reading ?? "Preparing the data…"];
   return report.status === "done" ? ["wait", "Loading…"] : ["empty", `This run is ${report.status}. Press Train.`];
 }

@@ -12,8 +12,10 @@ from sta_explorer.components.data_page.choices import surviving, with_bands_read
 from sta_explorer.components.data_page.table_source import OPTIONS, TableSource, reading_of
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.components.shared.text_model import ModelOffer
 from sta_explorer.components.shared.widgets import (
     aria,
+    as_items,
     busy,
     hint,
     problem,
@@ -36,6 +38,8 @@ LIMITS = (
 
 SOURCE = TableSource("", picker="table-picker", dropped="dropped-table", spinner="opening")
 SOURCE.register()
+MODEL = ModelOffer("text-by")
+TEXT_BY = {"words": "by its words", "meaning": "by its meaning"}
 SHOWN = [
     Output("preparing", "className"),
     *(Output(n, "children") for n in ("table-problem", "table-summary", "classes")),
@@ -83,6 +87,15 @@ def layout(query: Mapping[str, str]) -> html.Div:
             limit=100,
             **to_be_filled(),
         ),
+        dmc.Select(
+            id="text-by",
+            label=term("Text"),
+            data=as_items(TEXT_BY),
+            value=query["text"] if query.get("text") in TEXT_BY else "words",
+            allowDeselect=False,
+            display="none",
+        ),
+        *MODEL.layout(),
         html.A("Map it", id="map-it", className="main-button"),
     ]
     return html.Div(
@@ -144,6 +157,7 @@ def _controls(dataset: Dataset, choices: Mapping[str, Any]) -> dict[str, Any]:
         "rows": list(rows.values()),
         "headings": parts.column_headings(shows_na=any(row["na"] for row in rows.values())),
         "labels": labels,
+        "hasText": bool(dataset.text_features(dataset.default_label)),
         "numbers": [name for name in labels if rows.get(name, {}).get("type") == Kind.number],
         "group": dataset.group if choices["group"] is None else choices["group"] or None,
     }
@@ -152,7 +166,7 @@ def _controls(dataset: Dataset, choices: Mapping[str, Any]) -> dict[str, Any]:
 browser_callback(
     "data/preparing",
     "edit",
-    *(Input(name, "value") for name in ("labels", "bands", "group", "ticked-role")),
+    *(Input(name, "value") for name in ("labels", "bands", "group", "text-by", "ticked-role")),
     Input("map-it", "n_clicks"),
     *SOURCE.inputs(),
     prevent_initial_call=True,

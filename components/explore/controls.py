@@ -12,15 +12,18 @@ from sta_explorer.components.shared.browser import browser_callback, browser_eve
 from sta_explorer.components.shared.context import current_runs, remembered
 from sta_explorer.components.shared.data_picker import data_picker, label_picker
 from sta_explorer.components.shared.links import LinkedRun
+from sta_explorer.components.shared.text_model import ModelOffer
 from sta_explorer.components.shared.widgets import aria, hint, term
 from sta_explorer.components.shell.presenter import is_hidden
 from sta_explorer.data.bundled.catalog import CATALOG
-from sta_explorer.data.dataset import Dataset, Kind
+from sta_explorer.data.features.meaning.columns import meaning_note
+from sta_explorer.data.features.meaning.encoder import current_encoder
 from sta_explorer.service.settings import SETTINGS, RunSettings
 from sta_explorer.service.training.preparation import preparation_key
 
 TYPING_PAUSE_MS = 500
 ADVANCED = {name: setting for name, setting in SETTINGS.items() if setting.advanced}
+MODEL = ModelOffer("text")
 
 
 def layout(
@@ -37,8 +40,9 @@ def layout(
         _number("grid-columns", "grid", value=columns, **aria("Grid columns")),
     ]
     advanced = _advanced(linked, usual)
+    text = [advanced.pop("text"), *MODEL.layout()]
     on_its_own = [advanced.pop("shuffled")] if shown and "shuffled" in shown else []
-    is_changed = settings.model_dump(include=set(ADVANCED), exclude_defaults=True)
+    is_changed = settings.model_dump(include=set(ADVANCED) - {"text"}, exclude_defaults=True)
     papers = dmc.Button(
         "Use the paper's network", id="papers-network", variant="default", size="xs"
     )
@@ -49,7 +53,12 @@ def layout(
     ]
     groups: dict[str, Sequence[Any]] = {
         "data": [data_picker("data", linked), *_about_data(linked)],
-        "label": [label_picker("label", linked), _features(linked), html.Div(id="about-label")],
+        "label": [
+            label_picker("label", linked),
+            _features(linked),
+            *text,
+            html.Div(id="about-label"),
+        ],
         "kappa": [_kappa_slider(settings.kappa if linked.label else None)],
         "shuffled": on_its_own,
         "verdict": verdict,
@@ -109,7 +118,7 @@ def _kappa_slider(kappa: float | None) -> html.Div:
 
 def _advanced(linked: LinkedRun, usual: RunSettings) -> dict[str, Component]:
     """A control for each setting that has none of its own. An empty one shows its default."""
-    has_text = linked.dataset and _text_features(linked.dataset, linked.label)
+    has_text = linked.dataset and linked.dataset.text_features(linked.label)
     controls: dict[str, Component] = {}
     for name, setting in sorted(ADVANCED.items(), key=lambda item: item[1].kind == "switch"):
         value, default = getattr(linked.settings, name), getattr(usual, name)
@@ -142,10 +151,6 @@ def _number(element: str, name: str, **props: Any) -> Component:
     return field
 
 
-def _text_features(dataset: Dataset, label: str | None) -> list[str]:
-    return [name for name in dataset.features(label) if dataset.column(name).kind is Kind.text]
-
-
 @callback(Output("about-label", "children"), Input("run", "data"), prevent_initial_call=True)
 def remark_on(run: Watched) -> list[html.P]:
     """What a person should know of this label and these features."""
@@ -153,12 +158,16 @@ def remark_on(run: Watched) -> list[html.P]:
     dataset = datasets.dataset_of(settings)
     unlabelled = "This table has no label, so κ is fixed at 0: only the features shape the map."
     remarks = [dataset.label(settings.label).note if settings.label else unlabelled]
-    if texts := _text_features(dataset, settings.label):
-        notes = remembered(
-            f"notes/{preparation_key(dataset, settings)}",
-            lambda: datasets.prepared(settings).pipeline.preprocessor.notes(dataset.table),
-        )
-        remarks += [f"{name}: {notes[name]}." for name in texts[:3] if name in notes]
+    texts = dataset.text_features(settings.label)[:3]
+
+    def text_notes() -> dict[str, str]:
+        if settings.text == "meaning":  # Without waiting for the vectors.
+            return {name: meaning_note(current_encoder(), dataset.table[name]) for name in texts}
+        return datasets.prepared(settings).pipeline.preprocessor.notes(dataset.table)
+
+    if texts:
+        notes = remembered(f"notes/{preparation_key(dataset, settings)}", text_notes)
+        remarks += [f"{name}: {notes[name]}." for name in texts if name in notes]
     return [hint(remark) for remark in remarks if remark]
 
 
@@ -175,6 +184,7 @@ def download(_clicks: int) -> dict[str, str]:
 
 browser_callback("state/view", "reopenPage", Input("downloaded", "data"), prevent_initial_call=True)
 browser_event("explore/page", "train", Input("train", "n_clicks"))
+browser_event("explore/page", "train", Input(MODEL.arrived, "data"))
 browser_event("explore/page", "usePapersNetwork", Input("papers-network", "n_clicks"))
 # These decide what the other controls offer, so they build the page again.
 browser_event(

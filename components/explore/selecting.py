@@ -11,7 +11,7 @@ from sta_explorer.components.explore.moments import Watched
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.widgets import term
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.results.search import search
+from sta_explorer.service.results.search import search, search_by_meaning
 
 
 def search_box() -> list[Component]:
@@ -37,7 +37,9 @@ def select_rows(query: str | None, run: Watched | None) -> tuple[Any, str | None
             runs.datasets.dataset(runs.settings_of(run["id"]).data),
             runs.view(run["id"]),
         )
-        rows = search(dataset, query, view.predictions if view else pd.DataFrame).tolist()
+        texts = view.pipeline.preprocessor.by_meaning if view else []
+        if (found := search_by_meaning(dataset, texts, query)) is None:
+            found = search(dataset, query, view.predictions if view else pd.DataFrame)
     except InputError as error:
         return no_update, str(error)
-    return rows or None, None if rows else "No row matches."
+    return found.tolist() or None, None if len(found) else "No row matches."

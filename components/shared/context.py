@@ -52,6 +52,11 @@ def current_person() -> str:
     return person
 
 
+def is_at_the_machine() -> bool:
+    """Whether the request came straight from the server's own machine."""
+    return bool(g.is_at_the_machine)
+
+
 def current_invitation() -> Invitation:
     invitation: Invitation = g.invitation
     return invitation

@@ -27,7 +27,10 @@ GLOSSARY = {
     "Trustworthiness": "How far neighbours in the picture are neighbours in the data; 1 is best.",
     "Neighbour accuracy": "The share of held-out rows whose nearest points give their class.",
     "Precision at 5": "The share of the first five answers that are right, on held-out pictures.",
-    "Search": "Selects rows by a word or number. Try row 71, or mass > 4,000 and sex != male.",
+    "Search": (
+        "Selects rows by a word or number. Try row 71, or mass > 4,000 and sex != male. "
+        "On a map of text by meaning, a sentence finds those that say much the same."
+    ),
     "k": "How many clusters to cut the map into; by default, as many as there are classes.",
     "F": "The harmonic mean of precision and recall.",
     "Precision": "Of the pairs of rows that share a cluster, the share that share a class.",

@@ -259,6 +259,13 @@ def _from_weights(subject: Subject, make: Callable[[RunView], Layer]) -> Layer:
 def _cluster_layer(view: RunView, k: int | None) -> Layer:
     clusters = unit_clusters(view, k).tolist()
     names = [f"cluster {number + 1}" for number in range(max(clusters) + 1)]
+    if view.dataset.text_features(view.settings.label):
+        of_rows, name = np.take(clusters, view.placed().unit), view.describer.telling_words
+        words = remembered(
+            f"cluster words/{view.version}/{k}",
+            lambda: [name(of_rows == number) for number in range(len(names))],
+        )
+        names = [f"{n + 1}: {own}" if own else names[n] for n, own in enumerate(words)]
     return _coded("units", "k-means", groups(names)) | {"values": clusters, "isClusters": True}
 
 

@@ -46,6 +46,7 @@ def describe_selection(rows: list[int] | None, run: str | None) -> list[Any] | N
     chosen[rows] = True
     names, labels = view.pipeline.class_names, view.labels[chosen]
     mix = np.bincount(labels[labels >= 0], minlength=len(names)).tolist()
+    words = view.describer.telling_words(chosen)
     grid = data_grid(
         ROW_SELECTION | {"cacheBlockSize": BLOCK_ROWS},
         id="selected-rows",
@@ -56,7 +57,7 @@ def describe_selection(rows: list[int] | None, run: str | None) -> list[Any] | N
         ],
     )
     return [
-        html.H2(f"{counted(len(rows), 'row')} of {len(chosen):,}"),
+        html.H2(f"{counted(len(rows), 'row')} of {len(chosen):,}{words and ': '}{words}"),
         html.Div(
             class_bars(dict(zip(names, mix, strict=True)), largest_first=True),
             className="class-mix",

@@ -14,10 +14,12 @@ from sta_explorer.data.columns.values import without_codes
 from sta_explorer.data.dataset import Classes, Column, Dataset, Kind
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.encodings import CategoryEncoding, NumberEncoding
+from sta_explorer.data.features.meaning.columns import embed_column
+from sta_explorer.data.features.meaning.encoding import MeaningEncoding
 from sta_explorer.data.features.text_encoding import DEFAULT_TERMS, TextEncoding
 from sta_explorer.data.limits import MAX_ENCODED_CELLS
 
-Encoding = NumberEncoding | CategoryEncoding | TextEncoding
+Encoding = NumberEncoding | CategoryEncoding | TextEncoding | MeaningEncoding
 Spread = Callable[[list[Encoding]], float]
 
 # At full weight a 0/1 column has several times the variance of a measurement scaled to [0, 1].
@@ -51,6 +53,7 @@ class Preprocessor:
         *,
         terms: int = DEFAULT_TERMS,
         classes: Classes | None = None,
+        by_meaning: bool = False,
     ) -> Self:
         """A text column gets up to `terms` places: its top terms or, with `classes`, their sets."""
         if not features:
@@ -67,7 +70,10 @@ class Preprocessor:
         others: list[Encoding] = []
         for name in features:
             column, values = dataset.column(name), dataset.table[name].take(rows)
-            if column.kind is Kind.text:
+            if column.kind is Kind.text and by_meaning:
+                embed_column(dataset, name)
+                texts.append(MeaningEncoding.fit(values))
+            elif column.kind is Kind.text:
                 texts.append(_fit_text(values, terms, codes))
             else:
                 others.append(_fit_column(column, values))
@@ -84,6 +90,16 @@ class Preprocessor:
     def features(self) -> list[str]:
         """The source columns. A category or a text takes several of the `width` columns."""
         return list(self._encodings)
+
+    @property
+    def by_meaning(self) -> list[MeaningEncoding]:
+        return [e for e in self._encodings.values() if isinstance(e, MeaningEncoding)]
+
+    def recall(self, dataset: Dataset) -> None:
+        """Bring back the kept vectors of its texts, which `transform` would compute again."""
+        for encoding in self.by_meaning:
+            encoding.encoder()  # Refuses another model before the slow part.
+            embed_column(dataset, encoding.name)
 
     def transform(self, table: pd.DataFrame) -> NDArray[np.float32]:
         """The (rows, width) matrix in [0, 1]. Columns are matched by name."""
@@ -158,6 +174,11 @@ class Preprocessor:
         """What is filled, clipped or merged in this table, for the columns concerned."""
         table = self._matched(table)
         return {name: text for name, e in self._encodings.items() if (text := e.note(table[name]))}
+
+    def meaning_notes(self, table: pd.DataFrame) -> list[str]:
+        """Sentences that name the model, and count the texts that it cut."""
+        table = self._matched(table)
+        return [f"{e.name}: {e.note(table[e.name])}." for e in self.by_meaning]
 
     def place_of(self, feature: str) -> slice:
         """Its columns of the matrix."""

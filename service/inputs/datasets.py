@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,6 +16,7 @@ from sta_core.rows import Rows
 from sta_explorer.data.bundled.catalog import CATALOG, download_activity
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.features.meaning.columns import embed_column
 from sta_explorer.data.readers import SUFFIXES, Reading, Table, is_picture_folder
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.sources import open_bundled
@@ -77,7 +79,16 @@ class Datasets:
     def is_slow_to_prepare(self, settings: RunSettings, stored: Setup | None = None) -> bool:
         dataset = self.dataset_of(settings)
         is_kept = _prepared_key(dataset, settings, stored) in self._prepared.cache  # type: ignore[attr-defined]
-        return not is_kept and dataset.table.size > QUICK_CELLS
+        return not is_kept and (settings.text == "meaning" or dataset.table.size > QUICK_CELLS)
+
+    def embed_texts(self, settings: RunSettings) -> None:
+        """The slow part of preparing text by meaning. A listener may stop it, and lose nothing."""
+        if settings.text == "meaning":
+            dataset = self.dataset_of(settings)
+            for name in dataset.text_features(settings.label):
+                embed_column(dataset, name)
+            if is_upload(settings.data):
+                self.uploads.measure(self.uploads.find(settings.data)[0])
 
     def space(self, dataset: Dataset, pipeline: Pipeline) -> Rows:
         """Every row of a table, as a map with this pipeline sees it."""
@@ -128,8 +139,10 @@ class Datasets:
 
     def _rows(self, dataset: Dataset, pipeline: Pipeline) -> Rows:
         """Projecting a large table takes seconds, so the rows that a run trained on are reused."""
-        data = self._projected.get(_space_key(dataset, pipeline))
-        return pipeline.rows(dataset.table) if data is None else data.unlabelled_rows()
+        if (data := self._projected.get(_space_key(dataset, pipeline))) is not None:
+            return data.unlabelled_rows()
+        pipeline.preprocessor.recall(dataset)
+        return pipeline.rows(dataset.table)
 
     def _file(self, name: str) -> Path | None:
         """A name never leads out of the data folder, by `..` or by a link, nor to a hidden file."""
@@ -151,7 +164,8 @@ class Datasets:
         upload, layout = self.uploads.find(data)
         if upload.is_map:
             raise InputError(f"{upload.file_name} is a saved map. Apply it on the Data page.")
-        return layout.dataset(self.table(data), upload.file_name)
+        dataset = layout.dataset(self.table(data), upload.file_name)
+        return replace(dataset, cache_dir=self.uploads.tables_folder(upload))
 
 
 def _once(

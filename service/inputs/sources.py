@@ -1,7 +1,8 @@
 """Opening a SOURCE, a data set's name or a file, for the command line and Python."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sta_explorer.data.bundled.catalog import (
@@ -12,6 +13,7 @@ from sta_explorer.data.bundled.catalog import (
 )
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.features.meaning.models import download_model
 from sta_explorer.data.readers import read_table
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.settings import RunSettings
@@ -48,7 +50,14 @@ def open_source(
     else:
         dataset = open_bundled(source, data_dir, usual_state_dir(), download=download)
     dataset = settings.chosen_from(dataset)
-    return Opened(dataset, notes, None if source in CATALOG else layout), settings.resolve(dataset)
+    settings = settings.resolve(dataset)
+    if settings.text == "meaning":
+        if download:
+            download_model()
+        dataset = replace(dataset, cache_dir=(kept := downloads_in(usual_state_dir())))
+        with suppress(OSError):
+            kept.mkdir(parents=True, exist_ok=True)
+    return Opened(dataset, notes, None if source in CATALOG else layout), settings
 
 
 def open_bundled(

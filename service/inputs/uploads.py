@@ -109,7 +109,7 @@ class Uploads:
         if upload.owner != person:
             raise InputError("Metadata can be added only to a file that you uploaded.")
         path = self._write(upload.id, secrets.token_hex(6), file_name, stream)
-        self._measure(upload)
+        self.measure(upload)
         metadata = f"{path.parent.name}/{path.name}"
         return self.name(
             upload, Layout(reading=layout.reading.model_copy(update={"metadata": metadata}))
@@ -156,9 +156,12 @@ class Uploads:
             raise InputError(f"{upload.file_name} has changed or gone. Open it again.")
         return path
 
+    def tables_folder(self, upload: Upload) -> Path:
+        """For what is computed from it, which counts towards the quota and is deleted with it."""
+        return self._folder / upload.id / "tables"
+
     def table(self, upload: Upload, reading: Reading) -> Table:
-        folder = self._folder / upload.id
-        stored = folder / "tables" / digest(reading.model_dump_json(exclude_defaults=True))
+        stored = self.tables_folder(upload) / digest(reading.model_dump_json(exclude_defaults=True))
         with suppress(InputError):
             return load_table(stored)
         try:
@@ -170,7 +173,7 @@ class Uploads:
                 self._disk_usage.require(folder_size(draft) - folder_size(stored))
         finally:
             self._check_kept(upload)
-        self._measure(upload)
+        self.measure(upload)
         return table
 
     def close(self) -> None:
@@ -243,7 +246,7 @@ class Uploads:
             self._disk_usage.require(file.tell())
         return path
 
-    def _measure(self, upload: Upload) -> None:
+    def measure(self, upload: Upload) -> None:
         size = folder_size(self._folder / upload.id)
         self._database.execute("UPDATE uploads SET stored = ? WHERE id = ?", size, upload.id)
 

@@ -22,6 +22,9 @@ Mask = NDArray[np.bool_]
 # A difference under half a standard deviation does not describe a cluster.
 LEAST_TELLING_EFFECT = 0.5
 LONGEST_LEVEL = 60
+WORDS_IN_A_NAME = 2
+# Words that start with so many letters in common, as "limit" and "limited" do, are named once.
+_STEM = 5
 _COORDINATE = re.compile(
     r"(.*(?<![a-z])(?:pca?|umap|t-?sne|emb|embedding))[\W_]*\d+", re.IGNORECASE
 )
@@ -127,6 +130,17 @@ class Describer:
         ]
         return ", ".join(phrases) or "No column sets it apart."
 
+    def telling_words(self, chosen: Mask) -> str:
+        """A name for some rows: the words of a text feature that they have and the rest lack."""
+        if chosen.all() or not chosen.any():
+            return ""
+        found = [each for levels in self._words for each in levels.differences(chosen, 12)]
+        words: dict[str, str] = {}
+        for each in sorted(found, key=lambda d: -d.effect):
+            if each.effect >= LEAST_TELLING_EFFECT and each.level:
+                words.setdefault(each.level[:_STEM].removesuffix("s"), each.level)
+        return ", ".join(list(words.values())[:WORDS_IN_A_NAME])
+
     def mean_picture(self, chosen: Mask) -> NDArray[np.float64]:
         mean: NDArray[np.float64] = self._pixels.mean(axis=0, dtype=float, where=chosen[:, None])
         return mean.reshape(self.dataset.image_shape or -1)
@@ -162,6 +176,11 @@ class Describer:
     def _levels(self) -> list[_Levels]:
         table = self.dataset.table
         return [_Levels.of(c, table[c.name]) for c in self._columns if self._has_levels(c)]
+
+    @cached_property
+    def _words(self) -> list[_Levels]:
+        names = self.dataset.text_features(self.label)
+        return [levels for levels in self._levels if levels.column.name in names] if names else []
 
     def _has_levels(self, column: Column) -> bool:
         """Classes may be written as numbers, such as digits."""

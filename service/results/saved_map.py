@@ -117,7 +117,11 @@ class SavedMap:
             unit_clusters=arrays["unit_clusters"],
         )
         # Placing one row shows that the parts fit each other.
-        saved.apply(saved.pipeline.original_units(saved.map.prototypes[-1:]))
+        pipeline = saved.pipeline
+        if pipeline.preprocessor.by_meaning:  # It opens without its model.
+            saved.map.place(pipeline.projection.project(np.zeros((1, pipeline.preprocessor.width))))
+        else:
+            saved.apply(pipeline.original_units(saved.map.prototypes[-1:]))
         return saved
 
     def _numbers(self, table: pd.DataFrame, codes: Mapping[str, Sequence[str]]) -> Floats | None:

@@ -22,11 +22,15 @@ from sta_explorer.data.cells import (
 )
 from sta_explorer.data.dataset import Dataset, Kind
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.features.meaning.columns import embed_column
+from sta_explorer.data.features.meaning.encoding import MeaningEncoding
 from sta_explorer.data.features.words import plain
 
 Mask = NDArray[np.bool_]
 
 LONGEST_QUERY = 300
+# Sentences that have nothing to do with each other stay below this.
+LEAST_COSINE = 0.25
 _ORDERS = {"<=": operator.le, "≤": operator.le, ">=": operator.ge, "≥": operator.ge}
 _ORDERS |= {"<": operator.lt, ">": operator.gt}
 _UNEQUAL = ("!=", "<>", "≠")
@@ -55,16 +59,37 @@ def search(
     return np.flatnonzero(_Search(dataset, computed).matches(query))
 
 
+def search_by_meaning(
+    dataset: Dataset, texts: Sequence[MeaningEncoding], query: str
+) -> NDArray[np.intp] | None:
+    """The rows that say much the same as a query, or hold it. None leaves it to `search`.
+
+    That takes comparisons, row numbers, quoted phrases, and a word or two that some row has.
+    """
+    query = query.strip()
+    is_exact = _SIGN.search(query) or _ROW.fullmatch(query) or query.startswith(tuple(_QUOTES))
+    if not texts or is_exact or len(query) > LONGEST_QUERY or _number(query) is not None:
+        return None
+    found = _Search(dataset, pd.DataFrame).anywhere(query)
+    if found.any() and len(query.split()) <= 2:
+        return None
+    for text in texts:
+        embed_column(dataset, text.name)
+        cosines = text.similarities(dataset.table[text.name], query)
+        found |= cosines >= max(LEAST_COSINE, (cosines.max() + np.median(cosines)) / 2)
+    return np.flatnonzero(found)
+
+
 @dataclass(frozen=True)
 class _Search:
     dataset: Dataset
     computed: Callable[[], pd.DataFrame]
 
     def matches(self, query: str) -> Mask:
-        if (numbered := _ROW.fullmatch(query)) and not self._anywhere(query).any():
+        if (numbered := _ROW.fullmatch(query)) and not self.anywhere(query).any():
             return self._row(int(numbered[1].replace(",", "")))
         # As it stands first: a value may hold a sign or an "and", as "<=50K" does.
-        if (found := self._anywhere(query)).any():
+        if (found := self.anywhere(query)).any():
             return found
         try:
             return self._condition(query)
@@ -103,14 +128,14 @@ class _Search:
         words = query.split()
         if _JOIN.search(query):
             raise InputError("Search for one thing on each side of “and” or “or”.")
-        found = [self._anywhere(word) for word in words]
+        found = [self.anywhere(word) for word in words]
         for word, rows in zip(words, found, strict=True):
             if not rows.any() and (name := find_column(word, self.dataset.table.columns)):
                 raise InputError(f"{name} is a column. Compare it with a value, by =, !=, < or >.")
         every: Mask = np.all(found, axis=0)
         return every
 
-    def _anywhere(self, text: str) -> Mask:
+    def anywhere(self, text: str) -> Mask:
         dataset, text = self.dataset, text.strip(_QUOTES)
         found, number = _holding(self._texts, text, len(dataset.table)), _number(text)
         if number is not None:

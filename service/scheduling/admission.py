@@ -23,7 +23,7 @@ class Admission:
         """Record these jobs. What is already done is always let in."""
         done = {record.id for record in self.store.records(list(jobs)) if record.status == "done"}
         new = [job.settings for run, job in jobs.items() if run not in done]
-        for settings in {(s.data, s.label, s.features, s.grid): s for s in new}.values():
+        for settings in {(s.data, s.label, s.features, s.text, s.grid): s for s in new}.values():
             check_fits(self.datasets.dataset_of(settings), settings, self.memory)
         if new:
             self.claims.require_room(priority, len(new))

@@ -4,6 +4,7 @@ from sta_core.projection import MAX_UNPROJECTED_FEATURES, N_COMPONENTS
 from sta_explorer.data.dataset import Dataset, Kind
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.encodings import MAX_LEVELS
+from sta_explorer.data.features.meaning.encoder import current_encoder
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.sizes import as_size
 
@@ -13,7 +14,7 @@ CHUNK_BYTES = 100_000_000
 def needed_bytes(dataset: Dataset, settings: RunSettings) -> int:
     """A little over a run's peak in the server and its worker, beyond the table itself."""
     rows, features = len(dataset.table), dataset.features(settings.label)
-    width = sum(_width(dataset, name, settings.terms) for name in features)
+    width = sum(_width(dataset, name, settings) for name in features)
     kept = width if width <= MAX_UNPROJECTED_FEATURES else N_COMPONENTS
     units = settings.recipe().grid.n_units
     splitting = 8 * rows * len(features)
@@ -32,8 +33,10 @@ def check_fits(dataset: Dataset, settings: RunSettings, allowance: int) -> None:
         )
 
 
-def _width(dataset: Dataset, name: str, terms: int) -> int:
+def _width(dataset: Dataset, name: str, settings: RunSettings) -> int:
     kind = dataset.column(name).kind
     if kind is Kind.category:
         return min(dataset.table[name].nunique(), MAX_LEVELS)
-    return terms if kind is Kind.text else 1
+    if kind is Kind.text and settings.text == "meaning":
+        return 2 * current_encoder().width  # The vectors themselves stay in memory too.
+    return settings.terms if kind is Kind.text else 1

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.errors import DISK_FULL, AbandonedError, StalledError, is_disk_full
-from sta_explorer.service.scheduling.changes import Changes
 from sta_explorer.service.scheduling.claims import ActiveClaim, Priority
 from sta_explorer.service.scheduling.queue import RunQueue
 from sta_explorer.service.scheduling.turns import Turns
@@ -30,7 +29,7 @@ class Scheduler:
         self._spares = LocalWorkers(ANALYSIS_WORKERS, spare=True)
         self.queue = RunQueue(turns.claims, workers.count, sliced=True)
         self._analyses = RunQueue(turns.claims, self._spares.count, sliced=False)
-        self.changes = Changes()
+        self.changes, self.reading = turns.changes, turns.reading
         self._changed = threading.Condition()
         self._closed = False
         self._stall: str | None = None
@@ -89,8 +88,10 @@ class Scheduler:
             began = time.monotonic()
             try:
                 if queue is self._analyses:
-                    self._turns.analyse(claim.run, worker)
-                elif preparing := self._turns.train(claim.run, worker, is_crowded=is_crowded):
+                    preparing = self._turns.analyse(claim.run, worker)
+                else:
+                    preparing = self._turns.train(claim.run, worker, is_crowded=is_crowded)
+                if preparing:
                     self._wait_aside(claim, preparing)
                 queue.note_turn(time.monotonic() - began)
                 self._stall = None
@@ -127,7 +128,8 @@ class Scheduler:
         """While large data is prepared its run, or its whole batch, lets others go first."""
 
         def go_on(_: Future[None]) -> None:
-            if (error := preparing.exception()) and not self._closed:
+            error = preparing.exception()
+            if error and not self._closed and not isinstance(error, AbandonedError):
                 self._handle(claim.run, error)
             self._preparing.pop(_batch_or_run(claim), None)
             self.wake()

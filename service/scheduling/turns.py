@@ -4,10 +4,13 @@ import logging
 import threading
 import time
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from sta_explorer.data.progress import described, reporting_to
+from sta_explorer.service.errors import AbandonedError
 from sta_explorer.service.inputs.datasets import Datasets
 from sta_explorer.service.jobs import LIVE
+from sta_explorer.service.scheduling.changes import Changes
 from sta_explorer.service.scheduling.claims import Claims
 from sta_explorer.service.scheduling.workers import Worker
 from sta_explorer.service.settings import RunSettings
@@ -34,6 +37,9 @@ class Turns:
     claims: Claims
     datasets: Datasets
     disk_usage: DiskUsage
+    changes: Changes = field(default_factory=Changes)
+    reading: dict[str, str] = field(default_factory=dict)
+    """How far each run's texts have been embedded, while that lasts."""
 
     def train(self, run: str, worker: Worker, *, is_crowded: bool) -> Future[None] | None:
         """Train a slice. If its data is slow to prepare, start on that and give its future."""
@@ -43,7 +49,7 @@ class Turns:
         is_earlier = state is not None and not self.datasets.is_current(run, record.job)
         source = record.settings, self.store.setup(run) if is_earlier else None
         if self.datasets.is_slow_to_prepare(*source):
-            return self._prepare_aside(*source)
+            return self._prepare_aside(run, *source)
         prepared, recipe = self.datasets.prepared(*source), record.settings.recipe()
         seconds = CROWDED_SLICE_SECONDS if is_crowded else SLICE_SECONDS
         if state is None:
@@ -62,8 +68,10 @@ class Turns:
             self._finish(run)
         return None
 
-    def analyse(self, run: str, worker: Worker) -> None:
+    def analyse(self, run: str, worker: Worker) -> Future[None] | None:
         record = self._pending(run)
+        if self.datasets.is_slow_to_prepare(record.settings):
+            return self._prepare_aside(run, record.settings, None)
         prepared = self.datasets.prepared(record.settings)
         self.store.begin(run, prepared, None)
         dataset = self.datasets.dataset_of(record.settings)
@@ -72,6 +80,7 @@ class Turns:
         analysis = worker.call(analyse, *arguments, wanted=lambda: self.claims.is_wanted(run))
         self.store.keep_analysis(run, analysis, time.monotonic() - began)
         self._finish(run)
+        return None
 
     def _pending(self, run: str) -> RunRecord:
         record = self.store.record(run)
@@ -86,12 +95,23 @@ class Turns:
         logger.info("Run %s done: %s on %s at kappa %g, %.1f s", run[:8], *about)
         self.disk_usage.evict(keep=run)
 
-    def _prepare_aside(self, settings: RunSettings, stored: Setup | None) -> Future[None]:
+    def _prepare_aside(self, run: str, settings: RunSettings, stored: Setup | None) -> Future[None]:
         """On a daemon thread, since an executor's would keep a stopping server waiting."""
         future: Future[None] = Future()
 
+        def note(task: str, done: int, total: int) -> None:
+            if not self.claims.is_wanted(run):
+                raise AbandonedError
+            self.reading[run] = described(task, done, total)
+            self.changes.announce(run)
+
         def prepare() -> None:
             try:
+                try:
+                    with reporting_to(note):
+                        self.datasets.embed_texts(settings)
+                finally:
+                    self.reading.pop(run, None)
                 with _large_preparations:
                     self.datasets.prepared(settings, stored)
             except Exception as error:

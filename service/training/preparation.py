@@ -43,6 +43,7 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
         ~held,
         terms=settings.terms,
         classes=classes if settings.partitioned else None,
+        by_meaning=settings.text == "meaning",
     )
     scaled_train = preprocessor.transform(dataset.table[~held])
     scaled_held = preprocessor.transform(dataset.table[held])

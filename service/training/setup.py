@@ -26,6 +26,7 @@ class Setup(NamedTuple):
 
     def restore(self, dataset: Dataset) -> Prepared:
         pipeline, held, labels, numbers = self
+        pipeline.preprocessor.recall(dataset)
         classes = Classes(pipeline.class_names, labels, numbers)
 
         def side(rows: NDArray[np.bool_]) -> Rows:

@@ -6,7 +6,13 @@ from typing import Any
 
 import click
 
-from sta_explorer.cli.common import OUTPUT, json_option, print_json, refuse_overwriting
+from sta_explorer.cli.common import (
+    OUTPUT,
+    json_option,
+    print_json,
+    refuse_overwriting,
+    text_model_option,
+)
 from sta_explorer.cli.source import reading_options, take_layout
 
 
@@ -14,16 +20,24 @@ from sta_explorer.cli.source import reading_options, take_layout
 @click.argument("map_file", metavar="FILE.sta", type=Path)
 @click.argument("table", type=Path)
 @click.option("--out", type=OUTPUT, help="A .csv or .xlsx file. Default: CSV on standard output.")
+@text_model_option
+@click.option("--download", is_flag=True, help="Fetch the text model, if the map needs it.")
 @json_option
 @reading_options
 def apply(map_file: Path, table: Path, out: Path | None, as_json: bool, **options: Any) -> None:
     """Place TABLE's rows on a saved map. Columns are matched by name."""
+    from sta_explorer.data.features.meaning.models import download_model
     from sta_explorer.data.readers import read_table
     from sta_explorer.service.results.saved_map import SavedMap
     from sta_explorer.service.results.spreadsheets import csv_chunks, write_table
 
     refuse_overwriting([map_file, table], out)
-    rows = SavedMap.load(map_file).apply(read_table(table, take_layout(options, {}).reading))
+    saved = SavedMap.load(map_file)
+    if options.pop("download") and saved.pipeline.preprocessor.by_meaning:
+        download_model()
+    rows = saved.apply(read_table(table, take_layout(options, {}).reading))
+    for note in saved.pipeline.preprocessor.meaning_notes(rows):
+        click.echo(note, err=True)
     unfamiliar = int(rows["unfamiliar"].sum())
     if out:
         write_table(rows, out)

@@ -36,6 +36,21 @@ data_dir_option = click.option(
 )
 
 
+def _use_text_model(_context: click.Context, _option: click.Parameter, model: str | None) -> None:
+    from sta_explorer.data.features.meaning.models import use_text_model
+
+    use_text_model(model)
+
+
+text_model_option = click.option(
+    "--text-model",
+    metavar="NAME|FOLDER",
+    expose_value=False,
+    callback=_use_text_model,
+    help="The sentence encoder for text by meaning. Default: STA_TEXT_MODEL, or all-MiniLM-L6-v2.",
+)
+
+
 class BadInput(click.ClickException):
     exit_code = 2
 

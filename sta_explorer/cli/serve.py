@@ -12,7 +12,12 @@ from urllib.parse import quote
 
 import click
 
-from sta_explorer.cli.common import data_dir_option, json_option, state_dir_option
+from sta_explorer.cli.common import (
+    data_dir_option,
+    json_option,
+    state_dir_option,
+    text_model_option,
+)
 
 LOG_LEVELS = click.Choice(["debug", "info", "warning", "error"], case_sensitive=False)
 
@@ -54,13 +59,20 @@ def url(text: str) -> str:
 @click.option("--workers", type=click.IntRange(1, 256), help="Default: one a core, up to 4.")
 @click.option("--scheduler", metavar="ADDRESS", help="Train on this Dask cluster instead.")
 @click.option("--prepare-lessons", is_flag=True, help="Train the lessons' runs ahead of time.")
+@text_model_option
+@click.option("--download", is_flag=True, help="First fetch the text model, if it is absent.")
 @click.option("--log-level", type=LOG_LEVELS, default="info")
 @click.option("--open", "open_browser", is_flag=True, help="Open the dashboard in a browser.")
 @json_option
-def serve(log_level: str, open_browser: bool, as_json: bool, **options: Any) -> None:
+def serve(
+    log_level: str, open_browser: bool, as_json: bool, download: bool, **options: Any
+) -> None:
     """Start the dashboard."""
+    from sta_explorer.data.features.meaning.models import download_model
     from sta_explorer.web.server import ServerOptions, serving
 
+    if download:
+        download_model()
     logging.basicConfig(level=log_level.upper(), format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

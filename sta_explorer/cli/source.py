@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from sta_explorer.cli.common import Command, data_dir_option, late_options
+from sta_explorer.cli.common import Command, data_dir_option, late_options, text_model_option
 from sta_explorer.data.errors import InputError
 
 if TYPE_CHECKING:
@@ -42,7 +42,8 @@ def source_options(command: Command) -> Command:
         click.option("--no-guessed-label", is_flag=True, help="Use only labels that you name."),
         click.option("--group", help="Hold out whole groups of this column, such as subjects."),
         click.option("--no-group", is_flag=True, help="Hold out single rows, guessing no group."),
-        click.option("--download", is_flag=True, help="Fetch the activity data if it is absent."),
+        click.option("--download", is_flag=True, help="Fetch the activity data or the text model."),
+        text_model_option,
         data_dir_option,
     ]
     return _with(reading_options(command), options)

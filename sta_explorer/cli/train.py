@@ -56,6 +56,8 @@ def train(
         write_table(result.rows(), rows)
     if html:
         _write_page(html, result, opened, leave_out)
+    for note in result.pipeline.preprocessor.meaning_notes(result.dataset.table):
+        click.echo(note, err=as_json)
     if as_json:
         matrices = {
             part: result.confusion(held_out=part == "held_out").tolist() for part in result.measures

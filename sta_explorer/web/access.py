@@ -116,6 +116,7 @@ def guard(server: Flask, access: Access) -> None:
         person = request.cookies.get(PERSON_COOKIE, "")
         g.person = person if PERSON_PATTERN.fullmatch(person) else COOKIELESS_PERSON
         g.invitation, g.needs_token = access.invitation, access.needs_token(request)
+        g.is_at_the_machine = is_loopback(request.remote_addr) and not _is_forwarded(request)
         if request.blueprint or not access.is_token(request.args.get("token")):
             return None
         response = redirect(f"./{quote(request.path.rpartition('/')[2])}?{urlencode(_view())}")
