@@ -1,6 +1,11 @@
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
+
+from sta_explorer.data.errors import InputError
+from sta_explorer.data.features.meaning.models import download_model, locate_model
 
 from servers import running_server
 
@@ -23,6 +28,37 @@ def server(tmp_path_factory):
 def garden(server, plants):
     """The data name of `plants` on `server`."""
     return server.upload("garden.csv", plants.read_bytes())
+
+
+@pytest.fixture(scope="session")
+def text_model():
+    """The folder of the real sentence encoder, which is downloaded once."""
+    try:
+        download_model()
+    except InputError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
+    return locate_model()[0]
+
+
+@pytest.fixture(scope="session")
+def remarks(tmp_path_factory):
+    """Three topics, in sentences that share few words."""
+    topics = {
+        "theft": "My purse was stolen|A thief grabbed the handbag|We were robbed|I got mugged",
+        "weather": "It is raining hard|A storm is coming|Heavy snow fell|Dark clouds and thunder",
+        "cooking": "Fry the onions|Bake some bread|Simmer the soup|Roast a chicken with garlic",
+    }
+    rows = [
+        (f"{sentence} {when}", topic)
+        for topic, sentences in topics.items()
+        for sentence in sentences.split("|")
+        for when in ("today", "again", "at noon", "on Monday", "this evening")
+    ]
+    path = tmp_path_factory.mktemp("tables") / "remarks.csv"
+    pd.DataFrame(rows, columns=["text", "class"]).to_csv(path, index=False)
+    return path
 
 
 @pytest.fixture(scope="session")

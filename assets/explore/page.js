@@ -47,6 +47,7 @@ export function setSweep(sweep) {
 }
 
 export const train = () => void page?.train();
+export const askAgain = () => void page?.watch();
 export const usePapersNetwork = () => setProps("lens", { value: 0 });
 
 /** What an exported figure needs to be the view on show: `ExportOptions` of `components/export/files.py`. */

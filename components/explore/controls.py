@@ -184,7 +184,7 @@ def download(_clicks: int) -> dict[str, str]:
 
 browser_callback("state/view", "reopenPage", Input("downloaded", "data"), prevent_initial_call=True)
 browser_event("explore/page", "train", Input("train", "n_clicks"))
-browser_event("explore/page", "train", Input(MODEL.arrived, "data"))
+browser_event("explore/page", "askAgain", Input(MODEL.arrived, "data"))
 browser_event("explore/page", "usePapersNetwork", Input("papers-network", "n_clicks"))
 # These decide what the other controls offer, so they build the page again.
 browser_event(
