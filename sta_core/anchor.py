@@ -6,6 +6,13 @@ from sta_core.arrays import Floats, Ints, with_columns
 from sta_core.gradients import weighted_offsets
 from sta_core.grid import Grid
 
+MOST_SAVED_STRENGTH, MOST_SAVED_STEPS = 0.033, 4
+
+
+def steps_per_pull(strength: float) -> int:
+    """How many steps' pulls can be saved up for one."""
+    return min(max(int(MOST_SAVED_STRENGTH / strength), 1), MOST_SAVED_STEPS) if strength else 1
+
 
 def pull(prototypes: Floats, values: Floats, neighbourhood: Floats, strength: float) -> Floats:
     """Each prototype's move, from every row's `neighbourhood` of shape (n, n_units)."""

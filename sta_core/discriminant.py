@@ -4,6 +4,7 @@ import numpy as np
 
 from sta_core.analysis.sampling import group_numbers, sample_index
 from sta_core.arrays import Floats
+from sta_core.network import squared_distances
 from sta_core.numeric_label import number_targets, range_of
 from sta_core.rows import Rows
 
@@ -11,13 +12,17 @@ MOST_ROWS = 10_000
 PENALTIES = 10.0 ** np.arange(-3, 2.1, 0.5)
 # Added to each feature's variance, as a share of their mean, so that none is stretched too far.
 _VARIANCE_FLOOR = 0.05
+# With fewer rows than this for each feature, the weights are tested on the rows' neighbours.
+FEW_ROWS_PER_FEATURE = 20
+_VOTES = np.array([5, 4, 3, 2, 1]) / 15
+_TRIED_SHARE, _CLEARLY_LESS = 0.7, 0.9
 
 
 def discriminant(rows: Rows) -> tuple[Floats, float]:
     """Ridge regression's weights (k, outputs), and their R² on rows that they have not seen.
 
     The targets are whitened, which makes the weights Fisher's discriminants. The penalty is the one
-    with the least leave-one-out error.
+    with the least leave-one-out error. R² is 0 for weights that would mislead a map.
     """
     labelled = np.flatnonzero(rows.labelled)
     rows = rows.take(labelled[sample_index(len(labelled), MOST_ROWS, 0)])
@@ -34,22 +39,40 @@ def discriminant(rows: Rows) -> tuple[Floats, float]:
     groups = group_numbers(rows)
     copies = np.bincount(groups)[groups]
 
-    def fit(penalty: float) -> tuple[float, Floats]:
+    def fit(penalty: float) -> tuple[float, Floats, Floats]:
         shrinkage = 1 / (spectrum + penalty * len(rows))
         weights = moments * shrinkage[:, None]
         leverage = np.minimum((squares @ shrinkage + 1 / len(rows)) * copies, 0.999)
         errors = (targets - turned @ weights) / (1 - leverage)[:, None]
-        return 1 - float(np.mean(errors**2)), weights
+        return 1 - float(np.mean(errors**2)), weights, targets - errors
 
-    score, weights = max(map(fit, PENALTIES), key=lambda found: found[0])
+    score, weights, unseen = max(map(fit, PENALTIES), key=lambda found: found[0])
+    if score > 0 and len(_VOTES) < len(rows) < FEW_ROWS_PER_FEATURE * len(scale):
+        plain = squared_distances(values * scale, values * scale) / variances.sum()
+        plain[groups[:, None] == groups] = np.inf
+        seen = turned @ weights
+        along = squared_distances(unseen, seen) / seen.var(axis=0).sum()
+        blend = _TRIED_SHARE * along + (1 - _TRIED_SHARE) * plain
+        if _vote_error(plain, rows) < _CLEARLY_LESS * _vote_error(blend, rows):
+            score = 0.0
     return axes @ weights / scale[:, None], score
 
 
-def _whitened_targets(rows: Rows) -> Floats:
+def _vote_error(distances: Floats, rows: Rows) -> float:
+    """The squared error of a vote among each row's nearest, padded so that tiny ones are equal."""
+    targets = _targets(rows)
+    votes = _VOTES @ targets[distances.argsort(axis=1)[:, : len(_VOTES)]]
+    return float(np.mean((votes - targets) ** 2) + 0.05 * targets.var(axis=0).mean())
+
+
+def _targets(rows: Rows) -> Floats:
     if rows.numbers is None:
-        targets = np.eye(rows.n_classes)[rows.labels]
-    else:
-        targets = number_targets(rows.numbers, range_of(rows.numbers))[:, 1:]
+        return np.eye(rows.n_classes)[rows.labels]
+    return number_targets(rows.numbers, range_of(rows.numbers))[:, 1:]
+
+
+def _whitened_targets(rows: Rows) -> Floats:
+    targets = _targets(rows)
     targets -= targets.mean(axis=0)
     variances, axes = np.linalg.eigh(targets.T @ targets / len(targets))
     kept = variances > 1e-9 * variances.max()

@@ -19,7 +19,8 @@ from sta_core.rows import Rows
 STEPS_PER_UPDATE = 4
 # Both are for one update. The rate is in the lens's own root mean square.
 RATE, LARGE_RATE = 0.04, 0.02
-MOST_DECAY = 0.048
+# The decay may be stronger where no linear rule says what to decay toward.
+MOST_DECAY, MOST_UNGUIDED_DECAY = 0.048, 0.15
 # The share of the resting lens that stays the plain distance.
 PLAIN_SHARE, NUMERIC_PLAIN_SHARE = 0.3, 0.05
 # A linear rule that explains this much of unseen rows' labels is trusted in full.
@@ -46,14 +47,17 @@ class LensState:
     def start(cls, rows: Rows, covariance: Floats, strength: float) -> Self:
         """`strength` is the recipe's `lens_strength`."""
         n_rows, width = int(rows.labelled.sum()), len(covariance)
-        rest = _resting_lens(rows, covariance, min(strength, 1)).astype(np.float32)
+        guide = _guide(rows, covariance)
+        rest = np.eye(width, dtype=np.float32)
+        if guide is not None:
+            rest += min(strength, 1) * (guide - rest)
         return cls(
             moments=Moments.zeros(rest, shared=True),
             covariance=covariance.astype(np.float32),
             rest=rest,
             rate=(LARGE_RATE if is_large(len(rows)) else RATE) * strength,
             # The fewer rows there are for each feature, the less the lens may stray.
-            decay=min(width / n_rows, MOST_DECAY),
+            decay=min(width / n_rows, MOST_UNGUIDED_DECAY if guide is None else MOST_DECAY),
         )
 
     def update(
@@ -87,27 +91,27 @@ def lens_gradient(network: Network, values: Floats, layer: Sequence[Band], delta
     # Measured from a point inside the data, the terms cancel with far less rounding.
     origin = network.prototypes[len(network.prototypes) // 2]
     values, prototypes = values - origin, network.prototypes - origin
-    by_row, by_unit = np.empty_like(values), np.zeros_like(prototypes)
+    pulled, unit_sums = np.empty_like(values), np.zeros(len(prototypes), values.dtype)
     for band in layer:
         weights = delta[band.rows] @ network.classifier[band.units].T
         weights *= band.hidden
-        rows, units = values[band.rows], prototypes[band.units]
-        by_row[band.rows] = weights.sum(axis=1)[:, None] * rows - weights @ units
-        by_unit[band.units] += weights.sum(axis=0)[:, None] * units - weights.T @ rows
-    scatter = values.T @ by_row + prototypes.T @ by_unit
+        pulled[band.rows] = weights.sum(axis=1)[:, None] / 2 * values[band.rows]
+        pulled[band.rows] -= weights @ prototypes[band.units]
+        unit_sums[band.units] += weights.sum(axis=0)
+    half = values.T @ pulled
+    scatter = half + half.T + (prototypes.T * unit_sums) @ prototypes
     return network.through_lens(scatter) * -network.sharpness
 
 
-def _resting_lens(rows: Rows, covariance: Floats, strength: float) -> Floats:
-    """Between the plain distance and one that sees only the linear discriminants."""
-    identity = np.eye(len(covariance))
+def _guide(rows: Rows, covariance: Floats) -> Floats | None:
+    """A lens between the plain distance and one that sees only the linear discriminants."""
     directions, fit = discriminant(rows)
     if fit <= 0:
-        return identity
+        return None
     plain = PLAIN_SHARE if rows.numbers is None else NUMERIC_PLAIN_SHARE
     share = (1 - plain) * min(fit / TRUSTED_FIT, 1)
     metric = directions @ directions.T
     metric *= np.trace(covariance) / np.vdot(metric, covariance)
-    squares, axes = np.linalg.eigh(share * metric + (1 - share) * identity)
+    squares, axes = np.linalg.eigh(share * metric + (1 - share) * np.eye(len(covariance)))
     root: Floats = (axes * np.sqrt(squares)) @ axes.T
-    return (1 - strength) * identity + strength * root
+    return root

@@ -12,7 +12,7 @@ REACH = 2.3
 # A unit's weight falls by e at this multiple of the mean excess of the row's next nearest units.
 SOFTNESS, NEXT_NEAREST = 1.2, 4
 # At full strength, a weight goes with this power of the unit's agreement with the row's class.
-AGREEMENT = 4.0
+AGREEMENT = 8.0
 # The map's outer cells, and this much beyond them, share the room up to `_MARGIN` from the border.
 _OVERSHOOT, _MARGIN = 1.2, 1.5
 # How strongly the units around a row typically respond to it.

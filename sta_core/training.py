@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sta_core.adam import Moments, descend
-from sta_core.anchor import blurred_pull, pull
+from sta_core.anchor import blurred_pull, pull, steps_per_pull
 from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
 from sta_core.banded_gradients import BandedGradients, banded_gradients
 from sta_core.batches import batch_index
@@ -177,10 +177,13 @@ def take_step(
     lens, lens_state = network.lens, state.lens
     if lens_state and lens is not None and gradient.lens is not None:
         lens, lens_state = lens_state.update(lens, gradient.lens, rates.pace, updates)
+    # A weak anchor pulls every few steps and that much harder, which pays for the lens.
+    pause = steps_per_pull(rates.anchor) if lens_state and not large else 1
+    anchor = 0 if step % pause else rates.anchor * pause
     network = replace(
         network,
         lens=lens,
-        prototypes=_anchored(prototypes, network, batch, gradient, rates.anchor),
+        prototypes=_anchored(prototypes, network, batch, gradient, anchor),
         decoder=decoder,
         classifier=classifier,
         width=width_at(step / total, recipe, large=large),

@@ -114,6 +114,15 @@ def test_the_discriminant_trusts_neither_noise_nor_copies_of_it():
     assert np.abs(directions).argmax() == 3
 
 
+def test_a_linear_rule_is_dropped_where_neighbours_vote_better_without_it():
+    random = np.random.default_rng(0)
+    centres, blob = random.random((24, 40)), np.arange(144) % 24
+    values = centres[blob] + random.normal(scale=0.3, size=(144, 40))
+    by_blob, by_side = blob % 2, values[:, :3].sum(axis=1) > 1.5
+    assert discriminant(Rows.of(values, by_blob, 2))[1] == 0
+    assert discriminant(Rows.of(values, by_side, 2))[1] > 0.2
+
+
 def test_unlabelled_rows_help_with_three_labels_a_class(digits):
     chosen = np.concatenate([np.flatnonzero(digits.labels == c)[::60][:3] for c in range(10)])
     few = replace(digits, labels=np.where(np.isin(np.arange(1797), chosen), digits.labels, -1))
