@@ -4,7 +4,7 @@ import { PLOT_CONFIG, byId, count, onResize, setText, themeColour } from "../sha
 
 /** @typedef {{scene: Scene, frames: Frame[]}} History A run's frames up to the one on show. */
 
-const CURVES = ["csi", "reconstruction_error", "classification_error"];
+const CURVES = ["csi", "reconstruction_error", "classification_error", "r2"];
 /** @type {[Part, string][]} */
 const PARTS = [["train", "training"], ["held_out", "held-out"]];
 const CURVE_PAUSE_MS = 300;
@@ -39,7 +39,8 @@ export class Measures {
       const value = shown ? picture.frame[/** @type {Part} */ (part)][shown] : null;
       setText(node, value == null ? "–" : figure(measure, value));
     }
-    byId("reading-r2").hidden = picture?.frame.train.r2 == null;
+    const isNumber = picture?.frame.train.r2 != null;
+    [byId("card-r2").hidden, byId("card-classification_error").hidden] = [!isNumber, isNumber];
     setText(byId("measured-on"), picture ? caveats(picture.scene, picture.frame) : "");
     if (history?.scene !== this.#history?.scene) {
       // The map goes first, and until then no other run's curves stand beside it.
@@ -89,6 +90,7 @@ function remark(measure, scene) {
 /** @param {string} measure @param {History} history */
 function drawCurve(measure, { scene, frames }) {
   const node = byId(`curve-${measure}`);
+  if (node.parentElement?.hidden) return;
   node.style.visibility = "";
   const epochs = frames.map((frame) => (scene.epochs * frame.step) / scene.steps);
   const format = measure === "classification_error" ? ".0%" : ".2~r";
@@ -100,7 +102,7 @@ function drawCurve(measure, { scene, frames }) {
     line: style,
     hovertemplate: `${name} %{y:${format}}<extra></extra>`,
   });
-  const [chance, shown] = [scene.chance[measure], served(measure, scene.kappa)];
+  const [chance, shown] = [measure === "r2" ? 0 : scene.chance[measure], served(measure, scene.kappa)];
   const traces = [
     line("chance", [0, scene.epochs], [chance, chance], {
       color: themeColour("muted"),

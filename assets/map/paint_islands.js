@@ -6,7 +6,7 @@ import { channels } from "./geometry.js";
 import { groupOf } from "./layers.js";
 
 const SIDE = 220;
-const MOST_ROWS = 3000;
+const FINEST = 3000; // With more rows than this the shores get no more detail.
 const BLUR = 0.8; // Of the distance between rows, were they spread evenly.
 const SHORE = [0.5, 0.62]; // Densities, of the mean.
 const TINT = 0.17;
@@ -24,8 +24,8 @@ export function paintIslands(context, { toPixel, xScale, yScale }, picture) {
 
 /** @param {Drawing} picture */
 function islands({ scene: { extent: [[left, top], [right, bottom]] }, places, codes, layer }) {
-  const count = Math.min(codes.length, MOST_ROWS);
-  const sigma = (BLUR * SIDE) / Math.sqrt(Math.max(count, 150));
+  const count = codes.length;
+  const sigma = (BLUR * SIDE) / Math.sqrt(Math.max(150, Math.min(FINEST, count)));
   const colours = [groupOf(layer, -1), ...(layer.groups ?? [])].map(({ colour }) => channels(colour));
   const sums = new Float32Array(4 * SIDE * SIDE);
   /** The first pixel that a row reaches along an axis, and its weights from there on. @param {number} share */
@@ -50,7 +50,7 @@ function islands({ scene: { extent: [[left, top], [right, bottom]] }, places, co
     }
   }
   const image = new ImageData(SIDE, SIDE);
-  const [pixels, mean] = [image.data, 2 * Math.PI * BLUR ** 2];
+  const [pixels, mean] = [image.data, 2 * Math.PI * BLUR ** 2 * Math.max(1, count / FINEST)];
   for (let at = 0; at < sums.length; at += 4) {
     for (let channel = at; channel < at + 3; channel += 1) pixels[channel] = sums[channel] / sums[at + 3];
     pixels[at + 3] = 255 * TINT * Math.min(1, (sums[at + 3] / mean - SHORE[0]) / (SHORE[1] - SHORE[0]));

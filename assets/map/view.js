@@ -75,7 +75,8 @@ export class MapView extends HTMLElement {
     if (!shown || !viewport) return;
     const context = cleared(this.#backdrop, viewport);
     paintBackground(context, viewport, shown);
-    if (shown.unitLayer.isIslands && !shown.sheet) paintIslands(context, viewport, shown);
+    // A density shows its islands by itself.
+    if (shown.unitLayer.isIslands && !shown.sheet && shown.codes.length <= MOST_POINTS) paintIslands(context, viewport, shown);
     if (shown.sheet) paintPrototypes(context, viewport, shown, shown.sheet);
     this.showing = shown.sheet ? "pictures" : paintRows(context, viewport, shown);
     this.#write(context, viewport, shown.sheet ? [] : shown.names);
@@ -106,7 +107,7 @@ export class MapView extends HTMLElement {
   /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Name[]} names */
   #write(context, { toPixel, width, height }, names) {
     const side = Math.min(width, height);
-    const size = Math.round(Math.max(11, Math.min(22, side / (names.length > 14 ? 40 : 29))));
+    const size = Math.round(Math.max(11, Math.min(21, side / (names.length > 14 ? 38 : 26))));
     const [surface, ink] = [themeColour("surface"), themeColour("text")];
     Object.assign(context, { font: `700 ${size}px ${themeColour("font")}`, textAlign: "center", textBaseline: "middle" });
     const most = Math.min(LONGEST_NAME, Math.floor(side / size));

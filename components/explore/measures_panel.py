@@ -7,7 +7,8 @@ from dash import html
 from sta_explorer.components.shared.glossary import MEASURE_TITLES
 from sta_explorer.components.shared.widgets import term
 
-CURVES = "csi", "reconstruction_error", "classification_error"
+# A number has R² where classes have their error.
+CURVES = "csi", "reconstruction_error", "classification_error", "r2"
 MORE = "balanced_accuracy", "unit_vote_error", "topographic_error", "quantization_error"
 
 
@@ -25,13 +26,13 @@ def layout() -> html.Div:
             [_reading(measure, "reading main"), html.Div(id=f"curve-{measure}", className="curve")],
             id=f"card-{measure}",
             className="card",
+            hidden=measure == "r2",
         )
         for measure in CURVES
     ]
-    r2 = html.Div(_reading("r2", "reading main"), id="reading-r2", className="card", hidden=True)
     rest = [html.Summary("More measures"), *(_reading(measure, "reading") for measure in MORE)]
     caveats = html.P(id="measured-on", className="hint")
-    return html.Div([key, r2, *cards, html.Details(rest), caveats], id="measures")
+    return html.Div([key, *cards, html.Details(rest), caveats], id="measures")
 
 
 def _reading(measure: str, classes: str) -> html.Div:

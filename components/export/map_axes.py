@@ -24,7 +24,7 @@ from sta_explorer.service.results.geometry import extent
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.training.training_data import drawn_rows
 
-MOST_POINTS, DENSITY_PIXELS, RELIEF_PIXELS = 12_000, 420, 300
+MOST_POINTS, DENSITY_PIXELS, RELIEF_PIXELS = 12_000, 360, 300
 FADED, TINT = 0.14, 0.2
 NUDGES = (0, 0), (0, 1), (0, -1), (-0.5, 0), (0.5, 0), (0, 1.6), (0, -1.6)
 
@@ -112,7 +112,7 @@ def _image(axes: Axes, pixels: Any, box: Floats, **style: Any) -> None:
 
 def _background(axes: Axes, picture: Picture) -> None:
     layer, grid, whole = picture.units, picture.view.map.grid, picture.whole
-    if layer.get("isIslands") and picture.prototypes is None:
+    if layer.get("isIslands") and picture.prototypes is None and len(picture.rows) <= MOST_POINTS:
         tints = regions.islands(picture.places, picture.colours, whole)
         _image(axes, tints, whole, interpolation="bilinear")
     if layer["source"] is None:
@@ -138,10 +138,13 @@ def _prototypes(axes: Axes, picture: Picture, layer: Layer) -> None:
     grid = picture.view.map.grid
     png = base64.b64decode(layer["sheet"].partition(",")[2])
     sheet = np.asarray(Image.open(io.BytesIO(png)).convert("RGBA"))
+    tiles = sheet.reshape(grid.rows, -1, grid.columns, sheet.shape[1] // grid.columns, 4)
+    gap = max(1, tiles.shape[1] // 16)
+    tiles = np.pad(tiles, [(0, 0), (gap, gap), (0, 0), (gap, gap), (0, 0)])
     # A strip a row of units, because every other row of hexagons is shifted.
     centres = grid.positions.reshape(*grid.shape, 2)
     reach = np.array([0.5, 0.43 if grid.hexagonal else 0.5])
-    for strip, row in zip(np.split(sheet, grid.rows), centres, strict=True):
+    for strip, row in zip(tiles.reshape(*tiles.shape[:2], -1, 4), centres, strict=True):
         _image(axes, strip, np.array([row[0] - reach, row[-1] + reach]), interpolation="none")
 
 

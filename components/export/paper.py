@@ -1,6 +1,7 @@
 """What every figure for print shares: fonts, users' text, and the file."""
 
 import io
+import logging
 import textwrap
 import unicodedata
 import warnings
@@ -29,6 +30,7 @@ mpl.rcParams.update(
     }
 )
 warnings.filterwarnings("ignore", "Glyph .* missing from")
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # IPAexGothic has no bold.
 
 
 def printable(text: str, width: int = 60, lines: int = 1) -> str:

@@ -7,10 +7,10 @@ from scipy import ndimage
 
 from sta_core.arrays import Floats, Ints
 
-NAMING_ROWS, ISLAND_ROWS = 4000, 3000
+NAMING_ROWS, FINEST_ISLANDS = 4000, 3000
 LEAST_PURITY, LEAST_DENSITY, LEAST_SHARE = 0.6, 0.45, 0.13
 ISLAND_BLUR, SHORE, ISLAND_TINT = 0.8, (0.53, 0.56), 0.17
-ISLAND_PIXELS = 700
+ISLAND_PIXELS = 600
 
 
 class Region(NamedTuple):
@@ -39,10 +39,10 @@ def mean_colours(
 
 def islands(places: Floats, colours: Floats, box: Floats) -> Floats:
     """An RGBA image that is tinted where rows gather."""
-    places, colours = places[:ISLAND_ROWS], colours[:ISLAND_ROWS]
-    room = ISLAND_PIXELS**2 / max(len(places), 150)
-    tints, counts = mean_colours(places, colours, box, ISLAND_PIXELS, ISLAND_BLUR * room**0.5)
-    return np.dstack([tints, np.interp(counts * room, SHORE, (0, ISLAND_TINT))])
+    blur = ISLAND_BLUR * ISLAND_PIXELS / min(max(len(places), 150), FINEST_ISLANDS) ** 0.5
+    tints, counts = mean_colours(places, colours, box, ISLAND_PIXELS, blur)
+    densities = counts * ISLAND_PIXELS**2 / max(len(places), 150)
+    return np.dstack([tints, np.interp(densities, SHORE, (0, ISLAND_TINT))])
 
 
 def regions(places: Floats, codes: Ints, box: Floats) -> list[Region]:

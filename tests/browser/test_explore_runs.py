@@ -54,6 +54,8 @@ def test_rewind_step_and_play(explore):
     assert tab.places() == finished
     tab.page.get_by_role("button", name="Train").click()
     assert tab.frame < 30
+    tab.page.get_by_role("button", name="Use the paper's network").click()
+    tab.page.wait_for_url("**lens=0*")
 
 
 def test_a_reload_rejoins_and_two_people_do_not_disturb_each_other(explore, new_person):
