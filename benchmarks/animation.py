@@ -11,6 +11,7 @@ from tests.support.servers import running_server
 
 OUT = Path(__file__).parent.parent / "docs" / "images" / "explore.gif"
 WIDTH, STEPS, STEP_MS, HOLD_MS = 1024, 20, 160, 1200
+NO_FOCUS_RING = "* { outline: none !important; }"
 
 
 def record(page):
@@ -18,7 +19,7 @@ def record(page):
 
     def shot(milliseconds):
         page.wait_for_timeout(500)
-        picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+        picture = Image.open(io.BytesIO(page.screenshot(style=NO_FOCUS_RING))).convert("RGB")
         picture.thumbnail((WIDTH, WIDTH), Image.Resampling.LANCZOS)
         return picture, milliseconds
 
@@ -36,6 +37,7 @@ def record(page):
     page.mouse.up()
     page.wait_for_url("**kappa=1*")
     wait_for_rest(page)
+    page.wait_for_selector("#gain")
     yield shot(2 * HOLD_MS)
 
 
@@ -45,10 +47,10 @@ def main():
         running_server(state) as server,
         chromium() as browser,
     ):
-        page = open_explore(browser, f"{server.url}?data=digits&kappa=0")
+        page = open_explore(browser, server.url, reduced_motion="reduce")
         page.wait_for_selector("#kappa[data-scrubs=true]")
         pictures, durations = zip(*record(page), strict=True)
-    palette = pictures[-1].quantize(128, Image.Quantize.FASTOCTREE)
+    palette = pictures[-1].quantize(255, Image.Quantize.MAXCOVERAGE)
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in pictures)
     first.save(OUT, save_all=True, append_images=rest, duration=durations, loop=0)
 

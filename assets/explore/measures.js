@@ -39,8 +39,11 @@ export class Measures {
       const value = shown ? picture.frame[/** @type {Part} */ (part)][shown] : null;
       setText(node, value == null ? "–" : figure(measure, value));
     }
-    const isNumber = picture?.frame.train.r2 != null;
-    [byId("card-r2").hidden, byId("card-classification_error").hidden] = [!isNumber, isNumber];
+    if (picture) {
+      const [hasLabel, isNumber] = [picture.scene.class_names.length > 0, picture.frame.train.r2 != null];
+      const applies = { csi: hasLabel, classification_error: hasLabel && !isNumber, r2: isNumber };
+      for (const [measure, does] of Object.entries(applies)) byId(`card-${measure}`).hidden = !does;
+    }
     setText(byId("measured-on"), picture ? caveats(picture.scene, picture.frame) : "");
     if (history?.scene !== this.#history?.scene) {
       // The map goes first, and until then no other run's curves stand beside it.
@@ -82,7 +85,6 @@ function served(measure, kappa) {
 
 /** @param {string} measure @param {Scene} scene */
 function remark(measure, scene) {
-  if (measure !== "reconstruction_error" && !scene.class_names.length) return "Needs a label";
   const shown = served(measure, scene.kappa);
   return shown === measure ? "" : shown ? "By unit vote: no classifier at κ = 0" : "The decoder is untrained at κ = 1";
 }

@@ -95,6 +95,7 @@ export class MapGestures {
     const [first, last] = [path[0], path[path.length - 1]];
     const other = [...this.#paths.values()].find((each) => each !== path)?.at(-1);
     path.push(at);
+    if (isDrag([first, at], event)) this.#hover(null, event);
     if (other && this.events.zoom) this.#shift(apart(at, other) / (apart(last, other) || 1), other);
     else if (this.#hasPinched || !isDrag(path, event)) return;
     else if (this.tool === "pan") this.#shift(1, at, [at[0] - last[0], at[1] - last[1]]);

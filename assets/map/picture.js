@@ -1,6 +1,6 @@
 // Joins a frame, its layers and the marked rows into one picture. Nothing here knows of runs or of Dash.
 
-import { isInside, positions } from "./geometry.js";
+import { insideOf, positions } from "./geometry.js";
 import { pointCodes, unitShading } from "./layers.js";
 import { regionsOf } from "./names.js";
 
@@ -72,8 +72,9 @@ export function rowsTaken({ scene, frame, places, codes, layer }, gesture) {
     return [...scene.rows.filter((_, i) => all[i] === gesture.group)];
   }
   const units = new Set("units" in gesture ? gesture.units : []);
+  const isInside = "polygon" in gesture && insideOf(gesture.polygon);
   /** @param {number} i */
-  const takes = (i) => ("polygon" in gesture ? isInside(gesture.polygon, places.x[i], places.y[i]) : units.has(frame.units[i]));
+  const takes = (i) => (isInside ? isInside(places.x[i], places.y[i]) : units.has(frame.units[i]));
   return [...scene.rows.subarray(0, places.x.length).filter((_, i) => takes(i))];
 }
 
