@@ -1,5 +1,7 @@
 """The directions along which a linear rule tells the labels apart."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sta_core.analysis.sampling import group_numbers, sample_index
@@ -18,18 +20,28 @@ _VOTES = np.array([5, 4, 3, 2, 1]) / 15
 _TRIED_SHARE, _CLEARLY_LESS = 0.7, 0.9
 
 
-def discriminant(rows: Rows) -> tuple[Floats, float]:
-    """Ridge regression's weights (k, outputs), and their R² on rows that they have not seen.
+class Discriminant(NamedTuple):
+    """The `directions` (k, outputs), and their R² on rows that they have not seen.
 
-    The targets are whitened, which makes the weights Fisher's discriminants. The penalty is the one
-    with the least leave-one-out error. R² is 0 for weights that would mislead a map.
+    It `misleads` if a row's neighbours tell its label clearly better without it.
+    """
+
+    directions: Floats
+    fit: float
+    misleads: bool = False
+
+
+def discriminant(rows: Rows) -> Discriminant:
+    """By ridge regression, with the penalty that has the least leave-one-out error.
+
+    The targets are whitened, which makes the weights Fisher's discriminants.
     """
     labelled = np.flatnonzero(rows.labelled)
     rows = rows.take(labelled[sample_index(len(labelled), MOST_ROWS, 0)])
     values = rows.values - rows.values.mean(axis=0, dtype=np.float64)
     targets, variances = _whitened_targets(rows), values.var(axis=0)
     if not (targets.size and variances.any()):
-        return np.zeros((values.shape[1], 0)), 0.0
+        return Discriminant(np.zeros((values.shape[1], 0)), 0.0)
     scale = np.sqrt(variances + _VARIANCE_FLOOR * variances.mean())
     values /= scale
     spectrum, axes = np.linalg.eigh(values.T @ values)
@@ -47,15 +59,15 @@ def discriminant(rows: Rows) -> tuple[Floats, float]:
         return 1 - float(np.mean(errors**2)), weights, targets - errors
 
     score, weights, unseen = max(map(fit, PENALTIES), key=lambda found: found[0])
+    misleads = False
     if score > 0 and len(_VOTES) < len(rows) < FEW_ROWS_PER_FEATURE * len(scale):
         plain = squared_distances(values * scale, values * scale) / variances.sum()
         plain[groups[:, None] == groups] = np.inf
         seen = turned @ weights
         along = squared_distances(unseen, seen) / seen.var(axis=0).sum()
         blend = _TRIED_SHARE * along + (1 - _TRIED_SHARE) * plain
-        if _vote_error(plain, rows) < _CLEARLY_LESS * _vote_error(blend, rows):
-            score = 0.0
-    return axes @ weights / scale[:, None], score
+        misleads = _vote_error(plain, rows) < _CLEARLY_LESS * _vote_error(blend, rows)
+    return Discriminant(axes @ weights / scale[:, None], score, misleads)
 
 
 def _vote_error(distances: Floats, rows: Rows) -> float:

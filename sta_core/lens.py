@@ -105,8 +105,8 @@ def lens_gradient(network: Network, values: Floats, layer: Sequence[Band], delta
 
 def _guide(rows: Rows, covariance: Floats) -> Floats | None:
     """A lens between the plain distance and one that sees only the linear discriminants."""
-    directions, fit = discriminant(rows)
-    if fit <= 0:
+    directions, fit, misleads = discriminant(rows)
+    if fit <= 0 or misleads:
         return None
     plain = PLAIN_SHARE if rows.numbers is None else NUMERIC_PLAIN_SHARE
     share = (1 - plain) * min(fit / TRUSTED_FIT, 1)

@@ -109,7 +109,7 @@ def test_the_discriminant_trusts_neither_noise_nor_copies_of_it():
     copied = np.repeat(np.arange(60), 5)
     assert discriminant(replace(Rows.of(values[copied], labels[copied], 2), groups=copied))[1] < 0.1
     values[:, 3] += labels
-    directions, fit = discriminant(Rows.of(values, labels, 2))
+    directions, fit, _ = discriminant(Rows.of(values, labels, 2))
     assert fit > 0.3
     assert np.abs(directions).argmax() == 3
 
@@ -119,8 +119,8 @@ def test_a_linear_rule_is_dropped_where_neighbours_vote_better_without_it():
     centres, blob = random.random((24, 40)), np.arange(144) % 24
     values = centres[blob] + random.normal(scale=0.3, size=(144, 40))
     by_blob, by_side = blob % 2, values[:, :3].sum(axis=1) > 1.5
-    assert discriminant(Rows.of(values, by_blob, 2))[1] == 0
-    assert discriminant(Rows.of(values, by_side, 2))[1] > 0.2
+    assert discriminant(Rows.of(values, by_blob, 2)).misleads
+    assert not discriminant(Rows.of(values, by_side, 2)).misleads
 
 
 def test_unlabelled_rows_help_with_three_labels_a_class(digits):
