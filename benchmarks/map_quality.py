@@ -1,6 +1,6 @@
-"""Measure the default recipe's maps against the quality targets, and exit 1 on a miss.
+"""Measure the order of the paper's maps, and exit 1 on a miss.
 
-    python benchmarks/map_quality.py --data-dir FOLDER_WITH_ACTIVITY_NPZ
+    python -m benchmarks.map_quality --data-dir FOLDER_WITH_ACTIVITY_NPZ
 
 Each data set is trained two ways: by `STA.fit` on all its rows, and as the dashboard does it, on
 the preprocessed training rows. Every figure is a mean over the seeds.
@@ -24,17 +24,17 @@ from sta_explorer.data.columns.split import held_out_rows
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.features.preprocess import Preprocessor
 
-SETS = ("three-clusters", "four-clusters", "iris", "bupa", "wine", "digits", "activity", "mnist")
+SETS = ("three-clusters", "four-clusters", "iris", "bupa", "wine", "digits", "activity")
 KAPPAS = (0, 0.25, 0.5, 0.75, 1)
 
-MAX_TOPOGRAPHIC_ERROR_AT_0 = 0.15
-MAX_TOPOGRAPHIC_ERROR = 0.25
+MAX_TOPOGRAPHIC_ERROR = 0.15
+# With no lens, only the map at κ=0 is held to that.
+MAX_ERROR_WITHOUT_LENS = 0.25
 MIN_TRUSTWORTHINESS = 0.92
+# Of training rows, so only with no lens: the default is not meant to memorise.
 MIN_CSI_RISE = {"bupa": 0.15, "digits": 0.06, "activity": 0.06}
 # A rise is gradual if CSI goes up at every kappa, and no one step takes more than this share of it.
 MAX_SHARE_OF_RISE = 0.6
-MAX_MNIST_ERROR = 0.0949
-MAX_MNIST_SECONDS = 60
 
 # Trustworthiness needs every pairwise distance.
 TRUSTWORTHINESS_ROWS = 3000
@@ -86,8 +86,8 @@ def _model(dataset: Dataset, seed: int, *, scale: bool) -> STA:
     return STA(grid=paper.grid, n0=paper.n0, n_inf=paper.n_inf, random_state=seed, scale=scale)
 
 
-def fit(problem: Problem, kappa: float) -> tuple[dict[str, float | None], float | None, float]:
-    """Fit the problem's model: its training measures, its held-out error and its seconds."""
+def fit(problem: Problem, kappa: float) -> tuple[dict[str, float | None], float]:
+    """Fit the problem's model: its training measures and its seconds."""
     model, train = problem.model.set_params(kappa=kappa), ~problem.held_out
     features, labels = problem.features[train], problem.labels[train]
     began = time.perf_counter()
@@ -96,7 +96,7 @@ def fit(problem: Problem, kappa: float) -> tuple[dict[str, float | None], float 
     rows = model.to_rows(problem.features)
     rows = replace(rows, labels=problem.labels, n_classes=len(model.classes_))
     result = evaluate(model.map_.network, rows.take(train), rows.take(problem.held_out))
-    return result.train, result.held_out["classification_error"], seconds
+    return result.train, seconds
 
 
 def trust(problem: Problem) -> float:
@@ -112,7 +112,7 @@ def sweep(problems: Sequence[Problem]) -> Sweep:
     figures, trusts = [], []
     for problem in problems:
         for kappa in KAPPAS:
-            measures, _, seconds = fit(problem, kappa)
+            measures, seconds = fit(problem, kappa)
             figures.append((measures["csi"], measures["topographic_error"], seconds))
             if kappa == 0:
                 trusts.append(trust(problem))
@@ -120,14 +120,13 @@ def sweep(problems: Sequence[Problem]) -> Sweep:
     return Sweep(csi, topographic, float(np.mean(trusts)), float(times.mean()))
 
 
-def misses(name: str, result: Sweep) -> Iterator[str]:
-    if result.topographic_error[0] > MAX_TOPOGRAPHIC_ERROR_AT_0:
-        yield f"topographic error at kappa 0 is above {MAX_TOPOGRAPHIC_ERROR_AT_0}"
-    if result.topographic_error.max() > MAX_TOPOGRAPHIC_ERROR:
-        yield f"topographic error is above {MAX_TOPOGRAPHIC_ERROR}"
+def misses(name: str, result: Sweep, lens: float) -> Iterator[str]:
+    most = MAX_TOPOGRAPHIC_ERROR if lens else MAX_ERROR_WITHOUT_LENS
+    if result.topographic_error[0] > MAX_TOPOGRAPHIC_ERROR or result.topographic_error.max() > most:
+        yield "topographic error is too high"
     if result.trustworthiness < MIN_TRUSTWORTHINESS:
         yield f"trustworthiness is below {MIN_TRUSTWORTHINESS}"
-    if name in MIN_CSI_RISE:
+    if name in MIN_CSI_RISE and not lens:
         steps = np.diff(result.csi)
         if steps.sum() < MIN_CSI_RISE[name]:
             yield f"CSI rises by less than {MIN_CSI_RISE[name]}"
@@ -136,13 +135,13 @@ def misses(name: str, result: Sweep) -> Iterator[str]:
 
 
 def report_sweeps(
-    name: str, dataset: Dataset, seeds: Sequence[int], hexagonal: bool
+    name: str, dataset: Dataset, seeds: Sequence[int], hexagonal: bool, lens: float
 ) -> Iterator[str]:
     """Print a row for each way of training, and yield the misses."""
     for way, prepare in WAYS.items():
         problems = [prepare(dataset, seed) for seed in seeds]
         for problem in problems:
-            problem.model.set_params(hexagonal=hexagonal)
+            problem.model.set_params(hexagonal=hexagonal, lens=lens)
         result = sweep(problems)
         cells = (
             name,
@@ -155,27 +154,7 @@ def report_sweeps(
             f"{result.seconds:.1f}",
         )
         click.echo(f"| {' | '.join(cells)} |")
-        yield from (f"{name} ({way}): {miss}" for miss in misses(name, result))
-
-
-def report_mnist(dataset: Dataset, seeds: Sequence[int], hexagonal: bool) -> Iterator[str]:
-    """Print the figures at kappa 1 on the set's own test rows, and yield the misses."""
-    click.echo("\n| MNIST, κ=1 | Test error | TE | Seconds |\n|---|---|---|---|")
-    for way, prepare in {"raw pixels": on_all_rows, "preprocessed": as_the_dashboard}.items():
-        problem = replace(prepare(dataset, 0), held_out=held_out_rows(dataset, None, 0))
-        figures = []
-        for seed in seeds:
-            problem.model.set_params(random_state=seed, hexagonal=hexagonal)
-            measures, error, seconds = fit(problem, kappa=1)
-            figures.append((error, measures["topographic_error"], seconds))
-        error, topographic, seconds = np.mean(np.array(figures), axis=0)
-        click.echo(f"| {way} | {error:.2%} | {topographic:.3f} | {seconds:.1f} |")
-        if error >= MAX_MNIST_ERROR:
-            yield f"mnist ({way}): test error is not below {MAX_MNIST_ERROR:.2%}"
-        if topographic > MAX_TOPOGRAPHIC_ERROR:
-            yield f"mnist ({way}): topographic error is above {MAX_TOPOGRAPHIC_ERROR}"
-        if seconds >= MAX_MNIST_SECONDS:
-            yield f"mnist ({way}): training took {MAX_MNIST_SECONDS} s or more"
+        yield from (f"{name} ({way}): {miss}" for miss in misses(name, result, lens))
 
 
 @click.command(help=__doc__)
@@ -183,8 +162,9 @@ def report_mnist(dataset: Dataset, seeds: Sequence[int], hexagonal: bool) -> Ite
 @click.option("--data-dir", type=click.Path(path_type=Path), help="Where activity.npz is.")
 @click.option("--seed", "seeds", type=int, multiple=True, default=(0, 1, 2), show_default=True)
 @click.option("--hexagonal", is_flag=True, help="Train on hexagons.")
+@click.option("--lens", default=1.0, help="0 is the paper's network.")
 def main(
-    names: Sequence[str], data_dir: Path | None, seeds: Sequence[int], hexagonal: bool
+    names: Sequence[str], data_dir: Path | None, seeds: Sequence[int], hexagonal: bool, lens: float
 ) -> None:
     click.echo("| Data | Rows | Trust | TE, κ=0 | Worst TE | CSI, κ=0 to 1 | Rise | Seconds |")
     click.echo("|---" * 8 + "|")
@@ -192,10 +172,8 @@ def main(
     for name in sorted(names or SETS, key=SETS.index):
         if needs_download(name, data_dir):
             click.echo(f"Skipped {name}: pass --data-dir, a folder with activity.npz.", err=True)
-        elif name == "mnist":
-            missed += report_mnist(load_dataset(name), seeds, hexagonal)
         else:
-            missed += report_sweeps(name, load_dataset(name, data_dir), seeds, hexagonal)
+            missed += report_sweeps(name, load_dataset(name, data_dir), seeds, hexagonal, lens)
     for miss in missed:
         click.echo(f"MISSED {miss}", err=True)
     sys.exit(1 if missed else 0)

@@ -15,6 +15,7 @@ from benchmarks.speed.results import timed
 from benchmarks.supervised.classes import KAPPAS, gradual, map_scores
 from benchmarks.supervised.tables import SEEDS, Check, splits
 from sta_core import STA, STARegressor
+from sta_core.grid import default_grid
 
 MOST_R2_SHORTFALL = 0.08
 MOST_TIME_RATIO = 1.2
@@ -83,9 +84,10 @@ def trust() -> Iterator[Check]:
     from umap import UMAP
 
     pixels = datasets.load_digits().data / 16
+    grid = default_grid(len(pixels), 10).shape  # The dashboard's.
     pictures = [
         (
-            STA(0, random_state=seed).fit(pixels).embed(pixels),
+            STA(0, grid, random_state=seed).fit(pixels).embed(pixels),
             UMAP(random_state=seed, n_jobs=1).fit_transform(pixels),
         )
         for seed in SEEDS
