@@ -14,6 +14,7 @@ import click
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+import requests
 
 from benchmarks.browsers import chromium, open_explore, wait_for_rest
 from benchmarks.clients import Client
@@ -87,6 +88,8 @@ def upload(folder):
             reports.add(report.get("reading"))
             meanwhile.append(first_frame(10 + len(meanwhile)))
         waited = time.perf_counter() - began
+        requests.post(f"{server.url}api/runs/{run}/cancel")
+        usual += [first_frame(900 + number) for number in range(8)][2:]
     assert len(reports - {None}) > 1, "Reading showed no progress."
     size = f"{table.stat().st_size / 1e6:.0f} MB"
     yield f"`POST api/runs` on {size}", answered, "until it trains", waited, 0.02

@@ -253,7 +253,8 @@ class Dataset:
         if self.own_test_rows is not None:
             digest.update(self.own_test_rows.tobytes())
         for _, values in self.table.items():
-            digest.update(_content(values))
+            for part in _content(values):
+                digest.update(part)
         return digest.hexdigest()[:32]
 
     @cached_property
@@ -272,11 +273,11 @@ def _bands(values: pd.Series, edges: tuple[float, ...]) -> tuple[NDArray[np.intp
     return codes, [names[int(band)] for band in used]
 
 
-def _content(values: pd.Series) -> bytes:
+def _content(values: pd.Series) -> tuple[bytes, memoryview]:
     if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
         array = values.to_numpy()
-        if array.dtype.kind == "f":  # NaN has many bit patterns
+        if array.dtype.kind == "f" and values.hasnans:  # NaN has many bit patterns
             array = np.where(np.isnan(array), np.nan, array)
-        return b"".join([array.dtype.str.encode(), array.tobytes()])
+        return array.dtype.str.encode(), np.ascontiguousarray(array).data
     codes, texts = distinct_texts(values)
-    return json.dumps(texts).encode() + codes.astype(np.int32).tobytes()
+    return json.dumps(texts).encode(), codes.astype(np.int32).data

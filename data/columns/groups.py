@@ -11,6 +11,7 @@ Codes = NDArray[np.intp]
 # With this few distinct rows, and nothing measured finely, different people give the same answers.
 _FEW_DISTINCT_ROWS = 50
 _PROBED_COLUMNS = 32
+_PROBED_CELLS = 4_000_000
 
 
 def row_groups(features: pd.DataFrame, named: pd.Series | None) -> Codes:
@@ -35,7 +36,8 @@ def _copies(features: pd.DataFrame) -> Codes:
     if features.empty:
         return alone
     # A few columns tell most rows apart, which spares hashing all of a wide table.
-    probed = features.iloc[:, :: features.shape[1] // _PROBED_COLUMNS + 1]
+    columns = min(_PROBED_COLUMNS, max(4, _PROBED_CELLS // len(features)))
+    probed = features.iloc[:, :: features.shape[1] // columns + 1]
     tied = np.flatnonzero(_hashes(probed).duplicated(keep=False))
     if not len(tied):
         return alone

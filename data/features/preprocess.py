@@ -101,24 +101,27 @@ class Preprocessor:
             encoding.encoder()  # Refuses another model before the slow part.
             embed_column(dataset, encoding.name)
 
-    def transform(self, table: pd.DataFrame) -> NDArray[np.float32]:
-        """The (rows, width) matrix in [0, 1]. Columns are matched by name."""
-        table = self._matched(table)
-        if len(table) * self.width > MAX_ENCODED_CELLS:
+    def transform(
+        self, table: pd.DataFrame, rows: NDArray[np.intp] | None = None
+    ) -> NDArray[np.float32]:
+        """The (rows, width) matrix in [0, 1], of all rows or these. Columns are matched by name."""
+        table, count = self._matched(table), len(table if rows is None else rows)
+        if count * self.width > MAX_ENCODED_CELLS:
             raise InputError(
                 f"With its categories and texts spread out, the table has {self.width:,} columns, "
                 f"and more than the limit of {MAX_ENCODED_CELLS:,} cells. "
                 "Use fewer categories or terms."
             )
-        matrix = np.empty((len(table), self.width), dtype=np.float32)
-        for names in self._chunks(len(table)):
+        matrix = np.empty((count, self.width), dtype=np.float32)
+        for names in self._chunks(count):
             # Filling a block by columns and then turning it is far quicker than strided writes.
             start, stop = self._slices[names[0]].start, self._slices[names[-1]].stop
-            block = np.empty((stop - start, len(table)), dtype=np.float32)
+            block = np.empty((stop - start, count), dtype=np.float32)
             for name in names:
                 place = self._slices[name]
                 out = block[place.start - start : place.stop - start]
-                self._encodings[name].encode(table[name], out)
+                values = table[name] if rows is None else table[name].take(rows)
+                self._encodings[name].encode(values, out)
             matrix[:, start:stop] = block.T
         return matrix
 

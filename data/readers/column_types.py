@@ -77,6 +77,8 @@ def typed_table(
 
 def whole_numbers(numbers: NDArray[np.float64]) -> Any:
     """Floats as integers if all are whole, so that an id is not exported as 7.0."""
+    if (np.modf(numbers[:_PROBE])[0] > 0).any():
+        return numbers
     known = numbers[~np.isnan(numbers)]
     if not len(known) or (known != np.rint(known)).any() or np.abs(known).max() >= LARGEST_EXACT:
         return numbers

@@ -1,6 +1,7 @@
 """CSV, TSV and their relatives."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -35,7 +36,7 @@ def read_delimited(source: Path | bytes, options: Reading) -> Table:
             text.seek(0)
             return dialect_table(dialect, text, notes, options.decimal)
         separator = options.separator or _find_separator(lines)
-        _check_size(text, separator)
+        _check_size(text, lines, separator)
         rows: Iterator[Row]
         rows = source_rows = TextRows(text, separator)
         top = list(islice(rows, _TOP_ROWS))
@@ -56,7 +57,7 @@ def read_delimited(source: Path | bytes, options: Reading) -> Table:
 
 
 def _then_closing(rows: Iterator[Row], text: TextIO) -> Iterator[Row]:
-    """Free the file's bytes before the columns are built."""
+    """Free an unpacked file's bytes before the columns are built."""
     with text:
         yield from rows
 
@@ -104,10 +105,16 @@ def _without_doubled_tabs(top: list[Row], rows: Iterator[Row]) -> Iterator[Row]:
     )
 
 
-def _check_size(text: TextIO, separator: str) -> None:
+def _check_size(text: TextIO, lines: list[str], separator: str) -> None:
     """Refuse an oversized table at once, from a low estimate that needs no parsing."""
     width = max((len(cells) for _, cells in islice(TextRows(text, separator), 50)), default=0)
-    if width > 1 and separator != " ":
+    place, size = text.tell(), text.seek(0, io.SEEK_END)
+    likely_rows = size * len(lines) / max(sum(map(len, lines)), 1)
+    is_likely_over = (
+        max(likely_rows / limits.MAX_ROWS, likely_rows * width / limits.MAX_CELLS) > 1.1
+    )
+    if width > 1 and separator != " " and (is_likely_over or width > limits.MAX_COLUMNS):
+        text.seek(place)
         blocks = iter(partial(text.read, _SAMPLE_CHARACTERS), "")
         separators = sum(block.count(separator) for block in blocks if '"' not in block)
         limits.check_shape(separators // (width - 1), width)

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby, islice
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -33,29 +34,35 @@ _TOTAL = re.compile(
 )
 _MOST_TOTALS = 4
 
+Batch: TypeAlias = list[pa.Array] | pa.Array
+"""Some rows: their columns, or all their cells in one array, column after column."""
 NextBlock = Callable[[int, int], tuple[int, list[pa.Array]] | None]
 """`TextRows.next_block`."""
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Each batch holds some rows' cells, column after column. A name may be empty."""
+    """A name may be empty."""
 
     names: list[str]
-    batches: list[pa.Array]
+    batches: list[Batch]
 
     def rows(self) -> Iterator[list[str]]:
         return map(list, zip(*(cells.to_pylist() for cells in self.columns()), strict=True))
 
     def last_row(self) -> list[str]:
-        height = len(self.batches[-1]) // len(self.names)
-        return list(self.batches[-1][height - 1 :: height].to_pylist())
+        return [self._column(self.batches[-1], j)[-1].as_py() for j in range(len(self.names))]
 
     def columns(self) -> Iterator[pa.Array]:
-        heights = [len(batch) // len(self.names) for batch in self.batches]
         for j in range(len(self.names)):
-            parts = zip(self.batches, heights, strict=True)
-            yield pa.concat_arrays([batch.slice(j * height, height) for batch, height in parts])
+            cells = pa.concat_arrays([self._column(batch, j) for batch in self.batches])
+            yield cells.cast(pa.large_string())
+
+    def _column(self, batch: Batch, j: int) -> pa.Array:
+        if isinstance(batch, list):
+            return batch[j]
+        height = len(batch) // len(self.names)
+        return batch.slice(j * height, height)
 
 
 def gather(
@@ -82,25 +89,26 @@ def gather(
     return grid
 
 
-def grid_of(names: list[str], rows: Iterable[Row | pa.Array]) -> Grid:
+def grid_of(names: list[str], rows: Iterable[Row | Batch]) -> Grid:
     """Pack the rows, which must be as long as `names` but for empty cells at the end.
 
-    An array among them is a batch that is already packed.
+    A list among them is a batch that is already packed.
     """
     width = len(names)
     needed = max((j + 1 for j, name in enumerate(names) if name.strip()), default=width)
 
-    def packed(lines: Iterable[Row]) -> Iterator[pa.Array]:
+    def packed(lines: Iterable[Any]) -> Iterator[pa.Array]:
         checked = (row[1] if len(row[1]) == width else _fitted(row, needed, width) for row in lines)
         while batch := list(islice(checked, _BATCH_ROWS)):
-            cells = pa.array(batch, pa.list_(pa.large_string())).values
+            cells = pa.array(batch, pa.list_(pa.string())).values
             yield cells.take(np.arange(len(cells)).reshape(-1, width).T.ravel())
 
-    batches = []
+    batches: list[Any] = []
     count = 0
     for kind, alike in groupby(rows, type):
-        for batch in alike if issubclass(kind, pa.Array) else packed(alike):
-            count += len(batch) // width
+        batch: Any
+        for batch in alike if kind is list else packed(alike):
+            count += len(batch[0]) if kind is list else len(batch) // width
             limits.check_shape(count, width)
             batches.append(batch)
     if not batches:
@@ -139,7 +147,7 @@ def _data_rows(
     layout: Layout,
     skipped: list[Row],
     next_block: NextBlock | None,
-) -> Iterator[Row | pa.Array]:
+) -> Iterator[Row | Batch]:
     """Pass over blank rows, repeats of the header, titles, footnotes and a final total."""
     # With no numbers in the table, a row that equals the header may well be data.
     heading = top[layout.header][1] if layout.header is not None and layout.numeric else None
@@ -171,9 +179,7 @@ def _data_rows(
                 yield from last
                 last.clear()
                 is_whole = body[-1] == len(body) - 1
-                yield pa.concat_arrays(
-                    [c[: len(body)] if is_whole else c.take(body) for c in columns]
-                )
+                yield [c[: len(body)] if is_whole else c.take(body) for c in columns]
             last.extend(_rows_at(end, first, columns))
         while len(last) > _MOST_TOTALS:
             yield last.popleft()

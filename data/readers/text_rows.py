@@ -14,7 +14,7 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.data.progress import report
 from sta_explorer.data.readers.header import Row
 
-BLOCK_CHARACTERS = 2**20
+BLOCK_CHARACTERS = 2**19  # Much larger, and malloc maps each block afresh.
 # Arrow pays for each column of a block, so a wide table's blocks are longer.
 _CHARACTERS_A_COLUMN = 4_000
 _LONGEST_BLOCK = 2**24
@@ -84,9 +84,7 @@ def _split_block(block: str, separator: str, width: int) -> list[pa.Array] | Non
             pa.py_buffer(content),
             pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
             pa.csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
-            pa.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
-            ),
+            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None

@@ -45,8 +45,8 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
         classes=classes if settings.partitioned else None,
         by_meaning=settings.text == "meaning",
     )
-    scaled_train = preprocessor.transform(dataset.table[~held])
-    scaled_held = preprocessor.transform(dataset.table[held])
+    scaled_train = preprocessor.transform(dataset.table, np.flatnonzero(~held))
+    scaled_held = preprocessor.transform(dataset.table, np.flatnonzero(held))
     projection = Projection.fit(scaled_train)
     data = TrainingData(
         train=labelled(projection.project(scaled_train), dataset, classes, ~held),
