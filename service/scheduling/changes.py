@@ -20,3 +20,10 @@ class Changes:
         with self._lock:
             if event := self._events.pop(subject, None):
                 event.set()
+
+    def announce_all(self) -> None:
+        """So that nobody is left waiting on a server that stops."""
+        with self._lock:
+            subjects = list(self._events)
+        for subject in subjects:
+            self.announce(subject)

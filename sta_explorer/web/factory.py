@@ -57,7 +57,7 @@ def create_app(runs: Runs, access: Access) -> Flask:
         use_async=False,  # Async callbacks cost over twice as much under waitress.
     )
     # Relative addresses work under whatever path a proxy puts the page. Dash's argument refuses.
-    dashboard.config.unset_read_only(["requests_pathname_prefix"])
+    dashboard.config.unset_read_only(["requests_pathname_prefix"])  # type: ignore[no-untyped-call]
     dashboard.config.requests_pathname_prefix = "./"
     dashboard.layout = shell.layout()
     by_output, specifications, scripts = _callbacks()

@@ -68,7 +68,7 @@ def answering(
     finally:
         server.trigger.pull_trigger(lambda: close_all(sockets))
         loop.join()
-        server.task_dispatcher.set_thread_count(0)
+        server.task_dispatcher.shutdown(timeout=2)
 
 
 class _ThreadsOnDemand(ThreadedTaskDispatcher):
@@ -93,6 +93,8 @@ class _Refusal(Error):
 def _channel_class(check: Callable[[Request], None]) -> type[HTTPChannel]:
     class Parser(HTTPRequestParser):
         """waitress spools a whole body to disk before the app sees its headers."""
+
+        query: str
 
         def received(self, data: bytes) -> int:
             had_headers = self.headers_finished

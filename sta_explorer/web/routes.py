@@ -27,7 +27,7 @@ LONGEST_WAIT_SECONDS = 50  # Proxies give up after 60.
 REPEAT_SECONDS = 1
 
 routes = Blueprint("routes", __name__)
-_told = TTLCache[tuple[str, str], float](10_000, REPEAT_SECONDS)
+_told: TTLCache[tuple[str, str], float] = TTLCache(10_000, REPEAT_SECONDS)
 _told_lock = threading.Lock()
 
 

@@ -90,6 +90,7 @@ def serving(options: ServerOptions) -> Iterator[Server]:
         access = Access(invitation, trusts_this_machine=not options.always_needs_token)
         app = create_app(runs, access)
         thread = stack.enter_context(answering(app, listener, options.prefix, access.check))
+        stack.callback(runs.changes.announce_all)
         if options.prepare_lessons:
             prepare_lessons(runs)
         used = as_size(runs.disk_usage.used()), workers.count()
