@@ -17,6 +17,7 @@ from sta_explorer.data.cells import as_numbers, cell_text, distinct_texts, listi
 from sta_explorer.data.columns.groups import row_groups
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures.names import FEATURE_NAMES
+from sta_explorer.data.genes import Genes
 
 
 class Role(StrEnum):
@@ -147,6 +148,9 @@ class Dataset:
     keywords_column: str | None = None
     # Where to keep what is slow to compute from it.
     cache_dir: Path | None = None
+    genes: Genes | None = field(default=None, repr=False)
+    # The columns that were the index of a DataFrame or of `obs`.
+    index_columns: tuple[str, ...] = ()
     # The data set that `with_features` made this one from.
     chosen_from: "Dataset | None" = field(default=None, repr=False)
 

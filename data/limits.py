@@ -10,6 +10,9 @@ MAX_CLASSES = 200
 # After each category has been spread over several columns.
 MAX_ENCODED_CELLS = 250_000_000
 
+# Unpacked. An .h5ad file on the machine itself may be as large, since its matrices stay sparse.
+MAX_MATRIX_BYTES = 16_000_000_000
+
 MAX_PICTURES = 20_000
 MAX_PICTURE_PIXELS = 64_000_000
 MAX_PICTURE_BYTES = 100_000_000
@@ -43,6 +46,15 @@ def check_expansion(packed_size: int, unpacked_size: int) -> None:
         raise InputError(
             f"The file expands to more than {allowance / 1e6:,.0f} MB, "
             "the limit for a compressed file of its size."
+        )
+
+
+def check_matrices(packed_size: int, unpacked_size: int) -> None:
+    allowance = min(MAX_MATRIX_BYTES, max(_ALWAYS_UNPACKED_BYTES, packed_size * MAX_EXPANSION))
+    if unpacked_size > allowance:
+        raise InputError(
+            f"Its matrices take more than {allowance / 1e6:,.0f} MB, "
+            "the limit for a file of its size."
         )
 
 

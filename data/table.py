@@ -12,6 +12,7 @@ from sta_explorer.data.dataset import Kind, Role
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures import pixels_of
 from sta_explorer.data.features.pictures.names import PIXEL_NAMES
+from sta_explorer.data.genes import Genes, load_genes, save_genes
 
 _VERSION = 2
 _ROWS_FILE, _FACTS_FILE = "table.parquet", "table.json"
@@ -28,6 +29,11 @@ class TableFacts:
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
+    # Of AnnData: those that can give the features, and the one that does.
+    matrices: tuple[str, ...] = ()
+    matrix: str | None = None
+    # The columns that were the index of a DataFrame or of `obs`.
+    index_columns: tuple[str, ...] = ()
     # How the file writes a missing number, such as "NA".
     missing_spellings: tuple[str, ...] = ()
     # The column that marks the file's own test rows.
@@ -56,6 +62,7 @@ class Table(TableFacts):
     frame: pd.DataFrame
     # Of pictures: a small PNG for each row.
     thumbnails: tuple[bytes, ...] | None = field(default=None, repr=False)
+    genes: Genes | None = field(default=None, repr=False)
 
     def frame_for(self, features: Sequence[str]) -> pd.DataFrame:
         """The rows for a map with these features. Pictures get pixel columns if it needs them."""
@@ -71,6 +78,7 @@ class _Versioned(BaseModel):
 class _Saved(_Versioned):
     facts: TableFacts
     has_thumbnails: bool
+    has_genes: bool = False
 
 
 def save_table(table: Table, folder: Path) -> None:
@@ -79,8 +87,15 @@ def save_table(table: Table, folder: Path) -> None:
     _write(table.frame, folder / _ROWS_FILE)
     if table.thumbnails is not None:
         _write(pd.DataFrame({"png": table.thumbnails}), folder / _THUMBNAILS_FILE)
+    if table.genes is not None:
+        save_genes(table.genes, folder)
     facts = TableFacts(**{fact.name: getattr(table, fact.name) for fact in fields(TableFacts)})
-    saved = _Saved(version=_VERSION, facts=facts, has_thumbnails=table.thumbnails is not None)
+    saved = _Saved(
+        version=_VERSION,
+        facts=facts,
+        has_thumbnails=table.thumbnails is not None,
+        has_genes=table.genes is not None,
+    )
     (folder / _FACTS_FILE).write_text(saved.model_dump_json(), encoding="utf-8")
 
 
@@ -94,6 +109,7 @@ def load_table(folder: Path) -> Table:
             return Table(
                 frame=_read(folder / _ROWS_FILE),
                 thumbnails=None if thumbnails is None else tuple(thumbnails),
+                genes=load_genes(folder) if saved.has_genes else None,
                 **vars(facts),
             )
     except (OSError, ValueError, pa.ArrowException) as error:

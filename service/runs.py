@@ -15,7 +15,7 @@ from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.errors import DamagedError, unless_disk_full
 from sta_explorer.service.inputs.datasets import Datasets
-from sta_explorer.service.inputs.uploads import Uploads, is_upload
+from sta_explorer.service.inputs.uploads import Uploads, is_upload, upload_of
 from sta_explorer.service.jobs import LIVE, Job
 from sta_explorer.service.machine import usable_memory
 from sta_explorer.service.results.reproduction import Reproduction, reproduction
@@ -196,6 +196,8 @@ class Runs:
         data, dataset = job.settings.data, self.datasets.dataset_of(job.settings)
         layout = self.datasets.uploads.find(data)[1] if is_upload(data) else None
         found = reproduction(job.settings, dataset, layout)
+        if upload_of(data) in self.datasets.uploads.lent:
+            found = found.with_note("The data is a notebook's: give it in place of its name.")
         return found if self.datasets.is_current(run, job) else found.with_note(EARLIER_RELEASE)
 
     def saved_map(self, source: str) -> SavedMap:

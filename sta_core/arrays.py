@@ -22,6 +22,11 @@ def chunks(n_rows: int, width: int) -> Iterator[slice]:
         yield slice(first, min(first + size, n_rows))
 
 
+def is_sparse(matrix: object) -> bool:
+    """Without importing SciPy."""
+    return hasattr(matrix, "tocsr")
+
+
 def squared_norms(vectors: Floats) -> Floats:
     """The squared length of each row."""
     norms: Floats = np.einsum("ij,ij->i", vectors, vectors)

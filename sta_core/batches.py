@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sta_core.arrays import Ints
+from sta_core.arrays import Floats, Ints
 
 
 def batch_index(n_rows: int, size: int, seed: int, step: int) -> Ints:
@@ -14,6 +14,15 @@ def batch_index(n_rows: int, size: int, seed: int, step: int) -> Ints:
     if len(index) == size:
         return index
     return np.concatenate([index, _epoch_order(n_rows, seed, epoch + 1)[: size - len(index)]])
+
+
+def weighted_index(weights: Floats, size: int, seed: int, step: int) -> Ints:
+    """`size` rows in proportion to their weights. There is one from each stretch of them."""
+    random = np.random.default_rng([seed, step])
+    ends = np.cumsum(weights)
+    points = (np.arange(size) + random.random(size)) * (ends[-1] / size)
+    index: Ints = np.searchsorted(ends[:-1], points, side="right")
+    return index
 
 
 @lru_cache(maxsize=8)

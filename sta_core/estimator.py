@@ -16,12 +16,13 @@ from sklearn.utils import (
     column_or_1d,
 )
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from sta_core.arrays import Floats, Ints, chunks
+from sta_core.arrays import Floats, Ints, chunks, is_sparse
+from sta_core.batches import weighted_index
 from sta_core.grid import Grid, default_grid
 from sta_core.importance import feature_importances
-from sta_core.projection import Projection
+from sta_core.projection import MAX_UNPROJECTED_FEATURES, Projection
 from sta_core.readout import read_out, winners
 from sta_core.recipe import Recipe
 from sta_core.rows import UNLABELLED, Rows
@@ -34,6 +35,8 @@ _DTYPES = [np.float64, np.float32, np.uint8]
 _MAX_SCALED = 1e6
 # A numeric label is cut into this many classes for the measures that need some.
 _BANDS = 4
+# Weighted rows vote by a sample, of this many draws a row and at most so many more than the rows.
+_VOTES_PER_ROW, _MOST_EXTRA_VOTES = 20, 200_000
 
 
 class _Map(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -71,16 +74,33 @@ class _Map(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.lens = lens
 
     def _fit(
-        self, features: Floats, labels: Ints | None, n_classes: int, numbers: Floats | None = None
+        self,
+        features: Any,
+        labels: Ints | None,
+        n_classes: int,
+        sample_weight: ArrayLike | None,
+        numbers: Floats | None = None,
     ) -> Self:
         check_consistent_length(features, labels)
-        self.recipe_ = self._recipe(len(features), n_classes)
+        weights = _as_weights(sample_weight, features.shape[0])
+        if not (kept := weights > 0).all():
+            features, weights = features[kept], weights[kept]
+            labels = None if labels is None else labels[kept]
+            numbers = None if numbers is None else numbers[kept]
+            if labels is not None and (labels == UNLABELLED).all():
+                raise ValueError("Every row that has a label has a weight of zero.")
+        self.recipe_ = self._recipe(len(weights), n_classes)
         self.low_, self.span_ = _feature_range(features, self.scale)
         scaled = self._scaled(features)
         self.projection_ = Projection.fit(scaled)
         rows = replace(self.projection_.project(scaled, labels, n_classes), numbers=numbers)
+        if np.ptp(weights):
+            rows = replace(rows, weights=weights / weights.mean())
 
         state = train(rows, self.recipe_)
+        if rows.weights is not None:
+            votes = min(_VOTES_PER_ROW * len(rows), len(rows) + _MOST_EXTRA_VOTES)
+            rows = rows.take(weighted_index(rows.weights, votes, self.recipe_.seed, state.step))
         self.n_iter_ = state.step
         self.map_ = TrainedMap.of(state.network, rows)
         self.prototypes_ = self._unscaled(self.map_.prototypes).reshape(*self.map_.grid.shape, -1)
@@ -108,8 +128,10 @@ class _Map(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def to_rows(self, X: ArrayLike) -> Rows:
         """X scaled and projected, as `map_` takes it."""
         check_is_fitted(self, "map_")
-        features = validate_data(self, X, dtype=_DTYPES, reset=False)
-        return self.projection_.project(self._scaled(features))
+        features, projection = self._validated(X, reset=False), self.projection_
+        if is_sparse(features):
+            projection = replace(projection, mean=projection.mean + self.low_ / self.span_)
+        return projection.project(self._scaled(features))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
         """The names of `transform`'s two columns."""
@@ -119,6 +141,7 @@ class _Map(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = []  # Grid positions are integers.
+        tags.input_tags.sparse = True
         return tags
 
     def _recipe(self, n_rows: int, n_classes: int) -> Recipe:
@@ -147,7 +170,19 @@ class _Map(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             lens=self.lens,
         )
 
-    def _scaled(self, features: Floats) -> Floats:
+    def _validated(self, X: ArrayLike, *, reset: bool = True) -> Any:
+        """An array or, of wide sparse data, a CSR matrix."""
+        features = validate_data(self, X, dtype=_DTYPES, accept_sparse="csr", reset=reset)
+        is_narrow = features.shape[1] <= MAX_UNPROJECTED_FEATURES
+        return features.toarray() if is_sparse(features) and is_narrow else features
+
+    def _scaled(self, features: Any) -> Any:
+        """Sparse features are not shifted by `low_`, which would fill their zeros."""
+        if is_sparse(features):
+            values = (features.data / self.span_[features.indices]).clip(-_MAX_SCALED, _MAX_SCALED)
+            return type(features)(
+                (values, features.indices, features.indptr), features.shape, copy=True
+            )
         scaled = np.empty(features.shape, np.float32)
         for part in chunks(*features.shape):
             chunk = features[part].astype(np.float64)
@@ -199,14 +234,19 @@ class STA(ClassifierMixin, _Map):  # type: ignore[misc]
     n_iter_ : int, the number of training steps
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """Train a map. A label may be None or NaN, and such rows still shape the map."""
-        features = validate_data(self, X, dtype=_DTYPES)
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Train a map. A label may be None or NaN, and such rows still shape the map.
+
+        X may be sparse. Rows are drawn in proportion to `sample_weight`, and 0 leaves one out.
+        """
+        features = self._validated(X)
         labels = None
         self.classes_: NDArray[Any] = np.empty(0)
         if y is not None:
             self.classes_, labels = _encode_labels(y)
-        return self._fit(features, labels, len(self.classes_))
+        return self._fit(features, labels, len(self.classes_), sample_weight)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Each row's class: from the classifier, or at `kappa=0` from the unit vote."""
@@ -243,15 +283,15 @@ class STA(ClassifierMixin, _Map):  # type: ignore[misc]
 class STARegressor(RegressorMixin, _Map):  # type: ignore[misc]
     """`STA` with a number as the label. It has the same parameters, and no `classes_`."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Train a map. A label may be NaN, and such rows still shape the map."""
         if y is None:
             raise ValueError("STARegressor requires y to be passed, but the target y is None.")
-        features, numbers = validate_data(self, X, dtype=_DTYPES), _as_numbers(y)
+        features, numbers = self._validated(X), _as_numbers(y)
         known = ~np.isnan(numbers)
         labels = np.full(len(numbers), UNLABELLED, np.int32)
         labels[known] = _bands(numbers[known])
-        return self._fit(features, labels, int(labels.max()) + 1, numbers)
+        return self._fit(features, labels, int(labels.max()) + 1, sample_weight, numbers)
 
     def predict(self, X: ArrayLike) -> Floats:
         """In the label's units: from the head, or at `kappa=0` the mean around the row's unit."""
@@ -275,6 +315,19 @@ def _as_numbers(y: ArrayLike) -> Floats:
     return numbers
 
 
+def _as_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:
+    if sample_weight is None:
+        return np.ones(n_rows)
+    weights: Floats = check_array(
+        sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight"
+    )
+    if weights.shape != (n_rows,):
+        raise ValueError(f"sample_weight must have shape ({n_rows},), not {weights.shape}.")
+    if weights.min() < 0 or not weights.any():
+        raise ValueError("No sample weight may be negative, and not all may be zero.")
+    return weights
+
+
 def _bands(numbers: Floats) -> Ints:
     """Of about equal size. Two different numbers give at least two."""
     cuts = np.quantile(numbers, np.arange(1, _BANDS) / _BANDS, method="higher")
@@ -282,10 +335,13 @@ def _bands(numbers: Floats) -> Ints:
     return np.digitize(numbers, edges)
 
 
-def _feature_range(features: Floats, scale: bool) -> tuple[Floats, Floats]:
+def _feature_range(features: Any, scale: bool) -> tuple[Floats, Floats]:
     """The low end and the span that map each feature to [0, 1]."""
     if not scale:
         return np.zeros(features.shape[1]), np.ones(features.shape[1])
+    if is_sparse(features):  # Only the span matters, since the projection centres the rows.
+        low, high = (end(axis=0).toarray().ravel() for end in (features.min, features.max))
+        return np.zeros(len(low)), np.where(high > low, high.astype(np.float64) - low, 1.0)
     low = features.min(axis=0).astype(np.float64)
     span = features.max(axis=0) - low
     return low, np.where(span > 0, span, 1.0)

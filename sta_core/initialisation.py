@@ -59,6 +59,8 @@ def class_weights(rows: Rows) -> Floats:
         numbers = rows.numbers[rows.labelled]
         targets = number_targets(numbers, range_of(numbers))
         return np.full(rows.n_classes, 0.25 / max(targets[:, 0].var(), 1e-3), np.float32)
+    if rows.weights is not None:  # A class that is already drawn more often is less rare.
+        counts = np.bincount(rows.labels[rows.labelled], rows.weights[rows.labelled], len(counts))
     weights = np.minimum(np.sqrt(counts.max() / np.maximum(counts, 1)), MAX_CLASS_WEIGHT)
     normalised: Floats = weights / np.average(weights, weights=counts)
     return normalised.astype(np.float32)

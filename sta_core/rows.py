@@ -24,6 +24,7 @@ class Rows:
         groups: (n,): a number shared by rows that are one piece of evidence, such as a patient's
             or copies of one row. A split keeps them together. None means that each is alone.
         numbers: float64 (n,): a numeric label, with NaN for none. `labels` then has its bands.
+        weights: (n,): how often training draws each row, with mean 1. None draws all alike.
     """
 
     values: Floats
@@ -33,6 +34,7 @@ class Rows:
     n_features: int
     groups: Ints | None = None
     numbers: Floats | None = None
+    weights: Floats | None = None
 
     def __post_init__(self) -> None:
         if self.values.ndim != 2:
@@ -78,4 +80,5 @@ class Rows:
             self.n_features,
             None if self.groups is None else self.groups[index],
             None if self.numbers is None else self.numbers[index],
+            None if self.weights is None else self.weights[index],
         )

@@ -10,7 +10,7 @@ from sta_core.adam import Moments, descend
 from sta_core.anchor import blurred_pull, pull, steps_per_pull
 from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
 from sta_core.banded_gradients import BandedGradients, banded_gradients
-from sta_core.batches import batch_index
+from sta_core.batches import batch_index, weighted_index
 from sta_core.gradients import DenseGradients, gradients
 from sta_core.initialisation import class_weights, feature_spread, initial_network
 from sta_core.lens import STEPS_PER_UPDATE, LensState
@@ -121,8 +121,11 @@ def advance(state: TrainingState, rows: Rows, recipe: Recipe, steps: int) -> Tra
         rows = replace(rows, labels=state.labels)
     with np.errstate(all="ignore"):  # Overflow is reported once, below.
         for step in range(state.step, min(state.step + steps, total)):
-            batch = rows.take(batch_index(len(rows), size, recipe.seed, step))
-            state = take_step(state, batch, recipe, total, large=is_large(len(rows)))
+            if rows.weights is None:
+                index = batch_index(len(rows), size, recipe.seed, step)
+            else:
+                index = weighted_index(rows.weights, size, recipe.seed, step)
+            state = take_step(state, rows.take(index), recipe, total, large=is_large(len(rows)))
     _require_finite(state)
     return state
 

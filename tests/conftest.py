@@ -82,3 +82,30 @@ def plants(tmp_path_factory):
     path = tmp_path_factory.mktemp("tables") / "my plants.csv"
     table.to_csv(path, index=False)
     return path
+
+
+@pytest.fixture(scope="session")
+def cells():
+    """90 cells of three types, each with one marker among 120 sparse genes."""
+    import anndata
+    from scipy import sparse
+
+    random, kind = np.random.default_rng(0), np.arange(90) % 3
+    counts = random.poisson(0.1 + 9 * (np.arange(120) == kind[:, None])).astype(np.float32)
+    names = ["CD19", "CD3E", "NKG7", *(f"gene{number}" for number in range(117))]
+    types = pd.Categorical.from_codes(kind, pd.Index(["B", "T", "NK"], dtype=object))
+    obs = pd.DataFrame({"cell_type": types, "depth": random.random(90)})
+    return anndata.AnnData(
+        sparse.csr_matrix(counts),
+        obs.set_axis(pd.Index([f"c{number}" for number in range(90)], dtype=object)),
+        pd.DataFrame(index=pd.Index(names, dtype=object)),
+        obsm={"X_pca": counts[:, :5] + random.normal(size=(90, 5))},
+        layers={"log": sparse.csc_matrix(np.log1p(counts))},
+    )
+
+
+@pytest.fixture(scope="session")
+def cells_file(cells, tmp_path_factory):
+    path = tmp_path_factory.mktemp("cells") / "cells.h5ad"
+    cells.write_h5ad(path)
+    return path

@@ -1,6 +1,7 @@
 // The header: theme, sharing and progress.
 
 import "./connection.js";
+import "./notebook.js";
 import { toast } from "../shared/dom.js";
 import { currentView, updateView } from "../state/view.js";
 

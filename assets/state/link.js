@@ -6,9 +6,9 @@ const MOST_ROWS = 2 ** 24;
 /** These mean something on one page only, so a header link leaves them behind. */
 const OF_ONE_PAGE = ["study", "lesson", "step", "map"];
 /** These outlast a change of data. All else starts from the new data's defaults. */
-const FOR_ANY_DATA = ["kappa", "seeds", "background", "panel", "present", "theme", ...OF_ONE_PAGE];
+const FOR_ANY_DATA = ["kappa", "seeds", "background", "panel", "present", "theme", "notebook", ...OF_ONE_PAGE];
 /** These are about the room and not the map, so they outlast any link. */
-const OF_THE_ROOM = ["present", "theme"];
+const OF_THE_ROOM = ["present", "theme", "notebook"];
 
 /** @param {View} view @param {(name: string, value: string) => boolean} keeps @returns {View} */
 const only = (view, keeps) => Object.fromEntries(Object.entries(view).filter(([name, value]) => keeps(name, value ?? "")));

@@ -30,7 +30,7 @@ from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.preview import dataset_notes, preview_columns
 from sta_explorer.service.inputs.uploads import is_upload
 
-FORMATS = "CSV, Excel, Parquet, JSON Lines, SPSS, Stata, NumPy and more, or a zip of pictures."
+FORMATS = "CSV, Excel, Parquet, JSON Lines, SPSS, NumPy, AnnData and more, or a zip of pictures."
 LIMITS = (
     f"Up to {limits.MAX_FILE_BYTES / 1e6:,.0f} MB, {limits.MAX_ROWS:,} rows, "
     f"{limits.MAX_COLUMNS:,} columns and {limits.MAX_CELLS // 10**6} million cells."

@@ -21,7 +21,7 @@ from sta_explorer.service.inputs.layouts import Layout
 
 OPTIONS = tuple(Reading.model_fields)
 # The file gives the choices of these, so they stand in sight, and only when it has some.
-FROM_THE_FILE = ("sheet", "metadata")
+FROM_THE_FILE = ("sheet", "matrix", "metadata")
 
 
 @dataclass(frozen=True)
@@ -128,8 +128,14 @@ def _opening(data: str, *, is_same: bool = False) -> dict[str, Any]:
         sheets = sheet_names(datasets.uploads.path(upload))
         if len(sheets) > 1:
             form["sheet"] = datasets.table(data).sheet
+    matrices: Sequence[str] = ()
+    if upload.file_name.lower().endswith(".h5ad") or upload.id in datasets.uploads.lent:
+        with suppress(InputError):
+            matrices = datasets.table(upload.id).matrices
+            form["matrix"] = datasets.table(data).matrix
     metadata = layout.reading.metadata
     offered = {
+        "matrix": {name: name for name in matrices},
         "sheet": {name: name for name in sheets if len(sheets) > 1 or form["sheet"]},
         "metadata": {metadata: PurePath(metadata).name} if metadata else {},
     }
@@ -159,7 +165,7 @@ def _control(element: str, name: str) -> Any:
         data=as_items({str(value): title for value, title in Reading.choices(name).items()}),
         value=None,
         placeholder="automatic",
-        clearable=name != "sheet",
+        clearable=name not in ("sheet", "matrix"),
         clearButtonProps={"aria-label": f"Clear {field.title}"},
         allowDeselect=False,
         size="sm" if name in FROM_THE_FILE else "xs",

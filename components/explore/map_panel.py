@@ -160,9 +160,11 @@ def _picker(name: str, label: Any, options: dict[str, str], value: str) -> Compo
 
 def _as_data(options: dict[str, str]) -> Options:
     def group(name: str) -> str:
+        if name.startswith(layers.GENE):
+            return "Genes"
         return "Columns" if ":" in name else "More" if name in layers.MORE else "Map"
 
-    titles = "Map", "More", "Columns"
+    titles = "Map", "More", "Columns", "Genes"
     return grouped({t: {k: v for k, v in options.items() if group(k) == t} for t in titles})
 
 

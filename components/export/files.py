@@ -78,13 +78,13 @@ def run_file(
             view = result if options.frame is None else runs.view_at(run, options.frame)
             if view is None:
                 raise InputError("That frame cannot be worked out again. Go to the last frame.")
-            return [_figure([view], options, kind)]
+            return [figure_bytes([view], options, kind)]
         case "strip", _, "png" | "svg" | "pdf" as kind:
             if result.settings.label is None:
                 raise InputError("Without a label there is only the map at κ = 0.")
             jobs = [Job(result.settings).varied(kappa=abs(kappa)) for kappa in options.kappas]
             records = _finished(runs, person, run, jobs)
-            return [_figure([runs.result(record.id) for record in records], options, kind)]
+            return [figure_bytes([runs.result(record.id) for record in records], options, kind)]
         case "explore", _, "html":
             return [_explorer(runs, person, run, options).encode()]
         case "report", _, "html":
@@ -135,7 +135,7 @@ def _explorer(runs: Runs, person: str, run: str, options: ExportOptions) -> str:
     return offline_html(result, others, judgement, runs.reproduction(run), columns, view)
 
 
-def _figure(views: Sequence[RunView], options: ExportOptions, kind: str) -> bytes:
+def figure_bytes(views: Sequence[RunView], options: ExportOptions, kind: str) -> bytes:
     with one_at_a_time:
         from sta_explorer.components.export.map_axes import Picture
         from sta_explorer.components.export.map_figure import map_figure

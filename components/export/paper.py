@@ -5,6 +5,7 @@ import logging
 import textwrap
 import unicodedata
 import warnings
+from typing import Any
 
 import matplotlib as mpl
 import matplotlib_fontja  # noqa: F401  Registers IPAexGothic, for machines with no Japanese font.
@@ -20,15 +21,15 @@ _FONTS = (
     *("Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS"),
 )
 
-mpl.rcParams.update(
-    {
-        "font.family": [name for name in _FONTS if name in fontManager.get_font_names()],
-        "font.size": 9,
-        "text.parse_math": False,  # A name with two dollar signs is not a formula.
-        "svg.fonttype": "none",  # Text stays editable, and journals refuse Type 3 fonts.
-        "pdf.fonttype": 42,
-    }
-)
+STYLE: Any = {
+    "font.family": [name for name in _FONTS if name in fontManager.get_font_names()],
+    "font.size": 9,
+    "text.parse_math": False,  # A name with two dollar signs is not a formula.
+    "svg.fonttype": "none",  # Text stays editable, and journals refuse Type 3 fonts.
+    "pdf.fonttype": 42,
+}
+mpl.rcParams.update(STYLE)
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # A fallback has no bold.
 warnings.filterwarnings("ignore", "Glyph .* missing from")
 logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # IPAexGothic has no bold.
 

@@ -34,7 +34,7 @@ def attach(server: Flask, runs: Runs) -> None:
 
 
 def remembered(key: str, compute: Callable[[], Value]) -> Value:
-    if not has_app_context():  # The command line draws a page too.
+    if not has_app_context():  # The command line and notebooks draw too.
         return compute()
     value: Value | None = cache.get(key)
     if value is None:

@@ -52,7 +52,7 @@ BACKGROUNDS = {
 MORE = {"p-matrix", "u-star"}
 RELIEF = {"shade": "relief", "isRelief": True}
 NEED_A_LABEL = {"class", "prediction", "correct", "predicted"}
-COLUMN, FEATURE = "column:", "feature:"
+COLUMN, FEATURE, GENE = "column:", "feature:", "gene:"
 OF_PINNED_ROW = "activation"
 MOST_GROUPS = 200
 PULLS = [{"name": "attracted", "colour": RIGHT}, {"name": "repelled", "colour": WRONG}]
@@ -91,10 +91,12 @@ def choices(dataset: Dataset | None, label: str | None) -> tuple[dict[str, str],
         return {name: title for name, title in options.items() if name not in unfit}
 
     columns = list(dataset.table.columns) if dataset else []
+    genes = dataset.genes.names if dataset and dataset.genes else []
     features = dataset.features(label) if dataset else []
     return (
         offered(COLOURS | ({"class": "Label"} if is_number else {}))
-        | {COLUMN + name: name for name in columns},
+        | {COLUMN + name: name for name in columns}
+        | {GENE + name: name for name in genes},
         offered(BACKGROUNDS) | {FEATURE + name: name for name in features},
     )
 
@@ -120,6 +122,9 @@ def colour_layer(choice: str, subject: Subject) -> Layer:
     if choice.startswith(COLUMN):
         layer = _column_layer(dataset.table[choice.removeprefix(COLUMN)])
         return layer | ({"named": classes} if "ends" in layer else {})
+    if choice.startswith(GENE) and dataset.genes:
+        name = choice.removeprefix(GENE)
+        return _amounts_layer(pd.Series(dataset.genes.values(name), name=name)) | {"named": classes}
     if choice == "cluster":
         return _from_weights(subject, lambda view: _cluster_layer(view, subject.k))
     if choice == "correct":
@@ -293,10 +298,7 @@ def _column_layer(column: "pd.Series[Any]") -> Layer:
     missing = {"name": "missing", "colour": NEUTRAL}
     layer: Layer = {"source": "rows", "title": column.name, "missing": missing}
     if column.dtype.kind in "iufM" and column.nunique() > LEVELS // 2:
-        # Between two percentiles, so that one outlier takes no colours.
-        low, high = column.quantile([0.01, 0.99], interpolation="nearest")
-        ends = (column.min(), column.max()) if low == high else (low, high)
-        return layer | _levels(column, *ends, ordered_colours(LEVELS))
+        return _amounts_layer(column)
     counts = column.value_counts()
     kept = counts[counts > 0].head(MOST_GROUPS).sort_index().index
     if len(kept) < column.nunique():
@@ -304,6 +306,16 @@ def _column_layer(column: "pd.Series[Any]") -> Layer:
     drawn = column.iloc[drawn_rows(len(column))]
     codes = pd.Index(kept.tolist()).get_indexer(pd.Index(drawn.tolist()))
     return layer | {"values": codes.tolist(), "groups": groups([readable(v) for v in kept])}
+
+
+def _amounts_layer(column: "pd.Series[Any]") -> Layer:
+    """Between two percentiles, so that one outlier takes no colours."""
+    low, high = column.quantile([0.01, 0.99], interpolation="nearest")
+    if low == high:
+        low, high = column.min(), column.max()
+    missing = {"name": "missing", "colour": NEUTRAL}
+    levels = _levels(column, low, high + 1 if low == high else high, ordered_colours(LEVELS))
+    return {"source": "rows", "title": column.name, "missing": missing} | levels
 
 
 def _residual_layer(view: RunView) -> Layer:

@@ -99,6 +99,8 @@ def build_dataset(table: Table, choices: Choices | None = None, title: str = "Ta
         image_shape=table.image_shape if is_image else None,
         shared_scale=table.shared_scale,
         blocks=_blocks(table, described),
+        genes=table.genes,
+        index_columns=table.index_columns,
         thumbnails=table.thumbnails,
         keywords_column=table.keywords_column,
     )

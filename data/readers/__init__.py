@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
+from sta_explorer.data.readers.annotated import read_h5ad
 from sta_explorer.data.readers.arrays import read_npy, read_npz
 from sta_explorer.data.readers.delimited import read_delimited
 from sta_explorer.data.readers.members import folder_stamp, is_picture_folder
@@ -58,6 +59,7 @@ _READERS: dict[str, _Reader] = {
     ".dta": read_stata,
     ".sav": read_spss,
     ".mat": read_matlab,
+    ".h5ad": read_h5ad,
     ".zip": read_pictures,
 }
 _TURN_THEMSELVES = (read_delimited, read_spreadsheet, read_npy, read_npz, read_matlab)
@@ -111,6 +113,10 @@ def _read(path: Path, options: Reading) -> Table:
         raise InputError(f"This type of file is not read. Use one of {known}.")
     if options.sheet is not None and reader is not read_spreadsheet:
         raise InputError("A sheet was named, but only a spreadsheet has sheets.")
+    if options.matrix is not None and reader is not read_h5ad:
+        raise InputError("A matrix was named, but only AnnData has a choice of matrices.")
+    if options.samples_in == "columns" and reader is read_h5ad:
+        raise InputError("AnnData's samples are its rows, so they cannot be in columns.")
     table = reader(path, options)
     if options.samples_in == "columns" and reader not in _TURN_THEMSELVES:
         if reader is read_pictures:
@@ -125,10 +131,10 @@ def _read(path: Path, options: Reading) -> Table:
 def _guarded(path: Path, read: Callable[[], Table]) -> Table:
     """Run a reader, so that whatever is wrong with the file is an InputError that names it."""
     try:
-        if path.is_file():
-            limits.check_file_size(path.stat().st_size)
-        elif not path.is_dir():
+        if not (path.is_file() or path.is_dir()):
             raise InputError("There is no such file.")
+        if path.is_file() and path.suffix.lower() != ".h5ad":  # That has a limit of its own.
+            limits.check_file_size(path.stat().st_size)
         return read()
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error

@@ -104,7 +104,7 @@ def _emptied(table: Table, named: dict[str, list[str]], options: Reading) -> Tab
 
 def _guessed(table: Table) -> dict[str, dict[str, int]]:
     """By column, each code and its count. It is 0 where only a later file could hold the code."""
-    if table.shared_scale or table.image_shape is not None:
+    if table.shared_scale or table.matrix or table.image_shape is not None:
         return {}
     in_blocks = {name for block in table.blocks.values() for name in block}
     columns = {

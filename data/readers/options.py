@@ -60,6 +60,9 @@ class Reading(BaseModel):
     not_missing: tuple[str, ...] = _option(
         "Real values", "A number to keep, though it looks like a missing-value code.", default=()
     )
+    matrix: str | None = _option(
+        "Features", "What to map of an AnnData: X, a layer or an obsm entry. By default X_pca."
+    )
 
     @classmethod
     def choices(cls, option: str) -> dict[Any, str]:

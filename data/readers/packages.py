@@ -11,15 +11,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from sta_core.imports import one_at_a_time
 from sta_explorer.data import limits
-from sta_explorer.data.cells import cell_text
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.arrays import Arrays, array_table
-from sta_explorer.data.readers.column_types import typed_table, whole_numbers
-from sta_explorer.data.readers.numbers import looks_numeric
+from sta_explorer.data.readers.column_types import whole_numbers
+from sta_explorer.data.readers.frames import frame_table
 from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.source import open_text
 from sta_explorer.data.table import Table
@@ -31,28 +29,28 @@ def read_json_lines(path: Path, options: Reading) -> Table:
         records = [_record(n, line) for n, line in enumerate(text, start=1) if line.strip()]
     limits.check_shape(len(records), len({key for record in records for key in record}))
     # As objects, a long id beside a null stays exact.
-    return _table(pd.DataFrame(records, dtype=object), notes, options)
+    return frame_table(pd.DataFrame(records, dtype=object), notes, options)
 
 
 def read_stata(path: Path, options: Reading) -> Table:
-    with _damage_of("Stata"):
+    with damage_of("Stata"):
         frame = _with_labels(partial(pd.read_stata, path))
-    return _table(frame, [], options)
+    return frame_table(frame, [], options)
 
 
 def read_spss(path: Path, options: Reading) -> Table:
     if find_spec("pyreadstat") is None:
         raise InputError("To read SPSS files, install sta-explorer[spss]. Or save it as CSV.")
-    with _damage_of("SPSS"):
+    with damage_of("SPSS"):
         frame = _with_labels(partial(pd.read_spss, path))
-    return _table(frame, [], options)
+    return frame_table(frame, [], options)
 
 
 def read_matlab(path: Path, options: Reading) -> Table:
     with one_at_a_time:
         from scipy import io
 
-    with _damage_of("MATLAB"), path.open("rb") as stream:
+    with damage_of("MATLAB"), path.open("rb") as stream:
         if io.matlab.matfile_version(stream)[0] == 2:
             raise InputError("MATLAB's format 7.3 is not read. Save the file with -v7.")
         for _, shape, _ in io.whosmat(stream):
@@ -73,7 +71,7 @@ def _with_labels(read: Callable[..., Any]) -> pd.DataFrame:
 
 
 @contextmanager
-def _damage_of(program: str) -> Iterator[None]:
+def damage_of(program: str) -> Iterator[None]:
     """These libraries report a damaged file with whichever error they run into."""
     try:
         yield
@@ -115,28 +113,3 @@ def _arrays(variables: dict[str, Any]) -> Arrays:
             name = path.rpartition(".")[2]
             arrays[path if name in arrays else name] = array
     return arrays
-
-
-def _table(frame: pd.DataFrame, notes: list[str], options: Reading) -> Table:
-    columns = (_column(values) for _, values in frame.items())
-    return typed_table(list(map(str, frame.columns)), columns, notes, options.decimal, ".")
-
-
-def _column(values: pd.Series) -> Any:
-    if values.dtype.kind == "M":
-        return values
-    if values.dtype.kind in "iuf":
-        return values if values.dtype == "float32" else whole_numbers(values.to_numpy(float))
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        return values.cat.as_unordered()
-    known = values.dropna()
-    if len(known) and all(isinstance(value, list) for value in known):
-        try:
-            return pa.array(values, pa.list_(pa.float64()), from_pandas=True)
-        except pa.ArrowException:
-            # Numbers written as text are still a vector; words are a list of keywords.
-            is_vector = all(looks_numeric(str(item)) for items in known[:30] for item in items)
-            form, gap = ("[{}]", " ") if is_vector else ("{}", "|")
-            values = known.map(lambda v: form.format(gap.join(map(str, v)))).reindex(values.index)
-    texts = values.astype(object).map(cell_text, na_action="ignore").fillna("")
-    return pa.array(texts.tolist(), pa.large_string())

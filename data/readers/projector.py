@@ -4,12 +4,10 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
-from sta_explorer.data.cells import counted, unique_names
-from sta_explorer.data.dataset import Role
+from sta_explorer.data.cells import counted
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.column_types import typed_table
+from sta_explorer.data.readers.frames import as_vector, beside
 from sta_explorer.data.readers.grid import grid_of
 from sta_explorer.data.readers.header import Row, is_blank
 from sta_explorer.data.readers.options import Reading
@@ -60,20 +58,10 @@ def read_metadata(path: Path, vectors: int, options: Reading) -> Table:
 def as_vectors(path: Path, table: Table, metadata: Table | None) -> Table:
     """Put vectors on one scale, with their metadata beside them; leave other tables alone."""
     if _are_vectors(path, table) or (metadata is not None and is_bare_matrix(table)):
-        table = replace(table, shared_scale=True, blocks={"vector": tuple(table.frame.columns)})
+        table = as_vector(table, "vector")
     if metadata is None:
         return table
-    unique = unique_names([*table.frame.columns, *metadata.frame.columns])
-    renamed = dict(zip(metadata.frame.columns, unique[table.frame.shape[1] :], strict=True))
-    return replace(
-        table,
-        frame=pd.concat([metadata.frame.rename(columns=renamed), table.frame], axis=1),
-        kinds=table.kinds | {renamed[name]: kind for name, kind in metadata.kinds.items()},
-        roles=table.roles | dict.fromkeys(renamed.values(), Role.shown),
-        notes=table.notes + metadata.notes,
-        missing_spellings=metadata.missing_spellings,
-        shared_scale=True,
-    )
+    return replace(beside(metadata, table), shared_scale=True)
 
 
 def _are_vectors(path: Path, table: Table) -> bool:

@@ -14,7 +14,7 @@ from sta_explorer.data.bundled.catalog import (
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.meaning.models import download_model
-from sta_explorer.data.readers import read_table
+from sta_explorer.data.readers import Table, read_table
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.folders import downloads_in, usual_state_dir
@@ -38,26 +38,34 @@ def open_source(
 ) -> tuple[Opened, RunSettings]:
     """The data, and the settings in `values` resolved against it."""
     settings = RunSettings.parse({**values, "data": source})
-    notes: tuple[str, ...] = ()
     if source not in CATALOG:
         path = _find_file(source, data_dir)
         table = read_table(path, layout.reading)
-        dataset, notes = layout.dataset(table, path.name), table.notes
-        if (labelled := layout.with_label(settings.label, dataset)) != layout:
-            dataset = labelled.dataset(table, path.name)
+        opened, settings = open_table(table, path.name, layout, {**values, "data": source})
     elif layout != Layout():
         raise InputError(f"Options for reading a file do not apply to the data set {source}.")
     else:
         dataset = open_bundled(source, data_dir, usual_state_dir(), download=download)
-    dataset = settings.chosen_from(dataset)
-    settings = settings.resolve(dataset)
+        opened = Opened(settings.chosen_from(dataset))
+        settings = settings.resolve(opened.dataset)
     if settings.text == "meaning":
         if download:
             download_model()
-        dataset = replace(dataset, cache_dir=(kept := downloads_in(usual_state_dir())))
+        kept = downloads_in(usual_state_dir())
+        opened = replace(opened, dataset=replace(opened.dataset, cache_dir=kept))
         with suppress(OSError):
             kept.mkdir(parents=True, exist_ok=True)
-    return Opened(dataset, notes, None if source in CATALOG else layout), settings
+    return opened, settings
+
+
+def open_table(
+    table: Table, title: str, layout: Layout, values: Mapping[str, object]
+) -> tuple[Opened, RunSettings]:
+    settings, dataset = RunSettings.parse({"data": title, **values}), layout.dataset(table, title)
+    if (labelled := layout.with_label(settings.label, dataset)) != layout:
+        dataset = labelled.dataset(table, title)
+    dataset = settings.chosen_from(dataset)
+    return Opened(dataset, table.notes, layout), settings.resolve(dataset)
 
 
 def open_bundled(

@@ -9,8 +9,10 @@ import re
 import secrets
 import shutil
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import IO
 
@@ -88,6 +90,7 @@ class Uploads:
         self._disk_usage, self._database = disk_usage, disk_usage.database
         self._folder = disk_usage.folder / "uploads"
         self._aside = AsideReader()
+        self.lent: dict[str, Callable[[Reading], Table]] = {}
 
     def receive(self, person: str, file_name: str, stream: IO[bytes]) -> Upload:
         """Store a file, in the person's list."""
@@ -114,6 +117,13 @@ class Uploads:
         return self.name(
             upload, Layout(reading=layout.reading.model_copy(update={"metadata": metadata}))
         )
+
+    def lend(self, person: str, title: str, read: Callable[[Reading], Table]) -> Upload:
+        """A table that stays in memory and is never stored, as a notebook's does."""
+        upload = self._add(Upload(_new_id(), title, 0, person, None, time.time()))
+        self.lent[upload.id] = cache(read)
+        self.add_to_list(person, upload.id)
+        return upload
 
     def adopt(self, path: Path) -> Upload:
         """A file of the data folder. Once it changes, it counts as another file."""
@@ -161,6 +171,8 @@ class Uploads:
         return self._folder / upload.id / "tables"
 
     def table(self, upload: Upload, reading: Reading) -> Table:
+        if upload.id in self.lent:
+            return self.lent[upload.id](reading)
         stored = self.tables_folder(upload) / digest(reading.model_dump_json(exclude_defaults=True))
         with suppress(InputError):
             return load_table(stored)
@@ -174,7 +186,7 @@ class Uploads:
         finally:
             self._check_kept(upload)
         self.measure(upload)
-        return table
+        return table if table.genes is None else load_table(stored)  # Genes stay on the disk.
 
     def close(self) -> None:
         self._aside.close()

@@ -120,6 +120,12 @@ class Describer:
         ]:
             inside, outside = (np.nanmean(values[s, place], dtype=float) for s in (chosen, ~chosen))
             found.append(Difference(names[place], None, float(effects[place]), inside, outside))
+        if (genes := self.dataset.genes) is not None:
+            figures = np.column_stack(genes.contrast(chosen))
+            # As with terms, what the rows have says more than what they lack.
+            telling = np.maximum(figures[:, 0], -figures[:, 0] / 2)
+            for place in np.argsort(-telling, kind="stable")[:most]:
+                found.append(Difference(genes.names[place], None, *figures[place].tolist()))
         return sorted((d for d in found if d.effect), key=lambda d: -abs(d.effect))[:most]
 
     def one_line(self, chosen: Mask) -> str:

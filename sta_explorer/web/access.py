@@ -5,6 +5,7 @@ import re
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 from urllib.parse import quote, urlencode, urlsplit
 
 from flask import Flask, Response, g, jsonify, redirect, render_template, request
@@ -20,13 +21,12 @@ from sta_explorer.service.state.folders import is_loopback
 PERSON_COOKIE = "sta_person"
 PERSON_PATTERN = re.compile(r"[0-9a-f]{32}")
 COOKIELESS_PERSON = "anonymous"
+NOTEBOOK_PERSON = "notebook"
 COOKIE_SECONDS = 400 * 24 * 3600  # The longest that browsers allow.
 PROXY_HEADER = re.compile(r"x-forwarded-.*|forwarded|via|x-real-ip", re.IGNORECASE)
 
 # Dash and Plotly need inline code; the policy's job is that nothing leaves this server.
-CONTENT_POLICY = (
-    "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
-)
+CONTENT_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:"
 NEEDS_TOKEN = "This server needs its token, which it prints when it starts."
 OTHER_SITE = (
     "Requests from other web sites are refused. "
@@ -51,6 +51,9 @@ class Access:
     invitation: Invitation
     trusts_this_machine: bool = False
     """Whether a request that comes straight from this machine may do without the token."""
+
+    content_policy: ClassVar[str] = f"{CONTENT_POLICY}; frame-ancestors 'self'"
+    only_person: ClassVar[str | None] = None
 
     @property
     def cookie(self) -> str:
@@ -91,6 +94,21 @@ class Access:
         return asked.origin is not None and asked.origin.rpartition("/")[2] not in own
 
 
+class NotebookAccess(Access):
+    """For a page that a notebook on any origin frames, where cookies may be blocked.
+
+    The token leads every path, and no cookie stands in for it. So a site that does not know the
+    token can neither frame the page nor send it a request.
+    """
+
+    content_policy = CONTENT_POLICY
+    only_person = NOTEBOOK_PERSON
+
+    def check(self, asked: Request) -> None:
+        if not self.is_token(asked.environ.get("REQUEST_URI", "").lstrip("/").partition("/")[0]):
+            raise Forbidden("This address is not that of an open view. Run its cell again.")
+
+
 def _hosts(asked: Request) -> list[str]:
     """A proxy may put its own name in Host. Another site's page can set neither header."""
     return [asked.host, *asked.headers.get("X-Forwarded-Host", "").replace(",", " ").split()]
@@ -115,6 +133,7 @@ def guard(server: Flask, access: Access) -> None:
         access.check(request)
         person = request.cookies.get(PERSON_COOKIE, "")
         g.person = person if PERSON_PATTERN.fullmatch(person) else COOKIELESS_PERSON
+        g.person = access.only_person or g.person
         g.invitation, g.needs_token = access.invitation, access.needs_token(request)
         g.is_at_the_machine = is_loopback(request.remote_addr) and not _is_forwarded(request)
         if request.blueprint or not access.is_token(request.args.get("token")):
@@ -131,12 +150,12 @@ def guard(server: Flask, access: Access) -> None:
 
     @server.after_request
     def finish(response: Response) -> Response:
-        response.headers["Content-Security-Policy"] = CONTENT_POLICY
+        response.headers["Content-Security-Policy"] = access.content_policy
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers["Referrer-Policy"] = "same-origin"
         # Only pages name a person, so that a script stays the same person from call to call.
         is_page = response.mimetype == "text/html" and not request.blueprint
-        if is_page and response.status_code == 200:
+        if is_page and not access.only_person and response.status_code == 200:
             person = g.person if g.person != COOKIELESS_PERSON else secrets.token_hex(16)
             _set_cookie(response, access, PERSON_COOKIE, person)
         return response

@@ -17,7 +17,7 @@ from sta_explorer.web.access import Access, guard
 from sta_explorer.web.file_routes import file_routes
 from sta_explorer.web.progress import progress_routes
 from sta_explorer.web.routes import routes
-from sta_explorer.web.watch_route import watch_route
+from sta_explorer.web.watch_route import Shown, watch_route
 
 LONGEST_MESSAGE = 32 * 2**20  # Uploads have a limit of their own.
 # The Windows registry may name other types, and browsers refuse a module or a sheet that has one.
@@ -31,12 +31,13 @@ MEDIA_TYPES = {
 }
 
 
-def create_app(runs: Runs, access: Access) -> Flask:
+def create_app(runs: Runs, access: Access, notebook_views: dict[str, Shown] | None = None) -> Flask:
     for suffix, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
     server = Flask(__name__)
     guard(server, access)
     attach(server, runs)
+    server.extensions["notebook_views"] = {} if notebook_views is None else notebook_views
     for blueprint in (routes, file_routes, progress_routes, watch_route):
         server.register_blueprint(blueprint)
     server.config.update(

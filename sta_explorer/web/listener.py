@@ -95,6 +95,7 @@ def _channel_class(check: Callable[[Request], None]) -> type[HTTPChannel]:
         """waitress spools a whole body to disk before the app sees its headers."""
 
         query: str
+        request_uri: str
 
         def received(self, data: bytes) -> int:
             had_headers = self.headers_finished
@@ -115,6 +116,7 @@ def _channel_class(check: Callable[[Request], None]) -> type[HTTPChannel]:
         def _without_body(self) -> Request:
             line = {
                 "REQUEST_METHOD": self.command,
+                "REQUEST_URI": self.request_uri,
                 "QUERY_STRING": self.query,
                 "SERVER_PROTOCOL": f"HTTP/{self.version}",
             }

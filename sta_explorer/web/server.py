@@ -21,6 +21,7 @@ from sta_explorer.web.listener import answering, listen
 
 if TYPE_CHECKING:
     from sta_explorer.service.runs import Runs
+    from sta_explorer.web.watch_route import Shown
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +42,8 @@ class ServerOptions:
     workers: int | None = None
     scheduler: str | None = None
     prepare_lessons: bool = False
+    notebook_views: dict[str, "Shown"] | None = None
+    """Makes it a kernel's server, whose pages note here what they show."""
 
     @property
     def prefix(self) -> str:
@@ -73,7 +76,7 @@ def serving(options: ServerOptions) -> Iterator[Server]:
         from sta_explorer.components.learn.page import prepare_lessons
         from sta_explorer.components.shared.context import Invitation
         from sta_explorer.service.runs import Runs
-        from sta_explorer.web.access import Access, stored_token
+        from sta_explorer.web.access import Access, NotebookAccess, stored_token
         from sta_explorer.web.factory import create_app
 
         runs = Runs(
@@ -88,8 +91,11 @@ def serving(options: ServerOptions) -> Iterator[Server]:
         place = options.host, port, options.prefix
         invitation = Invitation(token, options.public_url, network_url(*place))
         access = Access(invitation, trusts_this_machine=not options.always_needs_token)
-        app = create_app(runs, access)
-        thread = stack.enter_context(answering(app, listener, options.prefix, access.check))
+        prefix = options.prefix
+        if options.notebook_views is not None:
+            access, prefix = NotebookAccess(invitation), f"/{token}"
+        app = create_app(runs, access, options.notebook_views)
+        thread = stack.enter_context(answering(app, listener, prefix, access.check))
         stack.callback(runs.changes.announce_all)
         if options.prepare_lessons:
             prepare_lessons(runs)

@@ -1,6 +1,7 @@
-"""The route by which Explore moves a tab to the run that its view describes."""
+"""The routes by which a page tells its view: to get its run, and for a notebook to follow."""
 
-from flask import Blueprint, Response, jsonify, request
+from flask import Blueprint, Response, current_app, jsonify, request
+from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.pictures import thumbnails_address
@@ -8,6 +9,26 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.service.settings import SETTINGS, RunSettings, digest
 
 watch_route = Blueprint("watch", __name__)
+
+
+class Shown(BaseModel):
+    """What a notebook's page shows."""
+
+    view: dict[str, str]
+    selection: list[NonNegativeInt] = []
+
+
+@watch_route.put("/api/shown")
+def note_shown() -> Response:
+    """Only the views that a kernel has opened are noted."""
+    try:
+        shown = Shown.model_validate_json(request.get_data())
+    except ValidationError:
+        raise InputError("Send a view and a list of rows.") from None
+    views = current_app.extensions["notebook_views"]
+    if (key := shown.view.get("notebook")) in views:
+        views[key] = shown
+    return Response(status=204)
 
 
 @watch_route.post("/api/watch")

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_iris, load_wine, make_friedman1
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -16,9 +17,53 @@ def quick(**settings):
     return STA(**{"grid": (5, 7), "epochs": 30} | settings)
 
 
-@parametrize_with_checks([quick(), quick(kappa=0, epochs=10), STARegressor(grid=(5, 7), epochs=60)])
+AT_RANDOM = "Rows are drawn at random by weight, which matches repeating them only on average."
+
+
+@parametrize_with_checks(
+    [quick(), quick(kappa=0, epochs=10), STARegressor(grid=(5, 7), epochs=60)],
+    expected_failed_checks=lambda _: {
+        f"check_sample_weight_equivalence_on_{kind}_data": AT_RANDOM for kind in ("dense", "sparse")
+    },
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
+
+
+def test_equal_weights_change_nothing_and_a_weight_of_zero_leaves_the_row_out():
+    kept = np.arange(150) % 3 > 0
+    weighted = quick().fit(np.where(kept[:, None], X, 1e4), Y, sample_weight=2.5 * kept)
+    assert_array_equal(weighted.prototypes_, quick().fit(X[kept], Y[kept]).prototypes_)
+
+
+@pytest.mark.parametrize("kappa", [0, 0.5, 1])
+def test_of_two_labels_for_one_row_the_heavier_is_learnt(kappa):
+    twice, labels = np.vstack([X, X]), np.r_[Y, (Y + 1) % 3]
+    for weights, wanted in (((5, 1), Y), ((0.01, 0.05), (Y + 1) % 3)):
+        weights = np.repeat(weights, 150)
+        assert quick(kappa=kappa).fit(twice, labels, weights).score(X, wanted) > 0.85
+    numbers = np.repeat([0.0, 10.0], 150)
+    regressor = STARegressor(kappa, (5, 7), epochs=60).fit(twice, numbers, weights)
+    assert regressor.predict(X).mean() == pytest.approx(50 / 6, abs=0.7)
+
+
+def test_wide_sparse_rows_stay_sparse_and_are_placed_as_dense_ones_are(monkeypatch):
+    random = np.random.default_rng(0)
+    rates = 0.02 + 0.5 * (np.arange(600) // 30 == Y[:, None])
+    dense = random.poisson(rates) - 3.0 * (np.arange(600) == 599) * (Y + 1)[:, None]
+    matrix, toarray = sparse.csr_array(dense), sparse.csr_array.toarray
+    monkeypatch.setattr(
+        sparse.csr_array,
+        "toarray",
+        lambda m: toarray(m) if m.shape[0] == 1 else pytest.fail("dense"),
+    )
+    for given in (matrix, dense):
+        model = quick().fit(given[::2], Y[::2])
+        assert model.score(matrix[1::2], Y[1::2]) > 0.9
+        ours, theirs = model.to_rows(matrix), model.to_rows(dense)
+        assert_allclose(ours.values, theirs.values, atol=1e-4)
+        assert_allclose(ours.residual, theirs.residual, atol=1e-3)
+        assert_allclose(model.reconstruct(matrix).mean(axis=0), dense.mean(axis=0), atol=0.5)
 
 
 def test_prototypes_are_in_the_units_of_x_and_transform_points_at_them():

@@ -1,0 +1,61 @@
+"""STA Explorer from Python: train a map, explore one in a notebook, and open saved maps."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sta_explorer.api.given import Given
+from sta_explorer.api.result import Result
+from sta_explorer.api.view import View
+from sta_explorer.data.errors import InputError
+from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.inputs.sources import open_source, open_table
+from sta_explorer.service.results.saved_map import SavedMap
+from sta_explorer.service.training.foreground import train_here
+
+__all__ = ["InputError", "Result", "SavedMap", "View", "explore", "load_map", "train"]
+
+
+def train(
+    source: Any,
+    *,
+    label: Any = None,
+    reading: Mapping[str, Any] | None = None,
+    choices: Mapping[str, Any] | None = None,
+    data_dir: str | Path | None = None,
+    **settings: Any,
+) -> Result:
+    """Train one map, exactly as the dashboard does.
+
+    `source` is a DataFrame, an array, a sparse matrix, an AnnData, a file or a data set's name.
+    `label` names a column, or has a value for each row. `reading` and `choices` say how to read
+    the source and what its columns are for. `settings` are `kappa`, `grid`, `seed` and the rest.
+    """
+    layout = Layout.parse(reading or {}, choices or {})
+    given = Given.of(source, label)
+    values = settings | {"label": given.label}
+    if isinstance(source, str | Path):
+        folder = Path(data_dir) if data_dir else None
+        opened, resolved = open_source(str(source), layout, values, folder)
+    else:
+        opened, resolved = open_table(given.read(layout.reading), given.title, layout, values)
+    return Result(**vars(train_here(opened.dataset, resolved)), index=given.index)
+
+
+def explore(
+    data: Any,
+    label: Any = None,
+    *,
+    reading: Mapping[str, Any] | None = None,
+    choices: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> View:
+    """The live dashboard on `data`, which a notebook shows inline. The arguments are `train`'s."""
+    view = View(Given.of(data, label), Layout.parse(reading or {}, choices or {}), settings)
+    view.show()
+    return view
+
+
+def load_map(path: str | Path) -> SavedMap:
+    """Open a `.sta` file."""
+    return SavedMap.load(path)

@@ -1,0 +1,91 @@
+"""The dashboard in a notebook, and what the person has done in it."""
+
+import os
+import secrets
+import sys
+import time
+from collections.abc import Mapping
+from html import escape
+from importlib.util import find_spec
+from typing import Any
+
+import pandas as pd
+
+from sta_explorer.api.given import Given
+from sta_explorer.api.kernel import kernel_server
+from sta_explorer.api.placed_rows import PlacedRows
+from sta_explorer.service.inputs.layouts import Layout
+
+HEIGHT = 720
+POLL_SECONDS = 0.1
+NEEDS_PROXY = "If no map appears, the hub needs the package jupyter-server-proxy."
+
+
+class View:
+    """It follows its page: `selection` and `rows()` give what is on the screen now."""
+
+    def __init__(self, given: Given, layout: Layout, settings: Mapping[str, Any]) -> None:
+        self._given, self._key, self._server = given, secrets.token_hex(4), kernel_server()
+        self._shown_by: int | None = None
+        self._path = self._server.open(self._key, given, layout, settings)
+        self.url = f"http://127.0.0.1:{self._server.port}{self._path}"
+        """Whoever has it, and can reach this machine, can read the data."""
+
+    @property
+    def selection(self) -> pd.DataFrame:
+        """The rows that are selected on the page: of the DataFrame, or of an AnnData's `obs`."""
+        if self._given.frame is None:
+            found: pd.DataFrame = self._server.ask("selected_rows", self._key)
+            return found
+        positions: list[int] = self._server.ask("selection", self._key)
+        return self._given.frame.iloc[positions]
+
+    def rows(self) -> pd.DataFrame:
+        """Every row as the page would export it. This waits for the page's map to finish."""
+        return self._placed().rows
+
+    def write_to(self, adata: Any, key: str = "sta") -> None:
+        """Positions go to `obsm["X_sta"]`, and the rest to `obs["sta_cluster"]` and so on."""
+        self._placed().write_to(adata, key)
+
+    def show(self) -> None:
+        """In the cell that is running, if there is one."""
+        if (cell := _running_cell()) is not None:
+            sys.modules["IPython.display"].display({"text/html": self._frame()}, raw=True)
+            self._shown_by = cell
+
+    def close(self) -> None:
+        """Have the server forget the data and its maps."""
+        self._server.close(self._key)
+
+    def __repr__(self) -> str:
+        return f"<View of {self._given.title} at {self.url}>"
+
+    def _ipython_display_(self) -> None:
+        # A cell that ends with explore(...) has shown it already.
+        if _running_cell() is None:
+            print(self)
+        elif _running_cell() != self._shown_by:
+            self.show()
+
+    def _frame(self) -> str:
+        address, advice = self.url, ""
+        if (hub := os.environ.get("JUPYTERHUB_SERVICE_PREFIX")) is not None:
+            address = f"{hub.rstrip('/')}/proxy/{self._server.port}{self._path}"
+            advice = "" if find_spec("jupyter_server_proxy") else NEEDS_PROXY
+        return (
+            f'<iframe src="{escape(address)}" title="STA Explorer" allow="clipboard-write" '
+            f'style="width: 100%; height: {HEIGHT}px; border: 0"></iframe>'
+            f'<a href="{escape(address)}" target="_blank">Open in a tab</a> {advice}'
+        )
+
+    def _placed(self) -> PlacedRows:
+        while (answer := self._server.ask("rows", self._key)) is None:
+            time.sleep(POLL_SECONDS)
+        placed: PlacedRows = answer
+        return placed.under(self._given.index)
+
+
+def _running_cell() -> int | None:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return int(shell.execution_count) if hasattr(shell, "kernel") and shell else None
