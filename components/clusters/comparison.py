@@ -48,7 +48,7 @@ def findings(question: Question, state: BatchState) -> Findings:
     ]
     scored_on = " or ".join(dict.fromkeys(score["scored_on"] for score in scores))
     grid = data_grid({"rowHeight": 28}, id="clusterers", columnDefs=columns, rowData=lines)
-    terms = [part for title in SCORE_TITLES.values() for part in (" ", term(title))]
+    terms = [part for title in SCORE_TITLES.values() for part in (" · ", term(title))]
     note = f"Scores count pairs of {scored_on}, and are means of five repeats. 1 is best."
     note += f" {AGAINST_BANDS}" * question.dataset.is_number(question.settings.label)
     details = [html.Div([note, *terms], className="hint"), html.Div(grid, className="fill")]

@@ -30,6 +30,10 @@ def test_a_page_has_no_serious_violation_and_fits_a_phone(person, server, garden
     page = person.new_page()
     page.goto(server.url + link.replace("GARDEN", garden))
     page.wait_for_selector(PAGES[link])
+    # Readings are dimmed on purpose until the map stands still and has its weights.
+    still = "#playback[data-status=done][data-playing=false]"
+    expect(page.locator(still)).to_have_count(page.locator("#playback").count())
+    expect(page.locator("[data-is-behind=true]")).to_have_count(0)
     assert serious_violations(page) == []
     page.get_by_role("button", name="Switch between light and dark").click()
     page.wait_for_selector("html[data-mantine-color-scheme=dark]")
