@@ -2,7 +2,7 @@
 
     python -m benchmarks.pictures [--seeds N] [--kappa K]
 
-It exits 1 if the features are too slow, or the multi-net does not clearly beat the commonest.
+It exits 1 if the features are too slow, or the multi-net is behind nearest neighbours.
 """
 
 import sys
@@ -16,14 +16,14 @@ from threadpoolctl import threadpool_limits
 
 from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.data.dataset import Dataset
-from sta_explorer.service.results.multinet import MultiNet
+from sta_explorer.service.results.multinet import MultiNet, paired_settings
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import train_here
 
 MOST_SECONDS = 20
-# The multi-net's constants were chosen on seeds 0 to 3.
+# The multi-net's constants were chosen on seeds 0 to 5.
 FIRST_SEED = 100
-CLEAR_FACTOR = 1.25
+RIVALS = ("nearest neighbours", "neighbours through the lens")
 
 
 def timed_load(cache_dir: Path, title: str) -> tuple[Dataset, float]:
@@ -34,28 +34,28 @@ def timed_load(cache_dir: Path, title: str) -> tuple[Dataset, float]:
     return dataset, seconds
 
 
-def scores(dataset: Dataset, seed: int, kappa: float) -> dict[str, dict[str, float]]:
-    """The two runs that the page joins."""
-    look, words = (
-        train_here(dataset, RunSettings(data="pictures", features=side, seed=seed, kappa=kappa))
-        for side in ("look", "keywords")
-    )
-    return MultiNet(look, words).scores()
+def scores(dataset: Dataset, settings: RunSettings) -> dict[str, dict[str, float]]:
+    """Of the two runs that the page joins."""
+    net = MultiNet(*(train_here(dataset, side) for side in paired_settings(dataset, settings)))
+    lensed = net.scores(through_lens=True)
+    return {
+        task: figures | {RIVALS[1]: lensed[task][RIVALS[0]]}
+        for task, figures in net.scores().items()
+    }
 
 
 def precision(dataset: Dataset, seeds: range, kappa: float) -> list[str]:
-    runs, missed = [scores(dataset, seed, kappa) for seed in seeds], []
-    methods = list(runs[0]["annotation"])
-    click.echo(f"\n| Precision at 5 | {' | '.join(methods)} | Seeds ahead of the commonest |")
+    runs = [scores(dataset, RunSettings(data="pictures", seed=s, kappa=kappa)) for s in seeds]
+    methods, missed = list(runs[0]["annotation"]), []
+    click.echo(f"\n| Precision at 5 | {' | '.join(methods)} | Seeds level or ahead of each rival |")
     click.echo("|---" * (len(methods) + 2) + "|")
     for task in runs[0]:
         found = {method: np.array([run[task][method] for run in runs]) for method in methods}
-        ahead = np.count_nonzero(found["multi-net"] > found["commonest"])
+        leads = {rival: found["multi-net"] - found[rival] for rival in RIVALS}
         cells = (f"{figures.mean():.3f} ± {figures.std():.3f}" for figures in found.values())
+        ahead = ", ".join(str(np.count_nonzero(lead >= 0)) for lead in leads.values())
         click.echo(f"| {task} | {' | '.join(cells)} | {ahead} of {len(runs)} |")
-        is_clear = found["multi-net"].mean() >= CLEAR_FACTOR * found["commonest"].mean()
-        if ahead < len(runs) or not is_clear:
-            missed.append(f"{task} does not clearly beat the commonest")
+        missed += [f"{task} is behind {rival}" for rival, lead in leads.items() if lead.mean() < 0]
     return missed
 
 

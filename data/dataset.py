@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from sta_explorer.data.cells import as_numbers, cell_text, distinct_texts, listing
 from sta_explorer.data.columns.groups import row_groups
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.features.pictures.names import FEATURE_NAMES
 from sta_explorer.data.genes import Genes
+from sta_explorer.data.features.pictures.names import FEATURE_NAMES, OWN_VECTOR
 
 
 class Role(StrEnum):
@@ -211,12 +211,14 @@ class Dataset:
         if self.thumbnails is None:
             return ()
         keywords = self._columns_by_name.get(self.keywords_column or "")
+        own = ["vectors"] if OWN_VECTOR in self.blocks else []
         if keywords is None or keywords.kind is not Kind.text or keywords.role is Role.label:
-            return ("look", "pixels")
-        default = "look"
+            return (*own, "look", "pixels")
+        default = []
         if keywords.role is Role.feature:
-            default = "both" if set(self.features(None)) & set(FEATURE_NAMES) else "keywords"
-        return tuple(dict.fromkeys([default, "look", "keywords", "both", "pixels"]))
+            seen = {*FEATURE_NAMES, *self.blocks.get(OWN_VECTOR, ())} & set(self.features(None))
+            default = ["both" if seen else "keywords"]
+        return tuple(dict.fromkeys([*default, *own, "look", "keywords", "both", "pixels"]))
 
     def with_features(self, choice: str) -> "Dataset":
         """The same rows, labels and split, with one of `feature_choices` as the features."""

@@ -31,7 +31,7 @@ class RunSettings(BaseModel):
     label: Annotated[str | None, Setting("Label", advanced=False, shapes_data=True)] = None
     """The column of classes that steers the map as κ rises; it is never a feature."""
     features: Annotated[str | None, Setting("Features", advanced=False)] = None
-    """What describes a picture: its look, its keywords, both, or pixels."""
+    """What describes a picture: its look or your own vectors, its keywords, both, or pixels."""
     kappa: Annotated[float, Setting("κ", 0, 1, step=0.01, advanced=False)] = 0.5
     """How much the labels steer the map: not at all at 0, and entirely at 1."""
     grid: Annotated[tuple[int, int] | None, Setting("Grid", 2, 64, advanced=False)] = None

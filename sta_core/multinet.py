@@ -10,7 +10,8 @@ from sta_core.network import Network, squared_distances
 
 # A unit fires at (the winner's squared distance / its own) to this power. As a ratio, it lets a
 # row that fits one unit well fire that one alone, and a row unlike any fire many.
-SHARPNESS = 10
+# Recall is broader than learning, so that a question hears from several pictures like it.
+SHARPNESS, RECALL_SHARPNESS = 10, 5
 # Each unit counts as having seen this many more rows, with no link. One row is then weak evidence.
 PRIOR_ROWS = 0.5
 NEIGHBOURS = 10
@@ -19,13 +20,13 @@ _LEAST_DISTANCE = 1e-6
 _LEAST_RATIO = 0.05
 
 
-def firing(network: Network, values: Floats) -> Floats:
+def firing(network: Network, values: Floats, sharpness: int = SHARPNESS) -> Floats:
     """Each row's activation, shared out over the units to sum to 1: shape (n, n_units)."""
     fired = np.empty((len(values), network.grid.n_units), np.float32)
     for part in chunks(len(values), network.grid.n_units):
         distances = network.distances(values[part]).clip(min=_LEAST_DISTANCE)
         ratios = distances.min(axis=1, keepdims=True) / distances
-        fired[part] = ratios.clip(min=_LEAST_RATIO) ** SHARPNESS
+        fired[part] = ratios.clip(min=_LEAST_RATIO) ** sharpness
     fired /= fired.sum(axis=1, keepdims=True)
     return fired
 

@@ -38,6 +38,8 @@ class Gallery {
   #thumbnails = null;
   /** @type {number[][]} */
   #shades = [];
+  /** The rows whose activation is shown. @type {number[]} */
+  #asked = [];
   /** @type {Map<string, HTMLElement>} */
   #figures = new Map();
   /** @type {Set<SmallMap>} */
@@ -58,7 +60,7 @@ class Gallery {
   show(content) {
     const { panels, classes, columns } = content;
     this.#thumbnails = content.thumbnails;
-    this.#shades = [];
+    [this.#shades, this.#asked] = [[], []];
     const keys = panels.map((panel, place) => JSON.stringify([place, panel]));
     const figures = keys.map((key, i) => this.#figures.get(key) ?? this.#figure(panels[i], content));
     this.#figures = new Map(keys.map((key, i) => [key, figures[i]]));
@@ -72,9 +74,9 @@ class Gallery {
     this.paint();
   }
 
-  /** One value a unit for each panel in turn, such as a row's activation. @param {number[][] | null} shades */
-  shade(shades) {
-    this.#shades = shades ?? [];
+  /** One value a unit for each panel in turn, such as a row's activation. @param {number[][]} shades @param {number[]} asked */
+  shade(shades, asked) {
+    [this.#shades, this.#asked] = [shades, asked];
     this.paint();
   }
 
@@ -136,7 +138,7 @@ class Gallery {
   /** @param {SmallMap} map */
   #draw({ view, rows, points, regions }) {
     const values = this.#shades[[...this.#grid.children].findIndex((figure) => figure.contains(view))];
-    const marks = { selection: this.picked ?? this.listed, marked: this.ringed, clusterNames: clusterNames() };
+    const marks = { selection: this.picked ?? this.listed, marked: [...this.ringed, ...this.#asked], clusterNames: clusterNames() };
     view.draw(pictureOf({ scene: rows, frame: rows }, { points, units: regions ?? { source: "units", values, shade: "accent", isIslands: !values } }, marks));
   }
 
@@ -194,8 +196,8 @@ export function show(content, listed) {
   return content?.panels.filter((panel) => panel.run).length ?? 0;
 }
 
-/** @param {number[][] | null} shades */
-export const shade = (shades) => gallery()?.shade(shades);
+/** @param {{shades: number[][], ringed: number[]} | null} answer */
+export const shade = (answer) => gallery()?.shade(answer?.shades ?? [], answer?.ringed ?? []);
 
 /** @param {number[] | null} rows */
 export const setSelection = (rows) => mark({ picked: rows ?? null, ringed: [] });

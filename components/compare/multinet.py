@@ -17,6 +17,7 @@ from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.pictures import png_address
 from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
 from sta_explorer.components.shared.widgets import hint, plain_table, problem, term
+from sta_explorer.data.cells import listing
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.runs import Runs
@@ -25,13 +26,17 @@ from sta_explorer.service.scheduling.batches import BatchState
 if TYPE_CHECKING:
     from sta_explorer.service.results.multinet import MultiNet, Recall
 
-SIDES = {"look": "Pictures, by their look", "keywords": "Their keywords"}
+SIDES = ("Pictures", "Their keywords")
+NO_ANSWER = "The answer appears here, and both maps light up."
 EXAMPLES = 6
 
 
 def jobs(question: Question) -> list[Job]:
-    varied = (question.settings.model_copy(update={"features": side}) for side in SIDES)
-    return [Job(current_runs().resolve(settings)[1]) for settings in varied]
+    with one_at_a_time:
+        from sta_explorer.service.results.multinet import paired_settings
+
+    pair = paired_settings(question.dataset, question.settings)
+    return [Job(current_runs().resolve(settings)[1]) for settings in pair]
 
 
 @lru_cache(maxsize=2)
@@ -44,14 +49,14 @@ def _multinet(runs: Runs, look: str, words: str) -> "MultiNet":
 
 def findings(question: Question, state: BatchState) -> Findings:
     panels = [
-        question.panel(title, job, state)
-        for title, job in zip(SIDES.values(), state.jobs, strict=True)
+        question.panel(title, job, state) for title, job in zip(SIDES, state.jobs, strict=True)
     ]
     if len(state.done) < len(SIDES):
         return Findings(panels, columns=2)
     ids = [state.done[job].id for job in state.jobs]
     net = _multinet(current_runs(), *ids)
     held_out = np.random.default_rng(0).permutation(np.flatnonzero(net.look.is_held_out))
+    has_own_vectors = "vectors" in question.dataset.feature_choices
     asking = [
         dmc.TextInput(id="words", label="Type words, to get pictures", debounce=400),
         hint("Or pick a picture, here or on a map, to get words."),
@@ -62,6 +67,7 @@ def findings(question: Question, state: BatchState) -> Findings:
                 "Use a picture of yours", id="own-picture", accept="image/*", disable_click=True
             ),
             className="text-button choose-file",
+            hidden=has_own_vectors,  # Only its owner could give a new picture its vector.
         ),
     ]
     parts = [
@@ -69,7 +75,7 @@ def findings(question: Question, state: BatchState) -> Findings:
         dcc.Store(id="activations"),
         html.Div(asking, className="stack"),
         html.Div(
-            hint("The answer appears here, and both maps light up."),
+            hint(NO_ANSWER),
             id="recalled",
             className="stack",
             role="status",
@@ -109,7 +115,10 @@ def _thumbnails(net: "MultiNet", rows: Sequence[int], place: str) -> html.Div:
 @callback(
     Output("recalled", "children"),
     Output("activations", "data"),
+    Output("selection", "data", allow_duplicate=True),
+    Output("own-picture", "contents"),
     Input("words", "value"),
+    Input("words", "n_submit"),
     Input("own-picture", "contents"),
     Input({"picture": ALL, "place": ALL}, "n_clicks"),
     Input("selection", "data"),
@@ -117,30 +126,48 @@ def _thumbnails(net: "MultiNet", rows: Sequence[int], place: str) -> html.Div:
     prevent_initial_call=True,
 )
 def recall(
-    words: str | None, own: str | None, _clicks: object, rows: list[int] | None, ids: list[str]
-) -> tuple[Any, Any]:
+    words: str | None,
+    _enters: object,
+    own: str | None,
+    _clicks: object,
+    rows: list[int] | None,
+    ids: list[str],
+) -> tuple[Any, ...]:
+    """A pick or a file is used up, so that it can be given again and fades nothing."""
     asked = ctx.triggered_id
-    if not asked or not ctx.triggered[0]["value"]:
+    if not asked or not (ctx.triggered[0]["value"] or asked == "words"):
         raise PreventUpdate
+    if (asked == "words" and not (words or "").strip()) or (
+        asked == "selection" and len(rows or ()) > 1
+    ):
+        return hint(NO_ANSWER), None, no_update, None
     net = _multinet(current_runs(), *ids)
     try:
         if asked == "words":
             found = net.illustrate(words or "")
-            answer = [
-                html.H2("Pictures"),
-                _thumbnails(net, found.pictures, "answer"),
-            ]
+            answer, ringed = _pictures(net, found), []
         elif asked == "own-picture":
             found = net.annotate_picture(base64.b64decode((own or "").partition(",")[2]))
-            answer = _keywords(found, "Your picture")
+            answer, ringed = _keywords(found, "Your picture"), []
         else:
             row = rows[0] if rows and asked == "selection" else asked["picture"]
             found = net.annotate(row)
             part = "held out" if net.look.is_held_out[row] else "seen in training"
-            answer = _keywords(found, f"Row {row + 1}, {part}")
+            answer, ringed = _keywords(found, f"Row {row + 1}, {part}"), [row]
     except InputError as error:
-        return problem(str(error)), no_update
-    return answer, [found.look_activation.tolist(), found.words_activation.tolist()]
+        return problem(str(error)), None, no_update, None
+    shades = [lit.round(3).tolist() for lit in (found.look_activation, found.words_activation)]
+    return answer, {"shades": shades, "ringed": ringed}, None, None
+
+
+def _pictures(net: "MultiNet", found: "Recall") -> list[Any]:
+    used = listing([word for word, _ in found.keywords])
+    unknown = f"Left out {listing(found.unknown_words)}, which the map has not learnt."
+    return [
+        html.H2(f"Pictures for {used}"),
+        hint(unknown) if found.unknown_words else None,
+        _thumbnails(net, found.pictures, "answer"),
+    ]
 
 
 def _keywords(found: "Recall", title: str) -> list[Any]:
@@ -154,7 +181,7 @@ MULTI_NET = Study(
     "Two maps of the same pictures, joined by Hebbian links learnt from the training rows.",
     jobs,
     findings,
-    suits=lambda dataset: dataset is not None and set(SIDES) <= set(dataset.feature_choices),
+    suits=lambda dataset: dataset is not None and "keywords" in dataset.feature_choices,
     fields=("kappa",),
     needs_label=False,
 )

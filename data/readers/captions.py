@@ -1,10 +1,12 @@
-"""The table that may come with pictures: a file, its keywords and its class on each row."""
+"""The tables that may come with pictures: a file, and its keywords, class or vector, a row."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
+from typing import Self
+from zipfile import BadZipFile
 
 import pandas as pd
 
@@ -17,35 +19,102 @@ from sta_explorer.data.features.words import LIST_SEPARATOR, plain, texts_of
 from sta_explorer.data.readers.delimited import read_delimited
 from sta_explorer.data.readers.members import Member
 from sta_explorer.data.readers.options import Reading
+from sta_explorer.data.readers.picture_vectors import (
+    BINARY_READERS,
+    in_order_of_names,
+    read_binary,
+    split_vectors,
+)
 from sta_explorer.data.table import Table
 
-TABLE_SUFFIXES = (".csv", ".tsv")
+TABLE_SUFFIXES = (".csv", ".tsv", *BINARY_READERS)
 _MOST_TABLES = 5
 _KEYWORD_NAMES = re.compile(
     r"(.*[\W_])?(key[\W_]?words?|tags?|captions?|descriptions?|text|words|terms)"
 )
 
 
-def read_captions(
+@dataclass(frozen=True)
+class _Companion:
+    """A file among the pictures, and the picture that each of its rows names, if any does."""
+
+    name: str
+    table: Table
+    vectors: pd.DataFrame | None
+    column: str | None
+    matches: list[int | None]
+
+    @classmethod
+    def read(cls, member: Member, options: Reading, index: dict[str, list[int]]) -> Self:
+        table, vectors = split_vectors(_read(member, options, index))
+        found = {
+            str(name): _matches(values, index, member.path.parent)
+            for name, values in table.frame.items()
+        }
+        # Numbers such as a class may match 1.png by chance, so distinct pictures are counted.
+        column = max(found, key=lambda name: len(set(found[name]) - {None}), default=None)
+        if column is None or set(found[column]) <= {None}:
+            return cls(member.path.name, table, vectors, None, [])
+        return cls(member.path.name, table, vectors, column, found[column])
+
+
+def read_companions(
     members: Sequence[Member], pictures: Sequence[PurePosixPath], options: Reading
-) -> Table | None:
-    """One row for each of `pictures`, from the table that names the most of them."""
-    tables = [member for member in members if member.path.suffix.lower() in TABLE_SUFFIXES]
-    tables = sorted(tables, key=lambda member: len(member.path.parts))[:_MOST_TABLES]
-    if not tables:
+) -> tuple[Table, pd.DataFrame | None]:
+    """The descriptions of `pictures`, and their own vectors if they have some: one row each."""
+    files = [member for member in members if member.path.suffix.lower() in TABLE_SUFFIXES]
+    files = sorted(files, key=lambda member: len(member.path.parts))[:_MOST_TABLES]
+    index, found, notes = _index(pictures), [], []
+    for member in files:
+        try:
+            found.append(_Companion.read(member, options, index))
+        except InputError as error:
+            if member.path.suffix.lower() not in BINARY_READERS:
+                raise
+            notes.append(f"Left out a file. {error}")
+    naming = [each for each in found if each.column is not None]
+    # A file of nothing but names and vectors describes nothing.
+    best = max(
+        naming,
+        key=lambda c: (c.table.frame.shape[1] > 1, len(set(c.matches) - {None})),
+        default=None,
+    )
+    captions = Table(frame=pd.DataFrame(index=range(len(pictures))))
+    if best is not None and best.column is not None:
+        captions = _aligned(best.table, best.column, best.matches, pictures, best.name)
+    elif plain_files := [each.name for each in found if each.vectors is None]:
+        notes.append(f"Left out {plain_files[0]}: none of its columns names the pictures' files.")
+    vectors = _vectors([each for each in found if each.vectors is not None], best, pictures, notes)
+    return replace(captions, notes=(*captions.notes, *notes)), vectors
+
+
+def _vectors(
+    files: list[_Companion],
+    captions: _Companion | None,
+    pictures: Sequence[PurePosixPath],
+    notes: list[str],
+) -> pd.DataFrame | None:
+    if len(files) > 1:
+        raise InputError(f"{listing([each.name for each in files])} all hold vectors. Keep one.")
+    if not files or (vectors := (file := files[0]).vectors) is None:
         return None
-    index = _index(pictures)
-    candidates = [
-        (member, table, name, _matches(table.frame[name], index, member.path.parent))
-        for member, table in ((member, _read(member, options, index)) for member in tables)
-        for name in table.frame.columns
-    ]
-    # Numbers such as a class may match 1.png by chance, so distinct pictures are counted.
-    member, table, column, matches = max(candidates, key=lambda c: len(set(c[3]) - {None}))
-    if set(matches) <= {None}:
-        note = f"Left out {tables[0].path.name}: none of its columns names the pictures' files."
-        return Table(frame=pd.DataFrame(index=range(len(pictures))), notes=(note,))
-    return _aligned(table, column, matches, pictures, member.path.name)
+    # A number beside the vectors, such as a class, names a file only if it names each one once.
+    is_numeric = file.column and file.table.frame[file.column].dtype.kind in "iuf"
+    if file.column and not (is_numeric and len(set(file.matches)) < len(vectors)):
+        matches, how = file.matches, "by their files' names"
+    elif captions is None or captions is file:
+        matches, how = [*in_order_of_names(file.name, len(vectors), pictures)], "in order of name"
+    elif len(captions.matches) == len(vectors):
+        matches, how = captions.matches, f"in the order of {captions.name}"
+    else:
+        rows = counted(len(captions.matches), "row")
+        raise InputError(f"{file.name} has {len(vectors):,} vectors, and {captions.name} {rows}.")
+    first = {picture: row for row, picture in reversed(list(enumerate(matches)))}
+    order = [first.get(position, -1) for position in range(len(pictures))]
+    notes.append(f"Took the pictures' vectors from {file.name}, {how}.")
+    if lacking := [str(path) for path, row in zip(pictures, order, strict=True) if row < 0]:
+        notes.append(f"{counted(len(lacking), 'picture')} had no vector: {listing(lacking, 5)}.")
+    return vectors.reindex(order).reset_index(drop=True)
 
 
 def keywords_column(frame: pd.DataFrame) -> str | None:
@@ -61,6 +130,8 @@ def keywords_column(frame: pd.DataFrame) -> str | None:
 
 def _read(member: Member, options: Reading, index: dict[str, list[int]]) -> Table:
     try:
+        if member.path.suffix.lower() in BINARY_READERS:
+            return read_binary(member)
         limits.check_file_size(member.size)
         table = read_delimited(member.read(), options)
         # With no numbers to go by, a first row of data passes for names. Its file gives it away.
@@ -70,6 +141,8 @@ def _read(member: Member, options: Reading, index: dict[str, list[int]]) -> Tabl
         return table
     except InputError as error:
         raise InputError(f"In {member.path}: {error}") from error
+    except (ValueError, EOFError, BadZipFile) as error:
+        raise InputError(f"{member.path} is damaged, or is not what its suffix says.") from error
 
 
 def _index(pictures: Sequence[PurePosixPath]) -> dict[str, list[int]]:

@@ -18,9 +18,10 @@ from sta_explorer.data.columns.guesses import label_by_name, label_by_place
 from sta_explorer.data.dataset import Kind, Role, Rules
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures import FEATURE_NAMES, measure_picture
+from sta_explorer.data.features.pictures.names import OWN_VECTOR
 from sta_explorer.data.features.pictures.thumbnails import bits_for, deep_brightest
 from sta_explorer.data.progress import report
-from sta_explorer.data.readers.captions import TABLE_SUFFIXES, keywords_column, read_captions
+from sta_explorer.data.readers.captions import TABLE_SUFFIXES, keywords_column, read_companions
 from sta_explorer.data.readers.members import Member, members_of
 from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.table import Table
@@ -47,7 +48,8 @@ def read_pictures(source: Path, options: Reading) -> Table:
         limits.check_picture_count(len(pictures))
         # The table comes first, so that a mistake in it is told before the slow part.
         paths = [picture.path for picture in pictures]
-        about = _described(paths, read_captions(members, paths, options))
+        captions, vectors = read_companions(members, paths, options)
+        about = _described(paths, captions, vectors)
         measured, skipped = _measure(pictures, _bits_used(pictures, notes))
     if not measured:
         raise InputError(f"None of the pictures can be read. {skipped[0]}")
@@ -57,6 +59,7 @@ def read_pictures(source: Path, options: Reading) -> Table:
         frame=pd.concat([described, features], axis=1),
         kinds=about.kinds,
         roles=about.roles,
+        blocks=about.blocks,
         test_column=about.test_column,
         notes=(*notes, *about.notes, *skipped, *_other_files(members)),
         missing_spellings=about.missing_spellings,
@@ -105,8 +108,10 @@ def _content(picture: Member) -> bytes:
         raise InputError("The file cannot be opened or unpacked.") from error
 
 
-def _described(paths: Sequence[PurePosixPath], captions: Table | None) -> Table:
-    """Each picture's file and subfolder, and its row of the table. None of them is a feature."""
+def _described(
+    paths: Sequence[PurePosixPath], captions: Table, vectors: pd.DataFrame | None
+) -> Table:
+    """Each picture's file, subfolder and row of the table, and its vector in place of its look."""
     levels = zip(*(path.parent.parts for path in paths), strict=False)
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     files = [PurePosixPath(*path.parts[shared:]) for path in paths]
@@ -114,9 +119,9 @@ def _described(paths: Sequence[PurePosixPath], captions: Table | None) -> Table:
     folders, is_test = _classes_and_split(files)
     if any(folders):
         own[_FOLDER] = pd.Series([folder or None for folder in folders], dtype="str")
-    captions = captions or Table(frame=own[[]])
+    places = () if vectors is None else tuple(vectors.columns)
     given = list(captions.frame.columns)
-    names = unique_names([*FEATURE_NAMES, *own.columns, _IS_TEST, *given])
+    names = unique_names([*FEATURE_NAMES, *places, *own.columns, _IS_TEST, *given])
     names = names[len(names) - len(given) :]
     renamed = dict(zip(given, names, strict=True))
     table = captions.frame.rename(columns=renamed)
@@ -131,11 +136,13 @@ def _described(paths: Sequence[PurePosixPath], captions: Table | None) -> Table:
     if is_split:
         frame[_IS_TEST] = pd.Series(is_test, dtype=int)
         notes.append(f"Held out the {counted(sum(is_test), 'picture')} of the test folders.")
+    roles = {name: Role.label if name == label else Role.shown for name in frame.columns}
     return Table(
-        frame=frame,
+        frame=frame if vectors is None else pd.concat([frame, vectors], axis=1),
+        blocks={OWN_VECTOR: places} if places else {},
         test_column=_IS_TEST if is_split else None,
         kinds=kinds | ({_FOLDER: Kind.category} if _FOLDER in own else {}),
-        roles={name: Role.label if name == label else Role.shown for name in frame.columns},
+        roles=roles | dict.fromkeys(FEATURE_NAMES if places else (), Role.ignored),
         notes=tuple(notes),
         missing_spellings=captions.missing_spellings,
         keywords_column=keywords,

@@ -1,21 +1,24 @@
 """A map of pictures and a map of their keywords, linked so that each recalls the other."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from sta_core.arrays import Floats, Ints
-from sta_core.multinet import Links, best, firing, neighbour_weights, precision_at
+from sta_core.multinet import RECALL_SHARPNESS, Links, best, firing, neighbour_weights, precision_at
 from sta_explorer.data.cells import listing
+from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures import describe_picture
+from sta_explorer.data.features.text_encoding import top_terms
 from sta_explorer.data.features.words import keywords_of, terms_of, texts_of
 from sta_explorer.service.results.result import Result
+from sta_explorer.service.settings import RunSettings
 
 SCORED_ANSWERS = 5
 KEYWORDS_RECALLED = 8
@@ -23,6 +26,23 @@ PICTURES_RECALLED = 12
 MOST_KEYWORDS = 3_000
 MOST_SCORED_PICTURES = 1_000
 MOST_SCORED_TERMS = 100
+SIDE_LIMITS, FINAL_WIDTH, TERMS = (4, 48), 0.3, 2_000
+
+
+def paired_settings(dataset: Dataset, settings: RunSettings) -> list[RunSettings]:
+    """For the picture map and the keyword map, which are finer than a map made to be looked at.
+
+    A unit that blends several pictures blurs their keywords. So there is about one for each, the
+    neighbourhood ends narrow enough to let them differ, and rare terms count.
+    """
+    side = int(np.clip(math.isqrt(len(dataset.table)), *SIDE_LIMITS))
+    fine = {"grid": (side, side), "n0": None, "n_inf": FINAL_WIDTH}
+    look = "vectors" if "vectors" in dataset.feature_choices else "look"
+    terms = settings.terms if settings.partitioned else TERMS
+    return [
+        settings.model_copy(update=fine | {"features": look}),
+        settings.model_copy(update=fine | {"features": "keywords", "terms": terms}),
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +58,7 @@ class Recall:
     keywords: list[tuple[str, float]]
     pictures: list[int]
     thumbnail: bytes | None = None
+    unknown_words: tuple[str, ...] = ()
 
 
 class MultiNet:
@@ -46,24 +67,27 @@ class MultiNet:
     def __init__(self, look: Result, words: Result) -> None:
         self.look, self.words = look, words
         column = _keywords_column(look, words)
-        self.terms = words.pipeline.preprocessor.terms(column)
-        """The words that `illustrate` knows, best first."""
         texts = words.dataset.table[column]
         self._train = np.flatnonzero(~look.is_held_out)
+        terms = [terms_of(text) for text in texts_of(texts)]
+        self.terms = top_terms((terms[row] for row in self._train), MOST_KEYWORDS)
+        """The words that `illustrate` knows, best first."""
         self._keywords_of = keywords_of(texts)
         self._counts = Counter(k for row in self._train for k in self._keywords_of[row])
         self._keywords = [keyword for keyword, _ in self._counts.most_common(MOST_KEYWORDS)]
         self._has_keyword = _indicator(self._keywords_of, self._keywords)
-        self._has_term = _indicator([terms_of(text) for text in texts_of(texts)], self.terms)
+        self._has_term = _indicator(terms, self.terms)
 
         # Empty vectors all fire the same units, and would link them to pictures of every kind.
         worded = ~words.pipeline.preprocessor.empty_texts(words.dataset.table)
+        worded &= self._has_term.sum(axis=1) > 0
         taught = self._train[worded[self._train]]
         if not len(taught):
             raise InputError("No training picture has keywords that tell it from the others.")
-        self._look_firing = firing(look.map.network, look.space().values)
+        self._look_firing = firing(look.map.network, look.space().values, RECALL_SHARPNESS)
+        look_firing = firing(look.map.network, look.space().values[taught])
         words_firing = firing(words.map.network, words.space().values[taught])
-        self._to_words = Links.learn(self._look_firing[taught], words_firing).strengths
+        self._to_words = Links.learn(look_firing, words_firing).strengths
         self._to_keywords = Links.learn(words_firing, self._has_keyword[taught]).strengths
         self._taught, self._words_firing = taught, words_firing
 
@@ -78,27 +102,29 @@ class MultiNet:
     def annotate_picture(self, content: bytes) -> Recall:
         """Keywords for a PNG, JPEG or WebP file."""
         features, thumbnail = describe_picture(content)
-        fired = firing(self.look.map.network, self.look.pipeline.rows(features).values)[0]
+        values = self.look.pipeline.rows(features).values
+        fired = firing(self.look.map.network, values, RECALL_SHARPNESS)[0]
         return replace(self._annotation(fired), thumbnail=thumbnail)
 
     def illustrate(self, text: str) -> Recall:
         """Pictures for some words."""
         places = {term: place for place, term in enumerate(self.terms)}
-        known = [term for term in dict.fromkeys(terms_of(text)) if term in places]
+        asked = dict.fromkeys(terms_of(text))
+        known = [term for term in asked if term in places]
         if not known:
-            raise InputError(f"The map knows none of these words. Try {listing(self.terms)}.")
+            raise InputError(f"The map knows none of these words. Try {listing(self.terms[:5])}.")
         fired = self._woken_by([places[term] for term in known]).sum(axis=0)
         look_activation = self._to_words @ fired
         pictures = best(self._look_firing @ look_activation, PICTURES_RECALLED).tolist()
         keywords = [(term, 1.0) for term in known]
-        return Recall(_peaked(look_activation), _peaked(fired), keywords, pictures)
+        unknown = tuple(term for term in asked if term not in places)
+        return Recall(_peaked(look_activation), _peaked(fired), keywords, pictures, None, unknown)
 
-    def scores(self) -> dict[str, dict[str, float]]:
-        """Precision at 5 on the held-out pictures, by task and then by method."""
-        return {task: dict(figures) for task, figures in self._scores.items()}
+    def scores(self, *, through_lens: bool = False) -> dict[str, dict[str, float]]:
+        """Precision at 5 on the held-out pictures, by task and then by method.
 
-    @cached_property
-    def _scores(self) -> dict[str, dict[str, float]]:
+        `through_lens` gives the nearest neighbours the picture map's learnt distance too.
+        """
         held = np.array([r for r in np.flatnonzero(self.look.is_held_out) if self._keywords_of[r]])
         if len(held) < SCORED_ANSWERS:
             raise InputError(
@@ -106,7 +132,7 @@ class MultiNet:
                 f"and there are {len(held)}. Hold out a larger share."
             )
         held = np.random.default_rng(0).permutation(held)[:MOST_SCORED_PICTURES]
-        votes = self._neighbour_votes(held)
+        votes = self._neighbour_votes(held, through_lens)
         return {
             "annotation": self._annotation_scores(held, votes),
             "illustration": self._illustration_scores(held, votes),
@@ -140,9 +166,10 @@ class MultiNet:
         }
         return {name: precision_at(SCORED_ANSWERS, a, right) for name, a in answers.items()}
 
-    def _neighbour_votes(self, held: Ints) -> Any:
+    def _neighbour_votes(self, held: Ints, through_lens: bool) -> Any:
         """Sparse (held, rows): the weights of each picture's nearest training pictures."""
         values = self.look.space().values
+        values = self.look.map.network.through_lens(values) if through_lens else values
         nearest, weights = neighbour_weights(values[held], values[self._train])
         cells = np.repeat(np.arange(len(held)), len(weights)), self._train[nearest].ravel()
         return csr_array((np.tile(weights, len(held)), cells), shape=(len(held), len(values)))

@@ -6,7 +6,7 @@ import pandas as pd
 
 from sta_explorer.data.dataset import Column, Dataset, Kind, Role
 from sta_explorer.data.features.pictures import pixels_of
-from sta_explorer.data.features.pictures.names import FEATURE_NAMES, PIXEL_NAMES
+from sta_explorer.data.features.pictures.names import FEATURE_NAMES, OWN_VECTOR, PIXEL_NAMES
 
 
 def with_feature_set(dataset: Dataset, choice: str) -> Dataset:
@@ -14,7 +14,9 @@ def with_feature_set(dataset: Dataset, choice: str) -> Dataset:
     features = dataset.features(None)
     # Look columns that the user turned off stay off, unless that leaves none.
     look = [name for name in features if name in FEATURE_NAMES] or FEATURE_NAMES
-    wanted = dict.fromkeys(look, choice in ("look", "both"))
+    own = dataset.blocks.get(OWN_VECTOR, ())
+    wanted = dict.fromkeys(look, choice == "look" or (choice == "both" and not own))
+    wanted |= dict.fromkeys(own, choice in ("vectors", "both"))
     if dataset.keywords_column is not None:
         wanted[dataset.keywords_column] = choice in ("keywords", "both")
     columns = tuple(_with_role(column, wanted.get(column.name)) for column in dataset.columns)
@@ -27,7 +29,7 @@ def _with_role(column: Column, is_feature: bool | None) -> Column:
         return column
     if is_feature:
         return replace(column, role=Role.feature, reason="Among the chosen features")
-    role = Role.ignored if column.name in FEATURE_NAMES else Role.shown
+    role = Role.ignored if column.kind is Kind.number else Role.shown
     return replace(column, role=role, reason="Not among the chosen features")
 
 

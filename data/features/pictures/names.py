@@ -42,3 +42,6 @@ PIXEL_NAMES = tuple(
     for column in range(PIXEL_SIDE)
     for colour in ("red", "green", "blue")
 )
+
+# The block that holds a user's own vector for each picture.
+OWN_VECTOR = "picture vector"
