@@ -77,6 +77,7 @@ class Gallery {
   /** One value a unit for each panel in turn, such as a row's activation. @param {number[][]} shades @param {number[]} asked */
   shade(shades, asked) {
     [this.#shades, this.#asked] = [shades, asked];
+    if (shades.length && this.picked) this.pick(null); // A selection would fade the answer.
     this.paint();
   }
 

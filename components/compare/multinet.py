@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import dash_mantine_components as dmc
 import numpy as np
 import pandas as pd
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html
 from dash.exceptions import PreventUpdate
 
 from sta_core.imports import one_at_a_time
@@ -115,7 +115,6 @@ def _thumbnails(net: "MultiNet", rows: Sequence[int], place: str) -> html.Div:
 @callback(
     Output("recalled", "children"),
     Output("activations", "data"),
-    Output("selection", "data", allow_duplicate=True),
     Output("own-picture", "contents"),
     Input("words", "value"),
     Input("words", "n_submit"),
@@ -133,14 +132,14 @@ def recall(
     rows: list[int] | None,
     ids: list[str],
 ) -> tuple[Any, ...]:
-    """A pick or a file is used up, so that it can be given again and fades nothing."""
+    """The file is cleared, so that the same one can be given again."""
     asked = ctx.triggered_id
     if not asked or not (ctx.triggered[0]["value"] or asked == "words"):
         raise PreventUpdate
     if (asked == "words" and not (words or "").strip()) or (
         asked == "selection" and len(rows or ()) > 1
     ):
-        return hint(NO_ANSWER), None, no_update, None
+        return hint(NO_ANSWER), None, None
     net = _multinet(current_runs(), *ids)
     try:
         if asked == "words":
@@ -155,9 +154,9 @@ def recall(
             part = "held out" if net.look.is_held_out[row] else "seen in training"
             answer, ringed = _keywords(found, f"Row {row + 1}, {part}"), [row]
     except InputError as error:
-        return problem(str(error)), None, no_update, None
+        return problem(str(error)), None, None
     shades = [lit.round(3).tolist() for lit in (found.look_activation, found.words_activation)]
-    return answer, {"shades": shades, "ringed": ringed}, None, None
+    return answer, {"shades": shades, "ringed": ringed}, None
 
 
 def _pictures(net: "MultiNet", found: "Recall") -> list[Any]:

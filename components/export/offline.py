@@ -4,6 +4,7 @@ import base64
 import posixpath
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
@@ -76,11 +77,12 @@ def offline_html(
     offered = layers.choices(dataset, label)[0].items()
     colours = {name: title for name, title in offered if name in layers.COLOURS or name in wanted}
     rows = drawn_rows(len(result.labels))
+    has_texts = set(dataset.text_features(label)) <= set(columns)
     content = {
         "messages": as_text(*(_message(each) for each in maps)),
         "kappa": result.settings.kappa,
         "colour": layers.kept_or_first(view.get("colour"), colours),
-        "colours": {name: _layers(name, maps, view.get("k")) for name in colours},
+        "colours": {name: _layers(name, maps, view.get("k"), has_texts) for name in colours},
         "clusterNames": list(view.get("names", {}).items()),
         "columns": [_column(result, name) for name in [*own, *in_table]],
         "image": {"shape": dataset.image_shape, "columns": pixels} if pixels else None,
@@ -146,11 +148,14 @@ def _message(result: Result) -> bytes:
     )
 
 
-def _layers(colour: str, maps: Sequence[Result], k: int | None) -> list[layers.Layer]:
+def _layers(
+    colour: str, maps: Sequence[Result], k: int | None, has_texts: bool
+) -> list[layers.Layer]:
     """One for each map, or one for all if it does not come from the weights."""
-    first = layers.colour_layer(colour, layers.Subject.of(maps[0], k))
-    rest = maps[1:] if first.get("usesWeights") else []
-    return [first, *(layers.colour_layer(colour, layers.Subject.of(each, k)) for each in rest)]
+    subjects = [replace(layers.Subject.of(each, k), quotes_texts=has_texts) for each in maps]
+    first = layers.colour_layer(colour, subjects[0])
+    rest = subjects[1:] if first.get("usesWeights") else []
+    return [first, *(layers.colour_layer(colour, subject) for subject in rest)]
 
 
 def _column(result: Result, name: str) -> dict[str, Any]:

@@ -68,6 +68,8 @@ class Subject:
     k: int | None
     view: Callable[[], RunView | None]
     is_shuffled: bool = False
+    quotes_texts: bool = True
+    """Whether clusters may be named by the words of a text feature."""
 
     @classmethod
     def of(cls, view: RunView, k: int | None) -> Self:
@@ -126,7 +128,7 @@ def colour_layer(choice: str, subject: Subject) -> Layer:
         name = choice.removeprefix(GENE)
         return _amounts_layer(pd.Series(dataset.genes.values(name), name=name)) | {"named": classes}
     if choice == "cluster":
-        return _from_weights(subject, lambda view: _cluster_layer(view, subject.k))
+        return _from_weights(subject, lambda view: _cluster_layer(view, subject))
     if choice == "correct":
         verdicts = [{"name": "right", "colour": RIGHT}, {"name": "wrong", "colour": WRONG}]
         return _coded("correct", "Prediction is", verdicts) | {"named": classes}
@@ -151,7 +153,7 @@ def background_layer(
         name = choice.removeprefix(FEATURE)
         return _from_weights(subject, lambda view: _feature_layer(view, name))
     if choice == "clusters":
-        return _from_weights(subject, lambda view: _cluster_layer(view, subject.k))
+        return _from_weights(subject, lambda view: _cluster_layer(view, subject))
     if choice in ("p-matrix", "u-star"):
         return _from_weights(subject, lambda view: _density_layer(view, choice))
     if choice == "predicted":
@@ -261,13 +263,13 @@ def _from_weights(subject: Subject, make: Callable[[RunView], Layer]) -> Layer:
     return {**content, "usesWeights": True}
 
 
-def _cluster_layer(view: RunView, k: int | None) -> Layer:
-    clusters = unit_clusters(view, k).tolist()
+def _cluster_layer(view: RunView, subject: Subject) -> Layer:
+    clusters = unit_clusters(view, subject.k).tolist()
     names = [f"cluster {number + 1}" for number in range(max(clusters) + 1)]
-    if view.dataset.text_features(view.settings.label):
+    if subject.quotes_texts and view.dataset.text_features(view.settings.label):
         of_rows, name = np.take(clusters, view.placed().unit), view.describer.telling_words
         words = remembered(
-            f"cluster words/{view.version}/{k}",
+            f"cluster words/{view.version}/{subject.k}",
             lambda: [name(of_rows == number) for number in range(len(names))],
         )
         names = [f"{n + 1}: {own}" if own else names[n] for n, own in enumerate(words)]

@@ -1,10 +1,12 @@
-"""Thumbnails, the mosaic and the multi-net."""
+"""Thumbnails, the mosaic, the multi-net and text by meaning."""
+
+import re
 
 from playwright.sync_api import expect
 
 from sta_explorer.data.bundled.catalog import load_dataset
 
-from explore_page import VIEW
+from explore_page import VIEW, ExplorePage, drop, pick
 
 PICTURES = "[...document.querySelectorAll('#gallery canvas')].map((canvas) => canvas.toDataURL())"
 
@@ -27,7 +29,8 @@ def test_pictures_show_on_the_map_and_words_recall_them(explore, server, tmp_pat
     )
     expect(page.locator("#gallery canvas")).to_have_count(2)
     unlit = page.evaluate(PICTURES)
-    page.get_by_label("Type words").fill("face")
+    page.get_by_label("Type words").fill("qqq face")
+    expect(page.locator("#recalled")).to_contain_text("Pictures for 'face'Left out 'qqq'")
     expect(page.locator("#recalled img")).to_have_count(12)
     page.wait_for_function(f"(unlit) => {PICTURES}.every((now, i) => now != unlit[i])", arg=unlit)
 
@@ -38,3 +41,23 @@ def test_pictures_show_on_the_map_and_words_recall_them(explore, server, tmp_pat
     chooser.value.set_files(path)
     expect(page.locator("#recalled")).to_contain_text("Your picture")
     expect(page.locator(".keywords")).to_contain_text("face")
+
+    page.get_by_label("Type words").press("Enter")
+    expect(page.locator("#recalled img")).to_have_count(12)
+    page.locator(".choose-file input").set_input_files(path)
+    expect(page.locator("#recalled")).to_contain_text("Your picture")
+    page.get_by_label("Type words").fill("qqq")
+    expect(page.locator("#recalled")).to_contain_text("knows none")
+    page.wait_for_function(f"(unlit) => {PICTURES}.every((now, i) => now == unlit[i])", arg=unlit)
+
+
+def test_text_is_mapped_and_searched_by_meaning(person, server, text_model, remarks):
+    page = person.new_page()
+    page.goto(f"{server.url}data")
+    drop(page, "dropped-table", remarks)
+    pick(page, "#text-by", "by its meaning")
+    page.locator("#map-it").click()
+    ExplorePage(page).wait_for_rest()
+    expect(page.locator("#about-label")).to_contain_text("by meaning")
+    page.locator("#search").fill("someone took my wallet")
+    expect(page.locator("#selected .class-mix")).to_have_text(re.compile(r"^theft\d+$"))

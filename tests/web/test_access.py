@@ -13,6 +13,7 @@ import requests
 
 from sta_explorer.components.shared.context import Invitation
 from sta_explorer.components.shell.presenter import class_link
+from sta_explorer.data.features.meaning import models
 from sta_explorer.data.limits import MAX_FILE_BYTES
 from sta_explorer.service.runs import Runs
 from sta_explorer.web import addresses
@@ -45,6 +46,34 @@ def test_a_link_on_another_site_opens_the_page(server):
 def app(tmp_path_factory):
     with closing(Runs(tmp_path_factory.mktemp("state"))) as runs:
         yield create_app(runs, Access(Invitation("secret", "https://public.example/sta/")))
+
+
+@pytest.mark.parametrize(
+    ("address", "headers", "is_fetched"),
+    [("127.0.0.1", {}, True), ("192.0.2.7", {}, False), ("127.0.0.1", {"Via": "proxy"}, False)],
+)
+def test_only_someone_at_the_machine_has_the_model_fetched(
+    app, monkeypatch, address, headers, is_fetched
+):
+    fetched = []
+    monkeypatch.setattr(models, "download_model", lambda: fetched.append(True))
+    outputs = [("text-note", "children"), ("text-download", "display"), ("text-arrived", "data")]
+    click = {
+        "output": "..{}..".format("...".join(map(".".join, outputs))),
+        "outputs": [{"id": element, "property": prop} for element, prop in outputs],
+        "inputs": [
+            {"id": "text", "property": "value", "value": "meaning"},
+            {"id": "text-download", "property": "n_clicks", "value": 1},
+        ],
+        "changedPropIds": ["text-download.n_clicks"],
+    }
+    reply = app.test_client().post(
+        "/_dash-update-component?token=secret",
+        json=click,
+        headers=headers,
+        environ_base={"REMOTE_ADDR": address},
+    )
+    assert (reply.status_code, bool(fetched)) == (200, is_fetched)
 
 
 def without_a_body(server, request):

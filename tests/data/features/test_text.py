@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,8 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.preprocess import Preprocessor
 from sta_explorer.data.features.text_encoding import TextEncoding, top_terms
 from sta_explorer.data.features.words import keywords_of, terms_of
+
+from commands import sta
 
 NOTES = ["red apple", "red cherry", "green apple", "blue car", "blue van", "zebra zebra zebra"]
 KINDS = ["fruit"] * 3 + ["vehicle"] * 3
@@ -135,3 +139,14 @@ def test_a_map_of_a_text_column_is_saved_and_places_new_rows(tmp_path, partition
     assert placed["predicted"][:2].tolist() == ["fruit", "vehicle"]
     assert "has none of the map's terms" in placed["unfamiliar_because"][2]
     assert "missing" in placed["unfamiliar_because"][3]
+
+
+def test_a_page_names_clusters_by_words_unless_the_text_is_left_out(remarks, tmp_path):
+    def page(*options):
+        quick = "--grid=4x5", "--epochs=20", f"--html={tmp_path / 'map.html'}"
+        assert sta("train", remarks, *quick, *options).exit_code == 0
+        return (tmp_path / "map.html").read_text("utf-8")
+
+    named = re.compile(r'"name": "\d: \w+')
+    assert named.search(page())
+    assert not named.search(page("--leave-out=text"))

@@ -3,6 +3,7 @@ import zipfile
 from unittest.mock import Mock
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -267,3 +268,47 @@ def test_deep_pictures_share_the_depth_that_they_use(opened, bits):
     table = opened({"bright.png": grey(3 / 4), "dark.png": grey(1 / 32)})
     levels = [Image.open(io.BytesIO(png)).getpixel((0, 0))[0] for png in table.thumbnails]
     assert levels == [192, 8]
+
+
+# In the order of CAPTIONS, which is the reverse of the names'.
+NAMES, VECTORS = ["ç.webp", "b.JPG", "a.png"], np.arange(24).reshape(3, 8) + 0.5
+WIDE = pd.DataFrame(VECTORS, pd.Index(NAMES, name="file"))
+
+
+def saved(save, *array, **arrays):
+    save(file := io.BytesIO(), *array, **arrays)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"about.csv": CAPTIONS, "clip.npy": saved(np.save, VECTORS)},
+        {"clip.npy": saved(np.save, VECTORS[::-1])},
+        {"about.csv": CAPTIONS, "clip.npz": saved(np.savez, X=VECTORS, files=NAMES)},
+        {"about.csv": CAPTIONS, "a clip.csv": WIDE[::-1].to_csv()},
+        {"clip.csv": WIDE.add_prefix("emb_").assign(label=["hot", "cold", "hot"]).to_csv()},
+        {"clip.parquet": pd.DataFrame({"path": NAMES, "v": VECTORS.tolist()}).to_parquet()},
+    ],
+)
+def test_own_vectors_take_the_place_of_the_look(tmp_path, files):
+    dataset = build_dataset(read_table(zipped(tmp_path, THREE | files)))
+    assert dataset.table[dataset.features(None)].to_numpy().tolist() == VECTORS[::-1].tolist()
+    assert dataset.feature_choices[:2] == ("vectors", "look")
+    assert ("keywords" in dataset.feature_choices) == ("about.csv" in files)
+    assert set(dataset.with_features("look").features(None)) == set(FEATURE_NAMES)
+    assert len(dataset.thumbnails) == 3
+
+
+@pytest.mark.parametrize(
+    ("files", "complaint"),
+    [
+        ({"9.png": RED, "10.png": RED, "11.png": RED}, "sort in two ways"),
+        ({"a.png": RED}, "3 vectors for 1 picture"),
+        (THREE | {"about.csv": "file,class\na.png,hot\nb.JPG,cold\n"}, "about.csv 2 rows"),
+        (THREE | {"more.csv": WIDE.to_csv()}, "all hold vectors"),
+    ],
+)
+def test_vectors_that_could_go_to_the_wrong_pictures_are_refused(tmp_path, files, complaint):
+    with pytest.raises(InputError, match=complaint):
+        read_table(zipped(tmp_path, files | {"clip.npy": saved(np.save, VECTORS)}))

@@ -10,7 +10,7 @@ from sta_explorer.data.columns.roles import build_dataset
 from sta_explorer.data.columns.split import held_out_rows
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers import read_table
-from sta_explorer.service.results.multinet import MultiNet
+from sta_explorer.service.results.multinet import MultiNet, paired_settings
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import train_here
 
@@ -68,6 +68,13 @@ def test_a_held_out_picture_recalls_its_keywords_and_its_like(net):
     assert recall.look_activation.argmax() == net.look.placement.unit[row]
 
 
+def test_its_own_maps_have_about_a_unit_a_picture_whatever_the_link_says(dataset):
+    pair = paired_settings(dataset, RunSettings(grid=(2, 2), epochs=100).resolve(dataset))
+    net = MultiNet(*(train_here(dataset, settings) for settings in pair))
+    assert net.look.map.grid.shape == net.words.map.grid.shape == (8, 8)
+    assert net.scores()["annotation"]["multi-net"] == 1
+
+
 def test_a_new_picture_recalls_keywords(net):
     recall = net.annotate_picture(picture("blue", 45))
     assert {word for word, _ in recall.keywords[:5]} == set(keywords("blue"))
@@ -80,7 +87,7 @@ def test_one_word_recalls_pictures(dataset, partitioned):
     for colour in KINDS:
         recall = net.illustrate(f"something {colour.upper()}")
         assert set(COLOURS[recall.pictures]) == {colour}
-        assert recall.keywords == [(colour, 1)]
+        assert (recall.keywords, recall.unknown_words) == ([(colour, 1)], ("something",))
         assert recall.look_activation.max() == recall.words_activation.max() == 1
 
 
