@@ -68,9 +68,9 @@ def test_only_someone_at_the_machine_has_the_model_fetched(
         "changedPropIds": ["text-download.n_clicks"],
     }
     reply = app.test_client().post(
-        "/_dash-update-component?token=secret",
+        "/_dash-update-component",
         json=click,
-        headers=headers,
+        headers=headers | {"Authorization": "Bearer secret"},
         environ_base={"REMOTE_ADDR": address},
     )
     assert (reply.status_code, bool(fetched)) == (200, is_fetched)
