@@ -21,8 +21,8 @@ from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import train_here
 
 MOST_SECONDS = 20
-# The multi-net's constants were chosen on seeds 0 to 5.
-FIRST_SEED = 100
+# The multi-net's constants were chosen on seeds 0 to 9, and a draft was scored on 100 to 109.
+FIRST_SEED = 200
 RIVALS = ("nearest neighbours", "neighbours through the lens")
 
 
@@ -60,7 +60,7 @@ def precision(dataset: Dataset, seeds: range, kappa: float) -> list[str]:
 
 
 @click.command(help=__doc__)
-@click.option("--seeds", type=click.IntRange(min=1), default=10, show_default=True)
+@click.option("--seeds", type=click.IntRange(min=1), default=20, show_default=True)
 @click.option(
     "--kappa", type=click.FloatRange(0, 1), default=RunSettings().kappa, show_default=True
 )

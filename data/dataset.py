@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from sta_explorer.data.cells import as_numbers, cell_text, distinct_texts, listing
 from sta_explorer.data.columns.groups import row_groups
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.genes import Genes
 from sta_explorer.data.features.pictures.names import FEATURE_NAMES, OWN_VECTOR
+from sta_explorer.data.genes import Genes
 
 
 class Role(StrEnum):

@@ -11,7 +11,7 @@ from sta_core.network import Network, squared_distances
 # A unit fires at (the winner's squared distance / its own) to this power. As a ratio, it lets a
 # row that fits one unit well fire that one alone, and a row unlike any fire many.
 # Recall is broader than learning, so that a question hears from several pictures like it.
-SHARPNESS, RECALL_SHARPNESS = 10, 5
+SHARPNESS, RECALL_SHARPNESS = 10, 4
 # Each unit counts as having seen this many more rows, with no link. One row is then weak evidence.
 PRIOR_ROWS = 0.5
 NEIGHBOURS = 10

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
@@ -36,10 +37,12 @@ data_dir_option = click.option(
 )
 
 
-def _use_text_model(_context: click.Context, _option: click.Parameter, model: str | None) -> None:
-    from sta_explorer.data.features.meaning.models import use_text_model
+def _use_text_model(context: click.Context, _option: click.Parameter, model: str | None) -> None:
+    from sta_explorer.data.features.meaning.models import chosen_model, use_text_model
 
-    use_text_model(model)
+    if model:
+        context.call_on_close(partial(use_text_model, chosen_model()))
+        use_text_model(model)
 
 
 text_model_option = click.option(

@@ -21,8 +21,8 @@ USUAL_MEGABYTES = 91
 PATIENCE_SECONDS = 20
 TOKENIZER, POOLING, LENGTH = "tokenizer.json", "1_Pooling/config.json", "sentence_bert_config.json"
 WEIGHTS = ("onnx/model.onnx", "model.onnx")
-
-_chosen: str | None = None
+# The one place that holds the choice, so that a notebook's server inherits it.
+VARIABLE = "STA_TEXT_MODEL"
 
 
 class NeedsModel(InputError):
@@ -32,16 +32,16 @@ class NeedsModel(InputError):
 def use_text_model(model: str | Path | None = None, *, download: bool = False) -> None:
     """Choose the sentence encoder: a folder, or NAME or NAME@REVISION on Hugging Face.
 
-    The default is `STA_TEXT_MODEL`, or else all-MiniLM-L6-v2. `download` fetches it if absent.
+    Until then it is `STA_TEXT_MODEL`, or else all-MiniLM-L6-v2. `download` fetches it if absent.
     """
-    global _chosen
-    _chosen = None if model is None else str(model)
+    if model is not None:
+        os.environ[VARIABLE] = str(Path(model).resolve() if Path(model).is_dir() else model)
     if download:
         download_model()
 
 
 def chosen_model() -> str:
-    return _chosen or os.environ.get("STA_TEXT_MODEL") or USUAL_MODEL
+    return os.environ.get(VARIABLE) or USUAL_MODEL
 
 
 def locate_model() -> tuple[Path, str, str | None]:
@@ -58,7 +58,7 @@ def locate_model() -> tuple[Path, str, str | None]:
     size = f" ({USUAL_MEGABYTES} MB)" if name == USUAL_MODEL else ""
     raise NeedsModel(
         f"Text by meaning needs the model {name}{size}, which is not on this machine. "
-        "The option --download fetches it."
+        "Fetch it with --download or, in Python, use_text_model(download=True)."
     )
 
 

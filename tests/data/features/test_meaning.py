@@ -24,12 +24,6 @@ TEXTS = ["This is an example sentence", "Hi", "Each sentence is converted", "a b
 QUICK = {"text": "meaning", "grid": "5x7", "epochs": 60}
 
 
-@pytest.fixture(autouse=True)
-def _usual_model():
-    yield
-    models.use_text_model()
-
-
 @pytest.fixture(scope="module")
 def result(text_model, remarks):
     return train(remarks, **QUICK)
