@@ -91,6 +91,24 @@ MIGRATIONS = (
         run TEXT,
         error TEXT
     );
+    -- Labels that people assign: see `label_store.py`.
+    CREATE TABLE label_layers (
+        id INTEGER PRIMARY KEY,
+        person TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        upload TEXT REFERENCES uploads ON DELETE CASCADE,
+        head TEXT,
+        undone TEXT NOT NULL DEFAULT '[]',
+        UNIQUE (person, subject)
+    );
+    CREATE TABLE label_edits (
+        id TEXT PRIMARY KEY,
+        layer INTEGER NOT NULL REFERENCES label_layers ON DELETE CASCADE,
+        parent TEXT,
+        version INTEGER NOT NULL,
+        changes BLOB NOT NULL
+    );
+    CREATE INDEX label_edits_by_layer ON label_edits (layer);
     -- A file that was uploaded over HTTP was in nobody's list.
     INSERT OR IGNORE INTO holdings (person, upload, data, touched)
         SELECT owner, id, id, created FROM uploads WHERE owner IS NOT NULL;
