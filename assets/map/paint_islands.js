@@ -30,7 +30,8 @@ function islands({ scene: { extent: [[left, top], [right, bottom]] }, places, co
   const sums = new Float32Array(4 * SIDE * SIDE);
   /** The first pixel that a row reaches along an axis, and its weights from there on. @param {number} share */
   const spread = (share) => {
-    const [at, weights] = [share * SIDE - 0.5, []];
+    const at = share * SIDE - 0.5;
+    const weights = [];
     const first = Math.max(0, Math.ceil(at - 2.7 * sigma));
     for (let i = first; i < Math.min(SIDE, at + 2.7 * sigma); i += 1) weights.push(Math.exp(-(((i - at) / sigma) ** 2) / 2));
     return { first, weights };

@@ -48,7 +48,8 @@ export class RowIndex {
 
   /** The rows in a box in the picture's order, or null if they are over `limit`. @param {Point} least @param {Point} most @param {number} limit */
   within(least, most, limit) {
-    const [{ x, y, order }, found] = [this, []];
+    const { x, y, order } = this;
+    const found = [];
     for (const [start, end] of this.stretches(least, most)) {
       for (let at = start; at < end; at += 1) {
         if (x[at] > least[0] && x[at] < most[0] && y[at] > least[1] && y[at] < most[1] && found.push(order[at]) > limit) return null;

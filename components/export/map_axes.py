@@ -161,7 +161,8 @@ def _rows(axes: Axes, picture: Picture, chosen: NDArray[np.bool_], opacity: floa
     is_held_out = picture.view.is_held_out[picture.rows][chosen]
     for held, marker, edge in ((False, "o", "white"), (True, "D", INK)):
         axes.scatter(
-            *places[is_held_out == held].T,
+            places[is_held_out == held, 0],
+            places[is_held_out == held, 1],
             s=across**2 * (0.7 if held else 1),
             c=colours[is_held_out == held],
             marker=marker,
@@ -189,9 +190,11 @@ def _write_names(axes: Axes, picture: Picture) -> set[str]:
         ink = 0.55 * np.array(to_rgba(layer["groups"][code]["colour"])) + 0.45 * np.array(
             to_rgba(INK)
         )
-        text = axes.text(*place, words, size=size, color=ink.clip(0, 1), bbox=plate, zorder=5)
+        text = axes.text(
+            place[0], place[1], words, size=size, color=ink.clip(0, 1), bbox=plate, zorder=5
+        )
         text.set(ha="center", va="center", weight="bold")
-        half = text.get_window_extent().padded(0.25 * size * axes.figure.dpi / 72).size / 2
+        half = np.divide(text.get_window_extent().size, 2) + 0.25 * size * axes.figure.dpi / 72
         for nudge in NUDGES:
             at = np.clip(middle + 2 * half * nudge, frame.min + half, frame.max - half)
             if not (box := Bbox([at - half, at + half])).count_overlaps(taken):

@@ -6,12 +6,12 @@ from playwright.sync_api import expect
 
 # A link, and what shows that its page has filled in.
 PAGES = {
-    "?data=wine&epochs=50&row=3": "#row table",
+    "?data=wine&epochs=50&row=3": '.explore:has([data-playing="false"]) [data-is-behind="false"] #row table',
     "compare?data=wine&epochs=50&study=suspects": "#listed-rows .ag-row",
     "clusters?data=wine&epochs=50": ".descriptions",
     "data?data=GARDEN": "#columns .ag-row",
     "learn": ".cards",
-    "learn?lesson=forming&step=3": ".around-winner .point",
+    "learn?lesson=forming&step=3": '.explore:has([data-playing="false"]) [data-is-behind="false"] .point',
 }
 
 

@@ -46,6 +46,7 @@ def test_the_view_follows_to_other_pages_and_people_and_back(explore, new_person
     page.locator("#legend button.entry").nth(1).click()
     expect(page.locator("#selected")).to_contain_text("71 rows of 178")
     expect(page.locator("#legend")).to_contain_text("cluster 5")
+    page.wait_for_url("**panel=selection*")
     address, points = page.url, tab.points()
 
     copy = ExplorePage(new_person().new_page(), address).wait_for_rest()
