@@ -4,14 +4,15 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+AT_REST = '.explore:has([data-playing="false"]) [data-is-behind="false"]'
 # A link, and what shows that its page has filled in.
 PAGES = {
-    "?data=wine&epochs=50&row=3": '.explore:has([data-playing="false"]) [data-is-behind="false"] #row table',
+    "?data=wine&epochs=50&row=3": f"{AT_REST} #row table",
     "compare?data=wine&epochs=50&study=suspects": "#listed-rows .ag-row",
     "clusters?data=wine&epochs=50": ".descriptions",
     "data?data=GARDEN": "#columns .ag-row",
     "learn": ".cards",
-    "learn?lesson=forming&step=3": '.explore:has([data-playing="false"]) [data-is-behind="false"] .point',
+    "learn?lesson=forming&step=3": f"{AT_REST} .point",
 }
 
 
