@@ -18,7 +18,6 @@ BASE = "/user/ann/"
 QUIET = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/notebook-extension:tracker": {
-        "windowingMode": "none",
         "codeCellConfig": {"autoClosingBrackets": False},
     },
 }
@@ -37,7 +36,11 @@ def jupyter_lab(folder, port):
         # Without Node on its path, JupyterLab spends no time on whether to rebuild itself.
         env=os.environ
         | dict.fromkeys(names, str(folder))
-        | {"JUPYTER_TOKEN": "jupyter", "PATH": str(Path(sys.executable).parent)},
+        | {
+            "JUPYTER_TOKEN": "jupyter",
+            "LOKY_MAX_CPU_COUNT": "1",
+            "PATH": str(Path(sys.executable).parent),
+        },
         cwd=folder,
     )
 
@@ -89,7 +92,6 @@ def test_the_round_trip(tmp_path, new_person, cells_file):
         ):
             page.mouse.up()
         expect(tab.page.locator("#selected h2")).to_contain_text("rows of 178")
-        page.screenshot(path="/tmp/nb-lab.png")
         rows = zip(
             tab.map.evaluate("(view) => [...view.picture.scene.rows]"), tab.points(), strict=True
         )
@@ -108,12 +110,10 @@ def test_the_round_trip(tmp_path, new_person, cells_file):
         expect(tab.page.locator("#legend")).to_contain_text("NKG7")
         tab.page.locator("#search").fill("NK")
         expect(tab.page.locator("#selected table")).to_contain_text("NKG7")
-        page.screenshot(path="/tmp/nb-hub.png")
         tab.page.get_by_role("link", name="Data", exact=True).click()
         expect(tab.page.locator("#matrix")).to_have_value("obsm/X_pca")
         pick(tab.page, "#matrix", "layers/log")
         expect(tab.page.locator("#table-summary")).to_contain_text("The features are layers/log")
-        page.screenshot(path="/tmp/nb-data.png")
 
         (state,) = tmp_path.glob("sta-notebook-*")
         assert not list(state.glob("uploads/*"))
