@@ -14,6 +14,10 @@ class NotFoundError(InputError):
     """Something asked for by its id is not there."""
 
 
+class NotYoursError(InputError):
+    """Only its owner may do this."""
+
+
 class TooMuchError(InputError):
     """A person, or the whole server, has reached a cap on queued work."""
 

@@ -35,6 +35,9 @@ from sta_explorer.service.state.database import Database
 from sta_explorer.service.state.disk_usage import DiskUsage
 from sta_explorer.service.state.history import History
 from sta_explorer.service.state.run_store import DAMAGED, RunRecord, RunStore
+from sta_explorer.service.teaching.answers import Answers
+from sta_explorer.service.teaching.lessons import Lessons
+from sta_explorer.service.teaching.presentations import Presentations
 from sta_explorer.service.training.frames import unpack
 from sta_explorer.service.training.replay import LONGEST_REPLAY_SECONDS, replayed
 
@@ -80,6 +83,9 @@ class Runs:
         self._admission = Admission(store, self.disk_usage, datasets, claims, memory)
         self.batches = Batches(store, claims, datasets, self._scheduler, self._admission)
         self.history = History(store, claims, uploads, self.disk_usage, self._scheduler)
+        self.lessons = Lessons(self._database, data_dir)
+        self.answers = Answers(self._database, self.changes)
+        self.presentations = Presentations(self._database, self.changes)
         self._view = cached(
             LRUCache[object, RunView](CACHED_VIEWS),
             key=lambda record: (record.id, record.progress),

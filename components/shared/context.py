@@ -7,9 +7,12 @@ from typing import TypeVar
 from flask import Flask, current_app, g, has_app_context
 from flask_caching import Cache
 
+from sta_explorer.data.errors import InputError
 from sta_explorer.service.runs import Runs
 
 Value = TypeVar("Value")
+
+COOKIELESS_PERSON = "anonymous"
 
 # Holds only what can be computed again, and only in memory.
 cache = Cache(
@@ -50,6 +53,13 @@ def current_runs() -> Runs:
 def current_person() -> str:
     person: str = g.person
     return person
+
+
+def known_person() -> str:
+    """For what must be one person's alone. All clients without a cookie count as one."""
+    if current_person() == COOKIELESS_PERSON:
+        raise InputError("This needs a cookie. Allow cookies for this site, and reload the page.")
+    return current_person()
 
 
 def is_at_the_machine() -> bool:

@@ -109,6 +109,34 @@ MIGRATIONS = (
         changes BLOB NOT NULL
     );
     CREATE INDEX label_edits_by_layer ON label_edits (layer);
+    CREATE TABLE lessons (
+        id TEXT PRIMARY KEY,
+        owner TEXT NOT NULL,
+        text TEXT NOT NULL,
+        created REAL NOT NULL
+    );
+    CREATE TABLE questions (
+        lesson TEXT NOT NULL,
+        id TEXT NOT NULL,
+        text TEXT NOT NULL,
+        is_closed INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (lesson, id)
+    );
+    -- With no row id, the order in which people answered is not kept.
+    CREATE TABLE answers (
+        lesson TEXT NOT NULL,
+        question TEXT NOT NULL,
+        voter TEXT NOT NULL,
+        answer TEXT NOT NULL,
+        PRIMARY KEY (lesson, question, voter),
+        FOREIGN KEY (lesson, question) REFERENCES questions ON DELETE CASCADE
+    ) WITHOUT ROWID;
+    CREATE TABLE presentations (
+        id TEXT PRIMARY KEY,
+        owner TEXT NOT NULL,
+        link TEXT,
+        touched REAL NOT NULL
+    );
     -- A file that was uploaded over HTTP was in nobody's list.
     INSERT OR IGNORE INTO holdings (person, upload, data, touched)
         SELECT owner, id, id, created FROM uploads WHERE owner IS NOT NULL;

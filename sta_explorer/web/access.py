@@ -13,14 +13,13 @@ from werkzeug.exceptions import Forbidden, Unauthorized
 from werkzeug.wrappers import Request
 from werkzeug.wrappers import Response as AnyResponse
 
-from sta_explorer.components.shared.context import Invitation
+from sta_explorer.components.shared.context import COOKIELESS_PERSON, Invitation
 from sta_explorer.data.drafts import replacing
 from sta_explorer.service.errors import unless_disk_full
 from sta_explorer.service.state.folders import is_loopback
 
 PERSON_COOKIE = "sta_person"
 PERSON_PATTERN = re.compile(r"[0-9a-f]{32}")
-COOKIELESS_PERSON = "anonymous"
 NOTEBOOK_PERSON = "notebook"
 COOKIE_SECONDS = 400 * 24 * 3600  # The longest that browsers allow.
 PROXY_HEADER = re.compile(r"x-forwarded-.*|forwarded|via|x-real-ip", re.IGNORECASE)

@@ -14,6 +14,7 @@ from sta_explorer.components.shared.context import attach
 from sta_explorer.components.shell import layout as shell
 from sta_explorer.service.runs import Runs
 from sta_explorer.web.access import Access, guard
+from sta_explorer.web.class_routes import class_routes
 from sta_explorer.web.file_routes import file_routes
 from sta_explorer.web.progress import progress_routes
 from sta_explorer.web.routes import routes
@@ -27,6 +28,7 @@ MEDIA_TYPES = {
     ".svg": "image/svg+xml",
     ".png": "image/png",
     ".csv": "text/csv",
+    ".yaml": "application/yaml",
     ".html": "text/html",
 }
 
@@ -38,7 +40,7 @@ def create_app(runs: Runs, access: Access, notebook_views: dict[str, Shown] | No
     guard(server, access)
     attach(server, runs)
     server.extensions["notebook_views"] = {} if notebook_views is None else notebook_views
-    for blueprint in (routes, file_routes, progress_routes, watch_route):
+    for blueprint in (routes, class_routes, file_routes, progress_routes, watch_route):
         server.register_blueprint(blueprint)
     server.config.update(
         COMPRESS_ALGORITHM=["zstd", "gzip"], COMPRESS_LEVEL=3, MAX_CONTENT_LENGTH=LONGEST_MESSAGE

@@ -39,14 +39,14 @@ def export_run(run: str, name: str) -> Response:
         wrong = str(next(iter(error.errors()[0]["loc"]), "request"))[:40]
         takes = ", ".join(ExportOptions.model_fields)
         raise InputError(f"An export cannot use this {wrong}. It takes {takes}.") from None
-    return _attachment(run_file(current_runs(), run, name, options, current_person()), name)
+    return attachment(run_file(current_runs(), run, name, options, current_person()), name)
 
 
 @file_routes.get("/api/maps/<source>/applied/<data>/rows.<kind>")
 def export_applied(source: str, data: str, kind: str) -> Response:
     runs = current_runs()
     rows = runs.saved_map(source).apply(runs.datasets.table(runs.datasets.locate(data)))
-    return _attachment(table_file(rows, kind), f"rows.{kind}")
+    return attachment(table_file(rows, kind), f"rows.{kind}")
 
 
 @file_routes.get("/api/data/<data>/thumbnails/<int:row>")
@@ -57,7 +57,7 @@ def send_thumbnail(data: str, row: int) -> Response:
     return Response(png, mimetype="image/png", headers=headers)
 
 
-def _attachment(content: Iterable[bytes], name: str) -> Response:
+def attachment(content: Iterable[bytes], name: str) -> Response:
     response = Response(
         content, mimetype=mimetypes.guess_type(name)[0] or "application/octet-stream"
     )

@@ -15,6 +15,7 @@ from sta_explorer.service.errors import (
     DamagedError,
     NoRoomError,
     NotFoundError,
+    NotYoursError,
     TooMuchError,
     is_disk_full,
 )
@@ -22,7 +23,13 @@ from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.frames import pack
 
 YEAR = 365 * 24 * 3600
-STATUSES = {NotFoundError: 404, DamagedError: 409, TooMuchError: 429, NoRoomError: 507}
+STATUSES = {
+    NotYoursError: 403,
+    NotFoundError: 404,
+    DamagedError: 409,
+    TooMuchError: 429,
+    NoRoomError: 507,
+}
 LONGEST_WAIT_SECONDS = 50  # Proxies give up after 60.
 REPEAT_SECONDS = 1
 

@@ -1,0 +1,1 @@
+"""Lessons, a class's answers, and the view that it follows."""
