@@ -14,8 +14,8 @@ MOST_ROWS = 10_000
 PENALTIES = 10.0 ** np.arange(-3, 2.1, 0.5)
 # Added to each feature's variance, as a share of their mean, so that none is stretched too far.
 _VARIANCE_FLOOR = 0.05
-# With fewer rows than this for each feature, the weights are tested on the rows' neighbours.
-FEW_ROWS_PER_FEATURE = 20
+# The discriminants are tried on a vote among the neighbours of this many rows.
+MOST_VOTERS = 800
 _VOTES = np.array([5, 4, 3, 2, 1]) / 15
 _TRIED_SHARE, _CLEARLY_LESS = 0.7, 0.9
 
@@ -59,21 +59,28 @@ def discriminant(rows: Rows) -> Discriminant:
         return 1 - float(np.mean(errors**2)), weights, targets - errors
 
     score, weights, unseen = max(map(fit, PENALTIES), key=lambda found: found[0])
-    misleads = False
-    if score > 0 and len(_VOTES) < len(rows) < FEW_ROWS_PER_FEATURE * len(scale):
-        plain = squared_distances(values * scale, values * scale) / variances.sum()
-        plain[groups[:, None] == groups] = np.inf
-        seen = turned @ weights
-        along = squared_distances(unseen, seen) / seen.var(axis=0).sum()
-        blend = _TRIED_SHARE * along + (1 - _TRIED_SHARE) * plain
-        misleads = _vote_error(plain, rows) < _CLEARLY_LESS * _vote_error(blend, rows)
-    return Discriminant(axes @ weights / scale[:, None], score, misleads)
+    found = Discriminant(axes @ weights / scale[:, None], score)
+    if score <= 0 or len(rows) <= len(_VOTES):
+        return found
+    few = slice(MOST_VOTERS)
+    spread, seen = (values[few] * scale).astype(np.float32), turned[few] @ weights
+    plain = squared_distances(spread, spread) / variances.sum(dtype=np.float32)
+    plain[groups[few, None] == groups[few]] = np.inf
+    along = squared_distances(unseen[few], seen) / seen.var(axis=0).sum()
+    errors = [
+        _vote_error(distances, _targets(rows)[few])
+        for distances in (plain, _TRIED_SHARE * along + (1 - _TRIED_SHARE) * plain)
+    ]
+    return found._replace(misleads=errors[0] < _CLEARLY_LESS * errors[1])
 
 
-def _vote_error(distances: Floats, rows: Rows) -> float:
+def _vote_error(distances: Floats, targets: Floats) -> float:
     """The squared error of a vote among each row's nearest, padded so that tiny ones are equal."""
-    targets = _targets(rows)
-    votes = _VOTES @ targets[distances.argsort(axis=1)[:, : len(_VOTES)]]
+    votes = np.zeros_like(targets)
+    for weight in _VOTES:
+        nearest = distances.argmin(axis=1)
+        votes += weight * targets[nearest]
+        distances[np.arange(len(nearest)), nearest] = np.inf
     return float(np.mean((votes - targets) ** 2) + 0.05 * targets.var(axis=0).mean())
 
 

@@ -106,7 +106,7 @@ def start(rows: Rows, recipe: Recipe) -> TrainingState:
         class_weights=class_weights(rows),
         lens=LensState.start(rows, covariance, strength),
         # The classifier can overfit long before the lens is strong.
-        smoothing=Smoothing.start(rows, min(2 * state.kappa * recipe.lens, 1)),
+        smoothing=Smoothing.start(rows, min(4 * state.kappa * recipe.lens, 1)),
         labels=labels,
     )
 
