@@ -11,7 +11,7 @@ let latest = 0;
 function report() {
   if (!currentView().notebook) return;
   const number = (latest += 1);
-  queue = queue.then(() => number === latest && send()).catch(() => {});
+  queue = queue.then(() => (number === latest ? send() : null)).catch(() => {});
 }
 
 function send() {
