@@ -106,6 +106,25 @@ interface Run {
   link: ViewChanges;
 }
 
+/** The latest state of a person's own labels on a table. */
+interface Labels {
+  label: string;
+  isNumber: boolean;
+  classes: string[];
+  /** How many rows. */
+  assigned: number;
+  /** The last edit, which names the state. */
+  head: string | null;
+  canRedo: boolean;
+}
+
+/** A row that is worth labelling. */
+interface Offer {
+  row: number;
+  picture: string | null;
+  values: [name: string, value: string][];
+}
+
 /** A finished sweep: each κ with its run. */
 interface Sweep {
   run: string;

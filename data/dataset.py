@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
@@ -18,6 +18,9 @@ from sta_explorer.data.columns.groups import row_groups
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures.names import FEATURE_NAMES, OWN_VECTOR
 from sta_explorer.data.genes import Genes
+
+OWN_LABEL = "my labels"
+"""Any data set can take this label, which has only the classes that a person assigns."""
 
 
 class Role(StrEnum):
@@ -111,6 +114,21 @@ class Classes:
         return dict(zip(self.names, counts.tolist(), strict=True))
 
 
+@dataclass(frozen=True, eq=False)
+class Assigned:
+    """The classes of a label that a person gave to rows. `codes` is -1 for every other row."""
+
+    label: str
+    names: tuple[str, ...]
+    codes: NDArray[np.int32]
+
+    def over(self, given: Classes) -> Classes:
+        """New classes come after the given ones, which keep their numbers."""
+        names = tuple(dict.fromkeys([*given.names, *self.names]))
+        own = np.array([*map(names.index, self.names), -1], np.int32)[self.codes]
+        return Classes(names, np.where(own < 0, given.codes, own), given.numbers)
+
+
 @dataclass(frozen=True)
 class PaperSettings:
     grid: tuple[int, int]
@@ -153,10 +171,36 @@ class Dataset:
     index_columns: tuple[str, ...] = ()
     # The data set that `with_features` made this one from.
     chosen_from: "Dataset | None" = field(default=None, repr=False)
+    # A person's labels, and the data set that they lie on. `table` never holds them.
+    assigned: Assigned | None = field(default=None, repr=False)
+    beneath: "Dataset | None" = field(default=None, repr=False)
+
+    @property
+    def as_given(self) -> "Dataset":
+        return self.beneath or self
 
     @property
     def default_label(self) -> str | None:
-        return self.labels[0].name if self.labels else None
+        return next((label.name for label in self.as_given.labels), None)
+
+    def with_assigned(self, assigned: Assigned) -> "Dataset":
+        given = self.as_given
+        own = (Label(OWN_LABEL, OWN_LABEL),) if self.is_own(assigned.label) else ()
+        return replace(given, labels=given.labels + own, assigned=assigned, beneath=given)
+
+    def offering(self, label: str | None) -> "Dataset":
+        """With `OWN_LABEL` among its labels, if that is the one asked for."""
+        if not self.is_own(label) or self.assigned is not None:
+            return self
+        return self.with_assigned(Assigned(OWN_LABEL, (), self.classes(None).codes))
+
+    def is_own(self, label: str | None) -> bool:
+        return label == OWN_LABEL and label not in self._columns_by_name
+
+    def is_assigned(self, label: str | None) -> NDArray[np.bool_]:
+        if self.assigned is None or label != self.assigned.label:
+            return np.zeros(len(self.table), dtype=bool)
+        return self.assigned.codes >= 0
 
     def column(self, name: str) -> Column:
         if name not in self._columns_by_name:
@@ -185,7 +229,12 @@ class Dataset:
         return [name for name in self.features(label) if self.column(name).kind is Kind.text]
 
     def classes(self, label: str | None) -> Classes:
-        if label is None:
+        given = self.given_classes(label)
+        is_edited = self.assigned is not None and label == self.assigned.label
+        return self.assigned.over(given) if self.assigned and is_edited else given
+
+    def given_classes(self, label: str | None) -> Classes:
+        if label is None or self.is_own(label):
             return Classes((), np.full(len(self.table), -1, dtype=np.int32))
         chosen = self.label(label)
         values = self.table[chosen.column]
@@ -196,8 +245,8 @@ class Dataset:
     @cached_property
     def groups(self) -> NDArray[np.intp]:
         """A number for each row, shared within a group and among copies, under every label."""
-        if self.chosen_from is not None:
-            return self.chosen_from.groups
+        if source := self.beneath or self.chosen_from:
+            return source.groups
         labels = {label.column for label in self.labels}
         features = [name for name in self.features(None) if name not in labels]
         named = self.group or self.unsplit_group
@@ -226,6 +275,9 @@ class Dataset:
             with_feature_set,  # imports this module
         )
 
+        if self.assigned is not None:
+            chosen = self.as_given.with_features(choice)
+            return self if chosen is self.beneath else chosen.with_assigned(self.assigned)
         if self.chosen_from is not None:
             return self.chosen_from.with_features(choice)
         if choice not in self.feature_choices:
@@ -245,6 +297,9 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of everything that can change a map; titles and notes are left out."""
+        if (own := self.assigned) is not None:
+            about = json.dumps([self.as_given.fingerprint, own.label, own.names]).encode()
+            return hashlib.sha256(about + own.codes.tobytes()).hexdigest()[:32]
         layout = [
             len(self.table),
             [(column.name, column.kind, column.role) for column in self.columns],

@@ -17,6 +17,7 @@ from sta_explorer.service.errors import DamagedError, unless_disk_full
 from sta_explorer.service.inputs.datasets import Datasets
 from sta_explorer.service.inputs.uploads import Uploads, is_upload, upload_of
 from sta_explorer.service.jobs import LIVE, Job
+from sta_explorer.service.labelling import Labelling
 from sta_explorer.service.machine import usable_memory
 from sta_explorer.service.results.reproduction import Reproduction, reproduction
 from sta_explorer.service.results.result import Result
@@ -34,6 +35,7 @@ from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.database import Database
 from sta_explorer.service.state.disk_usage import DiskUsage
 from sta_explorer.service.state.history import History
+from sta_explorer.service.state.label_store import LabelStore
 from sta_explorer.service.state.run_store import DAMAGED, RunRecord, RunStore
 from sta_explorer.service.teaching.answers import Answers
 from sta_explorer.service.teaching.lessons import Lessons
@@ -75,7 +77,9 @@ class Runs:
         self.disk_usage = DiskUsage(self._database, state_dir, quota)
         self.disk_usage.remove_drafts()
         uploads = Uploads(self.disk_usage)
-        self.datasets = datasets = Datasets(uploads, data_dir, state_dir)
+        labels = LabelStore(self._database)
+        self.datasets = datasets = Datasets(uploads, labels, data_dir, state_dir)
+        self.labelling = Labelling(labels, datasets)
         turns = Turns(store, claims, datasets, self.disk_usage)
         self._scheduler = Scheduler(turns, workers or LocalWorkers(1))
         self.changes = self._scheduler.changes
@@ -101,14 +105,20 @@ class Runs:
         )
         self.tickets.resume_all()
 
-    def resolve(self, settings: RunSettings) -> tuple[Dataset, RunSettings]:
+    def resolve(
+        self, settings: RunSettings, person: str | None = None
+    ) -> tuple[Dataset, RunSettings]:
+        """With a `person`, their labels apply. Without, `edits` must be theirs already."""
         data = self.datasets.locate(settings.data, settings.label)
-        dataset = settings.chosen_from(self.datasets.dataset(data))
-        return dataset, settings.model_copy(update={"data": data}).resolve(dataset)
+        settings = settings.model_copy(update={"data": data})
+        if person is not None:
+            settings = self.labelling.applied(person, settings)
+        dataset = self.datasets.dataset_of(settings)
+        return dataset, settings.resolve(dataset)
 
     def join(self, person: str, settings: RunSettings, *, tab: str | None = None) -> Joined:
         """Claim the run with these settings. A claim that the person has paused stays paused."""
-        dataset, settings = self.resolve(settings)
+        dataset, settings = self.resolve(settings, person)
         run = self._run_in_history(person, settings, dataset) or Job(settings).id(dataset)
         seen_before = self._claims.get(person, run) is not None
         # A finished run opens even when the claim on it cannot be written.
@@ -257,7 +267,7 @@ class Runs:
         """A run in the person's list stays theirs, even when a release changes the method."""
         if settings.text == "meaning":  # Its id holds the model, which the operator may change.
             return None
-        subject = attrgetter("data", "label", "features", "kappa")
+        subject = attrgetter("data", "label", "features", "edits", "kappa")
         for record in self._store.records([claim.run for claim in self._claims.of(person)]):
             is_alike = record.status != "failed" and subject(record.settings) == subject(settings)
             if is_alike and record.settings.resolve(dataset) == settings:

@@ -32,6 +32,8 @@ class RunSettings(BaseModel):
     """The column of classes that steers the map as κ rises; it is never a feature."""
     features: Annotated[str | None, Setting("Features", advanced=False)] = None
     """What describes a picture: its look or your own vectors, its keywords, both, or pixels."""
+    edits: Annotated[str | None, Setting("Assigned labels", advanced=False)] = None
+    """A state of the labels that you assigned on a server: by default the latest, or `none`."""
     kappa: Annotated[float, Setting("κ", 0, 1, step=0.01, advanced=False)] = 0.5
     """How much the labels steer the map: not at all at 0, and entirely at 1."""
     grid: Annotated[tuple[int, int] | None, Setting("Grid", 2, 64, advanced=False)] = None
@@ -108,6 +110,8 @@ class RunSettings(BaseModel):
 
     def resolve(self, dataset: Dataset) -> Self:
         """Fill in what the data set decides, so that equal runs have equal settings."""
+        if self.edits and dataset.assigned is None:
+            raise InputError("Assigned labels stay on their server. Export its rows to use them.")
         label = dataset.label(self.label).name if self.label else dataset.default_label
         grid = self.grid or _usual_grid(dataset)
         paper, plain = dataset.paper, Recipe(self.kappa, Grid(*grid))
@@ -174,7 +178,7 @@ def _usual_grid(dataset: Dataset) -> tuple[int, int]:
     if dataset.paper:
         return dataset.paper.grid
     # The default label's classes, so that maps of one table line up whichever label they use.
-    classes = dataset.classes(dataset.default_label)
+    classes = dataset.given_classes(dataset.default_label)
     return default_grid(len(dataset.table), len(classes.names)).shape
 
 

@@ -4,6 +4,7 @@ import { byId, setProps } from "../shared/dom.js";
 import { clusterNames } from "../state/cluster_names.js";
 import { currentView, isPageCurrent, pageSignal, updateView } from "../state/view.js";
 import { Explore } from "./explore.js";
+import { isAsking } from "./watcher.js";
 
 /** @type {Explore | null} */
 let page = null;
@@ -48,6 +49,10 @@ export function setSweep(sweep) {
 
 export const train = () => void page?.train();
 export const askAgain = () => void page?.watch();
+export const retrain = () => void page?.watch({ skipsPlayback: true });
+
+/** The run that the view describes, once it is done. */
+export const finishedRun = () => (!isAsking() && page?.player?.stream.isComplete ? page.player.run.id : null);
 export const usePapersNetwork = () => setProps("lens", { value: 0 });
 
 /** What an exported figure needs to be the view on show: `ExportOptions` of `components/export/files.py`. */
@@ -67,8 +72,9 @@ export const unpin = () => void page?.pin(null);
 export function setSelection(rows, isNew) {
   if (!page || !isNew) return;
   [page.selection, page.marked] = [rows, []];
-  updateView({ panel: rows && "selection" });
-  setProps("readings", { value: rows ? "selection" : "measures" });
+  const panel = rows || byId("label-bar").checkVisibility() ? "selection" : null;
+  updateView({ panel });
+  setProps("readings", { value: panel ?? "measures" });
   page.show();
 }
 

@@ -20,9 +20,10 @@ from sta_explorer.service.scheduling.batches import BatchState
 
 
 def jobs(question: Question) -> list[Job]:
-    classes = question.dataset.classes(question.settings.label)
+    """Methods are scored against the given labels alone."""
+    classes = question.dataset.given_classes(question.settings.label)
     k = chosen_k(question) or usual_cluster_count(len(classes.names))
-    return comparison_jobs(question.settings, k)
+    return comparison_jobs(question.settings.model_copy(update={"edits": None}), k)
 
 
 def findings(question: Question, state: BatchState) -> Findings:

@@ -12,8 +12,9 @@ MOST_LABELS = 4
 
 def jobs(question: Question) -> list[Job]:
     labels = [label.name for label in question.dataset.labels[:MOST_LABELS]]
+    edits = {question.settings.label: question.settings.edits}
     return [
-        question.sweep.job(kappa).varied(label=label)
+        question.sweep.job(kappa).varied(label=label, edits=edits.get(label))
         for kappa in question.kappas
         for label in labels
     ]

@@ -23,7 +23,9 @@ LIKELIER_ELSEWHERE = 0.5
 
 
 def suspect_jobs(question: Question) -> list[Job]:
-    first, second = (question.sweep.job(kappa) for kappa in (0.0, VERDICT_KAPPA))
+    """Of the given labels, if there are any, so that the list only shortens as it is settled."""
+    edits = question.settings.edits if question.dataset.is_own(question.settings.label) else None
+    first, second = (question.sweep.job(k).varied(edits=edits) for k in (0.0, VERDICT_KAPPA))
     return [first, second, second.varied("suspects")]
 
 
@@ -32,6 +34,8 @@ def suspect_findings(question: Question, state: BatchState) -> Findings:
     if (found := _arrays(analysis, state)) is None:
         return _findings(question, state, maps)
     rows = _ranked(found["score"], above=LIKELIER_ELSEWHERE)
+    if not analysis.settings.edits:
+        rows = rows[~question.dataset.is_assigned(question.settings.label)[rows]]
     likely, count = found["likely"][rows], counted(len(rows), "row")
     if question.dataset.is_number(question.settings.label):
         summary = f"The prediction misses {count} by over {SUSPECT_MISS} times as much as usual"
@@ -68,14 +72,14 @@ def _findings(
     if not len(rows):
         return Findings(panels, columns=1, details=[html.H2(summary)])
     listed = rows[:MOST_LISTED]
-    classes = current_runs().datasets.prepared(question.settings).classes
+    classes = current_runs().datasets.prepared(maps[0].settings).classes
     names = np.array([*classes.names, "no label"])[classes.codes[rows]]
     labels = names if classes.numbers is None else classes.numbers[rows]
     leading = pd.DataFrame({question.settings.label: labels} | (columns or {}))
     more = f"The first {MOST_LISTED} are listed. " * (len(rows) > MOST_LISTED)
     details = [
         html.H2(summary),
-        hint(f"{more}They are marked on the maps; click one to ring it."),
+        hint(f"{more}They are marked on the maps; click one to ring it or to settle it."),
         html.Div(
             row_grid("listed-rows", question.dataset, listed, leading[:MOST_LISTED]),
             className="fill",
@@ -98,6 +102,6 @@ SUSPECTS = Study(
     suspect_findings,
 )
 
-browser_callback(
-    "state/selection", "markLines", Input("listed-rows", "selectedRows"), prevent_initial_call=True
-)
+_CHOSEN = Input("listed-rows", "selectedRows")
+browser_callback("state/selection", "markLines", _CHOSEN, prevent_initial_call=True)
+browser_callback("labelling/bar", "chooseSuspects", _CHOSEN, prevent_initial_call=True)

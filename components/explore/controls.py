@@ -156,7 +156,7 @@ def remark_on(run: Watched) -> list[html.P]:
     """What a person should know of this label and these features."""
     datasets, settings = current_runs().datasets, current_runs().settings_of(run["id"])
     dataset = datasets.dataset_of(settings)
-    unlabelled = "This table has no label, so κ is fixed at 0: only the features shape the map."
+    unlabelled = "This table has no label, so κ is fixed at 0 until you label rows under Selection."
     remarks = [dataset.label(settings.label).note if settings.label else unlabelled]
     texts = dataset.text_features(settings.label)[:3]
 

@@ -1,5 +1,6 @@
 """Selecting rows by a search."""
 
+from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -11,6 +12,7 @@ from sta_explorer.components.explore.moments import Watched
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.widgets import term
 from sta_explorer.data.errors import InputError
+from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.results.search import search, search_by_meaning
 
 
@@ -19,6 +21,10 @@ def search_box() -> list[Component]:
         id="search", label=term("Search"), placeholder="name or value", debounce=400, size="xs"
     )
     return [box]
+
+
+def _computed(view: RunView | None) -> pd.DataFrame:
+    return view.predictions().assign(**view.label_sources()) if view else pd.DataFrame()
 
 
 @callback(
@@ -39,7 +45,7 @@ def select_rows(query: str | None, run: Watched | None) -> tuple[Any, str | None
         )
         texts = view.pipeline.preprocessor.by_meaning if view else []
         if (found := search_by_meaning(dataset, texts, query)) is None:
-            found = search(dataset, query, view.predictions if view else pd.DataFrame)
+            found = search(dataset, query, partial(_computed, view))
     except InputError as error:
         return no_update, str(error)
     return found.tolist() or None, None if len(found) else "No row matches."

@@ -11,6 +11,7 @@ from importlib.resources import files
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from jinja2 import Environment
 
 from sta_explorer.components.shared import layers
@@ -70,6 +71,8 @@ def offline_html(
     dataset, label = result.dataset, result.settings.label
     maps = sorted([result, *others], key=lambda each: each.settings.kappa)
     own = [dataset.label(label).column] if label and not result.settings.shuffled else []
+    own = [name for name in own if name in dataset.table]
+    sources = result.label_sources() if result.settings.edits else {}
     in_table = [name for name in columns if name != THUMBNAILS]
     pixels = dataset.features(None) if dataset.image_shape else []
     coloured = [n for n in in_table if n not in pixels and dataset.column(n).kind is not Kind.text]
@@ -84,7 +87,10 @@ def offline_html(
         "colour": layers.kept_or_first(view.get("colour"), colours),
         "colours": {name: _layers(name, maps, view.get("k"), has_texts) for name in colours},
         "clusterNames": list(view.get("names", {}).items()),
-        "columns": [_column(result, name) for name in [*own, *in_table]],
+        "columns": [
+            *(_coded(name, *distinct_texts(pd.Series(cells))) for name, cells in sources.items()),
+            *(_column(result, name) for name in [*own, *in_table]),
+        ],
         "image": {"shape": dataset.image_shape, "columns": pixels} if pixels else None,
         "thumbnails": [
             png_address(png) for png in dataset.thumbnails or () if THUMBNAILS in columns
@@ -94,7 +100,7 @@ def offline_html(
                 cells_header(result.map.grid),
                 **cells_arrays(result.map.grid),
                 rows=rows.astype(np.uint32),
-                labels=result.labels[rows].astype(np.int16),
+                labels=result.shown_labels[rows].astype(np.int16),
                 is_held_out=result.is_held_out[rows].astype(np.uint8),
             )
         ),
@@ -114,7 +120,7 @@ def offline_html(
             judgement=judgement,
             kappas=[each.settings.kappa for each in maps],
             colours=colours,
-            held=[*own, *columns],
+            held=[*sources, *own, *columns],
             measures={n: t for n, t in MEASURE_TITLES.items() if _is_served(n, result)},
             glossary=GLOSSARY,
             scored_on="held-out" if has_held_out else "training",
@@ -165,7 +171,11 @@ def _column(result: Result, name: str) -> dict[str, Any]:
         texts = [readable(value, 7) for value in distinct]
     else:
         codes, texts = distinct_texts(values)
-    return {"name": name, "isNumber": kind is Kind.number, "texts": texts, "codes": codes.tolist()}
+    return _coded(name, codes, texts) | {"isNumber": kind is Kind.number}
+
+
+def _coded(name: str, codes: Any, texts: Sequence[str]) -> dict[str, Any]:
+    return {"name": name, "isNumber": False, "texts": texts, "codes": codes.tolist()}
 
 
 def _asset(path: str) -> str:

@@ -10,6 +10,7 @@ from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.links import LinkedRun
 from sta_explorer.components.shared.widgets import Options, grouped, term
 from sta_explorer.data.bundled.catalog import CATALOG
+from sta_explorer.data.dataset import OWN_LABEL
 from sta_explorer.service.inputs.uploads import is_upload
 
 
@@ -25,7 +26,8 @@ def data_picker(element: Any, linked: LinkedRun) -> Any:
 
 
 def label_picker(element: Any, linked: LinkedRun) -> Any:
-    labels = [label.name for label in linked.dataset.labels] if linked.dataset else []
+    offered = linked.dataset.offering(OWN_LABEL).labels if linked.dataset else ()
+    labels = [label.name for label in offered]
     return dmc.Select(
         id=element,
         label=term("Label"),

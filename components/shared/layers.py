@@ -36,6 +36,7 @@ COLOURS = {
     "class": "Class",
     "prediction": "Prediction",
     "correct": "Right or wrong",
+    "confidence": "Confidence",
     "residual": "Residual",
     "cluster": "k-means cluster",
 }
@@ -51,7 +52,7 @@ BACKGROUNDS = {
 }
 MORE = {"p-matrix", "u-star"}
 RELIEF = {"shade": "relief", "isRelief": True}
-NEED_A_LABEL = {"class", "prediction", "correct", "predicted"}
+NEED_A_LABEL = {"class", "prediction", "correct", "confidence", "predicted"}
 COLUMN, FEATURE, GENE = "column:", "feature:", "gene:"
 OF_PINNED_ROW = "activation"
 MOST_GROUPS = 200
@@ -87,7 +88,8 @@ def is_ordered(dataset: Dataset, label: str | None) -> bool:
 
 def choices(dataset: Dataset | None, label: str | None) -> tuple[dict[str, str], dict[str, str]]:
     is_number = dataset is not None and dataset.is_number(label)
-    unfit = {"correct" if is_number else "residual", *(() if label else NEED_A_LABEL)}
+    unfit = {"correct", "confidence"} if is_number else {"residual"}
+    unfit |= set() if label else NEED_A_LABEL
 
     def offered(options: dict[str, str]) -> dict[str, str]:
         return {name: title for name, title in options.items() if name not in unfit}
@@ -132,6 +134,8 @@ def colour_layer(choice: str, subject: Subject) -> Layer:
     if choice == "correct":
         verdicts = [{"name": "right", "colour": RIGHT}, {"name": "wrong", "colour": WRONG}]
         return _coded("correct", "Prediction is", verdicts) | {"named": classes}
+    if choice == "confidence":
+        return _from_weights(subject, _confidence_layer) | {"named": classes}
     if choice == "residual":
         return _from_weights(subject, _residual_layer)
     if choice == "prediction":
@@ -209,7 +213,7 @@ def point_codes(layer: Layer, view: RunView) -> Ints:
     if layer["source"] == "rows":
         return np.array(layer["values"])
     rows = drawn_rows(len(view.labels))
-    labels, placement = view.labels[rows], view.placed()
+    labels, placement = view.shown_labels[rows], view.placed()
     if layer["source"] == "units":
         return np.array(layer["values"]).take(placement.unit[rows])
     predicted = placement.predicted[rows]
@@ -318,6 +322,11 @@ def _amounts_layer(column: "pd.Series[Any]") -> Layer:
     missing = {"name": "missing", "colour": NEUTRAL}
     levels = _levels(column, low, high + 1 if low == high else high, ordered_colours(LEVELS))
     return {"source": "rows", "title": column.name, "missing": missing} | levels
+
+
+def _confidence_layer(view: RunView) -> Layer:
+    levels = _levels(view.predictions()["confidence"], 0, 1, ordered_colours(LEVELS))
+    return _coded("rows", "Confidence", []) | levels
 
 
 def _residual_layer(view: RunView) -> Layer:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from dash import html
 
-from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.widgets import problem
 from sta_explorer.data.bundled.catalog import NeedsDownload
 from sta_explorer.data.dataset import Dataset
@@ -65,11 +65,15 @@ def read_link(query: Mapping[str, str]) -> LinkedRun:
             elif name == "features" and linked.dataset:
                 linked.dataset = settings.chosen_from(linked.dataset)
             elif name == "label" and linked.dataset and settings.label:
-                linked.dataset.label(settings.label)
+                linked.dataset.offering(settings.label).label(settings.label)
             linked.settings = settings
         except InputError as error:
             linked.complaints[name] = str(error)
             linked.dataset = linked.dataset or _dataset(linked.settings.data)
+    if linked.dataset:
+        own = current_runs().labelling.applied(current_person(), linked.settings)
+        linked.settings = linked.settings.model_copy(update={"label": own.label})
+        linked.dataset = linked.dataset.offering(own.label)
     return linked
 
 

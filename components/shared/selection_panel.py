@@ -24,10 +24,10 @@ DIFFERENCES_SHOWN = 5
 BLOCK_ROWS = 100
 
 
-def layout(invitation: str) -> html.Div:
+def layout(invitation: str, *above: Component) -> html.Div:
     stores = [dcc.Store(id="selection"), dcc.Store(id="inspected")]
     return html.Div(
-        [*stores, html.Div(id="selected", className="stack"), hint(invitation)],
+        [*stores, *above, html.Div(id="selected", className="stack"), hint(invitation)],
         className="selection-panel",
     )
 
@@ -44,7 +44,7 @@ def describe_selection(rows: list[int] | None, run: str | None) -> list[Any] | N
         return None
     chosen = np.zeros(len(view.labels), dtype=bool)
     chosen[rows] = True
-    names, labels = view.pipeline.class_names, view.labels[chosen]
+    names, labels = view.pipeline.class_names, view.shown_labels[chosen]
     mix = np.bincount(labels[labels >= 0], minlength=len(names)).tolist()
     words = view.describer.telling_words(chosen)
     grid = data_grid(
@@ -86,7 +86,9 @@ def _leading(view: RunView, rows: Any) -> pd.DataFrame:
     if (label := view.settings.label) is None:
         return pd.DataFrame()
     if view.numbers is None:
-        taught = view.learnt_label() or {label: view.pipeline.named(view.labels)}
+        taught = view.learnt_label() or {label: view.pipeline.named(view.shown_labels)}
+        if view.settings.edits and not view.settings.shuffled:
+            taught = view.label_sources()
         return pd.DataFrame({name: values[rows] for name, values in taught.items()})
     numbers = pd.DataFrame(view.learnt_label() or {label: view.numbers})
     chosen: pd.DataFrame = numbers.join(view.predictions()).iloc[rows]

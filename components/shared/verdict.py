@@ -11,8 +11,12 @@ from sta_explorer.service.results.judgement import Judgement, judgement_of
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.scheduling.batches import BatchState
 
+BY_CONSTRUCTION = "Labels assigned on a map agree with it by construction, so none is scored."
+
 
 def verdict_card(sweep: Sweep, state: BatchState, *, is_coming: bool = False) -> html.Div:
+    if current_runs().datasets.dataset(sweep.settings.data).is_own(sweep.settings.label):
+        return html.Div([html.H2("No verdict"), hint(BY_CONSTRUCTION)], className="verdict-card")
     tested, rest = map(state.done.get, sweep.verdict_jobs())
     found = None
     if tested is not None:
@@ -27,6 +31,7 @@ def verdict_card(sweep: Sweep, state: BatchState, *, is_coming: bool = False) ->
             [html.H2("Is it real?"), hint(failure or waiting)], className="verdict-card"
         )
     evidence = re.sub(r" ([=<]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", found.evidence)
+    evidence += " The labels that you assigned play no part." * bool(sweep.settings.edits)
     return html.Div(
         [html.H2(found.sentence), hint(evidence)],
         className=f"verdict-card {found.verdict.kind}",

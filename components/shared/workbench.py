@@ -12,7 +12,7 @@ from dash.exceptions import PreventUpdate
 from sta_explorer.components.clusters import page as clusters
 from sta_explorer.components.compare import page as compare
 from sta_explorer.components.shared import data_picker as subject
-from sta_explorer.components.shared import gallery, selection_panel
+from sta_explorer.components.shared import gallery, label_bar, selection_panel
 from sta_explorer.components.shared.batch_controls import (
     NO_BATCH,
     batch_controls,
@@ -67,6 +67,7 @@ def layout(studies: Mapping[str, Study], query: Mapping[str, str]) -> html.Div:
         html.Div([_picker(name, linked, query) for name in names], className="fields"),
         *batch_controls(),
         html.Div(id="study-aside", className="stack", role="status"),
+        label_bar.layout(linked.label),
         html.Div(id="study-files"),
         dcc.Download(id="study-download"),
     ]
@@ -123,7 +124,7 @@ def _picker(name: str, linked: LinkedRun, query: Mapping[str, str]) -> Any:
     inputs={
         "name": Input("study", "value"),
         "values": Input({"field": ALL}, "value"),
-        "_events": batch_inputs(),
+        "_events": [*batch_inputs(), Input("relabelled", "data")],
         "ids": State({"field": ALL}, "id"),
         "settings": State("linked-settings", "data"),
         "studied": State("studied", "data"),
@@ -151,6 +152,7 @@ def run_study(
             study.batch(question), study.jobs(question), study.button, at_once=study.starts_at_once
         )
         version = [name, values, state.is_running, len(state.done), len(state.errors)]
+        version.append(question.settings.edits)
         is_same = version == studied
         shown = dict.fromkeys(SHOWN, no_update) if is_same else _show(study, question, state)
         shown["version"] = version
@@ -171,7 +173,9 @@ def _form(ids: list[dict[str, str]], values: list[str]) -> dict[str, str]:
 
 def _question(form: dict[str, str], settings: dict[str, str]) -> Question:
     chosen = {"kappa": form["kappa"]} if "kappa" in form else {}
-    dataset, resolved = current_runs().resolve(RunSettings.parse(settings | chosen))
+    dataset, resolved = current_runs().resolve(
+        RunSettings.parse(settings | chosen), current_person()
+    )
     return Question(dataset, resolved, form)
 
 

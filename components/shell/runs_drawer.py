@@ -11,6 +11,7 @@ from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.widgets import aria, hint, icon_button, poll, while_polling
 from sta_explorer.data.cells import counted
 from sta_explorer.service.inputs.uploads import ListedUpload
+from sta_explorer.service.labelling import NO_EDITS
 from sta_explorer.service.results.run_names import RunName
 from sta_explorer.service.scheduling.claims import Claim
 from sta_explorer.service.state.history import LONGEST_NAME
@@ -119,7 +120,7 @@ def _batch(title: str, left: str) -> html.Li:
 def _run(claim: Claim, record: RunRecord, name: RunName) -> html.Li:
     settings, status = record.settings, current_runs().report(claim.person, record.id)["status"]
     facts = [claim.name and name.title, *name.details, status if status != "done" else None]
-    address = f"./?{urlencode(settings.as_text())}"
+    address = f"./?{urlencode({'edits': NO_EDITS} | settings.as_text())}"
     return _entry("run", record.id, claim.name, name.title, facts, address)
 
 

@@ -14,7 +14,7 @@ from cachetools.keys import hashkey
 
 from sta_core.rows import Rows
 from sta_explorer.data.bundled.catalog import CATALOG, download_activity
-from sta_explorer.data.dataset import Dataset
+from sta_explorer.data.dataset import OWN_LABEL, Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.meaning.columns import embed_column
 from sta_explorer.data.readers import SUFFIXES, Reading, Table, is_picture_folder
@@ -24,6 +24,7 @@ from sta_explorer.service.inputs.uploads import MAP_SUFFIX, QUICK_BYTES, Upload,
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.folders import downloads_in
+from sta_explorer.service.state.label_store import LabelStore
 from sta_explorer.service.training.pipeline import Pipeline
 from sta_explorer.service.training.preparation import Prepared, preparation_key, prepare
 from sta_explorer.service.training.setup import Setup
@@ -33,13 +34,17 @@ from sta_explorer.service.training.training_data import TrainingData
 TABLE_CACHE_BYTES = 2**30
 MOST_LISTED_FILES = 2_000
 QUICK_CELLS = 250_000
+CACHED_LABEL_STATES = 64
 
 Value = TypeVar("Value")
 
 
 class Datasets:
-    def __init__(self, uploads: Uploads, data_dir: Path | None, state_dir: Path) -> None:
+    def __init__(
+        self, uploads: Uploads, labels: LabelStore, data_dir: Path | None, state_dir: Path
+    ) -> None:
         self.uploads = uploads
+        self._assigned = _once(labels.assigned, CACHED_LABEL_STATES, lambda _: 1)
         self._data_dir = data_dir.resolve() if data_dir else None
         self._state_dir = state_dir
         self._dataset = _once(self._load, TABLE_CACHE_BYTES, lambda d: _size(d.table))
@@ -61,7 +66,12 @@ class Datasets:
         return upload.size > QUICK_BYTES and not is_kept
 
     def dataset_of(self, settings: RunSettings) -> Dataset:
-        return settings.chosen_from(self.dataset(settings.data))
+        dataset = settings.chosen_from(self.dataset(settings.data))
+        if not (settings.edits and settings.label):
+            return dataset.offering(settings.label)
+        return dataset.with_assigned(
+            self._assigned(settings.edits, settings.label, len(dataset.table))
+        )
 
     def is_current(self, run: str, job: Job) -> bool:
         """Whether doing the job today would give this very run. A release may change that."""
@@ -103,7 +113,7 @@ class Datasets:
             if data in CATALOG or (path := self._file(data)) is None:
                 return data
             data = self.uploads.adopt(path).id
-        if label is None:
+        if label is None or (label == OWN_LABEL and self.dataset(data).is_own(label)):
             return data
         upload, layout = self.uploads.find(data)
         return self.uploads.name(upload, layout.with_label(label, self.dataset(data)))

@@ -52,7 +52,8 @@ class Clustering:
         """The pair F score, on rows whose labels the map did not see."""
         result = self.result
         saw_labels = result.settings.kappa > 0
-        scored = (result.labels >= 0) & (result.is_held_out if saw_labels else True)
+        is_given = (result.labels >= 0) & ~result.dataset.is_assigned(result.settings.label)
+        scored = (result.labels >= 0) & result.is_held_out if saw_labels else is_given
         if np.count_nonzero(scored) < 2:
             return ""
         score = pair_scores(result.labels[scored], self.row_clusters[scored])["f1"]

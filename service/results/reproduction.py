@@ -9,6 +9,8 @@ from sta_explorer.data.dataset import Dataset, Role
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.settings import RunSettings
 
+WITHOUT_ASSIGNED = "This leaves out the labels that you assigned. The exported rows have them."
+
 
 @dataclass(frozen=True)
 class Reproduction:
@@ -21,6 +23,10 @@ class Reproduction:
 
 def reproduction(settings: RunSettings, dataset: Dataset, layout: Layout | None) -> Reproduction:
     """`layout` is given for a person's own file, which is then expected in the current folder."""
+    if dataset.assigned is not None:
+        label = None if dataset.is_own(settings.label) else settings.label
+        given = settings.model_copy(update={"edits": None, "label": label})
+        return reproduction(given, dataset.as_given, layout).with_note(WITHOUT_ASSIGNED)
     changed = settings.differences(dataset)
     source = changed.pop("data")
     if layout is not None:

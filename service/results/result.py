@@ -32,7 +32,7 @@ class Result(RunView):
         return SavedMap(
             title=self.dataset.title,
             # An upload's name is the key to its rows, and the file may be passed on.
-            settings=self.settings.model_dump(mode="json", exclude={"data"}),
+            settings=self.settings.model_dump(mode="json", exclude={"data", "edits"}),
             measures=self.measures,
             familiar_distance=self._familiar(self.placement.distance),
             familiar_lens_distance=None if lensed is None else self._familiar(lensed),
@@ -51,7 +51,8 @@ class Result(RunView):
         columns: dict[str, Any] = {}
         for name, values in placed.items():
             columns |= (self.learnt_label() if name == "predicted" else {}) | {name: values}
-        rows = with_columns(self.dataset.table, columns | {"held_out": self.is_held_out})
+        columns |= {"held_out": self.is_held_out} | self.label_sources()
+        rows = with_columns(self.dataset.table, columns)
         if selection is None:
             return rows
         if not all(0 <= row < len(rows) for row in selection):

@@ -58,7 +58,9 @@ def _source(data: str, uploads: Uploads) -> tuple[str, list[str]]:
 def _settings_facts(settings: RunSettings) -> Iterator[str]:
     for name, text in settings.as_text().items():
         setting = SETTINGS[name]
-        if name not in ("data", "label", "kappa"):
+        if name == "edits":
+            yield f"assigned labels {text[:4]}"
+        elif name not in ("data", "label", "kappa"):
             yield setting.title if setting.kind == "switch" else f"{setting.title} {text}"
 
 

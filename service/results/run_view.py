@@ -27,6 +27,7 @@ from sta_explorer.service.results.descriptions import Describer
 from sta_explorer.service.setting_fields import Range
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.pipeline import Pipeline
+from sta_explorer.service.training.preparation import shown_labels
 from sta_explorer.service.training.training_data import LIVE_ROWS, drawn_rows
 
 MOST_CLUSTERS = 50
@@ -36,6 +37,7 @@ SILHOUETTE_KS = range(2, 16)
 NEAREST_ROWS = 5
 PREDICTED_DIGITS = 4
 IMPORTANCE_ROWS = 20_000
+SOURCES = ("assigned", "given", "predicted", None)
 
 
 def usual_cluster_count(n_classes: int) -> int:
@@ -64,6 +66,7 @@ class RunView:
     pipeline: Pipeline
     is_held_out: NDArray[np.bool_]
     labels: NDArray[np.int32]
+    """As trained on and scored. `shown_labels` are the ones to draw."""
     numbers: NDArray[np.float64] | None = None
     """A label that is a number, with NaN for none. `labels` then has its bands."""
     map: TrainedMap
@@ -74,6 +77,10 @@ class RunView:
     def prototypes(self) -> pd.DataFrame:
         """One row a unit, in the table's own units."""
         return self.pipeline.original_units(self.map.prototypes)
+
+    @cached_property
+    def shown_labels(self) -> NDArray[np.int32]:
+        return shown_labels(self.dataset, self.settings, self.labels)
 
     @cached_property
     def describer(self) -> Describer:
@@ -91,6 +98,18 @@ class RunView:
     def predictions(self) -> pd.DataFrame:
         """Every row's `predicted`, with its `confidence` or, for a number, its `residual`."""
         return pd.DataFrame(self.pipeline.predictions(self.placed(), self.numbers))
+
+    def label_sources(self) -> dict[str, Any]:
+        """Columns for each row's label, and whether that was given, assigned or predicted."""
+        label = self.settings.label
+        if label is None or self.numbers is not None or self.settings.shuffled:
+            return {}
+        known, predicted = self.shown_labels, self.placed().predicted
+        cases = [self.dataset.is_assigned(label), known >= 0, predicted >= 0]
+        return {
+            "final_label": self.pipeline.named(np.where(known >= 0, known, predicted)),
+            "label_source": np.array(SOURCES, dtype=object)[np.select(cases, [0, 1, 2], 3)],
+        }
 
     def learnt_label(self) -> dict[str, Any]:
         """A column for what the map was taught, where the table does not show that."""
@@ -186,7 +205,7 @@ class RunView:
     def label_text(self, row: int) -> str | None:
         """The row's class or number."""
         if self.numbers is None or self.labels[row] < 0:
-            return self.class_name(self.labels[row])
+            return self.class_name(self.shown_labels[row])
         return readable(self.numbers[row])
 
     def class_name(self, code: int) -> str | None:

@@ -41,8 +41,11 @@ class Sweep:
         return Job(self.settings).varied(task, kappa=kappa, seed=seed, shuffled=shuffled)
 
     def verdict_jobs(self) -> tuple[Job, Job]:
-        """The map that is tested, and the rest of the evidence: see `verdict_facts`."""
-        tested = self.job(VERDICT_KAPPA)
+        """The map that is tested, and the rest of the evidence: see `verdict_facts`.
+
+        Neither has assigned labels, which were drawn on a map that had seen the tested ones.
+        """
+        tested = self.job(VERDICT_KAPPA).varied(edits=None)
         # Partitioned terms are chosen with the labels of rows that folds go on to hold out.
         return tested, tested.varied("verdict", partitioned=False)
 

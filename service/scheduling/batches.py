@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from operator import attrgetter
 
 import numpy as np
 
@@ -19,10 +19,10 @@ from sta_explorer.service.scheduling.admission import Admission
 from sta_explorer.service.scheduling.claims import Claims, Priority
 from sta_explorer.service.scheduling.queue import work_left
 from sta_explorer.service.scheduling.scheduler import Scheduler
-from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.run_store import RunRecord, RunStore
 from sta_explorer.service.training.analyses import Analysis
 from sta_explorer.service.training.frames import pack
+from sta_explorer.service.training.preparation import shown_labels
 from sta_explorer.service.training.training_data import Measures, drawn_rows
 
 
@@ -125,6 +125,10 @@ class Batches:
         """A finished map or method as one message: where each drawn row lies, and its class."""
         record = self.store.finished(run)
         _, is_held_out, labels, _ = self.store.setup(run)
+        if record.settings.edits:
+            labels = shown_labels(
+                self.datasets.dataset_of(record.settings), record.settings, labels
+            )
         rows, grid = drawn_rows(len(labels)), record.settings.recipe().grid
         if record.task in SLICED_TASKS:
             placement = self.store.placement(run)
@@ -143,9 +147,7 @@ class Batches:
         )
 
     def _ids(self, jobs: Sequence[Job]) -> list[str]:
-        dataset = cache(
-            lambda data, features: self.datasets.dataset_of(
-                RunSettings(data=data, features=features)
-            )
-        )
-        return [job.id(dataset(job.settings.data, job.settings.features)) for job in jobs]
+        subject = attrgetter("data", "features", "label", "edits")
+        examples = {subject(job.settings): job.settings for job in jobs}
+        datasets = {key: self.datasets.dataset_of(one) for key, one in examples.items()}
+        return [job.id(datasets[subject(job.settings)]) for job in jobs]

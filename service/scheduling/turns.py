@@ -18,6 +18,7 @@ from sta_explorer.service.state.disk_usage import DiskUsage
 from sta_explorer.service.state.run_store import RunRecord, RunStore
 from sta_explorer.service.training.analyses import analyse, inputs
 from sta_explorer.service.training.frames import scene_message
+from sta_explorer.service.training.preparation import shown_labels
 from sta_explorer.service.training.setup import Setup
 from sta_explorer.service.training.slices import SliceRequest, train_slice
 
@@ -53,8 +54,9 @@ class Turns:
         prepared, recipe = self.datasets.prepared(*source), record.settings.recipe()
         seconds = CROWDED_SLICE_SECONDS if is_crowded else SLICE_SECONDS
         if state is None:
-            classes = prepared.classes
-            scene = scene_message(prepared.data, recipe, classes.names, classes.codes)
+            classes, dataset = prepared.classes, self.datasets.dataset_of(record.settings)
+            labels = shown_labels(dataset, record.settings, classes.codes)
+            scene = scene_message(prepared.data, recipe, classes.names, labels)
             self.store.begin(run, prepared, scene if is_live else None)
             seconds = FIRST_SLICE_SECONDS if is_live else seconds
         request = SliceRequest(prepared.key, recipe, state, seconds, is_live)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sta_core.projection import Projection
 from sta_core.rows import Rows
 from sta_explorer.data.columns.split import held_out_rows
-from sta_explorer.data.dataset import Classes, Dataset
+from sta_explorer.data.dataset import Assigned, Classes, Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.preprocess import Preprocessor
 from sta_explorer.service.settings import SETTINGS, RunSettings, digest
@@ -21,6 +21,7 @@ class Prepared:
     key: str
     pipeline: Pipeline
     classes: Classes
+    """As trained on and scored: a held-out row has only the label that it was given."""
     data: TrainingData
 
 
@@ -31,12 +32,14 @@ def preparation_key(dataset: Dataset, settings: RunSettings) -> str:
 
 def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
     """Split the rows, and fit the whole pipeline on the training ones alone."""
-    held = held_out_rows(dataset, settings.held_out, settings.seed)
-    classes = dataset.classes(settings.label)
-    if settings.partitioned and not classes.names:
-        raise InputError("Partitioned terms are chosen class by class, so they need a label.")
+    held = held_out_rows(dataset.as_given, settings.held_out, settings.seed)
+    classes = dataset.given_classes(settings.label)
     if settings.shuffled:
         classes = _shuffled(classes, dataset, held, settings.seed)
+    if dataset.assigned is not None and dataset.assigned.label == settings.label:
+        held, classes = _with_assigned(dataset.assigned, dataset.groups, held, classes, settings)
+    if settings.partitioned and not classes.names:
+        raise InputError("Partitioned terms are chosen class by class, so they need a label.")
     preprocessor = Preprocessor.fit(
         dataset,
         dataset.features(settings.label),
@@ -58,6 +61,38 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
     number_column = label.column if label and label.is_number else None
     pipeline = Pipeline(preprocessor, projection, classes.names, number_column)
     return Prepared(preparation_key(dataset, settings), pipeline, classes, data)
+
+
+def shown_labels(
+    dataset: Dataset, settings: RunSettings, scored: NDArray[np.int32]
+) -> NDArray[np.int32]:
+    """For the eye alone: with what a person assigned to held-out rows too."""
+    if settings.shuffled or not settings.edits:
+        return scored
+    return dataset.classes(settings.label).codes
+
+
+def _with_assigned(
+    assigned: Assigned,
+    groups: NDArray[np.intp],
+    held: NDArray[np.bool_],
+    given: Classes,
+    settings: RunSettings,
+) -> tuple[NDArray[np.bool_], Classes]:
+    """Assigned labels only ever train, and the rows that are scored stay exactly as they were.
+
+    To drop or relabel a held-out row that the map gets wrong would flatter the score. So a
+    held-out group moves to training only if it has no given label.
+    """
+    is_assigned = assigned.codes >= 0
+    if settings.shuffled:
+        codes = assigned.codes.copy()
+        codes[is_assigned] = np.random.default_rng(settings.seed).permutation(codes[is_assigned])
+        assigned = replace(assigned, codes=codes)
+    is_scored = np.isin(groups, groups[held & (given.codes >= 0)])
+    held = held & (is_scored | ~np.isin(groups, groups[is_assigned]))
+    taught = assigned.over(given)
+    return held, replace(taught, codes=np.where(held, given.codes, taught.codes))
 
 
 def labelled(rows: Rows, dataset: Dataset, classes: Classes, side: NDArray[np.bool_]) -> Rows:

@@ -104,7 +104,7 @@ def setting_options(*only: str, without: Collection[str] = ()) -> Callable[[Comm
     def make() -> Iterator[click.Option]:
         from sta_explorer.service.settings import SETTINGS
 
-        for name in only or [name for name in SETTINGS if name not in ("data", *without)]:
+        for name in only or [name for name in SETTINGS if name not in ("data", "edits", *without)]:
             setting = SETTINGS[name]
             default = f" Default: {setting.default}." if setting.default is not None else ""
             values = {"number": f"{setting.low}..{setting.high}", "switch": "true|false"}

@@ -16,6 +16,7 @@ from sta_explorer.service.runs import Runs
 from sta_explorer.web.access import Access, guard
 from sta_explorer.web.class_routes import class_routes
 from sta_explorer.web.file_routes import file_routes
+from sta_explorer.web.label_routes import label_routes
 from sta_explorer.web.progress import progress_routes
 from sta_explorer.web.routes import routes
 from sta_explorer.web.watch_route import Shown, watch_route
@@ -40,7 +41,14 @@ def create_app(runs: Runs, access: Access, notebook_views: dict[str, Shown] | No
     guard(server, access)
     attach(server, runs)
     server.extensions["notebook_views"] = {} if notebook_views is None else notebook_views
-    for blueprint in (routes, class_routes, file_routes, progress_routes, watch_route):
+    for blueprint in (
+        routes,
+        class_routes,
+        file_routes,
+        label_routes,
+        progress_routes,
+        watch_route,
+    ):
         server.register_blueprint(blueprint)
     server.config.update(
         COMPRESS_ALGORITHM=["zstd", "gzip"], COMPRESS_LEVEL=3, MAX_CONTENT_LENGTH=LONGEST_MESSAGE

@@ -6,6 +6,7 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.pictures import thumbnails_address
 from sta_explorer.data.errors import InputError
+from sta_explorer.service.labelling import NO_EDITS
 from sta_explorer.service.settings import SETTINGS, RunSettings, digest
 
 watch_route = Blueprint("watch", __name__)
@@ -36,6 +37,8 @@ def watch() -> Response:
     """The answer is `Run` of `assets/types.d.ts`. A claim that was paused stays paused."""
     runs, person, tab = current_runs(), current_person(), request.args["tab"]
     view = request.get_json(force=True)
+    if "lesson" in view:  # Its words describe the given labels.
+        view["edits"] = NO_EDITS
     try:
         asked = RunSettings.parse({name: view[name] for name in SETTINGS if name in view})
         joined = runs.join(person, asked, tab=tab)
@@ -45,6 +48,8 @@ def watch() -> Response:
         return jsonify(error=str(error))
     settings, dataset = joined.settings, runs.datasets.dataset_of(joined.settings)
     link = dict.fromkeys(SETTINGS) | settings.differences(dataset)
+    is_named = asked.edits and "lesson" not in view
+    link["edits"] = runs.labelling.in_link(person, settings) if is_named else None
     if settings.label is None:
         del link["kappa"]  # Its 0 is not the person's choice, and must not follow to other data.
     return jsonify(

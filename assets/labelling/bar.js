@@ -1,0 +1,229 @@
+// The controls for labelling: classes to give to the chosen rows, undo, and the rows to label next.
+
+import { byId, count, element, setStore, sleep, toast } from "../shared/dom.js";
+import { select } from "../state/selection.js";
+import { currentView, isPageCurrent, pageSignal, reopenPage, updateView } from "../state/view.js";
+import { allSent, onEditElsewhere, post, send } from "./edits.js";
+import { classKeys } from "./keys.js";
+
+/** @typedef {{row: number, c0: string, c1: string}} Suspect A line of their table: its label, then what it looks like. */
+
+const OPEN = "labelling-is-open";
+const WAIT_MS = 100;
+
+/** @type {LabelBar | null} */
+let bar = null;
+
+/** @param {number[] | null} rows */
+export function follow(rows) {
+  if (!isPageCurrent()) return;
+  if (!bar || bar.signal.aborted) bar = new LabelBar(pageSignal());
+  bar.choose(rows ?? []);
+}
+
+/** @param {Suspect[] | null} lines */
+export function chooseSuspects(lines) {
+  if (lines?.length && bar) bar.box.open = true;
+  bar?.choose((lines ?? []).map((line) => line.row - 1), lines ?? []);
+}
+
+/** @param {string} text @param {() => unknown} onclick @param {boolean} [disabled] */
+const button = (text, onclick, disabled = false) => element("button", { type: "button", className: "text-button", onclick, disabled }, text);
+
+class LabelBar {
+  /** @type {Labels | null} */
+  #labels = null;
+  /** @type {number[]} */
+  #rows = [];
+  /** @type {Suspect[]} */
+  #suspects = [];
+  /** The first is on show. Empty while more are awaited, and null when nobody asked. @type {Offer[] | null} */
+  #offers = null;
+  /** @type {number[]} */
+  #skipped = [];
+  /** @type {Set<number>} */
+  #echoes = new Set();
+  #about = element("div", { className: "label-about", role: "status" });
+  #classes = element("div", { className: "label-classes" });
+  #actions = element("div", { className: "label-actions" });
+  #field = element("input", { placeholder: "New class, then Enter", ariaLabel: "New class", maxLength: 80, enterKeyHint: "done" });
+
+  /** @param {AbortSignal} signal */
+  constructor(signal) {
+    this.signal = signal;
+    this.box = /** @type {HTMLDetailsElement} */ (byId("labelling"));
+    this.box.open = sessionStorage.getItem(OPEN) === "true";
+    this.box.ontoggle = () => sessionStorage.setItem(OPEN, String(this.box.open));
+    const form = element("form", { onsubmit: (event) => this.#submit(event) }, this.#field);
+    byId("label-bar").replaceChildren(this.#about, this.#classes, form, this.#actions);
+    addEventListener("keydown", (event) => this.#press(event), { signal });
+    onEditElsewhere(() => this.#send("read"), signal);
+    this.#send("read");
+  }
+
+  /** @param {number[]} rows @param {Suspect[]} suspects */
+  choose(rows, suspects = []) {
+    // Dash echoes each offered row a little later, perhaps when the next is on show already.
+    if (this.#offers && rows.length === 1 && this.#echoes.delete(rows[0])) return;
+    [this.#rows, this.#suspects, this.#offers] = [rows, suspects, null];
+    this.#draw();
+  }
+
+  /** @param {"read" | "assign" | "undo" | "redo"} action @param {() => object} details */
+  #send(action, details = () => ({})) {
+    if (!currentView().data) return void sleep(WAIT_MS).then(() => this.signal.aborted || this.#send(action, details));
+    send(action, details, (labels) => this.#take(labels, action !== "read")).catch((error) => {
+      // A page that cannot open its data says so itself.
+      if (action === "read") return;
+      toast(error.message);
+      this.#send("read");
+    });
+  }
+
+  /** @param {Labels} labels @param {boolean} isOwnEdit */
+  #take(labels, isOwnEdit) {
+    const before = this.#labels;
+    this.#labels = labels;
+    if (this.signal.aborted) return;
+    const isPinned = Boolean(currentView().edits);
+    if (before && (isOwnEdit || !isPinned) && (before.head !== labels.head || isPinned)) this.#retrain(labels);
+    this.#draw();
+  }
+
+  /** @param {Labels} labels */
+  async #retrain({ label, head }) {
+    const isOnExplore = Boolean(byId("playback"));
+    const hasNoLabel = this.box.dataset.hasLabel === "false";
+    // The other controls were built for a table without a label, or for the link's labels.
+    if (hasNoLabel || (!isOnExplore && currentView().edits)) return reopenPage({ label, edits: null, frame: null });
+    updateView({ edits: null, frame: null });
+    if (isOnExplore) (await import("../explore/page.js")).retrain();
+    else setStore("relabelled", head);
+  }
+
+  /** @param {[string | null, number[]][]} assign */
+  #assign(assign) {
+    if (!this.#rows.length) return toast("Choose some rows first.");
+    this.#send("assign", () => ({ assign }));
+    if (this.#suspects.length) this.choose([]);
+    else if (this.#offers) this.#offer(this.#offers.slice(1));
+  }
+
+  /** @param {"c0" | "c1"} which */
+  #settleSuspects(which) {
+    this.#assign(this.#suspects.map((line) => [line[which], [line.row - 1]]));
+  }
+
+  #undo() {
+    this.#send("undo", () => ({ head: this.#labels?.head }));
+  }
+
+  /** @param {Offer[]} offers */
+  #offer(offers) {
+    [this.#offers, this.#rows] = [offers, offers.slice(0, 1).map((offer) => offer.row)];
+    this.#draw();
+    if (!offers.length) return void this.#askForOffers(offers);
+    this.#echoes.add(offers[0].row);
+    select(this.#rows);
+  }
+
+  /** Once the map has learnt the labels so far. @param {Offer[]} awaited */
+  async #askForOffers(awaited) {
+    const { finishedRun } = await import("../explore/page.js");
+    const isWanted = () => this.#offers === awaited && !this.signal.aborted;
+    await allSent();
+    do await sleep(WAIT_MS);
+    while (isWanted() && !finishedRun());
+    if (!isWanted()) return;
+    /** @type {Offer[] | null} */
+    const offers = await post(`api/runs/${finishedRun()}/next-to-label`, { skip: this.#skipped }).catch((error) => (toast(error.message), null));
+    if (!isWanted()) return;
+    if (offers?.length) return this.#offer(offers);
+    if (offers) toast(`No row is left to label. To start afresh, choose the label “my labels”.`);
+    [this.#offers, this.#skipped] = [null, []];
+    this.#draw();
+  }
+
+  #skip() {
+    this.#skipped.push(...this.#rows);
+    this.#offer(this.#offers?.slice(1) ?? []);
+  }
+
+  /** @param {SubmitEvent} event */
+  #submit(event) {
+    event.preventDefault();
+    if (!this.#field.value.trim()) return;
+    const hasRows = this.#rows.length > 0;
+    this.#assign([[this.#field.value, this.#rows]]);
+    if (!hasRows) return;
+    this.#field.value = "";
+    this.#field.blur();
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const isTyping = /** @type {Element} */ (event.target).closest("input, textarea, select, [role=dialog]");
+    if (!this.box.open || !this.#labels || isTyping || event.altKey || event.repeat || document.querySelector(".guided, .presenting")) return;
+    const key = event.key.toLowerCase();
+    const name = this.#labels.classes[classKeys(this.#labels.classes).indexOf(key)];
+    if (event.ctrlKey || event.metaKey) {
+      if (key === "y" || (key === "z" && event.shiftKey)) this.#send("redo");
+      else if (key === "z") this.#undo();
+      else return;
+    } else if (name !== undefined && this.box.checkVisibility()) this.#assign([[name, this.#rows]]);
+    else return;
+    event.preventDefault();
+  }
+
+  #draw() {
+    const labels = this.#labels;
+    if (!labels) return;
+    const focused = this.box.contains(document.activeElement) && document.activeElement?.textContent;
+    const [keys, isIdle] = [classKeys(labels.classes), !this.#rows.length];
+    this.box.dataset.head = labels.head ?? "";
+    this.#about.replaceChildren(...this.#description(labels));
+    this.#field.hidden = this.#actions.hidden = labels.isNumber;
+    this.#classes.replaceChildren(
+      ...labels.classes.map((name, i) => {
+        const choice = button(name, () => this.#assign([[name, this.#rows]]), isIdle);
+        if (keys[i] && keys[i] !== name) choice.prepend(element("kbd", { ariaHidden: "true" }, keys[i]));
+        return Object.assign(choice, { ariaKeyShortcuts: keys[i] ?? null, title: name });
+      }),
+    );
+    this.#actions.replaceChildren(
+      ...this.#nextSteps(labels),
+      Object.assign(button("Undo", () => this.#undo(), !labels.head), { title: "Ctrl+Z" }),
+      Object.assign(button("Redo", () => this.#send("redo"), !labels.canRedo), { title: "Ctrl+Shift+Z" }),
+    );
+    if (focused) [...this.box.querySelectorAll("button")].find((each) => each.textContent === focused)?.focus();
+  }
+
+  /** @param {Labels} labels */
+  #nextSteps({ assigned }) {
+    if (this.#suspects.length) return [button("Keep label", () => this.#settleSuspects("c0")), button("Accept “looks like”", () => this.#settleSuspects("c1"))];
+    if (this.#offers) return [button("Skip", () => this.#skip(), !this.#offers.length)];
+    return [
+      ...(byId("playback") ? [button("Next to label", () => this.#offer([]))] : []),
+      ...(assigned && this.#rows.length ? [button("Clear", () => this.#assign([[null, this.#rows]]))] : []),
+    ];
+  }
+
+  /** @param {Labels} labels @returns {HTMLElement[]} */
+  #description(labels) {
+    const hint = (/** @type {(Node | string)[]} */ ...parts) => element("p", { className: "hint" }, ...parts);
+    if (labels.isNumber) return [hint("This label is a number. To give rows classes, choose the label “my labels”.")];
+    if (currentView().edits && currentView().edits !== (labels.head ?? "none")) {
+      return [hint("This map is from before your latest labels.", button("Show the latest", () => this.#take(labels, true)))];
+    }
+    const total = labels.assigned ? ` You have labelled ${count(labels.assigned)}.` : "";
+    if (!this.#offers) {
+      const rows = this.#rows.length === 1 ? "this row" : `these ${count(this.#rows.length)} rows`;
+      return [hint(this.#rows.length ? `Give ${rows} a class.` : "Choose rows, then a class.", total)];
+    }
+    if (!this.#offers.length) return [hint("Waiting for the map, to choose the next rows…")];
+    const [{ row, picture, values }] = this.#offers;
+    const lines = values.flatMap(([name, value]) => [element("dt", { title: name }, name), element("dd", {}, value)]);
+    const parts = [...(picture ? [element("img", { src: picture, alt: `Row ${row + 1}` })] : []), element("dl", { tabIndex: lines.length ? 0 : -1 }, ...lines)];
+    return [hint(`What is row ${count(row + 1)}?`, total), element("div", { className: "label-offer" }, ...parts)];
+  }
+}

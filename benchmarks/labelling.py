@@ -1,0 +1,83 @@
+"""A simulated person labels 100 rows, as "Next to label" offers them or at random.
+
+    python -m benchmarks.labelling [TABLES.npz NAME ...]
+
+They start from three labels a class, and make no mistakes. The error is the final map's, at the
+default settings, on a fifth of the rows that was never in the table. Digits is always run.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_digits
+
+from benchmarks.supervised.tables import Table, read_tables
+from sta_explorer.data.dataset import Assigned, Column, Dataset, Kind, Label, Role
+from sta_explorer.service.labelling import OFFERED_ROWS, offered_rows
+from sta_explorer.service.results.result import Result
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.training.foreground import train_here
+
+SEEDS = range(5)
+FIRST_LABELS, MORE_LABELS = 3, 100
+MOST_ROWS = 2_500
+TARGET = 0.8
+
+
+def errors(table: Table, seed: int, *, shared_scale: bool) -> tuple[float, float]:
+    """With offered rows, and with random ones."""
+    random = np.random.default_rng(seed)
+    order = random.permutation(len(table[1]))[:MOST_ROWS]
+    frame = pd.DataFrame(table[0][order]).add_prefix("x")
+    truth = np.unique(table[1][order], return_inverse=True)[1].astype(np.int32)
+    names, size = tuple(f"{code:02}" for code in range(truth.max() + 1)), len(truth) * 4 // 5
+    own = pd.Series(np.array(names)[truth[:size]])
+    given = own.where(own.groupby(own).cumcount() < FIRST_LABELS)
+    dataset = Dataset(
+        title="",
+        table=frame[:size].assign(kind=given),
+        columns=(
+            *(Column(name, Kind.number, Role.feature, "", 0) for name in frame),
+            Column("kind", Kind.category, Role.label, "", 0),
+        ),
+        labels=(Label("kind", "kind"),),
+        shared_scale=shared_scale,
+    )
+
+    def trained(rows: list[int]) -> Result:
+        codes = np.where(np.isin(np.arange(size), rows), truth[:size], -1).astype(np.int32)
+        labelled = dataset.with_assigned(Assigned("kind", names, codes))
+        return train_here(labelled, RunSettings(seed=seed, edits="simulated"))
+
+    def error(rows: list[int]) -> float:
+        result = trained(rows)
+        predicted = result.map.place(result.pipeline.rows(frame[size:])).predicted
+        return float(np.mean(predicted != truth[size:]))
+
+    offered: list[int] = []
+    for _ in range(MORE_LABELS // OFFERED_ROWS):
+        result = trained(offered)
+        offered += offered_rows(result, result.shown_labels)
+    by_chance = random.choice(np.flatnonzero(given.isna()), MORE_LABELS, replace=False)
+    return error(offered), error(by_chance.tolist())
+
+
+def main(path: str | None = None, *names: str) -> int:
+    others = read_tables(Path(path)) if path else {}
+    tables = {"digits": load_digits(return_X_y=True)} | {n: others[n] for n in names or others}
+    print(f"| Table | Offered | Random | Ratio (target {TARGET}) |\n|---|---|---|---|")
+    worst = 0.0
+    for name, table in tables.items():
+        by_seed = [errors(table, seed, shared_scale=name == "digits") for seed in SEEDS]
+        offered, by_chance = np.mean(by_seed, axis=0)
+        print(
+            f"| {name} | {offered:.1%} | {by_chance:.1%} | {offered / by_chance:.2f} |", flush=True
+        )
+        worst = max(worst, offered / by_chance)
+    return int(worst > TARGET)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,18 @@
+"""Where a person labels rows. `assets/labelling/bar.js` fills it in, and sends the edits."""
+
+from typing import Any
+
+from dash import Input, Output, dcc, html
+
+from sta_explorer.components.shared.browser import browser_callback
+
+
+def layout(label: str | None) -> html.Details:
+    parts = [html.Summary("Label rows"), html.Div(id="label-bar"), dcc.Store(id="relabelled")]
+    facts: dict[str, Any] = {"data-has-label": str(label is not None).lower()}
+    return html.Details(parts, id="labelling", **facts)
+
+
+browser_callback(
+    "labelling/bar", "follow", Output("labelling", "data-ready"), Input("selection", "data")
+)
