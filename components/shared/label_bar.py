@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from dash import Input, Output, dcc, html
+from dash import Input, Output, html
 
 from sta_explorer.components.shared.browser import browser_callback
 
 
 def layout(label: str | None) -> html.Details:
-    parts = [html.Summary("Label rows"), html.Div(id="label-bar"), dcc.Store(id="relabelled")]
+    parts = [html.Summary("Label rows"), html.Div(id="label-bar")]
     facts: dict[str, Any] = {"data-has-label": str(label is not None).lower()}
     return html.Details(parts, id="labelling", **facts)
 

@@ -88,6 +88,7 @@ def layout(studies: Mapping[str, Study], query: Mapping[str, str]) -> html.Div:
         [
             dcc.Store(id="linked-settings", data=linked.settings.as_text()),
             dcc.Store(id="studied"),
+            dcc.Store(id="relabelled"),
             html.Aside(controls, className="panel stack", **aria("Settings")),
             html.Section(stage, className="panel stack"),
             html.Aside(selected, className="panel selected-rows", **aria("Selected rows")),
