@@ -4,6 +4,7 @@ import { currentView } from "../state/view.js";
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
+let unsaved = 0;
 const otherTabs = new BroadcastChannel("labels");
 
 /** Rejects with the server's words. @param {string} address @param {object} body */
@@ -20,13 +21,16 @@ export async function post(address, body) {
  */
 export function send(action, details, onAnswer) {
   const { data, label } = currentView();
+  unsaved += Number(action !== "read");
   const done = queue.then(async () => {
     onAnswer(await post(`api/labels/${action}`, { data, label, ...details() }));
     if (action !== "read") otherTabs.postMessage(null);
   });
-  queue = done.catch(() => {});
+  queue = done.catch(() => {}).then(() => (unsaved -= Number(action !== "read")));
   return done;
 }
+
+addEventListener("beforeunload", (event) => void (unsaved && event.preventDefault()));
 
 /** Settles once every edit so far has its answer. */
 export const allSent = () => queue;

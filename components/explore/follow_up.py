@@ -49,7 +49,8 @@ def follow_up(run: Watched | None, _polls: object, shown: object) -> tuple[Any, 
     data = runs.datasets.prepared(settings).data
     sweep, frame_count = unasked_sweep(settings, data), len(frame_steps(data, settings.recipe()))
     wanted = [*sweep.verdict_jobs(), *changes_panel.jobs(sweep), *sweep.true_jobs()]
-    wanted = list(dict.fromkeys(wanted))
+    is_unscored = runs.datasets.dataset(settings.data).is_own(settings.label)
+    wanted = sweep.true_jobs() if is_unscored else list(dict.fromkeys(wanted))
     # Until the watched run is done it has the machine to itself.
     runs.batches.start_idle(person, BATCH, wanted * (report["status"] == "done"))
     # Compare's sweep leaves enough maps to scrub through larger data too.
@@ -65,7 +66,7 @@ def follow_up(run: Watched | None, _polls: object, shown: object) -> tuple[Any, 
         waiting = next(iter(state.errors), "The server has no room for the maps to compare.")
     return (
         verdict_card(sweep, state, is_coming=is_coming),
-        changes_panel.content(sweep, state, waiting),
+        None if is_unscored else changes_panel.content(sweep, state, waiting),
         no_update if scrubbing == shown else scrubbing,
         -1 if state.is_running else 0,
     )

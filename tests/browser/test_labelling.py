@@ -30,8 +30,10 @@ def test_a_table_without_labels_is_labelled_in_two_tabs(explore, new_person, ser
     expect(bar).to_contain_text("You have labelled 31")
     page.keyboard.type("lll")  # Faster than the replies.
     expect(other.page.locator("#labelling")).to_contain_text("You have labelled 34")
+    other.page.close()
     page.keyboard.press("Control+z")
     page.keyboard.press("Control+z")
+    expect(bar).to_contain_text("You have labelled 32")
     page.keyboard.press("Control+Shift+z")
     expect(bar).to_contain_text("You have labelled 33")
     page.reload()

@@ -53,7 +53,7 @@ def test_bands_give_classes_and_are_exported_beside_the_prediction(houses):
     result = api.train(houses, choices={"bands": {"price": [2500]}}, **QUICK)
     rows = result.rows().dropna()
     assert "r2" not in result.measures["held_out"]
-    assert list(rows.columns[-5:-2]) == ["band", "predicted", "confidence"]
+    assert list(rows.columns[-7:-4]) == ["band", "predicted", "confidence"]
     assert (rows["band"] == np.where(rows["price"] < 2500, "< 2500", "≥ 2500")).all()
 
 
