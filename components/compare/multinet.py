@@ -140,14 +140,14 @@ def recall(
         asked == "selection" and len(rows or ()) > 1
     ):
         return hint(NO_ANSWER), None, None
-    net = _multinet(current_runs(), *ids)
+    net, ringed = _multinet(current_runs(), *ids), list[int]()
     try:
         if asked == "words":
             found = net.illustrate(words or "")
-            answer, ringed = _pictures(net, found), []
+            answer = _pictures(net, found)
         elif asked == "own-picture":
             found = net.annotate_picture(base64.b64decode((own or "").partition(",")[2]))
-            answer, ringed = _keywords(found, "Your picture"), []
+            answer = _keywords(found, "Your picture")
         else:
             row = rows[0] if rows and asked == "selection" else asked["picture"]
             found = net.annotate(row)

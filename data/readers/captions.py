@@ -102,6 +102,8 @@ def _vectors(
     is_numeric = file.column and file.table.frame[file.column].dtype.kind in "iuf"
     if file.column and not (is_numeric and len(set(file.matches)) < len(vectors)):
         matches, how = file.matches, "by their files' names"
+    elif not file.column and any(_could_be_names(v) for _, v in file.table.frame.items()):
+        raise InputError(f"The names beside the vectors of {file.name} fit none of the pictures.")
     elif captions is None or captions is file:
         matches, how = [*in_order_of_names(file.name, len(vectors), pictures)], "in order of name"
     elif len(captions.matches) == len(vectors):
@@ -115,6 +117,10 @@ def _vectors(
     if lacking := [str(path) for path, row in zip(pictures, order, strict=True) if row < 0]:
         notes.append(f"{counted(len(lacking), 'picture')} had no vector: {listing(lacking, 5)}.")
     return vectors.reindex(order).reset_index(drop=True)
+
+
+def _could_be_names(values: pd.Series) -> bool:
+    return not values.count() or (values.dtype.kind not in "biuf" and values.is_unique)
 
 
 def keywords_column(frame: pd.DataFrame) -> str | None:

@@ -36,13 +36,20 @@ def read_binary(member: Member) -> Table:
 
 def split_vectors(table: Table) -> tuple[Table, pd.DataFrame | None]:
     """The table without its longest vector, and that vector's columns."""
-    numbers = [str(name) for name, dtype in table.frame.dtypes.items() if dtype.kind in "iuf"]
+    # A word such as NA among the numbers leaves a column as text.
+    frame = table.frame.select_dtypes(["number", "str"]).apply(pd.to_numeric, errors="coerce")
+    numbers = [str(name) for name, count in frame.count().items() if count > len(frame) / 2]
     unnamed = [name for name in numbers if _UNNAMED.fullmatch(name)]
-    has_fractions = any(table.frame[name].dtype.kind == "f" for name in unnamed)
-    found = [*table.blocks.values(), *vectors_by_name(numbers).values(), unnamed * has_fractions]
+    has_fractions = any(frame[name].dtype.kind == "f" for name in unnamed)
+    declared = [names for names in table.blocks.values() if set(names) <= set(frame)]
+    found: list[Sequence[str]] = [
+        *table.blocks.values(),
+        *vectors_by_name(numbers).values(),
+        unnamed * has_fractions,
+    ]
     if len(names := list(max(found, key=len))) < 2:
         return table, None
-    vectors = table.frame[names].set_axis([f"vector {n + 1}" for n in range(len(names))], axis=1)
+    vectors = frame[names].set_axis([f"vector {n + 1}" for n in range(len(names))], axis=1)
     return replace(table, frame=table.frame.drop(columns=names)), vectors
 
 

@@ -52,7 +52,7 @@ class Meanings:
         """Each text's place, or -1 for an empty one. None unless it has all their vectors."""
         if self._done < len(self.texts):
             return None
-        wanted = pd.Index(texts, dtype=object)
+        wanted = pd.Index(list(texts), dtype=object)
         places = self.texts.get_indexer(wanted)
         return places if ((places >= 0) | (wanted == "")).all() else None
 

@@ -29,6 +29,7 @@ from sta_explorer.data.features.meaning.models import (
 Vectors = NDArray[np.float32]
 
 TOKENS_A_BATCH = 512
+# For a model that gives none. It is MiniLM's documented length, which its ONNX copy leaves out.
 USUAL_LENGTH = 256
 _POOLINGS = {"pooling_mode_mean_tokens": "mean", "pooling_mode_cls_token": "first"}
 
@@ -64,8 +65,7 @@ class Encoder:
         options.intra_op_num_threads = 1  # Batches run side by side instead, with one arithmetic.
         try:
             tokenizer = Tokenizer.from_file(folder / TOKENIZER)
-            usual = tokenizer.truncation.max_length if tokenizer.truncation else USUAL_LENGTH
-            self.length = int(_settings(folder / LENGTH).get("max_seq_length", usual))
+            self.length = int(_settings(folder / LENGTH).get("max_seq_length", USUAL_LENGTH))
             tokenizer.padding, tokenizer.truncation = None, Truncation(self.length)
             self._tokenizer, self._longer = tokenizer.compile(), Truncation(self.length + 1)
             self._pooling = _pooling(_settings(folder / POOLING), name)

@@ -20,7 +20,7 @@ from sta_explorer.service.settings import RunSettings
 from commands import sta
 from servers import wait_until
 
-TEXTS = ["This is an example sentence", "Hi", "Each sentence is converted", "a b c d e " * 40]
+TEXTS = ["This is an example sentence", "Hi", "Each sentence is converted", "a b c d e " * 60]
 QUICK = {"text": "meaning", "grid": "5x7", "epochs": 60}
 
 
@@ -48,9 +48,10 @@ def copy_of(model, folder, **pooling):
 def test_vectors_are_the_documented_mean_over_the_mask_at_length_one(text_model):
     encoder = current_encoder()
     import onnxruntime  # After the encoder, which turns its telemetry off.
-    from tokenizers import Tokenizer
+    from tokenizers import Padding, Tokenizer, Truncation
 
-    padded = Tokenizer.from_file(text_model / "tokenizer.json").compile().encode_batch(TEXTS)
+    tokenizer = Tokenizer.from_file(text_model / "tokenizer.json").compile()
+    padded = tokenizer.encode_batch(TEXTS, padding=Padding(), truncation=Truncation(256))
     ids, mask = np.array([e.ids for e in padded]), np.array([e.attention_mask for e in padded])
     inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
     states = onnxruntime.InferenceSession(text_model / "onnx/model.onnx").run(None, inputs)[0]
@@ -62,13 +63,13 @@ def test_vectors_are_the_documented_mean_over_the_mask_at_length_one(text_model)
 
 def test_new_wordings_land_with_their_topic_and_cut_texts_are_counted(result, tmp_path):
     result.save(tmp_path / "map.sta")
-    texts = ["A pickpocket ran off", "Drizzle and fog", "Boil pasta", None, "snow " * 200]
+    texts = ["A pickpocket ran off", "Drizzle and fog", "Boil pasta", None, "snow " * 300]
     saved, table = load_map(tmp_path / "map.sta"), pd.DataFrame({"text": texts})
     rows = saved.apply(table)
     assert list(rows["predicted"][:3]) == ["theft", "weather", "cooking"]
     assert rows["unfamiliar_because"][3] == "most of its values are missing"
     (note,) = saved.pipeline.preprocessor.meaning_notes(table)
-    assert "1 text cut at the model's 128 tokens; 1 row with no text" in note
+    assert "1 text cut at the model's 256 tokens; 1 row with no text" in note
 
 
 def test_a_saved_map_takes_a_copy_of_its_model_and_no_other(result, text_model, remarks, tmp_path):

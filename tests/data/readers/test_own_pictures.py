@@ -312,3 +312,10 @@ def test_own_vectors_take_the_place_of_the_look(tmp_path, files):
 def test_vectors_that_could_go_to_the_wrong_pictures_are_refused(tmp_path, files, complaint):
     with pytest.raises(InputError, match=complaint):
         read_table(zipped(tmp_path, files | {"clip.npy": saved(np.save, VECTORS)}))
+
+
+def test_vectors_keep_a_column_with_a_gap_and_need_names_that_fit(tmp_path):
+    gappy = WIDE.to_csv().replace("23.5", "NA")
+    assert len(read_table(zipped(tmp_path, THREE | {"v.csv": gappy})).blocks["picture vector"]) == 8
+    with pytest.raises(InputError, match="fit none of the pictures"):
+        read_table(zipped(tmp_path, THREE | {"v.csv": WIDE.add_prefix("x", axis=0).to_csv()}))
