@@ -43,7 +43,7 @@ def split_vectors(table: Table) -> tuple[Table, pd.DataFrame | None]:
     has_fractions = any(frame[name].dtype.kind == "f" for name in unnamed)
     declared = [names for names in table.blocks.values() if set(names) <= set(frame)]
     found: list[Sequence[str]] = [
-        *table.blocks.values(),
+        *declared,
         *vectors_by_name(numbers).values(),
         unnamed * has_fractions,
     ]
