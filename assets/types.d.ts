@@ -204,6 +204,15 @@ interface Drawing {
 /** The drawing of one frame of a run. */
 type Picture = Drawing & { scene: Scene; frame: Frame };
 
+/** What a person may know of a lesson's question: `service/teaching/answers.py`. */
+interface QuestionState {
+  isClosed: boolean;
+  /** A choice, or the number of a row. */
+  given: string | null;
+  solution: { correct: string; answer: string } | null;
+  tally: Record<string, number> | null;
+}
+
 // Dash.
 
 /** The last argument of a `browser_callback`. */

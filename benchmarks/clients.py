@@ -22,10 +22,11 @@ class Client:
 
     def ask(self, method, path, body=None):
         self.requests += 1
-        self.connection.request(method, path, body and json.dumps(body), self.headers)
+        text = json.dumps(body) if isinstance(body, dict) else body
+        self.connection.request(method, path, text, self.headers)
         reply = self.connection.getresponse()
         content = reply.read()
-        if reply.status != 200:
+        if reply.status not in (200, 204):
             raise OSError(f"{method} {path} gave {reply.status}: {content[:200]}")
         return content
 

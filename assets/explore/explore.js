@@ -31,6 +31,8 @@ export class Explore {
   selection = selectedRows();
   /** @type {number[]} */
   marked = [];
+  /** While a question asks for a point, this takes the row nearest to a click. @type {((row: number) => void) | null} */
+  onPoint = null;
   /** @type {(Layers & {sheet: HTMLImageElement | null}) | null} */
   #layers = null;
   /** @type {Layers | null} */
@@ -218,6 +220,9 @@ export class Explore {
   #click({ place, position, isTouch }) {
     if (!this.#picture) return;
     const { scene, unitLayer } = this.#picture;
+    const { viewport } = this.map;
+    const nearest = this.onPoint && viewport?.nearest(this.#picture.places, viewport.toPixel(...place));
+    if (typeof nearest === "number") return this.onPoint?.(scene.rows[nearest]);
     const withUnitTool = this.gestures.tool === "unit" || this.map.showing === "pictures";
     if (position !== null && !withUnitTool) {
       // A finger cannot hover, so a second tap means a second look.

@@ -1,23 +1,56 @@
 // What Dash calls on the Explore page.
 
-import { byId, setProps } from "../shared/dom.js";
+import { byId, setProps, sleep } from "../shared/dom.js";
 import { clusterNames } from "../state/cluster_names.js";
+import { changed, readZoom, unpackRows } from "../state/link.js";
+import { select } from "../state/selection.js";
 import { currentView, isPageCurrent, pageSignal, updateView } from "../state/view.js";
 import { Explore } from "./explore.js";
 import { isAsking } from "./watcher.js";
 
+const CHECK_MS = 50;
+
 /** @type {Explore | null} */
 let page = null;
 
-/** `cue` is what a lesson's step wants of the playback. @param {{view: ViewChanges, cue: "start" | "replay" | null}} opening */
-export function open({ view, cue }) {
+/** A lesson's step may want even a known map to be replayed. @param {{view: ViewChanges, replays: boolean}} opening */
+export function open({ view, replays }) {
   if (!isPageCurrent()) return;
   updateView({ ...currentView(), ...view });
   page = new Explore(pageSignal());
   page.signal.addEventListener("abort", () => (page = null));
   const { frame } = currentView();
   page.show();
-  page.watch({ restsAt: cue === "start" ? 0 : frame ? Number(frame) : null, replays: cue === "replay" });
+  page.watch({ restsAt: frame ? Number(frame) : null, replays });
+}
+
+/** The page, once it has a map. Null if it is left before. @param {AbortSignal} signal */
+export async function whenDrawn(signal) {
+  while (!signal.aborted && !page?.map.picture) await sleep(CHECK_MS);
+  return signal.aborted ? null : page;
+}
+
+/** Moves the controls to another person's view. False if that takes a new page. @param {Record<string, string | null>} changes */
+export function takeOn(changes) {
+  const { kappa, frame, zoom, selection, row, colour, background, k, show, panel, ...others } = changes;
+  const wanted = changed(currentView(), changes);
+  const needsDefault = [kappa, colour, show].includes(null);
+  if (!page?.player || Object.keys(others).length || needsDefault || (kappa && wanted.frame)) return false;
+  if (row !== undefined) page.pin(row ? Number(row) - 1 : null);
+  if (selection !== undefined) {
+    [page.selection, page.marked] = [selection ? unpackRows(selection) : null, []];
+    select(page.selection ?? []);
+  }
+  updateView({ ...changes, background: wanted.background, panel: wanted.panel });
+  const values = { kappa: kappa && Number(kappa), colour, show, k: k && Number(k) };
+  for (const [id, value] of Object.entries(values)) if (value !== undefined) setProps(id, { value: value ?? "" });
+  if (background !== undefined || row !== undefined) setProps("background", { value: wanted.background ?? "islands" });
+  if (panel !== undefined || row !== undefined) setProps("readings", { value: wanted.panel ?? "measures" });
+  if (zoom !== undefined) page.gestures.zoomTo(readZoom(wanted.zoom));
+  if (frame) page.player.restAt(Number(frame));
+  else if (frame === null && !kappa) page.player.play();
+  page.show();
+  return true;
 }
 
 /** A control's id is its name in the view. @param {CallbackContext<string, string | number | boolean>} context */

@@ -87,6 +87,14 @@ export class Player {
     this.onChange();
   }
 
+  /** Goes to a frame, even one that has yet to arrive. @param {number} index */
+  restAt(index) {
+    this.#takeOver(false);
+    this.restsAt = index;
+    this.#catchUp();
+    this.onChange();
+  }
+
   step() {
     if (this.isAtLatest && !this.stream.isComplete) return this.play(this.index + 1);
     this.seek(this.index + 1);

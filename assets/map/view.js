@@ -6,11 +6,19 @@ import { withoutOverlap } from "./names.js";
 import { paintIslands } from "./paint_islands.js";
 import { MOST_POINTS, paintRows, pointRadius } from "./paint_rows.js";
 import { paintBackground, paintPrototypes } from "./paint_units.js";
+import { positionsOf } from "./picture.js";
 import { Viewport } from "./viewport.js";
 
 const GLIDE_MS = 320;
 const LONGEST_NAME = 26;
 const WANTS_LESS_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
+
+/**
+ * @typedef {object} Marks
+ * @property {number[]} [pointed] The positions of rows under the pointer.
+ * @property {Point[] | null} [outline] Of a drag, in pixels.
+ * @property {Map<number, number>} [votes] How many people point at each row, by its number.
+ */
 
 export class MapView extends HTMLElement {
   /** @type {Drawing | null} */
@@ -28,7 +36,7 @@ export class MapView extends HTMLElement {
   #canvas = element("canvas");
   /** All but the pointer's marks, so that pointing repaints little. */
   #backdrop = element("canvas");
-  /** @type {{pointed?: number[], outline?: Point[] | null}} */
+  /** @type {Marks} */
   #marks = {};
   /** The picture with its rows where they now are. @type {Drawing | null} */
   #shown = null;
@@ -58,7 +66,7 @@ export class MapView extends HTMLElement {
     else this.redraw();
   }
 
-  /** Rings around rows that are pointed at, and the outline of a drag in pixels. @param {{pointed?: number[], outline?: Point[] | null}} marks */
+  /** @param {Marks} marks */
   mark(marks) {
     Object.assign(this.#marks, marks);
     this.#paintMarks();
@@ -72,6 +80,7 @@ export class MapView extends HTMLElement {
     cancelAnimationFrame(this.#request);
     this.#request = 0;
     const [shown, viewport] = [(this.#shown = this.#now()), (this.viewport = this.currentViewport())];
+    this.toggleAttribute("data-zoomed", this.zoom !== null);
     if (!shown || !viewport) return;
     const context = cleared(this.#backdrop, viewport);
     paintBackground(context, viewport, shown);
@@ -149,6 +158,9 @@ export class MapView extends HTMLElement {
     const [pinned, ...others] = shown.nearest;
     ring(shown.ringed, 5, 2.5);
     ring(this.#marks.pointed ?? [], 3, 2);
+    for (const [row, votes] of this.#marks.votes ?? []) {
+      ring(positionsOf(shown.scene, [row]).filter((i) => i < shown.places.x.length), 9 * Math.sqrt(votes), 3.5);
+    }
     ring(others, 2, 1.25);
     for (const other of others) context.stroke(pathThrough([pixel(pinned), pixel(other)]));
     context.setLineDash([4, 3]);

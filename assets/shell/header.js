@@ -2,6 +2,7 @@
 
 import "./connection.js";
 import "./notebook.js";
+import "./presenter.js";
 import { toast } from "../shared/dom.js";
 import { currentView, updateView } from "../state/view.js";
 

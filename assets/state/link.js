@@ -5,10 +5,10 @@ const MOST_ROWS = 2 ** 24;
 
 /** These mean something on one page only, so a header link leaves them behind. */
 const OF_ONE_PAGE = ["study", "lesson", "step", "map"];
-/** These outlast a change of data. All else starts from the new data's defaults. */
-const FOR_ANY_DATA = ["kappa", "seeds", "background", "panel", "present", "theme", "notebook", ...OF_ONE_PAGE];
 /** These are about the room and not the map, so they outlast any link. */
-const OF_THE_ROOM = ["present", "theme", "notebook"];
+const OF_THE_ROOM = ["present", "lead", "follow", "away", "theme", "notebook"];
+/** These outlast a change of data. All else starts from the new data's defaults. */
+const FOR_ANY_DATA = ["kappa", "seeds", "background", "panel", ...OF_THE_ROOM, ...OF_ONE_PAGE];
 
 /** @param {View} view @param {(name: string, value: string) => boolean} keeps @returns {View} */
 const only = (view, keeps) => Object.fromEntries(Object.entries(view).filter(([name, value]) => keeps(name, value ?? "")));
@@ -18,6 +18,15 @@ export const forAnotherPage = (view) => only(view, (name) => !OF_ONE_PAGE.includ
 
 /** @param {View} view */
 export const forAnyLink = (view) => only(view, (name) => OF_THE_ROOM.includes(name));
+
+/** @param {View} view */
+export const withoutRoom = (view) => only(view, (name) => !OF_THE_ROOM.includes(name));
+
+/** What would make one view show the same as another. @param {View} from @param {View} to @returns {Record<string, string | null>} */
+export function differences(from, to) {
+  const names = Object.keys(withoutRoom({ ...from, ...to })).filter((name) => from[name] !== to[name]);
+  return Object.fromEntries(names.map((name) => [name, to[name] ?? null]));
+}
 
 /** @param {View} view @param {ViewChanges} changes @returns {View} */
 export function changed(view, changes) {

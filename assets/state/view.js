@@ -13,9 +13,9 @@ export const currentView = () => viewOf(location);
 export const isPageCurrent = () => document.querySelector(`#page > [data-visit="${visitNumber}"]`) !== null;
 
 /** Notes what the page already shows. @param {ViewChanges} changes */
-export function updateView(changes) {
+export function updateView(changes, { evenWhileLoading = false } = {}) {
   const link = linkOf(changed(currentView(), changes));
-  if (!isPageCurrent() || link === location.search + location.hash) return;
+  if (!(isPageCurrent() || evenWhileLoading) || link === location.search + location.hash) return;
   history.replaceState(null, "", location.pathname + link);
   events.dispatchEvent(new Event("change"));
 }
@@ -24,6 +24,12 @@ export function updateView(changes) {
 function openPage(view, path = location.pathname) {
   const address = path + linkOf(view);
   if (new URL(address, location.href).href !== location.href) history.pushState(null, "", address);
+  leavePage();
+}
+
+/** Builds a page for a view, leaving no step for Back. @param {View} view @param {string} path */
+export function replacePage(view, path) {
+  history.replaceState(null, "", path + linkOf(view));
   leavePage();
 }
 

@@ -40,9 +40,10 @@ def layout(
     query: Mapping[str, str],
     guide: Component | None = None,
     shown: Collection[str] | None = None,
-    cue: str | None = None,
+    *,
+    replays: bool = False,
 ) -> html.Div:
-    """A lesson brings a `guide`, a `cue` for the playback, and the controls that are `shown`."""
+    """A lesson brings a `guide` and the controls that are `shown`, and may replay the forming."""
     if query.keys() <= {"theme"}:
         query = {**query, **FIRST_VISIT}
     linked = read_link(query)
@@ -60,7 +61,7 @@ def layout(
     modes = {"guided": guide is not None, "presenting": "present" in query}
     return html.Div(
         [
-            dcc.Store(id="opening", data={"view": usable, "cue": cue}),
+            dcc.Store(id="opening", data={"view": usable, "replays": replays}),
             *moments.stores(),
             *dialogs.layout(),
             html.Aside(settings, className="controls panel stack", **aria("Settings")),

@@ -9,7 +9,7 @@ import segno
 from dash import Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
-from sta_explorer.components.shared.browser import browser_event
+from sta_explorer.components.shared.browser import browser_callback, browser_event
 from sta_explorer.components.shared.context import Invitation, current_invitation
 from sta_explorer.components.shared.links import LinkedRun
 from sta_explorer.components.shared.widgets import dialog, hint, problem
@@ -28,8 +28,12 @@ CONTROLS = {
     "readings": "Measures",
 }
 LONGEST_SELECTION = 300  # In letters. More makes a code too fine to scan across a room.
+OWN = "present", "theme", "follow", "away"
 USUAL = ["kappa", "verdict", "readings"]
-KEYS = "Space plays and pauses, ← and → step, ↑ and ↓ move κ, R rewinds, and Q shows the QR code."
+KEYS = (
+    "Space plays and pauses, ← and → step, ↑ and ↓ move κ, and R rewinds. Page Down and Page Up "
+    "turn a lesson's steps. Q shows the QR code by which a class follows you."
+)
 UNREACHABLE = (
     "Other devices cannot open this address. Start the server with --host 0.0.0.0, or, in Docker "
     "or behind a proxy, give it --public-url."
@@ -49,6 +53,15 @@ def buttons() -> list[Component]:
     """For the header. The style sheet shows those that suit the page."""
     titles = {"present": "Present", "invite": "QR code", "leave": "Leave"}
     return [html.Button(text, id=name, className="text-button") for name, text in titles.items()]
+
+
+def following() -> html.Div:
+    """For a student's header. `assets/shell/following.js` fills it in."""
+    parts = [
+        html.Span(id="following-state", role="status"),
+        html.Button(id="switch-following", className="text-button"),
+    ]
+    return html.Div(parts, id="following", hidden=True)
 
 
 def dialogs() -> list[Component]:
@@ -79,7 +92,9 @@ def dialogs() -> list[Component]:
 def class_link(own: str, invitation: Invitation) -> str:
     """The lecturer's view for a student's device, at the best address that is known."""
     parts = urlsplit(own)
-    query = {name: v for name, v in parse_qsl(parts.query) if name not in ("present", "theme")}
+    query = {name: v for name, v in parse_qsl(parts.query) if name not in OWN}
+    if "lead" in query:
+        query["follow"] = query.pop("lead")
     fragment = parts.fragment if len(parts.fragment) <= LONGEST_SELECTION else ""
     root = invitation.public_url or (invitation.network_url if _is_local(own) else None)
     if root:
@@ -116,10 +131,12 @@ def draw_code(link: str) -> list[Any]:
         return [problem("This link is too long for a QR code.")]
     return [
         html.Img(src=code.svg_data_uri(light="#fff", omitsize=True), alt="QR code of the link"),
-        hint("It opens this view. It holds the token, so whoever has it can use the server."),
+        hint("It follows your view. It holds the token, so whoever has it can use the server."),
     ]
 
 
+browser_callback("shell/following", "start", Input("following", "id"))
+browser_event("shell/following", "switchFollowing", Input("switch-following", "n_clicks"))
 browser_event(
     "shell/presenter",
     "press",

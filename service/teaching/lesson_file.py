@@ -91,7 +91,7 @@ def _compose(text: str) -> yaml.Node:
     except yaml.MarkedYAMLError as error:
         # An open quote is noticed only at the end of the file.
         is_open = "scanning" in (error.context or "")
-        mark = error.context_mark if is_open else error.problem_mark
+        mark = (is_open and error.context_mark) or error.problem_mark
         advice = "Indent with spaces, and put text that has a colon or a quote in quotes."
         words = f"This is not YAML: {error.problem}. {advice}"
         raise _mistake(mark.line + 1 if mark else 1, words) from None
@@ -154,7 +154,11 @@ def _complaint(detail: Mapping[str, Any]) -> tuple[Place, str]:
 
 
 def _dump(values: object) -> str:
-    return yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=96)
+    text = yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=76)
+    # YAML takes these for line breaks, unless they are escaped.
+    return (
+        yaml.safe_dump(values, sort_keys=False) if re.search("[\x85\u2028\u2029]", text) else text
+    )
 
 
 def _check_size(size: int) -> None:

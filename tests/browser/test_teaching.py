@@ -20,16 +20,20 @@ def test_the_first_lesson_folds_the_grid_and_explains_a_step(person, server):
     tab.wait_for(frame=0, playing="false")
     expect(page.locator("#data")).to_be_hidden()
     flat = page.evaluate(FOLD)
-    page.get_by_text("Show the answer").click()
+    page.get_by_role("button", name="A tube").click()
+    expect(page.locator(".solution")).to_contain_text("Not quite. It starts flat")
+    page.reload()
+    expect(page.get_by_role("button", name="A tube")).to_have_attribute("aria-pressed", "true")
+    tab.wait_for(frame=0, playing="false")
     page.get_by_role("button", name="Next").press("Enter")
     tab.wait_for(frame=60)
-    expect(page.get_by_text("Inside the blobs")).to_be_hidden()
+    expect(page.locator(".solution")).to_be_hidden()
     folded = page.evaluate(FOLD)
     page.locator("#fold canvas").press("ArrowLeft")
     assert len({flat, folded, page.evaluate(FOLD)}) == 3
 
     page.get_by_role("button", name="Next").click()
-    expect(page.locator("#legend")).to_contain_text("By row 1")
+    expect(page.locator("#legend")).to_contain_text("By row 7")
     page.get_by_label("Row to explain").fill("250")
     expect(page.locator("#legend")).to_contain_text("By row 250")
     expect(page.locator("#one-step")).to_contain_text("row 250")
@@ -38,7 +42,10 @@ def test_the_first_lesson_folds_the_grid_and_explains_a_step(person, server):
     ).groups()
     cells = [cell for row in ExplorePage(page).shading() for cell in row]
     assert (cells.count(0), cells.count(1)) == (int(attracted), int(repelled))
-    expect(page.get_by_role("link", name="Next lesson")).to_be_visible()
+    for typed, words in (("0", "400"), ("", "Click a row"), ("401", "400")):
+        page.get_by_label("Row to explain").fill(typed)
+        expect(page.locator("#one-step")).to_contain_text(words)
+        expect(page.locator(".step-words")).to_be_hidden()
 
 
 def test_a_lesson_sets_the_real_controls(person, server):
@@ -49,7 +56,112 @@ def test_a_lesson_sets_the_real_controls(person, server):
     expect(tab.playback).not_to_have_attribute("data-run", before)
     settings = server.report(tab.run)["settings"]
     assert (settings["data"], settings["kappa"], settings["shuffled"]) == ("bupa", 1, True)
-    expect(tab.page.locator("#verdict")).to_contain_text("only memorised")
+    tab.page.get_by_role("slider", name="κ").press("Home")
+    tab.page.wait_for_url("**kappa=0&*")
+    tab.page.reload()
+    expect(tab.page.locator("#kappa-value")).to_have_text("0.00")
+
+
+def test_on_a_phone_a_step_shows_its_subject(new_person, server):
+    page = new_person(viewport={"width": 390, "height": 844}, has_touch=True).new_page()
+    page.goto(f"{server.url}learn?lesson=forming&step=2")
+    for subject in (page.locator("#fold canvas"), page.locator("#question")):
+        expect(subject).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Next").tap()
+    expect(page.locator(".around-winner")).to_be_in_viewport(ratio=1)
+
+
+def add_step(page, **fields):
+    page.get_by_role("button", name="Add this view as a step").click()
+    for name, text in fields.items():
+        page.locator(f"#step-{name}").fill(text)
+    page.get_by_role("button", name="Add the step").click()
+    expect(page.locator(".guide h2")).to_have_text(fields["title"])
+
+
+def test_a_class_follows_and_answers_a_lecturer_s_own_lesson(new_person, server, garden):
+    wall = ExplorePage(
+        new_person().new_page(), f"{server.url}learn?data={garden}&epochs=20&kappa=0"
+    )
+    page = wall.page
+    page.get_by_label("Title").fill("Plants")
+    page.get_by_role("button", name="New lesson").click()
+    wall.wait_for_rest()
+    add_step(page, title="<b>One</b>", question="Which?", choices="<i>a</i>\n*b", answer="Since.")
+    add_step(page, title="Two", question="Where?")
+    page.get_by_role("button", name="Edit").click()
+    expect(page.locator("#lesson-text")).to_have_value(re.compile("Plants"))
+    text = page.locator("#lesson-text").input_value()
+    page.locator("#lesson-text").fill(text.replace("title: Plants", "titel: Plants"))
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#text-problem")).to_contain_text("Line 2: There is no key called titel")
+    page.keyboard.press("Escape")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    assert download.value.path().read_text() == text
+    page.get_by_role("link", name="Learn").click()
+    page.locator("#lesson-file input").set_input_files(download.value.path())
+    page.get_by_role("button", name="Present").click()
+    page.get_by_role("button", name="Start presenting").click()
+    page.wait_for_selector(".presenting")
+    page.keyboard.press("q")
+    expect(page.locator("#class-link")).to_have_value(re.compile("follow="))
+    phone = new_person(viewport={"width": 390, "height": 844}, has_touch=True).new_page()
+    student = ExplorePage(phone, page.locator("#class-link").input_value()).wait_for_rest()
+    page.keyboard.press("Escape")
+
+    phone.get_by_role("button", name="<i>a</i>").tap()
+    expect(phone.locator(".solution")).to_have_text("Not quite. Since.")
+    expect(page.locator(".choice")).to_have_text(["<i>a</i>1", "b0"])
+    page.get_by_role("button", name="Close and show").click()
+    expect(phone.locator("#answering")).to_contain_text("closed, with 1 answer")
+
+    page.get_by_role("button", name="Next").click()
+    expect(phone.locator("#answering")).to_contain_text("Tap or click the map")
+    point = next(p for p in student.wait_for_rest().points() if p["name"] == "<i>fern</i>")
+    phone.touchscreen.tap(point["left"], point["top"])
+    phone.get_by_role("button", name="Answer with this point").tap()
+    expect(page.locator(".choice")).to_have_text(["<i>fern</i>1"])
+
+    page.keyboard.press("ArrowUp")
+    expect(phone.locator("#kappa-value")).to_have_text("0.10")
+    expect(student.playback).to_have_attribute("data-run", wall.wait_for_rest().run)
+    page.keyboard.press("r")
+    student.wait_for(frame=0, playing="false")
+    phone.get_by_role("slider", name="κ").press("End")
+    expect(phone.locator("#following")).to_contain_text("On your own")
+    with page.expect_response("**/api/presentations/*"):
+        page.keyboard.press("ArrowUp")
+    phone.reload()
+    expect(phone.locator("#following")).to_contain_text("On your own")
+    expect(phone.locator("#kappa-value")).to_have_text("1.00")
+    phone.get_by_role("button", name="Follow again").tap()
+    expect(phone.locator("#kappa-value")).to_have_text("0.20")
+    page.get_by_role("button", name="Leave").click()
+    expect(phone.locator("#following")).to_be_hidden()
+
+
+def test_presenter_keys_work_wherever_the_focus_is(person, server):
+    tab = ExplorePage(person.new_page(), f"{server.url}learn?lesson=forming&present=kappa,readings")
+    page = tab.wait_for_map().page
+    page.get_by_role("button", name="Next").click()
+    tab.wait_for(frame=60, playing="false")
+    slider = page.get_by_role("slider", name="κ")
+    for focused in (
+        page.locator("#lesson-next"),
+        slider,
+        page.get_by_role("tab").last,
+        page.locator("#fold canvas"),
+    ):
+        focused.press("r")
+        tab.wait_for(frame=0, playing="false")
+        focused.press("Space")
+        page.wait_for_selector('#playback:not([data-frame="0"])[data-playing="true"]')
+    assert tab.link["step"] == "2"
+    slider.press("ArrowUp")
+    expect(page.locator("#kappa-value")).to_have_text("0.10")
+    page.keyboard.press("PageDown")
+    expect(page.locator(".guide h2")).to_have_text("One row's turn")
 
 
 def test_a_lecturer_presents_by_keys_and_invites_the_class(person, tmp_path):
@@ -83,5 +195,5 @@ def test_a_lecturer_presents_by_keys_and_invites_the_class(person, tmp_path):
         assert code == segno.make_qr(link).svg_data_uri(light="#fff", omitsize=True)
         token = (tmp_path / "token").read_text()
         view = {"data": "wine", "kappa": "0.6", "grid": "10x10", "epochs": "20", "token": token}
-        assert dict(parse_qsl(urlsplit(link).query)) == view
+        assert dict(parse_qsl(urlsplit(link).query)) == view | {"follow": tab.link["lead"]}
         page.close()

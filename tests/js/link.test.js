@@ -1,9 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { changed, forAnotherPage, linkOf, packRows, readZoom, unpackRows, zoomText } from "../../assets/state/link.js";
+import { changed, differences, forAnotherPage, linkOf, packRows, readZoom, unpackRows, zoomText } from "../../assets/state/link.js";
 
 const upTo = (count) => [...Array(count).keys()];
+
+test("a follower takes on the view, and nothing of the presenter's room", () => {
+  const own = { data: "iris", kappa: "0", frame: "3", follow: "f", theme: "dark" };
+  assert.deepEqual(differences(own, { data: "iris", kappa: "1", present: "kappa" }), { kappa: "1", frame: null });
+});
 
 test("a few rows, or a block of them, take a few letters", () => {
   assert.equal(packRows([0]), "w"); // 1, 1: one left out before row 0, one taken.
