@@ -47,7 +47,7 @@ class LensState:
     def start(cls, rows: Rows, covariance: Floats, strength: float) -> Self:
         """`strength` is the recipe's `lens_strength`."""
         n_rows, width = int(rows.labelled.sum()), len(covariance)
-        guide = _guide(rows, covariance)
+        guide = None if is_large(n_rows) else _guide(rows, covariance)
         rest = np.eye(width, dtype=np.float32)
         if guide is not None:
             rest += min(strength, 1) * (guide - rest)

@@ -1,6 +1,6 @@
 """How the neighbourhood narrows and the rates fall as `progress` goes from 0 to 1.
 
-docs/method.md gives the reason for each rule, and benchmarks/map_quality.py checks a change.
+benchmarks/supervised and benchmarks/map_quality.py check a change.
 """
 
 import math
@@ -18,6 +18,8 @@ ANCHOR_AT_KAPPA_1 = 0.008
 # At this topographic error the anchor has its usual strength. It goes with the error's cube.
 USUAL_DISORDER = 0.14
 LEAST_GRIP, MOST_GRIP = 0.25, 5.0
+# At the lens's full strength, a large table's prototypes move this much faster.
+LENSED_HASTE = 0.5
 # The prototypes' rate grows with n_units / n_inf, up to this value of it.
 MAX_FINENESS = 250
 
@@ -74,6 +76,7 @@ def rates_at(
     *,
     large: bool = False,
     numeric: bool = False,
+    lens_strength: float = 0,
     disorder: float | None = None,
 ) -> Rates:
     """`disorder` is the batch's topographic error, if it has rows enough to measure one."""
@@ -88,8 +91,11 @@ def rates_at(
     anchor = least_anchor + (ANCHOR_AT_KAPPA_0 - least_anchor) * fade
     # A class's output starts near a logit of -log(n_classes), and has that far to climb.
     climb = math.log(max(n_classes, 2)) * (NUMERIC_OUTPUT if numeric else 1)
+    haste = 1 + LENSED_HASTE * lens_strength * large
     return Rates(
-        prototypes=float(PROTOTYPE_RATE * recipe.prototype_rate * math.sqrt(fineness) * pace),
+        prototypes=float(
+            PROTOTYPE_RATE * recipe.prototype_rate * math.sqrt(fineness) * pace * haste
+        ),
         decoder=DECODER_RATE * output,
         classifier=CLASSIFIER_RATE * output * climb,
         anchor=float(anchor * recipe.anchor * (1 + pace) / 2),

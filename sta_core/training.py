@@ -23,6 +23,8 @@ from sta_core.spreading import spread_labels
 
 # Rows that vary less than this are all alike, and a lens would have nothing to look at.
 _LEAST_VARIANCE = 1e-12
+# At the lens's full strength, the units of a large table respond this much more widely.
+LARGE_WIDENING = 0.2
 _MOMENTS = ("prototype_moments", "decoder_moments", "classifier_moments")
 
 
@@ -100,9 +102,10 @@ def start(rows: Rows, recipe: Recipe) -> TrainingState:
     if (labels := spread_labels(rows, recipe.seed)) is not None:
         rows = replace(rows, labels=labels)
     identity = np.eye(len(covariance), dtype=np.float32)
+    sigma = network.sigma * (1 + LARGE_WIDENING * min(strength, 1) * is_large(len(rows)))
     return replace(
         state,
-        network=replace(network, lens=identity, lens_strength=min(strength, 1)),
+        network=replace(network, lens=identity, lens_strength=min(strength, 1), sigma=sigma),
         class_weights=class_weights(rows),
         lens=LensState.start(rows, covariance, strength),
         # The classifier can overfit long before the lens is strong.
@@ -161,6 +164,7 @@ def take_step(
         network.n_classes,
         large=large,
         numeric=network.number_range is not None,
+        lens_strength=network.lens_strength,
         disorder=disorder,
     )
 

@@ -71,7 +71,7 @@ def test_a_banded_step_matches_a_reference_step(midway, monkeypatch):
     disorder = banded_gradients.banded_gradients(*arguments).disorder
     monkeypatch.setattr(training, "banded_gradients", gradients)
     monkeypatch.setattr(
-        training, "rates_at", lambda *a, **_: rates_at(*a, large=True, disorder=disorder)
+        training, "rates_at", lambda *a, **k: rates_at(*a, **k | {"disorder": disorder})
     )
     expected = take_step(state, batch, recipe, total=47, large=True).network
 
