@@ -15,3 +15,9 @@ export function keepInView(study, _values, { triggered, triggered_id }) {
   }
   return study;
 }
+
+/** A browser reports no change when the file that an input holds is chosen again. */
+export function forgetFile() {
+  const input = document.querySelector("#own-picture input");
+  if (input instanceof HTMLInputElement) input.value = "";
+}

@@ -12,7 +12,7 @@ from dash import ALL, Input, Output, State, callback, ctx, dcc, html
 from dash.exceptions import PreventUpdate
 
 from sta_core.imports import one_at_a_time
-from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.browser import browser_callback, browser_event
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.pictures import png_address
 from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
@@ -186,3 +186,4 @@ MULTI_NET = Study(
 )
 
 browser_callback("map/gallery", "shade", Input("activations", "data"), prevent_initial_call=True)
+browser_event("shared/workbench", "forgetFile", Input("own-picture", "contents"))

@@ -137,3 +137,18 @@ def test_without_held_out_rows_it_recalls_but_cannot_be_scored(dataset):
     assert set(COLOURS[net.illustrate("red").pictures]) == {"red"}
     with pytest.raises(InputError, match="Hold out a larger share"):
         net.scores()
+
+
+def test_own_vectors_make_the_picture_map(tmp_path):
+    names = [f"{row:02}.png" for row in range(len(COLOURS))]
+    for name in names:
+        (tmp_path / name).write_bytes(picture("red", 40))  # Their look tells nothing.
+    words = ["|".join(keywords(colour)) for colour in COLOURS.tolist()]
+    pd.DataFrame({"file": names, "keywords": words}).to_csv(tmp_path / "about.csv", index=False)
+    noise = np.random.default_rng(0).normal(0, 0.05, (len(names), 4))
+    np.save(tmp_path / "vectors.npy", np.eye(4).repeat(20, axis=0) + noise)
+    dataset = build_dataset(read_table(tmp_path))
+    pair = paired_settings(dataset, RunSettings(epochs=100))
+    net = MultiNet(*(train_here(dataset, settings) for settings in pair))
+    assert set(COLOURS[net.illustrate("lime").pictures]) == {"lime"}
+    assert net.annotate(0).thumbnail.startswith(b"\x89PNG")
