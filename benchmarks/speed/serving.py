@@ -18,8 +18,11 @@ from sta_explorer.service.settings import RunSettings
 from tests.support.servers import free_port, is_listening, running, running_server, wait_until
 
 REPEATS = 11
-FIGURE = """() => JSON.stringify({ data: map.data, layout: map.layout },
-  (_, value) => (ArrayBuffer.isView(value) ? [...value] : value))"""
+# The rows on show, as a plain Plotly figure.
+FIGURE = """() => {
+  const { x, y } = document.querySelector("#map map-view").picture.places;
+  return JSON.stringify({ data: [{ type: "scatter", mode: "markers", x: [...x], y: [...y] }] });
+}"""
 # A sweep's scrubbed picture comes sooner still, but is not the new run's.
 WITHOUT_SWEEP = 'async () => (await import("./assets/explore/page.js")).setSweep(null)'
 FOLLOW = """async ([name, selector]) => {
@@ -103,7 +106,7 @@ def bare_page(browser, figure):
             wait_until(lambda: is_listening(port))
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             page.goto(f"http://127.0.0.1:{port}/")
-            page.wait_for_selector(".js-plotly-plot .hm")
+            page.wait_for_selector(".js-plotly-plot .point")
             yield page
 
 
