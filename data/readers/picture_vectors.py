@@ -47,7 +47,8 @@ def split_vectors(table: Table) -> tuple[Table, pd.DataFrame | None]:
         *vectors_by_name(numbers).values(),
         unnamed * has_fractions,
     ]
-    if len(names := list(max(found, key=len))) < 2:
+    longest = max(found, key=len)
+    if len(names := list(longest)) < 2:
         return table, None
     vectors = frame[names].set_axis([f"vector {n + 1}" for n in range(len(names))], axis=1)
     return replace(table, frame=table.frame.drop(columns=names)), vectors
