@@ -126,7 +126,9 @@ class Runs:
         with unless_disk_full() if is_done else nullcontext():
             self._admission.admit({run: Job(settings)}, Priority.WATCHED)
             self._claims.watch(person, run, tab)
-        self._scheduler.wake()
+        # A class joins one run at once. The end of its turn wakes the scheduler anyway.
+        if not is_done and not self._scheduler.is_working_on(run):
+            self._scheduler.wake()
         return Joined(run, settings, seen_before)
 
     def start(self, person: str, settings: RunSettings, *, tab: str | None = None) -> Joined:

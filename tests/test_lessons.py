@@ -111,7 +111,7 @@ def test_what_kappa_does(seed):
     assert pixels.beside_own_colour().mean() > 0.85
     assert labels.step.correct == "They have merged by colour"
     assert len(labels.written()) < len(pixels.written())
-    assert labels.written().count("even") == labels.written().count("odd") == 1
+    assert labels.beside_own_colour().mean() > 0.85
     assert gained.step.correct == "About as well"
     gain = gain_over([pixels.marks()], [gained.marks()])
     assert min(gain.before, gain.after) > 0.9

@@ -175,7 +175,7 @@ def add_step(_clicks: int, name: str, view: dict[str, str], *texts: str) -> html
         return problem("Put * before one choice only.")
     step["choices"] = [line.removeprefix("*") for line in lines]
     step["correct"] = "".join(starred)
-    step["view"] = {key: view[key] for key in (*SETTINGS, *LOOK) if key in view}
+    step["view"] = {key: view[key] for key in (*SETTINGS, *LOOK) if view.get(key)}
     try:
         lesson = current_runs().lessons.add_step(known_person(), name, step)
     except InputError as error:

@@ -168,5 +168,6 @@ def test_the_data_folder_has_lessons_whose_views_are_checked(room, wrong, messag
 
 def test_the_built_in_lessons_have_no_mistakes(room):
     with room.app.test_request_context():
+        g.person = ANN
         for name in page.BUILT_IN:
             assert list(editor.mistakes(room.runs.lessons.find(name).lesson)) == []

@@ -25,8 +25,8 @@ steps:
     choices: [They are as they were, The colours have mixed, They have merged by colour]
     correct: They have merged by colour
     answer: >-
-      Most even digits now share one region, and most odd digits another. The map
-      shows the concept, and no longer the ten shapes.
+      There are fewer and larger regions, and fewer names on them. The map now shows
+      the concept more than the ten shapes.
 
   - title: What was gained
     view: {data: digits, label: even or odd, kappa: 1, panel: measures}

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -60,6 +62,12 @@ def test_text_stays_text(content):
 def test_a_mistake_is_given_its_line(right, wrong, message):
     with pytest.raises(InputError, match=message):
         read_lesson(LESSON.replace(right, wrong))
+
+
+def test_the_manual_s_example_is_a_lesson():
+    manual = (Path(__file__).parents[3] / "docs" / "teaching.md").read_text("utf-8")
+    (step,) = read_lesson(manual.split("```yaml")[1].split("```")[0]).steps
+    assert (step.replay, step.correct, step.settings().kappa) == (True, "Gentoo", 1)
 
 
 def test_another_encoding_is_named():
