@@ -3,7 +3,8 @@
     python -m benchmarks.labelling [TABLES.npz NAME ...]
 
 They start from three labels a class, and make no mistakes. The error is the final map's, at the
-default settings, on a fifth of the rows that was never in the table. Digits is always run.
+default settings, on a fifth of the rows that was never in the table. Digits and Wisconsin's
+breast cancer table are always run.
 """
 
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_breast_cancer, load_digits
 
 from benchmarks.supervised.tables import Table, read_tables
 from sta_explorer.data.dataset import Assigned, Column, Dataset, Kind, Label, Role
@@ -20,7 +21,7 @@ from sta_explorer.service.results.result import Result
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import train_here
 
-SEEDS = range(5)
+SEEDS = range(10, 15)  # None played a part in choosing the rule.
 FIRST_LABELS, MORE_LABELS = 3, 100
 MOST_ROWS = 2_500
 TARGET = 0.8
@@ -56,17 +57,19 @@ def errors(table: Table, seed: int, *, shared_scale: bool) -> tuple[float, float
         predicted = result.map.place(result.pipeline.rows(frame[size:])).predicted
         return float(np.mean(predicted != truth[size:]))
 
-    offered: list[int] = []
+    first, offered = trained([]), list[int]()
     for _ in range(MORE_LABELS // OFFERED_ROWS):
-        result = trained(offered)
-        offered += offered_rows(result, result.shown_labels)
+        labels = first.labels.copy()
+        labels[offered] = truth[offered]
+        offered += offered_rows(first, labels)
     by_chance = random.choice(np.flatnonzero(given.isna()), MORE_LABELS, replace=False)
     return error(offered), error(by_chance.tolist())
 
 
 def main(path: str | None = None, *names: str) -> int:
     others = read_tables(Path(path)) if path else {}
-    tables = {"digits": load_digits(return_X_y=True)} | {n: others[n] for n in names or others}
+    tables = {"digits": load_digits(return_X_y=True), "cancer": load_breast_cancer(return_X_y=True)}
+    tables |= {name: others[name] for name in names or others}
     print(f"| Table | Offered | Random | Ratio (target {TARGET}) |\n|---|---|---|---|")
     worst = 0.0
     for name, table in tables.items():

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sta_core.analysis.next_labels import next_to_label
+from sta_core.arrays import Ints
 from sta_explorer.data.dataset import OWN_LABEL
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.inputs.datasets import Datasets
@@ -78,7 +79,7 @@ class Labelling:
         self.store.redo(self._layer(person, settings))
 
     def next_rows(self, person: str, view: RunView, skipped: Sequence[int] = ()) -> list[int]:
-        """The unlabelled rows that would teach most, by this map and the person's latest labels."""
+        """The unlabelled rows that would teach most, given the person's latest labels."""
         layer = self._layer(person, view.settings)
         latest = self._at(view.settings, layer, self.store.place(layer).head)
         return offered_rows(
@@ -104,14 +105,14 @@ class Labelling:
         return Layer(person, subject, upload, label.name, rows)
 
 
-def offered_rows(view: RunView, labels: Any, skipped: Sequence[int] = ()) -> list[int]:
+def offered_rows(view: RunView, labels: Ints, skipped: Sequence[int] = ()) -> list[int]:
     """`labels` has each row's class or -1, and may be later than the map's."""
     groups = view.dataset.groups
-    # A label would teach nothing in a group that is kept out of training to be scored.
-    is_open = (labels < 0) & ~np.isin(groups, groups[view.is_held_out & (view.labels >= 0)])
-    is_open &= ~np.isin(np.arange(len(labels)), skipped)
-    known = np.where(view.is_held_out & (view.labels >= 0), -1, labels)
-    found: list[int] = next_to_label(view.map, view.space(), known, is_open, OFFERED_ROWS).tolist()
+    # Groups that are kept out of training to be scored neither guide the choice nor can teach.
+    is_scored = np.isin(groups, groups[view.is_held_out & (view.labels >= 0)])
+    is_open = (labels < 0) & ~is_scored & ~np.isin(np.arange(len(labels)), skipped)
+    known = np.where(is_scored, -1, labels)
+    found: list[int] = next_to_label(view.space().values, known, is_open, OFFERED_ROWS).tolist()
     return found
 
 

@@ -43,6 +43,11 @@ def spread_labels(rows: Rows, seed: int) -> Ints | None:
     return labels
 
 
+def class_scores(values: Floats, known: Ints, n_classes: int) -> Floats:
+    """Each row's score for each class. The first rows are those whose labels are `known`."""
+    return _diffuse(_graph(values), known, n_classes)
+
+
 def _surest(scores: Floats, share: float) -> Ints:
     """Each node's best class, for the `share` of each class's nodes that are surest of it."""
     guesses: Ints = scores.argmax(axis=1)

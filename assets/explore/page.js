@@ -6,7 +6,6 @@ import { changed, readZoom, unpackRows } from "../state/link.js";
 import { select } from "../state/selection.js";
 import { currentView, isPageCurrent, pageSignal, updateView } from "../state/view.js";
 import { Explore } from "./explore.js";
-import { isAsking } from "./watcher.js";
 
 const CHECK_MS = 50;
 
@@ -84,8 +83,9 @@ export const train = () => void page?.train();
 export const askAgain = () => void page?.watch();
 export const retrain = () => void page?.watch({ skipsPlayback: true });
 
-/** The run that the view describes, once it is done. */
-export const finishedRun = () => (!isAsking() && page?.player?.stream.isComplete ? page.player.run.id : null);
+/** Once it has a map. */
+export const runOnShow = () => (page?.player?.frame ? page.player.run.id : null);
+
 export const usePapersNetwork = () => setProps("lens", { value: 0 });
 
 /** What an exported figure needs to be the view on show: `ExportOptions` of `components/export/files.py`. */

@@ -7,9 +7,7 @@ import { currentView } from "../state/view.js";
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
-let [latest, answered] = [0, 0];
-
-export const isAsking = () => answered < latest;
+let latest = 0;
 
 /**
  * Null if a later question has replaced this one. They go one at a time, so that the server ends on the last.
@@ -20,7 +18,6 @@ export function askForRun() {
   const body = JSON.stringify({ ...currentView(), selection: undefined });
   const answer = queue.then(async () => {
     const found = number === latest ? await post(body) : null;
-    answered = number;
     return number === latest ? found : null;
   });
   queue = answer;

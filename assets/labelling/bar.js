@@ -127,19 +127,18 @@ class LabelBar {
     select(this.#rows);
   }
 
-  /** Once the map has learnt the labels so far. @param {Offer[]} awaited */
+  /** @param {Offer[]} awaited */
   async #askForOffers(awaited) {
-    const { finishedRun } = await import("../explore/page.js");
+    const { runOnShow } = await import("../explore/page.js");
     const isWanted = () => this.#offers === awaited && !this.signal.aborted;
     await allSent();
-    do await sleep(WAIT_MS);
-    while (isWanted() && !finishedRun());
+    while (isWanted() && !runOnShow()) await sleep(WAIT_MS);
     if (!isWanted()) return;
     /** @type {Offer[] | null} */
-    const offers = await post(`api/runs/${finishedRun()}/next-to-label`, { skip: this.#skipped }).catch((error) => (toast(error.message), null));
+    const offers = await post(`api/runs/${runOnShow()}/next-to-label`, { skip: this.#skipped }).catch((error) => (toast(error.message), null));
     if (!isWanted()) return;
     if (offers?.length) return this.#offer(offers);
-    if (offers) toast(`No row is left to label. To start afresh, choose the label “my labels”.`);
+    if (offers) toast("No row is left to label. To start afresh, choose the label “my labels”.");
     [this.#offers, this.#skipped] = [null, []];
     this.#draw();
   }
@@ -204,7 +203,7 @@ class LabelBar {
     if (this.#offers) return [button("Skip", () => this.#skip(), !this.#offers.length)];
     return [
       ...(byId("playback") ? [button("Next to label", () => this.#offer([]))] : []),
-      ...(assigned && this.#rows.length ? [button("Clear", () => this.#assign([[null, this.#rows]]))] : []),
+      ...(assigned && this.#rows.length ? [button("Unassign", () => this.#assign([[null, this.#rows]]))] : []),
     ];
   }
 
@@ -220,7 +219,7 @@ class LabelBar {
       const rows = this.#rows.length === 1 ? "this row" : `these ${count(this.#rows.length)} rows`;
       return [hint(this.#rows.length ? `Give ${rows} a class.` : "Choose rows, then a class.", total)];
     }
-    if (!this.#offers.length) return [hint("Waiting for the map, to choose the next rows…")];
+    if (!this.#offers.length) return [hint("Choosing the next rows…")];
     const [{ row, picture, values }] = this.#offers;
     const lines = values.flatMap(([name, value]) => [element("dt", { title: name }, name), element("dd", {}, value)]);
     const parts = [...(picture ? [element("img", { src: picture, alt: `Row ${row + 1}` })] : []), element("dl", { tabIndex: lines.length ? 0 : -1 }, ...lines)];

@@ -1,69 +1,77 @@
 """Which unlabelled rows would teach a map most."""
 
-from collections.abc import Iterator
+import warnings
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sta_core.analysis.sampling import sample_index
+from sta_core.analysis.sampling import even_sample, sample_index
 from sta_core.arrays import Floats, Ints
+from sta_core.imports import one_at_a_time
 from sta_core.network import squared_distances
-from sta_core.readout import winners
-from sta_core.rows import UNLABELLED, Rows
-from sta_core.trained_map import TrainedMap
+from sta_core.rows import UNLABELLED
+from sta_core.spreading import class_scores
 
-MOST_CANDIDATES = 10_000
+MOST_CANDIDATES, MOST_KNOWN, MOST_LANDMARKS = 3_000, 1_000, 500
 # Until there are so many labels, whole classes may be unseen, and doubt cannot point at those.
 FEWEST_FOR_DOUBT = 20
 # One label serves about this many rows around it.
 NEIGHBOURS = 15
 
 
-def next_to_label(
-    trained: TrainedMap, rows: Rows, labels: Ints, is_open: NDArray[np.bool_], count: int
-) -> Ints:
-    """Up to `count` of the open rows: those that the map is torn about, and no two of them alike.
+def next_to_label(values: Floats, labels: Ints, is_open: NDArray[np.bool_], count: int) -> Ints:
+    """Up to `count` of the open rows: those most in doubt between two classes, and no two alike.
 
     The last one, or all while labels are few, is typical of a crowd that lies far from any label.
     """
-    candidates = np.flatnonzero(is_open)
-    if not len(candidates):
+    candidates, known = np.flatnonzero(is_open), np.flatnonzero(labels != UNLABELLED)
+    candidates = candidates[sample_index(len(candidates), MOST_CANDIDATES, seed=len(known))]
+    known = known[even_sample(labels[known], MOST_KNOWN, seed=0)]
+    classes, codes = np.unique(labels[known], return_inverse=True)
+    pool, count = values[candidates], min(count, len(candidates))
+    if not count:
         return candidates
-    candidates = candidates[sample_index(len(candidates), MOST_CANDIDATES, seed=0)]
-    pool, known = rows.take(candidates), np.flatnonzero(labels != UNLABELLED)
     chosen: list[int] = []
-    if len(known) >= FEWEST_FOR_DOUBT and np.count_nonzero(trained.class_counts.any(axis=0)) > 1:
-        chosen += _doubtful(trained, pool, min(count - 1, len(pool)))
-    served = rows.values[known[sample_index(len(known), MOST_CANDIDATES, seed=0)]]
-    chosen += _remote(trained, pool.values, served, chosen, min(count, len(pool)) - len(chosen))
+    if len(known) >= FEWEST_FOR_DOUBT and len(classes) > 1:
+        chosen += _apart(pool, _certainty(values[known], codes, pool), count - 1)
+    while len(chosen) < count:
+        chosen.append(_remote(pool, values[known], chosen))
     return candidates[chosen]
 
 
-def _doubtful(trained: TrainedMap, pool: Rows, count: int) -> Iterator[int]:
-    """By the margin between the two likeliest classes."""
-    second, first = np.sort(trained.probabilities(pool), axis=1)[:, -2:].T
-    order = (first - second).astype(np.float64)
+def _certainty(known: Floats, codes: Ints, pool: Floats) -> Floats:
+    """From 0 to 1: how clearly one class leads, to a row's neighbours and to a linear model.
+
+    The map's own doubt serves worse, since it has learnt from guessed labels as if they were true.
+    """
+    with one_at_a_time:
+        from sklearn.linear_model import LogisticRegression
+
+    values = np.concatenate([known, pool])
+    by_neighbours = class_scores(values, codes, int(codes.max()) + 1)[len(known) :]
+    values = (values - values.mean(axis=0)) / (np.sqrt(values.var(axis=0).mean()) or 1)
+    with warnings.catch_warnings(action="ignore"):  # A rough fit will do.
+        linear = LogisticRegression(C=0.3, max_iter=60).fit(values[: len(known)], codes)
+    opinions = np.sort([by_neighbours, linear.predict_proba(values[len(known) :])], axis=2)
+    ranks = (opinions[..., -1] - opinions[..., -2]).argsort(axis=1).argsort(axis=1)
+    certainty: Floats = ranks.mean(axis=0) / len(pool)
+    return certainty
+
+
+def _apart(pool: Floats, certainty: Floats, count: int) -> list[int]:
+    """The least certain rows. Each sends its neighbours to the back."""
+    chosen, order = [], certainty.copy()
     for _ in range(count):
-        yield (row := int(order.argmin()))
-        distances = squared_distances(pool.values[[row]], pool.values)[0]
-        order[distances.argsort(kind="stable")[: NEIGHBOURS + 1]] += 1
+        chosen.append(row := int(order.argmin()))
+        order[squared_distances(pool[[row]], pool)[0].argsort()[: NEIGHBOURS + 1]] += 1
         order[row] = np.inf
+    return chosen
 
 
-def _remote(
-    trained: TrainedMap, values: Floats, served: Floats, taken: list[int], count: int
-) -> list[int]:
-    """Each is the row nearest to the prototype that would bring the most rows nearer to a label."""
-    prototypes, chosen = trained.prototypes, list(taken)
-    hits = np.bincount(winners(trained.network, values), minlength=len(prototypes))
-    between = squared_distances(prototypes, prototypes)
-    gaps = np.full(len(prototypes), between.max())
-    if len(served := np.concatenate([served, values[taken]])):
-        gaps = squared_distances(prototypes, served).min(axis=1)
-    for _ in range(count):
-        unit = ((gaps - between).clip(min=0) @ hits).argmax()
-        distances = squared_distances(prototypes[[unit]], values)[0]
-        distances[chosen] = np.inf
-        chosen.append(int(distances.argmin()))
-        gaps = np.minimum(gaps, between[unit])
-    return chosen[len(taken) :]
+def _remote(pool: Floats, known: Floats, taken: list[int]) -> int:
+    """The row whose label would bring the others nearest to one. `pool` is in a random order."""
+    free = np.setdiff1d(np.arange(len(pool)), taken)[:MOST_LANDMARKS]
+    between = squared_distances(pool[free], pool[free])
+    to_labels = squared_distances(pool[free], np.concatenate([known, pool[taken]]))
+    gaps = to_labels.min(axis=1, initial=between.max())
+    return int(free[(gaps - between).clip(min=0).sum(axis=1).argmax()])

@@ -60,15 +60,16 @@ def edit_labels(action: str) -> Response:
 def offer_rows(run: str) -> Response:
     """Each is an `Offer` of `assets/types.d.ts`."""
     runs = current_runs()
-    result = runs.result(run)
-    rows = runs.labelling.next_rows(current_person(), result, _asked().skip)
-    pictures, columns = thumbnails_address(result.settings.data, result.dataset), _telling(result)
+    if (view := runs.view(run)) is None:
+        raise InputError("The map has yet to start forming.")
+    rows = runs.labelling.next_rows(current_person(), view, _asked().skip)
+    pictures, columns = thumbnails_address(view.settings.data, view.dataset), _telling(view)
     return jsonify(
         [
             {
                 "row": row,
                 "picture": pictures and f"{pictures}{row}",
-                "values": [(name, _text(result.dataset.table[name].iloc[row])) for name in columns],
+                "values": [(name, _text(view.dataset.table[name].iloc[row])) for name in columns],
             }
             for row in rows
         ]
