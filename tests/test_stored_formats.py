@@ -22,7 +22,7 @@ from servers import wait_until
 
 PERSON = "0" * 32
 RESULTS = ["map_row", "map_column", "predicted"]
-each_version = pytest.mark.parametrize("version", ["v1"])
+each_version = pytest.mark.parametrize("version", ["v1", "v2"])
 
 
 def stored(version):
@@ -62,6 +62,32 @@ def test_a_state_folder_opens_whole(version, tmp_path):
         assert runs.result(paused.id).measures["train"]["csi"] > 0.8
         scene, *frames = unpack(runs.frames(paused.id, 0))
         assert (len(frames), frames[-1]["step"]) == (scene["frame_count"], scene["steps"])
+
+
+def test_a_saved_map_of_a_number_predicts_as_it_did():
+    saved, folder = load_map(stored("v2") / "height.sta"), stored("v2")
+    assert saved.map.network.lens is not None
+    columns = ["predicted", "residual", "map_x", "map_y"]
+    placed, expected = saved.apply(folder / "notes.csv"), pd.read_csv(folder / "height.csv")
+    assert np.isclose(placed[columns], expected[columns], atol=1e-3).all(axis=1).mean() > 0.95
+
+
+def test_labels_and_answers_open_whole(tmp_path):
+    shutil.copytree(stored("v2") / "state", tmp_path, dirs_exist_ok=True)
+    with closing(Runs(tmp_path)) as runs:
+        record = next(r for claim, r in runs.history.runs(PERSON) if claim.name == "Finished")
+        rows = runs.result(record.id).rows()
+        assigned = rows["final_label"][rows["label_source"] == "assigned"]
+        assert assigned.to_dict() == {0: "lichen", 2: "lichen", 89: "fern"}
+
+        notes = RunSettings(data=record.settings.data)
+        runs.labelling.redo(PERSON, notes)
+        assert runs.resolve(notes, PERSON)[0].classes("kind").counts()["undone"] == 1
+        iris = runs.resolve(RunSettings(label="my labels"), PERSON)[0]
+        assert iris.classes("my labels").counts() == {"små": 50}
+
+        (source,) = runs.lessons.owned_by(PERSON)
+        assert runs.answers.state(PERSON, source, source.lesson.steps[0])["tally"] == {"Yes": 1}
 
 
 @pytest.fixture

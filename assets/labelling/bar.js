@@ -1,7 +1,7 @@
 // The controls for labelling: classes to give to the chosen rows, undo, and the rows to label next.
 
 import { byId, count, element, setStore, sleep, toast } from "../shared/dom.js";
-import { select } from "../state/selection.js";
+import { markLines, select } from "../state/selection.js";
 import { currentView, isPageCurrent, pageSignal, reopenPage, updateView } from "../state/view.js";
 import { allSent, onEditElsewhere, post, send } from "./edits.js";
 import { classKeys } from "./keys.js";
@@ -23,6 +23,7 @@ export function follow(rows) {
 
 /** @param {Suspect[] | null} lines */
 export function chooseSuspects(lines) {
+  markLines(lines);
   if (lines?.length && bar) bar.box.open = true;
   bar?.choose((lines ?? []).map((line) => line.row - 1), lines ?? []);
 }

@@ -102,6 +102,9 @@ SUSPECTS = Study(
     suspect_findings,
 )
 
-_CHOSEN = Input("listed-rows", "selectedRows")
-browser_callback("state/selection", "markLines", _CHOSEN, prevent_initial_call=True)
-browser_callback("labelling/bar", "chooseSuspects", _CHOSEN, prevent_initial_call=True)
+browser_callback(
+    "labelling/bar",
+    "chooseSuspects",
+    Input("listed-rows", "selectedRows"),
+    prevent_initial_call=True,
+)
