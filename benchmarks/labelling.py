@@ -3,8 +3,9 @@
     python -m benchmarks.labelling [TABLES.npz NAME ...]
 
 They start from three labels a class, and make no mistakes. The error is the final map's, at the
-default settings, on a fifth of the rows that was never in the table. Digits and Wisconsin's
-breast cancer table are always run.
+default settings: on the rows that neither way labelled, and on a fifth that was never in the table.
+Each cell is offered / random, and the target for that ratio is 0.8. Digits and Wisconsin's breast
+cancer table are always run.
 """
 
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn.datasets import load_breast_cancer, load_digits
 
 from benchmarks.supervised.tables import Table, read_tables
@@ -27,8 +29,8 @@ MOST_ROWS = 2_500
 TARGET = 0.8
 
 
-def errors(table: Table, seed: int, *, shared_scale: bool) -> tuple[float, float]:
-    """With offered rows, and with random ones."""
+def errors(table: Table, seed: int, *, shared_scale: bool) -> NDArray[np.float64]:
+    """On the rest of the table and then on new rows: with offered labels, and with random ones."""
     random = np.random.default_rng(seed)
     order = random.permutation(len(table[1]))[:MOST_ROWS]
     frame = pd.DataFrame(table[0][order]).add_prefix("x")
@@ -47,38 +49,37 @@ def errors(table: Table, seed: int, *, shared_scale: bool) -> tuple[float, float
         shared_scale=shared_scale,
     )
 
-    def trained(rows: list[int]) -> Result:
+    def trained(rows: list[int], epochs: float | None = None) -> Result:
         codes = np.where(np.isin(np.arange(size), rows), truth[:size], -1).astype(np.int32)
         labelled = dataset.with_assigned(Assigned("kind", names, codes))
-        return train_here(labelled, RunSettings(seed=seed, edits="simulated"))
+        return train_here(labelled, RunSettings(seed=seed, epochs=epochs, edits="simulated"))
 
-    def error(rows: list[int]) -> float:
+    def misses(rows: list[int]) -> NDArray[np.bool_]:
         result = trained(rows)
-        predicted = result.map.place(result.pipeline.rows(frame[size:])).predicted
-        return float(np.mean(predicted != truth[size:]))
+        return np.asarray(result.map.place(result.pipeline.rows(frame)).predicted != truth)
 
-    first, offered = trained([]), list[int]()
+    first, offered = trained([], epochs=1), list[int]()  # The offers do not use its weights.
     for _ in range(MORE_LABELS // OFFERED_ROWS):
         labels = first.labels.copy()
         labels[offered] = truth[offered]
         offered += offered_rows(first, labels)
     by_chance = random.choice(np.flatnonzero(given.isna()), MORE_LABELS, replace=False)
-    return error(offered), error(by_chance.tolist())
+    rest = np.setdiff1d(np.flatnonzero(given.isna()), [*offered, *by_chance])
+    both = np.array([misses(offered), misses(by_chance.tolist())])
+    return np.array([both[:, rest].mean(axis=1), both[:, size:].mean(axis=1)])
 
 
 def main(path: str | None = None, *names: str) -> int:
     others = read_tables(Path(path)) if path else {}
     tables = {"digits": load_digits(return_X_y=True), "cancer": load_breast_cancer(return_X_y=True)}
     tables |= {name: others[name] for name in names or others}
-    print(f"| Table | Offered | Random | Ratio (target {TARGET}) |\n|---|---|---|---|")
+    print("| Table | Rest of the table | New rows |\n|---|---|---|")
     worst = 0.0
     for name, table in tables.items():
-        by_seed = [errors(table, seed, shared_scale=name == "digits") for seed in SEEDS]
-        offered, by_chance = np.mean(by_seed, axis=0)
-        print(
-            f"| {name} | {offered:.1%} | {by_chance:.1%} | {offered / by_chance:.2f} |", flush=True
-        )
-        worst = max(worst, offered / by_chance)
+        means = np.mean([errors(table, s, shared_scale=name == "digits") for s in SEEDS], axis=0)
+        cells = [f"{ours:.1%} / {chance:.1%} = {ours / chance:.2f}" for ours, chance in means]
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+        worst = max(worst, *(means[:, 0] / means[:, 1]))
     return int(worst > TARGET)
 
 

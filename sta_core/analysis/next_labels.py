@@ -72,6 +72,7 @@ def _remote(pool: Floats, known: Floats, taken: list[int]) -> int:
     """The row whose label would bring the others nearest to one. `pool` is in a random order."""
     free = np.setdiff1d(np.arange(len(pool)), taken)[:MOST_LANDMARKS]
     between = squared_distances(pool[free], pool[free])
-    to_labels = squared_distances(pool[free], np.concatenate([known, pool[taken]]))
-    gaps = to_labels.min(axis=1, initial=between.max())
+    gaps = np.full(len(free), between.max())
+    if len(served := np.concatenate([known, pool[taken]])):
+        gaps = squared_distances(pool[free], served).min(axis=1)
     return int(free[(gaps - between).clip(min=0).sum(axis=1).argmax()])
