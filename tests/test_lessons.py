@@ -109,7 +109,7 @@ def test_what_kappa_does(seed):
     assert pixels.step.correct == "No, in several islands"
     assert pixels.written().count("even") > 1
     assert pixels.beside_own_colour().mean() > 0.85
-    assert labels.step.correct == "They have merged by colour"
+    assert labels.step.correct == "They have gathered by colour"
     assert len(labels.written()) < len(pixels.written())
     assert labels.beside_own_colour().mean() > 0.85
     assert gained.step.correct == "About as well"

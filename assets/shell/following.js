@@ -64,6 +64,7 @@ const follow = coalesced(async () => {
   // Where this page cannot end on the presenter's view, one try is enough.
   if ((changes && page?.takeOn(changes)) || url === opened) return;
   opened = url;
+  if (!changes || "step" in changes) scrollTo(0, 0);
   replacePage({ ...forAnyLink(currentView()), ...withoutRoom(viewOf(url)) }, url.pathname);
 });
 

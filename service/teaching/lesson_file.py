@@ -92,7 +92,7 @@ def _compose(text: str) -> yaml.Node:
         # An open quote is noticed only at the end of the file.
         is_open = "scanning" in (error.context or "")
         mark = (is_open and error.context_mark) or error.problem_mark
-        advice = "Indent with spaces, and put text that has a colon or a quote in quotes."
+        advice = "Use plain spaces, and put text that has a colon or a quote in quotes."
         words = f"This is not YAML: {error.problem}. {advice}"
         raise _mistake(mark.line + 1 if mark else 1, words) from None
     except yaml.reader.ReaderError as error:

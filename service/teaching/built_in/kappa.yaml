@@ -22,10 +22,10 @@ steps:
       At κ = 1 the map learns which differences tell even from odd, and plays down the
       rest. That is its lens. Drag κ to see the way there.
     question: What has become of the islands?
-    choices: [They are as they were, The colours have mixed, They have merged by colour]
-    correct: They have merged by colour
+    choices: [They are as they were, The colours have mixed, They have gathered by colour]
+    correct: They have gathered by colour
     answer: >-
-      There are fewer and larger regions, and fewer names on them. The map now shows
+      Islands of one colour have drawn together, so fewer names are needed. The map shows
       the concept more than the ten shapes.
 
   - title: What was gained
