@@ -27,6 +27,7 @@ SEEDS = range(10, 15)  # None played a part in choosing the rule.
 FIRST_LABELS, MORE_LABELS = 3, 100
 MOST_ROWS = 2_500
 TARGET = 0.8
+PIXELS = ("digits", "mnist")
 
 
 def errors(table: Table, seed: int, *, shared_scale: bool) -> NDArray[np.float64]:
@@ -76,7 +77,7 @@ def main(path: str | None = None, *names: str) -> int:
     print("| Table | Rest of the table | New rows |\n|---|---|---|")
     worst = 0.0
     for name, table in tables.items():
-        means = np.mean([errors(table, s, shared_scale=name == "digits") for s in SEEDS], axis=0)
+        means = np.mean([errors(table, s, shared_scale=name in PIXELS) for s in SEEDS], axis=0)
         cells = [f"{ours:.1%} / {chance:.1%} = {ours / chance:.2f}" for ours, chance in means]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
         worst = max(worst, *(means[:, 0] / means[:, 1]))

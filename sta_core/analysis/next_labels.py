@@ -42,7 +42,7 @@ def next_to_label(values: Floats, labels: Ints, is_open: NDArray[np.bool_], coun
 def _certainty(known: Floats, codes: Ints, pool: Floats) -> Floats:
     """From 0 to 1: how clearly one class leads, to a row's neighbours and to a linear model.
 
-    The map's own doubt serves worse, since it has learnt from guessed labels as if they were true.
+    Unlike the map's own doubt, these need no wait for training after each label.
     """
     with one_at_a_time:
         from sklearn.linear_model import LogisticRegression
