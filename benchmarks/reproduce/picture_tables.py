@@ -122,7 +122,7 @@ def finding(pairs: Sequence[Pair]) -> str:
 
 def picture_kappa(study: Study) -> Iterator[str]:
     yield from _header("κ", *KAPPA_MEASURES)
-    curves = [study.curves(PICTURES, name, 1.0, rows) for name, rows in KAPPA_MEASURES.values()]
+    curves = [study.curves(PICTURES, name, {}, rows) for name, rows in KAPPA_MEASURES.values()]
     for place, kappa in enumerate(KAPPAS):
         cells = (f"{curve[:, place].mean():.3f} ± {curve[:, place].std():.3f}" for curve in curves)
         yield _line(f"{kappa:g}", *cells)
