@@ -24,6 +24,15 @@ def server(tmp_path_factory):
         yield started
 
 
+@pytest.fixture(autouse=True)
+def _leave_the_server_idle(request):
+    """Explore queues a dozen maps behind each run, which would train through the next tests."""
+    server = request.getfixturevalue("server") if "server" in request.fixturenames else None
+    yield
+    if server:
+        server.drop_unfinished_runs()
+
+
 @pytest.fixture(scope="session")
 def garden(server, plants):
     """The data name of `plants` on `server`."""

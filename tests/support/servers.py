@@ -2,10 +2,11 @@
 
 import json
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,6 +42,13 @@ class Server:
     def finish(self, run):
         wait_until(lambda: self.report(run)["status"] in ("done", "failed"))
         return self.report(run)
+
+    def drop_unfinished_runs(self):
+        """Everyone's at once, which no request can do. A run stops when nobody claims it."""
+        with closing(sqlite3.connect(self.state_dir / "state.sqlite", timeout=30)) as state, state:
+            state.execute(
+                "DELETE FROM claims WHERE run IN (SELECT id FROM runs WHERE status = 'pending')"
+            )
 
     def workers(self):
         found = []
