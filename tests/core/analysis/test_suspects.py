@@ -43,7 +43,7 @@ def test_a_wrong_number_is_suspect(iris):
     numbers = 100 * iris.values[:, 2].astype(float)
     numbers[[3, 120]], numbers[7] = numbers[[120, 3]], np.nan
     rows = replace(iris, numbers=numbers, labels=np.where(np.isnan(numbers), -1, iris.labels))
-    suspects = suspect_labels(rows, rows.take(slice(0)), QUICK)
+    suspects = suspect_labels(rows, rows.take(slice(0)), replace(QUICK, epochs=200))
     assert np.flatnonzero(suspects.score > 0.5).tolist() == [3, 120]
     np.testing.assert_allclose(suspects.likely[[3, 120]], numbers[[120, 3]], atol=10)
     assert suspects.score[7] == 0
