@@ -41,7 +41,8 @@ class NumberEncoding(ColumnEncoding):
         cls, values: pd.Series, kind: Literal["number", "date"], missing_words: tuple[str, ...]
     ) -> Self:
         numbers = as_seconds(values) if kind == "date" else as_numbers(values)
-        known = np.sort(numbers[~np.isnan(numbers)])
+        known = numbers[~np.isnan(numbers)]
+        known.sort()
         if not len(known):
             known = np.zeros(1)
         first, last = _bulk(known)

@@ -69,7 +69,7 @@ class Preprocessor:
         texts: list[Encoding] = []
         others: list[Encoding] = []
         for name in features:
-            column, values = dataset.column(name), dataset.table[name].take(rows)
+            column, values = dataset.column(name), _at(dataset.table[name], rows)
             if column.kind is Kind.text and by_meaning:
                 embed_column(dataset, name)
                 texts.append(MeaningEncoding.fit(values))
@@ -120,7 +120,7 @@ class Preprocessor:
             for name in names:
                 place = self._slices[name]
                 out = block[place.start - start : place.stop - start]
-                values = table[name] if rows is None else table[name].take(rows)
+                values = table[name] if rows is None else _at(table[name], rows)
                 self._encodings[name].encode(values, out)
             matrix[:, start:stop] = block.T
         return matrix
@@ -230,6 +230,11 @@ class Preprocessor:
                 names, cells = [], 0
         if names:
             yield names
+
+
+def _at(values: pd.Series, rows: NDArray[np.intp]) -> pd.Series:
+    """`values.take(rows)` without the index, which would take as long again."""
+    return pd.Series(values.array[rows], dtype=values.dtype, name=values.name, copy=False)
 
 
 def _with_codes(encodings: list[Encoding], dataset: Dataset) -> list[Encoding]:

@@ -104,7 +104,7 @@ class _Typing:
     def add(self, name: str, cells: pa.Array, known_mark: str | None) -> None:
         if self._add_plain(name, cells, known_mark) or self._add_commas(name, cells):
             return
-        cells = pc.utf8_trim(cells, _PADDING)
+        cells = pc.utf8_trim(cells.cast(pa.large_string()), _PADDING)
         absent = pc.is_in(pc.ascii_lower(cells), _MISSING)
         present = pc.if_else(absent, None, cells)
         if lab := lab_column(cells, present):

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -55,8 +55,7 @@ class Grid:
 
     def columns(self) -> Iterator[pa.Array]:
         for j in range(len(self.names)):
-            cells = pa.concat_arrays([self._column(batch, j) for batch in self.batches])
-            yield cells.cast(pa.large_string())
+            yield pa.concat_arrays([self._column(batch, j) for batch in self.batches])
 
     def _column(self, batch: Batch, j: int) -> pa.Array:
         if isinstance(batch, list):
@@ -162,10 +161,8 @@ def _data_rows(
             return False
         return bool(is_ordinary) or not is_blank(cells)
 
-    for row in chain(top[layout.start :], rest):
-        line = row[0]
-        if is_data(row):
-            last.append(row)
+    def blocks_after(line: int) -> Iterator[tuple[int, list[pa.Array], NDArray[np.intp]]]:
+        """Each with the places of its rows of data."""
         while next_block and (block := next_block(line, width)):
             first, columns = block
             line = first + len(columns[0]) - 1
@@ -174,7 +171,16 @@ def _data_rows(
             kept = np.ones(len(doubtful), dtype=bool)
             at = np.flatnonzero(doubtful.to_numpy(zero_copy_only=False))
             kept[at] = [is_data(row) for row in _rows_at(at, first, columns)]
-            body, end = np.split(np.flatnonzero(kept), [-_MOST_TOTALS])
+            yield first, columns, np.flatnonzero(kept)
+        yield line, [], np.arange(0)
+
+    for row in chain(top[layout.start :], rest):
+        if is_data(row):
+            last.append(row)
+        blocks = pairwise(blocks_after(row[0])) if next_block else ()
+        for (first, columns, kept), (*_, following) in blocks:
+            may_end = len(following) < _MOST_TOTALS
+            body, end = np.split(kept, [-_MOST_TOTALS if may_end else len(kept)])
             if len(body):
                 yield from last
                 last.clear()

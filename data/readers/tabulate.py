@@ -91,7 +91,8 @@ def _summary_in_last_row(frame: pd.DataFrame) -> str | None:
     telling = sums = means = 0
     for _, column in frame.select_dtypes("number").iloc[:, :50].items():
         numbers = column.to_numpy(float, na_value=np.nan)
-        above, last = numbers[:-1][~np.isnan(numbers[:-1])], numbers[-1]
+        above, last = numbers[:-1], numbers[-1]
+        above = above[~np.isnan(above)] if column.hasnans else above
         if np.isfinite(last) and last != 0 and np.count_nonzero(above) >= _FEWEST_ADDENDS:
             with np.errstate(all="ignore"):
                 telling += 1
