@@ -41,7 +41,7 @@ def test_marks_stay_on_their_tab(person, server):
     plain = page.evaluate(PICTURE)
     page.get_by_role("tab", name="Suspect labels").click()
     page.locator("#listed-rows .ag-row").first.click()
-    page.get_by_role("button", name="Gentoo").click()
+    page.locator("#gallery").get_by_role("button", name="Gentoo").click()
     expect(page.get_by_role("button", name="selected")).to_be_visible()
     page.locator("#listed-rows .ag-row").last.click()
     page.get_by_role("tab", name="Another concept").click()

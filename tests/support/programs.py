@@ -19,7 +19,10 @@ def program(*names):
     return found or do_without(f"{names[0]} is not installed.")
 
 
-def launch_chromium(playwright):
+def launch_options():
     path = os.environ.get("STA_CHROMIUM") or program(*BROWSERS)
-    arguments = [*QUIET, "--enable-unsafe-swiftshader"]
-    return playwright.chromium.launch(executable_path=path, args=arguments)
+    return {"executable_path": path, "args": [*QUIET, "--enable-unsafe-swiftshader"]}
+
+
+def launch_chromium(playwright):
+    return playwright.chromium.launch(**launch_options())
