@@ -16,7 +16,7 @@ from sta_explorer.components.shared.browser import browser_callback, browser_eve
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.pictures import png_address
 from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
-from sta_explorer.components.shared.widgets import hint, plain_table, problem, term
+from sta_explorer.components.shared.widgets import file_button, hint, plain_table, problem, term
 from sta_explorer.data.cells import listing
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.jobs import Job
@@ -61,14 +61,8 @@ def findings(question: Question, state: BatchState) -> Findings:
         dmc.TextInput(id="words", label="Type words, to get pictures", debounce=400),
         hint("Or pick a picture, here or on a map, to get words."),
         _thumbnails(net, held_out[:EXAMPLES].tolist(), "example"),
-        # A click on the label reaches the file input, which also takes the keyboard's focus.
-        html.Label(
-            dcc.Upload(
-                "Use a picture of yours", id="own-picture", accept="image/*", disable_click=True
-            ),
-            className="text-button choose-file",
-            hidden=has_own_vectors,  # Only its owner could give a new picture its vector.
-        ),
+        # Only its owner could give a new picture its vector.
+        file_button("own-picture", "Use a picture of yours", "image/*", hidden=has_own_vectors),
     ]
     parts = [
         dcc.Store(id="multinet-runs", data=ids),

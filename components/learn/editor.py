@@ -12,7 +12,7 @@ from sta_explorer.components.explore.page import PANELS
 from sta_explorer.components.shared.browser import browser_callback, browser_event
 from sta_explorer.components.shared.context import current_runs, known_person
 from sta_explorer.components.shared.links import read_link
-from sta_explorer.components.shared.widgets import aria, dialog, hint, problem
+from sta_explorer.components.shared.widgets import aria, dialog, file_button, hint, problem
 from sta_explorer.components.shell.presenter import CONTROLS
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.settings import SETTINGS
@@ -51,7 +51,7 @@ def starters() -> list[Any]:
     row = [
         dmc.TextInput(id="new-title", placeholder="A new lesson's title", **aria("Title")),
         dmc.Button("New lesson", id="new-lesson"),
-        dcc.Upload(dmc.Button("Open a lesson file", variant="default"), id="lesson-file"),
+        file_button("lesson-file", "Open a lesson file"),
     ]
     return [html.Div(row, className="starters"), html.Div(id="file-problem"), _destination()]
 

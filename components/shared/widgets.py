@@ -64,6 +64,14 @@ def while_busy(element: str) -> list[tuple[Output, Any, Any]]:
     return [(Output(element, "hidden"), False, True)]
 
 
+def file_button(
+    element: str, text: str, accept: str | None = None, *, hidden: bool = False
+) -> html.Label:
+    """The label names the file input, which takes its clicks and the keyboard's focus."""
+    upload = dcc.Upload(text, id=element, accept=accept, disable_click=True)
+    return html.Label(upload, className="text-button choose-file", hidden=hidden)
+
+
 def poll(element: str) -> dcc.Interval:
     """Ticks while a callback sets its `max_intervals` to -1."""
     return dcc.Interval(id=element, interval=1000, max_intervals=0)

@@ -106,7 +106,8 @@ def test_a_late_reply_leaves_typing_alone_and_a_refused_choice_loses_no_other(op
     page.get_by_role("link", name="Compare").click()
     slow.answer()
     page.locator("#workbench").get_by_role("textbox", name="Label").click()
-    expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(["term3", "term1"])
+    offered = page.get_by_role("listbox").get_by_role("option")
+    expect(offered).to_have_text(["term3", "term1", "my labels"])
 
 
 def test_many_roles_at_once_outlast_reading_options_and_sheets(open_table, marks, tmp_path):
