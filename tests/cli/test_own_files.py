@@ -81,7 +81,7 @@ def test_columns_match_by_name_and_strange_rows_are_flagged(map_file):
 
 
 def test_scrambled_digits_are_flagged_and_unseen_digits_are_not():
-    result, table = api.train("digits"), load_dataset("digits").table.drop(columns="digit")
+    result, table = api.train("digits"), load_dataset("digits").table.filter(like="pixel")
     unseen = table[result.is_held_out]
     scrambled = np.random.default_rng(0).permuted(unseen.to_numpy(), axis=1)
     saved = result.saved_map()
