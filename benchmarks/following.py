@@ -96,10 +96,7 @@ def main(followers, changes):
     figures = {"Link, 95% of clients": link, "Frame, 95% of clients": frame, "Drawn, page": drawn}
     for what, (alone, together) in figures.items():
         click.echo(f"{what}: {together:.0f} ms, against {alone:.0f} alone: {together / alone:.1f}x")
-    # The one page may be served early, so it is also charged what the late clients lose.
-    slowdown = max(drawn[1], drawn[0] + frame[1] - frame[0]) / drawn[0]
-    click.echo(f"A page at the 95th percentile waits {slowdown:.1f}x as long as one alone")
-    sys.exit(0 if slowdown <= MOST_SLOWDOWN else 1)
+    sys.exit(0 if all(many <= MOST_SLOWDOWN * alone for alone, many in (frame, drawn)) else 1)
 
 
 if __name__ == "__main__":

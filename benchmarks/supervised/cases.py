@@ -1,6 +1,7 @@
 """The targets that need no table from outside scikit-learn and the product."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from sklearn import datasets
@@ -15,6 +16,7 @@ from benchmarks.speed.results import timed
 from benchmarks.supervised.classes import KAPPAS, gradual, map_scores
 from benchmarks.supervised.tables import SEEDS, Check, splits
 from sta_core import STA, STARegressor
+from sta_core.arrays import Floats
 from sta_core.grid import default_grid
 
 MOST_R2_SHORTFALL = 0.08
@@ -84,20 +86,25 @@ def trust() -> Iterator[Check]:
     from umap import UMAP
 
     pixels = datasets.load_digits().data / 16
-    grid = default_grid(len(pixels), 10).shape  # The dashboard's.
-    pictures = [
-        (
-            STA(0, grid, random_state=seed).fit(pixels).embed(pixels),
-            UMAP(random_state=seed, n_jobs=1).fit_transform(pixels),
+
+    def mean_trust(draw: Callable[[int], Floats]) -> float:
+        return float(np.mean([trustworthiness(pixels, draw(s), n_neighbors=10) for s in SEEDS]))
+
+    with warnings.catch_warnings(action="ignore"):
+        theirs = mean_trust(lambda seed: UMAP(random_state=seed).fit_transform(pixels))
+    for n_classes in (10, 0):  # The default grids with the label, and without.
+        grid = default_grid(len(pixels), n_classes)
+        ours = mean_trust(
+            lambda seed, shape=grid.shape: (
+                STA(0, shape, random_state=seed).fit(pixels).embed(pixels)
+            )
         )
-        for seed in SEEDS
-    ]
-    ours, theirs = np.mean(
-        [[trustworthiness(pixels, each, n_neighbors=10) for each in pair] for pair in pictures], 0
-    )
-    yield Check(
-        "Trustworthiness at κ=0, Digits", f"{ours:.4f}", f"≥ UMAP's {theirs:.4f}", ours >= theirs
-    )
+        yield Check(
+            f"Trustworthiness at κ=0, Digits, {grid.rows}×{grid.columns}",
+            f"{ours:.3f}",
+            f"≥ UMAP's {theirs:.3f}",
+            ours >= theirs,
+        )
 
 
 def merging() -> Iterator[Check]:

@@ -43,11 +43,7 @@ def _map_scores(split: Split, settings: dict[str, float]) -> tuple[float | None,
     grid = default_grid(len(split.train), len(np.unique(split.train_labels))).shape
     model = STA(grid=grid, random_state=split.seed, **settings).fit(split.train, split.train_labels)
     train, test = (
-        replace(
-            model.to_rows(features),
-            labels=np.searchsorted(model.classes_, labels),
-            n_classes=len(model.classes_),
-        )
+        replace(model.to_rows(features), labels=labels, n_classes=len(model.classes_))
         for features, labels in ((split.train, split.train_labels), (split.test, split.test_labels))
     )
     found = evaluate(model.map_.network, train, test)

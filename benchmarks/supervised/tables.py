@@ -40,7 +40,8 @@ class Check:
 def read_tables(path: Path) -> dict[str, Table]:
     with np.load(path) as arrays:
         names = [key.removesuffix("_X") for key in arrays if key.endswith("_X")]
-        return {name: (arrays[f"{name}_X"], arrays[f"{name}_y"]) for name in names}
+        codes = {name: np.unique(arrays[f"{name}_y"], return_inverse=True)[1] for name in names}
+        return {name: (arrays[f"{name}_X"], codes[name]) for name in names}
 
 
 def splits(table: Table, *, stratified: bool = True) -> Iterator[Split]:
