@@ -66,7 +66,10 @@ def answering(
     try:
         yield loop
     finally:
-        server.trigger.pull_trigger(lambda: close_all(sockets))
+        # Or a reply's own pull could have the loop close the trigger before this one is written.
+        with server.trigger.lock:
+            server.trigger.thunks.append(lambda: close_all(sockets))
+            server.trigger.pull_trigger()
         loop.join()
         server.task_dispatcher.shutdown(timeout=2)
 

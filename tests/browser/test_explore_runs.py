@@ -9,12 +9,15 @@ LONG = "data=iris&epochs=10000&grid=40x40"
 
 
 def test_the_first_visit_shows_a_map_forming_and_fits_the_window(explore, new_person):
-    tab = explore(who=new_person(reduced_motion="no-preference")).wait_for_map()
-    tab.wait_for(playing="true")
-    early = tab.places()
+    tab = explore(who=new_person(reduced_motion="no-preference"))
+    # In one look, or a slow machine would read the points after the playback has ended.
+    early = tab.page.wait_for_function(
+        f"""() => document.querySelector('#playback[data-playing=true]')
+          && {VIEW}?.picture && [...{VIEW}.picture.places.x]"""
+    ).json_value()
     tab.wait_for_rest()
     assert len(early) == 1797
-    assert tab.places() != early
+    assert [x for x, _ in tab.places()] != early
     assert sum(point["held_out"] for point in tab.points()) == 359
     assert tab.page.evaluate("document.documentElement.scrollHeight") == 768
     assert tab.box()["height"] > 520

@@ -15,8 +15,8 @@ from sta_explorer.service.training.foreground import judge_here
 
 from commands import sta, sta_json
 
-QUICK = {"label": "price", "grid": (7, 8), "epochs": 60, "kappa": 1}
-OPTIONS = ["--label", "price", "--grid", "7x8", "--epochs", 60, "--kappa", 1]
+QUICK = {"label": "price", "grid": (7, 8), "epochs": 200, "kappa": 1}
+OPTIONS = ["--label", "price", "--grid", "7x8", "--epochs", 200, "--kappa", 1]
 
 
 @pytest.fixture
