@@ -1,6 +1,6 @@
 // What Dash calls on the Explore page.
 
-import { byId, setProps, sleep } from "../shared/dom.js";
+import { byId, setProps, sleep, storeData } from "../shared/dom.js";
 import { clusterNames } from "../state/cluster_names.js";
 import { changed, readZoom, unpackRows } from "../state/link.js";
 import { select } from "../state/selection.js";
@@ -13,8 +13,10 @@ const CHECK_MS = 50;
 let page = null;
 
 /** A lesson's step may want even a known map to be replayed. @param {{view: ViewChanges, replays: boolean}} opening */
-export function open({ view, replays }) {
-  if (!isPageCurrent()) return;
+export function open(opening) {
+  // While this module loaded, the page that asked may have given way to another.
+  if (!isPageCurrent() || JSON.stringify(opening) !== JSON.stringify(storeData("opening"))) return;
+  const { view, replays } = opening;
   updateView({ ...currentView(), ...view });
   page = new Explore(pageSignal());
   page.signal.addEventListener("abort", () => (page = null));

@@ -16,7 +16,7 @@ let bar = null;
 
 /** @param {number[] | null} rows */
 export function follow(rows) {
-  if (!isPageCurrent()) return;
+  if (!isPageCurrent() || byId("labelling").hidden) return;
   if (!bar || bar.signal.aborted) bar = new LabelBar(pageSignal());
   bar.choose(rows ?? []);
 }

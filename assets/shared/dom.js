@@ -48,6 +48,9 @@ export const setProps = (id, props) => window.dash_clientside.set_props(id, prop
 /** @param {string} id @param {unknown} data */
 export const setStore = (id, data) => setProps(id, { data });
 
+/** @param {string} id */
+export const storeData = (id) => window.dash_component_api.getLayout(id)?.props.data;
+
 /** @param {number} number */
 export const count = (number) => number.toLocaleString("en");
 

@@ -20,7 +20,7 @@ from sta_explorer.components.explore import (
 )
 from sta_explorer.components.shared import label_bar, selection_panel
 from sta_explorer.components.shared.browser import browser_callback
-from sta_explorer.components.shared.links import read_link
+from sta_explorer.components.shared.links import LinkedRun, read_link
 from sta_explorer.components.shared.widgets import aria
 from sta_explorer.components.shell import presenter
 from sta_explorer.components.shell.presenter import is_hidden
@@ -49,7 +49,7 @@ def layout(
     linked = read_link(query)
     view = map_panel.read_view(query, linked)
     shown = presenter.chosen_controls(query, linked) if "present" in query else shown
-    readings = _readings(view.row, linked.label, linked.choice(query, "panel", PANELS))
+    readings = _readings(view.row, linked, linked.choice(query, "panel", PANELS))
     settings = [guide, *controls.layout(linked, shown, follow_up.layout())]
     stage = [
         html.Div(linked.notice(), id="link-problem"),
@@ -77,11 +77,11 @@ def layout(
     )
 
 
-def _readings(pinned: int | None, label: str | None, chosen: str) -> Component:
+def _readings(pinned: int | None, linked: LinkedRun, chosen: str) -> Component:
     invitation = "Draw around rows on the map, click a unit or a legend entry, or search."
     panels = {
         "measures": [measures_panel.layout(), row_panel.layout(pinned)],
-        "selection": selection_panel.layout(invitation, label_bar.layout(label)),
+        "selection": selection_panel.layout(invitation, label_bar.layout(linked)),
         "features": features_panel.layout(),
         "step": step_panel.layout(pinned),
         "fold": [

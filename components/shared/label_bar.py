@@ -5,12 +5,13 @@ from typing import Any
 from dash import Input, Output, html
 
 from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.links import LinkedRun
 
 
-def layout(label: str | None) -> html.Details:
+def layout(linked: LinkedRun) -> html.Details:
     parts = [html.Summary("Label rows"), html.Div(id="label-bar")]
-    facts: dict[str, Any] = {"data-has-label": str(label is not None).lower()}
-    return html.Details(parts, id="labelling", **facts)
+    facts: dict[str, Any] = {"data-has-label": str(linked.label is not None).lower()}
+    return html.Details(parts, id="labelling", hidden=linked.dataset is None, **facts)
 
 
 browser_callback(

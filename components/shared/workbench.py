@@ -67,7 +67,7 @@ def layout(studies: Mapping[str, Study], query: Mapping[str, str]) -> html.Div:
         html.Div([_picker(name, linked, query) for name in names], className="fields"),
         *batch_controls(),
         html.Div(id="study-aside", className="stack", role="status"),
-        label_bar.layout(linked.label),
+        label_bar.layout(linked),
         html.Div(id="study-files"),
         dcc.Download(id="study-download"),
     ]

@@ -93,8 +93,12 @@ def test_shuffled_labels_are_named_on_every_page_with_a_way_back(explore):
 
 def test_the_next_lesson_is_still_presented(person, server):
     page = person.new_page()
+    held = []
+    page.route("**/assets/explore/page.js", lambda route: held.append(route))
     page.goto(f"{server.url}learn?lesson=forming&step=3&present=kappa")
     page.get_by_role("link", name="Next lesson").click()
     expect(page.locator(".presenting .guide")).to_contain_text("1 of")
+    held[0].continue_()  # Only now does the first page's own start run.
+    page.wait_for_url("**lesson=kappa*data=*")
     page.get_by_role("button", name="Leave").click()
     expect(page.locator(".explore:not(.presenting) .guide")).to_contain_text("1 of")
