@@ -11,6 +11,9 @@ const CURVE_PAUSE_MS = 300;
 /** Any other measure is a percentage. @type {Record<string, number>} */
 const DECIMALS = { csi: 2, r2: 2, reconstruction_error: 4, quantization_error: 3 };
 
+/** What each curve shows now. @type {WeakMap<HTMLElement, string>} */
+const drawn = new WeakMap();
+
 /** @param {string} measure @param {number} value */
 const figure = (measure, value) => (measure in DECIMALS ? value.toFixed(DECIMALS[measure]) : `${(100 * value).toFixed(1)}%`);
 
@@ -117,6 +120,10 @@ function drawCurve(measure, { scene, frames }) {
   ];
   node.dataset.remark = remark(measure, scene);
   const layout = curveLayout(node, scene.epochs, format, measure !== "csi");
+  // Plotly takes nearly as long over a curve that is out of sight, or the same as before.
+  const wanted = JSON.stringify([traces, layout]);
+  if (!layout.width || wanted === drawn.get(node)) return;
+  drawn.set(node, wanted);
   Plotly.react(node, traces, layout, PLOT_CONFIG);
 }
 
