@@ -10,6 +10,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from benchmarks.supervised.tables import Check, Split, Table, splits
 from sta_core import STA
@@ -75,7 +77,9 @@ def _umap(split: Split) -> float:
 
 PEERS: dict[str, Callable[[Split], float]] = {
     "Picture, supervised UMAP": _umap,
-    "Logistic regression": lambda split: _score(LogisticRegression(max_iter=2000), split),
+    "Logistic regression": lambda split: _score(
+        make_pipeline(StandardScaler(), LogisticRegression(max_iter=2000)), split
+    ),
     "Random forest": lambda split: _score(RandomForestClassifier(random_state=0), split),
 }
 

@@ -7,6 +7,8 @@ from explore_page import ExplorePage
 from programs import launch_chromium, launch_options
 
 PATIENCE_MS = 30_000
+# A test's page is closed before optimising its scripts can pay.
+UNOPTIMISED = "--js-flags=--no-opt --no-maglev"
 # With reduced motion the page skips the playback, which most tests need not sit through.
 USUAL = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce"}
 
@@ -20,14 +22,14 @@ def playwright():
 
 @pytest.fixture(scope="session")
 def browser(playwright):
-    with closing(launch_chromium(playwright)) as chromium:
+    with closing(launch_chromium(playwright, UNOPTIMISED)) as chromium:
         yield chromium
 
 
 @pytest.fixture(scope="session")
 def cached_profile(playwright, tmp_path_factory):
     """Only a profile on disk keeps compiled scripts, which are a third of a page's cost."""
-    folder, options = tmp_path_factory.mktemp("profile"), launch_options() | USUAL
+    folder, options = tmp_path_factory.mktemp("profile"), launch_options(UNOPTIMISED) | USUAL
     with closing(playwright.chromium.launch_persistent_context(folder, **options)) as context:
         yield context
 

@@ -19,10 +19,10 @@ def program(*names):
     return found or do_without(f"{names[0]} is not installed.")
 
 
-def launch_options():
+def launch_options(*arguments):
     path = os.environ.get("STA_CHROMIUM") or program(*BROWSERS)
-    return {"executable_path": path, "args": [*QUIET, "--enable-unsafe-swiftshader"]}
+    return {"executable_path": path, "args": [*QUIET, "--enable-unsafe-swiftshader", *arguments]}
 
 
-def launch_chromium(playwright):
-    return playwright.chromium.launch(**launch_options())
+def launch_chromium(playwright, *arguments):
+    return playwright.chromium.launch(**launch_options(*arguments))
