@@ -8,7 +8,7 @@ AT_REST = '.explore:has([data-playing="false"]) [data-is-behind="false"]'
 # A link, and what shows that its page has filled in.
 PAGES = {
     "?data=wine&epochs=50&row=3": f"{AT_REST} #row table",
-    "compare?data=wine&epochs=50&study=suspects": "#listed-rows .ag-row",
+    "compare?data=bupa&grid=6x6&epochs=20&study=suspects": "#listed-rows .ag-row",
     "clusters?data=wine&epochs=50": ".descriptions",
     "data?data=GARDEN": "#columns .ag-row",
     "learn": ".cards",

@@ -34,14 +34,14 @@ def test_a_sweep_follows_its_fields_and_gives_way_to_the_page_on_show(person, se
 
 def test_marks_stay_on_their_tab(person, server):
     page = person.new_page()
-    page.goto(f"{server.url}compare?data=penguins&epochs=25&study=concepts")
+    page.goto(f"{server.url}compare?data=penguins&label=sex&epochs=25&study=concepts")
     expect(page.get_by_role("button", name="Done")).to_be_visible()
     expect(page.locator("#gallery canvas")).to_have_count(6)
     page.wait_for_function("document.querySelector('#gallery canvas').width != 300")
     plain = page.evaluate(PICTURE)
     page.get_by_role("tab", name="Suspect labels").click()
     page.locator("#listed-rows .ag-row").first.click()
-    page.locator("#gallery").get_by_role("button", name="Gentoo").click()
+    page.locator("#gallery").get_by_role("button", name="female").click()
     expect(page.get_by_role("button", name="selected")).to_be_visible()
     page.locator("#listed-rows .ag-row").last.click()
     page.get_by_role("tab", name="Another concept").click()

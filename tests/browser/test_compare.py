@@ -77,7 +77,7 @@ def test_the_suggested_kappa_and_an_important_column_are_one_click_each(explore,
 
 def test_the_other_studies(person, server):
     page = person.new_page()
-    page.goto(f"{server.url}compare?{QUICK}&study=suspects")
+    page.goto(f"{server.url}compare?{QUICK}&label=sex&study=suspects")  # The sexes overlap.
     expect(page.locator("#findings")).to_contain_text("Another class is likelier")
     expect(page.locator("#gallery canvas")).to_have_count(2)
     unringed = page.evaluate(PICTURES)

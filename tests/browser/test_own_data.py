@@ -90,6 +90,7 @@ def test_the_drawer_names_reopens_and_deletes(explore, garden):
     page, run = tab.page, tab.run
     tab.pick("data", "Wine")
     expect(page.locator("#legend")).to_contain_text("cultivar")
+    tab.wait_for_rest()  # A run that is left unfinished leaves the list.
     page.get_by_role("button", name="Runs").click()
     with page.expect_response(lambda reply: "Keeper" in (reply.request.post_data or "")):
         page.get_by_label("Name for garden.csv, κ = 0.7").fill("<b>Keeper</b>")
