@@ -14,7 +14,8 @@ from sta_core.rows import UNLABELLED, Rows
 
 # Fixed beforehand: testing whichever κ scored best would find an effect in noise.
 VERDICT_KAPPA = 1.0
-VERDICT_LEVEL = 0.01
+# Half of the usual 1%: a person tries many labels, and noise must hardly ever pass.
+VERDICT_LEVEL = 0.005
 FOLDS = 5
 # One split settles it with this many held-out groups, and this many outside the largest class.
 ENOUGH_GROUPS, ENOUGH_OTHERS = 40, 10

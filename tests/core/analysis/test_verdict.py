@@ -68,7 +68,7 @@ def test_so_do_guesses_about_groups_of_any_purity(purity):
 
     draws = [(draw(), draw()) for _ in range(200)]
     assert sum(judged(*pair, groups).kind == "real" for pair in draws) <= 4
-    assert sum(judged(*pair).kind == "real" for pair in draws[:20]) >= 3
+    assert sum(judged(*pair).p_value < 0.01 for pair in draws[:20]) >= 3
 
 
 def test_the_p_value_is_fishers_for_two_classes():
