@@ -38,9 +38,10 @@ def _copies(features: pd.DataFrame) -> Codes:
     # A few columns tell most rows apart, which spares hashing all of a wide table.
     columns = min(_PROBED_COLUMNS, max(4, _PROBED_CELLS // len(features)))
     probed = features.iloc[:, :: features.shape[1] // columns + 1]
-    tied = np.flatnonzero(_hashes(probed).duplicated(keep=False))
-    if not len(tied):
+    hashes = _hashes(probed)
+    if np.diff(np.sort(hashes)).all():  # Sorting is several times quicker than `duplicated`.
         return alone
+    tied = np.flatnonzero(hashes.duplicated(keep=False))
     keys = alone.copy()
     keys[tied] = -1 - pd.factorize(_hashes(features.take(tied)))[0]
     copies = pd.factorize(keys)[0]
