@@ -71,6 +71,7 @@ export class Player {
     this.#takeOver(true);
     this.#stopAt = stopAt;
     this.#steer("resume");
+    this.onChange();
     this.#tick();
   }
 

@@ -53,10 +53,11 @@ def test_rewind_step_and_play(explore):
     tab.page.get_by_role("button", name="Step one frame").click()
     assert tab.frame == 1
     tab.page.get_by_role("button", name="Play").click()
-    tab.wait_for(frame=60)
+    tab.wait_for(frame=60, playing="false")
     assert tab.places() == finished
-    tab.page.get_by_role("button", name="Train").click()
-    assert tab.frame < 30
+    with tab.playing() as frames:
+        tab.page.get_by_role("button", name="Train").click()
+    assert (frames[:2], frames[-1]) == ([60, 0], 60)
     tab.page.get_by_role("button", name="Use the paper's network").click()
     tab.page.wait_for_url("**lens=0*")
 

@@ -1,6 +1,7 @@
 """The Explore page as a person uses it."""
 
 import re
+from contextlib import contextmanager
 from urllib.parse import parse_qsl
 
 from playwright.sync_api import expect
@@ -22,6 +23,17 @@ BOX = """(view) => {
   const [left, top] = toPixel(ranges.x[0], ranges.y[1]);
   const [right, bottom] = toPixel(ranges.x[1], ranges.y[0]);
   return { x: x + left, y: y + top, width: right - left, height: bottom - top };
+}"""
+
+# Each record holds the value before its change, so none is lost when several come at once.
+RECORD_FRAMES = """(bar) => {
+  const frames = [];
+  new MutationObserver((records) => {
+    for (const frame of [...records.map(({ oldValue }) => oldValue), bar.dataset.frame]) {
+      if (frame && Number(frame) !== frames.at(-1)) frames.push(Number(frame));
+    }
+  }).observe(bar, { attributeFilter: ["data-frame"], attributeOldValue: true });
+  return frames;
 }"""
 
 
@@ -58,6 +70,15 @@ class ExplorePage:
     def wait_for(self, **state):
         marks = "".join(f'[data-{name}="{value}"]' for name, value in state.items())
         self.page.wait_for_selector(f"#playback{marks}")
+
+    @contextmanager
+    def playing(self):
+        """Waits for a playback to end. The page notes its frames, which a test could miss."""
+        frames, recording = [], self.playback.evaluate_handle(RECORD_FRAMES)
+        yield frames
+        self.page.wait_for_function("(frames) => frames.length > 1", arg=recording)
+        self.wait_for_rest()
+        frames += recording.json_value()
 
     def wait_for_map(self):
         self.page.wait_for_selector("#legend .markers")
