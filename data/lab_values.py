@@ -15,13 +15,14 @@ NOT_DETERMINED = frozenset(
 )
 # The patterns are read by Python and by Arrow, so they keep to what both understand.
 BELOW_UNSTATED_LIMIT = (
-    r"(?i)^(< ?(l?lo[dq]|[mr]?dl|d\.l\.|rl)( ?\(.*\))?|b\.?d\.?l?\.?|bl[oq]q?|blod|lod|traces?)$"
+    r"(?i)^(< ?(l?lo[dq]|[mr]?dl|d\.l\.|rl)( ?\(.*\))?|b\.?d\.?l?\.?|bl[oq]q?|blod|lod|traces?"
+    r"|n\.?q\.?|n\.?d\.? ?[(<][ <]*[\d.,]+\)?)$"
 )
 MEASUREMENT = (
     r"^(?P<bound>[<>≤≥]?)=? ?(?P<number>[-+−]?[\d.,]*\d(?:[eE][-+]?\d+)?)"
     r"(?P<space>[ "
     "\u00a0\u202f"
-    r"]?)(?P<unit>(?:[A-Za-zµμ°‰Ω].{0,15})?)$"
+    r"]?)(?P<unit>(?:[A-Za-zµμ°‰Ω].{0,15}|%)?)\*?$"
 )
 BELOW = ("<", "≤")
 

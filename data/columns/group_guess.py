@@ -69,10 +69,12 @@ class _Candidate:
         return not stems.hasnans and stems.nunique() == 1
 
     def counts_up(self) -> bool:
-        """As in 1, 1, 2, 2, 2, 3."""
+        """As in 1, 1, 2, 2, 2, 3, or with gaps if the classes alternate, unlike a sorted age's."""
         if self.values.dtype.kind not in "iu" or not self.values.is_monotonic_increasing:
             return False
-        return bool(self.values.iloc[-1] - self.values.iloc[0] + 1 == self.count)
+        classes = self.pairs[1]
+        alternate = np.count_nonzero(np.diff(classes)) > 2 * len(np.unique(classes))
+        return bool(alternate or self.values.iloc[-1] - self.values.iloc[0] + 1 == self.count)
 
     def can_be_held_out(self) -> bool:
         """Not a flag, a measurement, an id of single rows, or the label by another name."""

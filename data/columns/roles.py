@@ -214,7 +214,11 @@ def _typed(name: str, table: Table, choices: Choices) -> _Typed:
     if name in choices.na_is_missing:
         missing = doubtful if choices.na_is_missing[name] else []
     else:
-        missing = [s for s in doubtful if means_missing(s, values, table.missing_spellings)]
+        missing = [
+            s
+            for s in doubtful
+            if means_missing(s, values, table.missing_spellings, Rules(table.rules))
+        ]
     if missing:
         values = values.mask(values.isin(missing))
     kept = tuple(spelling for spelling in doubtful if spelling not in missing)

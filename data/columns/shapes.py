@@ -13,6 +13,7 @@ from sta_explorer.data.dataset import Column, Kind, Role
 # Case is the meaning in a single letter, a symbol such as Co and CO, or a genotype such as AaBb.
 _CASE_MATTERS = re.compile(r"(?!no$|ok$|ja$|si$).{1,2}|(?:(\w+)\W?\1\W?)+")
 _LONGEST_GENOTYPE = 24
+_ANSWERS = ({"m", "f"}, {"y", "n"}, {"t", "f"})
 _PLACE_IN_A_VECTOR = re.compile(
     r"((?:.* )?(?:emb|embed|embedding|vec|vector|dim|latent|pc|pca|component)) ?\d+"
 )
@@ -30,12 +31,19 @@ def one_spelling(values: pd.Series) -> tuple[pd.Series, str | None]:
     if not alike:
         return values, None
     found = f"In {values.name!r}, {listing(next(iter(alike.values())))} differ only in case"
-    if any(len(text) <= _LONGEST_GENOTYPE and _CASE_MATTERS.fullmatch(text) for text in alike):
+    if set(spellings) not in _ANSWERS and any(map(_case_matters, alike.values())):
         return values, f"{found}. They are kept apart, as symbols and genotypes must be."
     usual = {text: texts[0] for texts in spellings.values() for text in texts}
     kept = [text for text in values.cat.categories if usual[text] == text]
     merged = values.astype(object).map(usual).astype(pd.CategoricalDtype(pd.Index(kept)))
     return merged, f"{found}. Such spellings are taken as one value."
+
+
+def _case_matters(spellings: list[str]) -> bool:
+    """Nobody types hId for hid, or mM for mm, by habit."""
+    folded = spellings[0].casefold()
+    is_symbol = len(folded) <= _LONGEST_GENOTYPE and _CASE_MATTERS.fullmatch(folded)
+    return bool(is_symbol) or any(t[0].islower() and t[1:2].isupper() for t in spellings)
 
 
 def vectors_by_name(numbers: Sequence[str]) -> dict[str, tuple[str, ...]]:

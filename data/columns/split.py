@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sta_core.analysis.sampling import commonest_labels
+from sta_core.analysis.verdict import unseen_rows
 from sta_explorer.data.cells import counted, distinct_texts
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
@@ -22,8 +23,8 @@ def held_out_rows(dataset: Dataset, share: float | None, seed: int) -> NDArray[n
     training row: of every label, or of the default label when whole groups are held out.
     """
     if share is None:
-        if dataset.own_test_rows is not None:
-            return dataset.own_test_rows.copy()
+        if (own := _unseen_test_rows(dataset)).any():
+            return own
         share = DEFAULT_SHARE
     if not 0 <= share < 1:
         raise InputError(f"The held-out share must be at least 0 and below 1, not {share}.")
@@ -59,16 +60,30 @@ def held_out_rows(dataset: Dataset, share: float | None, seed: int) -> NDArray[n
     return held_out
 
 
+def _unseen_test_rows(dataset: Dataset) -> NDArray[np.bool_]:
+    """The set's own test rows, without those that the training rows give away."""
+    own = dataset.own_test_rows
+    if own is None:
+        return np.zeros(0, dtype=bool)
+    return unseen_rows(dataset.groups, own) if dataset.rules.splits_by_groups else own.copy()
+
+
 def split_notes(dataset: Dataset) -> list[str]:
     """What is held out together, in words."""
+    notes, own = [], dataset.own_test_rows
+    if own is not None and (seen := int(own.sum() - _unseen_test_rows(dataset).sum())):
+        notes.append(f"Moved {counted(seen, 'test row')} to training, which holds copies of them.")
     if dataset.group is not None:
         count = counted(dataset.table[dataset.group].nunique(), "group")
-        return [f"Rows are held out by {dataset.group!r} ({count}), so that none is on both sides."]
-    repeats = len(dataset.table) - int(_groups(dataset).max() + 1)
-    if not repeats or dataset.own_test_rows is not None:
-        return []
-    rows = "1 row repeats" if repeats == 1 else f"{repeats:,} rows repeat"
-    return [f"{rows} the features of another. Identical rows stay on one side of the split."]
+        notes.append(
+            f"Rows are held out by {dataset.group!r} ({count}), so that none is on both sides."
+        )
+    elif own is None and (repeats := len(dataset.table) - int(_groups(dataset).max() + 1)):
+        rows = "1 row repeats" if repeats == 1 else f"{repeats:,} rows repeat"
+        notes.append(
+            f"{rows} the features of another. Identical rows stay on one side of the split."
+        )
+    return notes
 
 
 def _groups(dataset: Dataset) -> NDArray[np.intp]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sta_explorer.data.cells import LARGEST_NUMBER, cell_text, distinct_texts, spells_missing
-from sta_explorer.data.dataset import Kind
+from sta_explorer.data.dataset import Kind, Rules
 from sta_explorer.data.lab_values import lab_number
 
 # Spellings that are also ordinary values: North America, no symptoms, sodium, a negative result.
@@ -25,7 +25,9 @@ def doubtful_spellings(values: pd.Series) -> list[str]:
     return sorted(text for text in short if spells_missing(text))
 
 
-def means_missing(spelling: str, values: pd.Series, among_numbers: Collection[str]) -> bool:
+def means_missing(
+    spelling: str, values: pd.Series, among_numbers: Collection[str], rules: Rules
+) -> bool:
     """Judge by the column's other values, and by how the file writes a missing number."""
     if spelling in _MAYBE_WORDS or spelling.lower() in _MAYBE_WORDS:
         return spelling in among_numbers
@@ -37,7 +39,8 @@ def means_missing(spelling: str, values: pd.Series, among_numbers: Collection[st
     if spelling == "NA" and _are_codes(others):
         return False
     is_rare = (values == spelling).mean() < _LEAST_SHARE_OF_A_CODE
-    return spelling in among_numbers or bool(is_rare and not values.hasnans)
+    is_from_r = spelling == "NA" and rules.edition > 1
+    return spelling in among_numbers or bool((is_rare or is_from_r) and not values.hasnans)
 
 
 def without_codes(values: pd.Series, codes: Collection[str]) -> pd.Series:

@@ -1,6 +1,7 @@
 """NumPy's .npy and .npz files. Arrays of Python objects are pickles, and are never loaded."""
 
 import math
+import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,7 +26,8 @@ from sta_explorer.data.table import Table
 Arrays = dict[str, NDArray[Any]]
 
 _MATRIX_KEYS = ("X", "x", "data", "features", "fea")
-_LABEL_KEYS = ("y", "Y", "target", "labels", "label", "gnd")
+_is_label = re.compile(r"[yY]|gnd|labels?|targets?|.*(Labels|Targets)").fullmatch
+_TRAIN = re.compile(r"^[tT]rain_?|_?[tT]rain$")
 _CLASS_NAME_KEYS = ("class_names", "target_names")
 _TEST_KEY = "is_test"
 _PICKLED = "holds Python objects, which are not safe to load. Save numbers or text instead."
@@ -50,7 +52,7 @@ def read_npz(path: Path, options: Reading) -> Table:
                 array = _load(stream)
             if array is not None:
                 arrays[key] = array
-            elif key in (*_MATRIX_KEYS, *_LABEL_KEYS):
+            elif key in _MATRIX_KEYS or _is_label(key):
                 raise InputError(f"The array {key!r} {_PICKLED}")
             else:
                 notes.append(f"The array {key!r} {_PICKLED}")
@@ -74,18 +76,28 @@ def _load(stream: IO[bytes]) -> NDArray[Any] | None:
 
 
 def _join_train_and_test(arrays: Arrays) -> Arrays:
-    """Stack X_train on X_test, y_train on y_test and so on, and mark the test rows."""
-    stems = [key.removesuffix("_train") for key in arrays if key.endswith("_train")]
-    for stem in stems:
-        if f"{stem}_test" in arrays:
-            train, test = arrays.pop(f"{stem}_train"), arrays.pop(f"{stem}_test")
-            arrays[stem] = np.concatenate([train, test])
-            arrays[_TEST_KEY] = np.arange(len(arrays[stem])) >= len(train)
+    """Stack X_train on X_test, train_labels on test_labels and so on, and mark the test rows."""
+    for key in list(arrays):
+        stem, other = _TRAIN.sub("", key), key.replace("rain", "est", 1)
+        if stem != key and other in arrays:
+            train, test = arrays.pop(key), arrays.pop(other)
+            arrays[stem or "X"] = joined = np.concatenate([train, test])
+            arrays[_TEST_KEY] = np.arange(len(joined)) >= len(train)
     return arrays
+
+
+def _class_numbers(labels: NDArray[Any]) -> NDArray[Any]:
+    """In place of one-hot rows or columns."""
+    if labels.ndim == 2 and min(labels.shape) > 1 and labels.dtype.kind in "biuf":
+        axis = int(np.argmin(labels.shape))
+        if np.isin(labels, (0, 1)).all() and (labels.sum(axis) == 1).all():
+            return np.asarray(labels.argmax(axis))
+    return labels
 
 
 def array_table(arrays: Arrays, notes: list[str], options: Reading) -> Table:
     arrays = _join_train_and_test(arrays)
+    arrays |= {key: _class_numbers(arrays[key]) for key in filter(_is_label, arrays)}
     largest = max(arrays, key=lambda key: (arrays[key].ndim > 1, arrays[key].size))
     main = next((key for key in _MATRIX_KEYS if key in arrays and arrays[key].ndim > 1), largest)
     matrix = arrays[main]
@@ -102,7 +114,7 @@ def array_table(arrays: Arrays, notes: list[str], options: Reading) -> Table:
     table = typed_table(names, columns, notes, options.decimal, usual_decimal=".")
 
     beside = [] if is_one_of_many else list(table.frame.columns)[len(named) - len(extras) :]
-    roles = {name: Role.label if name in _LABEL_KEYS else Role.shown for name in beside}
+    roles = {name: Role.label if _is_label(name) else Role.shown for name in beside}
     is_image = matrix.ndim == 3 or (matrix.ndim == 4 and matrix.shape[3] == 1)
     return replace(
         table,
@@ -117,7 +129,7 @@ def _has_samples_in_columns(matrix: NDArray[Any], arrays: Arrays, options: Readi
     """As was asked, or else if there is a label for each column and not for each row."""
     if options.samples_in is not None:
         return options.samples_in == "columns"
-    labels = [arrays[key].size for key in _LABEL_KEYS if key in arrays]
+    labels = [arrays[key].size for key in filter(_is_label, arrays)]
     return matrix.shape[1] in labels and len(matrix) not in labels
 
 
@@ -139,7 +151,7 @@ def _extras(arrays: Arrays, rows: int, notes: list[str]) -> dict[str, Any]:
         if array.shape not in ((rows,), (rows, 1)):
             continue
         values = array.ravel()
-        is_coded = key in _LABEL_KEYS and values.dtype.kind in "iu" and values.min() >= 0
+        is_coded = _is_label(key) and values.dtype.kind in "iu" and values.min() >= 0
         if is_coded and class_names is not None and values.max() < class_names.size:
             extras[key] = pd.Categorical(class_names.ravel().astype(str)[values])
         else:

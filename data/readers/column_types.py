@@ -208,8 +208,14 @@ class _Typing:
     def _store(self, name: str, cells: pa.Array, written: WrittenNumbers, mark: str) -> None:
         plain = written.plain(mark)
         words = cells.filter(pc.and_(plain.is_null(), written.cells.is_valid()))
-        if len(words) and not _are_slips(words, plain):
+        example = f"{counted(len(words), 'cell')}, such as {''.join(words[:1].to_pylist())[:40]!r}."
+        count = len(plain) - plain.null_count
+        # A few words among many different numbers are slips; "4+" beside 1, 2 and 3 is a category.
+        is_varied = len(words) and pc.count_distinct(plain).as_py() > min(10, count / 2)
+        if len(words) and not (is_varied and count >= 4 and len(words) <= max(1, count / 10)):
             self.values[name] = clean_text(cells)
+            if is_varied:
+                self.notes.append(f"{name!r} is not read as numbers, because of {example}")
             return
         if mark == "," and _any_contain(written.cells, ","):
             self.with_commas.append(name)
@@ -222,10 +228,7 @@ class _Typing:
             return
         self.values[name] = clean_text(pc.coalesce(plain, cells))
         self.kinds[name] = Kind.number
-        self.notes.append(
-            f"{name!r} holds numbers but for {counted(len(words), 'cell')}, "
-            f"such as {words[0].as_py()[:40]!r}."
-        )
+        self.notes.append(f"{name!r} holds numbers but for {example}")
 
 
 def _floats(cells: pa.Array) -> NDArray[np.float64] | None:
@@ -241,13 +244,6 @@ def _floats(cells: pa.Array) -> NDArray[np.float64] | None:
 def _is_blank(cells: pa.Array) -> bool:
     parts = (cells[:_PROBE], cells)
     return not any(pc.not_equal(pc.utf8_trim(part, _PADDING), "").true_count for part in parts)
-
-
-def _are_slips(words: pa.Array, numbers: pa.Array) -> bool:
-    """A few words among many different numbers are slips; "4+" beside 1, 2 and 3 is a category."""
-    count = len(numbers) - numbers.null_count
-    varied = pc.count_distinct(numbers).as_py() > min(10, count / 2)
-    return bool(varied and count >= 4 and len(words) <= max(1, count / 10))
 
 
 def _digits_to_keep(cells: pa.Array, numbers: NDArray[np.float64]) -> int:

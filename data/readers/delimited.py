@@ -141,8 +141,16 @@ def _find_separator(lines: list[str]) -> str:
         return "\t"
     if agreeing[best] and (agreeing[best] >= 0.3 * len(lines) or best in lines[0]):
         return best
+    return " " if _is_spaced(lines) else "\t"
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Mostly numbers, or quoted cells, or as many in each line. Else it is a column of text."""
     last = lines[-1].split()
-    return " " if 2 * sum(map(looks_numeric, last)) > len(last) > 1 else "\t"
+    numbers = sum(map(looks_numeric, last))
+    if 2 * numbers > len(last) > 1 or '" "' in lines[0]:
+        return True
+    return numbers > 0 and len(lines) > 5 and _lines_agreeing(lines, " ") == len(lines)
 
 
 def _lines_agreeing(lines: list[str], separator: str) -> int:

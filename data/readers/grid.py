@@ -23,16 +23,18 @@ from sta_explorer.data.readers.header import (
     find_layout,
     is_blank,
     is_lone,
+    is_word,
 )
 from sta_explorer.data.readers.numbers import looks_numeric
 
 _TOP_ROWS = 100
 # Few enough to stay in the cache, and to be freed before the garbage collector looks at them.
 _BATCH_ROWS = 128
-_TOTAL = re.compile(
-    r"(?i)((grand )?(totals?|totale|sum|summe|gesamt)|mean|average|median|sd|std\.? ?(dev)?):?"
-)
-_MOST_TOTALS = 4
+_TOTAL = re.compile(r"(?i)((grand )?(totals?|totale|sum|summe|gesamt)|mean|average|median):?")
+# Without a total or a mean beside them, these may be South Dakota, north, or Max.
+_STATISTIC = re.compile(r"(?i)(sd|se|sem|std?\.? ?(dev)?|min(imum)?|max(imum)?|n|count):?")
+_MOST_TOTALS = 7
+_FEWEST_ROW_NAMES = 20
 
 Batch: TypeAlias = list[pa.Array] | pa.Array
 """Some rows: their columns, or all their cells in one array, column after column."""
@@ -126,7 +128,7 @@ def _names(top: list[Row], layout: Layout, notes: list[str]) -> list[str]:
     first_cells = [cells[0] for cells in body]
     unnamed = layout.width - len(names)
     if unnamed == 1 and any(cells[-1].strip() for cells in body):
-        # R writes no name above its row names, which are distinct and are words or counts.
+        # R writes no name above its row names, which are distinct and are words or whole numbers.
         if len(set(first_cells)) == len(body) and _are_row_names(first_cells, layout):
             notes.append("The names are one short, so the first column is taken as row names.")
             return ["", *names]
@@ -137,7 +139,9 @@ def _names(top: list[Row], layout: Layout, notes: list[str]) -> list[str]:
 
 
 def _are_row_names(cells: list[str], layout: Layout) -> bool:
-    return 0 not in layout.numeric or cells == [str(i + 1) for i in range(len(cells))]
+    if 0 not in layout.numeric or cells == [str(i + 1) for i in range(len(cells))]:
+        return True
+    return len(cells) >= _FEWEST_ROW_NAMES and all(map(str.isdecimal, cells))
 
 
 def _data_rows(
@@ -189,11 +193,9 @@ def _data_rows(
             last.extend(_rows_at(end, first, columns))
         while len(last) > _MOST_TOTALS:
             yield last.popleft()
-    totals: list[Row] = []
-    while last and _is_total(last[-1], top):
-        totals.insert(0, last.pop())
-    skipped += totals
-    yield from last
+    count = len(last) - _count_totals(list(last), top)
+    skipped += islice(last, count, None)
+    yield from islice(last, count)
 
 
 def _rows_at(at: NDArray[np.intp], first_line: int, columns: list[pa.Array]) -> Iterator[Row]:
@@ -213,13 +215,21 @@ def _is_remark(cells: list[str], layout: Layout) -> bool:
     return is_misplaced and is_words and is_lone(cells)
 
 
-def _is_total(row: Row, top: list[Row]) -> bool:
-    line, cells = row
-    lead = next(cell for cell in cells if cell.strip())
-    is_a_value = any(lead in other for number, other in top[1:] if number != line)
-    return bool(_TOTAL.fullmatch(lead.strip()) and not is_a_value) and any(
-        map(looks_numeric, cells)
-    )
+def _count_totals(last: list[Row], top: list[Row]) -> int:
+    """How many final rows are numbers under a caption that is no value of the table."""
+    captions = []
+    for line, cells in reversed(last):
+        words = [cell for cell in cells if is_word(cell)]
+        lead = next(cell for cell in cells if cell.strip())
+        caption = words[0] if len(words) == 1 else lead
+        if (
+            not (_TOTAL.fullmatch(caption.strip()) or _STATISTIC.fullmatch(caption.strip()))
+            or not any(map(looks_numeric, cells))
+            or any(caption in other for number, other in top[1:] + last if number != line)
+        ):
+            break
+        captions.append(caption.strip())
+    return len(captions) if any(map(_TOTAL.fullmatch, captions)) else 0
 
 
 def _fitted(row: Row, needed: int, width: int) -> list[str]:

@@ -68,9 +68,11 @@ def _two_rows_of_names(top: list[list[str]], layout: Layout, at: int) -> Layout 
             pairs = zip(headings, upper, lower, strict=True)
             names = [f"{h} {b}".strip() if b and b != h else b or a for h, a, b in pairs]
         if _are_distinct(names):
-            # pandas puts the name of its index on a third row.
-            has_index = is_lone(top[i + 2]) and not looks_numeric(top[i + 2][0]) and not names[0]
-            names[0] = top[i + 2][0] if has_index else names[0]
+            # pandas puts the names of its index on a third row.
+            depth = next(j for j, name in enumerate([*names, "end"]) if name)
+            index = top[i + 2][:depth]
+            has_index = is_blank(top[i + 2][depth:]) and any(map(is_word, index))
+            names[: len(index)] = index if has_index else names[: len(index)]
             start = max(layout.start, i + 2 + has_index)
             return replace(layout, header=i + 1, start=start, names=names)
     return None

@@ -61,7 +61,8 @@ def lab_column(cells: pa.Array, present: pa.Array) -> LabColumn | None:
         "such as <LOD as 0": unstated.true_count,
         "such as n.d. as missing": undetermined.true_count,
     }
-    if not (units or any(counts.values())) or not _are_measured(stated, number, bound, unit):
+    is_plain = units in ([], ["%"]) and not any(counts.values())
+    if is_plain or not _are_measured(stated, number, bound, unit):
         return None
     numbers = pc.if_else(unstated, pa.scalar("0", stated.type), pc.coalesce(number, stated))
     return LabColumn(cells, numbers, units, is_below.to_numpy(zero_copy_only=False), counts)

@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 import chardet
+from chardet.registry import REGISTRY
 
 from sta_explorer.data import limits
 from sta_explorer.data.errors import InputError
@@ -21,8 +22,12 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp")
 _FILES_PROBED = 2_000
 _LITTER = ("__macosx", "thumbs.db", "desktop.ini")
 _UTF8_NAME_FLAG, _PASSWORD_FLAG = 0x800, 0x1
-# Windows writes a zip's names in a DOS code page, and macOS in UTF-8 without saying so.
-_NAME_ENCODINGS = ("utf-8", "cp437", "cp850", "cp852", "cp866", "cp932", "cp949", "gb18030", "big5")
+# Windows writes a zip's names in a DOS or East Asian code page, and macOS in unmarked UTF-8.
+_NAME_ENCODINGS = [
+    name
+    for name, about in REGISTRY.items()
+    if about.era is chardet.EncodingEra.DOS or about.is_multibyte_cjk or name == "utf-8"
+]
 _NOT_A_WORD = re.compile(rb"[/.\d]+")
 
 
@@ -116,8 +121,8 @@ def _decoded(names: list[bytes], encoding: str | None, notes: list[str]) -> dict
     """`encoding` is also that of the pictures' table, so it does not overrule UTF-8 names."""
     parts = (part for name in names for part in _NOT_A_WORD.split(name) if not part.isascii())
     words = b" ".join(dict.fromkeys(parts))
-    codec = chardet.detect(words, include_encodings=_NAME_ENCODINGS, no_match_encoding="cp437")
-    found = codec["encoding"] or "cp437"
+    guess = chardet.detect(words, include_encodings=_NAME_ENCODINGS, no_match_encoding="cp437")
+    found = guess["encoding"] or "cp437"
     if found != "utf-8":
         found = encoding or found
         notes.append(f"Read the files' names as {found}. If letters look wrong, set the encoding.")

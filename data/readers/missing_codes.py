@@ -19,7 +19,8 @@ from sta_explorer.data.table import Table
 
 # What people and instruments choose: nines, survey codes, round negatives, an integer's ends.
 _CODE = re.compile(
-    r"-?(9{2,}(\.9+|\.25)?|9+[678]|8{2,}|7{2,})|-(9(\.9+)?|[1789]|[1-9]0{2,}|1{3,}|3276[78])|32767|65535"
+    r"-?(9{2,}(\.9+|\.25)?|9+[678]|8{2,}|7{2,}|3276[78]|214748364[78])|65535"
+    r"|-(9(\.9+)?|[1789]|[1-9]0{2,}|1{3,}|6{3,})"
     r"|-?(1e\+[23]\d|9\.9+\d*e\+3\d|3\.40\d*e\+38)"
 )
 # How many times the span of a column's other values must lie between them and a code.
@@ -149,5 +150,10 @@ def _spread(values: NDArray[np.float64]) -> _Spread | None:
         at = [i for i in at if distinct[i] < 0 or distinct[i] >= 999]
     if not len(others):
         return None
+    # 99.99 is one more price beside 4.99 and 19.99, and -200 one more depth beside -10 and -20.
+    if len(others) > 1 and all(_written(other).endswith("9") for other in others[:10]):
+        at = [i for i in at if distinct[i] < 0]
+    if others[0] < 0 >= others[-1]:
+        at = [i for i in at if distinct[i] % 100]
     codes = {_written(distinct[i]): int(counts[i]) for i in at}
     return _Spread(codes, others[0], others[-1], is_telling=len(others) > 2)

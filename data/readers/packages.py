@@ -33,9 +33,14 @@ def read_json_lines(path: Path, options: Reading) -> Table:
 
 
 def read_stata(path: Path, options: Reading) -> Table:
+    notes = []
     with damage_of("Stata"):
-        frame = _with_labels(partial(pd.read_stata, path))
-    return frame_table(frame, [], options)
+        try:
+            frame = _with_labels(partial(pd.read_stata, path))
+        except ValueError:  # Stata lets two values share a label, and pandas does not.
+            frame = pd.read_stata(path, convert_categoricals=False)
+            notes.append("Some values share a label, so all values are read as their numbers.")
+    return frame_table(frame, notes, options)
 
 
 def read_spss(path: Path, options: Reading) -> Table:
@@ -52,7 +57,7 @@ def read_matlab(path: Path, options: Reading) -> Table:
 
     with damage_of("MATLAB"), path.open("rb") as stream:
         if io.matlab.matfile_version(stream)[0] == 2:
-            raise InputError("MATLAB's format 7.3 is not read. Save the file with -v7.")
+            raise InputError("Format 7.3 is not read. In MATLAB, use save('data.mat', '-v7').")
         for _, shape, _ in io.whosmat(stream):
             limits.check_shape(max(shape, default=0), math.prod(sorted(shape)[:-1]))
         arrays = _arrays(io.loadmat(stream, simplify_cells=True))

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import xlrd
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -21,9 +20,8 @@ from sta_explorer.data import limits
 from sta_explorer.data.cells import cell_text, counted, listing
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.header import Row
-from sta_explorer.data.readers.hidden_rows import hidden_rows
-from sta_explorer.data.readers.opendocument import Merged, hidden_and_merged
 from sta_explorer.data.readers.options import Reading
+from sta_explorer.data.readers.sheet_layout import Merged, hidden_and_merged
 from sta_explorer.data.readers.source import check_archive
 from sta_explorer.data.readers.tabulate import tabulate
 from sta_explorer.data.table import Table
@@ -49,11 +47,7 @@ def read_spreadsheet(path: Path, options: Reading) -> Table:
     if options.sheet is None and len(names) > 1:
         notes.append(f"Read the sheet {sheet.name!r}, the largest of {listing(names)}.")
     true_numbers: set[int] = set()
-    if xlrd.inspect_format(path=str(path)) == "ods":
-        hidden, merged = hidden_and_merged(path, sheet.name, sheet.total_height + 1)
-    else:
-        hidden, merged = hidden_rows(path, sheet.name), sheet.merged_cell_ranges or []
-    rows = _rows(sheet, hidden, merged, true_numbers, notes)
+    rows = _rows(sheet, *hidden_and_merged(path, sheet), true_numbers, notes)
     table = tabulate(rows, options, notes, point_columns=true_numbers)
     return replace(table, sheets=tuple(names), sheet=sheet.name)
 
@@ -98,7 +92,7 @@ def _rows(
     for i, values in enumerate(sheet.iter_rows()):
         carried |= {j: (values[j], bottom) for j, bottom in merged.get(i, ())}
         for j, (value, bottom) in carried.items():
-            values[j] = value if i <= bottom else values[j]
+            values[j] = value if i <= bottom and values[j] == "" else values[j]
         if i in hidden:
             left_out += any(value != "" for value in values)
             continue

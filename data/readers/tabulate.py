@@ -5,19 +5,18 @@ from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
-import pandas as pd
 
-from sta_explorer.data.cells import cell_text, unique_names
+from sta_explorer.data.cells import cell_text, counted, unique_names
 from sta_explorer.data.dataset import Role
 from sta_explorer.data.readers.column_types import typed_table
 from sta_explorer.data.readers.grid import NextBlock, gather
 from sta_explorer.data.readers.header import Row, is_blank
 from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.orientation import CLASS_NAME, FEATURE_HEADING, class_row, turned
+from sta_explorer.data.readers.summary_rows import summary_rows
 from sta_explorer.data.table import Table
 
 _TOP_ROWS = 60
-_FEWEST_ADDENDS = 3
 
 
 def tabulate(
@@ -42,17 +41,30 @@ def tabulate(
         moved = [grid.names, last, *list(grid.rows())[:-1]]
         if (classes := class_row(moved[:_TOP_ROWS])) is not None:
             return _turned(enumerate(moved, start=1), classes, options, notes, turned_decimal)
-    if options.samples_in is None and FEATURE_HEADING.fullmatch(grid.names[0]):
-        notes.append(
-            f"Each row is a {grid.names[0]!r}. To map the columns instead, set the samples to be "
-            "in columns, or add their sample sheet as metadata."
-        )
     settled = (options.decimal, usual_decimal, point_columns)
     table = typed_table(grid.names, grid.columns(), notes, *settled)
-    if summary := _summary_in_last_row(table.frame):
-        notes.append(f"Skipped the last row, which holds the {summary} of the rows above it.")
-        return typed_table(grid.names, (cells[:-1] for cells in grid.columns()), notes, *settled)
-    return table
+    if summaries := summary_rows(table.frame):
+        held = " and ".join(dict.fromkeys(summaries.values()))
+        notes.append(f"Skipped {counted(len(summaries), 'row')} with the {held} of the others.")
+        kept = np.delete(np.arange(len(table.frame)), list(summaries))
+        table = typed_table(grid.names, (c.take(kept) for c in grid.columns()), notes, *settled)
+    return _with_row_names(table, grid.names, options)
+
+
+def _with_row_names(table: Table, names: list[str], options: Reading) -> Table:
+    """What the first column shows, where it names the rows."""
+    first = unique_names(names)[0]
+    if first not in table.frame or (kind := table.frame[first].dtype.kind) == "f":
+        return table
+    if options.samples_in is None and FEATURE_HEADING.fullmatch(first):
+        note = (
+            f"Each row is a {first!r}. To map the columns instead, set the samples to be "
+            "in columns, or add their sample sheet as metadata."
+        )
+        return replace(table, notes=(*table.notes, note))
+    # pandas and R leave their index unnamed. After a shuffle or a filter it no longer counts up.
+    is_index = kind == "i" and not names[0].strip() and any(names[1:2])
+    return replace(table, roles=table.roles | {first: Role.shown}) if is_index else table
 
 
 def _turned(
@@ -78,26 +90,3 @@ def turned_table(table: Table, options: Reading) -> Table:
     cells = frame[names].astype(object).map(cell_text, na_action="ignore").fillna("")
     rows = enumerate([names, *cells.to_numpy().tolist()], start=1)
     return tabulate(rows, options, list(table.notes), usual_decimal=".")
-
-
-def _summary_in_last_row(frame: pd.DataFrame) -> str | None:
-    """A row with no caption gives itself away by its arithmetic."""
-    if len(frame) <= _FEWEST_ADDENDS:
-        return None
-    # It may be chance that one column adds up, or that a row is average, but not beside a gap.
-    has_gap = any(
-        frame[name].count() == len(frame) - 1 for name in frame.columns[frame.iloc[-1].isna()]
-    )
-    telling = sums = means = 0
-    for _, column in frame.select_dtypes("number").iloc[:, :50].items():
-        numbers = column.to_numpy(float, na_value=np.nan)
-        above, last = numbers[:-1], numbers[-1]
-        above = above[~np.isnan(above)] if column.hasnans else above
-        if np.isfinite(last) and last != 0 and np.count_nonzero(above) >= _FEWEST_ADDENDS:
-            with np.errstate(all="ignore"):
-                telling += 1
-                sums += bool(np.isclose(above.sum(), last, rtol=1e-3, atol=0))
-                means += has_gap and bool(abs(above.mean() - last) < 0.01 * above.std())
-    if 2 * sums > telling and sums + has_gap > 1:
-        return "sums"
-    return "means" if has_gap and means == telling > 1 else None

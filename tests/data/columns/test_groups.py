@@ -42,6 +42,8 @@ def sides_share_a_group(groups, held_out):
         ("lake", words(12), PURE, True),
         ("Tier", named("M", 80), MIXED, True),
         ("Proband", ROWS // 6 + 1, PURE, True),
+        ("Proband", ROWS // 6 * 7, np.where(ROWS // 12 % 2, "ill", "well"), True),
+        ("dose", ROWS // 6 * 7, PURE, False),
         ("month", ROWS // 10 + 1, MIXED, False),
         ("lake", words(12), MIXED, False),
         ("batch", ROWS // 30, MIXED, False),

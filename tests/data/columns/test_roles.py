@@ -114,7 +114,9 @@ def test_up_to_200_classes(build):
     ("values", "x", "names"),
     [
         (cycle("None", "Mild", "Severe"), X, ("Mild", "None", "Severe")),
-        (cycle("NA", "low", "high"), X, ("NA", "high", "low")),
+        (cycle("NA", "low", "high"), X, ("high", "low")),
+        (cycle("NA", "low", "high", None), X, ("NA", "high", "low")),
+        (cycle("n/a", "low", "high"), X, ("high", "low", "n/a")),
         (cycle("EU", "NA", "AS"), ["NA", *X[1:]], ("AS", "EU", "NA")),
         (cycle("+", "-"), X, ("+", "-")),
         (cycle("male", "female", "NA"), ["NA", *X[1:]], ("female", "male")),

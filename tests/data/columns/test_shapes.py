@@ -51,6 +51,8 @@ def test_a_measured_y_is_a_feature(build, columns, label):
     [
         (("Oak", "oak", "oak", "elm", "ELM", "elm"), {"elm": 30, "oak": 30}, "as one value"),
         (("Yes", "Yes", "yes", "No", "No", "no"), {"No": 30, "Yes": 30}, "as one value"),
+        (("M", "M", "m", "F", "F", "f"), {"F": 30, "M": 30}, "as one value"),
+        (("hid", "hId"), {"hId": 30, "hid": 30}, "kept apart"),
         (("AA", "Aa", "aa"), {"AA": 20, "Aa": 20, "aa": 20}, "kept apart"),
         (("AaBb", "aabb"), {"AaBb": 30, "aabb": 30}, "kept apart"),
         (("Cy/cy", "cy/cy"), {"Cy/cy": 30, "cy/cy": 30}, "kept apart"),

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sta_explorer.data.bundled.catalog import load_dataset
-from sta_explorer.data.columns.split import held_out_rows
+from sta_explorer.data.columns.split import held_out_rows, split_notes
 from sta_explorer.data.errors import InputError
 
 
@@ -25,6 +25,17 @@ def test_own_test_rows_are_used_unless_a_share_is_given(dataset_of):
     assert (held_out_rows(dataset, None, 0) == own).all()
     assert held_out_rows(dataset, 0.5, 0).sum() == 10
     assert not held_out_rows(dataset, 0, 0).any()
+
+
+def test_a_test_row_that_copies_a_training_row_is_not_unseen(dataset_of):
+    x, own = np.arange(100) / 7, np.arange(100) >= 90
+    dataset = dataset_of({"x": [*x[:97], *x[:3]], "z": [*x[:97], *x[:3]]}, own_test_rows=own)
+    assert np.flatnonzero(held_out_rows(dataset, None, 0)).tolist() == list(range(90, 97))
+    assert "Moved 3 test rows to training" in split_notes(dataset)[0]
+    all_copies = dataset_of({"x": [*x[:90], *x[:10]]}, own_test_rows=own)
+    held_out = held_out_rows(all_copies, None, 0)
+    assert held_out.sum() >= 19
+    assert (held_out[:10] == held_out[90:]).all()
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -2,6 +2,7 @@
 
 import io
 import json
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -32,6 +33,9 @@ def column(cells):
         (["<0.5"] * 40 + ["0.7"], [0.25] * 40 + [0.7], "half the limit"),
         ([*SIX, ">100"], [*NUMBERS, 100], "as the limit"),
         (["<LOD", "BDL", "0.4"], [0, 0, 0.4], "as 0"),
+        (["ND (0.05)", "ND<0.1", "NQ", "0.4"], [0, 0, 0, 0.4], "as 0"),
+        (["<0.1%", *(f"{x}%" for x in SIX)], [0.05, *NUMBERS], "half the limit"),
+        (["<0.1*", *SIX], [0.05, *NUMBERS], "half the limit"),
         (["ND", "n.d.", "3", "4"], [NAN, NAN, 3, 4], "as missing"),
         ([f"{x} mm" for x in SIX], NUMBERS, "x (mm)"),
         ([f"{x}kg" for x in SIX], NUMBERS, "x (kg)"),
@@ -68,6 +72,10 @@ def test_words_that_hold_numbers_stay_words(read, cells):
     assert read(column(cells)).frame["x"].tolist() == cells
 
 
+def test_the_words_that_keep_a_column_from_being_numbers_are_named(read):
+    assert "because of 3 cells, such as 'neg'" in read(column([*SIX, *["neg"] * 3])).notes[0]
+
+
 def test_a_column_of_few_lab_values_can_be_made_numbers(read):
     dataset = build_dataset(read(column(["<1", "2", "3"] * 3)), Choices(kinds={"x": "number"}))
     assert dataset.table["x"].tolist() == [0.5, 2, 3] * 3
@@ -84,6 +92,10 @@ def test_a_column_of_few_lab_values_can_be_made_numbers(read):
         ([0, 1, 1, 0, 99, 99, 99], ["99"]),
         ([0, 300, 8000, -999, -999], ["-999"]),
         ([18, 40, 65, 80, -1, -1, -1], ["-1"]),
+        ([*NUMBERS, -666, -666], ["-666"]),
+        ([*NUMBERS, -2147483648, -2147483648], ["-2147483648"]),
+        ([4.99, 9.99, 19.99, 99.99, 99.99], []),
+        ([-5, -10, -20, -200, -200], []),
         ([1, 4, 6, 20, -1, -1, -1], []),
         ([*NUMBERS, 999], []),
         ([*NUMBERS, 1234, 1234], []),
@@ -189,6 +201,10 @@ SPECTRA = "s,1,3,2,4,3,5,4,6,5,7\nt,2,3,2,4,1,5,4,6,5,2\n" * 2
         ("a\tb\t\tc\n" + BODY.replace(",", "\t").replace("5\t", "5\t\t"), "a|b|c"),
         ("a,b,c\n" + BODY + "8,20,18\n", "a|b|c"),
         ("a,b,c\n" + BODY + ",20,\n", "a|b|c"),
+        ("a,b,c\n8,20,18\n" + BODY, "a|b|c"),
+        ("a,b,c\n" + BODY + ",20,18\n,5,4.5\n,3.16,3.11\n", "a|b|c"),
+        ("a,b,c\n" + BODY + "2,5,Average\n", "a|b|c"),
+        ("a,b,c\n" + BODY + "Mean,5,4.5\nSD,3,3\nMin,1,2\nMax,8,9\nn,4,4\n", "a|b|c"),
         ("a,b,c\n" + BODY + "Mean,5,4.5\nSD,3.2,3.1\n", "a|b|c"),
     ],
 )
@@ -198,12 +214,49 @@ def test_the_names_and_rows_under_any_heading(read, text, names):
     assert frame.to_csv(header=False, index=False, lineterminator="\n") == BODY
 
 
-def test_the_two_rows_of_names_that_pandas_writes(read):
+@pytest.mark.parametrize("levels", [["tree"], ["plot", "tree"]])
+def test_the_two_rows_of_names_that_pandas_writes(read, levels):
     columns = pd.MultiIndex.from_product([["leaf", "stem"], ["size", "mass"]])
-    frame = pd.DataFrame(np.eye(4) / 2, pd.Index([*"abcd"], name="tree"), columns)
-    table = read(frame.to_csv()).frame
-    assert list(table.columns) == ["tree", "leaf size", "leaf mass", "stem size", "stem mass"]
+    index = pd.MultiIndex.from_arrays([[*"abcd"]] * len(levels), names=levels)
+    table = read(pd.DataFrame(np.eye(4) / 2, index, columns).to_csv()).frame
+    assert list(table.columns) == [*levels, "leaf size", "leaf mass", "stem size", "stem mass"]
     assert len(table) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("a,1\na,2\na Total,3\nb,5\nb Total,5\nGrand Total,8\n", [*"aab"]),
+        ("ND,1\nMN,2\nSD,7\n", ["ND", "MN", "SD"]),
+        ("Ann,1\nBo,2\nMax,7\n", ["Ann", "Bo", "Max"]),
+    ],
+)
+def test_subtotals_are_skipped_and_their_look_alikes_kept(read, text, kinds):
+    assert read(f"kind,x\n{text}").frame["kind"].tolist() == kinds
+
+
+TREES = pd.DataFrame(
+    {"soil": [*"uvw"] * 8, "size": np.arange(24) % 7 / 4, "class": ["red oak", "elm"] * 12},
+    np.arange(24) * 37 % 101,
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TREES.to_csv(),
+        TREES.to_csv(sep=" ", index=False),
+        TREES.to_csv(sep=" ", quoting=2, index_label=False),  # R's write.table
+    ],
+)
+def test_a_filtered_frame_as_pandas_and_r_save_it(read, text):
+    dataset = build_dataset(read(text))
+    assert dataset.features("class") == ["soil", "size"]
+    assert dataset.classes("class").counts() == {"elm": 12, "red oak": 12}
+
+
+def test_a_measured_protein_is_no_sign_of_samples_in_columns(read):
+    assert read("protein,fat,ash\n" + BODY).notes == ()
 
 
 def test_an_axis_under_the_names_is_no_sample_but_a_rising_sample_is(read):
@@ -330,6 +383,18 @@ def test_a_sheet_is_read_as_it_looks(read, tmp_path):
     assert sheet_names(tmp_path / "absent.xlsx") == []
 
 
+def test_hidden_rows_and_merged_cells_of_a_binary_workbook(read):
+    content = (Path(__file__).with_name("inputs") / "hidden_row.xlsb").read_bytes()
+    assert read(content, "t.xlsb").frame["kind"].tolist() == ["oak", "oak", "elm", "elm"]
+
+
+@pytest.mark.parametrize("name", ["t.xlsx", "t.ods"])
+def test_the_cells_that_pandas_merges(read, tmp_path, name):
+    kinds = [*"aabbbcdd"]
+    pd.DataFrame({"x": range(8)}, [pd.Index(kinds, name="kind"), SAMPLES]).to_excel(tmp_path / name)
+    assert read((tmp_path / name).read_bytes(), name).frame["kind"].tolist() == kinds
+
+
 @pytest.mark.parametrize(
     "row", ["1.5\t'a %b'", "1.5 'a %b' % seen", "1.5,\t'a %b', {2}", "{0 1.5, 1 'a %b'}, {0.5}"]
 )
@@ -357,6 +422,28 @@ def test_matlab_in_a_struct_with_text_labels_either_way_round(read, matrix):
     study = {"X": matrix.astype(float), "labels": np.array(CLASSES, dtype=object)}
     scipy.io.savemat(file := io.BytesIO(), {"study": study})
     assert_turned(read(file.getvalue(), "t.mat"), "labels")
+
+
+@pytest.mark.parametrize("names", ["train_x train_y", "Xtrain Ytrain", "trainData trainLabels"])
+def test_matlab_with_its_own_split_and_one_hot_labels(read, names):
+    x, y = names.split()
+    arrays = {x: COUNTS.to_numpy(), y: np.eye(2)[[0, 1] * 3]}
+    arrays |= {name.replace("train", "test"): array[:4] for name, array in arrays.items()}
+    scipy.io.savemat(file := io.BytesIO(), arrays)
+    dataset = build_dataset(read(file.getvalue(), "t.mat"))
+    assert dataset.classes(dataset.default_label).codes.tolist() == [0, 1] * 5
+    assert dataset.own_test_rows.tolist() == [False] * 6 + [True] * 4
+
+
+def test_matlab_7_3_is_refused_with_the_way_to_save_it(read):
+    with pytest.raises(InputError, match=r"save\('data.mat', '-v7'\)"):
+        read(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM" + bytes(400), "t.mat")
+
+
+def test_stata_values_that_share_a_label(read):
+    labels = {"q": {1: "never", 2: ".", 3: ".", 4: "always"}}
+    pd.DataFrame({"q": [4, 2, 3, 1]}).to_stata(file := io.BytesIO(), value_labels=labels)
+    assert read(file.getvalue(), "t.dta").frame["q"].tolist() == [4, 2, 3, 1]
 
 
 @pytest.mark.parametrize("name", ["t.mat", "t.dta", "t.sav", "t.jsonl"])

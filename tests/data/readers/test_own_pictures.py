@@ -243,6 +243,7 @@ def test_folders_that_make_no_split(opened, names, classes):
         ("cp932", ["犬", "猫"]),
         ("cp932", ["りんご", "表"]),
         ("cp866", ["кот", "пёс"]),
+        ("cp737", ["γάτα", "σκύλος"]),
         ("cp850", ["Birnen", "Äpfel"]),
         ("utf-8", ["chêne", "hêtre"]),
     ],
