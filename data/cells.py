@@ -145,6 +145,10 @@ def unique_names(names: Iterable[str]) -> list[str]:
     return unique
 
 
+def count_unnamed(names: Iterable[str]) -> int:
+    return sum(bool(re.fullmatch(r"column \d+", name)) for name in names)
+
+
 def find_column(name: str, columns: Collection[str]) -> str | None:
     """The column with this name, or the only one that differs in case, spacing or a leading #."""
     if name in columns:

@@ -167,6 +167,7 @@ class Dataset:
     # Where to keep what is slow to compute from it.
     cache_dir: Path | None = None
     genes: Genes | None = field(default=None, repr=False)
+    matrix: str | None = None
     # The columns that were the index of a DataFrame or of `obs`.
     index_columns: tuple[str, ...] = ()
     # The data set that `with_features` made this one from.

@@ -138,6 +138,8 @@ def _apply(saved: SavedMap, table: Table | None) -> list[Any]:
         if flagged
         else "Every row resembles the training rows."
     )
+    if table.matrix and saved.matrix not in (None, table.matrix):
+        verdict += f" The map was made on {saved.matrix}, and these features are {table.matrix}."
     buttons = [
         download_button(text, {"applied": kind})
         for text, kind in (("CSV", "csv"), ("Excel", "xlsx"))

@@ -100,6 +100,7 @@ def build_dataset(table: Table, choices: Choices | None = None, title: str = "Ta
         shared_scale=table.shared_scale,
         blocks=_blocks(table, described),
         genes=table.genes,
+        matrix=table.matrix,
         index_columns=table.index_columns,
         thumbnails=table.thumbnails,
         keywords_column=table.keywords_column,

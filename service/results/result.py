@@ -10,6 +10,7 @@ import pandas as pd
 
 from sta_core.arrays import Floats, Ints
 from sta_core.trained_map import Placement
+from sta_explorer.data.cells import count_unnamed
 from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.results.saved_map import SavedMap, with_columns
@@ -39,6 +40,8 @@ class Result(RunView):
             pipeline=self.pipeline,
             map=self.map,
             unit_clusters=self.clusters(k),
+            matrix=self.dataset.matrix,
+            unnamed_columns=count_unnamed(self.dataset.table.columns),
         )
 
     def save(self, path: str | Path, k: int | None = None) -> None:

@@ -17,12 +17,16 @@ import pandas as pd
 from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
 from sta_core.trained_map import Placement, TrainedMap
 from sta_explorer.data import limits
-from sta_explorer.data.cells import as_numbers, find_column
+from sta_explorer.data.cells import as_numbers, count_unnamed, find_column, unique_names
 from sta_explorer.data.columns.values import without_codes
 from sta_explorer.data.drafts import replacing
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers import read_table
+from sta_explorer.data.readers import Reading, read_table
+from sta_explorer.data.readers.frames import frame_table
+from sta_explorer.data.readers.missing_codes import with_missing_codes
+from sta_explorer.data.readers.objects import InMemory
 from sta_explorer.data.table import Table
+from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.state.array_files import json_array, json_value, read_arrays
 from sta_explorer.service.training.pipeline import Pipeline
 
@@ -44,19 +48,25 @@ class SavedMap:
     """The same through the lens, which can magnify a difference that is small in the features."""
     counts_clipping: bool = True
     """A row's distance includes what clipping took off it. Maps of format 1 leave that out."""
+    matrix: str | None = None
+    """Of the AnnData that it was made on. A layer's columns have the same names as X's."""
+    unnamed_columns: int = 0
+    """Of the data that it was made on, such as an array, whose columns match only by place."""
 
-    def apply(self, table: pd.DataFrame | Table | str | Path) -> pd.DataFrame:
-        """The table, or the one in this file, with each row's place and prediction added."""
-        if isinstance(table, str | Path):
-            table = read_table(table)
-        codes = table.missing_codes if isinstance(table, Table) else {}
-        if isinstance(table, Table):
-            table = table.frame_for(self.pipeline.preprocessor.features)
-        named = table.rename(columns=str)
+    def apply(self, data: Any, reading: Mapping[str, Any] | None = None) -> pd.DataFrame:
+        """The rows, with each one's place and prediction added. `data` is as for `train`."""
+        table, own = self._read(data, Layout.parse(reading or {}, {}).reading)
+        named = table.frame_for(self.pipeline.preprocessor.features)
+        if count_unnamed(named.columns) == named.shape[1] > self.unnamed_columns > 0:
+            raise InputError(
+                f"The data has {named.shape[1]:,} columns with no names, "
+                f"and the map was made on {self.unnamed_columns:,}."
+            )
         placement = self.map.place(self.pipeline.rows(named))
         reasons = self._reasons_for_doubt(named, placement)
         flags = {"unfamiliar": reasons != "", "unfamiliar_because": reasons}
-        return with_columns(table, self.columns(placement, self._numbers(named, codes)) | flags)
+        added = self.columns(placement, self._numbers(named, table.missing_codes)) | flags
+        return with_columns(named if own is None else own, added)
 
     def columns(self, placement: Placement, numbers: Floats | None) -> dict[str, Any]:
         row, column = np.divmod(placement.unit, self.map.grid.columns)
@@ -108,10 +118,9 @@ class SavedMap:
         if about["version"] > FORMAT_VERSION:
             raise InputError("It was saved by a newer STA Explorer. Upgrade to open it.")
         if about["version"] == 1:
-            about |= {"settings": {"lens": 0.0} | about["settings"], "familiar_lens_distance": None}
-            about["counts_clipping"] = False
+            about |= {"settings": {"lens": 0.0} | about["settings"], "counts_clipping": False}
         saved = cls(
-            **{name: about[name] for name in _FACTS},
+            **{name: about[name] for name in _FACTS if name in about},
             pipeline=Pipeline.from_arrays(unnest("pipeline", arrays)),
             map=TrainedMap.from_arrays(unnest("map", arrays)),
             unit_clusters=arrays["unit_clusters"],
@@ -121,8 +130,26 @@ class SavedMap:
         if pipeline.preprocessor.by_meaning:  # It opens without its model.
             saved.map.place(pipeline.projection.project(np.zeros((1, pipeline.preprocessor.width))))
         else:
-            saved.apply(pipeline.original_units(saved.map.prototypes[-1:]))
+            saved.apply(Table(frame=pipeline.original_units(saved.map.prototypes[-1:])))
         return saved
+
+    def _read(self, data: Any, reading: Reading) -> tuple[Table, pd.DataFrame | None]:
+        """Read as in training, and the person's own rows if they have some to add to."""
+        if isinstance(data, Table):
+            return data, None
+        is_file = isinstance(data, str | Path)
+        if hasattr(data, "obsm") or (is_file and str(data).lower().endswith(".h5ad")):
+            reading = reading.model_copy(update={"matrix": reading.matrix or self.matrix})
+        if is_file:
+            return read_table(data, reading), None
+        if not isinstance(data, pd.DataFrame):
+            return (held := InMemory.of(data)).read(reading), held.frame
+        # A column that the map has no use for must not stop it. A vector "v" gives "v 1" and so on.
+        needed = [*self.pipeline.preprocessor.features, self.pipeline.number_column or ""]
+        names = dict.fromkeys(unique_names(map(str, data.columns)))
+        wanted = {find_column(n, names) or find_column(n.rpartition(" ")[0], names) for n in needed}
+        used = data.set_axis(list(names), axis=1).loc[:, [name in wanted for name in names]]
+        return with_missing_codes(frame_table(used, [], reading), reading), data
 
     def _numbers(self, table: pd.DataFrame, codes: Mapping[str, Sequence[str]]) -> Floats | None:
         """A numeric label's true values, if the table has them. Any other cell is one not known."""
@@ -153,6 +180,8 @@ _FACTS = (
     "familiar_distance",
     "familiar_lens_distance",
     "counts_clipping",
+    "matrix",
+    "unnamed_columns",
 )
 _SIGNS_OF_DAMAGE = (
     *(OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, MemoryError),

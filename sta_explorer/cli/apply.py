@@ -27,7 +27,6 @@ from sta_explorer.cli.source import reading_options, take_layout
 def apply(map_file: Path, table: Path, out: Path | None, as_json: bool, **options: Any) -> None:
     """Place TABLE's rows on a saved map. Columns are matched by name."""
     from sta_explorer.data.features.meaning.models import download_model
-    from sta_explorer.data.readers import read_table
     from sta_explorer.service.results.saved_map import SavedMap
     from sta_explorer.service.results.spreadsheets import csv_chunks, write_table
 
@@ -35,7 +34,7 @@ def apply(map_file: Path, table: Path, out: Path | None, as_json: bool, **option
     saved = SavedMap.load(map_file)
     if options.pop("download") and saved.pipeline.preprocessor.by_meaning:
         download_model()
-    rows = saved.apply(read_table(table, take_layout(options, {}).reading))
+    rows = saved.apply(table, take_layout(options, {}).reading.model_dump())
     for note in saved.pipeline.preprocessor.meaning_notes(rows):
         click.echo(note, err=True)
     unfamiliar = int(rows["unfamiliar"].sum())

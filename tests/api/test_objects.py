@@ -14,7 +14,7 @@ from PIL import Image
 from scipy import sparse
 
 from sta_core.contrast import contrast
-from sta_explorer.api import InputError, train
+from sta_explorer.api import InputError, load_map, train
 from sta_explorer.data import genes
 from sta_explorer.data.readers import Reading, annotated, frames, load_table, read_table, save_table
 
@@ -138,6 +138,35 @@ def test_a_large_sparse_matrix_is_mapped_by_components_of_its_own(cells, monkeyp
     assert result.measures["held_out"]["balanced_accuracy"] > 0.9
     with pytest.raises(InputError, match="PC"):
         result.saved_map().apply(train(cells.X[10:], **QUICK).rows())
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        VALUES,
+        sparse.csr_matrix(VALUES),
+        pd.DataFrame({"v": list(VALUES), "mass": [f"{x:.2f}%" for x in VALUES[:, 0]]}),
+    ],
+)
+def test_a_saved_map_takes_what_train_took(data):
+    result = train(data, label=KIND, **QUICK)
+    assert_allclose(result.saved_map().apply(data[50:])["map_x"], result.rows()["map_x"][50:], 1e-4)
+
+
+def test_a_wider_array_is_refused_and_a_column_of_no_use_is_passed_over():
+    with pytest.raises(InputError, match="4 columns with no names, and the map was made on 3"):
+        train(VALUES, **QUICK).saved_map().apply(np.c_[KIND, VALUES])
+    placed = train(FRAME, **QUICK).saved_map().apply(FRAME.assign(unclear="1,234"))
+    assert placed["unclear"].tolist() == ["1,234"] * 60
+
+
+def test_a_saved_map_takes_the_layer_that_it_was_made_on(cells, cells_file, tmp_path):
+    result = train(cells, reading={"matrix": "log"}, **QUICK)
+    result.save(tmp_path / "log.sta")
+    for data in (cells, cells_file):
+        placed = load_map(tmp_path / "log.sta").apply(data)
+        assert_allclose(placed["map_x"], result.rows()["map_x"], 1e-4)
+    assert result.saved_map().apply(cells[5:]).index.equals(cells.obs_names[5:])
 
 
 def test_the_command_line_picks_a_matrix(cells_file, tmp_path):

@@ -22,6 +22,7 @@ from sta_explorer.data.progress import report
 
 TASK = "Embedding texts"
 TEXTS_A_STEP = 256
+MOST_KEPT_BYTES = 1_000_000_000
 _VERSION = 1
 
 
@@ -62,6 +63,7 @@ class Meanings:
         if self._file and part.stop == len(self.texts):
             with suppress(OSError), replacing(self._file) as file:
                 np.savez(file, vectors=self.vectors)
+            _drop_least_used(self._file)
         self._done = part.stop
 
     def _load(self) -> bool:
@@ -72,7 +74,17 @@ class Meanings:
             ):
                 self.vectors[:] = kept["vectors"]
                 self._done = len(self.texts)
+                self._file.touch()
         return self._done > 0
+
+
+def _drop_least_used(newest: Path) -> None:
+    with suppress(OSError):
+        room = MOST_KEPT_BYTES - newest.stat().st_size
+        others = set(newest.parent.glob("meanings-*.npz")) - {newest}
+        for file in sorted(others, key=lambda file: -file.stat().st_mtime):
+            if (room := room - file.stat().st_size) < 0:
+                file.unlink()
 
 
 _of_tables = WeakKeyDictionary[Dataset, dict[tuple[str, str], Meanings]]()

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from contextlib import closing
 from dataclasses import replace
@@ -114,6 +115,17 @@ def test_stopped_work_goes_on_and_finished_work_is_kept(
     next(tmp_path.iterdir()).write_bytes(b"damaged")
     columns.embed_column(replace(dataset), "text")
     assert len(embedded_texts) == 120
+
+
+def test_kept_vectors_stay_within_their_room(text_model, remarks, tmp_path, monkeypatch):
+    monkeypatch.setattr(columns, "MOST_KEPT_BYTES", 250_000)
+    for used in (1, 2):
+        (old := tmp_path / f"meanings-{used}.npz").write_bytes(bytes(100_000))
+        os.utime(old, (used, used))
+    columns.embed_column(replace(build_dataset(read_table(remarks)), cache_dir=tmp_path), "text")
+    kept = {file.name for file in tmp_path.iterdir()}
+    assert len(kept) == 2
+    assert "meanings-2.npz" in kept
 
 
 def test_a_server_embeds_aside_and_gives_the_same_map(result, remarks, tmp_path, monkeypatch):
