@@ -59,3 +59,8 @@ def unnest(prefix: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
     """The arrays that `nest` put under `prefix`."""
     start = f"{prefix}."
     return {name.removeprefix(start): arrays[name] for name in arrays if name.startswith(start)}
+
+
+def evening_scales(variances: Floats) -> Floats:
+    """What to divide the features by, so that they vary alike but none is stretched too far."""
+    return np.sqrt(variances + (0.05 * variances.mean() or 1))

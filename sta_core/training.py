@@ -99,7 +99,7 @@ def start(rows: Rows, recipe: Recipe) -> TrainingState:
     strength = recipe.lens_strength(numeric=rows.numbers is not None)
     if not (state.kappa and strength) or not np.trace(covariance) > _LEAST_VARIANCE:
         return state
-    if (labels := spread_labels(rows, recipe.seed)) is not None:
+    if (labels := spread_labels(rows)) is not None:
         rows = replace(rows, labels=labels)
     identity = np.eye(len(covariance), dtype=np.float32)
     sigma = network.sigma * (1 + LARGE_WIDENING * min(strength, 1) * is_large(len(rows)))

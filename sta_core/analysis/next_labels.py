@@ -1,13 +1,10 @@
 """Which unlabelled rows would teach a map most."""
 
-import warnings
-
 import numpy as np
 from numpy.typing import NDArray
 
 from sta_core.analysis.sampling import even_sample, sample_index
 from sta_core.arrays import Floats, Ints
-from sta_core.imports import one_at_a_time
 from sta_core.network import squared_distances
 from sta_core.rows import UNLABELLED
 from sta_core.spreading import class_scores
@@ -27,34 +24,24 @@ def next_to_label(values: Floats, labels: Ints, is_open: NDArray[np.bool_], coun
     candidates, known = np.flatnonzero(is_open), np.flatnonzero(labels != UNLABELLED)
     candidates = candidates[sample_index(len(candidates), MOST_CANDIDATES, seed=len(known))]
     known = known[even_sample(labels[known], MOST_KNOWN, seed=0)]
-    classes, codes = np.unique(labels[known], return_inverse=True)
     pool, count = values[candidates], min(count, len(candidates))
     if not count:
         return candidates
     chosen: list[int] = []
-    if len(known) >= FEWEST_FOR_DOUBT and len(classes) > 1:
-        chosen += _apart(pool, _certainty(values[known], codes, pool), count - 1)
+    if len(known) >= FEWEST_FOR_DOUBT and np.ptp(labels[known]):
+        chosen += _apart(pool, _certainty(values[known], labels[known], pool), count - 1)
     while len(chosen) < count:
         chosen.append(_remote(pool, values[known], chosen))
     return candidates[chosen]
 
 
-def _certainty(known: Floats, codes: Ints, pool: Floats) -> Floats:
-    """From 0 to 1: how clearly one class leads, to a row's neighbours and to a linear model.
+def _certainty(known: Floats, labels: Ints, pool: Floats) -> Floats:
+    """From 0 to 1: how clearly one class leads among the guesses that a map would be taught.
 
-    Unlike the map's own doubt, these need no wait for training after each label.
+    Unlike the map's own doubt, this needs no wait for training after each label.
     """
-    with one_at_a_time:
-        from sklearn.linear_model import LogisticRegression
-
-    values = np.concatenate([known, pool])
-    by_neighbours = class_scores(values, codes, int(codes.max()) + 1)[len(known) :]
-    values = (values - values.mean(axis=0)) / (np.sqrt(values.var(axis=0).mean()) or 1)
-    with warnings.catch_warnings(action="ignore"):  # A rough fit will do.
-        linear = LogisticRegression(C=0.3, max_iter=60).fit(values[: len(known)], codes)
-    opinions = np.sort([by_neighbours, linear.predict_proba(values[len(known) :])], axis=2)
-    ranks = (opinions[..., -1] - opinions[..., -2]).argsort(axis=1).argsort(axis=1)
-    certainty: Floats = ranks.mean(axis=0) / len(pool)
+    ranked = np.sort(class_scores(np.concatenate([known, pool]), labels)[len(known) :], axis=1)
+    certainty: Floats = (ranked[:, -1] - ranked[:, -2]).argsort().argsort() / len(pool)
     return certainty
 
 
