@@ -5,19 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from sta_core.analysis.sampling import group_numbers, sample_index
-from sta_core.arrays import Floats
+from sta_core.arrays import Floats, evening_scales
 from sta_core.network import squared_distances
 from sta_core.numeric_label import number_targets, range_of
 from sta_core.rows import Rows
+from sta_core.tuning import SMALL
 
 MOST_ROWS = 10_000
 PENALTIES = 10.0 ** np.arange(-3, 2.1, 0.5)
-# Added to each feature's variance, as a share of their mean, so that none is stretched too far.
-_VARIANCE_FLOOR = 0.05
 # The discriminants are tried on a vote among the neighbours of this many rows.
 MOST_VOTERS = 800
 _VOTES = np.array([5, 4, 3, 2, 1]) / 15
-_TRIED_SHARE, _CLEARLY_LESS = 0.7, 0.9
+_CLEARLY_LESS = 0.9
 
 
 class Discriminant(NamedTuple):
@@ -39,10 +38,11 @@ def discriminant(rows: Rows) -> Discriminant:
     labelled = np.flatnonzero(rows.labelled)
     rows = rows.take(labelled[sample_index(len(labelled), MOST_ROWS, 0)])
     values = rows.values - rows.values.mean(axis=0, dtype=np.float64)
-    targets, variances = _whitened_targets(rows), values.var(axis=0)
+    plain_targets = _targets(rows)
+    targets, variances = _whitened(plain_targets), values.var(axis=0)
     if not (targets.size and variances.any()):
         return Discriminant(np.zeros((values.shape[1], 0)), 0.0)
-    scale = np.sqrt(variances + _VARIANCE_FLOOR * variances.mean())
+    scale = evening_scales(variances)
     values /= scale
     spectrum, axes = np.linalg.eigh(values.T @ values)
     turned = values @ axes
@@ -63,15 +63,18 @@ def discriminant(rows: Rows) -> Discriminant:
     if score <= 0 or len(rows) <= len(_VOTES):
         return found
     few = slice(MOST_VOTERS)
-    spread, seen = (values[few] * scale).astype(np.float32), turned[few] @ weights
+    spread = (values[few] * scale).astype(np.float32)
     plain = squared_distances(spread, spread) / variances.sum(dtype=np.float32)
     plain[groups[few, None] == groups[few]] = np.inf
-    along = squared_distances(unseen[few], seen) / seen.var(axis=0).sum()
-    errors = [
-        _vote_error(distances, _targets(rows)[few])
-        for distances in (plain, _TRIED_SHARE * along + (1 - _TRIED_SHARE) * plain)
-    ]
-    return found._replace(misleads=errors[0] < _CLEARLY_LESS * errors[1])
+    misleads = _misleads(plain, turned[few] @ weights, unseen[few], plain_targets[few])
+    return found._replace(misleads=misleads)
+
+
+def _misleads(plain: Floats, seen: Floats, unseen: Floats, targets: Floats) -> bool:
+    """From the rows' `plain` distances, and their discriminants' values in and out of the fit."""
+    along = squared_distances(unseen, seen) / seen.var(axis=0).sum()
+    guided = (1 - SMALL.plain_share) * along + SMALL.plain_share * plain
+    return _vote_error(plain, targets) < _CLEARLY_LESS * _vote_error(guided, targets)
 
 
 def _vote_error(distances: Floats, targets: Floats) -> float:
@@ -90,9 +93,8 @@ def _targets(rows: Rows) -> Floats:
     return number_targets(rows.numbers, range_of(rows.numbers))[:, 1:]
 
 
-def _whitened_targets(rows: Rows) -> Floats:
-    targets = _targets(rows)
-    targets -= targets.mean(axis=0)
+def _whitened(targets: Floats) -> Floats:
+    targets = targets - targets.mean(axis=0)
     variances, axes = np.linalg.eigh(targets.T @ targets / len(targets))
     kept = variances > 1e-9 * variances.max()
     whitened: Floats = targets @ (axes[:, kept] / np.sqrt(variances[kept]))

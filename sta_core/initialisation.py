@@ -15,16 +15,14 @@ SIGMA = 0.56
 PLANE_REACH = 1.5
 # No class weighs more than this many times the commonest one.
 MAX_CLASS_WEIGHT = 5.0
-
-
 # Stands in for the variance of identical rows.
-_MIN_VARIANCE = 1e-12
+LEAST_VARIANCE = 1e-12
 
 
 def initial_network(rows: Rows, recipe: Recipe) -> tuple[Network, Floats]:
     """The untrained network, and the rows' covariance."""
     mean, covariance = mean_and_covariance(rows.values)
-    variance = max(float(np.trace(covariance)), _MIN_VARIANCE)
+    variance = max(float(np.trace(covariance)), LEAST_VARIANCE)
     low, span = _decoder_range(rows)
     targets, number_range = _mean_targets(rows)
     network = Network(
@@ -43,7 +41,7 @@ def initial_network(rows: Rows, recipe: Recipe) -> tuple[Network, Floats]:
 
 def feature_spread(covariance: Floats) -> float:
     """The features' typical standard deviation."""
-    return float(np.sqrt(max(float(np.trace(covariance)), _MIN_VARIANCE) / len(covariance)))
+    return float(np.sqrt(max(float(np.trace(covariance)), LEAST_VARIANCE) / len(covariance)))
 
 
 def class_weights(rows: Rows) -> Floats:
@@ -105,7 +103,7 @@ def _decoder_range(rows: Rows) -> tuple[Floats, Floats]:
     if not rows.projected:
         return np.zeros(rows.n_features, np.float32), np.ones(rows.n_features, np.float32)
     low = rows.values.min(axis=0)
-    return low, np.maximum(rows.values.max(axis=0) - low, _MIN_VARIANCE**0.5)
+    return low, np.maximum(rows.values.max(axis=0) - low, LEAST_VARIANCE**0.5)
 
 
 def _constant_head(outputs: Floats, grid: Grid) -> Floats:

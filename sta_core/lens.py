@@ -12,17 +12,13 @@ from sta_core.arrays import Arrays, Floats, nest, unnest
 from sta_core.bands import Band
 from sta_core.discriminant import discriminant
 from sta_core.network import Network
-from sta_core.recipe import is_large
 from sta_core.rows import Rows
+from sta_core.tuning import is_large, tuning_for
 
 # Its gradient costs as much as the rest of a step, and the lens changes slowly.
 STEPS_PER_UPDATE = 4
-# Both are for one update. The rate is in the lens's own root mean square.
-RATE, LARGE_RATE = 0.04, 0.02
 # The decay may be stronger where no linear rule says what to decay toward.
 MOST_DECAY, MOST_UNGUIDED_DECAY = 0.048, 0.15
-# The share of the resting lens that stays the plain distance.
-PLAIN_SHARE, NUMERIC_PLAIN_SHARE = 0.3, 0.05
 # A linear rule that explains this much of unseen rows' labels is trusted in full.
 TRUSTED_FIT = 0.05
 
@@ -44,10 +40,9 @@ class LensState:
     decay: float
 
     @classmethod
-    def start(cls, rows: Rows, covariance: Floats, strength: float) -> Self:
-        """`strength` is the recipe's `lens_strength`."""
+    def start(cls, rows: Rows, covariance: Floats, guide: Floats | None, strength: float) -> Self:
+        """`guide` is the rows' `guiding_lens`, and `strength` the recipe's `lens_strength`."""
         n_rows, width = int(rows.labelled.sum()), len(covariance)
-        guide = None if is_large(n_rows) else _guide(rows, covariance)
         rest = np.eye(width, dtype=np.float32)
         if guide is not None:
             rest += min(strength, 1) * (guide - rest)
@@ -55,7 +50,7 @@ class LensState:
             moments=Moments.zeros(rest, shared=True),
             covariance=covariance.astype(np.float32),
             rest=rest,
-            rate=(LARGE_RATE if is_large(len(rows)) else RATE) * strength,
+            rate=tuning_for(rows).lens_rate * strength,
             # The fewer rows there are for each feature, the less the lens may stray.
             decay=min(width / n_rows, MOST_UNGUIDED_DECAY if guide is None else MOST_DECAY),
         )
@@ -103,13 +98,14 @@ def lens_gradient(network: Network, values: Floats, layer: Sequence[Band], delta
     return network.through_lens(scatter) * -network.sharpness
 
 
-def _guide(rows: Rows, covariance: Floats) -> Floats | None:
+def guiding_lens(rows: Rows, covariance: Floats) -> Floats | None:
     """A lens between the plain distance and one that sees only the linear discriminants."""
+    if is_large(int(rows.labelled.sum())):
+        return None
     directions, fit, misleads = discriminant(rows)
     if fit <= 0 or misleads:
         return None
-    plain = PLAIN_SHARE if rows.numbers is None else NUMERIC_PLAIN_SHARE
-    share = (1 - plain) * min(fit / TRUSTED_FIT, 1)
+    share = (1 - tuning_for(rows).plain_share) * min(fit / TRUSTED_FIT, 1)
     metric = directions @ directions.T
     metric *= np.trace(covariance) / np.vdot(metric, covariance)
     squares, axes = np.linalg.eigh(share * metric + (1 - share) * np.eye(len(covariance)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 
 from sta_core.grid import Grid
+from sta_core.tuning import SMALL, Tuning, is_large
 
 # Raise this with any change that gives a different map for the same rows and recipe.
 METHOD_VERSION = 4
@@ -16,10 +17,7 @@ SMALL_BATCH = 64
 # Under a lens, a longer table has more to teach, and its batches grow with it.
 BATCHES_PER_EPOCH, MOST_MEDIUM_BATCH = 30, 256
 LARGE_BATCH = 512
-# The lens comes in with this power of κ. A little does much for classes, and less for a number.
-LENS_ONSET, NUMERIC_LENS_ONSET = 2.0, 0.5
 LEAST_LARGE_BATCH = 128
-MOST_SMALL_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -69,8 +67,8 @@ class Recipe:
         """N₀, with its default filled in."""
         return max(DEFAULT_N0, self.n_inf) if self.n0 is None else self.n0
 
-    def lens_strength(self, *, numeric: bool = False) -> float:
-        return float(self.lens * self.kappa ** (NUMERIC_LENS_ONSET if numeric else LENS_ONSET))
+    def lens_strength(self, tuning: Tuning = SMALL) -> float:
+        return float(self.lens * self.kappa**tuning.lens_onset)
 
     def batch_size(self, n_rows: int) -> int:
         if not is_large(n_rows):
@@ -90,11 +88,6 @@ class Recipe:
     def rows_seen(self, n_rows: int) -> int:
         """The run's length in rows, counting repeats."""
         return self.total_steps(n_rows) * self.batch_size(n_rows)
-
-
-def is_large(n_rows: int) -> bool:
-    """Whether a table has rows enough for large batches, and the schedule that suits them."""
-    return n_rows > MOST_SMALL_ROWS
 
 
 def _is_finite(value: object) -> bool:

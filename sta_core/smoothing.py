@@ -7,11 +7,11 @@ import numpy as np
 
 from sta_core.arrays import Arrays, Floats, chunks
 from sta_core.rows import Rows
+from sta_core.tuning import tuning_for
 
 # The noise, in the spread of a class, is this at `_USUAL_ROWS`, and falls as a kernel's width does.
 NOISE, MOST_NOISE = 0.3, 0.4
 _USUAL_ROWS = 500
-NUMERIC_FACTOR = 1.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Smoothing:
             sums += members @ rows.values[part]
             counts += members.sum(axis=1, keepdims=True)
         noise = min(NOISE * (_USUAL_ROWS / rows.labelled.sum()) ** 0.3, MOST_NOISE)
-        noise *= 1 if rows.numbers is None else NUMERIC_FACTOR
+        noise *= tuning_for(rows).noise
         return cls((sums / np.maximum(counts, 1)).astype(np.float32), float(noise * strength))
 
     def of(self, batch: Rows) -> Rows:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 from numpy.typing import NDArray
 
 from sta_core.adam import Moments, descend
@@ -12,19 +14,16 @@ from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
 from sta_core.banded_gradients import BandedGradients, banded_gradients
 from sta_core.batches import batch_index, weighted_index
 from sta_core.gradients import DenseGradients, gradients
-from sta_core.initialisation import class_weights, feature_spread, initial_network
-from sta_core.lens import STEPS_PER_UPDATE, LensState
+from sta_core.initialisation import LEAST_VARIANCE, class_weights, feature_spread, initial_network
+from sta_core.lens import STEPS_PER_UPDATE, LensState, guiding_lens
 from sta_core.network import Network
-from sta_core.recipe import Recipe, is_large
+from sta_core.recipe import Recipe
 from sta_core.rows import Rows
 from sta_core.schedule import rates_at, width_at
 from sta_core.smoothing import Smoothing
 from sta_core.spreading import spread_labels
+from sta_core.tuning import SMALL, Tuning, tuning_for
 
-# Rows that vary less than this are all alike, and a lens would have nothing to look at.
-_LEAST_VARIANCE = 1e-12
-# At the lens's full strength, the units of a large table respond this much more widely.
-LARGE_WIDENING = 0.2
 _MOMENTS = ("prototype_moments", "decoder_moments", "classifier_moments")
 
 
@@ -96,22 +95,35 @@ def start(rows: Rows, recipe: Recipe) -> TrainingState:
         feature_spread=feature_spread(covariance),
         class_weights=class_weights(rows),
     )
-    strength = recipe.lens_strength(numeric=rows.numbers is not None)
-    if not (state.kappa and strength) or not np.trace(covariance) > _LEAST_VARIANCE:
+    tuning = tuning_for(rows)
+    strength = recipe.lens_strength(tuning)
+    # Where all rows are alike, a lens would have nothing to look at.
+    if not (state.kappa and strength and np.trace(covariance) > LEAST_VARIANCE):
         return state
-    if (labels := spread_labels(rows)) is not None:
-        rows = replace(rows, labels=labels)
+    labels, guide = _labels_and_guide(rows, covariance)
+    rows = _relabelled(rows, labels)
     identity = np.eye(len(covariance), dtype=np.float32)
-    sigma = network.sigma * (1 + LARGE_WIDENING * min(strength, 1) * is_large(len(rows)))
+    sigma = network.sigma * (1 + tuning.widening * min(strength, 1))
     return replace(
         state,
         network=replace(network, lens=identity, lens_strength=min(strength, 1), sigma=sigma),
         class_weights=class_weights(rows),
-        lens=LensState.start(rows, covariance, strength),
+        lens=LensState.start(rows, covariance, guide, strength),
         # The classifier can overfit long before the lens is strong.
         smoothing=Smoothing.start(rows, min(4 * state.kappa * recipe.lens, 1)),
         labels=labels,
     )
+
+
+@cached(WeakKeyDictionary[Rows, Any](), key=lambda rows, _: rows)
+def _labels_and_guide(rows: Rows, covariance: Floats) -> tuple[Ints | None, Floats | None]:
+    """Most of a start's work. No setting changes it, so every κ on the same rows shares it."""
+    labels = spread_labels(rows)
+    return labels, guiding_lens(_relabelled(rows, labels), covariance)
+
+
+def _relabelled(rows: Rows, labels: Ints | None) -> Rows:
+    return rows if labels is None else replace(rows, labels=labels)
 
 
 def advance(state: TrainingState, rows: Rows, recipe: Recipe, steps: int) -> TrainingState:
@@ -120,15 +132,14 @@ def advance(state: TrainingState, rows: Rows, recipe: Recipe, steps: int) -> Tra
     The result is the same to the bit however a run is sliced.
     """
     total, size = recipe.total_steps(len(rows)), recipe.batch_size(len(rows))
-    if state.labels is not None:
-        rows = replace(rows, labels=state.labels)
+    rows, tuning = _relabelled(rows, state.labels), tuning_for(rows)
     with np.errstate(all="ignore"):  # Overflow is reported once, below.
         for step in range(state.step, min(state.step + steps, total)):
             if rows.weights is None:
                 index = batch_index(len(rows), size, recipe.seed, step)
             else:
                 index = weighted_index(rows.weights, size, recipe.seed, step)
-            state = take_step(state, rows.take(index), recipe, total, large=is_large(len(rows)))
+            state = take_step(state, rows.take(index), recipe, total, tuning)
     _require_finite(state)
     return state
 
@@ -139,17 +150,14 @@ def train(rows: Rows, recipe: Recipe) -> TrainingState:
 
 
 def take_step(
-    state: TrainingState, batch: Rows, recipe: Recipe, total: int, *, large: bool = False
+    state: TrainingState, batch: Rows, recipe: Recipe, total: int, tuning: Tuning = SMALL
 ) -> TrainingState:
-    """One step of `total`: descend the loss, then let the anchor pull the map into order.
-
-    A `large` table has a schedule of its own, and batches that are worth sorting into bands.
-    """
+    """One step of `total`: descend the loss, then let the anchor pull the map into order."""
     network, step = state.network, state.step + 1
     if state.smoothing:
         batch = state.smoothing.of(batch)
     updates, since_update = divmod(step, STEPS_PER_UPDATE)
-    gradient = (banded_gradients if large else gradients)(
+    gradient = (banded_gradients if tuning.banded else gradients)(
         network,
         batch,
         state.kappa,
@@ -162,8 +170,7 @@ def take_step(
         recipe,
         state.kappa,
         network.n_classes,
-        large=large,
-        numeric=network.number_range is not None,
+        tuning,
         lens_strength=network.lens_strength,
         disorder=disorder,
     )
@@ -185,7 +192,7 @@ def take_step(
     if lens_state and lens is not None and gradient.lens is not None:
         lens, lens_state = lens_state.update(lens, gradient.lens, rates.pace, updates)
     # A weak anchor pulls every few steps and that much harder, which pays for the lens.
-    pause = steps_per_pull(rates.anchor) if lens_state and not large else 1
+    pause = steps_per_pull(rates.anchor) if lens_state and not tuning.banded else 1
     anchor = 0 if step % pause else rates.anchor * pause
     network = replace(
         network,
@@ -193,7 +200,7 @@ def take_step(
         prototypes=_anchored(prototypes, network, batch, gradient, anchor),
         decoder=decoder,
         classifier=classifier,
-        width=width_at(step / total, recipe, large=large),
+        width=width_at(step / total, recipe, tuning),
         decoder_trained=gradient.decoder is not None,
         classifier_trained=gradient.classifier is not None,
     )

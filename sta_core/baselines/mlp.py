@@ -11,8 +11,9 @@ from sta_core.arrays import Floats
 from sta_core.baselines.fitted import Fitted
 from sta_core.batches import batch_index
 from sta_core.initialisation import class_weights, feature_spread, initial_network
-from sta_core.recipe import LEAST_LARGE_BATCH, SMALL_BATCH, Recipe, is_large
+from sta_core.recipe import LEAST_LARGE_BATCH, SMALL_BATCH, Recipe
 from sta_core.rows import UNLABELLED, Rows
+from sta_core.tuning import is_large
 
 HIDDEN_UNITS = 64
 STEPS = 3_000

@@ -16,11 +16,12 @@ from sta_core.gradients import gradients
 from sta_core.grid import NEGLIGIBLE, Grid
 from sta_core.measures import class_similarity, evaluate
 from sta_core.network import as_shares, head_output, squared_distances
-from sta_core.recipe import MOST_SMALL_ROWS, Recipe
+from sta_core.recipe import Recipe
 from sta_core.rows import Rows
 from sta_core.schedule import rates_at
 from sta_core.trained_map import TrainedMap
 from sta_core.training import DivergedError, TrainingState, advance, start, take_step, train
+from sta_core.tuning import LARGE, MOST_SMALL_ROWS
 
 GRIDS = [Grid(26, 7), Grid(27, 6, hexagonal=True), Grid(2, 9)]
 SHORT = Recipe(0.5, Grid(18, 7), epochs=0.3)
@@ -66,14 +67,14 @@ def test_banded_gradients_match_the_reference(midway, kappa, faint, share, monke
 
 def test_a_banded_step_matches_a_reference_step(midway, monkeypatch):
     state, batch, recipe = midway
-    found = take_step(state, batch, recipe, total=47, large=True).network
+    found = take_step(state, batch, recipe, 47, LARGE).network
     arguments = state.network, batch, state.kappa, state.class_weights
     disorder = banded_gradients.banded_gradients(*arguments).disorder
     monkeypatch.setattr(training, "banded_gradients", gradients)
     monkeypatch.setattr(
         training, "rates_at", lambda *a, **k: rates_at(*a, **k | {"disorder": disorder})
     )
-    expected = take_step(state, batch, recipe, total=47, large=True).network
+    expected = take_step(state, batch, recipe, 47, LARGE).network
 
     for name in ("prototypes", "decoder", "classifier"):
         before = getattr(state.network, name)
@@ -146,7 +147,7 @@ def test_a_default_run_is_ordered_and_accurate(large):
 
 def test_the_anchor_tightens_on_a_tangled_map_unless_it_is_off():
     def anchors(recipe):
-        return [rates_at(0.5, recipe, 1, 2, large=True, disorder=d).anchor for d in (0, 0.14, 1)]
+        return [rates_at(0.5, recipe, 1, 2, LARGE, disorder=d).anchor for d in (0, 0.14, 1)]
 
     ordered, usual, tangled = anchors(SHORT)
     assert 0 < ordered < usual < tangled
