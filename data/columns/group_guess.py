@@ -16,7 +16,7 @@ from sta_explorer.data.columns.guesses import name_words
 _NAMED = r"({0})|(.* )?({0}) ?(id|no|nr|num|number|code|name|#)"
 _SUBJECT = re.compile(
     _NAMED.format("u?subj|subject|patient|participant|donor|individual|volunteer|respondent")
-    + "|pid|ptid|mrn"
+    + "|ptid|mrn"
 )
 # These can also be kinds: cat and dog, or new and returning.
 _BEING = re.compile(
@@ -24,7 +24,7 @@ _BEING = re.compile(
 )
 _SET = re.compile(
     _NAMED.format("batch|site|center|centre|plate|session|cage|litter|household|sample|case")
-    + "|(.* )?(id|uuid|guid)|id .*"
+    + "|(.* )?(id|uuid|guid)|id .*|pid"
 )
 _SERIAL = r"^(\D+)\d+$"
 _LEAST_REPEATED_SHARE = 0.05

@@ -1,6 +1,7 @@
 """AnnData, in memory or as an .h5ad file: one matrix gives the features, and `obs` the rest."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -112,23 +113,26 @@ def read_h5ad(path: Path, options: Reading) -> Table:
 def _opened(path: Path) -> Iterator[Annotated]:
     """Only the matrices that are used are loaded."""
     with one_at_a_time:
+        import anndata
         import h5py
         from anndata.io import read_elem
 
-    def load(place: str) -> Any:
-        matrix = read_elem(file[place])
-        if is_sparse(matrix):
+    def checked(load: Callable[[], Any]) -> Any:
+        if is_sparse(matrix := load()):
             matrix.check_format(full_check=True)  # SciPy's kernels trust the indices.
         return matrix
 
     with damage_of("AnnData"), h5py.File(path, "r") as file:
         _check_contents(file, path.stat().st_size)
-        places = [f"{part}/{key}" for part in ("layers", "obsm") for key in file.get(part, ())]
-        obs, var = read_elem(file["obs"]), read_elem(file["var"])
-        if not isinstance(obs, pd.DataFrame):
-            raise InputError("It is from before anndata 0.7. Open it there, and write it again.")
-        matrices = {place: partial(load, place) for place in ("X", *places) if place in file}
-        yield Annotated(obs, list(map(str, var.index)), matrices)
+        if isinstance(file["obs"], h5py.Dataset):  # Before anndata 0.7. It can only be read whole.
+            with warnings.catch_warnings(action="ignore"):
+                found = Annotated.of(anndata.read_h5ad(path))
+        else:
+            places = [f"{part}/{key}" for part in ("layers", "obsm") for key in file.get(part, ())]
+            lazy = {p: partial(read_elem, file[p]) for p in ("X", *places) if p in file}
+            var_names = list(map(str, read_elem(file["var"]).index))
+            found = Annotated(read_elem(file["obs"]), var_names, lazy)
+        yield replace(found, matrices={p: partial(checked, m) for p, m in found.matrices.items()})
 
 
 def _check_contents(file: Any, size: int) -> None:

@@ -81,7 +81,13 @@ def read_companions(
     )
     captions = Table(frame=pd.DataFrame(index=range(len(pictures))))
     if best is not None and best.column is not None:
-        captions = _aligned(best.table, best.column, best.matches, pictures, best.name)
+        # Such as train.csv and test.csv.
+        parts = [c for c in naming if c.table.frame.dtypes.equals(best.table.frame.dtypes)]
+        parts.sort(key=lambda part: part is not best)
+        frame = pd.concat([part.table.frame for part in parts], ignore_index=True)
+        matches = [match for part in parts for match in part.matches]
+        name = " and ".join(part.name for part in parts)
+        captions = _aligned(replace(best.table, frame=frame), best.column, matches, pictures, name)
     elif plain_files := [each.name for each in found if each.vectors is None]:
         notes.append(f"Left out {plain_files[0]}: none of its columns names the pictures' files.")
     vectors = _vectors([each for each in found if each.vectors is not None], best, pictures, notes)

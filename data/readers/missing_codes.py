@@ -136,7 +136,7 @@ def _written(number: float) -> str:
 
 
 def _ends_in_a_code(values: NDArray[np.float64]) -> bool:
-    ends = (np.fmin.reduce(values), np.fmax.reduce(values))
+    ends = (np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan))
     return any(np.isfinite(end) and _CODE.fullmatch(_written(end)) for end in ends)
 
 

@@ -10,6 +10,8 @@ import pandas as pd
 
 from sta_core.arrays import is_sparse
 from sta_explorer.data import limits
+from sta_explorer.data.cells import as_numbers
+from sta_explorer.data.dataset import Role
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.annotated import Annotated
 from sta_explorer.data.readers.arrays import array_table
@@ -50,6 +52,8 @@ class InMemory:
             held = cls("Sparse matrix", partial(_of_sparse, number_matrix(data, "The data")))
         elif isinstance(data, np.ndarray) and data.ndim:
             _check_shape(len(data), data[:1].size)
+            if np.ma.is_masked(data):
+                data = np.ma.filled(data.astype(float), np.nan)
             held = cls("Array", partial(_of_array, np.array(data)))
         else:
             raise InputError(f"Cannot map a {type(data).__name__}. Give {_KINDS}.")
@@ -65,8 +69,24 @@ class InMemory:
         if labels is not None:
             # A column of that name, as in `label=frame["kind"]`, gives way, and so is no feature.
             table = replace(table, frame=table.frame.drop(columns=labels.name, errors="ignore"))
-            table = beside(frame_table(labels.to_frame(), [], reading), table)
+            table = beside(frame_table(labels.to_frame(), [], reading), _hiding(labels, table))
         return with_missing_codes(table, reading)
+
+
+def _hiding(labels: pd.Series, table: Table) -> Table:
+    """The column that the labels were taken from, as values or as class numbers, is no feature."""
+    codes, classes = pd.factorize(labels)
+
+    def is_source(values: pd.Series) -> bool:
+        if values.dtype.kind in "iuf":
+            return labels.dtype.kind in "iuf" and np.array_equal(
+                as_numbers(values), as_numbers(labels), equal_nan=True
+            )
+        return 2 * len(classes) <= len(codes) and np.array_equal(pd.factorize(values)[0], codes)
+
+    sources = {str(name): Role.shown for name, values in table.frame.items() if is_source(values)}
+    notes = [f"{name!r} repeats the label, so it is no feature." for name in sources]
+    return replace(table, roles=table.roles | sources, notes=(*table.notes, *notes))
 
 
 def _check_shape(rows: int, columns: int) -> None:

@@ -74,7 +74,10 @@ def find_orange_header(top: list[list[str]], *, is_tab: bool) -> OrangeHeader | 
 def orange_table(
     header: OrangeHeader, rows: Iterable[Row], notes: list[str], decimal: str | None
 ) -> Table:
-    grid = grid_of(header.names, (row for row in rows if not is_blank(row[1])))
+    # Orange lets a row end early, as when its class is not known.
+    width = len(header.names)
+    full = ((n, cells + [""] * (width - len(cells))) for n, cells in rows if not is_blank(cells))
+    grid = grid_of(header.names, full)
     kinds = [_kind(type_name) for type_name in header.types]
     table = typed_table(grid.names, map(_column, grid.columns(), kinds), notes, decimal, ".")
     declared = [

@@ -36,7 +36,8 @@ def read_arff(path: Path, options: Reading) -> Table:
             names, types = zip(*content["attributes"], strict=True)
             batches = list(_batches(content["data"], types))
         except arff.ArffException as error:
-            raise InputError(f"The file is cut short or is not valid ARFF. {error}") from error
+            cause = re.sub(r",? (at|in) line -1", "", str(error))  # It counts only header lines.
+            raise InputError(f"The file is cut short or is not valid ARFF. {cause}") from error
     if not batches:
         raise InputError("The file has no rows of data.")
     columns = map(_column, map(np.concatenate, zip(*batches, strict=True)), types)

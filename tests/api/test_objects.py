@@ -153,6 +153,16 @@ def test_a_saved_map_takes_what_train_took(data):
     assert_allclose(result.saved_map().apply(data[50:])["map_x"], result.rows()["map_x"][50:], 1e-4)
 
 
+@pytest.mark.parametrize("label", [FRAME["kind"].to_numpy(), KIND + 5])
+def test_the_column_that_a_label_came_from_is_no_feature(label):
+    assert train(FRAME, label=label, **QUICK).pipeline.preprocessor.features == [*"abc"]
+
+
+def test_masked_values_are_missing():
+    table = train(np.ma.masked_less(VALUES, 0), **QUICK).dataset.table
+    assert_array_equal(table.isna(), VALUES < 0)
+
+
 def test_a_wider_array_is_refused_and_a_column_of_no_use_is_passed_over():
     with pytest.raises(InputError, match="4 columns with no names, and the map was made on 3"):
         train(VALUES, **QUICK).saved_map().apply(np.c_[KIND, VALUES])
@@ -180,6 +190,17 @@ def test_the_command_line_picks_a_matrix(cells_file, tmp_path):
     assert train(cells_file, **QUICK).rows().index[3] == "c3"
     save_table(read_table(cells_file), tmp_path)
     assert load_table(tmp_path).genes.names[0] == "CD19"
+
+
+def test_an_h5ad_file_from_before_anndata_0_7(tmp_path):
+    with h5py.File(tmp_path / "old.h5ad", "w") as file:
+        file["X"] = VALUES
+        file["obs"] = np.rec.fromarrays([np.arange(60).astype("S2"), KIND], names="index,cell_type")
+        file["var"] = np.rec.fromarrays([np.array([*"abc"], "S1")], names="index")
+        file["uns/cell_type_categories"] = np.array([*"xyz"], "S1")
+    frame = read_table(tmp_path / "old.h5ad").frame
+    assert_array_equal(frame[[*"abc"]], VALUES)
+    assert frame["cell_type"].tolist() == FRAME["kind"].tolist()
 
 
 def test_a_bad_h5ad_file_is_refused(cells_file, tmp_path, monkeypatch):

@@ -44,6 +44,8 @@ def sides_share_a_group(groups, held_out):
         ("Proband", ROWS // 6 + 1, PURE, True),
         ("Proband", ROWS // 6 * 7, np.where(ROWS // 12 % 2, "ill", "well"), True),
         ("dose", ROWS // 6 * 7, PURE, False),
+        ("PID", ROWS // 4, MIXED, True),
+        ("PID", ROWS % 7, MIXED, False),
         ("month", ROWS // 10 + 1, MIXED, False),
         ("lake", words(12), MIXED, False),
         ("batch", ROWS // 30, MIXED, False),

@@ -403,6 +403,11 @@ def test_arff_rows_as_weka_allows_them(read, row):
     assert read(text, "t.arff").frame.to_dict("list") == {"x": [1.5], "k": ["a %b"]}
 
 
+def test_a_row_of_orange_may_end_early(read):
+    table = read("x\ty\tk\nc\tc\td\n\t\tclass\n1\t2\ta\n3\t4\n5\t6\tb\n", "t.tab")
+    assert table.frame["k"].isna().tolist() == [False, True, False]
+
+
 def test_json_lines_with_nesting_gaps_and_mixed_types(read):
     records = [
         {"id": 2**60 + 1, "lab": {"zn": 0.5}, "tags": ["a", "b"], "v": ["1", 2.5, 3]},

@@ -320,3 +320,12 @@ def test_vectors_keep_a_column_with_a_gap_and_need_names_that_fit(tmp_path):
     assert len(read_table(zipped(tmp_path, THREE | {"v.csv": gappy})).blocks["picture vector"]) == 8
     with pytest.raises(InputError, match="fit none of the pictures"):
         read_table(zipped(tmp_path, THREE | {"v.csv": WIDE.add_prefix("x", axis=0).to_csv()}))
+
+
+def test_a_table_for_each_split(opened):
+    tables = {
+        "train.csv": "file,label\na.png,hot\nb.png,cold\n",
+        "test.csv": "file,label\nc.png,hot\n",
+    }
+    table = opened({"train/a.png": RED, "train/b.png": BLUE, "test/c.png": RED} | tables)
+    assert classes_of(table) == ["hot", "hot", "cold"]
