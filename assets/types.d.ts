@@ -47,6 +47,8 @@ interface Ground extends Cells {
   is_held_out: Uint8Array;
   is_unfamiliar?: Uint8Array;
   labels: Int16Array;
+  /** Of a label that is a number. `labels` are then its bands. */
+  numbers?: Float32Array;
   offsets?: Float32Array;
 }
 
@@ -55,6 +57,7 @@ interface Placed {
   units: Uint16Array;
   positions?: Float32Array;
   predicted?: Int16Array;
+  predicted_numbers?: Float32Array;
   hits?: Uint32Array;
   u_matrix?: Float32Array;
   unit_classes?: Int16Array;
@@ -181,8 +184,8 @@ interface Shading {
   colourOf: (unit: number) => string;
 }
 
-/** `rank` counts the regions of one group, from the largest. */
-type Name = { text: string; colour: string; code: number; rank: number; x: number; y: number };
+/** `rank` counts the regions of one group, from the largest, and `size` the rows in this one. */
+type Name = { text: string; colour: string; code: number; rank: number; size: number; x: number; y: number };
 
 /** All that is needed to draw a map. Rows are given by position. */
 interface Drawing {

@@ -95,6 +95,12 @@ class Grid:
         first, side = np.nonzero(neighbours > np.arange(self.n_units)[:, None])
         return first, neighbours[first, side]
 
+    @property
+    def extent(self) -> Floats:
+        """The least and the greatest (x, y) that a cell covers."""
+        centres, outline = self.positions, self.cell_outline
+        return np.array([centres.min(0) + outline.min(0), centres.max(0) + outline.max(0)])
+
     def borders(self, clusters: Ints) -> Floats:
         """The cell sides between units of different clusters, as (x, y) ends: shape (n, 2, 2)."""
         first, second = self.side_pairs()

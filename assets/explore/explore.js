@@ -12,7 +12,7 @@ import { readZoom, zoomText } from "../state/link.js";
 import { select, selectedRows } from "../state/selection.js";
 import { streamOf } from "../state/stream.js";
 import { currentView, updateView } from "../state/view.js";
-import { Measures } from "./measures.js";
+import { showMeasures } from "./measures.js";
 import { Moments, isOnShow } from "./moments.js";
 import { PlaybackBar } from "./playback_bar.js";
 import { Player } from "./player.js";
@@ -51,7 +51,6 @@ export class Explore {
     this.signal = signal;
     this.pointer = new RowPointer(signal);
     this.bar = new PlaybackBar(() => this.player);
-    this.measures = new Measures(signal);
     this.moments = new Moments(signal);
     this.fold = new Fold(signal);
     this.slider = new Slider({
@@ -135,7 +134,7 @@ export class Explore {
   show({ force = false } = {}) {
     if (this.signal.aborted) return;
     const { player, slider } = this;
-    this.bar.show(player, this.#isRefused);
+    this.bar.show(player, this.#isRefused, this.#layers !== null);
     slider.settle(player);
     if (!player) return;
     // Dash's work would hold up the picture, unless the picture waits for it.
@@ -155,7 +154,7 @@ export class Explore {
     byId("readings").dataset.isBehind = String(!hasWeights);
     this.map.draw(this.#picture, { glides: true });
     this.fold.draw(this.#picture);
-    this.measures.show(this.#picture, map.history, map.kappa ?? map.scene.kappa);
+    showMeasures(this.#picture, map.history, map.kappa ?? map.scene.kappa);
   }
 
   /** @param {Run} run @param {import("./player.js").Start} start */
@@ -170,7 +169,7 @@ export class Explore {
     this.map.draw(null);
     this.fold.draw(null);
     this.legend.clear();
-    this.measures.show(null, null);
+    showMeasures(null, null);
   }
 
   /**

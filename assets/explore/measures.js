@@ -1,72 +1,35 @@
 // The live measures: figures for the frame on show, and curves up to it.
 
-import { PLOT_CONFIG, byId, count, onResize, setText, themeColour } from "../shared/dom.js";
+import { byId, count, setText } from "../shared/dom.js";
 
 /** @typedef {{scene: Scene, frames: Frame[]}} History A run's frames up to the one on show. */
 
 const CURVES = ["csi", "reconstruction_error", "classification_error", "r2"];
-/** @type {[Part, string][]} */
-const PARTS = [["train", "training"], ["held_out", "held-out"]];
-const CURVE_PAUSE_MS = 300;
+const PARTS = /** @type {const} */ (["train", "held_out"]);
+const CURVE = `<span></span><span></span><svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
+  <polyline class="chance"/><polyline class="train"/><polyline class="held_out"/></svg>`;
 /** Any other measure is a percentage. @type {Record<string, number>} */
 const DECIMALS = { csi: 2, r2: 2, reconstruction_error: 4, quantization_error: 3 };
 
-/** What each curve shows now. @type {WeakMap<HTMLElement, string>} */
-const drawn = new WeakMap();
 
 /** @param {string} measure @param {number} value */
 const figure = (measure, value) => (measure in DECIMALS ? value.toFixed(DECIMALS[measure]) : `${(100 * value).toFixed(1)}%`);
 
-export class Measures {
-  /** @type {History | null} */
-  #history = null;
-  #drawnAt = 0;
-  #timer = 0;
-
-  /** @param {AbortSignal} signal */
-  constructor(signal) {
-    const curves = CURVES.map((measure) => byId(`curve-${measure}`));
-    onResize(byId("measures"), () => this.#drawSoon(), signal);
-    signal.addEventListener("abort", () => {
-      clearTimeout(this.#timer);
-      curves.forEach((node) => Plotly.purge(node));
-    });
+/** @param {Picture | null} picture @param {History | null} history @param {number} kappa That of the frame. */
+export function showMeasures(picture, history, kappa = 0) {
+  for (const node of byId("measures").querySelectorAll("span")) {
+    const { measure, part } = node.dataset;
+    if (!measure) continue;
+    const shown = picture && served(measure, kappa);
+    const value = shown ? picture.frame[/** @type {Part} */ (part)][shown] : null;
+    setText(node, value == null ? "–" : figure(measure, value));
   }
-
-  /** @param {Picture | null} picture @param {History | null} history @param {number} kappa That of the frame. */
-  show(picture, history, kappa = 0) {
-    for (const node of byId("measures").querySelectorAll("span")) {
-      const { measure, part } = node.dataset;
-      if (!measure) continue;
-      const shown = picture && served(measure, kappa);
-      const value = shown ? picture.frame[/** @type {Part} */ (part)][shown] : null;
-      setText(node, value == null ? "–" : figure(measure, value));
-    }
-    if (picture) {
-      const [hasLabel, isNumber] = [picture.scene.class_names.length > 0, picture.frame.train.r2 != null];
-      const applies = { csi: hasLabel, classification_error: hasLabel && !isNumber, r2: isNumber };
-      for (const [measure, does] of Object.entries(applies)) byId(`card-${measure}`).hidden = !does;
-    }
-    setText(byId("measured-on"), picture ? caveats(picture.scene, picture.frame) : "");
-    if (history?.scene !== this.#history?.scene) {
-      // The map goes first, and until then no other run's curves stand beside it.
-      this.#drawnAt = performance.now();
-      for (const measure of CURVES) byId(`curve-${measure}`).style.visibility = "hidden";
-    }
-    this.#history = history;
-    this.#drawSoon();
-  }
-
-  /** Curves cost as much to draw as a small map, and need not keep up with it. */
-  #drawSoon() {
-    const history = this.#history;
-    clearTimeout(this.#timer);
-    if (!history) return;
-    this.#timer = setTimeout(() => {
-      for (const measure of CURVES) drawCurve(measure, history);
-      this.#drawnAt = performance.now();
-    }, this.#drawnAt + CURVE_PAUSE_MS - performance.now());
-  }
+  for (const measure of CURVES) drawCurve(measure, history);
+  setText(byId("measured-on"), picture ? caveats(picture.scene, picture.frame) : "");
+  if (!picture) return;
+  const [hasLabel, isNumber] = [picture.scene.class_names.length > 0, picture.frame.train.r2 != null];
+  const applies = { csi: hasLabel, classification_error: hasLabel && !isNumber, r2: isNumber };
+  for (const [measure, does] of Object.entries(applies)) byId(`card-${measure}`).hidden = !does;
 }
 
 /** @param {Scene} scene @param {Frame} frame */
@@ -86,67 +49,30 @@ function served(measure, kappa) {
   return measure === "reconstruction_error" && kappa === 1 ? null : measure;
 }
 
-/** @param {string} measure @param {Scene} scene */
-function remark(measure, scene) {
-  const shown = served(measure, scene.kappa);
-  return shown === measure ? "" : shown ? "By unit vote: no classifier at κ = 0" : "The decoder is untrained at κ = 1";
+/** Round numbers on either side of some values. @param {number[]} values */
+export function axisEnds(values) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const step = 10 ** Math.floor(Math.log10((high - low || 1) / 2));
+  return [Math.floor(low / step), Math.max(Math.ceil(high / step), Math.floor(low / step) + 1)].map((steps) => Number((steps * step).toPrecision(6)));
 }
 
-/** @param {string} measure @param {History} history */
-function drawCurve(measure, { scene, frames }) {
+/** @param {string} measure @param {History | null} history */
+function drawCurve(measure, history) {
   const node = byId(`curve-${measure}`);
-  if (node.parentElement?.hidden) return;
-  node.style.visibility = "";
-  const epochs = frames.map((frame) => (scene.epochs * frame.step) / scene.steps);
-  const format = measure === "classification_error" ? ".0%" : ".2~r";
-  /** @type {(name: string, x: number[], y: (number | null)[], style: object) => Plotly.Data} */
-  const line = (name, x, y, style) => ({
-    x,
-    y,
-    mode: "lines",
-    line: style,
-    hovertemplate: `${name} %{y:${format}}<extra></extra>`,
-  });
+  node.style.visibility = history ? "" : "hidden";
+  if (!history) return;
+  if (!node.firstChild) node.innerHTML = CURVE;
+  const { scene, frames } = history;
   const [chance, shown] = [measure === "r2" ? 0 : scene.chance[measure], served(measure, scene.kappa)];
-  const traces = [
-    line("chance", [0, scene.epochs], [chance, chance], {
-      color: themeColour("muted"),
-      dash: "dot",
-      width: 1.5,
-    }),
-    ...PARTS.map(([part, name]) =>
-      line(name, epochs, frames.map((frame) => (shown ? frame[part][shown] : null)), { color: themeColour(part) }),
-    ),
-  ];
-  node.dataset.remark = remark(measure, scene);
-  const layout = curveLayout(node, scene.epochs, format, measure !== "csi");
-  // Plotly takes nearly as long over a curve that is out of sight, or the same as before.
-  const wanted = JSON.stringify([traces, layout]);
-  if (!layout.width || wanted === drawn.get(node)) return;
-  drawn.set(node, wanted);
-  Plotly.react(node, traces, layout, PLOT_CONFIG);
-}
-
-/** @param {HTMLElement} node @param {number} epochs @param {string} format @param {boolean} startsAtZero
- * @returns {Partial<Plotly.Layout>} */
-function curveLayout(node, epochs, format, startsAtZero) {
-  return {
-    width: node.clientWidth,
-    height: node.clientHeight,
-    margin: { l: 38, r: 2, t: 6, b: 6 },
-    font: { size: 11, color: themeColour("muted"), family: themeColour("font") },
-    xaxis: { range: [0, epochs], visible: false, fixedrange: true, hoverformat: ".3~r" },
-    yaxis: {
-      tickformat: format,
-      nticks: node.clientHeight < 60 ? 3 : 4,
-      fixedrange: true,
-      rangemode: startsAtZero ? "tozero" : "normal",
-      gridcolor: themeColour("line"),
-      zerolinecolor: themeColour("line"),
-    },
-    paper_bgcolor: "rgba(0,0,0,0)",
-    plot_bgcolor: "rgba(0,0,0,0)",
-    showlegend: false,
-    hovermode: "x",
-  };
+  node.dataset.remark = shown === measure ? "" : shown ? "By unit vote: no classifier at κ = 0" : "The decoder is untrained at κ = 1";
+  const lines = [
+    [0, scene.steps].map((step) => [step, chance]),
+    ...PARTS.map((part) => frames.map((frame) => [frame.step, shown && frame[part][shown]])),
+  ].map((line) => /** @type {Point[]} */ (line.filter(([, value]) => value != null)));
+  const values = lines.flat().map(([, value]) => value);
+  const [low, high] = axisEnds(measure === "csi" && values.length ? values : [0, ...values]);
+  node.querySelectorAll("span").forEach((end, i) => setText(end, measure in DECIMALS ? `${[high, low][i]}` : `${Number((100 * [high, low][i]).toFixed(2))}%`));
+  node.querySelectorAll("polyline").forEach((line, i) => {
+    line.setAttribute("points", lines[i].map(([step, value]) => [(100 * step) / scene.steps, (100 * (high - value)) / (high - low)]).join(" "));
+  });
 }

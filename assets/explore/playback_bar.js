@@ -27,11 +27,11 @@ export class PlaybackBar {
     return this.#timeline.matches(":active");
   }
 
-  /** @param {Player | null} player @param {boolean} isRefused */
-  show(player, isRefused) {
+  /** @param {Player | null} player @param {boolean} isRefused @param {boolean} hasLayers */
+  show(player, isRefused, hasLayers) {
     byId("playback").inert = !player;
     setText(byId("progress"), player ? progressText(player) : "");
-    const [kind, text] = curtain(player, isRefused);
+    const [kind, text] = curtain(player, isRefused, hasLayers);
     byId("curtain").dataset.kind = kind;
     setText(byId("curtain"), text);
     if (!player) return;
@@ -79,13 +79,13 @@ function queueText({ place, seconds_to_turn = 0 }) {
   return `Waiting for a worker…${line}`;
 }
 
-/** @param {Player | null} player @param {boolean} isRefused @returns {[kind: string, text: string]} */
-function curtain(player, isRefused) {
+/** @param {Player | null} player @param {boolean} isRefused @param {boolean} hasLayers @returns {[kind: string, text: string]} */
+function curtain(player, isRefused, hasLayers) {
   if (!player) return isRefused ? ["empty", "No map yet. The message above says what it needs."] : ["wait", "Loading…"];
   const { report } = player.stream;
   if (report.status === "failed") return ["failed", `This run failed. ${report.error}\nChange a setting, or press Train.`];
   if (report.stall) return ["failed", report.stall];
-  if (player.frame) return ["", ""];
+  if (player.frame) return hasLayers ? ["", ""] : ["wait", "Loading…"];
   if (report.status === "queued") return ["wait", queueText(report)];
   if (report.status === "running") return ["wait", report.reading ?? "Preparing the data…"];
   return report.status === "done" ? ["wait", "Loading…"] : ["empty", `This run is ${report.status}. Press Train.`];

@@ -1,6 +1,7 @@
 // The row under the pointer and the pinned row. The server describes them in the row panel.
 
-import { byId, count, setProps, setStore, showTip } from "../shared/dom.js";
+import { rowSummary } from "../map/row_summary.js";
+import { byId, setProps, setStore, showTip } from "../shared/dom.js";
 import { currentView, updateView } from "../state/view.js";
 
 const SETTLE_MS = 60; // A pointer that only passes over a row asks the server nothing.
@@ -19,24 +20,16 @@ export class RowPointer {
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
-  /** With no row under the pointer the panel keeps the last one, unless a row is pinned. */
   leave() {
     clearTimeout(this.#timer);
     showTip("");
-    if (this.pinned !== null) this.#setHovered(null);
+    this.#setHovered(null);
   }
 
   /** @param {number} position @param {MouseEvent} event @param {Picture} picture @param {string | null} thumbnails */
-  hover(position, event, { scene, frame }, thumbnails) {
-    const row = scene.rows[position];
-    const [label, predicted] = [scene.labels, frame.predicted].map((codes) => scene.class_names[codes[position]]);
-    const parts = [
-      `Row ${count(row + 1)}`,
-      label,
-      predicted && predicted !== label && `predicted ${predicted}`,
-      scene.is_held_out[position] && "held-out",
-    ];
-    showTip(parts.filter(Boolean).join(" · "), event, thumbnails && thumbnails + row);
+  hover(position, event, picture, thumbnails) {
+    const row = picture.scene.rows[position];
+    showTip(rowSummary(picture, position, picture.scene.class_names), event, thumbnails && thumbnails + row);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#setHovered(row), SETTLE_MS);
   }

@@ -1,12 +1,13 @@
 // New rows on a trained map, for the Data page.
 
-import { byId, count, onThemeChange, showTip } from "../shared/dom.js";
+import { byId, onThemeChange, showTip } from "../shared/dom.js";
 import { unpackText } from "../state/stream.js";
 import { pageSignal } from "../state/view.js";
 import { MapGestures } from "./gestures.js";
-import { groupOf } from "./layers.js";
+import { namesOf } from "./layers.js";
 import { entry } from "./legend.js";
 import { pictureOf } from "./picture.js";
+import { rowSummary } from "./row_summary.js";
 import { MapView } from "./view.js";
 
 /** `message` is a scene and its frame in one. @param {{message: string, look: import("./picture.js").Look}} content */
@@ -14,10 +15,8 @@ export function show({ message, look }) {
   const [rows] = /** @type {[Ground & Placed]} */ (unpackText(message));
   const view = Object.assign(new MapView(), { ariaLabel: "The new rows on the map" });
   const draw = () => view.draw(pictureOf({ scene: rows, frame: rows }, look));
-  /** @param {number} i */
-  const about = (i) => [`Row ${count(rows.rows[i] + 1)}`, groupOf(look.points, rows.labels[i]).name, rows.is_unfamiliar?.[i] && "unfamiliar"];
   const gestures = new MapGestures(view, {
-    hover: (i, event) => showTip(i === null ? "" : about(i).filter(Boolean).join(" · "), event),
+    hover: (i, event) => showTip(i === null ? "" : rowSummary({ scene: rows, frame: rows }, i, namesOf(look.points)), event),
     zoom: () => {},
     reset: () => gestures.zoomTo(null),
   }, matchMedia("(pointer: coarse)").matches ? null : "pan");

@@ -1,14 +1,15 @@
 // Small maps side by side. Pointing at or selecting rows in one marks them in all.
 
 import { byId, count, element, onThemeChange, setStore, showTip } from "../shared/dom.js";
-import { clusterNames } from "../state/cluster_names.js";
+import { clusterNames, renameCluster } from "../state/cluster_names.js";
 import { fetchMessages } from "../state/stream.js";
 import { pageSignal } from "../state/view.js";
 import { bulkExtent, positions, unitAt } from "./geometry.js";
 import { MapGestures } from "./gestures.js";
-import { NO_GROUP } from "./layers.js";
-import { entry } from "./legend.js";
+import { NO_GROUP, namesOf } from "./layers.js";
+import { entry, renamable } from "./legend.js";
 import { pictureOf, positionsOf, rowsTaken } from "./picture.js";
+import { rowSummary } from "./row_summary.js";
 import { MapView } from "./view.js";
 
 /**
@@ -20,8 +21,8 @@ import { MapView } from "./view.js";
  * @property {string} caption
  * @property {string} [href]
  * @property {Group[]} [classes]
- * @property {{ clusters: number[], colours: string[], borders: [Point, Point][] }} [cells]
- * @typedef {{ view: MapView, rows: Ground & Placed, points: Layer, regions: Layer | null }} SmallMap
+ * @property {Layer} [regions]
+ * @typedef {{ view: MapView, rows: Ground & Placed, points: Layer, regions?: Layer }} SmallMap
  */
 
 /** @type {Content} */
@@ -106,16 +107,15 @@ class Gallery {
       figure.append(element("div", { className: "gallery-legend" }, ...buttons));
     }
     if (!panel.run) return figure;
-    /** @type {Promise<[Ground & Placed & {places: Float32Array}]>} */
-    const messages = fetchMessages(`api/runs/${panel.run}/points`);
+    /** @type {Promise<[Ground & Placed]>} */
+    const messages = fetchMessages(`api/runs/${panel.run}/points?format=2`);
     messages.then(
-      ([message]) => {
+      ([rows]) => {
         if (!figure.isConnected) return;
-        const rows = { ...message, positions: message.places };
         rows.extent ??= bulkExtent(positions(rows, rows));
         const view = Object.assign(new MapView(), { ariaLabel: panel.title });
         const missing = { name: "", colour: content.neutral };
-        map = { view, rows, points: { source: "labels", groups: classes, missing }, regions: regionsOf(panel) };
+        map = { view, rows, points: { source: "labels", groups: classes, missing }, regions: panel.regions };
         frame.append(view);
         this.#maps.add(map);
         if (classes.length && rows.labels.includes(NO_GROUP)) this.#unlabelled.replaceChildren(entry("div", { ...missing, name: "no label" }, "dot"));
@@ -141,6 +141,21 @@ class Gallery {
     const values = this.#shades[[...this.#grid.children].findIndex((figure) => figure.contains(view))];
     const marks = { selection: this.picked ?? this.listed, marked: [...this.ringed, ...this.#asked], clusterNames: clusterNames() };
     view.draw(pictureOf({ scene: rows, frame: rows }, { points, units: regions ?? { source: "units", values, shade: "accent", isIslands: !values } }, marks));
+    if (regions && view.picture) this.#nameClusters(view.picture);
+  }
+
+  /** Beside their descriptions, where `components/clusters/regions.py` leaves room. @param {Drawing} picture */
+  #nameClusters(picture) {
+    for (const node of document.querySelectorAll("[data-cluster]")) {
+      const code = Number(node.getAttribute("data-cluster"));
+      const name = picture.unitLayer.groups?.[code]?.name ?? "";
+      if (node.textContent === name || node.querySelector("input")) continue;
+      const rename = (/** @type {string} */ given) => {
+        renameCluster(picture, picture.unitLayer, code, given);
+        this.paint();
+      };
+      node.replaceChildren(renamable(element("h2", {}, name), name, rename));
+    }
   }
 
   /** @param {SmallMap} map */
@@ -150,8 +165,8 @@ class Gallery {
     new MapGestures(view, {
       hover: (position, event) => {
         const pointed = position === null ? [] : [rows.rows[position]];
-        const text = position === null ? [] : [`Row ${count(pointed[0] + 1)}`, points.groups?.[rows.labels[position]]?.name];
-        showTip(text.filter(Boolean).join(" · "), event, this.#thumbnails && this.#thumbnails + pointed[0]);
+        const text = position === null ? "" : rowSummary({ scene: rows, frame: rows }, position, namesOf(points));
+        showTip(text, event, this.#thumbnails && this.#thumbnails + pointed[0]);
         for (const other of this.#maps) other.view.mark({ pointed: positionsOf(other.rows, pointed) });
       },
       click: ({ place, position }) => {
@@ -164,13 +179,6 @@ class Gallery {
     }, "lasso");
     view.style.touchAction = "pan-y";
   }
-}
-
-/** @param {Panel} panel @returns {Layer | null} */
-function regionsOf({ cells }) {
-  if (!cells) return null;
-  const groups = cells.colours.map((colour, code) => ({ name: String(code + 1), colour }));
-  return { source: "units", values: cells.clusters, groups, borders: cells.borders, isClusters: true };
 }
 
 /** @type {WeakMap<HTMLElement, Gallery>} */
@@ -196,6 +204,8 @@ export function show(content, listed) {
   gallery()?.show(content ?? EMPTY);
   return content?.panels.filter((panel) => panel.run).length ?? 0;
 }
+
+export const repaint = () => mark({});
 
 /** @param {{shades: number[][], ringed: number[]} | null} answer */
 export const shade = (answer) => gallery()?.shade(answer?.shades ?? [], answer?.ringed ?? []);

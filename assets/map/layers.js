@@ -25,6 +25,9 @@ export function groupOf(layer, code) {
   return layer.groups?.[code] ?? layer.missing ?? { name: "", colour: themeColour("muted") };
 }
 
+/** @param {Layer} layer */
+export const namesOf = ({ groups = [] }) => groups.map((group) => group.name);
+
 /** The background's value for each unit, with its range and colours. @param {Layer} layer @param {Placed} frame @returns {Shading | null} */
 export function unitShading({ source, groups, shade, values: own }, frame) {
   const values = source === "hits" || source === "u_matrix" || source === "unit_classes" ? frame[source] : own;

@@ -81,27 +81,31 @@ export class Legend {
   #button(layer, code, shape, select) {
     const [group, { rename }] = [groupOf(layer, code), this.actions];
     const button = entry("button", group, shape, { onclick: () => select(code) });
-    if (!layer.isClusters || !rename) return button;
-    const label = `Rename ${group.name}`;
-    const pencil = element("button", { className: "rename", title: label, ariaLabel: label }, element("span", { className: "icon icon-rename" }));
-    const line = element("div", { className: "renamable" }, button, pencil);
-    pencil.onclick = () => {
-      const field = element("input", { value: group.name, maxLength: 60, ariaLabel: label });
-      field.onblur = () => {
-        field.onblur = null;
-        line.replaceChildren(button, pencil);
-        if (field.value !== group.name) rename(layer, code, field.value);
-      };
-      field.onkeydown = ({ key, isComposing }) => {
-        if (key === "Escape") field.value = group.name;
-        if (!isComposing && (key === "Enter" || key === "Escape")) field.blur();
-      };
-      line.replaceChildren(field);
-      field.focus();
-      field.select();
-    };
-    return line;
+    return layer.isClusters && rename ? renamable(button, group.name, (name) => rename(layer, code, name)) : button;
   }
+}
+
+/** With a pencil that turns it into a field. @param {HTMLElement} shown @param {string} name @param {(name: string) => void} rename */
+export function renamable(shown, name, rename) {
+  const label = `Rename ${name}`;
+  const pencil = element("button", { className: "rename", title: label, ariaLabel: label }, element("span", { className: "icon icon-rename" }));
+  const line = element("div", { className: "renamable" }, shown, pencil);
+  pencil.onclick = () => {
+    const field = element("input", { value: name, maxLength: 60, ariaLabel: label });
+    field.onblur = () => {
+      field.onblur = null;
+      line.replaceChildren(shown, pencil);
+      if (field.value !== name) rename(field.value);
+    };
+    field.onkeydown = ({ key, isComposing }) => {
+      if (key === "Escape") field.value = name;
+      if (!isComposing && (key === "Enter" || key === "Escape")) field.blur();
+    };
+    line.replaceChildren(field);
+    field.focus();
+    field.select();
+  };
+  return line;
 }
 
 function markerKey() {

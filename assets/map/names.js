@@ -1,17 +1,18 @@
 // Where the names of groups go: on the regions that each group has mostly to itself.
 // `components/export/regions.py` does the same for print.
 
-const MOST_ROWS = 4000; // Rows come shuffled, so the first are a fair sample.
+export const MOST_ROWS = 4000; // Rows come shuffled, so the first are a fair sample.
 const KERNEL = [1, 4, 6, 4, 1].map((weight) => weight / 16);
 const LEAST_PURITY = 0.6;
 const LEAST_DENSITY = 0.45; // Of the mean. Thinner ground is a gap between regions.
 const LEAST_SHARE = 0.13; // A further region is named if it holds this much of its group.
+const MOST_HIDDEN = 0.3; // Of its region's rows. A name that would hide more steps aside.
 const NUDGES = [[0, 0], [0, -1], [0, 1], [-0.5, 0], [0.5, 0], [0, -1.6], [0, 1.6]];
 
 /**
  * Each group's largest region comes before any group's second.
  * @param {Places} places @param {ArrayLike<number>} codes @param {Cells["extent"]} extent
- * @returns {{code: number, rank: number, x: number, y: number}[]}
+ * @returns {Omit<Name, "text" | "colour">[]}
  */
 export function regionsOf(places, codes, [[left, top], [right, bottom]]) {
   const count = Math.min(places.x.length, MOST_ROWS);
@@ -93,12 +94,14 @@ function middle(rows, parts, side) {
 
 /**
  * Moves boxes, given by their middles, a little so that they lie in the frame and apart. Those with no room are left out.
- * @template {{left: number, top: number, width: number, height: number}} Box
- * @param {Box[]} boxes @param {number} frameWidth @param {number} frameHeight
+ * @template {{left: number, top: number, width: number, height: number, size: number}} Box
+ * @param {Box[]} boxes @param {number} frameWidth @param {number} frameHeight @param {Point[]} rows The pixels of the first `MOST_ROWS`.
  */
-export function withoutOverlap(boxes, frameWidth, frameHeight) {
+export function withoutOverlap(boxes, frameWidth, frameHeight, rows = []) {
   /** @type {Box[]} */
   const placed = [];
+  /** @param {Box} box */
+  const hidden = ({ left, top, width, height }) => rows.reduce((sum, row) => sum + +(2 * Math.abs(row[0] - left) < width && 2 * Math.abs(row[1] - top) < height), 0);
   for (const box of boxes) {
     const { left, top, width, height } = box;
     if (left < 0 || left > frameWidth || top < 0 || top > frameHeight || width > frameWidth) continue;
@@ -106,8 +109,8 @@ export function withoutOverlap(boxes, frameWidth, frameHeight) {
       ...box,
       left: Math.max(width / 2, Math.min(frameWidth - width / 2, left + across * width)),
       top: Math.max(height / 2, Math.min(frameHeight - height / 2, top + down * height)),
-    })).find((a) => placed.every((b) => Math.abs(a.left - b.left) >= (width + b.width) / 2 || Math.abs(a.top - b.top) >= (height + b.height) / 2));
-    if (free) placed.push(free);
+    })).filter((a) => placed.every((b) => Math.abs(a.left - b.left) >= (width + b.width) / 2 || Math.abs(a.top - b.top) >= (height + b.height) / 2));
+    if (free.length) placed.push(free.find((spot) => hidden(spot) <= MOST_HIDDEN * box.size) ?? free.reduce((a, b) => (hidden(b) < hidden(a) ? b : a)));
   }
   return placed;
 }

@@ -2,7 +2,7 @@
 
 import { contextOf, element, themeColour } from "../shared/dom.js";
 import { mix, partWay, wholeMap } from "./geometry.js";
-import { withoutOverlap } from "./names.js";
+import { MOST_ROWS, withoutOverlap } from "./names.js";
 import { paintIslands } from "./paint_islands.js";
 import { MOST_POINTS, paintRows, pointRadius } from "./paint_rows.js";
 import { paintBackground, paintPrototypes } from "./paint_units.js";
@@ -88,7 +88,7 @@ export class MapView extends HTMLElement {
     if (shown.unitLayer.isIslands && !shown.sheet && shown.codes.length <= MOST_POINTS) paintIslands(context, viewport, shown);
     if (shown.sheet) paintPrototypes(context, viewport, shown, shown.sheet);
     this.showing = shown.sheet ? "pictures" : paintRows(context, viewport, shown);
-    this.#write(context, viewport, shown.sheet ? [] : shown.names);
+    this.#write(context, viewport, shown.sheet ? [] : shown.names, shown.places);
     this.#paintMarks();
     if (this.#glide) this.redrawSoon();
     this.onDrawn();
@@ -113,10 +113,10 @@ export class MapView extends HTMLElement {
     return { ...picture, places: partWay(from.places, picture.places, share), names };
   }
 
-  /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Name[]} names */
-  #write(context, { toPixel, width, height }, names) {
+  /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Name[]} names @param {Places} places */
+  #write(context, { toPixel, width, height }, names, { x, y }) {
     const side = Math.min(width, height);
-    const size = Math.round(Math.max(11, Math.min(21, side / (names.length > 14 ? 38 : 26))));
+    const size = Math.round(Math.max(11, Math.min(21, side / (names.length > 14 ? 42 : 26))));
     const [surface, ink] = [themeColour("surface"), themeColour("text")];
     Object.assign(context, { font: `700 ${size}px ${themeColour("font")}`, textAlign: "center", textBaseline: "middle" });
     const most = Math.min(LONGEST_NAME, Math.floor(side / size));
@@ -126,7 +126,7 @@ export class MapView extends HTMLElement {
       const [left, top] = toPixel(name.x, name.y);
       return { ...name, text, left, top, width: context.measureText(text).width + 0.7 * size, height: 1.35 * size };
     });
-    this.written = withoutOverlap(boxes, width, height);
+    this.written = withoutOverlap(boxes, width, height, Array.from(x.subarray(0, MOST_ROWS), (at, i) => toPixel(at, y[i])));
     for (const { text, colour, left, top, width: across, height: down } of this.written) {
       context.beginPath();
       context.roundRect(left - across / 2, top - down / 2, across, down, down / 2.6);

@@ -4,6 +4,7 @@ import { between } from "../explore/scrub.js";
 import { MapGestures } from "../map/gestures.js";
 import { Legend } from "../map/legend.js";
 import { pictureOf, rowsTaken } from "../map/picture.js";
+import { rowSummary } from "../map/row_summary.js";
 import { MapView } from "../map/view.js";
 import { byId, contextOf, count, element, setText, showTip } from "../shared/dom.js";
 import { unpackText } from "../state/stream.js";
@@ -66,11 +67,7 @@ function select(rows, message = "") {
 }
 
 /** @param {number} position */
-function summary(position) {
-  const [label, predicted] = [scene.labels, view.picture?.frame.predicted].map((codes) => content.classNames[codes?.[position] ?? -1]);
-  const parts = [`Row ${count(scene.rows[position] + 1)}`, label, predicted !== label && `predicted ${predicted}`, scene.is_held_out[position] && "held-out"];
-  return parts.filter(Boolean).join(" · ");
-}
+const summary = (position) => (view.picture ? rowSummary(view.picture, position, content.classNames) : "");
 
 /** @param {number} position */
 function describe(position) {

@@ -57,8 +57,6 @@ export const count = (number) => number.toLocaleString("en");
 /** @param {number} milliseconds @returns {Promise<void>} */
 export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 
-export const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };
-
 const TOAST_MS = 5000;
 let toastTimer = 0;
 

@@ -9,9 +9,9 @@ from dash.exceptions import PreventUpdate
 
 from sta_core.pair_scores import f_table
 from sta_explorer.components.shared import figures, gallery
+from sta_explorer.components.shared.browser import browser_event
 from sta_explorer.components.shared.context import current_runs, remembered
-from sta_explorer.components.shared.layers import unit_clusters
-from sta_explorer.components.shared.palette import class_colour
+from sta_explorer.components.shared.layers import Layer, Subject, cluster_layer, unit_clusters
 from sta_explorer.components.shared.pictures import picture_address
 from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
 from sta_explorer.components.shared.widgets import hint, term
@@ -46,19 +46,16 @@ def findings(question: Question, state: BatchState) -> Findings:
         return Findings([question.panel(title, Job(question.settings), state)], columns=1)
     run, result = finished
     clustering = Clustering(result, clusters := unit_clusters(result, k, method))
-    cells = {
-        "clusters": clusters.tolist(),
-        "colours": [class_colour(number) for number in range(clustering.count)],
-        "borders": result.map.grid.borders(clusters).round(3).tolist(),
-    }
+    regions = cluster_layer(result, Subject.of(result, k), method)
+    regions["borders"] = result.map.grid.borders(clusters).round(3).tolist()
     facts = [counted(len(np.unique(clusters)), "cluster"), clustering.verdict()]
-    panel = gallery.panel(title, run, " · ".join(filter(None, facts)), cells=cells)
+    panel = gallery.panel(title, run, " · ".join(filter(None, facts)), regions=regions)
     kind, key = question.form["table"], {"method": method, "k": k or 0}
     if kind != "descriptions" and not result.pipeline.class_names:
         advice = hint("This table needs a label. Choose one on the Data page.")
         return Findings([panel], 1, [advice], inspected=run)
     details, table = (
-        _descriptions(clustering, key)
+        _descriptions(clustering, regions, key)
         if kind == "descriptions"
         else _heatmap(kind, clustering, key)
     )
@@ -79,18 +76,21 @@ def _heatmap(
     return [html.H2(title), hint(meaning), graph], table.reset_index()
 
 
-def _descriptions(clustering: Clustering, key: dict[str, Any]) -> tuple[list[Any], pd.DataFrame]:
+def _descriptions(
+    clustering: Clustering, regions: Layer, key: dict[str, Any]
+) -> tuple[list[Any], pd.DataFrame]:
     result, clusters = clustering.result, clustering.row_clusters
     lines = remembered(f"descriptions/{result.version}/{key}", clustering.descriptions)
     entries = []
     for number, line in lines.items():
         members = clusters == number
-        badge = html.B(number + 1, style={"borderColor": class_colour(number)})
+        badge = html.B(style={"background": regions["groups"][number]["colour"]})
         parts = [badge, html.Span([html.I(f"{counted(int(members.sum()), 'row')}: "), line])]
         if result.dataset.image_shape and members.any():
             mean = result.describer.mean_picture(members)
             parts.insert(1, html.Img(src=picture_address(mean, mean.max()), alt="Its mean picture"))
-        entries.append(html.Button(parts, id={"cluster": number, **key}))
+        name: dict[str, Any] = {"data-cluster": number, "key": f"{result.version}{key}{number}"}
+        entries += [html.Div(**name), html.Button(parts, id={"cluster": number, **key})]
     rows = [(n + 1, np.count_nonzero(clusters == n), line) for n, line in lines.items()]
     table = pd.DataFrame(rows, columns=["cluster", "rows", "description"])
     return [html.Div(entries, className="descriptions")], table
@@ -154,9 +154,11 @@ def select_clicked(_clicks: object, _cells: object, run: str) -> list[int] | Non
     return np.flatnonzero(chosen).tolist() or None
 
 
+browser_event("map/gallery", "repaint", Input("findings", "children"))
+
 REGIONS = Study(
     "Clusters",
-    "One map, cut into k regions. A row belongs to its unit's cluster.",
+    "One map, cut into k regions. Click one, or draw around rows, to see them.",
     lambda question: [Job(question.settings)],
     findings,
     silhouette_chart,

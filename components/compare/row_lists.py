@@ -34,6 +34,9 @@ def suspect_findings(question: Question, state: BatchState) -> Findings:
     if (found := _arrays(analysis, state)) is None:
         return _findings(question, state, maps)
     rows = _ranked(found["score"], above=LIKELIER_ELSEWHERE)
+    # A row with no values looks like whatever filled them in.
+    preprocessor = current_runs().datasets.prepared(maps[0].settings).pipeline.preprocessor
+    rows = rows[preprocessor.missing_share(question.dataset.table.iloc[rows]) < 1]
     if not analysis.settings.edits:
         rows = rows[~question.dataset.is_assigned(question.settings.label)[rows]]
     likely, count = found["likely"][rows], counted(len(rows), "row")

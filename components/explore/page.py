@@ -78,10 +78,9 @@ def layout(
 
 
 def _readings(pinned: int | None, linked: LinkedRun, chosen: str) -> Component:
-    invitation = "Draw around rows on the map, click a unit or a legend entry, or search."
     panels = {
         "measures": [measures_panel.layout(), row_panel.layout(pinned)],
-        "selection": selection_panel.layout(invitation, label_bar.layout(linked)),
+        "selection": selection_panel.layout(label_bar.layout(linked)),
         "features": features_panel.layout(),
         "step": step_panel.layout(pinned),
         "fold": [

@@ -66,12 +66,15 @@ def _sentences(view: RunView, row: int, step: OneStep) -> list[Any]:
     place = [number + 1 for number in divmod(step.winner, view.map.grid.shape[1])]
     codes = pull_codes(step.pull)
     attracted, repelled = (int((codes == code).sum()) for code in range(len(PULLS)))
-    kappa, label = view.settings.kappa, view.label_text(row)
-    verb = "name it" if view.numbers is None else "predict"
+    kappa, is_class = view.settings.kappa, view.numbers is None
+    verb, label = (
+        ("name it", view.taught_class(row)) if is_class else ("predict", view.label_text(row))
+    )
+    guessed = ", as guessed from labelled rows like it" * bool(view.labels[row] < 0)
     measured = "" if view.map.network.lens is None else ", through the lens,"
     aims = [
         *(["rebuild the row"] if kappa < 1 else []),
-        *([f"{verb} {label}"] if kappa > 0 and label is not None else []),
+        *([f"{verb} {label}{guessed}"] if kappa > 0 and label is not None else []),
     ]
     does = "is held out, but would attract" if view.is_held_out[row] else "attracts"
     steps: list[list[Any]] = [
@@ -86,7 +89,7 @@ def _sentences(view: RunView, row: int, step: OneStep) -> list[Any]:
             f"{row + 1:,} {does} {counted(attracted, 'prototype')} (▲) and "
             f"{'repel' if view.is_held_out[row] else 'repels'} {repelled} (▼)."
             if aims
-            else "This row has no label, so at κ = 1 it has no gradient of its own.",
+            else "Training has no label for this row, so at κ = 1 it has no gradient of its own.",
         ],
     ]
     return [

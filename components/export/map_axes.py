@@ -20,12 +20,13 @@ from sta_explorer.components.export import regions
 from sta_explorer.components.export.paper import INK, printable
 from sta_explorer.components.shared.layers import Layer, point_codes, unit_values
 from sta_explorer.components.shared.palette import NEUTRAL, SHADES
-from sta_explorer.service.results.geometry import extent
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.training.training_data import drawn_rows
 
 MOST_POINTS, DENSITY_PIXELS, RELIEF_PIXELS = 12_000, 360, 300
 FADED, TINT = 0.14, 0.2
+MARGIN = 0.4  # In cells. Shores reach beyond the outer rows.
+MOST_HIDDEN = 0.3  # Of its region's rows. A name that would hide more steps aside.
 NUDGES = (0, 0), (0, 1), (0, -1), (-0.5, 0), (0.5, 0), (0, 1.6), (0, -1.6)
 
 
@@ -59,7 +60,7 @@ class Picture:
 
     @property
     def whole(self) -> Floats:
-        return extent(self.view.map.grid)
+        return self.view.map.grid.extent + MARGIN * np.array([[-1], [1]])
 
     @property
     def box(self) -> Floats:
@@ -125,8 +126,8 @@ def _background(axes: Axes, picture: Picture) -> None:
         colours = 1 + shares[:, None] * (np.array(to_rgba(SHADES[layer["shade"]])) - 1)
     if layer.get("isRelief"):
         blur = 0.55 * RELIEF_PIXELS / min(grid.shape)
-        relief = regions.mean_colours(grid.positions, colours, whole, RELIEF_PIXELS, blur)[0]
-        _image(axes, relief, whole, interpolation="bilinear")
+        relief = regions.mean_colours(grid.positions, colours, grid.extent, RELIEF_PIXELS, blur)[0]
+        _image(axes, relief, grid.extent, interpolation="bilinear")
         return
     corners = list(grid.positions[:, None, :] + grid.cell_outline)
     # An edge in each cell's own colour closes the seams between them.
@@ -174,34 +175,33 @@ def _rows(axes: Axes, picture: Picture, chosen: NDArray[np.bool_], opacity: floa
 
 def _write_names(axes: Axes, picture: Picture) -> set[str]:
     layer, frame, is_small = picture.named, axes.bbox, _inches(axes) < 3
-    found = regions.regions(picture.places, point_codes(layer, picture.view), picture.whole)
-    usual = (8 if is_small else 11) * (0.8 if len(found) > 14 else 1)
+    codes = point_codes(layer, picture.view)
+    found = regions.regions(picture.places, codes, picture.view.map.grid.extent)
+    longest = max(len(group["name"]) for group in layer["groups"]) if found else 0
+    usual = (8 if is_small else 11) * (0.7 if len(found) > 14 else 1.2 if longest <= 3 else 1)
     plate = {"boxstyle": "round,pad=0.2,rounding_size=0.45", "fc": "#ffffffe0", "ec": "none"}
+    rows = axes.transData.transform(picture.places[: regions.NAMING_ROWS])
     taken: list[Bbox] = []
     whole_names = set()
-    for rank, code, place in found:
-        name, middle = layer["groups"][code]["name"], axes.transData.transform(place)
-        if not frame.contains(*middle) or not (words := printable(name, 14 if is_small else 20, 2)):
-            continue
-        if rank and "\n" in words:
-            continue
+    for rank, code, place, count in found:
+        group, middle = layer["groups"][code], axes.transData.transform(place)
+        words = printable(group["name"], 14 if is_small else 22, 2)
         # Names hide rows, so a long one is smaller and stands once.
-        size = usual * (0.75 if "\n" in words else 1.3 if len(words) <= 3 else 1)
-        ink = 0.55 * np.array(to_rgba(layer["groups"][code]["colour"])) + 0.45 * np.array(
-            to_rgba(INK)
-        )
-        text = axes.text(
-            place[0], place[1], words, size=size, color=ink.clip(0, 1), bbox=plate, zorder=5
-        )
+        if not frame.contains(*middle) or not words or (rank and "\n" in words):
+            continue
+        size = min(usual, 6 if is_small else 8) if "\n" in words else usual
+        ink = np.average(to_rgba_array([group["colour"], INK]), axis=0, weights=[0.55, 0.45])
+        text = axes.text(0, 0, words, size=size, color=ink.clip(0, 1), bbox=plate, zorder=5)
         text.set(ha="center", va="center", weight="bold")
         half = np.divide(text.get_window_extent().size, 2) + 0.25 * size * axes.figure.dpi / 72
-        for nudge in NUDGES:
-            at = np.clip(middle + 2 * half * nudge, frame.min + half, frame.max - half)
-            if not (box := Bbox([at - half, at + half])).count_overlaps(taken):
-                text.set_position(tuple(axes.transData.inverted().transform(at)))
-                taken.append(box)
-                whole_names |= {name} if not words.endswith("…") else set()
-                break
-        else:
+        spots = np.clip(middle + 2 * half * NUDGES, frame.min + half, frame.max - half)
+        free = [
+            box for at in spots if not (box := Bbox([at - half, at + half])).count_overlaps(taken)
+        ]
+        if not free:
             text.remove()
+            continue
+        taken.append(min(free, key=lambda box: max(box.count_contains(rows), MOST_HIDDEN * count)))
+        text.set_position(tuple(axes.transData.inverted().transform(taken[-1].min + half)))
+        whole_names |= {group["name"]} if not words.endswith("…") else set()
     return whole_names

@@ -10,7 +10,6 @@ from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from jinja2 import Environment
 
@@ -20,13 +19,12 @@ from sta_explorer.components.shared.pictures import png_address
 from sta_explorer.data.cells import distinct_texts, listing, readable
 from sta_explorer.data.dataset import Kind, Role
 from sta_explorer.data.errors import InputError
-from sta_explorer.service.results.geometry import cells_arrays, cells_header
 from sta_explorer.service.results.judgement import Judgement
 from sta_explorer.service.results.reproduction import Reproduction
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.results.sweeps import FEW_KAPPAS, KAPPAS
 from sta_explorer.service.settings import RunSettings
-from sta_explorer.service.training.frames import as_text, pack
+from sta_explorer.service.training.frames import as_text, ground_message, pack, placed_arrays
 from sta_explorer.service.training.training_data import LIVE_ROWS, drawn_rows
 
 THUMBNAILS = "(pictures)"
@@ -79,7 +77,6 @@ def offline_html(
     wanted = {layers.COLUMN + name for name in coloured[:MOST_COLOUR_COLUMNS]}
     offered = layers.choices(dataset, label)[0].items()
     colours = {name: title for name, title in offered if name in layers.COLOURS or name in wanted}
-    rows = drawn_rows(len(result.labels))
     has_texts = set(dataset.text_features(label)) <= set(columns)
     content = {
         "messages": as_text(*(_message(each) for each in maps)),
@@ -96,13 +93,7 @@ def offline_html(
             png_address(png) for png in dataset.thumbnails or () if THUMBNAILS in columns
         ],
         "scene": as_text(
-            pack(
-                cells_header(result.map.grid),
-                **cells_arrays(result.map.grid),
-                rows=rows.astype(np.uint32),
-                labels=result.shown_labels[rows].astype(np.int16),
-                is_held_out=result.is_held_out[rows].astype(np.uint8),
-            )
+            ground_message(result.map.grid, result.shown_labels, result.is_held_out, result.numbers)
         ),
         "classNames": result.pipeline.class_names,
     }
@@ -145,13 +136,8 @@ def _is_served(measure: str, result: Result) -> bool:
 
 
 def _message(result: Result) -> bytes:
-    rows, placement = drawn_rows(len(result.labels)), result.placement
-    return pack(
-        {"kappa": result.settings.kappa, **result.measures},
-        units=placement.unit[rows].astype(np.uint16),
-        positions=placement.position[rows],
-        predicted=placement.predicted[rows].astype(np.int16),
-    )
+    placed = placed_arrays(result.placement, drawn_rows(len(result.labels)))
+    return pack({"kappa": result.settings.kappa, **result.measures}, **placed)
 
 
 def _layers(

@@ -18,6 +18,7 @@ class Region(NamedTuple):
     """Among the regions of its group, from the largest."""
     code: int
     place: Floats
+    size: int
 
 
 def binned(places: Floats, box: Floats, side: int, weights: Floats | None = None) -> Floats:
@@ -69,5 +70,5 @@ def regions(places: Floats, codes: Ints, box: Floats) -> list[Region]:
             cells = np.column_stack([row[rows], column[rows]])
             around = 25 * ndimage.uniform_filter(1.0 * (parts == part), 5, mode="constant")
             depth = around[*cells.T] - np.linalg.norm(cells - cells.mean(axis=0), axis=1) / 2
-            found.append(Region(rank, code, places[rows[depth.argmax()]]))
-    return sorted(found, key=lambda region: region.rank)
+            found.append(Region(rank, code, places[rows[depth.argmax()]], len(rows)))
+    return sorted(found, key=lambda region: (region.rank, -region.size))

@@ -18,7 +18,7 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.service.settings import SETTINGS
 from sta_explorer.service.teaching.lesson import LOOK, Lesson
 from sta_explorer.service.teaching.lesson_file import Place, decode, new_lesson
-from sta_explorer.service.teaching.lessons import Source
+from sta_explorer.service.teaching.lessons import BUILT_IN, Source
 
 FIELDS = {
     "title": "Title",
@@ -58,7 +58,7 @@ def starters() -> list[Any]:
 
 def tools(source: Source, is_lecturer: bool) -> list[Any]:
     name = dcc.Store(id="lesson-name", data=source.name)
-    if source.owner is None:
+    if source.name in BUILT_IN:
         teach = html.Button("Teach this", id="teach", className="text-button")
         return [name, _destination(), html.Div(teach, className="guide-tools")]
     if not is_lecturer:
@@ -155,8 +155,7 @@ def open_file(contents: str) -> tuple[html.Div | None, None]:
     prevent_initial_call=True,
 )
 def teach(_clicks: int, name: str) -> None:
-    lessons = current_runs().lessons
-    _open({"lesson": lessons.add(known_person(), lessons.find(name).text)})
+    _open({"lesson": current_runs().lessons.copy(known_person(), name)})
 
 
 @callback(

@@ -68,7 +68,7 @@ def _index(notice: html.Div | None) -> html.Div:
             hint("Each takes a few minutes, on real runs whose controls you can take over."),
             html.Div([_card(name) for name in lessons.files()], className="cards"),
             html.H2("Teach a class"),
-            hint("Build a lesson from your own views, or open one above and press Teach this."),
+            hint("Build a lesson from your own views, or press Teach this in a built-in one."),
             *editor.starters(),
             html.Div([_card(name) for name in own], className="cards"),
         ],

@@ -60,7 +60,7 @@ def steer_batch(
     is_done = len(state.done) == len(set(jobs))
     text = "Running…" if state.is_running else "Done" if is_done else button
     return state, [
-        *(text, state.is_running or is_done, "block"),
+        *(text, state.is_running or is_done, "none" if is_done else "block"),
         not state.is_running,
         _progress(state, others),
         -1 if state.is_running or others else 0,

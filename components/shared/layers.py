@@ -130,7 +130,7 @@ def colour_layer(choice: str, subject: Subject) -> Layer:
         name = choice.removeprefix(GENE)
         return _amounts_layer(pd.Series(dataset.genes.values(name), name=name)) | {"named": classes}
     if choice == "cluster":
-        return _from_weights(subject, lambda view: _cluster_layer(view, subject))
+        return _from_weights(subject, lambda view: cluster_layer(view, subject))
     if choice == "correct":
         verdicts = [{"name": "right", "colour": RIGHT}, {"name": "wrong", "colour": WRONG}]
         return _coded("correct", "Prediction is", verdicts) | {"named": classes}
@@ -157,7 +157,7 @@ def background_layer(
         name = choice.removeprefix(FEATURE)
         return _from_weights(subject, lambda view: _feature_layer(view, name))
     if choice == "clusters":
-        return _from_weights(subject, lambda view: _cluster_layer(view, subject))
+        return _from_weights(subject, lambda view: cluster_layer(view, subject))
     if choice in ("p-matrix", "u-star"):
         return _from_weights(subject, lambda view: _density_layer(view, choice))
     if choice == "predicted":
@@ -267,17 +267,20 @@ def _from_weights(subject: Subject, make: Callable[[RunView], Layer]) -> Layer:
     return {**content, "usesWeights": True}
 
 
-def _cluster_layer(view: RunView, subject: Subject) -> Layer:
-    clusters = unit_clusters(view, subject.k).tolist()
+def cluster_layer(view: RunView, subject: Subject, method: str = "kmeans") -> Layer:
+    """Their colours follow the classes', so that no colour means two things."""
+    clusters = unit_clusters(view, subject.k, method).tolist()
     names = [f"cluster {number + 1}" for number in range(max(clusters) + 1)]
     if subject.quotes_texts and view.dataset.text_features(view.settings.label):
         of_rows, name = np.take(clusters, view.placed().unit), view.describer.telling_words
         words = remembered(
-            f"cluster words/{view.version}/{subject.k}",
+            f"cluster words/{view.version}/{method}/{subject.k}",
             lambda: [name(of_rows == number) for number in range(len(names))],
         )
         names = [f"{n + 1}: {own}" if own else names[n] for n, own in enumerate(words)]
-    return _coded("units", "k-means", groups(names)) | {"values": clusters, "isClusters": True}
+    classes = view.pipeline.class_names
+    entries = groups([*classes, *names])[len(classes) :]
+    return _coded("units", "k-means", entries) | {"values": clusters, "isClusters": True}
 
 
 def _feature_layer(view: RunView, name: str) -> Layer:

@@ -23,7 +23,7 @@ def _sampled(scale: str | list[str], shares: Sequence[float]) -> list[str]:
 
 def ordered_colours(count: int) -> list[str]:
     """Viridis, short of the ends that a dark or a white page would swallow."""
-    return _sampled("Viridis", np.linspace(0.08, 0.95, count).tolist())
+    return _sampled("Viridis", np.linspace(0.16, 0.95, count).tolist())
 
 
 # Grey in the middle, where white would hide the rows that are predicted well.

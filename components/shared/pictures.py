@@ -16,7 +16,6 @@ from sta_core.grid import Grid
 from sta_core.imports import one_at_a_time
 from sta_explorer.components.shared.palette import SHADES
 from sta_explorer.data.dataset import Dataset
-from sta_explorer.service.results.geometry import extent
 
 PLANE_PIXELS = 256
 MOSAIC_PIXELS = 1600
@@ -91,7 +90,7 @@ def _unit_at_each_pixel(grid: Grid) -> Ints:
     with one_at_a_time:
         from scipy.spatial import KDTree
 
-    low, high = extent(grid)
+    low, high = grid.extent
     step = (high - low).max() / PLANE_PIXELS
     axes = (np.arange(start + step / 2, stop, step) for start, stop in zip(low, high, strict=True))
     reach = np.linalg.norm(grid.cell_outline, axis=1).max()

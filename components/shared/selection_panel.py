@@ -22,12 +22,13 @@ from sta_explorer.service.results.run_view import RunView
 
 DIFFERENCES_SHOWN = 5
 BLOCK_ROWS = 100
+INVITATION = "Draw around rows on the map, click a unit or a legend entry, or search."
 
 
-def layout(invitation: str, *above: Component) -> html.Div:
+def layout(*above: Component) -> html.Div:
     stores = [dcc.Store(id="selection"), dcc.Store(id="inspected")]
     return html.Div(
-        [*stores, *above, html.Div(id="selected", className="stack"), hint(invitation)],
+        [*stores, *above, html.Div(id="selected", className="stack"), hint(INVITATION)],
         className="selection-panel",
     )
 

@@ -83,7 +83,6 @@ def layout(studies: Mapping[str, Study], query: Mapping[str, str]) -> html.Div:
         html.Div(id="introduction"),
         html.Div([gallery.layout(), html.Div(id="findings", className="stack")], className="fill"),
     ]
-    selected = selection_panel.layout("Click a cluster or a cell, or draw around rows on a map.")
     return html.Div(
         [
             dcc.Store(id="linked-settings", data=linked.settings.as_text()),
@@ -91,7 +90,9 @@ def layout(studies: Mapping[str, Study], query: Mapping[str, str]) -> html.Div:
             dcc.Store(id="relabelled"),
             html.Aside(controls, className="panel stack", **aria("Settings")),
             html.Section(stage, className="panel stack"),
-            html.Aside(selected, className="panel selected-rows", **aria("Selected rows")),
+            html.Aside(
+                selection_panel.layout(), className="panel selected-rows", **aria("Selected rows")
+            ),
         ],
         id="workbench",
     )

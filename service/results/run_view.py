@@ -18,6 +18,7 @@ from sta_core.importance import feature_importances
 from sta_core.initialisation import class_weights
 from sta_core.readout import winners
 from sta_core.rows import Rows
+from sta_core.spreading import spread_labels
 from sta_core.surfaces import p_matrix
 from sta_core.trained_map import Placement, TrainedMap
 from sta_explorer.data.cells import readable
@@ -177,12 +178,14 @@ class RunView:
         return activation
 
     def one_step(self, row: int) -> OneStep:
-        rows = replace(self.space(), labels=self.labels, numbers=self.numbers)
-        # Only the labels matter to the weights, so no features are copied.
-        train = replace(rows, values=rows.values[:, :0]).take(np.flatnonzero(~self.is_held_out))
+        rows, weights = self._taught
         network = self.map.network
         kappa = self.settings.kappa if network.classifier_trained else 0
-        return one_step(network, rows.take([self._known(row)]), kappa, class_weights(train))
+        return one_step(network, rows.take([self._known(row)]), kappa, weights)
+
+    def taught_class(self, row: int) -> str | None:
+        """The class that training gives the row: its own, or one spread from other rows."""
+        return self.class_name(self._taught[0].labels[row])
 
     def detail(self, row: int) -> RowDetail:
         rows = self.space().take([self._known(row)])
@@ -216,6 +219,19 @@ class RunView:
         """The units and the values of the same few thousand rows in every run."""
         values = self.space().values[drawn_rows(len(self.labels))[:LIVE_ROWS]]
         return winners(self.map.network, values), values
+
+    @cached_property
+    def _taught(self) -> tuple[Rows, Floats]:
+        """The rows, labelled as `sta_core.training.start` leaves them, and the class weights."""
+        labels, side = self.labels.copy(), np.flatnonzero(~self.is_held_out)
+        rows = replace(
+            self.space(), labels=labels, numbers=self.numbers, groups=self.dataset.groups
+        )
+        train = rows.take(side)
+        if self.map.network.lens is not None:
+            spread = spread_labels(train, self.settings.seed)
+            labels[side] = train.labels if spread is None else spread
+        return rows, class_weights(replace(train, labels=labels[side]))
 
     def _known(self, row: int) -> int:
         if not 0 <= row < len(self.labels):

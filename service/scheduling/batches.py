@@ -11,17 +11,13 @@ from sta_core.analysis.gain import Marks, mark_map
 from sta_explorer.service.errors import NoRoomError, TooMuchError, unless_disk_full
 from sta_explorer.service.inputs.datasets import Datasets
 from sta_explorer.service.jobs import SLICED_TASKS, Job
-from sta_explorer.service.results.geometry import (
-    cells_arrays,
-    cells_header,
-)
 from sta_explorer.service.scheduling.admission import Admission
 from sta_explorer.service.scheduling.claims import Claims, Priority
 from sta_explorer.service.scheduling.queue import work_left
 from sta_explorer.service.scheduling.scheduler import Scheduler
 from sta_explorer.service.state.run_store import RunRecord, RunStore
 from sta_explorer.service.training.analyses import Analysis
-from sta_explorer.service.training.frames import pack
+from sta_explorer.service.training.frames import ground_message, placed_arrays
 from sta_explorer.service.training.preparation import shown_labels
 from sta_explorer.service.training.training_data import Measures, drawn_rows
 
@@ -124,27 +120,19 @@ class Batches:
     def points(self, run: str) -> bytes:
         """A finished map or method as one message: where each drawn row lies, and its class."""
         record = self.store.finished(run)
-        _, is_held_out, labels, _ = self.store.setup(run)
+        _, is_held_out, labels, numbers = self.store.setup(run)
         if record.settings.edits:
             labels = shown_labels(
                 self.datasets.dataset_of(record.settings), record.settings, labels
             )
         rows, grid = drawn_rows(len(labels)), record.settings.recipe().grid
         if record.task in SLICED_TASKS:
-            placement = self.store.placement(run)
-            units, places, on_grid = placement.unit[rows], placement.position[rows], True
+            header, placed = {}, placed_arrays(self.store.placement(run), rows)
         else:
-            analysis, units = self.analysis(record), rows[:0]
-            places, on_grid = analysis.arrays["positions"][rows], analysis.facts["on_grid"]
-        return pack(
-            cells_header(grid) if on_grid else {},
-            **cells_arrays(grid),
-            units=units.astype(np.uint16),
-            rows=rows.astype(np.uint32),
-            places=places.astype(np.float32),
-            labels=labels[rows].astype(np.int16),
-            is_held_out=is_held_out[rows].astype(np.uint8),
-        )
+            analysis = self.analysis(record)
+            header = {} if analysis.facts["on_grid"] else dict.fromkeys(["grid", "extent"])
+            placed = {"positions": analysis.arrays["positions"][rows].astype(np.float32)}
+        return ground_message(grid, labels, is_held_out, numbers, header, **placed)
 
     def _ids(self, jobs: Sequence[Job]) -> list[str]:
         subject = attrgetter("data", "features", "label", "edits")

@@ -56,7 +56,7 @@ class Turns:
         if state is None:
             classes, dataset = prepared.classes, self.datasets.dataset_of(record.settings)
             labels = shown_labels(dataset, record.settings, classes.codes)
-            scene = scene_message(prepared.data, recipe, classes.names, labels)
+            scene = scene_message(prepared.data, recipe, classes, labels)
             self.store.begin(run, prepared, scene if is_live else None)
             seconds = FIRST_SLICE_SECONDS if is_live else seconds
         request = SliceRequest(prepared.key, recipe, state, seconds, is_live)

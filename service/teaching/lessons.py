@@ -34,7 +34,7 @@ class Source:
     name: str
     text: str
     owner: str | None = None
-    """The lecturer. A file has none: it is for study on one's own, or to be copied."""
+    """The lecturer. A file has none: it is for study on one's own."""
 
     @property
     def lesson(self) -> Lesson:
@@ -92,6 +92,12 @@ class Lessons:
         row = name, person, text, time.time()
         self._database.execute("INSERT INTO lessons VALUES (?, ?, ?, ?)", *row)
         return name
+
+    def copy(self, person: str, name: str) -> str:
+        """A copy's owner can read its answers, so only the published lessons are copied."""
+        if name not in BUILT_IN:
+            raise NotYoursError("Only a built-in lesson can be copied. Open its file instead.")
+        return self.add(person, self.find(name).text)
 
     def rewrite(self, person: str, name: str, before: str, text: str, check: Check) -> Lesson:
         """`before` is the text that the edit started from."""

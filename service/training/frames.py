@@ -8,7 +8,7 @@ Message 0 of a run is its scene: what no frame changes. Frames follow from 1.
 import base64
 import json
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,9 @@ from numpy.typing import NDArray
 from sta_core.grid import Grid
 from sta_core.measures import chance
 from sta_core.recipe import Recipe
-from sta_explorer.service.results.geometry import cells_arrays, cells_header
-from sta_explorer.service.training.training_data import Outcome, TrainingData
+from sta_core.trained_map import Placement
+from sta_explorer.data.dataset import Classes
+from sta_explorer.service.training.training_data import Outcome, TrainingData, drawn_rows
 
 # A stored, unfinished run counts on these when it goes on.
 FRAMES_PER_RUN = 60
@@ -63,15 +64,48 @@ def unpack(stream: bytes) -> list[dict[str, Any]]:
     return messages
 
 
+def ground_message(
+    grid: Grid,
+    labels: NDArray[Any],
+    is_held_out: NDArray[np.bool_],
+    numbers: NDArray[Any] | None,
+    header: Mapping[str, object] | None = None,
+    **more: NDArray[Any],
+) -> bytes:
+    """`Ground` of `assets/types.d.ts`, from values in table order."""
+    rows = drawn_rows(len(labels))
+    return pack(
+        {"grid": grid.shape, "hexagonal": grid.hexagonal, "extent": grid.extent.tolist()}
+        | dict(header or {}),
+        centres=grid.positions,
+        outline=grid.cell_outline.astype(np.float32),
+        rows=rows.astype(np.uint32),
+        labels=labels[rows].astype(np.int16),
+        is_held_out=is_held_out[rows].astype(np.uint8),
+        **({} if numbers is None else {"numbers": numbers[rows].astype(np.float32)}),
+        **more,
+    )
+
+
+def placed_arrays(placement: Placement, rows: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
+    """`Placed` of `assets/types.d.ts`."""
+    number = placement.number
+    return {
+        "units": placement.unit[rows].astype(np.uint16),
+        "positions": placement.position[rows],
+        "predicted": placement.predicted[rows].astype(np.int16),
+        **({} if number is None else {"predicted_numbers": number[rows].astype(np.float32)}),
+    }
+
+
 def scene_message(
-    data: TrainingData, recipe: Recipe, class_names: Sequence[str], labels: NDArray[np.int32]
+    data: TrainingData, recipe: Recipe, classes: Classes, labels: NDArray[np.int32]
 ) -> bytes:
     n_train = len(data.train)
     steps = recipe.total_steps(n_train)
     header = {
-        **cells_header(recipe.grid),
         "kappa": recipe.kappa,
-        "class_names": list(class_names),
+        "class_names": list(classes.names),
         "row_count": len(data.is_held_out),
         "held_out_count": len(data.held_out),
         "steps": steps,
@@ -79,23 +113,15 @@ def scene_message(
         "frame_count": len(frame_steps(data, recipe)),
         "chance": chance(data.train, data.held_out),
     }
-    return pack(
-        header,
-        rows=data.drawn.astype(np.uint32),
-        is_held_out=data.is_held_out[data.drawn].astype(np.uint8),
-        labels=labels[data.drawn].astype(np.int16),
-        **cells_arrays(recipe.grid),
-        **(_space(data, recipe.grid) if data.train.values.shape[1] == DRAWABLE_FEATURES else {}),
-    )
+    space = _space(data, recipe.grid) if data.train.values.shape[1] == DRAWABLE_FEATURES else {}
+    return ground_message(recipe.grid, labels, data.is_held_out, classes.numbers, header, **space)
 
 
 def frame_message(step: int, outcome: Outcome, drawn: NDArray[np.int64]) -> bytes:
     grid, prototypes, placement = outcome.map.grid, outcome.map.prototypes, outcome.placement
     return pack(
         {"step": step, "measured_rows": len(placement.unit), **outcome.measures},
-        units=placement.unit[drawn].astype(np.uint16),
-        positions=placement.position[drawn],
-        predicted=placement.predicted[drawn].astype(np.int16),
+        **placed_arrays(placement, drawn),
         hits=np.bincount(placement.unit, minlength=grid.n_units).astype(np.uint32),
         u_matrix=outcome.map.u_matrix().astype(np.float32),
         unit_classes=outcome.map.unit_classes().astype(np.int16),

@@ -5,7 +5,6 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-import plotly
 from dash import Dash, _callback
 from flask import Flask
 from flask_compress import Compress
@@ -61,7 +60,6 @@ def create_app(runs: Runs, access: Access, notebook_views: dict[str, Shown] | No
         update_title="",
         assets_folder=str(files("sta_explorer.assets")),
         assets_ignore=r"(?<!grid_cells)\.js$",  # Pages import these modules as they need them.
-        external_scripts=[f"./vendor/plotly.min.js?v={plotly.__version__}"],
         index_string=shell.INDEX,
         suppress_callback_exceptions=True,  # Each page brings its own components.
         on_error=shell.explain_error,

@@ -2,10 +2,9 @@
 
 import sqlite3
 import threading
-from importlib.resources import files
 
 from cachetools import TTLCache
-from flask import Blueprint, Response, g, jsonify, request, send_file
+from flask import Blueprint, Response, g, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from sta_explorer.components.shared.context import current_person, current_runs
@@ -73,12 +72,6 @@ def healthz() -> Response:
 def report_access() -> Response:
     """Whoever gets an answer is let in. It says what a link from their page would need."""
     return jsonify(needsToken=g.needs_token, publicUrl=g.invitation.public_url)
-
-
-@routes.get("/vendor/plotly.min.js")
-def plotly_script() -> Response:
-    """The copy in the Python package, so that no page needs a CDN."""
-    return send_file(str(files("plotly") / "package_data" / "plotly.min.js"), max_age=YEAR)
 
 
 @routes.post("/api/runs")

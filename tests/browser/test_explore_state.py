@@ -9,7 +9,9 @@ CURVE_END = """() => {
   const curve = document.getElementById("curve-reconstruction_error");
   const figure = document.querySelector("[data-measure=reconstruction_error][data-part=train]");
   const isShown = curve.checkVisibility({ visibilityProperty: true });
-  return isShown && curve.data?.[1].y.at(-1).toFixed(4) === figure.textContent;
+  const [high, low] = [...curve.querySelectorAll("span")].map((end) => Number(end.textContent));
+  const down = [...curve.querySelector(".train").points].at(-1)?.y / 100;
+  return isShown && (high - down * (high - low)).toFixed(4) === figure.textContent;
 }"""
 
 

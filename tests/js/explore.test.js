@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { axisEnds } from "../../assets/explore/measures.js";
 import { isOnShow } from "../../assets/explore/moments.js";
 import { between } from "../../assets/explore/scrub.js";
 import { regionsOf, withoutOverlap } from "../../assets/map/names.js";
 import { binRows } from "../../assets/map/paint_rows.js";
 import { pictureOf, rowsTaken, withoutWeights } from "../../assets/map/picture.js";
+import { rowSummary } from "../../assets/map/row_summary.js";
 import { Viewport } from "../../assets/map/viewport.js";
 
 // Three rows of ten are in this frame; row 9 is drawn only on the finished map.
@@ -94,4 +96,22 @@ test("each island is named on itself, and mixed ground is not named", () => {
 test("names move apart, stay in the frame, and give way when there is no room", () => {
   const box = { left: 5, top: 30, width: 80, height: 20 };
   assert.deepEqual(withoutOverlap(Array(5).fill(box), 80, 60).map(({ left, top }) => [left, top]), [[40, 30], [40, 10], [40, 50]]);
+});
+
+test("a row is told by its class or, for a number, in the label's units", () => {
+  const ground = { ...scene, is_held_out: Uint8Array.of(0, 1, 0, 0) };
+  assert.equal(rowSummary({ scene: ground, frame }, 1, ["a", "b"]), "Row 3 · b · predicted a · held-out");
+  const numeric = { scene: { ...ground, numbers: Float32Array.of(2573.3, 0, NaN) }, frame: { ...frame, predicted_numbers: Float32Array.of(25801.6, 0, 0.123456) } };
+  assert.equal(rowSummary(numeric, 0, ["a", "b"]), "Row 8 · actual 2,573.3 · predicted 25,802 · residual −23,228");
+  assert.equal(rowSummary(numeric, 2, ["a", "b"]), "Row 6 · predicted 0.1235");
+});
+
+test("a name steps aside from an island that it would hide, but not from a large region", () => {
+  const [name, island] = [{ left: 50, top: 50, width: 30, height: 10 }, Array(10).fill([50, 50])];
+  assert.equal(withoutOverlap([{ ...name, size: 10 }], 100, 100, island)[0].top, 40);
+  assert.equal(withoutOverlap([{ ...name, size: 100 }], 100, 100, island)[0].top, 50);
+});
+
+test("a curve's axis has round ends that hold its values", () => {
+  assert.deepEqual([[0, 0.0731], [0.5, 0.913], [0, 0], [-0.42, 0.77]].map(axisEnds), [[0, 0.08], [0.5, 1], [0, 0.1], [-0.5, 0.8]]);
 });

@@ -166,6 +166,19 @@ def test_the_data_folder_has_lessons_whose_views_are_checked(room, wrong, messag
     assert f"Line 13: {message}" in room.page_for(ANN, lesson="bad.yaml")
 
 
+def test_nobody_gets_the_answers_of_a_lecturers_lesson_by_copying_it(room):
+    (room.folder / "lessons").mkdir(exist_ok=True)
+    (room.folder / "lessons" / "quiz.yaml").write_text(LESSON)
+    for name in ("quiz.yaml", taught(room)[0]):
+        assert "Teach this" not in room.page_for(ANN, lesson=name)
+        assert room.ask(ANN, f"/api/lessons/{name}/lesson.yaml").status_code == 403
+        with pytest.raises(InputError, match="Only a built-in"):
+            room.runs.lessons.copy(ANN, name)
+    with pytest.raises(InputError):
+        room.runs.datasets.dataset(room.runs.datasets.locate("lessons/quiz.yaml"))
+    assert room.runs.lessons.find(room.runs.lessons.copy(ANN, "kappa")).owner == ANN
+
+
 def test_the_built_in_lessons_have_no_mistakes(room):
     with room.app.test_request_context():
         g.person = ANN
