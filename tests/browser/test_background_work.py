@@ -35,7 +35,7 @@ def test_a_sweep_follows_its_fields_and_gives_way_to_the_page_on_show(person, se
 def test_marks_stay_on_their_tab(person, server):
     page = person.new_page()
     page.goto(f"{server.url}compare?data=penguins&label=sex&epochs=25&study=concepts")
-    expect(page.get_by_role("button", name="Done")).to_be_visible()
+    expect(page.locator("#batch-button")).to_have_text("Done")
     expect(page.locator("#gallery canvas")).to_have_count(6)
     page.wait_for_function("document.querySelector('#gallery canvas').width != 300")
     plain = page.evaluate(PICTURE)

@@ -20,7 +20,7 @@ def test_a_sweep_fills_in_and_then_the_slider_scrubs(person, server):
     page = person.new_page()
     page.goto(f"{server.url}compare?{QUICK}&seeds=2")
     page.get_by_role("button", name="Sweep").click()
-    expect(page.get_by_role("button", name="Done")).to_be_visible(timeout=120_000)
+    expect(page.locator("#batch-button")).to_have_text("Done", timeout=120_000)
     expect(page.locator("#gallery canvas")).to_have_count(12)
     expect(page.locator("#study-aside")).to_contain_text("carry over to unseen rows")
     expect(page.locator("#study-aside")).to_contain_text("Logistic regression: ")
