@@ -3,7 +3,7 @@
 import { wholeMap } from "./geometry.js";
 
 /**
- * @typedef {"lasso" | "unit" | "zoom" | "pan" | null} Tool What a drag does. With none, a finger scrolls the page.
+ * @typedef {"lasso" | "unit" | "zoom" | "pan" | null} Tool What a drag does. With none, a finger scrolls the page or moves a zoomed map.
  * @typedef {{place: Point, position: number | null, isTouch: boolean}} Click `position` is that of a row within reach.
  * @typedef {object} MapEvents
  * @property {(position: number | null, event: PointerEvent) => void} hover
@@ -35,12 +35,14 @@ export class MapGestures {
     view.onpointerdown = (event) => this.#press(event);
     view.onpointermove = (event) => this.#move(event);
     view.onpointerup = view.onpointercancel = (event) => this.#lift(event);
-    view.onpointerleave = (event) => this.#hover(null, event);
+    view.onpointerleave = (event) => event.pointerType === "touch" || this.#hover(null, event);
     view.ondblclick = () => events.reset?.();
     if (!events.zoom) return;
     view.tabIndex = 0;
     view.onkeydown = (event) => this.#key(event);
     view.addEventListener("wheel", (event) => this.#scroll(event), { passive: false });
+    // Two fingers zoom the map, and not the page with it.
+    view.addEventListener("touchmove", (event) => event.targetTouches.length > 1 && event.preventDefault(), { passive: false });
   }
 
   get tool() {
@@ -79,6 +81,18 @@ export class MapGestures {
     this.events.hover(position, event);
   }
 
+  /** A finger cannot hover, so a tap stands in. @param {number | null} position @param {PointerEvent} event */
+  #hoverUntilNextTouch(position, event) {
+    this.#hover(position, event);
+    addEventListener("pointerdown", (next) => this.view.isConnected && this.#hover(null, next), { once: true, capture: true });
+  }
+
+  /** @param {Point} from @param {Point} to @param {Point} other The finger that has not moved. */
+  #pinch(from, to, other) {
+    const middle = /** @type {Point} */ ([(from[0] + other[0]) / 2, (from[1] + other[1]) / 2]);
+    this.#shift(apart(to, other) / (apart(from, other) || 1), middle, [(to[0] - from[0]) / 2, (to[1] - from[1]) / 2]);
+  }
+
   /** @param {PointerEvent} event */
   #press(event) {
     if (event.button) return;
@@ -96,9 +110,9 @@ export class MapGestures {
     const other = [...this.#paths.values()].find((each) => each !== path)?.at(-1);
     path.push(at);
     if (isDrag([first, at], event)) this.#hover(null, event);
-    if (other && this.events.zoom) this.#shift(apart(at, other) / (apart(last, other) || 1), other);
+    if (other && this.events.zoom) this.#pinch(last, at, other);
     else if (this.#hasPinched || !isDrag(path, event)) return;
-    else if (this.tool === "pan") this.#shift(1, at, [at[0] - last[0], at[1] - last[1]]);
+    else if (this.tool === "pan" || (!this.tool && view.zoom)) this.#shift(1, at, [at[0] - last[0], at[1] - last[1]]);
     else if (this.tool === "zoom") view.mark({ outline: [first, [at[0], first[1]], at, [first[0], at[1]]] });
     else if (this.tool === "lasso") view.mark({ outline: path });
   }
@@ -113,6 +127,7 @@ export class MapGestures {
     if (!isDrag(path, event)) {
       const position = viewport.nearest(picture.places, at, reachOf(event) + 2);
       events.click?.({ place: viewport.toPlace(...at), position, isTouch: event.pointerType !== "mouse" });
+      if (event.pointerType === "touch") this.#hoverUntilNextTouch(position, event);
     } else if (this.tool === "zoom") this.zoomTo(viewport.boxed(path[0], at));
     else if (this.tool === "lasso") events.lasso?.(path.map((corner) => viewport.toPlace(...corner)));
   }

@@ -124,3 +124,12 @@ def test_a_tap_pins_a_row_and_does_nothing_else(new_person, server):
         expect(page.locator("#row")).to_contain_text(f"Row {tab.link['row']} ")
     expect(page.get_by_role("tab", name="Measures")).to_have_attribute("aria-selected", "true")
     assert "#" not in page.url
+    expect(page.locator("#tip")).to_contain_text(point["name"])
+
+    fingers = phone.new_cdp_session(page)
+    for kind, apart in [("Start", 20), ("Move", 40), ("Move", 60), ("Move", 80), ("End", 0)]:
+        touches = [{"x": 195 + side * apart, "y": 260} for side in (-1, 1) if apart]
+        fingers.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
+    page.wait_for_url("**zoom=*")
+    assert page.evaluate("visualViewport.scale") == 1
+    expect(page.locator("#tip")).to_be_empty()

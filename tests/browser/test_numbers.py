@@ -23,6 +23,11 @@ def test_a_number_is_predicted_in_its_units_and_explained(person, server, tmp_pa
     assert server.report(run)["held_out"]["r2"] > 0.9
     expect(page.locator(".verdict-card")).to_contain_text(re.compile(r"R²\s=\s(0\.9|1)"))
 
+    page.locator("#map").hover()
+    expect(page.locator("#tip")).to_contain_text(
+        re.compile(r"actual 2,\d.*predicted 2,\d.*residual")
+    )
+
     page.get_by_role("tab", name="Step").click()
     field, words = page.get_by_label("Row to explain"), page.locator("#one-step")
     for typed, answer in [("0", "from 1 to 220"), ("221", "not 221"), ("", "Click a row")]:

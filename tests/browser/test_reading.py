@@ -76,6 +76,10 @@ def test_the_clusters_page(person, server):
     setosa.click()
     expect(page.locator("#selected .class-mix")).to_have_text("setosa50")
     expect(page.locator("#study-aside")).to_contain_text("k = 2 separates")
+    page.get_by_role("button", name="Rename cluster 1").click()
+    page.keyboard.type("Mine\n")
+    expect(page.locator(".descriptions h2").first).to_have_text("Mine")
+    page.wait_for_function("document.querySelector('map-view').written.some(n => n.text == 'Mine')")
 
     pick(page, 'input[id*="table"]', "Class by cluster")
     cell = (

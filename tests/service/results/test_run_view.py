@@ -1,9 +1,13 @@
 """Descriptions, importance and what a view works out from its weights."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from sta_core import training
+from sta_core.analysis.one_step import one_step
 from sta_explorer import api
 from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.service.inputs.layouts import Layout
@@ -11,6 +15,7 @@ from sta_explorer.service.inputs.sources import open_source
 from sta_explorer.service.results.cluster_reports import Clustering
 from sta_explorer.service.results.descriptions import Describer
 from sta_explorer.service.results.importances import importances
+from sta_explorer.service.training.preparation import prepare
 
 PENGUINS = load_dataset("penguins")
 
@@ -98,3 +103,17 @@ def test_a_saved_map_keeps_its_hexagons(result, tmp_path):
 def test_blank_pixels_rank_last():
     ranked = list(api.train("digits", epochs=5).importance())
     assert {"pixel_0_0", "pixel_4_0", "pixel_4_7"} <= set(ranked[-5:])
+
+
+def test_a_step_has_the_labels_that_training_spread():
+    table = load_dataset("iris").table.copy()
+    table.loc[table.index % 5 > 0, "species"] = None
+    view = api.train(table, label="species", kappa=1, epochs=10)
+    rows = prepare(view.dataset, view.settings).data.train
+    state = training.start(rows, view.settings.recipe())
+    place = np.flatnonzero((rows.labels < 0) & (state.labels >= 0))[-1]
+    row, taught = np.flatnonzero(~view.is_held_out)[place], replace(rows, labels=state.labels)
+    expected = one_step(view.map.network, taught.take([place]), 1, state.class_weights)
+    assert view.taught_class(row) == view.class_name(state.labels[place])
+    assert expected.pull.any()
+    np.testing.assert_allclose(view.one_step(row).pull, expected.pull, rtol=1e-4, atol=1e-9)
