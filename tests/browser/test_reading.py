@@ -44,9 +44,9 @@ def test_many_rows_are_a_density_that_sharpens_and_can_be_pointed_at(explore):
     tab = explore("data=mnist&epochs=0.2&grid=12x16&n0=20&row=2")
     page = tab.page
     expect(page.locator("#legend")).to_contain_text("Density of 70,000 rows", timeout=120_000)
+    expect(page.locator(".nearest button")).to_have_text([re.compile(r" 0$")] * 5)
     tab.map.hover()
     page.wait_for_function("document.querySelector('#tip img')?.naturalWidth == 28")
-    expect(page.locator(".nearest button")).to_have_text([re.compile(r" 0$")] * 5)
     page.get_by_role("button", name="Drag to zoom in").click()
     tab.drag((0.3, 0.3), (0.45, 0.45))
     expect(page.locator("#legend")).to_contain_text("held-out")
