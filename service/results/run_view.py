@@ -229,7 +229,7 @@ class RunView:
         )
         train = rows.take(side)
         if self.map.network.lens is not None:
-            spread = spread_labels(train, self.settings.seed)
+            spread = spread_labels(train)
             labels[side] = train.labels if spread is None else spread
         return rows, class_weights(replace(train, labels=labels[side]))
 
