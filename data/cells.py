@@ -145,6 +145,11 @@ def unique_names(names: Iterable[str]) -> list[str]:
     return unique
 
 
+def new_names(names: Sequence[str], taken: Collection[str]) -> dict[str, str]:
+    """For each name, one that is not taken."""
+    return dict(zip(names, unique_names([*taken, *names])[len(taken) :], strict=True))
+
+
 def count_unnamed(names: Iterable[str]) -> int:
     return sum(bool(re.fullmatch(r"column \d+", name)) for name in names)
 

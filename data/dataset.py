@@ -21,6 +21,12 @@ from sta_explorer.data.genes import Genes
 
 OWN_LABEL = "my labels"
 """Any data set can take this label, which has only the classes that a person assigns."""
+RULES = 2
+"""The edition of the guesses and the split. A stored table keeps the one that it was read under.
+
+Edition 1 guesses no group, splits copies, cuts numeric labels into bands, and knows no vectors,
+lab values or spellings that differ in case.
+"""
 
 
 class Role(StrEnum):
@@ -35,36 +41,6 @@ class Kind(StrEnum):
     category = "category"
     text = "text"
     date = "date"
-
-
-@dataclass(frozen=True)
-class Rules:
-    """Which guesses apply. A stored table keeps those that it was first read under."""
-
-    edition: int = 2
-
-    @property
-    def splits_by_groups(self) -> bool:
-        """Guessed groups and identical rows stay on one side, and named groups go by class."""
-        return self.edition >= 2
-
-    @property
-    def looks_across_columns(self) -> bool:
-        """Vectors are blocks, and the other columns decide whether `Y` or `donor` is a label."""
-        return self.edition >= 2
-
-    @property
-    def reads_lab_values(self) -> bool:
-        return self.edition >= 2
-
-    @property
-    def keeps_numbers(self) -> bool:
-        """A numeric label with many values stays a number, unless bands are asked for."""
-        return self.edition >= 2
-
-    @property
-    def merges_spellings(self) -> bool:
-        return self.edition >= 2
 
 
 @dataclass(frozen=True)
@@ -151,7 +127,7 @@ class Dataset:
     group: str | None = None
     # A column that only the verdict goes by, because older rules keep it out of the split.
     unsplit_group: str | None = None
-    rules: Rules = field(default_factory=Rules)
+    rules: int = RULES
     notes: tuple[str, ...] = ()
     image_shape: tuple[int, int] | None = None
     paper: PaperSettings | None = None
@@ -307,10 +283,10 @@ class Dataset:
             [(label.name, label.column, label.edges) for label in self.labels],
             [self.group, self.image_shape, self.shared_scale, self.stratify_by],
         ]
-        if self.rules.edition > 1:  # The runs of a table stored before then keep their ids.
+        if self.rules > 1:  # The runs of a table stored before then keep their ids.
             codes = [column.missing_codes for column in self.columns]
             numeric = [label.is_number for label in self.labels]
-            layout.append([self.rules.edition, dict(self.blocks), codes, numeric])
+            layout.append([self.rules, dict(self.blocks), codes, numeric])
         digest = hashlib.sha256(json.dumps(layout).encode())
         if self.own_test_rows is not None:
             digest.update(self.own_test_rows.tobytes())

@@ -1,5 +1,8 @@
 """The errors that a person can put right."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class InputError(ValueError):
     """Bad input. The message is complete, and is shown to a person as it is."""
@@ -7,3 +10,15 @@ class InputError(ValueError):
 
 class NeedsDownload(InputError):
     """The data set is not on this machine, and is downloaded only on request."""
+
+
+@contextmanager
+def damage_of(kind: str) -> Iterator[None]:
+    """Libraries report a damaged file with whichever error they run into."""
+    try:
+        yield
+    except (InputError, PermissionError):
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"The file is damaged, cut short or not {kind} ({cause}).") from error

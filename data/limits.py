@@ -35,26 +35,16 @@ def too_large_a_file() -> str:
     return f"The file is over the limit of {MAX_FILE_BYTES / 1e6:,.0f} MB."
 
 
-def unpacked_allowance(packed_size: int) -> int:
+def unpacked_allowance(packed_size: int, most: int | None = None) -> int:
     """How many bytes a compressed file of this size may expand to."""
-    return min(MAX_FILE_BYTES, max(_ALWAYS_UNPACKED_BYTES, packed_size * MAX_EXPANSION))
+    return min(most or MAX_FILE_BYTES, max(_ALWAYS_UNPACKED_BYTES, packed_size * MAX_EXPANSION))
 
 
-def check_expansion(packed_size: int, unpacked_size: int) -> None:
-    allowance = unpacked_allowance(packed_size)
-    if unpacked_size > allowance:
+def check_expansion(packed_size: int, unpacked_size: int, most: int | None = None) -> None:
+    if unpacked_size > (allowance := unpacked_allowance(packed_size, most)):
         raise InputError(
             f"The file expands to more than {allowance / 1e6:,.0f} MB, "
             "the limit for a compressed file of its size."
-        )
-
-
-def check_matrices(packed_size: int, unpacked_size: int) -> None:
-    allowance = min(MAX_MATRIX_BYTES, max(_ALWAYS_UNPACKED_BYTES, packed_size * MAX_EXPANSION))
-    if unpacked_size > allowance:
-        raise InputError(
-            f"Its matrices take more than {allowance / 1e6:,.0f} MB, "
-            "the limit for a file of its size."
         )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import BaseModel
 
-from sta_explorer.data.dataset import Kind, Role
+from sta_explorer.data.dataset import RULES, Kind, Role
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures import pixels_of
 from sta_explorer.data.features.pictures.names import PIXEL_NAMES
@@ -47,8 +47,7 @@ class TableFacts:
     # By column, the values that stand for "missing", such as "-9999". Guessed ones are still in
     # the frame, so that a saved map can follow its own codes instead.
     missing_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    # Which edition of the guesses and the split applies. A stored table keeps its own.
-    rules: int = 2
+    rules: int = RULES
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -7,9 +7,8 @@ from dash import html
 
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.widgets import problem
-from sta_explorer.data.bundled.catalog import NeedsDownload
 from sta_explorer.data.dataset import Dataset
-from sta_explorer.data.errors import InputError
+from sta_explorer.data.errors import InputError, NeedsDownload
 from sta_explorer.service.setting_fields import Range
 from sta_explorer.service.settings import RunSettings
 

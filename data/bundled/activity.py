@@ -3,8 +3,6 @@
 import hashlib
 import json
 import tempfile
-import zipfile
-import zlib
 from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
@@ -15,7 +13,7 @@ from numpy.typing import NDArray
 
 from sta_explorer.data.cells import unique_names
 from sta_explorer.data.drafts import replacing
-from sta_explorer.data.errors import InputError, NeedsDownload
+from sta_explorer.data.errors import InputError, NeedsDownload, damage_of
 from sta_explorer.data.readers import read_table
 
 FILE_NAME = "activity.npz"
@@ -46,22 +44,14 @@ def read_activity(data_dir: Path | None) -> tuple[pd.DataFrame, NDArray[np.bool_
         )
     path = data_dir / FILE_NAME
     try:
-        with path.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
+        with damage_of("NumPy"), path.open("rb") as stream, np.load(stream) as arrays:
             table = pd.DataFrame(arrays["X"], columns=unique_names(arrays["feature_names"]))
             names = [name.lower().replace("_", " ") for name in arrays["class_names"]]
             table["activity"] = pd.Categorical.from_codes(arrays["y"], pd.Index(names))
             if "subject" in arrays:
                 table["subject"] = arrays["subject"]
             return table, arrays["is_test"].astype(bool) if "is_test" in arrays else None
-    except (
-        OSError,
-        ValueError,
-        KeyError,
-        TypeError,
-        EOFError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as e:
+    except InputError as e:
         raise InputError(f"{path} is not the activity data. Delete it and download it.") from e
 
 

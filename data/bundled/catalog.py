@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,24 +13,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_core.imports import one_at_a_time
-from sta_explorer.data.bundled.activity import download_activity, has_activity, read_activity
+from sta_explorer.data.bundled.activity import has_activity, read_activity
 from sta_explorer.data.bundled.activity_subjects import uci_subjects
 from sta_explorer.data.cells import listing
 from sta_explorer.data.columns.roles import Choices, build_dataset
 from sta_explorer.data.dataset import Column, Dataset, Kind, Label, PaperSettings, Role
-from sta_explorer.data.errors import InputError, NeedsDownload
+from sta_explorer.data.drafts import drafting
+from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures.names import FEATURES_VERSION
 from sta_explorer.data.readers import read_table
-from sta_explorer.data.table_cache import cached_table
-
-__all__ = [
-    "CATALOG",
-    "Entry",
-    "NeedsDownload",
-    "download_activity",
-    "load_dataset",
-    "needs_download",
-]
+from sta_explorer.data.table import Table, load_table, save_table
 
 _BUNDLED = Path(__file__).parent
 
@@ -181,13 +174,23 @@ def _activity(data_dir: Path | None) -> Dataset:
     )
 
 
-def _pictures(cache_dir: Path | None) -> Dataset:
+def _pictures_table(cache_dir: Path | None) -> Table:
+    """Measuring them is slow, so the table is kept if it can be."""
     source = _BUNDLED / "pictures.zip"
     if cache_dir is None:
-        table = read_table(source)
-    else:
-        key = f"pictures-{FEATURES_VERSION}-{hashlib.sha256(source.read_bytes()).hexdigest()[:12]}"
-        table = cached_table(cache_dir / key, partial(read_table, source))
+        return read_table(source)
+    checksum = hashlib.sha256(source.read_bytes()).hexdigest()[:12]
+    kept = cache_dir / f"pictures-{FEATURES_VERSION}-{checksum}"
+    with suppress(InputError):
+        return load_table(kept)
+    table = read_table(source)
+    with suppress(OSError), drafting(kept) as draft:
+        save_table(table, draft)
+    return table
+
+
+def _pictures(cache_dir: Path | None) -> Dataset:
+    table = _pictures_table(cache_dir)
     # The name leads, since it is what people call a row by.
     frame = table.frame.drop(columns="codepoints")
     frame.insert(0, "name", frame.pop("name"))

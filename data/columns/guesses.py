@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from sta_explorer.data.dataset import Kind, Role, Rules
+from sta_explorer.data.dataset import Kind, Role
 from sta_explorer.data.features.encodings import MAX_LEVELS
 from sta_explorer.data.features.words import terms_of, texts_of
 from sta_explorer.data.limits import MAX_CLASSES
@@ -67,7 +67,7 @@ def guess_role(name: str, values: pd.Series, kind: Kind, missing: int) -> tuple[
     return Role.feature, f"A category with {known.nunique()} values"
 
 
-def label_by_name(columns: dict[str, pd.Series], rules: Rules) -> str | None:
+def label_by_name(columns: dict[str, pd.Series], rules: int) -> str | None:
     """The column whose name says that it is the label, if its values can be one."""
     words = {name: name_words(name) for name in columns}
     for rank, pattern in enumerate(_LABEL_NAMES):
@@ -77,7 +77,7 @@ def label_by_name(columns: dict[str, pd.Series], rules: Rules) -> str | None:
             is_numeric = pd.api.types.is_numeric_dtype(values.dtype)
             if is_numeric and words[name] == "y" and "x" in words.values():
                 continue  # a coordinate
-            if is_numeric and rules.looks_across_columns and _is_measured_y(name, values, words):
+            if is_numeric and rules > 1 and _is_measured_y(name, values, words):
                 continue
             if 2 <= distinct <= MAX_CLASSES and distinct < values.count():
                 return name

@@ -26,7 +26,7 @@ from sta_explorer.data.columns.values import (
     with_lab_values,
     without_codes,
 )
-from sta_explorer.data.dataset import Column, Dataset, Kind, Role, Rules
+from sta_explorer.data.dataset import Column, Dataset, Kind, Role
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.limits import MAX_CLASSES
 from sta_explorer.data.table import Table
@@ -75,7 +75,6 @@ def build_dataset(table: Table, choices: Choices | None = None, title: str = "Ta
     is_image = is_image and all(column.kind is Kind.number for column in pixels)
     values = {name: column.values for name, column in typed.items()}
     notes = [typed[c.name].note for c in described if c.role in (Role.feature, Role.label)]
-    rules = Rules(table.rules)
     dataset = Dataset(
         title=title,
         description=f"{counted(len(table.frame), 'row')} and {counted(len(columns), 'column')}.",
@@ -87,14 +86,14 @@ def build_dataset(table: Table, choices: Choices | None = None, title: str = "Ta
                 typed[name].values,
                 typed[name].kind,
                 choices.bands.get(name),
-                rules,
+                table.rules,
                 is_said_to_be_number=choices.kinds.get(name) is Kind.number,
             )
             for name in labels
         ),
         own_test_rows=None if choices.group else _own_test_rows(table),
         group=choices.group or None,
-        rules=rules,
+        rules=table.rules,
         notes=tuple(filter(None, [*notes, long_form_note(described, values)])),
         image_shape=table.image_shape if is_image else None,
         shared_scale=table.shared_scale,
@@ -120,7 +119,7 @@ def _with_guessed_group(dataset: Dataset, table: Table, choices: Choices) -> Dat
     if found is None:
         return dataset
     name, why = found
-    if not dataset.rules.splits_by_groups:
+    if dataset.rules == 1:
         return replace(dataset, unsplit_group=name)
     role, reason = choices.roles.get(name, Role.shown), f"{_HELD_OUT_BY}, which {why}"
     columns = (
@@ -138,7 +137,7 @@ def _with_guessed_group(dataset: Dataset, table: Table, choices: Choices) -> Dat
 
 
 def _blocks(table: Table, columns: tuple[Column, ...]) -> dict[str, tuple[str, ...]]:
-    if not Rules(table.rules).looks_across_columns:
+    if table.rules == 1:
         return {}
     declared = {name for names in table.blocks.values() for name in names}
     others = [c.name for c in columns if c.kind is Kind.number and c.name not in declared]
@@ -208,24 +207,20 @@ def _typed(name: str, table: Table, choices: Choices) -> _Typed:
     values = without_codes(table.frame[name], table.missing_codes.get(name, ()))
     kind = choices.kinds.get(name) or table.kinds.get(name)
     if kind is Kind.number:
-        return _as_numbers(
-            with_lab_values(values) if Rules(table.rules).reads_lab_values else values
-        )
+        return _as_numbers(with_lab_values(values) if table.rules > 1 else values)
     doubtful = doubtful_spellings(values)
     if name in choices.na_is_missing:
         missing = doubtful if choices.na_is_missing[name] else []
     else:
         missing = [
-            s
-            for s in doubtful
-            if means_missing(s, values, table.missing_spellings, Rules(table.rules))
+            s for s in doubtful if means_missing(s, values, table.missing_spellings, table.rules)
         ]
     if missing:
         values = values.mask(values.isin(missing))
     kept = tuple(spelling for spelling in doubtful if spelling not in missing)
     kind = kind or guess_kind(values)
     values, note = as_kind(values, kind).rename(name), None
-    if kind is Kind.category and name not in choices.kinds and Rules(table.rules).merges_spellings:
+    if kind is Kind.category and name not in choices.kinds and table.rules > 1:
         values, note = one_spelling(values)
     return _Typed(values, kind, tuple(missing), kept, note)
 
@@ -269,8 +264,7 @@ def _guessed_labels(
     features = {name for name, column in columns.items() if column.role is Role.feature}
     # A label needs some other feature, which may be one that the user chose, such as a text.
     with_chosen = features | {name for name, role in choices.roles.items() if role is Role.feature}
-    rules = Rules(table.rules)
-    named = label_by_name(usable, rules)
+    named = label_by_name(usable, table.rules)
     if named is not None and with_chosen - {named}:
         return {named: ("Named like a label", True)}
     categories = {
@@ -280,7 +274,7 @@ def _guessed_labels(
         and (name in features or name in table.roles)
         and name not in (table.test_column, *choices.kinds)
     }
-    if rules.looks_across_columns:  # A donor beside a treatment is its group, and no rival.
+    if table.rules > 1:  # A donor beside a treatment is its group, and no rival.
         categories = {
             name: values
             for name, values in categories.items()

@@ -42,7 +42,7 @@ def held_out_rows(dataset: Dataset, share: float | None, seed: int) -> NDArray[n
         first_rows = np.unique(groups, return_index=True)[1]
         held_out = _stratified(strata, share, rng)[first_rows[groups]]
     else:
-        is_even = dataset.rules.splits_by_groups
+        is_even = dataset.rules > 1
         order = (
             _by_class(groups, strata, share, rng) if is_even else rng.permutation(groups.max() + 1)
         )
@@ -65,7 +65,7 @@ def _unseen_test_rows(dataset: Dataset) -> NDArray[np.bool_]:
     own = dataset.own_test_rows
     if own is None:
         return np.zeros(0, dtype=bool)
-    return unseen_rows(dataset.groups, own) if dataset.rules.splits_by_groups else own.copy()
+    return unseen_rows(dataset.groups, own) if dataset.rules > 1 else own.copy()
 
 
 def split_notes(dataset: Dataset) -> list[str]:
@@ -88,7 +88,7 @@ def split_notes(dataset: Dataset) -> list[str]:
 
 def _groups(dataset: Dataset) -> NDArray[np.intp]:
     """-1 marks a row that older rules never hold out: one whose group is not given."""
-    if dataset.rules.splits_by_groups:
+    if dataset.rules > 1:
         return dataset.groups
     if dataset.group is None:
         return np.arange(len(dataset.table))

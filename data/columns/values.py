@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sta_explorer.data.cells import LARGEST_NUMBER, cell_text, distinct_texts, spells_missing
-from sta_explorer.data.dataset import Kind, Rules
+from sta_explorer.data.dataset import Kind
 from sta_explorer.data.lab_values import lab_number
 
 # Spellings that are also ordinary values: North America, no symptoms, sodium, a negative result.
@@ -26,7 +26,7 @@ def doubtful_spellings(values: pd.Series) -> list[str]:
 
 
 def means_missing(
-    spelling: str, values: pd.Series, among_numbers: Collection[str], rules: Rules
+    spelling: str, values: pd.Series, among_numbers: Collection[str], rules: int
 ) -> bool:
     """Judge by the column's other values, and by how the file writes a missing number."""
     if spelling in _MAYBE_WORDS or spelling.lower() in _MAYBE_WORDS:
@@ -39,7 +39,7 @@ def means_missing(
     if spelling == "NA" and _are_codes(others):
         return False
     is_rare = (values == spelling).mean() < _LEAST_SHARE_OF_A_CODE
-    is_from_r = spelling == "NA" and rules.edition > 1
+    is_from_r = spelling == "NA" and rules > 1
     return spelling in among_numbers or bool((is_rare or is_from_r) and not values.hasnans)
 
 

@@ -1,6 +1,6 @@
 """From a table in its own units to the matrix that a map trains on, and back."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, Self
 
@@ -17,15 +17,9 @@ from sta_explorer.data.features.encodings import CategoryEncoding, NumberEncodin
 from sta_explorer.data.features.meaning.columns import embed_column
 from sta_explorer.data.features.meaning.encoding import MeaningEncoding
 from sta_explorer.data.features.text_encoding import DEFAULT_TERMS, TextEncoding
+from sta_explorer.data.features.weights import Encoding, with_weights
 from sta_explorer.data.limits import MAX_ENCODED_CELLS
 
-Encoding = NumberEncoding | CategoryEncoding | TextEncoding | MeaningEncoding
-Spread = Callable[[list[Encoding]], float]
-
-# At full weight a 0/1 column has several times the variance of a measurement scaled to [0, 1].
-CATEGORY_WEIGHT = 0.25
-# Beside a vector, another column varies at most this share as much as the whole vector.
-SHARE_BESIDE_A_BLOCK = 0.1
 _VERSION = 2
 _CHUNK_CELLS = 4_000_000
 _BALANCING_ROWS = 5_000
@@ -79,11 +73,7 @@ class Preprocessor:
                 others.append(_fit_column(column, values))
         sample = np.random.default_rng(0).permutation(rows)[:_BALANCING_ROWS]
         spread = partial(_spread, dataset.table, sample)
-        if blocks := _blocks(others, dataset.blocks.values()):
-            others = _around_blocks(blocks, others, spread)
-        else:
-            others = _weighted(_on_one_scale(others) if dataset.shared_scale else others)
-        fitted = {e.name: e for e in _balanced([texts, others], spread)}
+        fitted = {e.name: e for e in with_weights(texts, others, dataset, spread)}
         return cls(_with_codes([fitted[name] for name in features], dataset))
 
     @property
@@ -274,62 +264,6 @@ def _fit_pixels(
         NumberEncoding(name=name, low=low, high=high, span=high - low or 1.0, fill=low)
         for name in features
     ]
-
-
-def _on_one_scale(encodings: list[Encoding]) -> list[Encoding]:
-    """Divide every number by the widest range, which keeps the distances between vectors."""
-    widest = max((e.high - e.low for e in encodings if e.kind == "number"), default=0.0)
-    shared = {"span": widest or 1.0, "two_valued": False}
-    return [e.model_copy(update=shared) if e.kind == "number" else e for e in encodings]
-
-
-def _weighted(encodings: list[Encoding]) -> list[Encoding]:
-    """Turn down categories and 0/1 columns, if there are measurements for them to swamp."""
-    discrete = [not isinstance(e, NumberEncoding) or e.two_valued for e in encodings]
-    if all(discrete):
-        return encodings
-    return [
-        encoding.model_copy(update={"weight": CATEGORY_WEIGHT}) if is_discrete else encoding
-        for encoding, is_discrete in zip(encodings, discrete, strict=True)
-    ]
-
-
-def _blocks(encodings: list[Encoding], declared: Iterable[Sequence[str]]) -> list[list[Encoding]]:
-    numbers: dict[str, Encoding] = {e.name: e for e in encodings if e.kind == "number"}
-    found = ([numbers[name] for name in names if name in numbers] for names in declared)
-    return [block for block in found if len(block) > 1]
-
-
-def _around_blocks(
-    blocks: list[list[Encoding]], encodings: list[Encoding], spread: Spread
-) -> list[Encoding]:
-    """Each vector on a scale of its own, and the other columns turned down if they outweigh one."""
-    inside = {encoding.name for block in blocks for encoding in block}
-    rest = _weighted([encoding for encoding in encodings if encoding.name not in inside])
-    vectors = _balanced([_on_one_scale(block) for block in blocks], spread)
-    if not rest:
-        return vectors
-    most = spread(vectors) * np.sqrt(min(1, SHARE_BESIDE_A_BLOCK * len(rest)) / len(blocks))
-    found = spread(rest)
-    return [*vectors, *(_turned_down(rest, most / found) if found > most > 0 else rest)]
-
-
-def _balanced(sides: list[list[Encoding]], spread: Spread) -> list[Encoding]:
-    """Turn down the sides that vary more, until all vary equally."""
-    sides = [side for side in sides if side]
-    if len(sides) == 1:
-        return sides[0]
-    spreads = [spread(side) for side in sides]
-    least = min(filter(None, spreads), default=0.0)
-    return [
-        encoding
-        for side, found in zip(sides, spreads, strict=True)
-        for encoding in (_turned_down(side, least / found) if found else side)
-    ]
-
-
-def _turned_down(encodings: list[Encoding], factor: float) -> list[Encoding]:
-    return [e.model_copy(update={"weight": e.weight * float(factor)}) for e in encodings]
 
 
 def _spread(table: pd.DataFrame, rows: NDArray[np.intp], encodings: list[Encoding]) -> float:

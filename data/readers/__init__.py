@@ -12,7 +12,6 @@ from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.annotated import read_h5ad
 from sta_explorer.data.readers.arrays import read_npy, read_npz
 from sta_explorer.data.readers.delimited import read_delimited
-from sta_explorer.data.readers.members import folder_stamp, is_picture_folder
 from sta_explorer.data.readers.missing_codes import with_missing_codes
 from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.packages import read_json_lines, read_matlab, read_spss, read_stata
@@ -28,19 +27,9 @@ from sta_explorer.data.readers.sample_sheet import joined, names_columns
 from sta_explorer.data.readers.spreadsheet import read_spreadsheet, sheet_names
 from sta_explorer.data.readers.tabulate import turned_table
 from sta_explorer.data.readers.weka import read_arff
-from sta_explorer.data.table import Table, load_table, save_table
+from sta_explorer.data.table import Table
 
-__all__ = [
-    "SUFFIXES",
-    "Reading",
-    "Table",
-    "folder_stamp",
-    "is_picture_folder",
-    "load_table",
-    "read_table",
-    "save_table",
-    "sheet_names",
-]
+__all__ = ["SUFFIXES", "Reading", "Table", "read_table", "sheet_names"]
 
 _Reader = Callable[[Path, Reading], Table]
 

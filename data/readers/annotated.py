@@ -18,7 +18,7 @@ from sta_explorer.data import limits
 from sta_explorer.data.cells import counted, listing, unique_names
 from sta_explorer.data.columns.guesses import name_words
 from sta_explorer.data.dataset import Role
-from sta_explorer.data.errors import InputError
+from sta_explorer.data.errors import InputError, damage_of
 from sta_explorer.data.genes import GeneMatrix
 from sta_explorer.data.readers.frames import (
     as_vector,
@@ -29,7 +29,6 @@ from sta_explorer.data.readers.frames import (
     number_matrix,
 )
 from sta_explorer.data.readers.options import Reading
-from sta_explorer.data.readers.packages import damage_of
 from sta_explorer.data.table import Table
 
 _USUAL = "obsm/X_pca"
@@ -151,4 +150,4 @@ def _check_contents(file: Any, size: int) -> None:
 
     if file.visititems_links(is_elsewhere):
         raise InputError("It links to data kept elsewhere. Write it again, with write_h5ad.")
-    limits.check_matrices(size, sum(sizes))
+    limits.check_expansion(size, sum(sizes), limits.MAX_MATRIX_BYTES)

@@ -10,7 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sta_explorer.data.cells import MISSING_SPELLINGS, counted, listing, restored, unique_names
+from sta_explorer.data.cells import (
+    MISSING_SPELLINGS,
+    counted,
+    listing,
+    new_names,
+    restored,
+    unique_names,
+)
 from sta_explorer.data.dataset import Kind, Role
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.lab_columns import LabColumn, lab_column, lab_notes
@@ -54,7 +61,7 @@ def typed_table(
                     typing.values[name], roles[name] = clean_text(column), Role.shown
                 continue
             places = [f"{name} {place + 1}" for place in range(matrix.shape[1])]
-            blocks[name] = tuple(unique_names([*unique, *places])[len(unique) :])
+            blocks[name] = tuple(new_names(places, unique).values())
             typing.values.update(zip(blocks[name], matrix.T, strict=True))
             typing.notes.append(f"Read {name!r} as vectors of {counted(len(places), 'number')}.")
         elif given.strip() or not _is_blank(column):

@@ -11,7 +11,7 @@ import pyarrow as pa
 from sta_core.arrays import is_sparse
 from sta_core.projection import MAX_UNPROJECTED_FEATURES, Projection
 from sta_explorer.data import limits
-from sta_explorer.data.cells import cell_text, unique_names
+from sta_explorer.data.cells import cell_text, new_names, unique_names
 from sta_explorer.data.dataset import Role
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.genes import GeneMatrix
@@ -60,8 +60,7 @@ def as_vector(table: Table, name: str) -> Table:
 
 def beside(described: Table, table: Table) -> Table:
     """`table`, after columns that describe its rows and are no features."""
-    unique = unique_names([*table.frame.columns, *described.frame.columns])
-    renamed = dict(zip(described.frame.columns, unique[table.frame.shape[1] :], strict=True))
+    renamed = new_names(list(described.frame.columns), table.frame.columns)
     return replace(
         table,
         frame=pd.concat([described.frame.rename(columns=renamed), table.frame], axis=1),

@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,7 +13,7 @@ import pandas as pd
 
 from sta_core.imports import one_at_a_time
 from sta_explorer.data import limits
-from sta_explorer.data.errors import InputError
+from sta_explorer.data.errors import InputError, damage_of
 from sta_explorer.data.readers.arrays import Arrays, array_table
 from sta_explorer.data.readers.column_types import whole_numbers
 from sta_explorer.data.readers.frames import frame_table
@@ -73,18 +72,6 @@ def _with_labels(read: Callable[..., Any]) -> pd.DataFrame:
     if partly := [n for n in coded.columns if coded[n].cat.categories.inferred_type != "string"]:
         frame[partly] = read(convert_categoricals=False)[partly]
     return frame
-
-
-@contextmanager
-def damage_of(program: str) -> Iterator[None]:
-    """These libraries report a damaged file with whichever error they run into."""
-    try:
-        yield
-    except (InputError, PermissionError):
-        raise
-    except Exception as error:
-        cause = " ".join(str(error).split())[:200]
-        raise InputError(f"The file is damaged, cut short or not {program} ({cause}).") from error
 
 
 def _record(number: int, line: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from sta_explorer.data import limits
 from sta_explorer.data.cells import cell_text
 from sta_explorer.data.dataset import Role
-from sta_explorer.data.errors import InputError
+from sta_explorer.data.errors import damage_of
 from sta_explorer.data.readers.column_types import LARGEST_EXACT, typed_table, whole_numbers
 from sta_explorer.data.readers.options import Reading
 from sta_explorer.data.readers.vectors import holds_vectors, is_list
@@ -23,15 +23,13 @@ from sta_explorer.data.table import Table
 
 def read_parquet(path: Path, options: Reading) -> Table:
     notes: list[str] = []
-    try:
+    with damage_of("Parquet"):
         declared, stored = _load(path)
         named = [
             pair
             for field, column in zip(declared, stored.columns, strict=True)
             for pair in _columns(field, column, notes)
         ]
-    except pa.ArrowException as error:
-        raise InputError(f"The file is damaged, cut short or not Parquet ({error}).") from error
     names, columns = [name for name, _ in named], [column for _, column in named]
     table = typed_table(names, columns, notes, options.decimal, usual_decimal=".")
     index = (declared.pandas_metadata or {}).get("index_columns", [])

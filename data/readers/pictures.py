@@ -13,9 +13,9 @@ from pathlib import Path, PurePosixPath
 import pandas as pd
 
 from sta_explorer.data import limits
-from sta_explorer.data.cells import counted, listing, unique_names
+from sta_explorer.data.cells import counted, listing, new_names
 from sta_explorer.data.columns.guesses import label_by_name, label_by_place
-from sta_explorer.data.dataset import Kind, Role, Rules
+from sta_explorer.data.dataset import RULES, Kind, Role
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures import FEATURE_NAMES, measure_picture
 from sta_explorer.data.features.pictures.names import OWN_VECTOR
@@ -121,9 +121,7 @@ def _described(
         own[_FOLDER] = pd.Series([folder or None for folder in folders], dtype="str")
     places = () if vectors is None else tuple(vectors.columns)
     given = list(captions.frame.columns)
-    names = unique_names([*FEATURE_NAMES, *places, *own.columns, _IS_TEST, *given])
-    names = names[len(names) - len(given) :]
-    renamed = dict(zip(given, names, strict=True))
+    renamed = new_names(given, [*FEATURE_NAMES, *places, *own.columns, _IS_TEST])
     table = captions.frame.rename(columns=renamed)
     keywords = keywords_column(table)
     frame = pd.concat([own, table], axis=1)
@@ -180,7 +178,7 @@ def _are_splits(names: set[str]) -> bool:
 
 def _label(columns: dict[str, pd.Series]) -> str | None:
     """A column that is named like a class, or else the folder, or else a likely category."""
-    if named := label_by_name(columns, Rules()):
+    if named := label_by_name(columns, RULES):
         return named
     if _FOLDER in columns and columns[_FOLDER].nunique() > 1:
         return _FOLDER

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from sta_explorer.data.cells import cell_text, counted, listing, unique_names
+from sta_explorer.data.cells import cell_text, counted, listing, new_names
 from sta_explorer.data.dataset import Role
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.orientation import CLASS_NAME
@@ -40,11 +40,7 @@ def joined(table: Table, sheet: Table, sheet_name: str) -> Table | None:
         return None
     order = pd.Index(keys[key]).get_indexer(pd.Index(ids[own]))
     given = [name for name in sheet.frame.columns if name != key]
-    renamed = dict(
-        zip(
-            given, unique_names([*table.frame.columns, *given])[table.frame.shape[1] :], strict=True
-        )
-    )
+    renamed = new_names(given, table.frame.columns)
     about = sheet.frame[given].rename(columns=renamed).reindex(order).reset_index(drop=True)
     frame = pd.concat([table.frame[[own]], about, table.frame.drop(columns=[own])], axis=1)
     notes = [f"Took the samples' descriptions from {sheet_name}, by {key!r}.", *sheet.notes]

@@ -5,13 +5,13 @@ import re
 import struct
 from collections.abc import Iterator
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError, fromstring, iterparse
+from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
 import xlrd
 from python_calamine import CalamineSheet
 
-from sta_explorer.data.errors import InputError
+from sta_explorer.data.errors import damage_of
 
 Merged = tuple[tuple[int, int], tuple[int, int]]
 """The row and column, from 0, of the first cell and of the last."""
@@ -28,15 +28,12 @@ def hidden_and_merged(path: Path, sheet: CalamineSheet) -> SheetLayout:
     form = xlrd.inspect_format(path=str(path))
     if form == "xls":
         return _in_xls(path, sheet.name), sheet.merged_cell_ranges or []
-    try:
-        with ZipFile(path) as archive:
-            if form == "ods":
-                return _in_ods(archive, sheet.name, sheet.total_height + 1)
-            if form == "xlsb":
-                return _in_xlsb(archive, sheet.name)
-            return _in_xlsx(archive, sheet.name), sheet.merged_cell_ranges or []
-    except (LookupError, ParseError, struct.error) as error:
-        raise InputError(f"The workbook is damaged ({error}). Save it again.") from error
+    with damage_of("a workbook"), ZipFile(path) as archive:
+        if form == "ods":
+            return _in_ods(archive, sheet.name, sheet.total_height + 1)
+        if form == "xlsb":
+            return _in_xlsb(archive, sheet.name)
+        return _in_xlsx(archive, sheet.name), sheet.merged_cell_ranges or []
 
 
 def _in_xls(path: Path, sheet: str) -> set[int]:

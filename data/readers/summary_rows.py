@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 _FEWEST_ADDENDS = 3
 _MOST_LAST_ROWS = 4
-_PROBED_COLUMNS = 50
+_PROBED_ROWS, _PROBED_COLUMNS = 10_000, 50
 
 
 def summary_rows(frame: pd.DataFrame) -> dict[int, str]:
@@ -29,6 +29,7 @@ def summary_rows(frame: pd.DataFrame) -> dict[int, str]:
     return dict.fromkeys(_subtotals(frame), "subtotals")
 
 
+@np.errstate(all="ignore")
 def _held(
     frame: pd.DataFrame, numbers: list[NDArray[np.float64]], row: int, others: slice
 ) -> str | None:
@@ -38,15 +39,16 @@ def _held(
     telling = sums = means = deviations = 0
     for column in numbers:
         rest, own = column[others], column[row]
-        rest = rest[~np.isnan(rest)] if np.isnan(rest.sum()) else rest
-        if np.isfinite(own) and own != 0 and np.count_nonzero(rest) >= _FEWEST_ADDENDS:
-            with np.errstate(all="ignore"):
-                telling += 1
-                sums += bool(np.isclose(rest.sum(), own, rtol=1e-3, atol=0))
-                if has_gap:
-                    deviation = rest.std(ddof=1)
-                    means += bool(abs(rest.mean() - own) < 0.01 * deviation)
-                    deviations += bool(abs(deviation - own) < 0.02 * deviation)
+        addends = np.count_nonzero(abs(rest[:_PROBED_ROWS]) > 0)
+        if np.isfinite(own) and own != 0 and addends >= _FEWEST_ADDENDS:
+            telling += 1
+            if np.isnan(total := rest.sum()):
+                total = np.nansum(rest)
+            sums += bool(abs(total - own) <= 0.001 * abs(own))
+            if has_gap:
+                deviation = np.nanstd(rest, ddof=1)
+                means += bool(abs(np.nanmean(rest) - own) < 0.01 * deviation)
+                deviations += bool(abs(deviation - own) < 0.02 * deviation)
     if 2 * sums > telling and sums + has_gap > 1:
         return "sums"
     if telling < 2:
@@ -56,7 +58,8 @@ def _held(
 
 def _subtotals(frame: pd.DataFrame) -> list[int]:
     """As Excel's Subtotal writes them: "oak Total" under each run of oaks, down to the last."""
-    for _, words in frame.select_dtypes("str").items():
+    for name in frame.select_dtypes("str").columns:
+        words = frame[name]
         if len(words) > 1 and words.iloc[-1] == f"{words.iloc[-2]} Total":
             return np.flatnonzero(words == words.shift() + " Total").tolist()
     return []

@@ -13,11 +13,13 @@ from cachetools import LRUCache, cached
 from cachetools.keys import hashkey
 
 from sta_core.rows import Rows
-from sta_explorer.data.bundled.catalog import CATALOG, download_activity
+from sta_explorer.data.bundled.activity import download_activity
+from sta_explorer.data.bundled.catalog import CATALOG
 from sta_explorer.data.dataset import OWN_LABEL, Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.meaning.columns import embed_column
-from sta_explorer.data.readers import SUFFIXES, Reading, Table, is_picture_folder
+from sta_explorer.data.readers import SUFFIXES, Reading, Table
+from sta_explorer.data.readers.members import is_picture_folder
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.sources import open_bundled
 from sta_explorer.service.inputs.uploads import MAP_SUFFIX, QUICK_BYTES, Upload, Uploads, is_upload

@@ -10,7 +10,8 @@ from loky.process_executor import ShutdownExecutorError
 
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.progress import report, reporting_to
-from sta_explorer.data.readers import Reading, read_table, save_table
+from sta_explorer.data.readers import Reading, read_table
+from sta_explorer.data.table import save_table
 from sta_explorer.service.errors import AbandonedError, WorkerLostError
 from sta_explorer.service.scheduling.workers import LocalWorker
 

@@ -5,12 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sta_explorer.data.bundled.catalog import (
-    CATALOG,
-    download_activity,
-    load_dataset,
-    needs_download,
-)
+from sta_explorer.data.bundled.activity import download_activity
+from sta_explorer.data.bundled.catalog import CATALOG, load_dataset, needs_download
 from sta_explorer.data.dataset import Dataset
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.meaning.models import download_model

@@ -19,15 +19,9 @@ from typing import IO
 from sta_explorer.data import limits
 from sta_explorer.data.drafts import drafting, replacing
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers import (
-    Reading,
-    Table,
-    folder_stamp,
-    load_table,
-    read_table,
-    save_table,
-)
-from sta_explorer.data.table import stored_rules
+from sta_explorer.data.readers import Reading, read_table
+from sta_explorer.data.readers.members import folder_stamp
+from sta_explorer.data.table import Table, load_table, save_table, stored_rules
 from sta_explorer.service.errors import NotFoundError
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.reading_aside import AsideReader

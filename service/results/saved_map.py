@@ -16,7 +16,6 @@ import pandas as pd
 
 from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
 from sta_core.trained_map import Placement, TrainedMap
-from sta_explorer.data import limits
 from sta_explorer.data.cells import as_numbers, count_unnamed, find_column, unique_names
 from sta_explorer.data.columns.values import without_codes
 from sta_explorer.data.drafts import replacing
@@ -25,6 +24,7 @@ from sta_explorer.data.readers import Reading, read_table
 from sta_explorer.data.readers.frames import frame_table
 from sta_explorer.data.readers.missing_codes import with_missing_codes
 from sta_explorer.data.readers.objects import InMemory
+from sta_explorer.data.readers.source import check_archive
 from sta_explorer.data.table import Table
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.state.array_files import json_array, json_value, read_arrays
@@ -103,9 +103,7 @@ class SavedMap:
         if not path.is_file():
             raise InputError(f"{path.name}: There is no such file.")
         try:
-            with zipfile.ZipFile(path) as archive:
-                unpacked = sum(member.file_size for member in archive.infolist())
-            limits.check_expansion(path.stat().st_size, unpacked)
+            check_archive(path)
             return cls._from_arrays(read_arrays(path))
         except InputError as error:
             raise InputError(f"{path.name}: {error}") from error

@@ -111,7 +111,7 @@ def _shuffled(classes: Classes, dataset: Dataset, held: NDArray[np.bool_], seed:
     """Within each side of the split, and group by group: a patient keeps a single diagnosis."""
     # A stream of its own: the split and the batches draw from the bare seed.
     random, donors = np.random.default_rng([seed, 0x5AFF]), np.arange(len(held))
-    groups = dataset.groups if dataset.rules.splits_by_groups else np.arange(len(held))
+    groups = dataset.groups if dataset.rules > 1 else np.arange(len(held))
     for side in (~held, held):
         donors[side] = donors[side][_another_groups_rows(groups[side], random)]
     return classes.take(donors)

@@ -16,7 +16,8 @@ from scipy import sparse
 from sta_core.contrast import contrast
 from sta_explorer.api import InputError, load_map, train
 from sta_explorer.data import genes
-from sta_explorer.data.readers import Reading, annotated, frames, load_table, read_table, save_table
+from sta_explorer.data.readers import Reading, annotated, frames, read_table
+from sta_explorer.data.table import load_table, save_table
 
 from commands import sta
 

@@ -9,7 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from sta_explorer.data.bundled import activity
-from sta_explorer.data.bundled.catalog import download_activity, load_dataset, needs_download
+from sta_explorer.data.bundled.activity import download_activity
+from sta_explorer.data.bundled.catalog import load_dataset, needs_download
 from sta_explorer.data.errors import InputError, NeedsDownload
 
 DESCRIPTION, FILE = "/api/v1/json/data/1478", "/data/v1/download/1589271/har.arff"

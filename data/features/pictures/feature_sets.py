@@ -41,5 +41,5 @@ def _with_pixels(dataset: Dataset) -> Dataset:
         table=pd.concat([dataset.table[[column.name for column in kept]], pixels], axis=1),
         columns=(*kept, *(Column(n, Kind.number, Role.feature, "A pixel", 0) for n in PIXEL_NAMES)),
         shared_scale=True,
-        blocks={"pixels": tuple(PIXEL_NAMES)} if dataset.rules.looks_across_columns else {},
+        blocks={"pixels": tuple(PIXEL_NAMES)} if dataset.rules > 1 else {},
     )

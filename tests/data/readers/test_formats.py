@@ -10,7 +10,8 @@ import pytest
 
 from sta_explorer.data.columns.roles import build_dataset
 from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers import load_table, read_table, save_table
+from sta_explorer.data.readers import read_table
+from sta_explorer.data.table import load_table, save_table
 
 FRAME = pd.DataFrame(
     {"code": ["007", "012", "340"], "x": [1.234, 2.345, 7], "n": [4, 5, 9], "class": [*"aba"]}
