@@ -44,7 +44,7 @@ from sta_explorer.service.training.frames import unpack
 from sta_explorer.service.training.replay import LONGEST_REPLAY_SECONDS, replayed
 
 CACHED_VIEWS = 32
-FIRST_FRAME_SECONDS = 0.1
+FIRST_FRAME_SECONDS = 0.5
 EARLIER_RELEASE = "An earlier release made this map. This one will make a different map."
 
 
@@ -177,7 +177,9 @@ class Runs:
 
     def await_first_frame(self, run: str) -> None:
         """Briefly. It is usually milliseconds away, and asking again would take longer."""
-        self._scheduler.wait_for(lambda: self._store.has_begun(run), FIRST_FRAME_SECONDS)
+        change = self.changes.next(run)
+        if not self._store.has_begun(run):
+            change.wait(FIRST_FRAME_SECONDS)
 
     def frames(self, run: str, start: int) -> bytes:
         return self._store.frames(run, start)
@@ -269,8 +271,8 @@ class Runs:
         """A run in the person's list stays theirs, even when a release changes the method."""
         if settings.text == "meaning":  # Its id holds the model, which the operator may change.
             return None
-        subject = attrgetter("data", "label", "features", "edits", "kappa")
-        for record in self._store.records([claim.run for claim in self._claims.of(person)]):
+        subject = attrgetter("data", "label", "features", "edits")
+        for record in self._store.watched_by(person, settings.kappa):
             is_alike = record.status != "failed" and subject(record.settings) == subject(settings)
             if is_alike and record.settings.resolve(dataset) == settings:
                 return record.id

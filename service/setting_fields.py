@@ -1,6 +1,7 @@
 """How a setting is described: all that an option, a link, a control and a check need to know."""
 
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import cache
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
@@ -60,6 +61,7 @@ class Setting:
         return Range(self.title, self.low, self.high, self.whole)
 
 
+@cache
 def describe(model: type[BaseModel], name: str) -> Setting:
     field = model.model_fields[name]
     setting: Setting = replace(field.metadata[0], help=field.description, default=field.default)

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 
@@ -55,11 +55,6 @@ class Scheduler:
 
     def is_working_on(self, run: str) -> bool:
         return run in self._on_workers or any(run == name for _, name in list(self._preparing))
-
-    def wait_for(self, condition: Callable[[], object], seconds: float) -> None:
-        """Until something that a turn brings about is so, or the time is up."""
-        with self._changed:
-            self._changed.wait_for(condition, seconds)
 
     @contextmanager
     def keeping_idle(self, run: str) -> Iterator[None]:

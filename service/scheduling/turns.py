@@ -22,8 +22,6 @@ from sta_explorer.service.training.preparation import shown_labels
 from sta_explorer.service.training.setup import Setup
 from sta_explorer.service.training.slices import SliceRequest, train_slice
 
-# A live run's first slice is short, because someone is waiting for its frames.
-FIRST_SLICE_SECONDS = 0.005
 SLICE_SECONDS = 0.2
 # In a class, a first slice is always about to arrive, and must not wait long for a worker.
 CROWDED_SLICE_SECONDS = 0.06
@@ -58,7 +56,7 @@ class Turns:
             labels = shown_labels(dataset, record.settings, classes.codes)
             scene = scene_message(prepared.data, recipe, classes, labels)
             self.store.begin(run, prepared, scene if is_live else None)
-            seconds = FIRST_SLICE_SECONDS if is_live else seconds
+            seconds = 0 if is_live else seconds  # Someone is waiting for the first frame.
         request = SliceRequest(prepared.key, recipe, state, seconds, is_live)
         began = time.monotonic()
         result = worker.call(train_slice, request)

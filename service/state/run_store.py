@@ -76,12 +76,16 @@ class RunStore:
 
     def records(self, runs: Sequence[str]) -> list[RunRecord]:
         """Of those that exist."""
-        rows = self._database.execute(
-            "SELECT id, settings, task, status, progress, seconds, error, measures, facts"
-            " FROM runs WHERE id IN (SELECT value FROM json_each(?))",
-            json.dumps(runs),
+        return self._select("id IN (SELECT value FROM json_each(?))", json.dumps(runs))
+
+    def watched_by(self, person: str, kappa: float) -> list[RunRecord]:
+        """The runs in a person's history at this κ, which is a few of perhaps hundreds."""
+        return self._select(
+            "id IN (SELECT run FROM claims WHERE person = ? AND batch = '') AND"
+            " CASE WHEN json_valid(settings) THEN abs(json_extract(settings, '$.kappa') - ?) END"
+            " < 1e-9",
+            *(person, kappa),
         )
-        return [_record(dict(row)) for row in rows]
 
     def record(self, run: str) -> RunRecord:
         if not (found := self.records([run])):
@@ -209,6 +213,14 @@ class RunStore:
             self.fail(run, DAMAGED)
             raise DamagedError(f"This run cannot be read. {DAMAGED}") from None
 
+    def _select(self, condition: str, *values: object) -> list[RunRecord]:
+        rows = self._database.execute(
+            "SELECT id, settings, task, status, progress, seconds, error, measures, facts"
+            f" FROM runs WHERE {condition}",
+            *values,
+        )
+        return [_record(dict(row)) for row in rows]
+
     def _note_turn(
         self,
         run: str,
@@ -237,7 +249,7 @@ class RunStore:
         return self._folder / run / f"{part}.npz"
 
 
-@lru_cache(4096)  # Each change of a setting looks through the person's whole history.
+@lru_cache(4096)  # Each report of a run reads its record.
 def _settings(stored: str) -> RunSettings:
     return RunSettings.stored(json.loads(stored))
 

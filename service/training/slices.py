@@ -60,7 +60,8 @@ def train_slice(request: SliceRequest, data: TrainingData | None = None) -> Slic
         _take_frame(result, data, stops)
     while not result.finished:
         to_next_frame = next(s for s in stops if s > result.state.step) - result.state.step
-        steps = min(to_next_frame, STEPS_BETWEEN_CLOCK_CHECKS)
+        # A slice that is late already takes one step, since a run must move.
+        steps = min(to_next_frame, STEPS_BETWEEN_CLOCK_CHECKS if time.monotonic() < deadline else 1)
         result.state = advance(result.state, data.train, request.recipe, steps)
         if steps == to_next_frame:
             _take_frame(result, data, stops)

@@ -66,18 +66,27 @@ def answering(
     try:
         yield loop
     finally:
+        # Replies that are under way still need the loop.
+        server.task_dispatcher.shutdown(timeout=2)
         # Or a reply's own pull could have the loop close the trigger before this one is written.
         with server.trigger.lock:
             server.trigger.thunks.append(lambda: close_all(sockets))
             server.trigger.pull_trigger()
         loop.join()
-        server.task_dispatcher.shutdown(timeout=2)
 
 
 class _ThreadsOnDemand(ThreadedTaskDispatcher):
     """A request never queues behind others that wait. A connection has one at a time."""
 
+    _is_open = True
+
+    def shutdown(self, cancel_pending: bool = True, timeout: int = 5) -> bool:
+        self._is_open = False
+        return super().shutdown(cancel_pending, timeout)
+
     def add_task(self, task: Any) -> None:
+        if not self._is_open:
+            return
         if len(self.queue) + self.active_count >= len(self.threads):
             self.set_thread_count(len(self.threads) + 1)
         super().add_task(task)
@@ -127,5 +136,17 @@ def _channel_class(check: Callable[[Request], None]) -> type[HTTPChannel]:
 
     class Channel(HTTPChannel):
         parser_class = Parser
+        _is_sending = False
+
+        def send(self, data: bytes, do_close: bool = True) -> int:
+            self._is_sending = True
+            try:
+                return super().send(data, do_close)
+            finally:
+                self._is_sending = False
+
+        def writable(self) -> bool:
+            """The loop would spin while a reply's thread sends, and keep that thread waiting."""
+            return not self._is_sending and super().writable()
 
     return Channel

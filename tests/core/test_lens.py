@@ -13,6 +13,7 @@ from sta_core.grid import Grid
 from sta_core.measures import evaluate
 from sta_core.recipe import Recipe
 from sta_core.rows import Rows
+from sta_core.spreading import spread_labels
 from sta_core.surfaces import u_matrix
 from sta_core.trained_map import TrainedMap
 from sta_core.training import TrainingState, advance, start, train
@@ -132,6 +133,20 @@ def test_unlabelled_rows_help_with_three_labels_a_class(digits):
         for rows in (few, few.take(chosen))
     )
     assert helped > max(alone + 0.05, 0.85)
+
+
+def test_labels_that_crowd_a_border_still_put_it_in_its_place():
+    """Such are the rows that are offered for labelling. Among noise, neighbours say little."""
+    values = np.random.default_rng(0).uniform(size=(1500, 12))
+    margins = values[:, :4].sum(axis=1) - 2
+    truth, near = (margins > 0).astype(int), np.flatnonzero(abs(margins) < 0.4)[:150]
+    labels = np.where(np.isin(np.arange(1500), near), truth, -1)
+    assert (spread_labels(Rows.of(values, labels, 2)) == truth).mean() > 0.9
+
+
+def test_a_class_without_a_label_is_never_guessed(iris):
+    labels = np.where((np.arange(150) % 10 == 0) & (iris.labels != 1), iris.labels, -1)
+    assert set(spread_labels(replace(iris, labels=labels))) == {0, 2}
 
 
 def test_rows_do_not_pile_up_on_the_border():

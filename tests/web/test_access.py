@@ -4,6 +4,8 @@ import os
 import re
 import socket
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPResponse
 from urllib.parse import urlsplit
@@ -22,7 +24,7 @@ from sta_explorer.web.factory import create_app
 from sta_explorer.web.server import ServerOptions, serving
 
 from commands import sta
-from servers import STA, is_listening, running
+from servers import STA, is_listening, running, wait_until
 
 OTHER_SITES = [
     {"Origin": "http://other.example"},
@@ -184,6 +186,24 @@ def test_one_process_starts_and_stops_several_servers(tmp_path):
             callbacks.append(len(browser.get(f"{root}_dash-dependencies").json()))
         assert not is_listening(server.port)
     assert callbacks[0] == callbacks[1] > 20
+
+
+def test_a_stopping_server_first_answers_those_who_wait(tmp_path, monkeypatch, caplog):
+    reads = []
+
+    def slow_link(_name):
+        reads.append(None)
+        time.sleep(0.3 * (len(reads) == 3))  # The read that follows the wait.
+
+    with ThreadPoolExecutor(1) as threads:
+        with serving(ServerOptions(state_dir=tmp_path, workers=1)) as server:
+            monkeypatch.setattr(server.runs.presentations, "link", slow_link)
+            address = f"{server.url}api/presentations/a"
+            seen = requests.get(address).json()["version"]
+            waiting = threads.submit(requests.get, f"{address}?seen={seen}")
+            wait_until(lambda: len(reads) == 2)
+        assert waiting.result().json()["version"] == seen
+    assert "Traceback" not in caplog.text
 
 
 @pytest.mark.parametrize(
