@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -113,7 +113,26 @@ class PaperSettings:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Dataset:
+class Traits:
+    """What a data set takes over from the table that it is made of."""
+
+    rules: int = RULES
+    notes: tuple[str, ...] = ()
+    image_shape: tuple[int, int] | None = None
+    # The numeric features are coordinates of one space, as in an embedding.
+    shared_scale: bool = False
+    # Columns that are one vector among other features, by the vector's name.
+    blocks: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Of pictures: the column that describes each in words.
+    keywords_column: str | None = None
+    # Of AnnData: the matrix that gives the features.
+    matrix: str | None = None
+    # The columns that were the index of a DataFrame or of `obs`.
+    index_columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset(Traits):
     """Rows in their original units. Treat `table` as read-only: it is shared and hashed once."""
 
     title: str
@@ -127,25 +146,13 @@ class Dataset:
     group: str | None = None
     # A column that only the verdict goes by, because older rules keep it out of the split.
     unsplit_group: str | None = None
-    rules: int = RULES
-    notes: tuple[str, ...] = ()
-    image_shape: tuple[int, int] | None = None
     paper: PaperSettings | None = None
-    # The numeric features are coordinates of one space, as in an embedding.
-    shared_scale: bool = False
-    # Columns that are one vector among other features, by the vector's name.
-    blocks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # The label that balances the held-out rows, where that is not the default one.
     stratify_by: str | None = None
-    # Of pictures: a small PNG for each row, and the column that describes each in words.
     thumbnails: Sequence[bytes] | None = field(default=None, repr=False)
-    keywords_column: str | None = None
+    genes: Genes | None = field(default=None, repr=False)
     # Where to keep what is slow to compute from it.
     cache_dir: Path | None = None
-    genes: Genes | None = field(default=None, repr=False)
-    matrix: str | None = None
-    # The columns that were the index of a DataFrame or of `obs`.
-    index_columns: tuple[str, ...] = ()
     # The data set that `with_features` made this one from.
     chosen_from: "Dataset | None" = field(default=None, repr=False)
     # A person's labels, and the data set that they lie on. `table` never holds them.

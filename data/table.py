@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import BaseModel
 
-from sta_explorer.data.dataset import RULES, Kind, Role
+from sta_explorer.data.dataset import Kind, Role, Traits
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures import pixels_of
 from sta_explorer.data.features.pictures.names import PIXEL_NAMES
@@ -20,34 +20,23 @@ _THUMBNAILS_FILE = "thumbnails.parquet"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class TableFacts:
+class TableFacts(Traits):
     """What the reader learnt about a file, beyond its cells."""
 
     # Only what the file itself settles; the rest is guessed from the values.
     kinds: dict[str, Kind] = field(default_factory=dict)
     roles: dict[str, Role] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
-    # Of AnnData: those that can give the features, and the one that does.
+    # Of AnnData: those that can give the features.
     matrices: tuple[str, ...] = ()
-    matrix: str | None = None
-    # The columns that were the index of a DataFrame or of `obs`.
-    index_columns: tuple[str, ...] = ()
     # How the file writes a missing number, such as "NA".
     missing_spellings: tuple[str, ...] = ()
     # The column that marks the file's own test rows.
     test_column: str | None = None
-    image_shape: tuple[int, int] | None = None
-    shared_scale: bool = False
-    # Of pictures: the column that describes each in words.
-    keywords_column: str | None = None
-    # Columns that together are one vector, such as an embedding, under the vector's name.
-    blocks: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # By column, the values that stand for "missing", such as "-9999". Guessed ones are still in
     # the frame, so that a saved map can follow its own codes instead.
     missing_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    rules: int = RULES
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

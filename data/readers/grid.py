@@ -139,9 +139,9 @@ def _names(top: list[Row], layout: Layout, notes: list[str]) -> list[str]:
 
 
 def _are_row_names(cells: list[str], layout: Layout) -> bool:
-    if 0 not in layout.numeric or cells == [str(i + 1) for i in range(len(cells))]:
-        return True
-    return len(cells) >= _FEWEST_ROW_NAMES and all(map(str.isdecimal, cells))
+    if not all(map(str.isdecimal, cells)):
+        return 0 not in layout.numeric
+    return len(cells) >= _FEWEST_ROW_NAMES or int(cells[-1]) - int(cells[0]) == len(cells) - 1
 
 
 def _data_rows(

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from sta_explorer.data.cells import counted
+from sta_explorer.data.cells import count_unnamed, counted
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.readers.column_types import typed_table
 from sta_explorer.data.readers.frames import as_vector, beside
@@ -70,10 +70,7 @@ def _are_vectors(path: Path, table: Table) -> bool:
 
 
 def is_bare_matrix(table: Table) -> bool:
-    return all(
-        str(name).startswith("column ") and dtype.kind in "iuf"
-        for name, dtype in table.frame.dtypes.items()
-    )
+    return count_unnamed(table.frame.select_dtypes("number").columns) == table.frame.shape[1]
 
 
 def _or_blank(row: Row, width: int) -> Row:

@@ -1,7 +1,6 @@
 """Weka's ARFF files."""
 
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -34,7 +33,12 @@ def read_arff(path: Path, options: Reading) -> Table:
                 (_readable(line, notes) for line in text), return_type=arff.DENSE_GEN
             )
             names, types = zip(*content["attributes"], strict=True)
-            batches = list(_batches(content["data"], types))
+            rows, batches = iter(content["data"]), list[list[Any]]()
+            # Packed as they come: a sparse file can stand for far more cells than it holds.
+            height = max(1, _BATCH_CELLS // len(types))
+            while batch := list(islice(rows, height)):
+                limits.check_shape(len(batches) * height + len(batch), len(types))
+                batches.append(list(map(_packed, zip(*batch, strict=True), types)))
         except arff.ArffException as error:
             cause = re.sub(r",? (at|in) line -1", "", str(error))  # It counts only header lines.
             raise InputError(f"The file is cut short or is not valid ARFF. {cause}") from error
@@ -73,17 +77,8 @@ def _outside_quotes(pattern: str, new: str, line: str) -> str:
     return re.sub(rf"(?P<quoted>{_QUOTED})|{pattern}", lambda found: found["quoted"] or new, line)
 
 
-def _batches(rows: Iterable[list[Any]], types: tuple[Any, ...]) -> Iterator[list[Any]]:
-    """Pack the rows as they come: a sparse file can stand for far more cells than it holds."""
-    count = 0
-    remaining = iter(rows)
-    while batch := list(islice(remaining, max(1, _BATCH_CELLS // len(types)))):
-        count += len(batch)
-        limits.check_shape(count, len(types))
-        yield [
-            np.array(values, dtype=float if kind in ("NUMERIC", "REAL") else object)
-            for values, kind in zip(zip(*batch, strict=True), types, strict=True)
-        ]
+def _packed(values: tuple[Any, ...], kind: str | list[str]) -> np.ndarray[Any, Any]:
+    return np.array(values, dtype=float if kind in ("NUMERIC", "REAL") else object)
 
 
 def _column(values: np.ndarray[Any, Any], kind: str | list[str]) -> Any:
