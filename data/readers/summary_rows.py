@@ -58,7 +58,7 @@ def _held(
 
 def _subtotals(frame: pd.DataFrame) -> list[int]:
     """As Excel's Subtotal writes them: "oak Total" under each run of oaks, down to the last."""
-    for name in frame.select_dtypes("str").columns:
+    for name in (name for name, dtype in frame.dtypes.items() if dtype == "str"):
         words = frame[name]
         if len(words) > 1 and words.iloc[-1] == f"{words.iloc[-2]} Total":
             return np.flatnonzero(words == words.shift() + " Total").tolist()
