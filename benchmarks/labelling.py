@@ -4,11 +4,12 @@
 
 They start from three labels a class, and make no mistakes. The error is the final map's, at the
 default settings: on the rows that neither way labelled, and on a fifth that was never in the table.
-Each cell is offered / random, and the target for that ratio is 0.8. Digits and Wisconsin's breast
-cancer table are always run.
+Each cell is offered / random, and the target for that ratio is 0.8. Digits, MNIST and Wisconsin's
+breast cancer table are always run, each on at most 2,500 rows.
 """
 
 import sys
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.datasets import load_breast_cancer, load_digits
 
+from benchmarks.speed.mnist import mnist
 from benchmarks.supervised.tables import Table, read_tables
 from sta_explorer.data.dataset import Assigned, Column, Dataset, Kind, Label, Role
 from sta_explorer.service.labelling import OFFERED_ROWS, offered_rows
@@ -72,7 +74,11 @@ def errors(table: Table, seed: int, *, shared_scale: bool) -> NDArray[np.float64
 
 def main(path: str | None = None, *names: str) -> int:
     others = read_tables(Path(path)) if path else {}
-    tables = {"digits": load_digits(return_X_y=True), "cancer": load_breast_cancer(return_X_y=True)}
+    tables = {
+        "digits": load_digits(return_X_y=True),
+        "mnist": astuple(mnist()[1]),
+        "cancer": load_breast_cancer(return_X_y=True),
+    }
     tables |= {name: others[name] for name in names or others}
     print("| Table | Rest of the table | New rows |\n|---|---|---|")
     worst = 0.0

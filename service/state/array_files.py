@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, Any
@@ -19,8 +20,10 @@ DAMAGE = (BadZipFile, EOFError, KeyError, NotImplementedError, TokenError, TypeE
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    # In one piece: on a busy server, each of a hundred small writes would wait for the GIL.
+    np.savez(archive := BytesIO(), allow_pickle=False, **arrays)
     with replacing(path) as file:
-        np.savez(file, allow_pickle=False, **arrays)
+        file.write(archive.getbuffer())
 
 
 def read_arrays(source: Path | IO[bytes]) -> Arrays:
