@@ -137,6 +137,7 @@ export class Explore {
     this.bar.show(player, this.#isRefused, this.#layers !== null);
     slider.settle(player);
     if (!player) return;
+    player.isHeld = !this.#layers;
     // Dash's work would hold up the picture, unless the picture waits for it.
     if (!this.#layers) this.#tell();
     else if (player.hasPolled) afterPaint().then(() => player === this.player && this.#tell());

@@ -14,6 +14,8 @@ const WANTS_LESS_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 export class Player {
   /** Whether the server has been asked about the run. */
   hasPolled = false;
+  /** Playback waits until the page can draw it, or a slow server would hide the forming. */
+  isHeld = false;
   #jumpsAhead;
   #position = 0;
   #stopAt = Infinity;
@@ -171,7 +173,8 @@ export class Player {
       await new Promise(requestAnimationFrame);
       if (this.#isClosed || !this.isPlaying) break;
       const now = performance.now();
-      const wanted = this.#position + ((now - before) / PLAYBACK_MS) * (this.stream.scene?.frame_count ?? 0);
+      const elapsed = this.isHeld ? 0 : now - before;
+      const wanted = this.#position + (elapsed / PLAYBACK_MS) * (this.stream.scene?.frame_count ?? 0);
       this.#position = Math.min(wanted, this.#lastIndex, this.#stopAt);
       before = now;
       if (this.index >= this.#stopAt) this.pause();

@@ -7,8 +7,11 @@ from explore_page import ExplorePage
 from programs import launch_chromium, launch_options
 
 PATIENCE_MS = 30_000
-# A test's page is closed before optimising its scripts can pay.
-UNOPTIMISED = "--js-flags=--no-opt --no-maglev"
+# A test's page is closed before optimising can pay, except in the loops that paint.
+THRIFTY = (
+    "--js-flags=--no-turbofan --invocation-count-for-maglev=5000 --min-semi-space-size=64",
+    "--disable-gpu",
+)
 # With reduced motion the page skips the playback, which most tests need not sit through.
 USUAL = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce"}
 
@@ -22,14 +25,14 @@ def playwright():
 
 @pytest.fixture(scope="session")
 def browser(playwright):
-    with closing(launch_chromium(playwright, UNOPTIMISED)) as chromium:
+    with closing(launch_chromium(playwright, *THRIFTY)) as chromium:
         yield chromium
 
 
 @pytest.fixture(scope="session")
 def cached_profile(playwright, tmp_path_factory):
     """Only a profile on disk keeps compiled scripts, which are a third of a page's cost."""
-    folder, options = tmp_path_factory.mktemp("profile"), launch_options(UNOPTIMISED) | USUAL
+    folder, options = tmp_path_factory.mktemp("profile"), launch_options(*THRIFTY) | USUAL
     with closing(playwright.chromium.launch_persistent_context(folder, **options)) as context:
         yield context
 

@@ -4,12 +4,15 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from explore_page import WINE
+
 AT_REST = '.explore:has([data-playing="false"]) [data-is-behind="false"]'
+AT_FULL_STRENGTH = "document.getAnimations().every((a) => a.playState != 'running')"
 # A link, and what shows that its page has filled in.
 PAGES = {
-    "?data=wine&epochs=50&row=3": f"{AT_REST} #row table",
+    f"?{WINE}&row=3": f"body:has(#kappa[data-scrubs=true]) {AT_REST} #row table",
     "compare?data=bupa&grid=6x6&epochs=20&study=suspects": "#listed-rows .ag-row",
-    "clusters?data=wine&epochs=50": ".descriptions",
+    f"clusters?{WINE}": ".descriptions",
     "data?data=GARDEN": "#columns .ag-row",
     "learn": ".cards",
     "learn?lesson=forming&step=3": f"{AT_REST} .point",
@@ -17,6 +20,8 @@ PAGES = {
 
 
 def serious_violations(page):
+    # Text that is fading has too little contrast.
+    page.wait_for_function(AT_FULL_STRENGTH)
     found = Axe().run(page).response["violations"]
     return [
         (violation["id"], node["html"])
@@ -38,7 +43,6 @@ def test_a_page_has_no_serious_violation_and_fits_a_phone(person, server, garden
     assert serious_violations(page) == []
     page.get_by_role("button", name="Switch between light and dark").click()
     page.wait_for_selector("html[data-mantine-color-scheme=dark]")
-    page.wait_for_function("document.getAnimations().every((a) => a.playState != 'running')")
     assert serious_violations(page) == []
     page.set_viewport_size({"width": 390, "height": 844})
     page.wait_for_function("document.documentElement.scrollWidth == 390")

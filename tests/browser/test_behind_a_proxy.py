@@ -93,8 +93,8 @@ def test_the_page_works_under_jupyter_with_no_prefix_given(tmp_path, new_person,
         page.close()
 
 
-def test_an_upload_is_private_until_its_link_is_shared(server, new_person, plants):
-    ann, bo = (new_person().new_page() for _ in range(2))
+def test_an_upload_is_private_until_its_link_is_shared(server, person, new_person, plants):
+    ann, bo = person.new_page(), new_person().new_page()
     ann.goto(f"{server.url}data")
     drop(ann, "dropped-table", plants)
     ann.get_by_role("link", name="Map it").click()

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from explore_page import ExplorePage, pick
+from explore_page import PENGUINS, ExplorePage, pick
+from servers import wait_until
 
-QUICK = "data=penguins&epochs=25"
 PICTURES = "[...document.querySelectorAll('#gallery canvas')].map((canvas) => canvas.toDataURL())"
 
 
@@ -18,7 +18,7 @@ def downloaded(page, kind):
 
 def test_a_sweep_fills_in_and_then_the_slider_scrubs(person, server):
     page = person.new_page()
-    page.goto(f"{server.url}compare?{QUICK}&seeds=2")
+    page.goto(f"{server.url}compare?{PENGUINS}&seeds=2")
     page.get_by_role("button", name="Sweep").click()
     expect(page.locator("#batch-button")).to_have_text("Done", timeout=120_000)
     expect(page.locator("#gallery canvas")).to_have_count(12)
@@ -51,11 +51,10 @@ def test_a_sweep_fills_in_and_then_the_slider_scrubs(person, server):
     page.mouse.down()
     track = page.locator("#kappa").bounding_box()
     page.mouse.move(track["x"] + 0.65 * track["width"], track["y"])
-    page.evaluate("new Promise((done) => setTimeout(() => requestAnimationFrame(done), 300))")
-    scrubbed = tab.places()
-    assert (tab.run, scrubbed == at_rest) == (run, False)
-    page.mouse.up()
-    expect(tab.playback).not_to_have_attribute("data-run", run)
+    wait_until(lambda: tab.places() != at_rest)
+    assert (tab.run, tab.link["kappa"]) == (run, "0")
+    with tab.changing_run():
+        page.mouse.up()
     landed = tab.wait_for_rest().places()
     page.reload()
     np.testing.assert_array_equal(tab.wait_for_rest().places(), landed)
@@ -75,22 +74,36 @@ def test_the_suggested_kappa_and_an_important_column_are_one_click_each(explore,
     expect(tab.page.locator("#background")).to_have_value("=x.7")
 
 
-def test_the_other_studies(person, server):
+def wait_for_marks(page, maps, *, ringed, faded):
+    page.wait_for_function(
+        """([maps, ringed, faded]) => {
+          const views = [...document.querySelectorAll("#gallery map-view")];
+          const fits = ({ picture: p }) => p.ringed.length == ringed && !p.selection != faded;
+          return views.length == maps && views.every(fits);
+        }""",
+        arg=[maps, ringed, faded],
+    )
+
+
+def test_the_other_studies_each_keep_their_marks(person, server):
     page = person.new_page()
-    page.goto(f"{server.url}compare?{QUICK}&label=sex&study=suspects")  # The sexes overlap.
+    page.goto(f"{server.url}compare?{PENGUINS}&label=sex&study=suspects")  # The sexes overlap.
     expect(page.locator("#findings")).to_contain_text("Another class is likelier")
-    expect(page.locator("#gallery canvas")).to_have_count(2)
+    expect(page.locator("#batch-button")).to_have_text("Done")
+    wait_for_marks(page, 2, ringed=0, faded=True)
+    page.locator("#gallery").get_by_role("button", name="female").click()
+    expect(page.get_by_role("button", name="selected")).to_be_visible()
     unringed = page.evaluate(PICTURES)
     page.locator("#listed-rows .ag-row").last.click()
-    page.wait_for_function(
-        f"(before) => {PICTURES}.every((now, i) => now != before[i])", arg=unringed
-    )
+    wait_for_marks(page, 2, ringed=1, faded=True)
+    assert all(map(str.__ne__, unringed, page.evaluate(PICTURES)))
     page.get_by_role("tab", name="Another concept").click()
     for title in ("species, κ = 1", "island, κ = 1", "sex, κ = 1"):
         expect(page.get_by_role("img", name=title)).to_be_visible()
+    wait_for_marks(page, 6, ringed=0, faded=False)
     page.get_by_role("tab", name="Other methods").click()
     expect(page.locator("#gallery figure")).to_have_count(3)
     pick(page, 'input[id*="methods"]', "All")
     expect(page.locator("#findings")).to_contain_text("t-SNE cannot place new rows")
     expect(page.locator("#findings tr", has_text="Kohonen SOM")).to_contain_text("%")
-    assert "study=methods" in page.evaluate("location.search")
+    page.wait_for_url("**study=methods*")

@@ -5,6 +5,8 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
+from explore_page import IRIS
+
 
 def loneliest(points):
     def room(point):
@@ -48,7 +50,7 @@ def test_every_colour_and_background(explore):
 
 
 def test_hover_reads_a_row_and_a_click_pins_it(explore):
-    tab = explore("data=iris&epochs=20").wait_for_rest()
+    tab = explore(IRIS).wait_for_rest()
     point, panel = loneliest(tab.points()), tab.page.locator("#row")
     tab.page.mouse.move(point["left"], point["top"])
     expect(panel).to_contain_text(f"Class{point['name']}Prediction")
@@ -75,7 +77,7 @@ def test_zoom_and_selection_survive_frames_and_the_link_holds_the_view(explore, 
     def x_range(of):
         return of.map.evaluate("(view) => view.zoom.x")
 
-    tab = explore("data=digits&epochs=2&seed=2&colour=correct&background=hits").wait_for_rest()
+    tab = explore("data=digits&epochs=2&colour=correct&background=hits").wait_for_rest()
     tab.drag((0.1, 0.1), (0.6, 0.1), (0.6, 0.6), (0.1, 0.6))
     expect(tab.page.locator("#legend")).to_contain_text("selected")
     chosen = selected()
@@ -86,9 +88,9 @@ def test_zoom_and_selection_survive_frames_and_the_link_holds_the_view(explore, 
     zoomed = x_range(tab)
     assert zoomed[1] - zoomed[0] < 10
     tab.page.get_by_role("button", name="Rewind").click()
-    tab.page.get_by_role("button", name="Play").click()
-    tab.wait_for(playing="true")
-    tab.wait_for_rest()
+    assert (tab.frame, selected(), x_range(tab)) == (0, chosen, zoomed)
+    with tab.playing():
+        tab.page.get_by_role("button", name="Play").click()
     assert (selected(), x_range(tab)) == (chosen, zoomed)
 
     tab.page.get_by_role("button", name="Switch between light and dark").click()

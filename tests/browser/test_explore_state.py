@@ -3,7 +3,7 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from explore_page import ExplorePage
+from explore_page import IRIS, ExplorePage
 
 CURVE_END = """() => {
   const curve = document.getElementById("curve-reconstruction_error");
@@ -16,7 +16,7 @@ CURVE_END = """() => {
 
 
 def test_curves_and_map_are_of_one_run_while_kappa_is_dragged(explore):
-    tab = explore("data=iris&epochs=10&grid=5x6&kappa=0.2").wait_for_rest()
+    tab = explore(f"{IRIS}&kappa=0").wait_for_rest()
     page, thumb = tab.page, tab.page.get_by_role("slider", name="κ")
     figure = page.locator("[data-measure=reconstruction_error][data-part=train]")
     page.wait_for_selector("#kappa[data-scrubs=true]")
@@ -36,32 +36,28 @@ def test_curves_and_map_are_of_one_run_while_kappa_is_dragged(explore):
     expect(page.locator("#curve-reconstruction_error")).to_have_attribute(
         "data-remark", "The decoder is untrained at κ = 1"
     )
-    run = tab.run
-    page.mouse.up()
-    expect(tab.playback).not_to_have_attribute("data-run", run)
+    with tab.changing_run():
+        page.mouse.up()
 
     page.get_by_label("Grid rows").fill("1")
     expect(page.get_by_role("alert")).to_contain_text("the last settings that worked")
     places = tab.wait_for_rest().places()
     drag_to(0)
     expect(page.locator("#kappa-value")).to_have_text("0.00")
-    page.mouse.up()
+    with page.expect_response("**/api/watch*"):
+        page.mouse.up()
+    assert tab.wait_for_rest().places() == places
     expect(figure).to_have_text("–")
-    assert tab.places() == places
 
 
-def test_a_k_too_large_for_the_grid_keeps_the_map_and_its_field(explore):
-    tab = explore("data=iris&epochs=10&background=clusters&k=9&grid=2x2").wait_for_rest()
+def test_the_map_outlasts_a_k_too_large_and_a_late_answer_for_another_run(explore):
+    tab = explore(f"{IRIS}&background=clusters&k=9&grid=2x2").wait_for_rest()
     expect(tab.page.get_by_role("alert")).to_contain_text("from 2 to 4, not 9")
     assert len(tab.points()) == 150
     tab.page.locator("#k").fill("4")
     expect(tab.page.locator("#legend")).to_contain_text("cluster 4")
     expect(tab.page.get_by_role("alert")).to_have_count(0)
 
-
-def test_a_late_answer_for_another_run_is_dropped(explore):
-    tab = explore("data=iris&epochs=10&background=clusters&seed=5").wait_for_rest()
-    expect(tab.page.locator("#legend")).to_contain_text("cluster 3")
     tab.page.evaluate("""async () => {
       const { data } = dash_component_api.getLayout("layers").props;
       const late = { ...data, moment: { ...data.moment, run: "other" }, points: { source: null } };
@@ -70,16 +66,19 @@ def test_a_late_answer_for_another_run_is_dropped(explore):
     assert {point["name"] for point in tab.points()} == {"setosa", "versicolor", "virginica"}
 
 
-def test_the_verdict_says_testing_only_while_the_run_goes_on(explore):
+def test_the_verdict_says_testing_only_while_the_run_goes_on(explore, server):
     tab = explore("data=iris&epochs=10000&grid=41x41").wait_for_map()
     verdict = tab.page.locator("#verdict")
-    expect(verdict).to_contain_text("Testing")
-    tab.page.get_by_role("button", name="Pause").click()
-    expect(verdict).not_to_contain_text("Testing")
-    tab.page.get_by_role("button", name="Play").click()
-    expect(verdict).to_contain_text("Testing")
-    tab.page.get_by_role("button", name="Cancel").click()
-    expect(verdict).not_to_contain_text("Testing")
+    with server.frozen():
+        for stop in ("Pause", "Cancel"):
+            expect(verdict).to_contain_text("Testing")
+            tab.page.get_by_role("button", name=stop).click()
+            expect(verdict).to_contain_text("Not tested yet")
+            tab.page.get_by_role("button", name="Play").click()
+        expect(verdict).to_contain_text("Testing")
+        server.execute("UPDATE runs SET status = 'failed', error = 'Oops.' WHERE id = ?", tab.run)
+        expect(tab.page.locator("#curtain")).to_contain_text("This run failed. Oops.")
+        expect(verdict).to_contain_text("Not tested yet")
 
 
 def test_a_pinned_row_is_of_the_frame_on_show_and_yields_to_background(explore):
@@ -87,8 +86,7 @@ def test_a_pinned_row_is_of_the_frame_on_show_and_yields_to_background(explore):
     page, legend = tab.page, tab.page.locator("#legend")
 
     def winners():
-        expect(page.locator("#readings")).to_have_attribute("data-is-behind", "false")
-        activation = np.array(tab.shading())
+        activation = np.array(tab.wait_for_rest().shading())
         ring = tab.points()[tab.map.evaluate("(view) => view.picture.ringed[0]")]
         row, column = np.unravel_index(activation.argmax(), activation.shape)
         assert abs(ring["x"] - column) < 2.3
@@ -116,7 +114,7 @@ def test_a_pinned_row_is_of_the_frame_on_show_and_yields_to_background(explore):
 
 def test_a_tap_pins_a_row_and_does_nothing_else(new_person, server):
     phone = new_person(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
-    tab = ExplorePage(phone.new_page(), f"{server.url}?data=iris&epochs=10").wait_for_rest()
+    tab = ExplorePage(phone.new_page(), f"{server.url}?{IRIS}").wait_for_rest()
     page, point = tab.page, tab.points()[0]
     for _ in range(2):
         page.touchscreen.tap(point["left"], point["top"])

@@ -52,9 +52,13 @@ def test_a_suspect_label_is_settled_and_leaves_the_list(person, server):
     heading = page.locator("#findings h2")
     expect(heading).to_contain_text("Another class is likelier")
     count = int(re.search(r"\d+", heading.inner_text())[0])
+    first = page.locator("#listed-rows [row-index='0'] [col-id=row]")
+    expect(first).to_have_text(re.compile(r"\d"))
     for settled, action in enumerate(["Accept “looks like”", "Keep label"], start=1):
-        page.locator("#listed-rows .ag-row[row-index='0']").last.click()
+        before = first.inner_text()
+        first.click()
         page.get_by_role("button", name=action).click()
         expect(heading).to_contain_text(f"for {count - settled} row")
+        expect(first).not_to_have_text(before)  # The table fetches its rows after the heading.
     page.get_by_role("button", name="Undo").click()
     expect(heading).to_contain_text(f"for {count - 1} row")

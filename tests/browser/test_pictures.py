@@ -50,6 +50,10 @@ def test_pictures_show_on_the_map_and_words_recall_them(explore, server, tmp_pat
     expect(page.locator("#recalled")).to_contain_text("knows none")
     page.wait_for_function(f"(unlit) => {PICTURES}.every((now, i) => now == unlit[i])", arg=unlit)
 
+    pick(page, "#workbench input[id*='\"data\"']", "Iris")  # It has no multi-net.
+    expect(page.get_by_role("button", name="Sweep")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
 
 def test_text_is_mapped_and_searched_by_meaning(person, server, text_model, remarks):
     page = person.new_page()

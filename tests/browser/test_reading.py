@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from explore_page import VIEW, pick
+from servers import wait_until
 
 
 def test_selecting_by_search_unit_and_table(explore):
@@ -15,7 +16,7 @@ def test_selecting_by_search_unit_and_table(explore):
     expect(panel.locator("tbody tr").filter(has_text="flipper")).to_have_text(
         "flipper_length_mm217192"
     )
-    assert {point["name"] for point in tab.points() if point["selected"]} == {"Gentoo"}
+    wait_until(lambda: {p["name"] for p in tab.points() if p["selected"]} == {"Gentoo"})
 
     for _ in range(2):  # The second click sorts downwards, past the first block of rows.
         panel.get_by_role("columnheader", name="row").click()
@@ -33,14 +34,14 @@ def test_selecting_by_search_unit_and_table(explore):
     page.get_by_role("button", name="Click to select a unit").click()
     tab.map.click(position=dict(zip("xy", centre, strict=True)))
     expect(panel).not_to_contain_text("124 rows")
-    assert [p["selected"] for p in tab.points()] == [unit == units[0] for unit in units]
+    wait_until(lambda: [p["selected"] for p in tab.points()] == [u == units[0] for u in units])
 
     page.get_by_role("tab", name="Features").click()
     page.locator("#planes").get_by_role("button", name="body_mass_g").click()
     expect(page.locator("#legend")).to_contain_text("body_mass_g")
 
 
-def test_many_rows_are_a_density_that_sharpens_and_can_be_pointed_at(explore):
+def test_many_rows_are_a_density_and_a_lasso_on_a_rewound_sample_takes_those_drawn(explore):
     tab = explore("data=mnist&epochs=0.2&grid=12x16&n0=20&row=2")
     page = tab.page
     expect(page.locator("#legend")).to_contain_text("Density of 70,000 rows", timeout=120_000)
@@ -51,6 +52,7 @@ def test_many_rows_are_a_density_that_sharpens_and_can_be_pointed_at(explore):
     tab.drag((0.3, 0.3), (0.45, 0.45))
     expect(page.locator("#legend")).to_contain_text("held-out")
 
+    final_x = tab.map.evaluate("(view) => [...view.picture.places.x.slice(0, 3000)]")
     page.get_by_role("button", name="Rewind").click()
     expect(page.locator("#legend")).to_contain_text("Showing 3,000 of 70,000")
     page.get_by_role("button", name="Show the whole map").click()
@@ -61,6 +63,8 @@ def test_many_rows_are_a_density_that_sharpens_and_can_be_pointed_at(explore):
     points = tab.points()
     assert all(p["selected"] for p in points if 1 < p["x"] < 7 and 1 < p["y"] < 10)
     assert not any(p["selected"] for p in points if p["x"] > 8)
+    # The final weights would have given other rows.
+    assert sum(p["selected"] and x > 8 for p, x in zip(points, final_x, strict=True)) > 30
     expect(page.locator("#selected")).to_contain_text(
         f"{sum(p['selected'] for p in points):,} rows of"
     )
@@ -72,6 +76,7 @@ def test_many_rows_are_a_density_that_sharpens_and_can_be_pointed_at(explore):
 def test_the_clusters_page(person, server):
     page = person.new_page()
     page.goto(f"{server.url}clusters?data=iris&kappa=0&epochs=100")
+    expect(page.locator("#batch-button")).to_have_text("Done")
     setosa = page.locator(".descriptions").first.get_by_role("button", name="50 rows: low petal")
     setosa.click()
     expect(page.locator("#selected .class-mix")).to_have_text("setosa50")
@@ -97,4 +102,4 @@ def test_the_clusters_page(person, server):
     expect(page.locator("#gallery figure").first).to_contain_text("5 clusters")
     pick(page, 'input[id*="cut"]', "U-matrix watershed")
     expect(page.locator("#gallery h2")).to_have_text("U-matrix watershed")
-    assert {"k=5", "cut=watershed"} <= set(page.evaluate("location.search.slice(1)").split("&"))
+    page.wait_for_url(lambda url: {"k=5", "cut=watershed"} <= set(re.split("[?&#]", url)))

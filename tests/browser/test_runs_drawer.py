@@ -45,9 +45,7 @@ def history(tmp_path_factory, plants):
 @pytest.fixture
 def page(person, history):
     person.add_cookies([{"name": "sta_person", "value": PERSON, "url": history.url}])
-    page = person.new_page()
-    page.goto(f"{history.url}data")
-    return page
+    return person.new_page()
 
 
 def test_runs_that_differ_only_in_roles_are_told_apart(page, history):
@@ -61,23 +59,22 @@ def test_runs_that_differ_only_in_roles_are_told_apart(page, history):
 
 
 def test_background_work_is_listed_and_can_be_cancelled(page, history):
-    page.goto(f"{history.url}compare?data=digits&epochs=10000")
-    page.get_by_role("button", name="Sweep").click()
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
-    page.goto(f"{history.url}data")
-    work = open_drawer(page).locator("#background-work")
-    expect(work).to_contain_text(re.compile(r"sweep.*\d+ runs left", re.I))
-    work.get_by_role("button", name="Cancel sweep").click()
-    expect(work).to_be_empty()
+    with history.frozen():
+        page.goto(f"{history.url}compare?data=iris")
+        page.get_by_role("button", name="Sweep").click()
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+        page.get_by_role("link", name="Learn").click()
+        work = open_drawer(page).locator("#background-work")
+        expect(work).to_contain_text(re.compile(r"sweep.*\d+ runs left", re.I))
+        work.get_by_role("button", name="Cancel sweep").click()
+        expect(work).to_be_empty()
 
 
-@pytest.mark.parametrize(
-    ("run", "kappa", "status"),
-    [("1b2490b6cb60b05ace9a424a", 0.5, "done"), ("76fb98a172c6f1e25a12f3aa", 1, "paused")],
-)
-def test_a_run_of_version_1_reopens_from_the_drawer(page, run, kappa, status):
-    name = page.get_by_label(f"Name for notes.csv, κ = {kappa}")
-    open_drawer(page).get_by_role("listitem").filter(has=name).get_by_role("link").click()
-    tab = ExplorePage(page)
-    tab.wait_for(run=run, status=status)
-    tab.wait_for_map()
+def test_runs_of_version_1_reopen_from_the_drawer(page, history):
+    tab = ExplorePage(page, f"{history.url}learn")
+    stored = [("76fb98a172c6f1e25a12f3aa", 1, "paused"), ("1b2490b6cb60b05ace9a424a", 0.5, "done")]
+    for run, kappa, status in stored:
+        name = page.get_by_label(f"Name for notes.csv, κ = {kappa}")
+        open_drawer(page).get_by_role("listitem").filter(has=name).get_by_role("link").click()
+        tab.wait_for(run=run, status=status)
+        tab.wait_for_map()

@@ -5,11 +5,11 @@ from xml.etree import ElementTree
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from explore_page import ExplorePage
+from explore_page import PENGUINS, ExplorePage
 
 
 def test_a_named_cluster_reaches_the_figure_and_the_offline_page(explore, person, tmp_path):
-    tab = explore("data=penguins&epochs=10&colour=cluster").wait_for_rest()
+    tab = explore(f"{PENGUINS}&colour=cluster").wait_for_rest()
     page = tab.page
 
     def download(offer, kind):

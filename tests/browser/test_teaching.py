@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 import segno
 from playwright.sync_api import expect
 
-from explore_page import ExplorePage
+from explore_page import WINE, ExplorePage
 from servers import running_server
 
 FOLD = "document.querySelector('#fold canvas').toDataURL()"
@@ -16,8 +16,7 @@ def test_the_first_lesson_folds_the_grid_and_explains_a_step(person, server):
     page = person.new_page()
     page.goto(f"{server.url}learn")
     page.get_by_role("link", name="How a map forms").click()
-    tab = ExplorePage(page).wait_for_map()
-    tab.wait_for(frame=0, playing="false")
+    tab = ExplorePage(page).wait_for_rest(frame=0)
     expect(page.locator("#data")).to_be_hidden()
     flat = page.evaluate(FOLD)
     page.get_by_role("button", name="A tube").click()
@@ -26,7 +25,7 @@ def test_the_first_lesson_folds_the_grid_and_explains_a_step(person, server):
     expect(page.get_by_role("button", name="A tube")).to_have_attribute("aria-pressed", "true")
     tab.wait_for(frame=0, playing="false")
     page.get_by_role("button", name="Next").press("Enter")
-    tab.wait_for(frame=60)
+    tab.wait_for_rest(frame=60)
     expect(page.locator(".solution")).to_be_hidden()
     folded = page.evaluate(FOLD)
     page.locator("#fold canvas").press("ArrowLeft")
@@ -40,7 +39,7 @@ def test_the_first_lesson_folds_the_grid_and_explains_a_step(person, server):
     attracted, repelled = re.search(
         r"attracts? (\d+) .* repels? (\d+)", page.locator("#one-step").inner_text()
     ).groups()
-    cells = [cell for row in ExplorePage(page).shading() for cell in row]
+    cells = [cell for row in tab.wait_for_rest().shading() for cell in row]
     assert (cells.count(0), cells.count(1)) == (int(attracted), int(repelled))
     for typed, words in (("0", "400"), ("", "Click a row"), ("401", "400")):
         page.get_by_label("Row to explain").fill(typed)
@@ -50,10 +49,9 @@ def test_the_first_lesson_folds_the_grid_and_explains_a_step(person, server):
 
 def test_a_lesson_sets_the_real_controls(person, server):
     tab = ExplorePage(person.new_page(), f"{server.url}learn?lesson=fooled&step=2").wait_for_rest()
-    before = tab.run
-    tab.page.get_by_role("button", name="Next").click()
+    with tab.changing_run():
+        tab.page.get_by_role("button", name="Next").click()
     expect(tab.page.get_by_role("switch")).to_be_checked()
-    expect(tab.playback).not_to_have_attribute("data-run", before)
     settings = server.report(tab.run)["settings"]
     assert (settings["data"], settings["kappa"], settings["shuffled"]) == ("bupa", 1, True)
     tab.page.get_by_role("slider", name="κ").press("Home")
@@ -79,10 +77,8 @@ def add_step(page, **fields):
     expect(page.locator(".guide h2")).to_have_text(fields["title"])
 
 
-def test_a_class_follows_and_answers_a_lecturer_s_own_lesson(new_person, server, garden):
-    wall = ExplorePage(
-        new_person().new_page(), f"{server.url}learn?data={garden}&epochs=20&kappa=0"
-    )
+def test_a_class_follows_and_answers_a_lecturer_s_own_lesson(person, new_person, server, garden):
+    wall = ExplorePage(person.new_page(), f"{server.url}learn?data={garden}&epochs=20&kappa=0")
     page = wall.page
     page.get_by_label("Title").fill("Plants")
     page.get_by_role("button", name="New lesson").click()
@@ -101,6 +97,7 @@ def test_a_class_follows_and_answers_a_lecturer_s_own_lesson(new_person, server,
     assert download.value.path().read_text() == text
     page.get_by_role("link", name="Learn").click()
     page.locator("#lesson-file input").set_input_files(download.value.path())
+    expect(page.locator(".guide h2")).to_have_text("<b>One</b>")
     page.get_by_role("button", name="Present").click()
     page.get_by_role("button", name="Start presenting").click()
     page.wait_for_selector(".presenting")
@@ -123,7 +120,8 @@ def test_a_class_follows_and_answers_a_lecturer_s_own_lesson(new_person, server,
     phone.get_by_role("button", name="Answer with this point").tap()
     expect(page.locator(".choice")).to_have_text(["<i>fern</i>1"])
 
-    page.keyboard.press("ArrowUp")
+    with wall.changing_run():
+        page.keyboard.press("ArrowUp")
     expect(phone.locator("#kappa-value")).to_have_text("0.10")
     expect(student.playback).to_have_attribute("data-run", wall.wait_for_rest().run)
     page.keyboard.press("r")
@@ -142,10 +140,10 @@ def test_a_class_follows_and_answers_a_lecturer_s_own_lesson(new_person, server,
 
 
 def test_presenter_keys_work_wherever_the_focus_is(person, server):
-    tab = ExplorePage(person.new_page(), f"{server.url}learn?lesson=forming&present=kappa,readings")
-    page = tab.wait_for_map().page
-    page.get_by_role("button", name="Next").click()
-    tab.wait_for(frame=60, playing="false")
+    link = f"{server.url}learn?lesson=forming&step=2&present=kappa,readings"
+    tab = ExplorePage(person.new_page(), link).wait_for_map()
+    page = tab.page
+    tab.wait_for(status="done")
     slider = page.get_by_role("slider", name="κ")
     for focused in (
         page.locator("#lesson-next"),
@@ -156,7 +154,7 @@ def test_presenter_keys_work_wherever_the_focus_is(person, server):
         focused.press("r")
         tab.wait_for(frame=0, playing="false")
         focused.press("Space")
-        page.wait_for_selector('#playback:not([data-frame="0"])[data-playing="true"]')
+        page.wait_for_selector('#playback:not([data-frame="0"])')
     assert tab.link["step"] == "2"
     slider.press("ArrowUp")
     expect(page.locator("#kappa-value")).to_have_text("0.10")
@@ -166,7 +164,7 @@ def test_presenter_keys_work_wherever_the_focus_is(person, server):
 
 def test_a_lecturer_presents_by_keys_and_invites_the_class(person, tmp_path):
     with running_server(tmp_path, "--require-token", "--workers", "1") as server:
-        tab = ExplorePage(person.new_page(), f"{server.url}&data=wine&epochs=20").wait_for_map()
+        tab = ExplorePage(person.new_page(), f"{server.url}&{WINE}").wait_for_map()
         page = tab.page
         page.get_by_role("button", name="Present").click()
         page.get_by_role("checkbox", name="Grid").check()
@@ -183,16 +181,17 @@ def test_a_lecturer_presents_by_keys_and_invites_the_class(person, tmp_path):
             page.keyboard.press(key)
             assert tab.frame == frame
         page.keyboard.press("Space")
-        tab.wait_for(playing="true")
-        page.keyboard.press("ArrowUp")
-        page.wait_for_url("**kappa=0.6*")
+        page.wait_for_function("playback.dataset.frame > 2")
+        with tab.changing_run():
+            page.keyboard.press("ArrowUp")
+        assert tab.wait_for_rest().link["kappa"] == "0.6"
 
         page.keyboard.press("q")
         expect(page.locator("#qr-code")).to_contain_text("cannot open this address")
         link = page.locator("#class-link").input_value().replace("127.0.0.1", "lab.example")
         page.locator("#class-link").fill(link)
-        code = page.get_by_alt_text("QR code").get_attribute("src")
-        assert code == segno.make_qr(link).svg_data_uri(light="#fff", omitsize=True)
+        code = segno.make_qr(link).svg_data_uri(light="#fff", omitsize=True)
+        expect(page.get_by_alt_text("QR code")).to_have_attribute("src", code)
         token = (tmp_path / "token").read_text()
         view = {"data": "wine", "kappa": "0.6", "grid": "10x10", "epochs": "20", "token": token}
         assert dict(parse_qsl(urlsplit(link).query)) == view | {"follow": tab.link["lead"]}

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from explore_page import ExplorePage
+from explore_page import WINE, ExplorePage
 
 ROUND_TRIP = """async ([view, rows]) => {
   const { changed, linkOf, packRows, unpackRows, viewOf } = await import("./assets/state/link.js");
@@ -38,16 +38,16 @@ def test_any_view_survives_its_link(person, server):
 
 
 def test_the_view_follows_to_other_pages_and_people_and_back(explore, new_person):
-    tab = explore("data=wine&epochs=20&seeds=2&background=clusters").wait_for_rest()
+    tab = explore(f"{WINE}&seeds=2&background=clusters").wait_for_rest()
     page = tab.page
     page.evaluate("window.isSameDocument = true")
     page.locator("#k").fill("5")
+    expect(page.locator("#legend")).to_contain_text("cluster 5")
     page.get_by_role("slider", name="Frame").fill("3")
     page.locator("#legend button.entry").nth(1).click()
     expect(page.locator("#selected")).to_contain_text("71 rows of 178")
-    expect(page.locator("#legend")).to_contain_text("cluster 5")
     page.wait_for_url("**panel=selection*")
-    address, points = page.url, tab.points()
+    points, address = tab.wait_for_rest(frame=3).points(), page.url
 
     copy = ExplorePage(new_person().new_page(), address).wait_for_rest()
     expect(copy.page.locator("#selected")).to_contain_text("71 rows of 178")
@@ -76,7 +76,7 @@ def test_the_view_follows_to_other_pages_and_people_and_back(explore, new_person
 
 
 def test_shuffled_labels_are_named_on_every_page_with_a_way_back(explore):
-    tab = explore("data=wine&epochs=20&shuffled=true").wait_for_map()
+    tab = explore(f"{WINE}&shuffled=true").wait_for_map()
     page, notice = tab.page, tab.page.get_by_text("The labels are shuffled")
     expect(notice).to_be_visible()
     assert page.evaluate("document.documentElement.scrollHeight") == 768
@@ -95,7 +95,8 @@ def test_the_next_lesson_is_still_presented(person, server):
     page = person.new_page()
     held = []
     page.route("**/assets/explore/page.js", lambda route: held.append(route))
-    page.goto(f"{server.url}learn?lesson=forming&step=3&present=kappa")
+    with page.expect_request("**/assets/explore/page.js"):
+        page.goto(f"{server.url}learn?lesson=forming&step=3&present=kappa")
     page.get_by_role("link", name="Next lesson").click()
     expect(page.locator(".presenting .guide")).to_contain_text("1 of")
     held[0].continue_()  # Only now does the first page's own start run.

@@ -13,6 +13,12 @@ from programs import program
 from servers import free_port, is_listening, running, running_server, wait_until
 
 
+def pause_once_begun(server, run):
+    """Or a warm worker could finish one run while the other worker is still importing."""
+    has_begun = server.report(run)["progress"] > 0.1
+    return has_begun and requests.post(f"{server.url}api/runs/{run}/pause").ok
+
+
 def test_runs_go_to_a_cluster_and_outlive_a_worker(tmp_path, plants):
     port, private = free_port(), tmp_path / "server"
     private.mkdir()
@@ -34,7 +40,10 @@ def test_runs_go_to_a_cluster_and_outlive_a_worker(tmp_path, plants):
         workers = [stack.enter_context(running(*worker, cwd="/", **quiet)) for _ in range(2)]
         assert server.finish(own)["train"] == train(plants).measures["train"]
         runs = [server.start(data="digits", epochs=150, seed=seed) for seed in range(2)]
-        wait_until(lambda: all(server.report(run)["progress"] > 0.1 for run in runs))
+        wait_until(lambda: sum(pause_once_begun(server, run) for run in runs) == 2)
+        for run in runs:
+            requests.post(f"{server.url}api/runs/{run}/resume")
+        server.get(runs[0], "?wait=50")
         busiest = max(workers, key=lambda worker: psutil.Process(worker.pid).cpu_times().user)
         busiest.kill()
         assert all(server.report(run)["progress"] < 1 for run in runs)

@@ -6,6 +6,9 @@ from urllib.parse import parse_qsl
 
 from playwright.sync_api import expect
 
+# Tests that ask for the same map share the dozen that Explore trains behind it.
+IRIS, WINE, PENGUINS = "data=iris&epochs=10", "data=wine&epochs=20", "data=penguins&epochs=25"
+
 VIEW = "document.querySelector('#map map-view')"
 POINTS = """(view) => {
   const { scene, places: { x, y }, codes, layer, selection } = view.picture;
@@ -46,6 +49,10 @@ def drop(page, store, *files):
     page.wait_for_selector(f"#{store}-zone input", state="attached").set_input_files(files)
 
 
+def playback_with(state):
+    return "#playback" + "".join(f'[data-{name}="{value}"]' for name, value in state.items())
+
+
 class ExplorePage:
     def __init__(self, page, url=None):
         self.page = page
@@ -68,8 +75,7 @@ class ExplorePage:
         return int(self.playback.get_attribute("data-frame"))
 
     def wait_for(self, **state):
-        marks = "".join(f'[data-{name}="{value}"]' for name, value in state.items())
-        self.page.wait_for_selector(f"#playback{marks}")
+        self.page.wait_for_selector(playback_with(state))
 
     @contextmanager
     def playing(self):
@@ -84,14 +90,22 @@ class ExplorePage:
         self.page.wait_for_selector("#legend .markers")
         return self
 
-    def wait_for_rest(self):
-        self.wait_for(status="done", playing="false")
-        return self.wait_for_map()
+    def wait_for_rest(self, **state):
+        """Until the map stands still with the layers of its frame, which the link then names."""
+        playback = playback_with({"status": "done", "playing": "false"} | state)
+        settled = f"body:has({playback}):has(#readings[data-is-behind=false])"
+        self.page.wait_for_selector(f"{settled} #legend .markers")
+        return self
+
+    @contextmanager
+    def changing_run(self):
+        before = self.run
+        yield
+        self.page.wait_for_selector(f'#playback[data-run]:not([data-run="{before}"])')
 
     def move_kappa(self, key):
-        before = self.run
-        self.page.get_by_role("slider", name="κ").press(key)
-        expect(self.playback).not_to_have_attribute("data-run", before)
+        with self.changing_run():
+            self.page.get_by_role("slider", name="κ").press(key)
 
     def pick(self, select, option):
         pick(self.page, f"#{select}", option)

@@ -43,12 +43,31 @@ class Server:
         wait_until(lambda: self.report(run)["status"] in ("done", "failed"))
         return self.report(run)
 
-    def drop_unfinished_runs(self):
-        """Everyone's at once, which no request can do. A run stops when nobody claims it."""
+    def execute(self, statement, *values):
         with closing(sqlite3.connect(self.state_dir / "state.sqlite", timeout=30)) as state, state:
-            state.execute(
-                "DELETE FROM claims WHERE run IN (SELECT id FROM runs WHERE status = 'pending')"
-            )
+            state.execute(statement, values)
+
+    def drop_unfinished_runs(self):
+        """Everyone's at once, which no request can do. A run stops when nobody claims it.
+
+        A verdict goes on: stopping it kills its worker, and a new one costs more than the verdict.
+        """
+        unfinished = "SELECT id FROM runs WHERE status = 'pending' AND task != 'verdict'"
+        self.execute(f"DELETE FROM claims WHERE run IN ({unfinished})")
+
+    @contextmanager
+    def frozen(self):
+        """Runs stay unfinished however slow the test is, and take no time from it."""
+        workers = self.workers()
+        try:
+            for worker in workers:
+                with suppress(psutil.NoSuchProcess):
+                    worker.suspend()
+            yield
+        finally:
+            for worker in workers:
+                with suppress(psutil.NoSuchProcess):
+                    worker.resume()
 
     def workers(self):
         found = []

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from threading import Barrier
 
 import pytest
@@ -6,6 +7,7 @@ import requests
 from flask import Flask
 
 from sta_explorer.web.listener import answering, listen
+from sta_explorer.web.routes import REPEAT_SECONDS
 
 from servers import ENDLESS, wait_until
 
@@ -25,10 +27,12 @@ def test_a_script_starts_a_run_and_reads_its_measures(server):
 def test_a_request_waits_for_a_change(server):
     run = server.start(**ENDLESS, seed=1)
     asked = [server.get(run, "?wait=50").json()["progress"] for _ in range(3)]
-    polled = [server.get(run).json()["progress"] for _ in range(3)]
+    polled = [server.get(run) for _ in range(3)]
     requests.post(f"{server.url}api/runs/{run}/cancel")
     assert asked == sorted(set(asked))
-    assert len(set(polled)) > 1
+    for before, reply in pairwise(polled):
+        has_news = reply.json()["progress"] > before.json()["progress"]
+        assert has_news or reply.elapsed.total_seconds() >= REPEAT_SECONDS
     assert server.get(run, "?wait=50").json()["status"] == "cancelled"
 
 

@@ -31,7 +31,7 @@ def test_a_backup_of_a_busy_server_restores(tmp_path, plants, monkeypatch):
         done = runs.join("ann", RunSettings(data=kept, epochs=5)).id
         rows = finished(runs, done).rows()
         busy = runs.join("ann", RunSettings(data="wine", epochs=400)).id
-        wait_until((state / "runs" / busy / "checkpoint.npz").exists)
+        wait_until(lambda: runs.report("ann", busy)["progress"])
         list_files = backup._files
 
         def while_things_change(folder):
