@@ -15,18 +15,13 @@ from numpy.typing import NDArray
 
 from sta_explorer.data.cells import as_numbers, cell_text, distinct_texts, listing
 from sta_explorer.data.columns.groups import row_groups
+from sta_explorer.data.editions import RULES
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures.names import FEATURE_NAMES, OWN_VECTOR
 from sta_explorer.data.genes import Genes
 
 OWN_LABEL = "my labels"
 """Any data set can take this label, which has only the classes that a person assigns."""
-RULES = 2
-"""The edition of the guesses and the split. A stored table keeps the one that it was read under.
-
-Edition 1 guesses no group, splits copies, cuts numeric labels into bands, and knows no vectors,
-lab values or spellings that differ in case.
-"""
 
 
 class Role(StrEnum):

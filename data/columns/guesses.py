@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sta_explorer.data.dataset import Kind, Role
+from sta_explorer.data.editions import Since
 from sta_explorer.data.features.encodings import MAX_LEVELS
 from sta_explorer.data.features.words import terms_of, texts_of
 from sta_explorer.data.limits import MAX_CLASSES
@@ -77,7 +78,11 @@ def label_by_name(columns: dict[str, pd.Series], rules: int) -> str | None:
             is_numeric = pd.api.types.is_numeric_dtype(values.dtype)
             if is_numeric and words[name] == "y" and "x" in words.values():
                 continue  # a coordinate
-            if is_numeric and rules > 1 and _is_measured_y(name, values, words):
+            if (
+                is_numeric
+                and rules >= Since.NEIGHBOURING_COLUMNS
+                and _is_measured_y(name, values, words)
+            ):
                 continue
             if 2 <= distinct <= MAX_CLASSES and distinct < values.count():
                 return name

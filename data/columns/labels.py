@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sta_explorer.data.cells import as_numbers
 from sta_explorer.data.columns.guesses import is_label_name, name_words
 from sta_explorer.data.dataset import Kind, Label
+from sta_explorer.data.editions import Since
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.limits import MAX_CLASSES
 
@@ -38,11 +39,15 @@ def make_label(
         raise InputError(f"{name!r} does not hold numbers, so it cannot be cut into bands.")
     if kind is Kind.number:
         numbers = np.sort(as_numbers(values.dropna()))
-        is_wanted = is_said_to_be_number and rules > 1 and distinct > 2
+        is_wanted = is_said_to_be_number and rules >= Since.NUMERIC_LABELS and distinct > 2
         if bands is None and (is_wanted or not _are_classes(name, numbers, distinct, rules)):
             banded = _banded(name, numbers, DEFAULT_BANDS)
             note = "A number, which the map predicts in its own units."
-            return replace(banded, note=note, is_number=True) if rules > 1 else banded
+            return (
+                replace(banded, note=note, is_number=True)
+                if rules >= Since.NUMERIC_LABELS
+                else banded
+            )
         if bands is not None and distinct > 1:
             return _banded(name, numbers, bands)
     if distinct > MAX_CLASSES:
@@ -59,13 +64,18 @@ def _are_classes(name: str, numbers: NDArray[np.float64], distinct: int, rules: 
         return True
     if distinct > min(MAX_CLASSES, len(numbers) / 2):
         return False
-    if distinct <= (_MOST_VALUES_AS_CLASSES if rules > 1 else _MOST_VALUES_BEFORE):
+    if distinct <= (
+        _MOST_VALUES_AS_CLASSES if rules >= Since.NUMERIC_LABELS else _MOST_VALUES_BEFORE
+    ):
         return True
     is_counted = numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == distinct
     is_named = is_label_name(name) and name.lower() not in ("y", "target", "outcome")
     if (numbers % 1).any():
         return False
-    return bool(is_named or (is_counted and not (rules > 1 and _is_amount(name, numbers))))
+    return bool(
+        is_named
+        or (is_counted and not (rules >= Since.NUMERIC_LABELS and _is_amount(name, numbers)))
+    )
 
 
 def _is_amount(name: str, numbers: NDArray[np.float64]) -> bool:

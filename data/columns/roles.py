@@ -27,6 +27,7 @@ from sta_explorer.data.columns.values import (
     without_codes,
 )
 from sta_explorer.data.dataset import Column, Dataset, Kind, Role
+from sta_explorer.data.editions import Since
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.limits import MAX_CLASSES
 from sta_explorer.data.table import Table
@@ -119,7 +120,7 @@ def _with_guessed_group(dataset: Dataset, table: Table, choices: Choices) -> Dat
     if found is None:
         return dataset
     name, why = found
-    if dataset.rules == 1:
+    if dataset.rules < Since.GROUPS:
         return replace(dataset, unsplit_group=name)
     role, reason = choices.roles.get(name, Role.shown), f"{_HELD_OUT_BY}, which {why}"
     columns = (
@@ -137,7 +138,7 @@ def _with_guessed_group(dataset: Dataset, table: Table, choices: Choices) -> Dat
 
 
 def _blocks(table: Table, columns: tuple[Column, ...]) -> dict[str, tuple[str, ...]]:
-    if table.rules == 1:
+    if table.rules < Since.BLOCKS:
         return {}
     declared = {name for names in table.blocks.values() for name in names}
     others = [c.name for c in columns if c.kind is Kind.number and c.name not in declared]
@@ -207,7 +208,7 @@ def _typed(name: str, table: Table, choices: Choices) -> _Typed:
     values = without_codes(table.frame[name], table.missing_codes.get(name, ()))
     kind = choices.kinds.get(name) or table.kinds.get(name)
     if kind is Kind.number:
-        return _as_numbers(with_lab_values(values) if table.rules > 1 else values)
+        return _as_numbers(with_lab_values(values) if table.rules >= Since.LAB_VALUES else values)
     doubtful = doubtful_spellings(values)
     if name in choices.na_is_missing:
         missing = doubtful if choices.na_is_missing[name] else []
@@ -220,7 +221,7 @@ def _typed(name: str, table: Table, choices: Choices) -> _Typed:
     kept = tuple(spelling for spelling in doubtful if spelling not in missing)
     kind = kind or guess_kind(values)
     values, note = as_kind(values, kind).rename(name), None
-    if kind is Kind.category and name not in choices.kinds and table.rules > 1:
+    if kind is Kind.category and name not in choices.kinds and table.rules >= Since.ONE_SPELLING:
         values, note = one_spelling(values)
     return _Typed(values, kind, tuple(missing), kept, note)
 
@@ -274,7 +275,9 @@ def _guessed_labels(
         and (name in features or name in table.roles)
         and name not in (table.test_column, *choices.kinds)
     }
-    if table.rules > 1:  # A donor beside a treatment is its group, and no rival.
+    if (
+        table.rules >= Since.NEIGHBOURING_COLUMNS
+    ):  # A donor beside a treatment is its group, and no rival.
         categories = {
             name: values
             for name, values in categories.items()

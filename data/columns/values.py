@@ -8,6 +8,7 @@ import pandas as pd
 
 from sta_explorer.data.cells import LARGEST_NUMBER, cell_text, distinct_texts, spells_missing
 from sta_explorer.data.dataset import Kind
+from sta_explorer.data.editions import Since
 from sta_explorer.data.lab_values import lab_number
 
 # Spellings that are also ordinary values: North America, no symptoms, sodium, a negative result.
@@ -39,7 +40,7 @@ def means_missing(
     if spelling == "NA" and _are_codes(others):
         return False
     is_rare = (values == spelling).mean() < _LEAST_SHARE_OF_A_CODE
-    is_from_r = spelling == "NA" and rules > 1
+    is_from_r = spelling == "NA" and rules >= Since.NA_AS_MISSING
     return spelling in among_numbers or bool((is_rare or is_from_r) and not values.hasnans)
 
 

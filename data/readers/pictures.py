@@ -15,7 +15,8 @@ import pandas as pd
 from sta_explorer.data import limits
 from sta_explorer.data.cells import counted, listing, new_names
 from sta_explorer.data.columns.guesses import label_by_name, label_by_place
-from sta_explorer.data.dataset import RULES, Kind, Role
+from sta_explorer.data.dataset import Kind, Role
+from sta_explorer.data.editions import RULES
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.pictures import FEATURE_NAMES, measure_picture
 from sta_explorer.data.features.pictures.names import OWN_VECTOR

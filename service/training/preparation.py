@@ -9,6 +9,7 @@ from sta_core.projection import Projection
 from sta_core.rows import Rows
 from sta_explorer.data.columns.split import held_out_rows
 from sta_explorer.data.dataset import Assigned, Classes, Dataset
+from sta_explorer.data.editions import Since
 from sta_explorer.data.errors import InputError
 from sta_explorer.data.features.preprocess import Preprocessor
 from sta_explorer.service.settings import SETTINGS, RunSettings, digest
@@ -111,7 +112,7 @@ def _shuffled(classes: Classes, dataset: Dataset, held: NDArray[np.bool_], seed:
     """Within each side of the split, and group by group: a patient keeps a single diagnosis."""
     # A stream of its own: the split and the batches draw from the bare seed.
     random, donors = np.random.default_rng([seed, 0x5AFF]), np.arange(len(held))
-    groups = dataset.groups if dataset.rules > 1 else np.arange(len(held))
+    groups = dataset.groups if dataset.rules >= Since.GROUPS else np.arange(len(held))
     for side in (~held, held):
         donors[side] = donors[side][_another_groups_rows(groups[side], random)]
     return classes.take(donors)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from sta_explorer.data.dataset import Column, Dataset, Kind, Role
+from sta_explorer.data.editions import Since
 from sta_explorer.data.features.pictures import pixels_of
 from sta_explorer.data.features.pictures.names import FEATURE_NAMES, OWN_VECTOR, PIXEL_NAMES
 
@@ -41,5 +42,5 @@ def _with_pixels(dataset: Dataset) -> Dataset:
         table=pd.concat([dataset.table[[column.name for column in kept]], pixels], axis=1),
         columns=(*kept, *(Column(n, Kind.number, Role.feature, "A pixel", 0) for n in PIXEL_NAMES)),
         shared_scale=True,
-        blocks={"pixels": tuple(PIXEL_NAMES)} if dataset.rules > 1 else {},
+        blocks={"pixels": tuple(PIXEL_NAMES)} if dataset.rules >= Since.BLOCKS else {},
     )
