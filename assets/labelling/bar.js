@@ -1,7 +1,7 @@
 // The controls for labelling: classes to give to the chosen rows, undo, and the rows to label next.
 
 import { byId, count, element, setStore, sleep, toast } from "../shared/dom.js";
-import { markLines, select } from "../state/selection.js";
+import { markLines, select, selectedRows } from "../state/selection.js";
 import { currentView, isPageCurrent, pageSignal, reopenPage, updateView } from "../state/view.js";
 import { allSent, onEditElsewhere, post, send } from "./edits.js";
 import { classKeys } from "./keys.js";
@@ -140,7 +140,7 @@ class LabelBar {
     if (!isWanted()) return;
     if (offers?.length) return this.#offer(offers);
     if (offers) toast("No row is left to label. To start afresh, choose the label “my labels”.");
-    [this.#offers, this.#skipped] = [null, []];
+    [this.#offers, this.#skipped, this.#rows] = [null, [], selectedRows() ?? []];
     this.#draw();
   }
 

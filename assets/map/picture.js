@@ -51,7 +51,8 @@ export function pictureOf({ scene, frame, places = positions(scene, frame) }, lo
       return group?.name ? { ...region, text: group.name, colour: group.colour } : [];
     }),
     selection: mask,
-    ringed: drawn(pinned === null ? marked : [pinned, ...marked]),
+    // One selected row would be lost among the faded ones.
+    ringed: drawn([pinned ?? [], marked, selection?.length === 1 ? selection : []].flat()),
     nearest: pinned !== null && pinned === nearest[0] && drawn([pinned]).length ? drawn(nearest) : [],
   };
 }

@@ -116,7 +116,9 @@ export class MapView extends HTMLElement {
   /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Name[]} names @param {Places} places */
   #write(context, { toPixel, width, height }, names, { x, y }) {
     const side = Math.min(width, height);
-    const size = Math.round(Math.max(11, Math.min(21, side / (names.length > 14 ? 42 : 26))));
+    // The more there is to write, the smaller.
+    const length = names.reduce((sum, { text }) => sum + Math.min(text.length, LONGEST_NAME) + 2, 0);
+    const size = Math.round(Math.max(11, Math.min(21, side / Math.max(26, Math.min(42, 3 * Math.sqrt(length))))));
     const [surface, ink] = [themeColour("surface"), themeColour("text")];
     Object.assign(context, { font: `700 ${size}px ${themeColour("font")}`, textAlign: "center", textBaseline: "middle" });
     const most = Math.min(LONGEST_NAME, Math.floor(side / size));

@@ -177,8 +177,9 @@ def _write_names(axes: Axes, picture: Picture) -> set[str]:
     layer, frame, is_small = picture.named, axes.bbox, _inches(axes) < 3
     codes = point_codes(layer, picture.view)
     found = regions.regions(picture.places, codes, picture.view.map.grid.extent)
-    longest = max(len(group["name"]) for group in layer["groups"]) if found else 0
-    usual = (8 if is_small else 11) * (0.7 if len(found) > 14 else 1.2 if longest <= 3 else 1)
+    # The more there is to write, the smaller.
+    length = sum(min(len(layer["groups"][region.code]["name"]), 26) + 2 for region in found)
+    usual = (8 if is_small else 11) * float(np.clip(9 / max(length, 1) ** 0.5, 0.7, 1.1))
     plate = {"boxstyle": "round,pad=0.2,rounding_size=0.45", "fc": "#ffffffe0", "ec": "none"}
     rows = axes.transData.transform(picture.places[: regions.NAMING_ROWS])
     taken: list[Bbox] = []

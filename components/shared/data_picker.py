@@ -33,6 +33,7 @@ def label_picker(element: Any, linked: LinkedRun) -> Any:
         label=term("Label"),
         data=labels,
         value=linked.label,
+        placeholder="none",
         disabled=not labels,
         allowDeselect=False,
     )

@@ -8,8 +8,8 @@ from plotly.colors import sample_colorscale, unlabel_rgb
 # Okabe and Ito's colour-blind-safe set leads. The rest differ from it in lightness as well as hue.
 CLASS_COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c9b800"),
-    *("#7b4fd1", "#a3245c", "#7c6a2b", "#9fe0c9", "#f6b8a0", "#1f4e8c", "#b7a6f0"),
-    *("#1b6b4a", "#8fae1b", "#f0507e", "#8a3b12", "#0fc4c4", "#d9c48f"),
+    *("#7b4fd1", "#a3245c", "#7c6a2b", "#9fe0c9", "#f6b8a0", "#3f5fd0", "#b7a6f0"),
+    *("#2f8a3c", "#8fae1b", "#f0507e", "#a8552a", "#0fc4c4", "#d9c48f"),
 )
 RIGHT, WRONG, NEUTRAL = "#56b4e9", "#d55e00", "#8b9099"
 SHADES = {"grey": "#9aa1ad", "accent": "#8f7bea", "relief": "#d5d9e0"}
