@@ -6,7 +6,7 @@ import { MapGestures } from "../map/gestures.js";
 import { Legend } from "../map/legend.js";
 import { pictureOf, rowsTaken, withoutWeights } from "../map/picture.js";
 import { MapView } from "../map/view.js";
-import { afterPaint, byId, element, onThemeChange, setProps } from "../shared/dom.js";
+import { afterPaint, byId, element, onThemeChange, problem, setProps } from "../shared/dom.js";
 import { clusterNames, renameCluster } from "../state/cluster_names.js";
 import { readZoom, zoomText } from "../state/link.js";
 import { select, selectedRows } from "../state/selection.js";
@@ -106,7 +106,8 @@ export class Explore {
     const answer = await askForRun();
     if (!answer || this.signal.aborted) return;
     this.#isRefused = "error" in answer;
-    showProblem("error" in answer ? answer.error + (this.player ? " The map is of the last settings that worked." : "") : "");
+    const kept = this.player ? " The map is of the last settings that worked." : "";
+    byId("problem").replaceChildren(...("error" in answer ? [problem(answer.error + kept)] : []));
     if ("id" in answer) {
       updateView({ ...currentView(), ...answer.link });
       if (answer.id !== this.player?.run.id) this.#play(answer, start);
@@ -239,8 +240,3 @@ export class Explore {
 const isInSight = (id) => byId(id).parentElement?.checkVisibility() ?? false;
 
 const hasPopUp = () => [...document.querySelectorAll("[role=dialog], [role=listbox]")].some((node) => node.checkVisibility());
-
-/** @param {string} text */
-function showProblem(text) {
-  byId("problem").replaceChildren(...(text ? [element("div", { className: "problem", role: "alert" }, text)] : []));
-}

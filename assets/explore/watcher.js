@@ -1,5 +1,6 @@
 // Asks the server for the run that the view describes. Nothing else decides which run is watched.
 
+import { post } from "../shared/dom.js";
 import { TAB } from "../state/stream.js";
 import { currentView } from "../state/view.js";
 
@@ -17,16 +18,9 @@ export function askForRun() {
   const number = (latest += 1);
   const body = JSON.stringify({ ...currentView(), selection: undefined });
   const answer = queue.then(async () => {
-    const found = number === latest ? await post(body) : null;
+    const found = number === latest ? await post(`api/watch?tab=${TAB}`, body).catch(() => ({ error: "The server could not start this run." })) : null;
     return number === latest ? found : null;
   });
   queue = answer;
   return answer;
-}
-
-/** @param {string} body @returns {Promise<Answer>} */
-function post(body) {
-  return fetch(`api/watch?tab=${TAB}`, { method: "POST", body })
-    .then((reply) => reply.json())
-    .catch(() => ({ error: "The server could not start this run." }));
 }

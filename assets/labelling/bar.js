@@ -1,9 +1,9 @@
 // The controls for labelling: classes to give to the chosen rows, undo, and the rows to label next.
 
-import { byId, count, element, setStore, sleep, toast } from "../shared/dom.js";
+import { button, byId, count, element, hint, post, setStore, sleep, toast } from "../shared/dom.js";
 import { markLines, select, selectedRows } from "../state/selection.js";
 import { currentView, isPageCurrent, pageSignal, reopenPage, updateView } from "../state/view.js";
-import { allSent, onEditElsewhere, post, send } from "./edits.js";
+import { allSent, onEditElsewhere, send } from "./edits.js";
 import { classKeys } from "./keys.js";
 
 /** @typedef {{row: number, c0: string, c1: string}} Suspect A line of their table: its label, then what it looks like. */
@@ -27,9 +27,6 @@ export function chooseSuspects(lines) {
   if (lines?.length && bar) bar.box.open = true;
   bar?.choose((lines ?? []).map((line) => line.row - 1), lines ?? []);
 }
-
-/** @param {string} text @param {() => unknown} onclick @param {boolean} [disabled] */
-const button = (text, onclick, disabled = false) => element("button", { type: "button", className: "text-button", onclick, disabled }, text);
 
 class LabelBar {
   /** @type {Labels | null} */
@@ -136,7 +133,7 @@ class LabelBar {
     while (isWanted() && !runOnShow()) await sleep(WAIT_MS);
     if (!isWanted()) return;
     /** @type {Offer[] | null} */
-    const offers = await post(`api/runs/${runOnShow()}/next-to-label`, { skip: this.#skipped }).catch((error) => (toast(error.message), null));
+    const offers = await post(`api/runs/${runOnShow()}/next-to-label`, JSON.stringify({ skip: this.#skipped })).catch((error) => (toast(error.message), null));
     if (!isWanted()) return;
     if (offers?.length) return this.#offer(offers);
     if (offers) toast("No row is left to label. To start afresh, choose the label “my labels”.");
@@ -210,7 +207,6 @@ class LabelBar {
 
   /** @param {Labels} labels @returns {HTMLElement[]} */
   #description(labels) {
-    const hint = (/** @type {(Node | string)[]} */ ...parts) => element("p", { className: "hint" }, ...parts);
     if (labels.isNumber) return [hint("This label is a number. To give rows classes, choose the label “my labels”.")];
     if (currentView().edits && currentView().edits !== (labels.head ?? "none")) {
       return [hint("This map is from before your latest labels.", button("Show the latest", () => this.#take(labels, true)))];

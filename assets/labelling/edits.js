@@ -1,19 +1,12 @@
 // Sends a person's edits of their labels, one at a time and in order.
 
+import { post } from "../shared/dom.js";
 import { currentView } from "../state/view.js";
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
 let unsaved = 0;
 const otherTabs = new BroadcastChannel("labels");
-
-/** Rejects with the server's words. @param {string} address @param {object} body */
-export async function post(address, body) {
-  const reply = await fetch(address, { method: "POST", body: JSON.stringify(body) }).catch(() => null);
-  const answer = await reply?.json().catch(() => null);
-  if (!reply?.ok) throw new Error(answer?.error ?? "The server did not answer, so that was not saved.");
-  return answer;
-}
 
 /**
  * `details` is read when its turn comes, after the answers to the earlier ones.
@@ -23,7 +16,7 @@ export function send(action, details, onAnswer) {
   const { data, label } = currentView();
   unsaved += Number(action !== "read");
   const done = queue.then(async () => {
-    onAnswer(await post(`api/labels/${action}`, { data, label, ...details() }));
+    onAnswer(await post(`api/labels/${action}`, JSON.stringify({ data, label, ...details() })));
     if (action !== "read") otherTabs.postMessage(null);
   });
   queue = done.catch(() => {}).then(() => (unsaved -= Number(action !== "read")));

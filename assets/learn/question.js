@@ -2,7 +2,7 @@
 
 import { whenDrawn } from "../explore/page.js";
 import { positionsOf } from "../map/picture.js";
-import { byId, count, element, toast } from "../shared/dom.js";
+import { button, byId, count, element, hint, post, problem, toast } from "../shared/dom.js";
 import { keepUp } from "../state/updates.js";
 import { currentView, isPageCurrent, pageSignal } from "../state/view.js";
 
@@ -51,9 +51,8 @@ class Question {
 
   /** @param {string} action */
   async #send(action, body = "") {
-    const reply = await fetch(`${this.address}/${action}`, { method: "POST", body }).catch(() => null);
-    const state = await reply?.json().catch(() => null);
-    if (!reply?.ok) return toast(state?.error ?? "That did not reach the server. Try again.");
+    const state = await post(`${this.address}/${action}`, body).catch((error) => toast(error.message));
+    if (!state) return;
     this.#take(state);
     this.#node.nextElementSibling?.scrollIntoView({ block: "nearest" });
   }
@@ -130,10 +129,3 @@ function bar(name, counts) {
   node.append(element("b", {}, count(own)));
   return node;
 }
-
-/** @param {string} text @param {() => void} onclick */
-const button = (text, onclick) => element("button", { className: "text-button", onclick }, text);
-/** @param {string} text */
-const hint = (text) => element("p", { className: "hint" }, text);
-/** @param {string} text */
-const problem = (text) => element("div", { className: "problem", role: "alert" }, text);

@@ -19,7 +19,7 @@ export function show({ message, look }) {
     hover: (i, event) => showTip(i === null ? "" : rowSummary({ scene: rows, frame: rows }, i, namesOf(look.points)), event),
     zoom: () => {},
     reset: () => gestures.zoomTo(null),
-  }, matchMedia("(pointer: coarse)").matches ? null : "pan");
+  }, null);
   byId("applied-map").replaceChildren(view);
   byId("applied-legend").replaceChildren(...(look.points.groups ?? []).map((group) => entry("div", group, "dot")));
   onThemeChange(draw, pageSignal());

@@ -1,6 +1,6 @@
 // For data with three features: the grid of prototypes among the rows, in the features' own space.
 
-import { byId, contextOf, element, onResize, setText, themeColour } from "../shared/dom.js";
+import { byId, contextOf, element, setText, themeColour } from "../shared/dom.js";
 import { groupOf } from "./layers.js";
 
 /** @typedef {(points: ArrayLike<number>, i: number) => Point} Projection */
@@ -39,7 +39,9 @@ export class Fold {
       event.preventDefault();
       this.#turn(...TURN_A_KEY[event.key]);
     };
-    onResize(byId("fold"), () => this.draw(this.#picture), signal);
+    const sizes = new ResizeObserver(() => this.draw(this.#picture));
+    sizes.observe(byId("fold"));
+    signal.addEventListener("abort", () => sizes.disconnect());
   }
 
   /** @param {Picture | null} picture */

@@ -1,12 +1,13 @@
 // Small maps side by side. Pointing at or selecting rows in one marks them in all.
 
-import { byId, count, element, onThemeChange, setStore, showTip } from "../shared/dom.js";
+import { button, byId, count, element, hint, onceEach, onThemeChange, showTip } from "../shared/dom.js";
 import { clusterNames, renameCluster } from "../state/cluster_names.js";
+import { select } from "../state/selection.js";
 import { fetchMessages } from "../state/stream.js";
 import { pageSignal } from "../state/view.js";
 import { bulkExtent, positions, unitAt } from "./geometry.js";
 import { MapGestures } from "./gestures.js";
-import { NO_GROUP, namesOf } from "./layers.js";
+import { NO_GROUP, groupOf, namesOf } from "./layers.js";
 import { entry, renamable } from "./legend.js";
 import { pictureOf, positionsOf, rowsTaken } from "./picture.js";
 import { rowSummary } from "./row_summary.js";
@@ -14,19 +15,19 @@ import { MapView } from "./view.js";
 
 /**
  * What `components/shared/gallery.py` sends.
- * @typedef {{ panels: Panel[], classes: Group[], neutral: string, columns: number, thumbnails: string | null }} Content
+ * @typedef {{ panels: Panel[], points: Layer, columns: number, thumbnails: string | null }} Content
  * @typedef {object} Panel
  * @property {string} title
- * @property {string | null} run
+ * @property {string} [run] A finished run or method. Without one, `caption` says why the panel is blank.
  * @property {string} caption
  * @property {string} [href]
- * @property {Group[]} [classes]
+ * @property {Layer} [points] With these it has a legend of its own.
  * @property {Layer} [regions]
  * @typedef {{ view: MapView, rows: Ground & Placed, points: Layer, regions?: Layer }} SmallMap
  */
 
 /** @type {Content} */
-const EMPTY = { panels: [], classes: [], neutral: "", columns: 1, thumbnails: null };
+const EMPTY = { panels: [], points: { source: null }, columns: 1, thumbnails: null };
 
 class Gallery {
   /** The rows that the page lists. @type {number[] | null} */
@@ -48,7 +49,7 @@ class Gallery {
   #grid = element("div", { className: "small-maps" });
   #legend = element("div", { className: "gallery-legend" });
   #unlabelled = element("div");
-  #clear = element("button", { className: "text-button", onclick: () => this.pick(null) });
+  #clear = button("", () => select([]));
 
   /** @param {HTMLElement} node */
   constructor(node) {
@@ -59,7 +60,7 @@ class Gallery {
 
   /** Panels that have not changed keep their canvas, so a filling sweep does not flicker. @param {Content} content */
   show(content) {
-    const { panels, classes, columns } = content;
+    const { panels, points, columns } = content;
     this.#thumbnails = content.thumbnails;
     [this.#shades, this.#asked] = [[], []];
     const keys = panels.map((panel, place) => JSON.stringify([place, panel]));
@@ -68,7 +69,7 @@ class Gallery {
     this.#grid.style.setProperty("--columns", String(columns));
     this.#grid.replaceChildren(...figures);
     for (const map of this.#maps) if (!map.view.isConnected) this.#maps.delete(map);
-    const shared = panels.some((panel) => panel.classes) ? [] : classes;
+    const shared = panels.some((panel) => panel.points) ? [] : (points.groups ?? []);
     const marker = entry("div", { name: "held-out", colour: "" }, "diamond hollow");
     const keyed = [...this.#classButtons(shared, () => [...this.#maps][0]), this.#unlabelled, marker, this.#clear];
     this.#legend.replaceChildren(...(panels.length ? keyed : []));
@@ -78,13 +79,8 @@ class Gallery {
   /** One value a unit for each panel in turn, such as a row's activation. @param {number[][]} shades @param {number[]} asked */
   shade(shades, asked) {
     [this.#shades, this.#asked] = [shades, asked];
-    if (shades.length && this.picked) this.pick(null); // A selection would fade the answer.
+    if (shades.length && this.picked) select([]); // A selection would fade the answer.
     this.paint();
-  }
-
-  /** @param {number[] | null} rows */
-  pick(rows) {
-    setStore("selection", rows?.length ? rows : null);
   }
 
   paint() {
@@ -97,12 +93,13 @@ class Gallery {
   #figure(panel, content) {
     const title = panel.href ? element("a", { href: panel.href }, panel.title) : panel.title;
     const frame = element("div", { className: "canvas-frame" });
-    const caption = element("p", { className: "hint" }, panel.caption);
+    const caption = hint(panel.caption);
     const figure = element("figure", {}, element("h2", {}, title), frame, caption);
-    const classes = panel.classes ?? content.classes;
+    const points = panel.points ?? content.points;
+    const classes = points.groups ?? [];
     /** @type {SmallMap | undefined} */
     let map;
-    if (panel.classes) {
+    if (panel.points) {
       const buttons = this.#classButtons(classes, () => map);
       figure.append(element("div", { className: "gallery-legend" }, ...buttons));
     }
@@ -114,11 +111,10 @@ class Gallery {
         if (!figure.isConnected) return;
         rows.extent ??= bulkExtent(positions(rows, rows));
         const view = Object.assign(new MapView(), { ariaLabel: panel.title });
-        const missing = { name: "", colour: content.neutral };
-        map = { view, rows, points: { source: "labels", groups: classes, missing }, regions: panel.regions };
+        map = { view, rows, points, regions: panel.regions };
         frame.append(view);
         this.#maps.add(map);
-        if (classes.length && rows.labels.includes(NO_GROUP)) this.#unlabelled.replaceChildren(entry("div", { ...missing, name: "no label" }, "dot"));
+        if (classes.length && rows.labels.includes(NO_GROUP)) this.#unlabelled.replaceChildren(entry("div", groupOf(points, NO_GROUP), "dot"));
         this.#listen(map);
         this.#draw(map);
       },
@@ -129,11 +125,11 @@ class Gallery {
 
   /** @param {Group[]} classes @param {() => SmallMap | undefined} mapOf */
   #classButtons(classes, mapOf) {
-    const select = (/** @type {number} */ code) => {
+    const take = (/** @type {number} */ code) => {
       const picture = mapOf()?.view.picture;
-      this.pick(picture ? rowsTaken(picture, { group: code }) : null);
+      select(picture ? rowsTaken(picture, { group: code }) : []);
     };
-    return classes.map((group, code) => entry("button", group, "dot", { onclick: () => select(code) }));
+    return classes.map((group, code) => entry("button", group, "dot", { onclick: () => take(code) }));
   }
 
   /** @param {SmallMap} map */
@@ -161,7 +157,7 @@ class Gallery {
   /** @param {SmallMap} map */
   #listen({ view, rows, points, regions }) {
     /** @param {import("./picture.js").Gesture} gesture */
-    const take = (gesture) => this.pick(view.picture && rowsTaken(view.picture, gesture));
+    const take = (gesture) => select(view.picture ? rowsTaken(view.picture, gesture) : []);
     new MapGestures(view, {
       hover: (position, event) => {
         const pointed = position === null ? [] : [rows.rows[position]];
@@ -171,7 +167,7 @@ class Gallery {
       },
       click: ({ place, position }) => {
         const clusters = regions?.values;
-        if (!clusters) return this.pick(position === null ? null : [rows.rows[position]]);
+        if (!clusters) return select(position === null ? [] : [rows.rows[position]]);
         const cluster = clusters[unitAt(rows, ...place) ?? -1];
         take({ units: [...clusters.keys()].filter((unit) => clusters[unit] === cluster) });
       },
@@ -181,15 +177,10 @@ class Gallery {
   }
 }
 
-/** @type {WeakMap<HTMLElement, Gallery>} */
-const galleries = new WeakMap();
+const galleryIn = onceEach((/** @type {HTMLElement} */ node) => new Gallery(node));
 
 /** The gallery of the page on show, if it has one. */
-function gallery() {
-  const node = byId("gallery");
-  if (node && !galleries.has(node)) galleries.set(node, new Gallery(node));
-  return galleries.get(node);
-}
+const gallery = () => (byId("gallery") ? galleryIn(byId("gallery")) : undefined);
 
 /** @param {Partial<Pick<Gallery, "listed" | "picked" | "ringed">>} marks */
 function mark(marks) {

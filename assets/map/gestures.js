@@ -3,7 +3,7 @@
 import { wholeMap } from "./geometry.js";
 
 /**
- * @typedef {"lasso" | "unit" | "zoom" | "pan" | null} Tool What a drag does. With none, a finger scrolls the page or moves a zoomed map.
+ * @typedef {"lasso" | "unit" | "zoom" | "pan" | null} Tool What a drag does. With none, it moves a zoomed map, or else a finger scrolls the page.
  * @typedef {{place: Point, position: number | null, isTouch: boolean}} Click `position` is that of a row within reach.
  * @typedef {object} MapEvents
  * @property {(position: number | null, event: PointerEvent) => void} hover

@@ -1,6 +1,6 @@
 // The legend beside the map. Clicking a group selects its rows.
 
-import { count, element } from "../shared/dom.js";
+import { button, count, element, hint } from "../shared/dom.js";
 import { NO_GROUP, groupOf } from "./layers.js";
 
 /** @typedef {{selectGroup(code: number): void, selectRegion(code: number): void, clearSelection(): void,
@@ -39,11 +39,8 @@ export class Legend {
       ...(codes.length < scene.row_count ? [`Showing ${count(codes.length)} of ${count(scene.row_count)} rows.`] : []),
       ...new Set(remarks),
     ];
-    this.#update("notes", [selectedCount, notes.join()], () => {
-      const clear = element("button", { className: "text-button", onclick: this.actions.clearSelection });
-      clear.append(`Clear ${count(selectedCount)} selected`);
-      return [...(selectedCount ? [clear] : []), ...notes.map(note)];
-    });
+    const clear = () => button(`Clear ${count(selectedCount)} selected`, this.actions.clearSelection);
+    this.#update("notes", [selectedCount, notes.join()], () => [...(selectedCount ? [clear()] : []), ...notes.map((note) => hint(note))]);
   }
 
   clear() {
@@ -73,15 +70,15 @@ export class Legend {
       const ends = layer.isRelief ? ["alike", "a gap"] : [low, high].map((end) => count(Number(end.toPrecision(3))));
       return [title(layer), ramp(colours, ends)];
     }
-    if (JSON.stringify(layer.groups) === JSON.stringify(pointLayer.groups)) return [title(layer), note("Shaded in the colours above.")];
+    if (JSON.stringify(layer.groups) === JSON.stringify(pointLayer.groups)) return [title(layer), hint("Shaded in the colours above.")];
     return [title(layer), ...layer.groups.map((_, code) => this.#button(layer, code, "patch", this.actions.selectRegion))];
   }
 
   /** @param {Layer} layer @param {number} code @param {string} shape @param {(code: number) => void} select */
   #button(layer, code, shape, select) {
     const [group, { rename }] = [groupOf(layer, code), this.actions];
-    const button = entry("button", group, shape, { onclick: () => select(code) });
-    return layer.isClusters && rename ? renamable(button, group.name, (name) => rename(layer, code, name)) : button;
+    const choice = entry("button", group, shape, { onclick: () => select(code) });
+    return layer.isClusters && rename ? renamable(choice, group.name, (name) => rename(layer, code, name)) : choice;
   }
 }
 
@@ -132,5 +129,3 @@ function ramp(colours, ends) {
 
 /** @param {Layer} layer */
 const title = (layer) => element("h2", {}, layer.title ?? "");
-/** @param {string} text */
-const note = (text) => element("p", { className: "hint" }, text);

@@ -1,19 +1,21 @@
 // Paints what belongs to units: the background, borders between clusters, and prototype pictures.
 
 import { contextOf, element, themeColour } from "../shared/dom.js";
-import { channels } from "./geometry.js";
+import { islands, relief } from "./paint_ground.js";
+import { MOST_POINTS } from "./paint_rows.js";
 
 /** @import { Viewport } from "./viewport.js" */
 
 const PICTURE_SIZE = { square: 0.9, hexagonal: 0.76 };
-const RELIEF_PIXELS = 4; // To a unit.
-const RELIEF_BLUR = 0.55;
 
 /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Drawing} picture */
-export function paintBackground(context, { toPixel, xScale, yScale }, { scene, shading, unitLayer }) {
+export function paintBackground(context, { toPixel, xScale, yScale }, picture) {
+  const { scene, shading, unitLayer, sheet, codes } = picture;
   const { centres, outline, extent: [[left, top], [right, bottom]] } = scene;
-  if (shading && unitLayer.isRelief) {
-    context.drawImage(relief(scene, shading), ...toPixel(left, top), (right - left) * xScale, (bottom - top) * yScale);
+  // A density shows its islands by itself.
+  const ground = shading && unitLayer.isRelief ? relief : unitLayer.isIslands && !sheet && codes.length <= MOST_POINTS && islands;
+  if (ground) {
+    context.drawImage(ground(picture), ...toPixel(left, top), (right - left) * xScale, (bottom - top) * yScale);
   } else if (shading) {
     context.lineWidth = 1;
     for (let unit = 0; unit < centres.length / 2; unit += 1) {
@@ -34,38 +36,6 @@ export function paintBackground(context, { toPixel, xScale, yScale }, { scene, s
     context.lineTo(...toPixel(...to));
   }
   context.stroke();
-}
-
-/** @type {WeakMap<Shading, HTMLCanvasElement>} */
-const reliefs = new WeakMap();
-
-/** A smooth surface through the units' values, so that no chessboard competes with the rows. @param {Cells} cells @param {Shading} shading */
-function relief({ centres, extent: [[left, top], [right, bottom]] }, shading) {
-  const known = reliefs.get(shading);
-  if (known) return known;
-  const [width, height] = [right - left, bottom - top].map((span) => Math.round(span * RELIEF_PIXELS));
-  const [sums, weights] = [new Float32Array(width * height), new Float32Array(width * height)];
-  shading.values.forEach((value, unit) => {
-    const [x, y] = [centres[2 * unit] - left, centres[2 * unit + 1] - top].map((at) => at * RELIEF_PIXELS - 0.5);
-    const reach = 1.5 * RELIEF_PIXELS;
-    for (let row = Math.max(0, Math.ceil(y - reach)); row < Math.min(height, y + reach); row += 1) {
-      for (let column = Math.max(0, Math.ceil(x - reach)); column < Math.min(width, x + reach); column += 1) {
-        const weight = Math.exp(-((column - x) ** 2 + (row - y) ** 2) / (2 * (RELIEF_BLUR * RELIEF_PIXELS) ** 2));
-        sums[row * width + column] += (weight * (value - shading.low)) / (shading.high - shading.low || 1);
-        weights[row * width + column] += weight;
-      }
-    }
-  });
-  const image = new ImageData(width, height);
-  const colour = channels(shading.colours[1]);
-  sums.forEach((sum, at) => {
-    image.data.set(colour, 4 * at);
-    image.data[4 * at + 3] = 255 * (sum / weights[at]) ** 2;
-  });
-  const canvas = element("canvas", { width, height });
-  contextOf(canvas).putImageData(image, 0, 0);
-  reliefs.set(shading, canvas);
-  return canvas;
 }
 
 /**

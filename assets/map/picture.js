@@ -1,5 +1,6 @@
 // Joins a frame, its layers and the marked rows into one picture. Nothing here knows of runs or of Dash.
 
+import { onceEach } from "../shared/dom.js";
 import { insideOf, positions } from "./geometry.js";
 import { pointCodes, unitShading } from "./layers.js";
 import { regionsOf } from "./names.js";
@@ -79,14 +80,15 @@ export function rowsTaken({ scene, frame, places, codes, layer }, gesture) {
   return [...scene.rows.subarray(0, places.x.length).filter((_, i) => takes(i))];
 }
 
-/** @type {WeakMap<Uint32Array, Int32Array>} */
-const indexes = new WeakMap();
+const indexOf = onceEach((/** @type {Uint32Array} */ rows) => {
+  const index = new Int32Array(rows.reduce((a, b) => Math.max(a, b), 0) + 1).fill(-1);
+  rows.forEach((row, i) => (index[row] = i));
+  return index;
+});
 
 /** Row numbers as positions in a scene. Rows that are not drawn have none. @param {Ground} scene @param {number[]} numbers */
 export function positionsOf({ rows }, numbers) {
   if (!numbers.length) return [];
-  const index = indexes.get(rows) ?? new Int32Array(rows.reduce((a, b) => Math.max(a, b), 0) + 1).fill(-1);
-  if (!indexes.has(rows)) rows.forEach((row, i) => (index[row] = i));
-  indexes.set(rows, index);
+  const index = indexOf(rows);
   return numbers.map((row) => index[row]).filter((i) => i >= 0);
 }

@@ -1,12 +1,13 @@
 // Rows sorted into tiles of the map, so that drawing a part of it visits only the rows there.
 
+import { onceEach } from "../shared/dom.js";
+
 const SIDE = 128;
 
 export class RowIndex {
   /** @type {WeakMap<Places, RowIndex>} */
   static #known = new WeakMap();
-  /** @type {WeakMap<Int16Array, Int16Array>} */
-  #sortedCodes = new WeakMap();
+  sorted = onceEach((/** @type {Int16Array} */ codes) => codes.map((_, at) => codes[this.order[at]]));
 
   /** @param {Drawing} picture */
   static of({ places, scene }) {
@@ -31,13 +32,6 @@ export class RowIndex {
     this.order = order;
     this.x = x.map((_, at) => x[order[at]]);
     this.y = y.map((_, at) => y[order[at]]);
-  }
-
-  /** @param {Int16Array} codes */
-  sorted(codes) {
-    const sorted = this.#sortedCodes.get(codes) ?? codes.map((_, at) => codes[this.order[at]]);
-    this.#sortedCodes.set(codes, sorted);
-    return sorted;
   }
 
   /** The stretches of sorted rows that hold all those in a box. @param {Point} least @param {Point} most */

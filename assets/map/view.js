@@ -3,7 +3,6 @@
 import { contextOf, element, themeColour } from "../shared/dom.js";
 import { mix, partWay, wholeMap } from "./geometry.js";
 import { MOST_ROWS, withoutOverlap } from "./names.js";
-import { paintIslands } from "./paint_islands.js";
 import { MOST_POINTS, paintRows, pointRadius } from "./paint_rows.js";
 import { paintBackground, paintPrototypes } from "./paint_units.js";
 import { positionsOf } from "./picture.js";
@@ -84,8 +83,6 @@ export class MapView extends HTMLElement {
     if (!shown || !viewport) return;
     const context = cleared(this.#backdrop, viewport);
     paintBackground(context, viewport, shown);
-    // A density shows its islands by itself.
-    if (shown.unitLayer.isIslands && !shown.sheet && shown.codes.length <= MOST_POINTS) paintIslands(context, viewport, shown);
     if (shown.sheet) paintPrototypes(context, viewport, shown, shown.sheet);
     this.showing = shown.sheet ? "pictures" : paintRows(context, viewport, shown);
     this.#write(context, viewport, shown.sheet ? [] : shown.names, shown.places);

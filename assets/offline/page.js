@@ -44,7 +44,7 @@ const gestures = new MapGestures(view, {
   },
   zoom: () => {},
   reset: () => gestures.zoomTo(null),
-}, matchMedia("(pointer: coarse)").matches ? null : "pan");
+}, null);
 
 function draw() {
   const stop = stops.length > 1 ? between(stops, state.kappa, scene) : stops[0];

@@ -15,6 +15,30 @@ export function element(tag, properties = {}, ...children) {
   return node;
 }
 
+/** @param {(Node | string)[]} parts */
+export const hint = (...parts) => element("p", { className: "hint" }, ...parts);
+
+/** @param {string} text */
+export const problem = (text) => element("div", { className: "problem", role: "alert" }, text);
+
+/** @param {string} text @param {() => unknown} onclick */
+export const button = (text, onclick, disabled = false) => element("button", { type: "button", className: "text-button", onclick, disabled }, text);
+
+/** Rejects with the server's words. @param {string} address @param {string} body */
+export async function post(address, body) {
+  const reply = await fetch(address, { method: "POST", body }).catch(() => null);
+  const answer = await reply?.json().catch(() => null);
+  if (!reply?.ok) throw new Error(answer?.error ?? "The server did not answer, so that was not saved.");
+  return answer;
+}
+
+/** Works `make` out once for each thing, and forgets it with the thing. @template {object} Key @template Value @param {(key: Key) => Value} make */
+export function onceEach(make) {
+  /** @type {WeakMap<Key, Value>} */
+  const known = new WeakMap();
+  return (/** @type {Key} */ key) => /** @type {Value} */ (known.get(key) ?? known.set(key, make(key)).get(key));
+}
+
 /** @param {HTMLCanvasElement} canvas */
 export const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 
@@ -33,13 +57,6 @@ export function onThemeChange(listener, signal) {
   const observer = new MutationObserver(listener);
   observer.observe(document.documentElement, { attributeFilter: ["data-mantine-color-scheme"] });
   signal?.addEventListener("abort", () => observer.disconnect());
-}
-
-/** @param {Element} node @param {() => void} listener @param {AbortSignal} signal */
-export function onResize(node, listener, signal) {
-  const observer = new ResizeObserver(listener);
-  observer.observe(node);
-  signal.addEventListener("abort", () => observer.disconnect());
 }
 
 /** @param {string | object} id @param {object} props */

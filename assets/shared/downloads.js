@@ -4,13 +4,8 @@ import { element, setProps, toast } from "./dom.js";
 
 const PATIENCE_MS = 3000;
 
-/**
- * The id of the button behind a callback, or null when buttons have only just appeared.
- * @template Id @param {CallbackContext<Id>} context
- */
-function pressed(context) {
-  return context.triggered[0]?.value ? context.triggered_id : null;
-}
+/** Null when buttons have only just appeared. @template Id @param {CallbackContext<Id>} context */
+const pressed = ({ triggered, triggered_id }) => (triggered[0]?.value ? triggered_id : null);
 
 /** @param {object} button @param {string} address @param {string} fileName @param {RequestInit} request */
 async function download(button, address, fileName, request = {}) {

@@ -40,7 +40,7 @@ export async function fetchMessages(address) {
 }
 
 /** What the browser has of one run: its report, its scene and its frames so far. */
-export class Stream {
+class Stream {
   /** @type {RunReport} */
   report = { status: "queued", claimed: true };
   /** @type {Scene | null} */

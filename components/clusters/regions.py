@@ -8,9 +8,9 @@ from dash import ALL, Input, Output, State, callback, ctx, html
 from dash.exceptions import PreventUpdate
 
 from sta_core.pair_scores import f_table
-from sta_explorer.components.shared import figures, gallery
+from sta_explorer.components.shared import figures
 from sta_explorer.components.shared.browser import browser_event
-from sta_explorer.components.shared.context import current_runs, remembered
+from sta_explorer.components.shared.context import current_runs, pressed, remembered
 from sta_explorer.components.shared.layers import Layer, Subject, cluster_layer, unit_clusters
 from sta_explorer.components.shared.pictures import picture_address
 from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
@@ -49,7 +49,12 @@ def findings(question: Question, state: BatchState) -> Findings:
     regions = cluster_layer(result, Subject.of(result, k), method)
     regions["borders"] = result.map.grid.borders(clusters).round(3).tolist()
     facts = [counted(len(np.unique(clusters)), "cluster"), clustering.verdict()]
-    panel = gallery.panel(title, run, " · ".join(filter(None, facts)), regions=regions)
+    panel = {
+        "title": title,
+        "run": run,
+        "caption": " · ".join(filter(None, facts)),
+        "regions": regions,
+    }
     kind, key = question.form["table"], {"method": method, "k": k or 0}
     if kind != "descriptions" and not result.pipeline.class_names:
         advice = hint("This table needs a label. Choose one on the Data page.")
@@ -141,15 +146,14 @@ def try_k(click: dict[str, Any] | None) -> str:
     prevent_initial_call=True,
 )
 def select_clicked(_clicks: object, _cells: object, run: str) -> list[int] | None:
-    clicked, value = ctx.triggered_id, ctx.triggered[0]["value"]
-    if not clicked or not value:
+    if not (clicked := pressed()):
         raise PreventUpdate
     result = current_runs().result(run)
     clusters = unit_clusters(result, clicked["k"] or None, clicked["method"])[result.placement.unit]
     if "cluster" in clicked:
         chosen = clusters == clicked["cluster"]
     else:
-        cell = value["points"][0]
+        cell = ctx.triggered[0]["value"]["points"][0]
         chosen = (clusters == cell["x"]) & (result.labels == cell["y"])
     return np.flatnonzero(chosen).tolist() or None
 

@@ -2,7 +2,7 @@
 
 from dash import html
 
-from sta_explorer.components.shared.layers import groups
+from sta_explorer.components.shared.layers import class_layer
 from sta_explorer.components.shared.study import Findings, Question, Study
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.scheduling.batches import BatchState
@@ -23,7 +23,7 @@ def jobs(question: Question) -> list[Job]:
 def findings(question: Question, state: BatchState) -> Findings:
     panels = [
         question.panel(f"{job.settings.label}, κ = {job.settings.kappa:g}", job, state)
-        | {"classes": groups(question.dataset.classes(job.settings.label).names)}
+        | {"points": class_layer(question.dataset, job.settings.label)}
         for job in jobs(question)
     ]
     advice = html.P(

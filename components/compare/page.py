@@ -1,30 +1,13 @@
 """The Compare page's studies, and the fields beside them."""
 
-from dataclasses import replace
-from typing import Any
-
-from dash import html
-
 from sta_explorer.components.compare.concepts import CONCEPTS
 from sta_explorer.components.compare.methods import OTHER_METHODS
 from sta_explorer.components.compare.multinet import MULTI_NET
-from sta_explorer.components.compare.row_lists import SUSPECTS
+from sta_explorer.components.compare.suspects import SUSPECTS
 from sta_explorer.components.compare.sweep import SWEEP
-from sta_explorer.components.shared.gains import gains_of
-from sta_explorer.components.shared.study import Field, Question
-from sta_explorer.components.shared.verdict import verdict_card
+from sta_explorer.components.shared.study import Field
 from sta_explorer.components.shared.widgets import term
 from sta_explorer.service.results.sweeps import DEFAULT_SEEDS, KAPPAS, SEED_COUNT
-from sta_explorer.service.scheduling.batches import BatchState
-
-
-def verdict(question: Question, state: BatchState) -> list[Any]:
-    sweep = question.sweep
-    parts: list[Any] = [verdict_card(sweep, state)]
-    if gains := gains_of(sweep, state):
-        parts.append(html.P(gains.advice, id="advice"))
-    return parts
-
 
 _KAPPAS = {f"{kappa:g}": f"{kappa:g}" for kappa in KAPPAS}
 _SEEDS = {str(count): str(count) for count in range(1, int(SEED_COUNT.high) + 1)}
@@ -36,7 +19,7 @@ FIELDS = {
     "to": Field("To κ", _KAPPAS, "1"),
 }
 STUDIES = {
-    "sweep": replace(SWEEP, aside=verdict),
+    "sweep": SWEEP,
     "suspects": SUSPECTS,
     "concepts": CONCEPTS,
     "methods": OTHER_METHODS,

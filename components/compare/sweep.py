@@ -10,6 +10,7 @@ from sta_explorer.components.shared import figures
 from sta_explorer.components.shared.gains import gains_of
 from sta_explorer.components.shared.glossary import MEASURE_TITLES
 from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
+from sta_explorer.components.shared.verdict import verdict_card
 from sta_explorer.components.shared.widgets import hint, term
 from sta_explorer.service.results.gains import Gains
 from sta_explorer.service.scheduling.batches import BatchState
@@ -32,10 +33,8 @@ def findings(question: Question, state: BatchState) -> Findings:
     ]
     if not state.measures:
         return Findings(panels, columns=len(sweep.kappas))
-    points, is_number = (
-        sweep.points(state.measures),
-        question.dataset.is_number(sweep.settings.label),
-    )
+    points = sweep.points(state.measures)
+    is_number = question.dataset.is_number(sweep.settings.label)
     measures = ["csi", "reconstruction_error", "r2" if is_number else "classification_error"]
     curves = [_measure_curve(points, measure) for measure in measures]
     if (gains := gains_of(sweep, state)) and gains.by_kappa:
@@ -71,11 +70,17 @@ def _gain_curve(gains: Gains) -> Curve:
     return Curve("Gain over κ = 0", [line], is_share=not gains.is_number)
 
 
+def verdict(question: Question, state: BatchState) -> list[Any]:
+    gains = gains_of(question.sweep, state)
+    return [verdict_card(question.sweep, state), gains and html.P(gains.advice, id="advice")]
+
+
 SWEEP = Study(
     "Sweep",
     "Maps at κ = 0, 0.2 … 1 from the same start, and the same again on shuffled labels.",
     lambda question: question.sweep.jobs(),
     findings,
+    verdict,
     fields=("seeds",),
     button="Sweep",
     starts_at_once=False,

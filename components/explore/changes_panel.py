@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from dash import ALL, Input, callback, ctx, html, set_props
+from dash import ALL, Input, callback, html, set_props
 
 from sta_core.analysis.scoring import scoring
 from sta_core.analysis.verdict import VERDICT_KAPPA
-from sta_explorer.components.shared.context import current_runs, remembered
+from sta_explorer.components.shared.context import current_runs, pressed, remembered
 from sta_explorer.components.shared.gains import gains_of
 from sta_explorer.components.shared.layers import FEATURE
 from sta_explorer.components.shared.widgets import hint, term
@@ -107,7 +107,7 @@ def _bar(entry: Importance, place: int, longest: float) -> html.Button:
     prevent_initial_call=True,
 )
 def follow_click(*_clicks: object) -> None:
-    if not (clicked := ctx.triggered_id) or not ctx.triggered[0]["value"]:
+    if not (clicked := pressed()):
         return
     if "use-kappa" in clicked:
         set_props("kappa", {"value": clicked["use-kappa"] / 100})

@@ -6,11 +6,11 @@ from typing import Any
 import dash_mantine_components as dmc
 import numpy as np
 import pandas as pd
-from dash import ALL, Input, Output, callback, ctx, html, no_update, set_props
+from dash import ALL, Input, Output, callback, html, no_update, set_props
 from dash.exceptions import PreventUpdate
 
 from sta_explorer.components.explore.moments import Moment, absence, view_at
-from sta_explorer.components.shared.context import remembered
+from sta_explorer.components.shared.context import pressed, remembered
 from sta_explorer.components.shared.layers import FEATURE
 from sta_explorer.components.shared.pictures import plane_address
 from sta_explorer.components.shared.widgets import aria, hint
@@ -87,5 +87,5 @@ def _plane(view: RunView, name: str) -> html.Button:
 
 @callback(Input({"plane": ALL}, "n_clicks"), prevent_initial_call=True)
 def use_as_background(_clicks: object) -> None:
-    if ctx.triggered_id and ctx.triggered[0]["value"]:
-        set_props("background", {"value": FEATURE + ctx.triggered_id["plane"]})
+    if plane := pressed():
+        set_props("background", {"value": FEATURE + plane["plane"]})

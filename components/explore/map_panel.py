@@ -97,7 +97,7 @@ def _pickers(view: View) -> list[Component]:
             className="k-field",
             display="none",
         ),
-        *selecting.search_box(),
+        selecting.search_box(),
     ]
 
 

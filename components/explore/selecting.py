@@ -6,7 +6,6 @@ from typing import Any
 import dash_mantine_components as dmc
 import pandas as pd
 from dash import Input, Output, State, callback, no_update
-from dash.development.base_component import Component
 
 from sta_explorer.components.explore.moments import Watched
 from sta_explorer.components.shared.context import current_runs
@@ -16,11 +15,10 @@ from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.results.search import search, search_by_meaning
 
 
-def search_box() -> list[Component]:
-    box = dmc.TextInput(
+def search_box() -> Any:
+    return dmc.TextInput(
         id="search", label=term("Search"), placeholder="name or value", debounce=400, size="xs"
     )
-    return [box]
 
 
 def _computed(view: RunView | None) -> pd.DataFrame:
@@ -39,10 +37,8 @@ def select_rows(query: str | None, run: Watched | None) -> tuple[Any, str | None
     if not query or not query.strip() or not run:
         return None, None
     try:
-        dataset, view = (
-            runs.datasets.dataset(runs.settings_of(run["id"]).data),
-            runs.view(run["id"]),
-        )
+        dataset = runs.datasets.dataset(runs.settings_of(run["id"]).data)
+        view = runs.view(run["id"])
         texts = view.pipeline.preprocessor.by_meaning if view else []
         if (found := search_by_meaning(dataset, texts, query)) is None:
             found = search(dataset, query, partial(_computed, view))

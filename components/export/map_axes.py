@@ -60,7 +60,7 @@ class Picture:
 
     @property
     def whole(self) -> Floats:
-        return self.view.map.grid.extent + MARGIN * np.array([[-1], [1]])
+        return np.add(self.view.map.grid.extent, [[-MARGIN], [MARGIN]])
 
     @property
     def box(self) -> Floats:

@@ -31,7 +31,6 @@ STYLE: Any = {
 mpl.rcParams.update(STYLE)
 logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # A fallback has no bold.
 warnings.filterwarnings("ignore", "Glyph .* missing from")
-logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # IPAexGothic has no bold.
 
 
 def printable(text: str, width: int = 60, lines: int = 1) -> str:

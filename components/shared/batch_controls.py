@@ -13,8 +13,20 @@ from sta_explorer.service.jobs import Job
 from sta_explorer.service.scheduling.batches import BatchState, WaitEstimate
 from sta_explorer.service.scheduling.claims import Priority
 
+INPUTS = [
+    *(Input(button, "n_clicks") for button in ("batch-button", "batch-cancel")),
+    Input("batch-poll", "n_intervals"),
+]
+OUTPUTS = [
+    *(Output("batch-button", name) for name in ("children", "disabled", "display")),
+    Output("batch-cancel", "hidden"),
+    Output("batch-progress", "children"),
+    Output("batch-poll", "max_intervals"),
+]
+ABSENT = ["", True, "none", True, None, 0]
 
-def batch_controls() -> list[Component]:
+
+def layout() -> list[Component]:
     """Cancel is a button of its own, so that a double click cannot undo its first half."""
     cancel = html.Button("Cancel", id="batch-cancel", className="text-button", hidden=True)
     return [
@@ -24,27 +36,10 @@ def batch_controls() -> list[Component]:
     ]
 
 
-def batch_inputs() -> list[Input]:
-    clicks = (Input(button, "n_clicks") for button in ("batch-button", "batch-cancel"))
-    return [*clicks, Input("batch-poll", "n_intervals")]
-
-
-def batch_outputs() -> list[Output]:
-    return [
-        *(Output("batch-button", name) for name in ("children", "disabled", "display")),
-        Output("batch-cancel", "hidden"),
-        Output("batch-progress", "children"),
-        Output("batch-poll", "max_intervals"),
-    ]
-
-
-NO_BATCH = ["", True, "none", True, None, 0]
-
-
-def steer_batch(
+def steer(
     title: str, jobs: Sequence[Job], button: str, *, at_once: bool
 ) -> tuple[BatchState, list[Any]]:
-    """Act on the buttons, and give the batch's state with the values for `batch_outputs`."""
+    """Act on the buttons, and give the batch's state with the values for `OUTPUTS`."""
     batches, person = current_runs().batches, current_person()
     causes = list(ctx.triggered_prop_ids.values())
     # A running batch follows its fields, or it would go on with what nobody can see.

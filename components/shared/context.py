@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from dash import ctx
 from flask import Flask, current_app, g, has_app_context
 from flask_caching import Cache
 
@@ -43,6 +44,11 @@ def remembered(key: str, compute: Callable[[], Value]) -> Value:
     if value is None:
         cache.set(key, value := compute())
     return value
+
+
+def pressed() -> Any:
+    """The id of the input that a person has used, or None where inputs have only just appeared."""
+    return ctx.triggered_id if ctx.triggered_id and ctx.triggered[0]["value"] else None
 
 
 def current_runs() -> Runs:

@@ -6,10 +6,13 @@ from typing import Any
 from dash import Input, Output, dcc, html
 
 from sta_explorer.components.shared.browser import browser_callback
-from sta_explorer.components.shared.layers import groups
-from sta_explorer.components.shared.palette import NEUTRAL
+from sta_explorer.components.shared.layers import class_layer
+from sta_explorer.components.shared.pictures import thumbnails_address
+from sta_explorer.data.dataset import Dataset
+from sta_explorer.service.settings import RunSettings
 
 Panel = dict[str, Any]
+"""As `assets/map/gallery.js` describes it."""
 
 
 def layout() -> html.Div:
@@ -17,28 +20,12 @@ def layout() -> html.Div:
     return html.Div([*stores, html.Div(id="gallery"), html.Div(id="tip")], className="gallery-area")
 
 
-def panel(title: str, run: str | None, caption: str = "", **more: Any) -> Panel:
-    """`run` is a finished run or method; without one, `caption` says why the panel is blank.
-
-    `href` makes the title a link. `classes` gives the panel a legend of its own.
-    """
-    return {"title": title, "run": run, "caption": caption, **more}
-
-
-def content(
-    panels: Sequence[Panel],
-    class_names: Sequence[str],
-    columns: int,
-    thumbnails: str | None,
-    *,
-    ordered: bool = False,
-) -> dict[str, Any]:
+def content(panels: Sequence[Panel], columns: int, dataset: Dataset, settings: RunSettings) -> Any:
     return {
         "panels": list(panels),
-        "classes": groups(class_names, ordered=ordered),
-        "neutral": NEUTRAL,
+        "points": class_layer(dataset, settings.label),
         "columns": columns,
-        "thumbnails": thumbnails,
+        "thumbnails": thumbnails_address(settings.data, dataset),
     }
 
 

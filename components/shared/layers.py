@@ -76,14 +76,13 @@ class Subject:
     def of(cls, view: RunView, k: int | None) -> Self:
         return cls(view.dataset, view.settings.label, k, lambda: view, view.settings.shuffled)
 
-    def class_groups(self) -> list[dict[str, str]]:
-        names = self.dataset.classes(self.label).names
-        return groups(names, ordered=is_ordered(self.dataset, self.label))
 
-
-def is_ordered(dataset: Dataset, label: str | None) -> bool:
-    """Whether the classes are bands of a number. Two bands need no order."""
-    return label is not None and (dataset.is_number(label) or len(dataset.label(label).edges) > 1)
+def class_layer(dataset: Dataset, label: str | None) -> Layer:
+    """The bands of a number get ordered colours, unless they are only two."""
+    ordered = label is not None and (
+        dataset.is_number(label) or len(dataset.label(label).edges) > 1
+    )
+    return _coded("labels", label or "", groups(dataset.classes(label).names, ordered=ordered))
 
 
 def choices(dataset: Dataset | None, label: str | None) -> tuple[dict[str, str], dict[str, str]]:
@@ -122,7 +121,7 @@ def groups(names: Sequence[str], *, ordered: bool = False) -> list[dict[str, str
 def colour_layer(choice: str, subject: Subject) -> Layer:
     """Where the colours are no groups to name, the classes are written on the map."""
     dataset, label = subject.dataset, subject.label
-    classes = _coded("labels", label or "", subject.class_groups())
+    classes = class_layer(dataset, label)
     if choice.startswith(COLUMN):
         layer = _column_layer(dataset.table[choice.removeprefix(COLUMN)])
         return layer | ({"named": classes} if "ends" in layer else {})
@@ -139,7 +138,7 @@ def colour_layer(choice: str, subject: Subject) -> Layer:
     if choice == "residual":
         return _from_weights(subject, _residual_layer)
     if choice == "prediction":
-        return _coded("predicted", "Prediction", subject.class_groups())
+        return classes | {"source": "predicted", "title": "Prediction"}
     if label and dataset.is_number(label) and not subject.is_shuffled:
         numbers = _column_layer(dataset.table[dataset.label(label).column])
         return numbers | {"missing": classes["missing"], "named": classes}
@@ -149,10 +148,14 @@ def colour_layer(choice: str, subject: Subject) -> Layer:
 def background_layer(
     choice: str, subject: Subject, pinned: int | None = None, panel: str | None = None
 ) -> Layer:
-    if choice == OF_PINNED_ROW and pinned is None:
-        return {"source": None, "note": "Click a row to pin it, and see how it activates the map."}
-    if choice == OF_PINNED_ROW and pinned is not None:
-        return (pull_layer if panel == "step" else activation_layer)(pinned, subject)
+    if choice == OF_PINNED_ROW:
+        if pinned is None:
+            return {
+                "source": None,
+                "note": "Click a row to pin it, and see how it activates the map.",
+            }
+        of_row = _pull_layer if panel == "step" else _activation_layer
+        return _from_weights(subject, lambda view: of_row(view, pinned))
     if choice.startswith(FEATURE):
         name = choice.removeprefix(FEATURE)
         return _from_weights(subject, lambda view: _feature_layer(view, name))
@@ -161,7 +164,8 @@ def background_layer(
     if choice in ("p-matrix", "u-star"):
         return _from_weights(subject, lambda view: _density_layer(view, choice))
     if choice == "predicted":
-        return _coded("unit_classes", "Predicted class", subject.class_groups())
+        classes = class_layer(subject.dataset, subject.label)
+        return classes | {"source": "unit_classes", "title": "Predicted class"}
     if choice == "hits":
         return {"source": "hits", "title": "Rows a unit", "shade": "grey"}
     if choice == "u-matrix":
@@ -169,12 +173,9 @@ def background_layer(
     return {"source": None, "isIslands": choice == "islands"}
 
 
-def activation_layer(row: int, subject: Subject) -> Layer:
-    def layer(view: RunView) -> Layer:
-        values = view.activation(row).round(5).tolist()
-        return {"title": f"Activation by row {row + 1}", "values": values, "shade": "accent"}
-
-    return _from_weights(subject, layer)
+def _activation_layer(view: RunView, row: int) -> Layer:
+    values = view.activation(row).round(5).tolist()
+    return {"title": f"Activation by row {row + 1}", "values": values, "shade": "accent"}
 
 
 def pull_codes(pull: Floats) -> Ints:
@@ -182,12 +183,9 @@ def pull_codes(pull: Floats) -> Ints:
     return np.where(np.abs(pull) > FAINTEST_PULL * np.abs(pull).max(), pull < 0, -1)
 
 
-def pull_layer(row: int, subject: Subject) -> Layer:
-    def layer(view: RunView) -> Layer:
-        codes = pull_codes(view.one_step(row).pull).tolist()
-        return {"title": f"By row {row + 1}", "values": codes, "groups": PULLS}
-
-    return _from_weights(subject, layer)
+def _pull_layer(view: RunView, row: int) -> Layer:
+    codes = pull_codes(view.one_step(row).pull).tolist()
+    return {"title": f"By row {row + 1}", "values": codes, "groups": PULLS}
 
 
 def prototypes_layer(subject: Subject) -> Layer:
@@ -256,8 +254,8 @@ def _density_layer(view: RunView, choice: str) -> Layer:
     return {"title": BACKGROUNDS[choice], "values": values.tolist(), **look}
 
 
-def _coded(source: str, title: str, entries: list[dict[str, str]]) -> Layer:
-    missing = {"name": "no label", "colour": NEUTRAL}
+def _coded(source: str, title: Any, entries: list[dict[str, str]], none: str = "no label") -> Layer:
+    missing = {"name": none, "colour": NEUTRAL}
     return {"source": source, "title": title, "groups": entries, "missing": missing}
 
 
@@ -304,17 +302,15 @@ def _terms_layer(terms: "pd.Series[Any]") -> Layer:
 
 
 def _column_layer(column: "pd.Series[Any]") -> Layer:
-    missing = {"name": "missing", "colour": NEUTRAL}
-    layer: Layer = {"source": "rows", "title": column.name, "missing": missing}
     if column.dtype.kind in "iufM" and column.nunique() > LEVELS // 2:
         return _amounts_layer(column)
     counts = column.value_counts()
     kept = counts[counts > 0].head(MOST_GROUPS).sort_index().index
-    if len(kept) < column.nunique():
-        missing["name"] = "other or missing"
+    rest = "other or missing" if len(kept) < column.nunique() else "missing"
     drawn = column.iloc[drawn_rows(len(column))]
     codes = pd.Index(kept.tolist()).get_indexer(pd.Index(drawn.tolist()))
-    return layer | {"values": codes.tolist(), "groups": groups([readable(v) for v in kept])}
+    entries = groups([readable(value) for value in kept])
+    return _coded("rows", column.name, entries, rest) | {"values": codes.tolist()}
 
 
 def _amounts_layer(column: "pd.Series[Any]") -> Layer:
@@ -322,9 +318,8 @@ def _amounts_layer(column: "pd.Series[Any]") -> Layer:
     low, high = column.quantile([0.01, 0.99], interpolation="nearest")
     if low == high:
         low, high = column.min(), column.max()
-    missing = {"name": "missing", "colour": NEUTRAL}
     levels = _levels(column, low, high + 1 if low == high else high, ordered_colours(LEVELS))
-    return {"source": "rows", "title": column.name, "missing": missing} | levels
+    return _coded("rows", column.name, [], "missing") | levels
 
 
 def _confidence_layer(view: RunView) -> Layer:

@@ -74,12 +74,12 @@ def captioned_pictures(pictures: Mapping[str, NDArray[Any]]) -> html.Div:
     return html.Div(figures, className="pictures")
 
 
-def plane_address(grid: Grid, values: Floats, shade: str = "accent") -> str:
+def plane_address(grid: Grid, values: Floats) -> str:
     """One value a unit, from clear to full colour, so that it suits either theme."""
     shares = (values - values.min()) / (np.ptp(values) or 1)
     units = _unit_at_each_pixel(grid)
     pixels = np.empty((*units.shape, 4), np.uint8)
-    pixels[..., :3] = ImageColor.getrgb(SHADES[shade])
+    pixels[..., :3] = ImageColor.getrgb(SHADES["accent"])
     pixels[..., 3] = np.append(255 * shares, 0)[units]
     return _address(pixels)
 

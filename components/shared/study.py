@@ -42,17 +42,16 @@ class Question:
         return float(self.form["from"]), float(self.form["to"])
 
     def panel(self, title: str, job: Job, state: BatchState, caption: str = "") -> gallery.Panel:
-        record = state.records.get(job)
+        record, panel = state.records.get(job), {"title": title, "caption": caption}
         if record is None or record.status != "done":
             is_failed = record is not None and record.status == "failed"
-            waiting = "waiting…" if state.is_running else ""
-            return gallery.panel(title, None, "failed" if is_failed else waiting)
-        if record.measures is None:
-            return gallery.panel(title, record.id, caption)
-        train, held = (record.measures[part]["csi"] for part in ("train", "held_out"))
-        scores = [f"CSI {train:.2f}" if train else "", f"held-out {held:.2f}" if held else ""]
-        address = f"./?{urlencode(job.settings.differences(self.dataset))}"
-        return gallery.panel(title, record.id, " · ".join(filter(None, scores)), href=address)
+            return panel | {"caption": "failed" if is_failed else "waiting…" * state.is_running}
+        if record.measures is not None:
+            train, held = (record.measures[part]["csi"] for part in ("train", "held_out"))
+            scores = [f"CSI {train:.2f}" if train else "", f"held-out {held:.2f}" if held else ""]
+            panel["caption"] = " · ".join(filter(None, scores))
+            panel["href"] = f"./?{urlencode(job.settings.differences(self.dataset))}"
+        return panel | {"run": record.id}
 
 
 @dataclass(frozen=True)

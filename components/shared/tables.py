@@ -36,11 +36,6 @@ def data_grid(options: dict[str, Any] | None = None, **props: Any) -> Component:
     return grid
 
 
-def row_grid(element: str, dataset: Dataset, rows: Ints, leading: pd.DataFrame) -> Component:
-    """Some of a data set's rows, to sort and to select. Each line's `row` counts from 1."""
-    return data_grid(ROW_SELECTION, id=element, **row_props(dataset, rows, leading))
-
-
 def shown_columns(dataset: Dataset, leading: pd.DataFrame) -> list[str]:
     pixels = dataset.features(None) if dataset.image_shape else []
     hidden = {
@@ -52,7 +47,7 @@ def shown_columns(dataset: Dataset, leading: pd.DataFrame) -> list[str]:
 
 
 def row_props(dataset: Dataset, rows: Ints, leading: pd.DataFrame) -> dict[str, Any]:
-    """The `leading` columns, then the rows' own values or, for pictures, the picture."""
+    """The `leading` columns, then the rows' own values or their pictures. `row` counts from 1."""
     own = dataset.table[shown_columns(dataset, leading)].iloc[rows].reset_index(drop=True)
     props = frame_props(pd.concat([leading, own], axis=1))
     columns = [{"field": "row", "headerName": "row", "width": 76, "pinned": "left"}]

@@ -27,12 +27,9 @@ def term(name: str) -> Component:
     return explained
 
 
-def icon(name: str) -> html.Span:
-    return html.Span(className=f"icon icon-{name}")
-
-
 def icon_button(name: str, title: str, **props: Any) -> html.Button:
-    return html.Button(icon(name), title=title, className="icon-button", **aria(title), **props)
+    icon = html.Span(className=f"icon icon-{name}")
+    return html.Button(icon, title=title, className="icon-button", **aria(title), **props)
 
 
 def aria(label: str) -> dict[str, Any]:

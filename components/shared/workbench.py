@@ -11,20 +11,16 @@ from dash.exceptions import PreventUpdate
 
 from sta_explorer.components.clusters import page as clusters
 from sta_explorer.components.compare import page as compare
-from sta_explorer.components.shared import data_picker as subject
-from sta_explorer.components.shared import gallery, label_bar, selection_panel
-from sta_explorer.components.shared.batch_controls import (
-    NO_BATCH,
+from sta_explorer.components.shared import (
     batch_controls,
-    batch_inputs,
-    batch_outputs,
-    steer_batch,
+    data_picker,
+    gallery,
+    label_bar,
+    selection_panel,
 )
 from sta_explorer.components.shared.browser import browser_callback
-from sta_explorer.components.shared.context import current_person, current_runs
-from sta_explorer.components.shared.layers import is_ordered
+from sta_explorer.components.shared.context import current_person, current_runs, pressed
 from sta_explorer.components.shared.links import LinkedRun, read_link
-from sta_explorer.components.shared.pictures import thumbnails_address
 from sta_explorer.components.shared.study import Field, Question, Study
 from sta_explorer.components.shared.widgets import (
     aria,
@@ -63,9 +59,9 @@ def layout(studies: Mapping[str, Study], query: Mapping[str, str]) -> html.Div:
     if linked.label is None:
         names.pop("kappa", None)  # With no label it is always 0.
     controls = [
-        *subject.pickers(linked),
+        *data_picker.pickers(linked),
         html.Div([_picker(name, linked, query) for name in names], className="fields"),
-        *batch_controls(),
+        *batch_controls.layout(),
         html.Div(id="study-aside", className="stack", role="status"),
         label_bar.layout(linked),
         html.Div(id="study-files"),
@@ -117,7 +113,7 @@ def _picker(name: str, linked: LinkedRun, query: Mapping[str, str]) -> Any:
 
 @callback(
     output={
-        "batch": batch_outputs(),
+        "batch": batch_controls.OUTPUTS,
         "study": Output("workbench", "data-study"),
         "displays": Output({"field": ALL}, "display"),
         "introduction": Output("introduction", "children"),
@@ -126,31 +122,25 @@ def _picker(name: str, linked: LinkedRun, query: Mapping[str, str]) -> Any:
     inputs={
         "name": Input("study", "value"),
         "values": Input({"field": ALL}, "value"),
-        "_events": [*batch_inputs(), Input("relabelled", "data")],
-        "ids": State({"field": ALL}, "id"),
+        "_events": [*batch_controls.INPUTS, Input("relabelled", "data")],
         "settings": State("linked-settings", "data"),
         "studied": State("studied", "data"),
     },
     running=while_polling("batch-poll"),
 )
 def run_study(
-    name: str,
-    values: list[str],
-    _events: object,
-    ids: list[dict[str, str]],
-    settings: dict[str, str],
-    studied: object,
+    name: str, values: list[str], _events: object, settings: dict[str, str], studied: object
 ) -> dict[str, Any]:
     study = STUDIES[name]
-    form = _form(ids, values)
-    shown, controls, fields = dict.fromkeys(SHOWN), NO_BATCH, study.fields
+    form = _form(ctx.args_grouping["values"])
+    shown, controls, fields = dict.fromkeys(SHOWN), batch_controls.ABSENT, study.fields
     introduction: Any = hint(study.introduction)
     try:
         question = _question(form, settings)
         if study.needs_label and question.settings.label is None:
             fields = ()
             raise InputError("This needs a label. Choose one on the Data page.")
-        state, controls = steer_batch(
+        state, controls = batch_controls.steer(
             study.batch(question), study.jobs(question), study.button, at_once=study.starts_at_once
         )
         version = [name, values, state.is_running, len(state.done), len(state.errors)]
@@ -169,8 +159,8 @@ def run_study(
     }
 
 
-def _form(ids: list[dict[str, str]], values: list[str]) -> dict[str, str]:
-    return {element["field"]: value for element, value in zip(ids, values, strict=True)}
+def _form(fields: Any) -> dict[str, str]:
+    return {field["id"]["field"]: field["value"] for field in fields}
 
 
 def _question(form: dict[str, str], settings: dict[str, str]) -> Question:
@@ -183,11 +173,10 @@ def _question(form: dict[str, str], settings: dict[str, str]) -> Question:
 
 def _show(study: Study, question: Question, state: BatchState) -> dict[str, Any]:
     found = study.findings(question, state)
-    names = question.dataset.classes(question.settings.label).names
-    ordered = is_ordered(question.dataset, question.settings.label)
-    thumbnails = thumbnails_address(question.settings.data, question.dataset)
     return {
-        "gallery": gallery.content(found.panels, names, found.columns, thumbnails, ordered=ordered),
+        "gallery": gallery.content(
+            found.panels, found.columns, question.dataset, question.settings
+        ),
         "marks": found.marked,
         "findings": found.details,
         "aside": study.aside(question, state),
@@ -204,21 +193,14 @@ def _show(study: Study, question: Question, state: BatchState) -> dict[str, Any]
     Input({"study-file": ALL}, "n_clicks"),
     State("study", "value"),
     State({"field": ALL}, "value"),
-    State({"field": ALL}, "id"),
     State("linked-settings", "data"),
     prevent_initial_call=True,
 )
-def download(
-    _clicks: object,
-    name: str,
-    values: list[str],
-    ids: list[dict[str, str]],
-    settings: dict[str, str],
-) -> Any:
-    if not ctx.triggered_id or not ctx.triggered[0]["value"]:
+def download(_clicks: object, name: str, _values: object, settings: dict[str, str]) -> Any:
+    if not (button := pressed()):
         raise PreventUpdate
-    study, kind = STUDIES[name], ctx.triggered_id["study-file"]
-    question = _question(_form(ids, values), settings)
+    study, kind = STUDIES[name], button["study-file"]
+    question = _question(_form(ctx.states_list[1]), settings)
     jobs = study.jobs(question)
     state = current_runs().batches.state(current_person(), study.batch(question), jobs)
     if (make := study.findings(question, state).files.get(kind)) is None:

@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import ALL, MATCH, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.components.shared.context import current_person, current_runs, pressed
 from sta_explorer.components.shared.widgets import aria, hint, icon_button, poll, while_polling
 from sta_explorer.data.cells import counted
 from sta_explorer.service.inputs.uploads import ListedUpload
@@ -65,9 +65,9 @@ def list_background_work(is_open: bool, _polls: object, shown: list[str]) -> tup
 
 @callback(Input({"cancel-batch": ALL}, "n_clicks"), prevent_initial_call=True)
 def cancel_batch(_clicks: object) -> None:
-    if ctx.triggered_id and ctx.triggered[0]["value"]:
-        current_runs().batches.cancel(current_person(), ctx.triggered_id["cancel-batch"])
-        set_props(ctx.triggered_id, {"disabled": True, "children": "Cancelled"})
+    if button := pressed():
+        current_runs().batches.cancel(current_person(), button["cancel-batch"])
+        set_props(button, {"disabled": True, "children": "Cancelled"})
 
 
 @callback(
@@ -79,12 +79,12 @@ def cancel_batch(_clicks: object) -> None:
 )
 def list_history(*_clicks: object) -> tuple[Any, Any]:
     runs, person = current_runs(), current_person()
-    if not ctx.triggered_id or not ctx.triggered[0]["value"]:
+    if not (button := pressed()):
         return no_update, no_update
-    if ctx.triggered_id != "open-runs":
-        is_run = ctx.triggered_id["kind"] == "run"
+    if button != "open-runs":
+        is_run = button["kind"] == "run"
         delete = runs.history.delete_run if is_run else runs.history.delete_upload
-        delete(person, ctx.triggered_id["delete"])
+        delete(person, button["delete"])
     history = runs.history.runs(person)
     names = runs.history.names(history)
     listed_runs = [_run(claim, record, names[record.id]) for claim, record in history]

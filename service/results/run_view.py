@@ -168,10 +168,8 @@ class RunView:
 
     def nearest(self, row: int) -> list[int]:
         """The rows most like this one, wherever they lie on the map."""
-        found: list[int] = nearest_rows(self.space().values, self._known(row), NEAREST_ROWS)[
-            0
-        ].tolist()
-        return found
+        found = nearest_rows(self.space().values, self._known(row), NEAREST_ROWS)[0]
+        return list(found.tolist())
 
     def activation(self, row: int) -> Floats:
         activation: Floats = self.map.activation(self.space().take([self._known(row)]))[0]
