@@ -39,15 +39,14 @@ def make_label(
         raise InputError(f"{name!r} does not hold numbers, so it cannot be cut into bands.")
     if kind is Kind.number:
         numbers = np.sort(as_numbers(values.dropna()))
-        is_wanted = is_said_to_be_number and rules >= Since.NUMERIC_LABELS and distinct > 2
-        if bands is None and (is_wanted or not _are_classes(name, numbers, distinct, rules)):
+        keeps_numbers = rules >= Since.NUMERIC_LABELS
+        is_wanted = is_said_to_be_number and keeps_numbers and distinct > 2
+        if bands is None and (
+            is_wanted or not _are_classes(name, numbers, distinct, keeps_numbers)
+        ):
             banded = _banded(name, numbers, DEFAULT_BANDS)
             note = "A number, which the map predicts in its own units."
-            return (
-                replace(banded, note=note, is_number=True)
-                if rules >= Since.NUMERIC_LABELS
-                else banded
-            )
+            return replace(banded, note=note, is_number=True) if keeps_numbers else banded
         if bands is not None and distinct > 1:
             return _banded(name, numbers, bands)
     if distinct > MAX_CLASSES:
@@ -58,24 +57,21 @@ def make_label(
     return Label(name, name, note="Every labelled row is in one class." if distinct == 1 else "")
 
 
-def _are_classes(name: str, numbers: NDArray[np.float64], distinct: int, rules: int) -> bool:
+def _are_classes(
+    name: str, numbers: NDArray[np.float64], distinct: int, keeps_numbers: bool
+) -> bool:
     """A few repeated values, or class numbers: whole, and counted from 0 or 1 or named as such."""
     if distinct <= DEFAULT_BANDS:
         return True
     if distinct > min(MAX_CLASSES, len(numbers) / 2):
         return False
-    if distinct <= (
-        _MOST_VALUES_AS_CLASSES if rules >= Since.NUMERIC_LABELS else _MOST_VALUES_BEFORE
-    ):
+    if distinct <= (_MOST_VALUES_AS_CLASSES if keeps_numbers else _MOST_VALUES_BEFORE):
         return True
     is_counted = numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == distinct
     is_named = is_label_name(name) and name.lower() not in ("y", "target", "outcome")
     if (numbers % 1).any():
         return False
-    return bool(
-        is_named
-        or (is_counted and not (rules >= Since.NUMERIC_LABELS and _is_amount(name, numbers)))
-    )
+    return bool(is_named or (is_counted and not (keeps_numbers and _is_amount(name, numbers))))
 
 
 def _is_amount(name: str, numbers: NDArray[np.float64]) -> bool:

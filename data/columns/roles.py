@@ -275,9 +275,8 @@ def _guessed_labels(
         and (name in features or name in table.roles)
         and name not in (table.test_column, *choices.kinds)
     }
-    if (
-        table.rules >= Since.NEIGHBOURING_COLUMNS
-    ):  # A donor beside a treatment is its group, and no rival.
+    # A donor beside a treatment is its group, and no rival.
+    if table.rules >= Since.NEIGHBOURING_COLUMNS:
         categories = {
             name: values
             for name, values in categories.items()
