@@ -1,7 +1,9 @@
 """A user's file as it was read, before any column has been given a role."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -51,6 +53,13 @@ class Table(TableFacts):
     # Of pictures: a small PNG for each row.
     thumbnails: tuple[bytes, ...] | None = field(default=None, repr=False)
     genes: Genes | None = field(default=None, repr=False)
+
+    @cached_property
+    def rows_digest(self) -> str:
+        """Of the values in their order, but for those that only describe a row, such as `obs`."""
+        described = [name for name, role in self.roles.items() if role is Role.shown]
+        rows = pd.util.hash_pandas_object(self.frame.drop(columns=described, errors="ignore"))
+        return hashlib.sha256(rows.to_numpy().tobytes()).hexdigest()
 
     def frame_for(self, features: Sequence[str]) -> pd.DataFrame:
         """The rows for a map with these features. Pictures get pixel columns if it needs them."""

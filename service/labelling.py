@@ -100,6 +100,8 @@ class Labelling:
         if is_upload(data):
             found, layout = self.datasets.uploads.find(data)
             upload, reading = found.id, layout.reading.model_dump_json(exclude_defaults=True)
+            if upload in self.datasets.uploads.lent:  # A cell that runs again lends them anew.
+                upload, data = None, self.datasets.table(data).rows_digest
         rows = len(dataset.table)
         subject = digest(upload or data, reading, rows, label.column, label.edges, label.is_number)
         return Layer(person, subject, upload, label.name, rows)

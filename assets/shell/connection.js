@@ -1,6 +1,7 @@
 // Keeps the page alive while the server is away: a callback waits for it, then is sent again.
 
 import { sleep, toast } from "../shared/dom.js";
+import { currentView } from "../state/view.js";
 
 const RETRY_MS = 1000;
 const PROXY_HAS_NO_SERVER = [502, 503, 504];
@@ -20,7 +21,8 @@ const isUp = () => fetchOrRejoin("api/access").then((reply) => reply.ok, () => f
 
 async function waitForServer() {
   do {
-    toast("The server is not answering. Reconnecting…", 3 * RETRY_MS);
+    const advice = currentView().notebook ? "If the kernel has restarted, run this cell again." : "Reconnecting…";
+    toast(`The server is not answering. ${advice}`, 3 * RETRY_MS);
     await sleep(RETRY_MS);
   } while (!(await isUp()));
   toast("Connected again.");

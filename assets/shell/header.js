@@ -29,7 +29,8 @@ fetch("api/access").then((reply) => reply.json()).then((found) => (access = foun
 export async function share() {
   const page = location.href.slice(new URL(".", location.href).href.length);
   const link = access.publicUrl ? access.publicUrl + page : location.href;
-  const where = access.needsToken ? "for people who have this server's token" : "on this machine only";
+  const served = access.needsToken ? "for people who have this server's token" : "on this machine only";
+  const where = currentView().notebook ? "while the kernel runs" : served;
   const isOwn = currentView().data?.startsWith("upload-");
   const effect = `opens this very view, ${where}${isOwn ? ", and lets its holder read your table" : ""}`;
   try {

@@ -19,7 +19,7 @@ function send() {
   return fetch("api/shown", { method: "PUT", body: JSON.stringify({ view, selection: unpackRows(selection) }) });
 }
 
+report();
 onView("change", report);
-onView("open", report);
 // Of two pages on one view, the one in use counts.
 addEventListener("focus", report);

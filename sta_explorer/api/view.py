@@ -4,10 +4,12 @@ import os
 import secrets
 import sys
 import time
+import weakref
 from collections.abc import Mapping
 from html import escape
 from importlib.util import find_spec
-from typing import Any
+from threading import Thread
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -20,16 +22,23 @@ HEIGHT = 720
 POLL_SECONDS = 0.1
 NEEDS_PROXY = "If no map appears, the hub needs the package jupyter-server-proxy."
 
+_on_screen: dict[object, list["View"]] = {}
+"""By cell. A view stays open while a cell's output or a variable holds it."""
+
 
 class View:
     """It follows its page: `selection` and `rows()` give what is on the screen now."""
 
     def __init__(self, given: Given, layout: Layout, settings: Mapping[str, Any]) -> None:
         self._given, self._key, self._server = given, secrets.token_hex(4), kernel_server()
-        self._shown_by: int | None = None
+        self._shown_by: _Execution | None = None
         self._path = self._server.open(self._key, given, layout, settings)
         self.url = f"http://127.0.0.1:{self._server.port}{self._path}"
         """Whoever has it, and can reach this machine, can read the data."""
+        if _running_cell() is not None:
+            # The collector may run on a thread that closing has to wait for.
+            closing = Thread(target=self._server.close, args=(self._key,), daemon=True)
+            weakref.finalize(self, closing.start).atexit = False
 
     @property
     def selection(self) -> pd.DataFrame:
@@ -50,9 +59,11 @@ class View:
 
     def show(self) -> None:
         """In the cell that is running, if there is one."""
-        if (cell := _running_cell()) is not None:
+        if (running := _running_cell()) is not None:
             sys.modules["IPython.display"].display({"text/html": self._frame()}, raw=True)
-            self._shown_by = cell
+            self._shown_by, cell = running, running.cell
+            beside = [view for view in _on_screen.get(cell, []) if view._shown_by == running]
+            _on_screen[cell] = [*beside, self]
 
     def close(self) -> None:
         """Have the server forget the data and its maps."""
@@ -86,6 +97,14 @@ class View:
         return placed.under(self._given.index)
 
 
-def _running_cell() -> int | None:
+class _Execution(NamedTuple):
+    cell: object
+    number: int
+
+
+def _running_cell() -> _Execution | None:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return int(shell.execution_count) if hasattr(shell, "kernel") and shell else None
+    if shell is None or not hasattr(shell, "kernel"):
+        return None
+    number, request = shell.execution_count, getattr(shell, "parent_header", {})
+    return _Execution(request.get("metadata", {}).get("cellId", number), number)

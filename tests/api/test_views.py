@@ -1,6 +1,8 @@
 """A kernel's server, without a browser."""
 
 import os
+import sys
+from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -10,6 +12,8 @@ import requests
 from threadpoolctl import threadpool_info
 
 from sta_explorer.api import InputError, explore, kernel
+
+from servers import wait_until
 
 QUICK = {"grid": (4, 5), "epochs": 5}
 
@@ -61,6 +65,35 @@ def test_a_view_follows_its_page_and_leaves_the_kernel_alone(scratch, cells):
         view.rows()
     with pytest.raises(InputError, match="no column 'kind'"):
         explore(frame, "kind")
+
+
+def test_a_cell_that_runs_again_keeps_the_labels_and_frees_the_old_view(
+    scratch, cells, monkeypatch
+):
+    shell = SimpleNamespace(kernel=None, execution_count=0)
+    ipython = SimpleNamespace(get_ipython=lambda: shell, display=lambda *_, **__: None)
+
+    def run_cell(name, adata):
+        shell.execution_count += 1
+        shell.parent_header = {"metadata": {"cellId": name}}
+        with monkeypatch.context() as patch:
+            patch.setitem(sys.modules, "IPython", ipython)
+            patch.setitem(sys.modules, "IPython.display", ipython)
+            return explore(adata, **QUICK)
+
+    def labels(url, action="read", **more):
+        root, _, query = url.partition("?")
+        asked = {"data": dict(parse_qsl(query))["data"], **more}
+        return requests.post(f"{root}api/labels/{action}", json=asked).json().get("assigned")
+
+    adata = cells.copy()
+    first, elsewhere = run_cell("a", adata).url, run_cell("b", adata[::-1].copy()).url
+    assert labels(first, "assign", assign=[["odd", [0, 5]]]) == 2
+    adata.obs["note"] = "added since"
+    held = run_cell("a", adata)
+    wait_until(lambda: labels(first) is None)
+    latest = run_cell("a", adata).url
+    assert [labels(url) for url in (held.url, latest, elsewhere)] == [2, 2, 0]
 
 
 def test_files_and_data_sets_open_too(scratch, cells, cells_file):
