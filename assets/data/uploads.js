@@ -76,7 +76,10 @@ function put(file, describes, limit, status) {
     request.upload.onprogress = (event) => (bar.value = event.loaded);
     request.onloadend = () => {
       if (request.status === 200) return resolve(request.response.data);
-      reject(new Error(request.response?.error ?? "The upload was cut off. Try it again."));
+      const cause = request.status === 413
+        ? "A proxy in front of this server refuses so large a file. Whoever runs it can raise the limit."
+        : "The upload was cut off. Try it again.";
+      reject(new Error(request.response?.error ?? cause));
     };
     request.send(file);
   });

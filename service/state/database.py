@@ -18,6 +18,10 @@ from sta_explorer.service.state.reserve import using_reserve
 DATABASE_FILE = "state.sqlite"
 BUSY_SECONDS = 120  # `sta storage` may hold a large database for long.
 OLDEST_SQLITE = (3, 25)  # For window functions. Rocky Linux 8 has 3.26.
+RECOVERY = (
+    "Restore a backup, or move the folder aside to start afresh: "
+    "people's files are in its uploads/*/source."
+)
 
 
 class Database:
@@ -49,6 +53,8 @@ class Database:
         except sqlite3.DatabaseError as error:
             self.close()
             advice = " Free 2 MB on its disk." if is_disk_full(error) else ""
+            if type(error) is sqlite3.DatabaseError:  # Its subclasses are not damage.
+                advice = f" {RECOVERY}"
             raise InputError(f"Cannot open {DATABASE_FILE} in {folder}: {error}.{advice}") from None
 
     @contextmanager
@@ -104,6 +110,5 @@ def check_not_emptied(folder: Path) -> None:
     is_empty = not path.exists() or path.stat().st_size <= 1  # SQLite ignores a single byte.
     if is_empty and any(chain(folder.glob("runs/*/*.npz"), folder.glob("uploads/upload-*"))):
         raise InputError(
-            f"{path} is empty or missing, but the folder holds runs or uploads. Restore a backup, "
-            "or move the folder aside to start afresh: people's files are in its uploads/*/source."
+            f"{path} is empty or missing, but the folder holds runs or uploads. {RECOVERY}"
         )

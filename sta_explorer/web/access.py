@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 from urllib.parse import quote, urlencode, urlsplit
 
-from flask import Flask, Response, g, jsonify, redirect, render_template, request
+from flask import Flask, Response, g, jsonify, make_response, redirect, render_template, request
 from werkzeug.exceptions import Forbidden, Unauthorized
 from werkzeug.wrappers import Request
 from werkzeug.wrappers import Response as AnyResponse
@@ -130,6 +130,10 @@ def guard(server: Flask, access: Access) -> None:
         if request.endpoint == "routes.healthz":
             return None
         access.check(request)
+        if mended := _mended_path():
+            return redirect(f"{mended}?{request.query_string.decode('latin-1')}")
+        if not request.blueprint and request.path.startswith("/api/"):
+            return make_response(jsonify(error="There is no such route for this method."), 404)
         person = request.cookies.get(PERSON_COOKIE, "")
         g.person = person if PERSON_PATTERN.fullmatch(person) else COOKIELESS_PERSON
         g.person = access.only_person or g.person
@@ -158,6 +162,14 @@ def guard(server: Flask, access: Access) -> None:
             person = g.person if g.person != COOKIELESS_PERSON else secrets.token_hex(16)
             _set_cookie(response, access, PERSON_COOKIE, person)
         return response
+
+
+def _mended_path() -> str | None:
+    """A page's addresses are relative, so `/sta` must become `/sta/`, and `/data/` `/data`."""
+    if request.script_root and not request.environ["PATH_INFO"]:
+        return f"./{quote(request.script_root.rpartition('/')[2], safe='@+')}/"
+    page = re.fullmatch(r"/(\w+)/", request.path, re.ASCII)
+    return page and f"../{page[1]}"
 
 
 def _view() -> dict[str, str]:

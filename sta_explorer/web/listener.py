@@ -2,6 +2,7 @@
 
 import json
 import socket
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Thread
@@ -12,7 +13,7 @@ from flask import Flask
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
-from waitress.task import ThreadedTaskDispatcher
+from waitress.task import ErrorTask, ThreadedTaskDispatcher
 from waitress.utilities import Error, RequestEntityTooLarge
 from waitress.wasyncore import close_all
 from werkzeug.exceptions import HTTPException
@@ -27,6 +28,7 @@ from sta_explorer.service.machine import allow_open_files
 CONNECTIONS = 500
 # Its socket, and a spooled body each way.
 FILES_PER_CONNECTION = 3
+LINGER_SECONDS = 0.3
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -102,6 +104,14 @@ class _Refusal(Error):
         return status, [("Content-Type", "application/json")], body
 
 
+class _Lingering(ErrorTask):
+    """Closing on an unread body resets the connection, and a proxy would lose the reply."""
+
+    def execute(self) -> None:
+        super().execute()
+        time.sleep(LINGER_SECONDS)
+
+
 def _channel_class(check: Callable[[Request], None]) -> type[HTTPChannel]:
     class Parser(HTTPRequestParser):
         """waitress spools a whole body to disk before the app sees its headers."""
@@ -136,6 +146,7 @@ def _channel_class(check: Callable[[Request], None]) -> type[HTTPChannel]:
 
     class Channel(HTTPChannel):
         parser_class = Parser
+        error_task_class = _Lingering
         _is_sending = False
 
         def send(self, data: bytes, do_close: bool = True) -> int:

@@ -6,6 +6,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import requests
 from playwright.sync_api import expect
 
 from explore_page import ExplorePage, drop
@@ -39,6 +40,9 @@ def test_the_page_works_under_a_prefix_and_reconnects(tmp_path, new_person, plan
         server = stack.enter_context(running_server(*options, port=back))
         wait_until(lambda: is_listening(front))
         assert person.request.get(root).status == 401
+        for _ in range(3):  # A reset connection would reach the sender as a 502, most times.
+            refusal = requests.put(f"{root}api/uploads?name=a.csv", bytes(30_000_000))
+            assert (refusal.status_code, "token" in refusal.json()["error"]) == (401, True)
         page.goto(f"{root}data?{server.url.partition('?')[2]}")
         drop(page, "dropped-table", plants)
         page.get_by_role("link", name="Map it").click()

@@ -183,6 +183,9 @@ def test_one_process_starts_and_stops_several_servers(tmp_path):
             assert requests.get(f"{root}api/access?{query}").json()["needsToken"]
             browser = requests.Session()
             browser.get(server.url)
+            for slip, meant in ((root[:-1], root), (f"{root}data/", f"{root}data")):
+                assert browser.get(f"{slip}?data=wine&{query}").url == f"{meant}?data=wine"
+            assert browser.get(f"{root}api/uploads").status_code == 404
             callbacks.append(len(browser.get(f"{root}_dash-dependencies").json()))
         assert not is_listening(server.port)
     assert callbacks[0] == callbacks[1] > 20

@@ -59,8 +59,10 @@ def released(tmp_path, request):
     return shutil.copytree(request.config.rootpath / "tests/stored/v1/state", tmp_path / "state")
 
 
-@pytest.mark.parametrize("lose", [lambda path: path.write_bytes(b""), lambda path: path.unlink()])
-def test_an_emptied_database_is_refused(released, lose):
+@pytest.mark.parametrize(
+    "lose", [lambda p: p.write_bytes(b""), lambda p: p.write_bytes(b"spoilt"), lambda p: p.unlink()]
+)
+def test_a_lost_database_is_refused(released, lose):
     lose(released / "state.sqlite")
     with pytest.raises(InputError, match="Restore a backup"):
         Runs(released)
