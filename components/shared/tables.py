@@ -58,7 +58,13 @@ def row_props(dataset: Dataset, rows: Ints, leading: pd.DataFrame) -> dict[str, 
         columns.append(picture | {"cellRenderer": "Picture"})
         for line, address in zip(props["rowData"], addresses, strict=True):
             line["picture"] = address
-    return props | {"columnDefs": columns + props["columnDefs"]}
+    texts, others = dataset.text_features(None), []
+    for column in props["columnDefs"]:
+        if column["headerName"] in texts:  # They are what a person has come to read.
+            columns.append(column | {"width": 200, "tooltipField": column["field"]})
+        else:
+            others.append(column)
+    return props | {"columnDefs": columns + others}
 
 
 def _picture_addresses(dataset: Dataset, rows: Ints) -> list[str]:
