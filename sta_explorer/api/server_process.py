@@ -81,10 +81,8 @@ class _Views:
     def open(
         self, key: str, title: str, is_bundled: bool, layout: Layout, values: Mapping[str, Any]
     ) -> str:
-        settings, uploads = (
-            RunSettings.parse({**values, "data": title}),
-            self._runs.datasets.uploads,
-        )
+        settings = RunSettings.parse({**values, "data": title})
+        uploads = self._runs.datasets.uploads
         if is_bundled and layout != Layout():
             raise InputError(f"Options for reading a file do not apply to the data set {title}.")
         self._sources[key] = title

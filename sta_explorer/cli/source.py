@@ -1,6 +1,6 @@
 """SOURCE, and the options that say how to read a file and what its columns are for."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
@@ -36,7 +36,7 @@ def reading_options() -> Iterator[click.Option]:
 
 
 def source_options(command: Command) -> Command:
-    options = [
+    options: list[Callable[[Any], Any]] = [
         click.argument("source"),
         *(click.option(name, multiple=True, help=text) for name, text in BY_COLUMN.items()),
         click.option("--no-guessed-label", is_flag=True, help="Use only labels that you name."),
@@ -46,7 +46,9 @@ def source_options(command: Command) -> Command:
         text_model_option,
         data_dir_option,
     ]
-    return _with(reading_options(command), options)
+    for decorate in reversed([*options, reading_options]):
+        command = decorate(command)
+    return command
 
 
 def take_layout(options: dict[str, Any], choices: dict[str, Any]) -> "Layout":
@@ -84,9 +86,3 @@ def _pairs(option: str, texts: tuple[str, ...]) -> dict[str, str]:
     if not all(column for column, _, _ in parts):
         raise InputError(f"{option} takes {BY_COLUMN[option]}")
     return {column: value for column, _, value in parts}
-
-
-def _with(command: Command, decorators: Sequence[Callable[[Any], Any]]) -> Command:
-    for decorate in reversed(decorators):
-        command = decorate(command)
-    return command
