@@ -7,12 +7,25 @@ from servers import wait_until
 
 # Each test adds a seed of its own, so that no other has brought its run near the end.
 LONG = "data=iris&epochs=10000&grid=40x40"
+LATE_LAYERS = """{
+  const plain = window.fetch;
+  window.layers = Promise.withResolvers();
+  window.fetch = async (address, options) => {
+    if (String(options?.body).includes("layers.data")) await layers.promise;
+    return plain(address, options);
+  };
+}"""
 
 
 def test_the_first_visit_shows_a_map_forming_and_fits_the_window(person, server):
     page = person.new_page()
     page.emulate_media(reduced_motion="no-preference")
+    page.add_init_script(LATE_LAYERS)
     tab = ExplorePage(page, server.url)
+    tab.wait_for(status="done")
+    page.evaluate("new Promise((go) => setTimeout(() => requestAnimationFrame(go), 200))")
+    assert tab.frame == 0  # Three frames' time has passed, with nothing to see.
+    page.evaluate("layers.resolve()")
     # In one look, or a slow machine would read the points after the playback has ended.
     early = tab.page.wait_for_function(
         f"""() => document.querySelector('#playback[data-playing=true]')
