@@ -40,6 +40,8 @@ THEME = {
     "primaryShade": {"light": 7, "dark": 7},
     "defaultRadius": "md",
     "fontFamily": "var(--font)",
+    # Closed lists would be a good part of what a page takes to build.
+    "components": {"Combobox": {"defaultProps": {"keepMounted": False}}},
     "headings": {"fontFamily": "var(--font)"},
 }
 

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+from explore_page import PENGUINS
+
 
 def names(tab):
     return pd.Series([point["name"] for point in tab.points()]).value_counts().to_dict()
@@ -44,6 +46,16 @@ def test_a_table_without_labels_is_labelled_in_two_tabs(explore, new_person, ser
 
     stranger = explore(page.url.partition("?")[2], new_person()).wait_for_rest()
     expect(stranger.page.locator("body")).not_to_contain_text("high")
+
+
+def test_a_row_with_no_values_is_no_suspect(person, server):
+    page = person.new_page()
+    page.goto(f"{server.url}compare?{PENGUINS}&label=island&study=suspects")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    rows = set(pd.read_csv(download.value.path())["row"])
+    assert rows
+    assert not rows & {4, 272}
 
 
 def test_a_suspect_label_is_settled_and_leaves_the_list(person, server):
