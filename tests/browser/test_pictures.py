@@ -65,5 +65,7 @@ def test_text_is_mapped_and_searched_by_meaning(person, server, text_model, rema
     expect(page.locator("#about-label")).to_contain_text("by meaning")
     page.locator("#search").fill("someone took my wallet")
     expect(page.locator("#selected .class-mix")).to_have_text(re.compile(r"^theft\d+$"))
-    (text := page.locator("#selected [row-index='0'] [aria-colindex='2']")).hover()
+    text = page.locator("#selected [row-index='0'] [aria-colindex='2']")
+    expect(text).not_to_be_empty()  # The table fetches its rows after it appears.
+    text.hover()
     expect(page.locator(".ag-tooltip")).to_have_text(text.inner_text())
