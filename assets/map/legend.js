@@ -115,7 +115,7 @@ function markerKey() {
 export function entry(tag, { name, colour }, shape, properties = {}) {
   const swatch = element("span", { className: `swatch ${shape}` });
   swatch.style.background = colour;
-  const label = element("span", { className: "name" }, name);
+  const label = element("span", { className: "name" }, ...name.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]));
   return element(tag, { className: "entry", title: name, ...properties }, swatch, label);
 }
 

@@ -9,7 +9,7 @@ import { RowIndex } from "./row_index.js";
 
 export const MOST_POINTS = 12_000;
 const POINTS_OF_A_DENSITY = 4000;
-const FADED = 0.14;
+export const FADED = 0.14;
 const BIN_PIXELS = 2;
 
 /**

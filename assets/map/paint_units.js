@@ -2,7 +2,7 @@
 
 import { contextOf, element, themeColour } from "../shared/dom.js";
 import { islands, relief } from "./paint_ground.js";
-import { MOST_POINTS } from "./paint_rows.js";
+import { FADED, MOST_POINTS } from "./paint_rows.js";
 
 /** @import { Viewport } from "./viewport.js" */
 
@@ -42,7 +42,7 @@ export function paintBackground(context, { toPixel, xScale, yScale }, picture) {
  * The sheet has one tile a unit, laid out as the grid is. Ink takes the theme's text colour.
  * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Drawing} picture @param {HTMLImageElement} sheet
  */
-export function paintPrototypes(context, { toPixel, xScale }, { scene, isInk }, sheet) {
+export function paintPrototypes(context, { toPixel, xScale }, { scene, frame, isInk, selection }, sheet) {
   const [rows, columns] = scene.grid ?? [1, 1];
   const inked = contextOf(element("canvas", { width: sheet.width, height: sheet.height }));
   inked.drawImage(sheet, 0, 0);
@@ -50,12 +50,14 @@ export function paintPrototypes(context, { toPixel, xScale }, { scene, isInk }, 
   if (isInk) inked.fillRect(0, 0, sheet.width, sheet.height);
   const [width, height] = [sheet.width / columns, sheet.height / rows];
   const zoom = (PICTURE_SIZE[scene.hexagonal ? "hexagonal" : "square"] * xScale) / Math.max(width, height);
+  const chosen = selection && new Set(frame.units.filter((_, i) => selection[i]));
   context.save();
   context.imageSmoothingEnabled = zoom < 2;
   for (let unit = 0; unit < rows * columns; unit += 1) {
     const [x, y] = toPixel(scene.centres[2 * unit], scene.centres[2 * unit + 1]);
     const [left, top] = [(unit % columns) * width, Math.floor(unit / columns) * height];
     const [across, down] = [zoom * width, zoom * height];
+    context.globalAlpha = !chosen || chosen.has(unit) ? 1 : FADED;
     context.drawImage(inked.canvas, left, top, width, height, x - across / 2, y - down / 2, across, down);
   }
   context.restore();

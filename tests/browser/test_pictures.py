@@ -10,6 +10,9 @@ from explore_page import VIEW, ExplorePage, drop, pick
 
 PICTURES = "[...document.querySelectorAll('#gallery canvas')].map((canvas) => canvas.toDataURL())"
 
+OPAQUE_PIXELS = f"""{VIEW}.querySelector("canvas").getContext("2d")
+  .getImageData(0, 0, 1366, 768).data.filter((value, i) => i % 4 == 3 && value == 255).length"""
+
 
 def test_pictures_show_on_the_map_and_words_recall_them(explore, server, tmp_path):
     tab = explore("data=pictures&epochs=10").wait_for_rest()
@@ -20,6 +23,9 @@ def test_pictures_show_on_the_map_and_words_recall_them(explore, server, tmp_pat
     expect(page.locator("#selected .cell-picture").first).to_be_visible()
     tab.pick("show", "Pictures")
     page.wait_for_function(f"{VIEW}.showing == 'pictures'")
+    only_animals = page.evaluate(OPAQUE_PIXELS)
+    page.locator("#legend").get_by_role("button", name="Clear").click()
+    page.wait_for_function(f"{OPAQUE_PIXELS} > {1.5 * only_animals}")
     tab.pick("features", "keywords")
     expect(page.locator("#about-label")).to_contain_text("rows with none of them")
 
