@@ -65,7 +65,7 @@ def _advice(sweep: Sweep, state: BatchState, waiting: str) -> Any:
     if (gains := gains_of(sweep, state)) is None:
         return hint(waiting)
     kappa = gains.suggestion.kappa if gains.suggestion else 0.0
-    reason = "The least κ among the best." if kappa else "No κ predicts reliably better than 0."
+    reason = "The least κ among the best." if kappa else "Over all κ, any gain may be chance."
     if kappa == sweep.settings.kappa:
         return [html.B(f"κ = {kappa:g} is suggested"), hint(reason)] if kappa else hint(reason)
     button = {"use-kappa": round(100 * kappa)}
@@ -94,7 +94,7 @@ def _bar(entry: Importance, place: int, longest: float) -> html.Button:
         html.U(style={"left": f"{entry.by_chance / longest:.1%}"}),
     ]
     return html.Button(
-        [html.Span(entry.name), html.Span(marks), html.Span(f"{entry.share:.1%}")],
+        [html.Span(entry.name), html.Span(marks), html.Span(f"{entry.excess:+z.1%}")],
         id={"important": entry.column or "", "place": place},
         title=f"{entry.name}: {entry.share:.1%}, and {entry.by_chance:.1%} with shuffled labels",
         disabled=entry.column is None,

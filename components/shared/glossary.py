@@ -21,8 +21,8 @@ GLOSSARY = {
         "at your κ. In brackets is the 95% interval of the gain."
     ),
     "Importance": (
-        "A column's share of the map's distances. Those furthest above their share under shuffled "
-        "labels come first. Click one to make it the background."
+        "A column's share of the map's distances. The figure is how far that lies above its share "
+        "under shuffled labels. Click one to make it the background."
     ),
     "Trustworthiness": "How far neighbours in the picture are neighbours in the data; 1 is best.",
     "Neighbour accuracy": "The share of held-out rows whose nearest points give their class.",

@@ -15,12 +15,16 @@ class Importance:
     share: float
     by_chance: float
 
+    @property
+    def excess(self) -> float:
+        return self.share - self.by_chance
+
 
 def importances(view: RunView, shuffled: RunView) -> list[Importance]:
     """Those that the labels raised most come first: a wide column has a large share by itself."""
     true, by_chance = _named_shares(view), _named_shares(shuffled)
     found = (Importance(*key, share, by_chance.get(key, 0.0)) for key, share in true.items())
-    return sorted(found, key=lambda entry: entry.by_chance - entry.share)
+    return sorted(found, key=lambda entry: -entry.excess)
 
 
 def _named_shares(view: RunView) -> dict[tuple[str, str | None], float]:
