@@ -10,7 +10,6 @@ from matplotlib.lines import Line2D
 from sta_core.arrays import Floats, Ints
 from sta_core.grid import Grid
 from sta_explorer.components.shared.palette import class_colour
-from sta_explorer.service.results.geometry import extent
 from sta_explorer.service.training.training_data import drawn_rows
 
 PANEL_INCHES = 2.4
@@ -26,7 +25,7 @@ def panels(title: str, rows: int, columns: int) -> tuple[Figure, Sequence[Sequen
 
 def draw_map(axes: Axes, grid: Grid, positions: Floats, labels: Ints) -> None:
     draw_scatter(axes, positions, labels)
-    (left, top), (right, bottom) = extent(grid)
+    (left, top), (right, bottom) = grid.extent
     axes.set(xlim=(left, right), ylim=(bottom, top), box_aspect=(bottom - top) / (right - left))
 
 

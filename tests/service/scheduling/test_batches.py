@@ -57,7 +57,7 @@ def test_an_analysis_comes_back_in_table_order(runs):
     job = Job(resolved(runs, data="iris"), "method:pca")
     (points,) = unpack(runs.batches.points(finished(runs, [job]).done[job].id))
     petals = runs.datasets.dataset("iris").table["petal length (cm)"].to_numpy()[points["rows"]]
-    assert abs(np.corrcoef(points["places"][::2], petals)[0, 1]) > 0.95
+    assert abs(np.corrcoef(points["positions"][::2], petals)[0, 1]) > 0.95
 
 
 def test_a_watched_run_goes_before_a_batch_and_a_batch_can_be_cancelled(runs):
