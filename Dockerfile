@@ -6,7 +6,6 @@ COPY pyproject.toml README.md LICENSE ./
 COPY assets assets
 COPY components components
 COPY data data
-COPY service service
 COPY sta_explorer sta_explorer
 COPY sta_core sta_core
 RUN /opt/sta/bin/pip install --no-cache-dir --no-deps .

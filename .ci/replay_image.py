@@ -49,7 +49,7 @@ def install(root: Path) -> None:
 
 def without_links(clone: Path) -> Path:
     """A clone as Git makes it where there are no symbolic links: each is a file of its target."""
-    for name in ("assets", "components", "data", "service", "sta_core", "sta_explorer"):
+    for name in ("assets", "components", "data", "sta_core", "sta_explorer"):
         shutil.copytree(ROOT / name, clone / name, symlinks=True)
     shutil.copy(ROOT / "app.py", clone)
     for link in filter(Path.is_symlink, list((clone / "sta_explorer").iterdir())):

@@ -26,7 +26,7 @@ interface View {
 /** Null takes a name out of the view. */
 type ViewChanges = Record<string, string | number | boolean | null | undefined>;
 
-// Messages: `service/training/frames.py`.
+// Messages: `sta_explorer/service/training/frames.py`.
 
 /** A grid's cells. `centres` and `outline` are x, y pairs. */
 interface Cells {
@@ -207,7 +207,7 @@ interface Drawing {
 /** The drawing of one frame of a run. */
 type Picture = Drawing & { scene: Scene; frame: Frame };
 
-/** What a person may know of a lesson's question: `service/teaching/answers.py`. */
+/** What a person may know of a lesson's question: `sta_explorer/service/teaching/answers.py`. */
 interface QuestionState {
   isClosed: boolean;
   /** A choice, or the number of a row. */

@@ -22,10 +22,8 @@ from sta_core.analysis.gain import Marks, mark_map
 from sta_core.analysis.sampling import joined
 from sta_core.analysis.suspects import suspect_labels
 from sta_core.baselines import METHODS, embed
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_explorer.data.bundled.catalog import load_dataset
-from sta_explorer.data.dataset import Dataset
+from sta_core.fitting.recipe import Recipe
+from sta_core.model.rows import Rows
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.sources import open_source
 from sta_explorer.service.jobs import Job
@@ -35,6 +33,8 @@ from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import judge_here
 from sta_explorer.service.training.preparation import prepare
 from sta_explorer.service.training.slices import train_whole
+from sta_explorer.tables.bundled.catalog import load_dataset
+from sta_explorer.tables.dataset import Dataset
 
 FLIPPED_SHARE, TOP_SHARE, MIN_FOUND = 0.05, 0.1, 0.9
 GAINING = ("vehicle", "letter", "dna", "spam")

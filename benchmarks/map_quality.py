@@ -18,11 +18,11 @@ from sklearn.manifold import trustworthiness
 
 from sta_core import STA
 from sta_core.arrays import Floats, Ints
-from sta_core.measures import evaluate
-from sta_explorer.data.bundled.catalog import load_dataset, needs_download
-from sta_explorer.data.columns.split import held_out_rows
-from sta_explorer.data.dataset import Dataset
-from sta_explorer.data.features.preprocess import Preprocessor
+from sta_core.measures.quality import evaluate
+from sta_explorer.tables.bundled.catalog import load_dataset, needs_download
+from sta_explorer.tables.columns.split import held_out_rows
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.encoders.preprocess import Preprocessor
 
 SETS = ("three-clusters", "four-clusters", "iris", "bupa", "wine", "digits", "activity")
 KAPPAS = (0, 0.25, 0.5, 0.75, 1)

@@ -14,11 +14,11 @@ import click
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from sta_explorer.data.bundled.catalog import load_dataset
-from sta_explorer.data.dataset import Dataset
 from sta_explorer.service.results.multinet import MultiNet, paired_settings
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import train_here
+from sta_explorer.tables.bundled.catalog import load_dataset
+from sta_explorer.tables.dataset import Dataset
 
 MOST_SECONDS = 20
 # The multi-net's constants were chosen on seeds 0 to 9, and a draft was scored on 100 to 109.

@@ -17,10 +17,10 @@ import numpy as np
 from loky import cpu_count
 
 from sta_explorer.api import train
-from sta_explorer.data.features.meaning.columns import Meanings
-from sta_explorer.data.features.meaning.encoder import current_encoder
-from sta_explorer.data.features.meaning.models import download_model, locate_model
-from sta_explorer.data.features.words import texts_of
+from sta_explorer.tables.encoders.meaning.columns import Meanings
+from sta_explorer.tables.encoders.meaning.encoder import current_encoder
+from sta_explorer.tables.encoders.meaning.models import download_model, locate_model
+from sta_explorer.tables.encoders.words import texts_of
 
 LEAST_ACCURACY, LEAST_THROUGHPUT = 0.92, 0.8
 FIRST_SEED, BATCH, REPEATS = 100, 32, 5

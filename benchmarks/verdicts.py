@@ -17,12 +17,12 @@ from numpy.random import Generator
 from benchmarks.comparing import header, row
 from sta_core.analysis.verdict import Verdict
 from sta_core.arrays import Floats, Ints
-from sta_core.recipe import SMALL_BATCH
-from sta_explorer.data.columns.roles import Choices, build_dataset
-from sta_explorer.data.table import Table
+from sta_core.fitting.recipe import SMALL_BATCH
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import judge_here
+from sta_explorer.tables.columns.roles import Choices, build_dataset
+from sta_explorer.tables.table import Table
 
 MOST_FALSE_ALARMS, LEAST_FOUND, LEAST_COVERED = 0.02, 0.8, 0.9
 FEATURES, GRID, STEPS = 6, (6, 7), 300

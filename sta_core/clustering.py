@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from sta_core.analysis.sampling import sample_index
+from sta_core.analysis.watershed import basins
 from sta_core.arrays import Floats, Ints
-from sta_core.grid import Grid
 from sta_core.imports import one_at_a_time
-from sta_core.watershed import basins
+from sta_core.model.grid import Grid
 
 # A silhouette compares every pair of rows, so it looks at this many at most.
 SILHOUETTE_ROWS = 1_500

@@ -19,15 +19,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from sta_core.arrays import Floats, Ints, chunks, is_sparse
-from sta_core.batches import weighted_index
-from sta_core.grid import Grid, default_grid
-from sta_core.importance import feature_importances
-from sta_core.projection import MAX_UNPROJECTED_FEATURES, Projection
-from sta_core.readout import read_out, winners
-from sta_core.recipe import Recipe
-from sta_core.rows import UNLABELLED, Rows
-from sta_core.trained_map import TrainedMap
-from sta_core.training import train
+from sta_core.fitting.batches import weighted_index
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.training import train
+from sta_core.measures.importance import feature_importances
+from sta_core.model.grid import Grid, default_grid
+from sta_core.model.projection import MAX_UNPROJECTED_FEATURES, Projection
+from sta_core.model.readout import read_out, winners
+from sta_core.model.rows import UNLABELLED, Rows
+from sta_core.model.trained_map import TrainedMap
 
 # Bytes are left as they are: as float64, pictures would take eight times the memory.
 _DTYPES = [np.float64, np.float32, np.uint8]

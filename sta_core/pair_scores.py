@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sta_core.arrays import Floats, Ints
-from sta_core.rows import UNLABELLED
+from sta_core.model.rows import UNLABELLED
 
 SCORE_NAMES = ("precision", "recall", "f1", "jaccard", "fowlkes_mallows")
 

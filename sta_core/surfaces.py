@@ -4,9 +4,9 @@ import numpy as np
 
 from sta_core.analysis.sampling import sample_index
 from sta_core.arrays import Floats, chunks, squared_norms
-from sta_core.grid import NO_UNIT, Grid
 from sta_core.imports import one_at_a_time
-from sta_core.network import squared_distances
+from sta_core.model.grid import NO_UNIT, Grid
+from sta_core.model.network import squared_distances
 
 # The P-matrix counts this many rows at most, and scales the counts up to all of them.
 P_MATRIX_ROWS = 4_000

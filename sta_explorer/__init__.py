@@ -1,8 +1,8 @@
-"""STA Explorer: the dashboard, the HTTP routes and the command line."""
+"""STA Explorer: tables, the training service, and the ways in to them."""
 
 from pathlib import Path
 
-# In a clone, `data` and its siblings are links to the top-level folders. Where links are checked
-# out as plain files, as on Windows, or left out, as in an sdist, Python finds the folders itself.
-if not (Path(__file__).parent / "data").is_dir():
+# In a clone, `components` is a link to the top-level folder. Where links are checked out as plain
+# files, as on Windows, or left out, as in an sdist, Python finds the folder itself.
+if not (Path(__file__).parent / "components").is_dir():
     __path__.append(str(Path(__file__).parent.parent))

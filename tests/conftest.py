@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sta_explorer.data.errors import InputError
-from sta_explorer.data.features.meaning.models import download_model, locate_model
+from sta_explorer.tables.encoders.meaning.models import download_model, locate_model
+from sta_explorer.tables.errors import InputError
 
 from servers import running_server
 

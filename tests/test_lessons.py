@@ -12,17 +12,17 @@ from sklearn.neighbors import NearestNeighbors
 
 from sta_core.analysis.gain import gain_over, mark_map
 from sta_core.clustering import watershed_units
-from sta_core.training import start
+from sta_core.fitting.training import start
 from sta_explorer.components.export.regions import regions
 from sta_explorer.components.learn import page
 from sta_explorer.components.shared import layers
-from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.teaching import lessons
 from sta_explorer.service.teaching.lesson_file import read_lesson
 from sta_explorer.service.training.foreground import train_here
 from sta_explorer.service.training.preparation import prepare
 from sta_explorer.service.training.training_data import drawn_rows
+from sta_explorer.tables.bundled.catalog import load_dataset
 
 from servers import wait_until
 

@@ -13,7 +13,7 @@ ROOT = Path(__file__).parent.parent
 INSTALLED_AS = {
     "sta_core": "sta_core",
     "sta_explorer": "sta_explorer",
-    **{name: f"sta_explorer/{name}" for name in ("assets", "components", "data", "service")},
+    **{name: f"sta_explorer/{name}" for name in ("assets", "components", "data")},
 }
 
 

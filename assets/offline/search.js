@@ -1,4 +1,4 @@
-// Finding rows in the offline file, by the main rules of `service/results/search.py`.
+// Finding rows in the offline file, by the main rules of `sta_explorer/service/results/search.py`.
 
 /** @typedef {{name: string, isNumber: boolean, texts: string[], codes: number[]}} Column A row's code is its place in `texts`, or -1. */
 

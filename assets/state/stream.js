@@ -1,4 +1,4 @@
-// Pulls a run's frames from the server. `service/training/frames.py` describes the messages.
+// Pulls a run's frames from the server. `sta_explorer/service/training/frames.py` describes the messages.
 
 const ARRAYS = {
   uint8: Uint8Array,

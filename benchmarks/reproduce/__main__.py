@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.reproduce.jobs import JOBS
 from benchmarks.reproduce.study import Study
-from sta_explorer.data.bundled.catalog import needs_download
+from sta_explorer.tables.bundled.catalog import needs_download
 
 DOTS_PER_INCH = 100
 

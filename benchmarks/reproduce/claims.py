@@ -27,7 +27,7 @@ from benchmarks.reproduce.study import (
     Study,
 )
 from sta_core.arrays import Floats
-from sta_core.measures import class_similarity
+from sta_core.measures.quality import class_similarity
 
 PAPER_ERROR_AT_0, PAPER_ERROR_AT_1 = 0.8805, 0.0949
 CLEAR_RISE, SLIGHT_RISE = 0.05, 0.02

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from sta_core.arrays import Floats, Ints
-from sta_core.grid import Grid
+from sta_core.model.grid import Grid
 from sta_explorer.components.shared.palette import class_colour
 from sta_explorer.service.training.training_data import drawn_rows
 

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from benchmarks.reproduce.drawing import add_legend, draw_map, panels
 from benchmarks.reproduce.study import Study
 from sta_core.arrays import Ints
-from sta_core.grid import Grid
+from sta_core.model.grid import Grid
 
 SHARED, APART = "three-clusters", "four-clusters"
 DISTANT_BLOBS = (2, 3)

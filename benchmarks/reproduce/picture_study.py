@@ -8,11 +8,11 @@ from sta_core.arrays import Ints
 from sta_core.clusterers import Score, compare_clusterers
 from sta_core.clusterers.maps import shortened
 from sta_core.clustering import kmeans_units
-from sta_core.grid import Grid
+from sta_core.fitting.recipe import DEFAULT_N0, Recipe
+from sta_core.fitting.som import train_som
+from sta_core.model.grid import Grid
+from sta_core.model.readout import winning_units
 from sta_core.pair_scores import class_by_cluster
-from sta_core.readout import winning_units
-from sta_core.recipe import DEFAULT_N0, Recipe
-from sta_core.som import train_som
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.preparation import prepare
 from sta_explorer.service.training.training_data import TrainingData

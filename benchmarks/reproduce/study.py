@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from sta_core.arrays import Floats
-from sta_core.measures import Evaluation, evaluate
-from sta_core.recipe import Recipe
-from sta_core.training import train
-from sta_explorer.data.bundled.catalog import load_dataset
-from sta_explorer.data.dataset import Dataset
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.training import train
+from sta_core.measures.quality import Evaluation, evaluate
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.preparation import Prepared, prepare
+from sta_explorer.tables.bundled.catalog import load_dataset
+from sta_explorer.tables.dataset import Dataset
 
 PLAIN_SETS = ("three-clusters", "four-clusters", "iris")
 TANGLED_SETS = ("bupa", "activity", "mnist")

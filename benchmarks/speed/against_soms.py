@@ -10,11 +10,11 @@ import numpy as np
 from benchmarks.speed.mnist import GRID, fits, mnist
 from benchmarks.speed.results import Result, timed
 from sta_core.arrays import Floats
-from sta_core.grid import Grid
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.trained_map import TrainedMap
-from sta_core.training import start
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.training import start
+from sta_core.model.grid import Grid
+from sta_core.model.rows import Rows
+from sta_core.model.trained_map import TrainedMap
 
 # A peer's runs double in length until one matches our error, or takes this many times our time.
 PATIENCE = 2

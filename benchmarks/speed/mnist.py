@@ -8,9 +8,9 @@ import numpy as np
 from benchmarks.speed.results import timed
 from sta_core import STA
 from sta_core.arrays import Floats, Ints
-from sta_core.measures import Measures, evaluate
-from sta_core.rows import Rows
-from sta_explorer.data.bundled.catalog import load_dataset
+from sta_core.measures.quality import Measures, evaluate
+from sta_core.model.rows import Rows
+from sta_explorer.tables.bundled.catalog import load_dataset
 
 GRID = (30, 30)
 SEEDS = (0, 1, 2)

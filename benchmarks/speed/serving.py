@@ -12,9 +12,9 @@ from benchmarks.clients import Client
 from benchmarks.speed.bare_dash import REDRAW
 from benchmarks.speed.results import Result, timed
 from sta_core import STA
-from sta_explorer.data.bundled.catalog import load_dataset
-from sta_explorer.data.columns.split import held_out_rows
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.tables.bundled.catalog import load_dataset
+from sta_explorer.tables.columns.split import held_out_rows
 from tests.support.servers import free_port, is_listening, running, running_server, wait_until
 
 REPEATS = 11

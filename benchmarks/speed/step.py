@@ -7,11 +7,11 @@ from sklearn.datasets import load_digits
 
 from benchmarks.speed.mnist import GRID, mnist
 from benchmarks.speed.results import Result, timed
-from sta_core.grid import Grid
-from sta_core.projection import Projection
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.training import advance, start
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.training import advance, start
+from sta_core.model.grid import Grid
+from sta_core.model.projection import Projection
+from sta_core.model.rows import Rows
 
 MIN_SHARE = 0.6
 # A run alternates with its products this many times, so that both meet the same machine.

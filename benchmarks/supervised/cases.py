@@ -17,7 +17,7 @@ from benchmarks.supervised.classes import KAPPAS, gradual, map_scores
 from benchmarks.supervised.tables import SEEDS, Check, splits
 from sta_core import STA, STARegressor
 from sta_core.arrays import Floats
-from sta_core.grid import default_grid
+from sta_core.model.grid import default_grid
 
 MOST_R2_SHORTFALL = 0.08
 MOST_TIME_RATIO = 1.2

@@ -16,8 +16,8 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.supervised.tables import Check, Split, Table, splits
 from sta_core import STA
 from sta_core.arrays import Floats
-from sta_core.grid import default_grid
-from sta_core.measures import evaluate
+from sta_core.measures.quality import evaluate
+from sta_core.model.grid import default_grid
 
 KAPPAS = (0, 0.25, 0.5, 0.75, 1)
 MIN_PICTURE, MIN_CLASSIFIER, MOST_LOSS = 0.82, 0.83, 0.03

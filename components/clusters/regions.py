@@ -15,11 +15,11 @@ from sta_explorer.components.shared.layers import Layer, Subject, cluster_layer,
 from sta_explorer.components.shared.pictures import picture_address
 from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
 from sta_explorer.components.shared.widgets import hint, term
-from sta_explorer.data.cells import counted
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.cluster_reports import METHOD_TITLES, Clustering
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.scheduling.batches import BatchState
+from sta_explorer.tables.cells import counted
 
 HEATMAPS = {
     "counts": ("Rows of each class in each cluster", "Click a cell to select its rows."),

@@ -17,11 +17,11 @@ from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.pictures import png_address
 from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
 from sta_explorer.components.shared.widgets import file_button, hint, plain_table, problem, term
-from sta_explorer.data.cells import listing
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.scheduling.batches import BatchState
+from sta_explorer.tables.cells import listing
+from sta_explorer.tables.errors import InputError
 
 if TYPE_CHECKING:
     from sta_explorer.service.results.multinet import MultiNet, Recall

@@ -11,9 +11,9 @@ from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
 from sta_explorer.components.shared.tables import ROW_SELECTION, data_grid, row_props, shown_columns
 from sta_explorer.components.shared.widgets import hint
-from sta_explorer.data.cells import counted
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.scheduling.batches import BatchState
+from sta_explorer.tables.cells import counted
 
 MOST_LISTED = 500
 LIKELIER_ELSEWHERE = 0.5

@@ -30,12 +30,12 @@ from sta_explorer.components.shared.widgets import (
     problem,
     while_busy,
 )
-from sta_explorer.data.cells import counted
-from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers import Table
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.uploads import is_upload
 from sta_explorer.service.results.saved_map import SavedMap
+from sta_explorer.tables.cells import counted
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats import Table
 
 ROWS_LISTED = 500
 SOURCE = TableSource("apply-", picker="apply-table", dropped="dropped-rows", spinner="opening-rows")

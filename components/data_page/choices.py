@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from sta_explorer.data.cells import find_column
-from sta_explorer.data.columns.roles import Choices
-from sta_explorer.data.errors import InputError
+from sta_explorer.tables.cells import find_column
+from sta_explorer.tables.columns.roles import Choices
+from sta_explorer.tables.errors import InputError
 
 _EDGES = re.compile(r"(?:.*\bat\b:?|(?=.*[,;]))(.*)", re.IGNORECASE)
 

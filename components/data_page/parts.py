@@ -10,8 +10,8 @@ from dash.development.base_component import Component
 from sta_explorer.components.data_page.table_source import reading_notes
 from sta_explorer.components.shared.tables import data_grid
 from sta_explorer.components.shared.widgets import aria, class_bars, hint
-from sta_explorer.data.cells import counted
-from sta_explorer.data.dataset import Dataset, Kind, Role
+from sta_explorer.tables.cells import counted
+from sta_explorer.tables.dataset import Dataset, Kind, Role
 
 WELCOME = [
     html.H2("Bring the table that you have"),

@@ -23,12 +23,12 @@ from sta_explorer.components.shared.widgets import (
     to_be_filled,
     while_busy,
 )
-from sta_explorer.data import limits
-from sta_explorer.data.dataset import Dataset, Kind, Role
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.preview import dataset_notes, preview_columns
 from sta_explorer.service.inputs.uploads import is_upload
+from sta_explorer.tables import limits
+from sta_explorer.tables.dataset import Dataset, Kind, Role
+from sta_explorer.tables.errors import InputError
 
 FORMATS = "CSV, Excel, Parquet, JSON Lines, SPSS, NumPy, AnnData and more, or a zip of pictures."
 LIMITS = (

@@ -8,8 +8,8 @@ from dash import Input, Output, dcc, html
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.widgets import Options, grouped, to_be_filled
-from sta_explorer.data.limits import MAX_FILE_BYTES
 from sta_explorer.service.inputs.uploads import MAP_SUFFIX
+from sta_explorer.tables.limits import MAX_FILE_BYTES
 
 
 def drop_zone(

@@ -15,9 +15,9 @@ from sta_explorer.components.data_page.choices import as_typed
 from sta_explorer.components.data_page.sources import drop_zone, file_options, source_picker
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.widgets import as_items, hint, while_busy
-from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers import Reading, sheet_names
 from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats import Reading, sheet_names
 
 OPTIONS = tuple(Reading.model_fields)
 # The file gives the choices of these, so they stand in sight, and only when it has some.

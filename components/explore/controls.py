@@ -15,11 +15,11 @@ from sta_explorer.components.shared.links import LinkedRun
 from sta_explorer.components.shared.text_model import ModelOffer
 from sta_explorer.components.shared.widgets import aria, hint, term
 from sta_explorer.components.shell.presenter import is_hidden
-from sta_explorer.data.bundled.catalog import CATALOG
-from sta_explorer.data.features.meaning.columns import meaning_note
-from sta_explorer.data.features.meaning.encoder import current_encoder
 from sta_explorer.service.settings import SETTINGS, RunSettings
 from sta_explorer.service.training.preparation import preparation_key
+from sta_explorer.tables.bundled.catalog import CATALOG
+from sta_explorer.tables.encoders.meaning.columns import meaning_note
+from sta_explorer.tables.encoders.meaning.encoder import current_encoder
 
 TYPING_PAUSE_MS = 500
 ADVANCED = {name: setting for name, setting in SETTINGS.items() if setting.advanced}

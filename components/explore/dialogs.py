@@ -13,10 +13,10 @@ from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.figures import graph, table_heatmap
 from sta_explorer.components.shared.widgets import aria, dialog, download_button
-from sta_explorer.data.cells import counted, listing
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.results.sweeps import FEW_KAPPAS
+from sta_explorer.tables.cells import counted, listing
+from sta_explorer.tables.errors import InputError
 
 
 def layout() -> list[Component]:

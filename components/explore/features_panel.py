@@ -14,9 +14,9 @@ from sta_explorer.components.shared.context import pressed, remembered
 from sta_explorer.components.shared.layers import FEATURE
 from sta_explorer.components.shared.pictures import plane_address
 from sta_explorer.components.shared.widgets import aria, hint
-from sta_explorer.data.cells import readable
-from sta_explorer.data.dataset import Kind
 from sta_explorer.service.results.run_view import RunView
+from sta_explorer.tables.cells import readable
+from sta_explorer.tables.dataset import Kind
 
 PAGE_SIZE = 12
 

@@ -28,10 +28,10 @@ from sta_explorer.components.shared.widgets import (
     problem,
     term,
 )
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.run_view import CLUSTER_COUNT
 from sta_explorer.service.setting_fields import Range
 from sta_explorer.service.training.frames import FRAMES_PER_RUN
+from sta_explorer.tables.errors import InputError
 
 OPTIONS_SHOWN = 100  # MNIST has 784 columns; typing finds the rest.
 LOOK = "show", "colour", "background", "k", "readings"

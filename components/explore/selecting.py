@@ -10,9 +10,9 @@ from dash import Input, Output, State, callback, no_update
 from sta_explorer.components.explore.moments import Watched
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.widgets import term
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.results.search import search, search_by_meaning
+from sta_explorer.tables.errors import InputError
 
 
 def search_box() -> Any:

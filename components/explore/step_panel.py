@@ -8,16 +8,16 @@ from dash import Input, Output, callback, html
 from dash.exceptions import PreventUpdate
 
 from sta_core.analysis.one_step import OneStep
-from sta_core.grid import Grid
+from sta_core.model.grid import Grid
 from sta_explorer.components.explore.moments import Moment, absence, view_at
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.figures import Figure, figure, graph
 from sta_explorer.components.shared.layers import PULLS, pull_codes
 from sta_explorer.components.shared.palette import SHADES
 from sta_explorer.components.shared.widgets import aria, hint, problem
-from sta_explorer.data.cells import counted
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.run_view import RunView
+from sta_explorer.tables.cells import counted
+from sta_explorer.tables.errors import InputError
 
 REACH = 4.2
 """How many cells around the winner are drawn."""

@@ -12,7 +12,6 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from sta_core.imports import one_at_a_time
 from sta_explorer.components.export.offline import held_columns, offline_html, slider_settings
 from sta_explorer.components.shared import layers
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.errors import NotFoundError
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.judgement import judgement_of
@@ -23,6 +22,7 @@ from sta_explorer.service.results.sweeps import FEW_KAPPAS, Sweep
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.scheduling.claims import Priority
 from sta_explorer.service.state.run_store import RunRecord
+from sta_explorer.tables.errors import InputError
 
 POLL_SECONDS = 0.2
 LISTS = "rows", "kappas", "leave_out"

@@ -16,9 +16,7 @@ from jinja2 import Environment
 from sta_explorer.components.shared import layers
 from sta_explorer.components.shared.glossary import GLOSSARY, MEASURE_TITLES
 from sta_explorer.components.shared.pictures import png_address
-from sta_explorer.data.cells import distinct_texts, listing, readable
-from sta_explorer.data.dataset import Kind, Role
-from sta_explorer.data.errors import InputError
+from sta_explorer.folders import ASSETS
 from sta_explorer.service.results.judgement import Judgement
 from sta_explorer.service.results.reproduction import Reproduction
 from sta_explorer.service.results.result import Result
@@ -26,6 +24,9 @@ from sta_explorer.service.results.sweeps import FEW_KAPPAS, KAPPAS
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.frames import as_text, ground_message, pack, placed_arrays
 from sta_explorer.service.training.training_data import LIVE_ROWS, drawn_rows
+from sta_explorer.tables.cells import distinct_texts, listing, readable
+from sta_explorer.tables.dataset import Kind, Role
+from sta_explorer.tables.errors import InputError
 
 THUMBNAILS = "(pictures)"
 MOST_FEATURES, MOST_FEATURE_CELLS, LEADING_FEATURES = 100, 1_000_000, 12
@@ -165,7 +166,7 @@ def _coded(name: str, codes: Any, texts: Sequence[str]) -> dict[str, Any]:
 
 
 def _asset(path: str) -> str:
-    return files("sta_explorer.assets").joinpath(path).read_text("utf-8")
+    return (ASSETS / path).read_text("utf-8")
 
 
 @cache

@@ -14,11 +14,11 @@ from sta_explorer.components.shared.context import current_runs, known_person
 from sta_explorer.components.shared.links import read_link
 from sta_explorer.components.shared.widgets import aria, dialog, file_button, hint, problem
 from sta_explorer.components.shell.presenter import CONTROLS
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.settings import SETTINGS
 from sta_explorer.service.teaching.lesson import LOOK, Lesson
 from sta_explorer.service.teaching.lesson_file import Place, decode, new_lesson
 from sta_explorer.service.teaching.lessons import BUILT_IN, Source
+from sta_explorer.tables.errors import InputError
 
 FIELDS = {
     "title": "Title",

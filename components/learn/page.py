@@ -11,12 +11,12 @@ from sta_explorer.components.learn import editor
 from sta_explorer.components.learn.guide import address, guide
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.widgets import hint, problem
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.sweeps import KAPPAS, Sweep
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.teaching.lesson_file import read_lesson
 from sta_explorer.service.teaching.lessons import BUILT_IN
+from sta_explorer.tables.errors import InputError
 
 logger = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from dash import ctx
 from flask import Flask, current_app, g, has_app_context
 from flask_caching import Cache
 
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.runs import Runs
+from sta_explorer.tables.errors import InputError
 
 Value = TypeVar("Value")
 

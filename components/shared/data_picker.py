@@ -9,9 +9,9 @@ from sta_explorer.components.shared.browser import browser_event
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.links import LinkedRun
 from sta_explorer.components.shared.widgets import Options, grouped, term
-from sta_explorer.data.bundled.catalog import CATALOG
-from sta_explorer.data.dataset import OWN_LABEL
 from sta_explorer.service.inputs.uploads import is_upload
+from sta_explorer.tables.bundled.catalog import CATALOG
+from sta_explorer.tables.dataset import OWN_LABEL
 
 
 def data_picker(element: Any, linked: LinkedRun) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 from dash import dcc
 
 from sta_core.arrays import Floats, Ints
-from sta_explorer.data.cells import shortened
+from sta_explorer.tables.cells import shortened
 
 Figure = dict[str, Any]
 

@@ -8,8 +8,8 @@ from dash import Input, Output, dcc, html
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.layers import class_layer
 from sta_explorer.components.shared.pictures import thumbnails_address
-from sta_explorer.data.dataset import Dataset
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.tables.dataset import Dataset
 
 Panel = dict[str, Any]
 """As `assets/map/gallery.js` describes it."""

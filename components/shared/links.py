@@ -7,10 +7,10 @@ from dash import html
 
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.widgets import problem
-from sta_explorer.data.dataset import Dataset
-from sta_explorer.data.errors import InputError, NeedsDownload
 from sta_explorer.service.setting_fields import Range
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.errors import InputError, NeedsDownload
 
 
 @dataclass

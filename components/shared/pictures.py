@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageOps
 
 from sta_core.arrays import Floats, Ints
-from sta_core.grid import Grid
 from sta_core.imports import one_at_a_time
+from sta_core.model.grid import Grid
 from sta_explorer.components.shared.palette import SHADES
-from sta_explorer.data.dataset import Dataset
+from sta_explorer.tables.dataset import Dataset
 
 PLANE_PIXELS = 256
 MOSAIC_PIXELS = 1600

@@ -16,9 +16,9 @@ from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.pictures import captioned_pictures
 from sta_explorer.components.shared.tables import ROW_SELECTION, data_grid, row_props, shown_columns
 from sta_explorer.components.shared.widgets import class_bars, hint, plain_table
-from sta_explorer.data.cells import counted
 from sta_explorer.service.results.descriptions import Mask
 from sta_explorer.service.results.run_view import RunView
+from sta_explorer.tables.cells import counted
 
 DIFFERENCES_SHOWN = 5
 BLOCK_ROWS = 100

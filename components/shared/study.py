@@ -8,12 +8,12 @@ from urllib.parse import urlencode
 import pandas as pd
 
 from sta_explorer.components.shared import gallery
-from sta_explorer.data.dataset import Dataset
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.spreadsheets import csv_chunks
 from sta_explorer.service.results.sweeps import DEFAULT_SEEDS, Sweep
 from sta_explorer.service.scheduling.batches import BatchState
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.tables.dataset import Dataset
 
 
 @dataclass(frozen=True)

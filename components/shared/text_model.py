@@ -7,8 +7,8 @@ from dash import Input, Output, callback, ctx, dcc, html, no_update
 
 from sta_explorer.components.shared.context import is_at_the_machine
 from sta_explorer.components.shared.widgets import hint, problem
-from sta_explorer.data.errors import InputError
-from sta_explorer.data.features.meaning import models
+from sta_explorer.tables.encoders.meaning import models
+from sta_explorer.tables.errors import InputError
 
 ASK_THE_OPERATOR = "Its model is not on this server, which has to be started with --download."
 

@@ -30,10 +30,10 @@ from sta_explorer.components.shared.widgets import (
     term,
     while_polling,
 )
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.sweeps import KAPPAS
 from sta_explorer.service.scheduling.batches import BatchState
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.tables.errors import InputError
 
 STUDIES = compare.STUDIES | clusters.STUDIES
 FIELDS = compare.FIELDS | clusters.FIELDS

@@ -18,8 +18,8 @@ from sta_explorer.components.shared import workbench
 from sta_explorer.components.shared.browser import browser_callback, browser_event
 from sta_explorer.components.shared.widgets import aria, hint, icon_button, problem
 from sta_explorer.components.shell import presenter, runs_drawer
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.errors import DISK_FULL, is_disk_full
+from sta_explorer.tables.errors import InputError
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">

@@ -9,13 +9,13 @@ from dash.development.base_component import Component
 
 from sta_explorer.components.shared.context import current_person, current_runs, pressed
 from sta_explorer.components.shared.widgets import aria, hint, icon_button, poll, while_polling
-from sta_explorer.data.cells import counted
 from sta_explorer.service.inputs.uploads import ListedUpload
 from sta_explorer.service.labelling import NO_EDITS
 from sta_explorer.service.results.run_names import RunName
 from sta_explorer.service.scheduling.claims import Claim
 from sta_explorer.service.state.history import LONGEST_NAME
 from sta_explorer.service.state.run_store import RunRecord
+from sta_explorer.tables.cells import counted
 
 QUESTIONS = {
     "run": "Delete this run?",

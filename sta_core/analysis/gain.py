@@ -16,7 +16,7 @@ from sta_core.analysis.significance import COVERAGE
 from sta_core.analysis.verdict import unseen_rows
 from sta_core.arrays import Floats, Ints
 from sta_core.imports import one_at_a_time
-from sta_core.rows import UNLABELLED
+from sta_core.model.rows import UNLABELLED
 
 NEIGHBOURS = 10
 MOST_VOTERS, MOST_SCORED = 100_000, 20_000

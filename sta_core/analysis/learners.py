@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from sta_core.analysis.sampling import even_sample, sample_index, within_budget
 from sta_core.analysis.scoring import prediction
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.trained_map import TrainedMap
-from sta_core.training import train
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.training import train
+from sta_core.model.rows import Rows
+from sta_core.model.trained_map import TrainedMap
 
 MOST_LINEAR_ROWS = 20_000
 

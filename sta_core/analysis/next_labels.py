@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from sta_core.analysis.sampling import even_sample, sample_index
 from sta_core.arrays import Floats, Ints
-from sta_core.network import squared_distances
-from sta_core.rows import UNLABELLED
-from sta_core.spreading import class_scores
+from sta_core.fitting.propagation import class_scores
+from sta_core.model.network import squared_distances
+from sta_core.model.rows import UNLABELLED
 
 MOST_CANDIDATES, MOST_KNOWN, MOST_LANDMARKS = 3_000, 1_000, 500
 # Until there are so many labels, whole classes may be unseen, and doubt cannot point at those.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from sta_core.arrays import Floats, squared_norms
-from sta_core.gradients import gradients
-from sta_core.network import Network
-from sta_core.rows import Rows
+from sta_core.fitting.gradients import gradients
+from sta_core.model.network import Network
+from sta_core.model.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)

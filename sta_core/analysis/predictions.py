@@ -17,7 +17,7 @@ from sta_core.analysis.significance import (
     share_interval,
 )
 from sta_core.arrays import Floats, Ints
-from sta_core.rows import UNLABELLED, Rows
+from sta_core.model.rows import UNLABELLED, Rows
 
 MOST_TESTED_GROUPS = 2_000
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from sta_core.arrays import Ints
-from sta_core.recipe import Recipe
-from sta_core.rows import UNLABELLED, Rows
+from sta_core.fitting.recipe import Recipe
+from sta_core.model.rows import UNLABELLED, Rows
 
 # Rows seen × units × outputs: a few seconds, and over half of a default run on MNIST.
 MAX_TRAINING_WORK = 3e10

@@ -5,9 +5,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from sta_core.measures import balanced_accuracy, r_squared
-from sta_core.rows import Rows
-from sta_core.trained_map import Placement
+from sta_core.measures.quality import balanced_accuracy, r_squared
+from sta_core.model.rows import Rows
+from sta_core.model.trained_map import Placement
 
 
 @dataclass(frozen=True)

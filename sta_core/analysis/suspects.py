@@ -12,12 +12,12 @@ from sta_core.analysis.sampling import group_folds, joined, sample_index, within
 from sta_core.analysis.scoring import prediction
 from sta_core.analysis.verdict import VERDICT_KAPPA
 from sta_core.arrays import Floats, chunks
-from sta_core.grid import MIN_SIDE, Grid
-from sta_core.initialisation import class_weights
-from sta_core.recipe import Recipe
-from sta_core.rows import UNLABELLED, Rows
-from sta_core.trained_map import TrainedMap
-from sta_core.training import train as train_map
+from sta_core.fitting.initialisation import class_weights
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.training import train as train_map
+from sta_core.model.grid import MIN_SIDE, Grid
+from sta_core.model.rows import UNLABELLED, Rows
+from sta_core.model.trained_map import TrainedMap
 
 FOLDS = 5
 NEIGHBOURS = 10

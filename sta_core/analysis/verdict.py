@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sta_core.analysis.predictions import Predictions, predictions_of
 from sta_core.analysis.sampling import even_sample, group_folds, group_numbers
 from sta_core.arrays import Floats, Ints
-from sta_core.rows import UNLABELLED, Rows
+from sta_core.model.rows import UNLABELLED, Rows
 
 # Fixed beforehand: testing whichever κ scored best would find an effect in noise.
 VERDICT_KAPPA = 1.0

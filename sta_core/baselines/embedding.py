@@ -12,8 +12,8 @@ from sta_core.arrays import Floats, Ints
 from sta_core.baselines.catalog import METHODS, Method
 from sta_core.baselines.fitted import Fit
 from sta_core.baselines.scores import neighbour_accuracy, trustworthiness
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
+from sta_core.fitting.recipe import Recipe
+from sta_core.model.rows import Rows
 
 # No method samples fewer, and samples are nested, so all are scored on the very same rows.
 SCORED_ROWS = 2_000

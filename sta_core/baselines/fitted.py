@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sta_core.arrays import Floats
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
+from sta_core.fitting.recipe import Recipe
+from sta_core.model.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)

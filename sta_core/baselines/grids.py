@@ -1,12 +1,12 @@
 """The methods that place rows on a grid of units."""
 
 from sta_core.baselines.fitted import Fitted
-from sta_core.network import Network
-from sta_core.readout import read_out
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.som import train_som
-from sta_core.training import train
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.som import train_som
+from sta_core.fitting.training import train
+from sta_core.model.network import Network
+from sta_core.model.readout import read_out
+from sta_core.model.rows import Rows
 
 
 def sta(rows: Rows, recipe: Recipe) -> Fitted:

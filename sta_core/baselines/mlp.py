@@ -6,14 +6,14 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import expit
 
-from sta_core.adam import Moments, descend
 from sta_core.arrays import Floats
 from sta_core.baselines.fitted import Fitted
-from sta_core.batches import batch_index
-from sta_core.initialisation import class_weights, feature_spread, initial_network
-from sta_core.recipe import LEAST_LARGE_BATCH, SMALL_BATCH, Recipe
-from sta_core.rows import UNLABELLED, Rows
-from sta_core.tuning import is_large
+from sta_core.fitting.adam import Moments, descend
+from sta_core.fitting.batches import batch_index
+from sta_core.fitting.initialisation import class_weights, feature_spread, initial_network
+from sta_core.fitting.recipe import LEAST_LARGE_BATCH, SMALL_BATCH, Recipe
+from sta_core.fitting.tuning import is_large
+from sta_core.model.rows import UNLABELLED, Rows
 
 HIDDEN_UNITS = 64
 STEPS = 3_000

@@ -7,8 +7,8 @@ from sklearn.neighbors import NeighborhoodComponentsAnalysis
 
 from sta_core.arrays import Floats
 from sta_core.baselines.fitted import Fitted
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
+from sta_core.fitting.recipe import Recipe
+from sta_core.model.rows import Rows
 
 NEIGHBOURS = 15
 PERPLEXITY = 30

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sta_core.arrays import Floats, Ints
-from sta_core.rows import UNLABELLED
+from sta_core.model.rows import UNLABELLED
 
 NEIGHBOURS = 10
 # Far below the gap between any two cells, and far above float64's rounding.

@@ -5,8 +5,8 @@ from umap import UMAP
 
 from sta_core.arrays import Floats, Ints
 from sta_core.baselines.fitted import Fitted
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
+from sta_core.fitting.recipe import Recipe
+from sta_core.model.rows import Rows
 
 NEIGHBOURS = 15
 

@@ -8,8 +8,8 @@ from sklearn.cluster import kmeans_plusplus
 
 from sta_core.arrays import Floats, Ints, chunks
 from sta_core.clustering import ROW_RESTART_WORK, fit_kmeans
-from sta_core.network import squared_distances
-from sta_core.readout import winning_units
+from sta_core.model.network import squared_distances
+from sta_core.model.readout import winning_units
 
 Assign = Callable[[Floats], Ints]
 

@@ -3,8 +3,8 @@
 from sta_core.clusterers.maps import MAPS, score_map
 from sta_core.clusterers.trial import Counts, Score, Trial
 from sta_core.clustering import require_clusters
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
+from sta_core.fitting.recipe import Recipe
+from sta_core.model.rows import Rows
 
 FAMILIES = (*MAPS, "direct")
 

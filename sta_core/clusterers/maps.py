@@ -9,13 +9,13 @@ from sta_core.arrays import Ints
 from sta_core.clusterers.trial import Score, Trial
 from sta_core.clusterers.visom import train_visom
 from sta_core.clustering import kmeans_units, watershed_units
-from sta_core.network import Network
-from sta_core.readout import winners
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.som import train_som
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.som import train_som
+from sta_core.fitting.training import train
+from sta_core.model.network import Network
+from sta_core.model.readout import winners
+from sta_core.model.rows import Rows
 from sta_core.surfaces import u_matrix
-from sta_core.training import train
 
 # A repeat's work is rows seen × units × outputs. It may always take the least, and never more
 # than the most. Between them, it stops when every row has been seen `ENOUGH_EPOCHS` times.

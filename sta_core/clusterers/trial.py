@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from sta_core.analysis.sampling import joined, sample_index
 from sta_core.arrays import Ints
+from sta_core.model.rows import Rows
 from sta_core.pair_scores import SCORE_NAMES, pair_scores
-from sta_core.rows import Rows
 
 HELD_OUT_ROWS = "held-out rows"
 ALL_ROWS = "all rows"

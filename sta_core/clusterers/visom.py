@@ -6,15 +6,15 @@ import numpy as np
 
 from sta_core.analysis.sampling import sample_index
 from sta_core.arrays import Floats
-from sta_core.batches import batch_index
-from sta_core.gradients import weighted_offsets
-from sta_core.grid import Grid
-from sta_core.initialisation import initial_network
-from sta_core.network import Network, nearest, squared_distances
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.schedule import width_at
-from sta_core.som import FIRST_RATE
+from sta_core.fitting.batches import batch_index
+from sta_core.fitting.gradients import weighted_offsets
+from sta_core.fitting.initialisation import initial_network
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.schedule import width_at
+from sta_core.fitting.som import FIRST_RATE
+from sta_core.model.grid import Grid
+from sta_core.model.network import Network, nearest, squared_distances
+from sta_core.model.rows import Rows
 
 # The map's longer side spans this many standard deviations of the first principal component.
 SPAN = 4.0

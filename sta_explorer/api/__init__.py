@@ -7,12 +7,12 @@ from typing import Any
 from sta_explorer.api.given import Given
 from sta_explorer.api.result import Result
 from sta_explorer.api.view import View
-from sta_explorer.data.errors import InputError
-from sta_explorer.data.features.meaning.models import use_text_model
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.sources import open_source, open_table
 from sta_explorer.service.results.saved_map import SavedMap
 from sta_explorer.service.training.foreground import train_here
+from sta_explorer.tables.encoders.meaning.models import use_text_model
+from sta_explorer.tables.errors import InputError
 
 __all__ = [
     "InputError",

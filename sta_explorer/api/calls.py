@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from typing import Any
 
-from sta_explorer.data.errors import InputError
+from sta_explorer.tables.errors import InputError
 
 STOPPED = "The dashboard's server has stopped. Call explore again."
 

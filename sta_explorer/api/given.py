@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from sta_explorer.data.bundled.catalog import CATALOG
-from sta_explorer.data.cells import unique_names
-from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers import Reading, Table, read_table
-from sta_explorer.data.readers.objects import InMemory
+from sta_explorer.tables.bundled.catalog import CATALOG
+from sta_explorer.tables.cells import unique_names
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats import Reading, Table, read_table
+from sta_explorer.tables.formats.objects import InMemory
 
 
 @dataclass(frozen=True)

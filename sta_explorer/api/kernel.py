@@ -18,11 +18,11 @@ from loky.backend.process import LokyProcess
 
 from sta_explorer.api.calls import Caller, answer_call
 from sta_explorer.api.given import Given
-from sta_explorer.data.errors import InputError
-from sta_explorer.data.genes import Genes
-from sta_explorer.data.readers import Reading, Table
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.scheduling.workers import ONE_THREAD
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats import Reading, Table
+from sta_explorer.tables.genes import Genes
 
 _started: list["KernelServer"] = []
 _starting = threading.Lock()

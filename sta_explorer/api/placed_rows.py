@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from sta_explorer.data.dataset import Dataset
-from sta_explorer.data.errors import InputError
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -20,13 +20,13 @@ from filelock import FileLock
 
 from sta_explorer.api.calls import Caller, answer_call
 from sta_explorer.api.placed_rows import PlacedRows
-from sta_explorer.data.errors import InputError
-from sta_explorer.data.readers import Reading, Table
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.uploads import upload_of
 from sta_explorer.service.results.run_view import CLUSTER_COUNT
 from sta_explorer.service.settings import SETTINGS, RunSettings
 from sta_explorer.service.state.database import DATABASE_FILE
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats import Reading, Table
 from sta_explorer.web.access import NOTEBOOK_PERSON
 from sta_explorer.web.server import Server, ServerOptions, serving
 from sta_explorer.web.watch_route import Shown

@@ -26,9 +26,9 @@ from sta_explorer.cli.source import reading_options, take_layout
 @reading_options
 def apply(map_file: Path, table: Path, out: Path | None, as_json: bool, **options: Any) -> None:
     """Place TABLE's rows on a saved map. Columns are matched by name."""
-    from sta_explorer.data.features.meaning.models import download_model
     from sta_explorer.service.results.saved_map import SavedMap
     from sta_explorer.service.results.spreadsheets import csv_chunks, write_table
+    from sta_explorer.tables.encoders.meaning.models import download_model
 
     refuse_overwriting([map_file, table], out)
     saved = SavedMap.load(map_file)

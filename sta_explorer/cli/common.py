@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 
 import click
 
-from sta_explorer.data.errors import InputError
-from sta_explorer.data.progress import described, reporting_to
 from sta_explorer.service.state.folders import usual_state_dir
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.progress import described, reporting_to
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -38,7 +38,7 @@ data_dir_option = click.option(
 
 
 def _use_text_model(context: click.Context, _option: click.Parameter, model: str | None) -> None:
-    from sta_explorer.data.features.meaning.models import chosen_model, use_text_model
+    from sta_explorer.tables.encoders.meaning.models import chosen_model, use_text_model
 
     if model:
         context.call_on_close(partial(use_text_model, chosen_model()))

@@ -68,7 +68,7 @@ def serve(
     log_level: str, open_browser: bool, as_json: bool, download: bool, **options: Any
 ) -> None:
     """Start the dashboard."""
-    from sta_explorer.data.features.meaning.models import download_model
+    from sta_explorer.tables.encoders.meaning.models import download_model
     from sta_explorer.web.server import ServerOptions, serving
 
     if download:

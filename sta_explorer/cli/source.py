@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from sta_explorer.cli.common import Command, data_dir_option, late_options, text_model_option
-from sta_explorer.data.errors import InputError
+from sta_explorer.tables.errors import InputError
 
 if TYPE_CHECKING:
     from sta_explorer.service.inputs.layouts import Layout
@@ -23,7 +23,7 @@ BY_COLUMN = {
 
 @late_options
 def reading_options() -> Iterator[click.Option]:
-    from sta_explorer.data.readers import Reading
+    from sta_explorer.tables.formats import Reading
 
     for name, field in Reading.model_fields.items():
         flag, text = f"--{name.replace('_', '-')}", field.description
@@ -52,8 +52,8 @@ def source_options(command: Command) -> Command:
 
 
 def take_layout(options: dict[str, Any], choices: dict[str, Any]) -> "Layout":
-    from sta_explorer.data.readers import Reading
     from sta_explorer.service.inputs.layouts import Layout
+    from sta_explorer.tables.formats import Reading
 
     return Layout.parse({name: options.pop(name) for name in Reading.model_fields}, choices)
 

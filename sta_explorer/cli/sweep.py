@@ -6,7 +6,7 @@ import click
 
 from sta_explorer.cli.common import json_option, print_json, print_table, setting_options
 from sta_explorer.cli.source import open_with_settings, source_options
-from sta_explorer.data.errors import InputError
+from sta_explorer.tables.errors import InputError
 
 
 @click.command()

@@ -87,11 +87,11 @@ def train(
 
 def _write_page(path: Path, result: "Result", opened: "Opened", leave_out: tuple[str, ...]) -> None:
     from sta_explorer.components.export.offline import held_columns, offline_html, slider_settings
-    from sta_explorer.data.cells import listing
-    from sta_explorer.data.drafts import replacing
     from sta_explorer.service.results.reproduction import reproduction
     from sta_explorer.service.results.sweeps import Sweep
     from sta_explorer.service.training.foreground import judge_here, train_here
+    from sta_explorer.tables.cells import listing
+    from sta_explorer.tables.drafts import replacing
 
     dataset, settings = result.dataset, result.settings
     columns = held_columns(result, leave_out)

@@ -14,9 +14,9 @@ from werkzeug.wrappers import Request
 from werkzeug.wrappers import Response as AnyResponse
 
 from sta_explorer.components.shared.context import COOKIELESS_PERSON, Invitation
-from sta_explorer.data.drafts import replacing
 from sta_explorer.service.errors import unless_disk_full
 from sta_explorer.service.state.folders import is_loopback
+from sta_explorer.tables.drafts import replacing
 
 PERSON_COOKIE = "sta_person"
 PERSON_PATTERN = re.compile(r"[0-9a-f]{32}")

@@ -2,7 +2,6 @@
 
 import mimetypes
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from dash import Dash, _callback
@@ -11,6 +10,7 @@ from flask_compress import Compress
 
 from sta_explorer.components.shared.context import attach
 from sta_explorer.components.shell import layout as shell
+from sta_explorer.folders import ASSETS
 from sta_explorer.service.runs import Runs
 from sta_explorer.web.access import Access, guard
 from sta_explorer.web.class_routes import class_routes
@@ -58,7 +58,7 @@ def create_app(runs: Runs, access: Access, notebook_views: dict[str, Shown] | No
         server=server,  # type: ignore[arg-type]
         title="STA Explorer",
         update_title="",
-        assets_folder=str(files("sta_explorer.assets")),
+        assets_folder=str(ASSETS),
         assets_ignore=r"(?<!grid_cells)\.js$",  # Pages import these modules as they need them.
         index_string=shell.INDEX,
         suppress_callback_exceptions=True,  # Each page brings its own components.

@@ -9,9 +9,9 @@ from pydantic import ValidationError
 from sta_explorer.components.export.files import LISTS, ExportOptions, run_file, table_file
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.pictures import thumbnail
-from sta_explorer.data import limits
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.errors import NotFoundError
+from sta_explorer.tables import limits
+from sta_explorer.tables.errors import InputError
 
 file_routes = Blueprint("files", __name__)
 

@@ -7,12 +7,12 @@ from pydantic import BaseModel, ConfigDict, StrictInt, ValidationError
 
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.pictures import thumbnails_address
-from sta_explorer.data.cells import readable
-from sta_explorer.data.dataset import Role
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.label_store import Change
+from sta_explorer.tables.cells import readable
+from sta_explorer.tables.dataset import Role
+from sta_explorer.tables.errors import InputError
 
 VALUES_SHOWN = 6
 LONGEST_TEXT = 600

@@ -20,9 +20,9 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.wrappers import Request
 
-from sta_explorer.data import limits
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.machine import allow_open_files
+from sta_explorer.tables import limits
+from sta_explorer.tables.errors import InputError
 
 # A browser holds six, and a class has thirty. On Windows, select() takes at most 512.
 CONNECTIONS = 500

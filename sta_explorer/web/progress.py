@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from flask import Blueprint, Response, g, jsonify
 
 from sta_explorer.components.shared.context import current_person
-from sta_explorer.data.progress import described, reporting_to
+from sta_explorer.tables.progress import described, reporting_to
 
 progress_routes = Blueprint("progress", __name__)
 _latest: dict[str, str] = {}

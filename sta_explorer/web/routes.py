@@ -8,7 +8,6 @@ from flask import Blueprint, Response, g, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from sta_explorer.components.shared.context import current_person, current_runs
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.errors import (
     DISK_FULL,
     DamagedError,
@@ -20,6 +19,7 @@ from sta_explorer.service.errors import (
 )
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.frames import pack
+from sta_explorer.tables.errors import InputError
 
 YEAR = 365 * 24 * 3600
 STATUSES = {

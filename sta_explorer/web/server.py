@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from sta_core.imports import one_at_a_time
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.machine import usual_workers
 from sta_explorer.service.scheduling.workers import LocalWorkers, Workers
 from sta_explorer.service.state.folders import is_loopback
 from sta_explorer.service.state.sizes import as_size
+from sta_explorer.tables.errors import InputError
 from sta_explorer.web.addresses import local_url, network_url
 from sta_explorer.web.listener import answering, listen
 

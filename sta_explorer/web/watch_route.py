@@ -5,9 +5,9 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.pictures import thumbnails_address
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.labelling import NO_EDITS
 from sta_explorer.service.settings import SETTINGS, RunSettings, digest
+from sta_explorer.tables.errors import InputError
 
 watch_route = Blueprint("watch", __name__)
 

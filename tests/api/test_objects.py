@@ -15,9 +15,9 @@ from scipy import sparse
 
 from sta_core.contrast import contrast
 from sta_explorer.api import InputError, load_map, train
-from sta_explorer.data import genes
-from sta_explorer.data.readers import Reading, annotated, frames, read_table
-from sta_explorer.data.table import load_table, save_table
+from sta_explorer.tables import genes
+from sta_explorer.tables.formats import Reading, annotated, frames, read_table
+from sta_explorer.tables.table import load_table, save_table
 
 from commands import sta
 

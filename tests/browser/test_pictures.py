@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from sta_explorer.data.bundled.catalog import load_dataset
+from sta_explorer.tables.bundled.catalog import load_dataset
 
 from explore_page import VIEW, ExplorePage, drop, pick
 

@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 
 from sta_core.analysis.suspects import suspect_labels
-from sta_explorer.data.columns.roles import Choices, build_dataset
-from sta_explorer.data.readers import read_table
 from sta_explorer.service.results.judgement import p_text
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import judge_here
 from sta_explorer.service.training.preparation import prepare
+from sta_explorer.tables.columns.roles import Choices, build_dataset
+from sta_explorer.tables.formats import read_table
 
 from commands import sta, sta_json
 

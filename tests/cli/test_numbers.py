@@ -8,10 +8,10 @@ import pytest
 from sklearn.metrics import r2_score
 
 from sta_explorer import api
-from sta_explorer.data.columns.roles import Choices, build_dataset
-from sta_explorer.data.table import Table
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.training.foreground import judge_here
+from sta_explorer.tables.columns.roles import Choices, build_dataset
+from sta_explorer.tables.table import Table
 
 from commands import sta, sta_json
 

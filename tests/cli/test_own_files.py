@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from sta_explorer import api
-from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.results import saved_map
 from sta_explorer.service.results.reproduction import reproduction
+from sta_explorer.tables.bundled.catalog import load_dataset
 
 from commands import sta, sta_json
 

@@ -6,10 +6,10 @@ from sklearn.datasets import load_digits, load_iris
 from sklearn.preprocessing import minmax_scale
 from threadpoolctl import threadpool_limits
 
-from sta_core.grid import Grid
-from sta_core.network import Network
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
+from sta_core.fitting.recipe import Recipe
+from sta_core.model.grid import Grid
+from sta_core.model.network import Network
+from sta_core.model.rows import Rows
 
 
 @pytest.fixture(autouse=True, scope="module")

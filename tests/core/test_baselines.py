@@ -9,14 +9,14 @@ from scipy.special import expit
 from sta_core.analysis.sampling import MAX_TRAINING_WORK, within_budget
 from sta_core.baselines import METHODS, embed, embedding, mlp
 from sta_core.baselines.scores import neighbour_accuracy, trustworthiness
-from sta_core.grid import Grid
-from sta_core.initialisation import initial_network
-from sta_core.network import squared_distances
-from sta_core.readout import read_out
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.som import train_som
-from sta_core.training import train
+from sta_core.fitting.initialisation import initial_network
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.som import train_som
+from sta_core.fitting.training import train
+from sta_core.model.grid import Grid
+from sta_core.model.network import squared_distances
+from sta_core.model.readout import read_out
+from sta_core.model.rows import Rows
 
 RECIPE = Recipe(0.5, Grid(8, 12), epochs=100)
 BUILT_IN = [name for name, method in METHODS.items() if method.extra is None]

@@ -17,12 +17,12 @@ from sta_core.clusterers.direct import LINKAGE_ROWS
 from sta_core.clusterers.maps import MOST_WORK, shortened
 from sta_core.clusterers.visom import train_visom, visom_move
 from sta_core.clustering import kmeans_units, watershed_units
-from sta_core.grid import Grid
-from sta_core.network import nearest
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.som import train_som
+from sta_core.model.grid import Grid
+from sta_core.model.network import nearest
+from sta_core.model.rows import Rows
 from sta_core.pair_scores import pair_scores
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.som import train_som
 from sta_core.surfaces import u_matrix
 
 RECIPE = Recipe(0.5, Grid(7, 9), epochs=30)

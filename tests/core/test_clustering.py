@@ -7,10 +7,10 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import silhouette_score
 
 from sta_core.clustering import kmeans_units, silhouettes, stable_numbers, watershed_units
-from sta_core.grid import NO_UNIT, Grid
-from sta_core.readout import winning_units
-from sta_core.recipe import Recipe
-from sta_core.som import train_som
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.som import train_som
+from sta_core.model.grid import NO_UNIT, Grid
+from sta_core.model.readout import winning_units
 from sta_core.surfaces import P_MATRIX_ROWS, p_matrix, u_matrix, u_star_matrix
 
 

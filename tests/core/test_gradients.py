@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from sta_core import training
-from sta_core.adam import Moments, descend
-from sta_core.gradients import gradients
-from sta_core.recipe import Recipe
-from sta_core.schedule import rates_at
+from sta_core.fitting import training
+from sta_core.fitting.adam import Moments, descend
+from sta_core.fitting.gradients import gradients
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.schedule import rates_at
 
 EQUAL_WEIGHTS = np.ones(3)
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
-from sta_core.grid import NO_UNIT, Grid, default_grid
+from sta_core.model.grid import NO_UNIT, Grid, default_grid
 
 
 def test_units_are_numbered_row_by_row():

@@ -8,13 +8,13 @@ from scipy.spatial.distance import cdist
 from sklearn.manifold import trustworthiness
 
 from sta_core import STA
-from sta_core.grid import NO_UNIT, Grid
-from sta_core.measures import class_similarity, evaluate
-from sta_core.network import Network
-from sta_core.recipe import Recipe
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.training import start, train
+from sta_core.measures.quality import class_similarity, evaluate
+from sta_core.model.grid import NO_UNIT, Grid
+from sta_core.model.network import Network
+from sta_core.model.trained_map import TrainedMap
 from sta_core.surfaces import u_matrix
-from sta_core.trained_map import TrainedMap
-from sta_core.training import start, train
 
 GRIDS = [Grid(4, 7, True), Grid(7, 4, True), Grid(2, 2, True)]
 

@@ -8,20 +8,21 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from sklearn.datasets import make_blobs
 from sklearn.preprocessing import minmax_scale
 
-from sta_core import STA, banded_gradients, training
-from sta_core.anchor import blurred_pull, pull
-from sta_core.bands import bands
+from sta_core import STA
 from sta_core.clusterers.maps import shortened
-from sta_core.gradients import gradients
-from sta_core.grid import NEGLIGIBLE, Grid
-from sta_core.measures import class_similarity, evaluate
-from sta_core.network import as_shares, head_output, squared_distances
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.schedule import rates_at
-from sta_core.trained_map import TrainedMap
-from sta_core.training import DivergedError, TrainingState, advance, start, take_step, train
-from sta_core.tuning import LARGE, MOST_SMALL_ROWS
+from sta_core.fitting import banded_gradients, training
+from sta_core.fitting.anchor import blurred_pull, pull
+from sta_core.fitting.gradients import gradients
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.schedule import rates_at
+from sta_core.fitting.training import DivergedError, TrainingState, advance, start, take_step, train
+from sta_core.fitting.tuning import LARGE, MOST_SMALL_ROWS
+from sta_core.measures.quality import class_similarity, evaluate
+from sta_core.model.bands import bands
+from sta_core.model.grid import NEGLIGIBLE, Grid
+from sta_core.model.network import as_shares, head_output, squared_distances
+from sta_core.model.rows import Rows
+from sta_core.model.trained_map import TrainedMap
 
 GRIDS = [Grid(26, 7), Grid(27, 6, hexagonal=True), Grid(2, 9)]
 SHORT = Recipe(0.5, Grid(18, 7), epochs=0.3)

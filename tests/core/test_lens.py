@@ -6,17 +6,17 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from sta_core.banded_gradients import banded_gradients
-from sta_core.discriminant import discriminant
-from sta_core.gradients import gradients
-from sta_core.grid import Grid
-from sta_core.measures import evaluate
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.spreading import spread_labels
+from sta_core.fitting.banded_gradients import banded_gradients
+from sta_core.fitting.discriminant import discriminant
+from sta_core.fitting.gradients import gradients
+from sta_core.fitting.propagation import spread_labels
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.training import TrainingState, advance, start, train
+from sta_core.measures.quality import evaluate
+from sta_core.model.grid import Grid
+from sta_core.model.rows import Rows
+from sta_core.model.trained_map import TrainedMap
 from sta_core.surfaces import u_matrix
-from sta_core.trained_map import TrainedMap
-from sta_core.training import TrainingState, advance, start, train
 
 WEIGHTS = np.array([0.5, 1.0, 2.0])
 RECIPE = Recipe(1, Grid(6, 9), epochs=40)

@@ -7,12 +7,12 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import balanced_accuracy_score
 
 from sta_core.clustering import kmeans_units
-from sta_core.grid import Grid
-from sta_core.measures import chance, evaluate
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.training import start, train
+from sta_core.measures.quality import chance, evaluate
+from sta_core.model.grid import Grid
+from sta_core.model.rows import Rows
 from sta_core.surfaces import u_matrix
-from sta_core.training import start, train
 
 # A case small enough to work by hand. Each prototype is its own cell, and these are the rows:
 #

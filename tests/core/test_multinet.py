@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from sta_core.grid import Grid
-from sta_core.initialisation import initial_network
-from sta_core.multinet import PRIOR_ROWS, Links, firing, neighbour_weights, precision_at
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
+from sta_core.fitting.initialisation import initial_network
+from sta_core.fitting.recipe import Recipe
+from sta_core.model.grid import Grid
+from sta_core.model.multinet import PRIOR_ROWS, Links, firing, neighbour_weights, precision_at
+from sta_core.model.rows import Rows
 
 LINE = np.arange(6, dtype=np.float32)[:, None]
 

@@ -6,12 +6,12 @@ from sklearn.datasets import load_breast_cancer, load_digits, make_blobs, make_c
 from sklearn.manifold import trustworthiness
 from sklearn.preprocessing import minmax_scale
 
-from sta_core import initialisation
-from sta_core.grid import Grid
-from sta_core.measures import evaluate
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.training import start, train
+from sta_core.fitting import initialisation
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.training import start, train
+from sta_core.measures.quality import evaluate
+from sta_core.model.grid import Grid
+from sta_core.model.rows import Rows
 
 
 def split(features, labels):

@@ -6,14 +6,14 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from scipy.spatial.distance import cdist
 
 from sta_core import arrays
-from sta_core.grid import Grid
-from sta_core.measures import evaluate
-from sta_core.projection import N_COMPONENTS, Projection
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.schedule import width_at
-from sta_core.trained_map import TrainedMap
-from sta_core.training import advance, start, train
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.schedule import width_at
+from sta_core.fitting.training import advance, start, train
+from sta_core.measures.quality import evaluate
+from sta_core.model.grid import Grid
+from sta_core.model.projection import N_COMPONENTS, Projection
+from sta_core.model.rows import Rows
+from sta_core.model.trained_map import TrainedMap
 
 GRID = Grid(5, 7)
 

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 
-from sta_core.batches import batch_index
-from sta_core.grid import Grid
-from sta_core.initialisation import MAX_CLASS_WEIGHT, class_weights
-from sta_core.measures import evaluate
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.training import DivergedError, TrainingState, advance, start, train
+from sta_core.fitting.batches import batch_index
+from sta_core.fitting.initialisation import MAX_CLASS_WEIGHT, class_weights
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.training import DivergedError, TrainingState, advance, start, train
+from sta_core.measures.quality import evaluate
+from sta_core.model.grid import Grid
+from sta_core.model.rows import Rows
 
 RECIPE = Recipe(0.5, Grid(5, 7), epochs=20)
 

@@ -9,13 +9,13 @@ import pytest
 
 from sta_explorer.api import train
 from sta_explorer.components.export.files import ExportOptions, run_file
-from sta_explorer.data.dataset import OWN_LABEL
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.label_store import Change
+from sta_explorer.tables.dataset import OWN_LABEL
+from sta_explorer.tables.errors import InputError
 
 from servers import wait_until
 

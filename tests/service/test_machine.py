@@ -12,10 +12,10 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from sta_explorer.data.drafts import replacing
-from sta_explorer.data.errors import InputError
 from sta_explorer.service import machine
 from sta_explorer.service.state.database import Database
+from sta_explorer.tables.drafts import replacing
+from sta_explorer.tables.errors import InputError
 
 from servers import STA
 

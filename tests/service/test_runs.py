@@ -4,13 +4,13 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from sta_explorer.data.bundled.catalog import load_dataset
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.scheduling.workers import LocalWorker
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import train_here
 from sta_explorer.service.training.frames import unpack
+from sta_explorer.tables.bundled.catalog import load_dataset
+from sta_explorer.tables.errors import InputError
 
 from servers import ENDLESS, wait_until
 

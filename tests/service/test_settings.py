@@ -8,13 +8,13 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from sta_core.recipe import Recipe
+from sta_core.fitting.recipe import Recipe
 from sta_explorer.cli.common import Commands, setting_options
-from sta_explorer.data.bundled.catalog import load_dataset
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.setting_fields import Setting, describe
 from sta_explorer.service.settings import SETTINGS, RunSettings
+from sta_explorer.tables.bundled.catalog import load_dataset
+from sta_explorer.tables.errors import InputError
 
 IRIS = load_dataset("iris")
 

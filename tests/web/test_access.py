@@ -15,9 +15,9 @@ import requests
 
 from sta_explorer.components.shared.context import Invitation
 from sta_explorer.components.shell.presenter import class_link
-from sta_explorer.data.features.meaning import models
-from sta_explorer.data.limits import MAX_FILE_BYTES
 from sta_explorer.service.runs import Runs
+from sta_explorer.tables.encoders.meaning import models
+from sta_explorer.tables.limits import MAX_FILE_BYTES
 from sta_explorer.web import addresses
 from sta_explorer.web.access import Access, stored_token
 from sta_explorer.web.factory import create_app

@@ -9,9 +9,9 @@ from flask import g
 
 from sta_explorer.components.learn import editor, page
 from sta_explorer.components.shared.context import Invitation
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.teaching.lesson_file import read_lesson
+from sta_explorer.tables.errors import InputError
 from sta_explorer.web.access import Access
 from sta_explorer.web.factory import create_app
 

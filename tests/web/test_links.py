@@ -5,8 +5,8 @@ from urllib.parse import parse_qsl, urlencode
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.service.settings import SETTINGS, RunSettings
+from sta_explorer.tables.bundled.catalog import load_dataset
 
 PENGUINS = load_dataset("penguins")
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from sta_core.analysis.one_step import one_step
-from sta_core.grid import Grid
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
-from sta_core.training import train
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.training import train
+from sta_core.model.grid import Grid
+from sta_core.model.rows import Rows
 
 
 def loss(network, row, neighbourhood, kappa):

@@ -4,8 +4,8 @@ import numpy as np
 
 from sta_core.analysis.sampling import joined
 from sta_core.analysis.suspects import suspect_labels
-from sta_core.grid import Grid
-from sta_core.recipe import Recipe
+from sta_core.fitting.recipe import Recipe
+from sta_core.model.grid import Grid
 
 QUICK = Recipe(0, Grid(10, 12), epochs=15)
 

@@ -15,9 +15,9 @@ from sta_core.analysis.verdict import (
     needs_folds,
     score_by_folds,
 )
-from sta_core.grid import Grid
-from sta_core.recipe import Recipe
-from sta_core.rows import Rows
+from sta_core.fitting.recipe import Recipe
+from sta_core.model.grid import Grid
+from sta_core.model.rows import Rows
 
 
 def judged(labels, predicted, groups=None):

@@ -4,11 +4,11 @@ from contextlib import closing
 
 import pytest
 
-from sta_explorer.data.errors import InputError
 from sta_explorer.service import jobs
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.scheduling import claims
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.tables.errors import InputError
 
 from commands import sta
 from servers import wait_until

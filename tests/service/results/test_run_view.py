@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sta_core import training
 from sta_core.analysis.one_step import one_step
+from sta_core.fitting import training
 from sta_explorer import api
-from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.sources import open_source
 from sta_explorer.service.results.cluster_reports import Clustering
 from sta_explorer.service.results.descriptions import Describer
 from sta_explorer.service.results.importances import importances
 from sta_explorer.service.training.preparation import prepare
+from sta_explorer.tables.bundled.catalog import load_dataset
 
 PENGUINS = load_dataset("penguins")
 

@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 
 from sta_explorer import api
-from sta_explorer.data.bundled.catalog import load_dataset
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.results.search import search
+from sta_explorer.tables.bundled.catalog import load_dataset
+from sta_explorer.tables.errors import InputError
 
 PENGUINS = load_dataset("penguins")
 

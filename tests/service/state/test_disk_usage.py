@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.errors import NoRoomError, NotFoundError
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.sources import open_source
@@ -15,6 +14,7 @@ from sta_explorer.service.scheduling.memory import needed_bytes
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.array_files import folder_size
 from sta_explorer.service.training.foreground import train_here
+from sta_explorer.tables.errors import InputError
 
 from commands import sta, sta_json
 from servers import wait_until

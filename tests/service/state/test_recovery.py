@@ -6,11 +6,11 @@ from contextlib import closing
 import pytest
 
 from sta_explorer.api import train
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state import backup
 from sta_explorer.service.training.frames import unpack
+from sta_explorer.tables.errors import InputError
 
 from commands import sta
 from servers import wait_until

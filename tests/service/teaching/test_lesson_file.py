@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sta_explorer.data.errors import InputError
 from sta_explorer.service.teaching.lesson_file import decode, new_lesson, read_lesson, with_step
+from sta_explorer.tables.errors import InputError
 
 LESSON = """\
 format: 1

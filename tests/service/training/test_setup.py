@@ -1,10 +1,10 @@
 import numpy as np
 
-from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.preparation import prepare
 from sta_explorer.service.training.setup import Setup
 from sta_explorer.service.training.slices import train_whole
+from sta_explorer.tables.bundled.catalog import load_dataset
 
 
 def test_a_stored_setup_trains_the_same_map_as_its_preparation():

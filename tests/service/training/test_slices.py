@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sta_explorer.data.bundled.catalog import load_dataset
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training import training_data
 from sta_explorer.service.training.foreground import train_here
 from sta_explorer.service.training.frames import frame_steps, unpack
 from sta_explorer.service.training.preparation import prepare
 from sta_explorer.service.training.slices import SliceRequest, train_slice
+from sta_explorer.tables.bundled.catalog import load_dataset
 
 IRIS = load_dataset("iris")
 SETTINGS = RunSettings(grid=(5, 8), epochs=70).resolve(IRIS)

@@ -1,1 +1,0 @@
-"""Style sheets and browser modules, served by Dash."""

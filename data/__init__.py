@@ -1,1 +1,0 @@
-"""Data sets: bundled files, readers, column roles and preprocessing."""

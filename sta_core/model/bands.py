@@ -1,0 +1,67 @@
+"""The hidden layer, computed only where it is not zero.
+
+A narrow neighbourhood reaches a few grid rows either side of the winner, and their units are one
+slice of every weight matrix. So rows whose winners lie in the same band of the grid share small
+dense products, and the rest of the map is never touched.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sta_core.arrays import Floats, Ints
+from sta_core.model.grid import NEGLIGIBLE
+from sta_core.model.network import Network, sigmoid
+
+# Thinner bands skip more units, but each band costs some Python.
+_BAND_HEIGHT = 4
+_MIN_BAND_ROWS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """Some rows, by position, and their H over the slice of units in their reach."""
+
+    rows: Ints | slice
+    units: slice
+    hidden: Floats
+
+
+def bands(
+    network: Network, distances: Floats, winners: Ints, faint: float = NEGLIGIBLE
+) -> Iterator[Band]:
+    """H of Eq. 2 in bands, which between them hold every row once.
+
+    A band leaves out the grid rows where all of its neighbourhoods are below `faint`.
+    """
+    grid = network.grid
+    reach = grid.rows_reached(network.width, faint)
+    order = np.argsort(winners, kind="stable")
+    winners = winners[order]
+    heights = winners // grid.columns
+    for part in _parts(heights):
+        first = max(int(heights[part.start]) - reach, 0)
+        last = min(int(heights[part.stop - 1]) + reach + 1, grid.rows)
+        rows, units = order[part], slice(first * grid.columns, last * grid.columns)
+        neighbourhood = grid.neighbourhood(winners[part], network.width, slice(first, last))
+        yield Band(rows, units, network.hidden(distances[rows, units], neighbourhood))
+
+
+def banded_output(weights: Floats, layer: Sequence[Band], n_rows: int) -> Floats:
+    """`head_output` for a hidden layer in bands."""
+    inputs = np.zeros((n_rows, weights.shape[1]), weights.dtype)
+    for band in layer:
+        inputs[band.rows] = band.hidden @ weights[band.units]
+    return sigmoid(inputs, weights[-1])
+
+
+def _parts(heights: Ints) -> Iterator[slice]:
+    """Cut sorted grid rows into runs, never between two equal ones."""
+    start = 0
+    while start < len(heights):
+        least = heights[min(start + _MIN_BAND_ROWS, len(heights)) - 1]
+        top = max(heights[start] + _BAND_HEIGHT - 1, least)
+        stop = int(heights.searchsorted(top, "right"))
+        yield slice(start, stop)
+        start = stop

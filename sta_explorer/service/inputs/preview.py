@@ -1,0 +1,60 @@
+"""What a person should know about a table before mapping it."""
+
+from dataclasses import dataclass
+
+from sta_explorer.tables.cells import cell_text
+from sta_explorer.tables.columns.split import held_out_rows, split_notes
+from sta_explorer.tables.dataset import Column, Dataset, Kind
+from sta_explorer.tables.encoders.preprocess import Preprocessor
+
+EXAMPLES = 4
+_ROWS_SEARCHED = 200
+
+
+@dataclass(frozen=True)
+class ColumnPreview:
+    name: str
+    role: str
+    type: str
+    missing: int
+    reason: str
+    """Why it has its role, and what is filled or clipped under the default split."""
+    examples: str
+    na: str | None
+    """What words such as "NA" are taken for, in a column that has some."""
+
+
+def dataset_notes(dataset: Dataset) -> list[str]:
+    """What was made of the table, beyond what the reader says of the file."""
+    return [*dataset.notes, *split_notes(dataset)]
+
+
+def preview_columns(dataset: Dataset, label: str | None) -> list[ColumnPreview]:
+    features, notes = dataset.features(label), {}
+    if features:
+        notes = Preprocessor.fit(dataset, features, ~held_out_rows(dataset, None, seed=0)).notes(
+            dataset.table
+        )
+    notes |= {n: f"by its words, {notes[n]}" for n in dataset.text_features(label)}
+    head = dataset.table.head(_ROWS_SEARCHED)
+    cells, is_known = head.to_numpy(dtype=object).T, head.notna().to_numpy().T
+    return [
+        ColumnPreview(
+            name=column.name,
+            role=column.role,
+            type=column.kind,
+            missing=int(column.missing),
+            reason="; ".join(filter(None, [column.reason, notes.get(column.name)])),
+            examples=", ".join(
+                cell_text(v)[:60] for v in [*dict.fromkeys(values[known])][:EXAMPLES]
+            ),
+            na=_meaning_of_na(column),
+        )
+        for column, values, known in zip(dataset.columns, cells, is_known, strict=True)
+    ]
+
+
+def _meaning_of_na(column: Column) -> str | None:
+    if column.kept_words:
+        return "a value"
+    return "missing" if column.missing_words and column.kind is not Kind.number else None

@@ -1,0 +1,82 @@
+"""Opening a SOURCE, a data set's name or a file, for the command line and Python."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.state.folders import downloads_in, usual_state_dir
+from sta_explorer.tables.bundled.activity import download_activity
+from sta_explorer.tables.bundled.catalog import CATALOG, load_dataset, needs_download
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.encoders.meaning.models import download_model
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats import Table, read_table
+
+
+@dataclass(frozen=True)
+class Opened:
+    dataset: Dataset
+    notes: tuple[str, ...] = ()
+    layout: Layout | None = None
+    """Of a person's own file."""
+
+
+def open_source(
+    source: str,
+    layout: Layout,
+    values: Mapping[str, object],
+    data_dir: Path | None = None,
+    *,
+    download: bool = False,
+) -> tuple[Opened, RunSettings]:
+    """The data, and the settings in `values` resolved against it."""
+    settings = RunSettings.parse({**values, "data": source})
+    if source not in CATALOG:
+        path = _find_file(source, data_dir)
+        table = read_table(path, layout.reading)
+        opened, settings = open_table(table, path.name, layout, {**values, "data": source})
+    elif layout != Layout():
+        raise InputError(f"Options for reading a file do not apply to the data set {source}.")
+    else:
+        dataset = open_bundled(source, data_dir, usual_state_dir(), download=download)
+        opened = Opened(settings.chosen_from(dataset))
+        settings = settings.resolve(opened.dataset)
+    if settings.text == "meaning":
+        if download:
+            download_model()
+        kept = downloads_in(usual_state_dir())
+        opened = replace(opened, dataset=replace(opened.dataset, cache_dir=kept))
+        with suppress(OSError):
+            kept.mkdir(parents=True, exist_ok=True)
+    return opened, settings
+
+
+def open_table(
+    table: Table, title: str, layout: Layout, values: Mapping[str, object]
+) -> tuple[Opened, RunSettings]:
+    settings, dataset = RunSettings.parse({"data": title, **values}), layout.dataset(table, title)
+    if (labelled := layout.with_label(settings.label, dataset)) != layout:
+        dataset = labelled.dataset(table, title)
+    dataset = settings.chosen_from(dataset)
+    return Opened(dataset, table.notes, layout), settings.resolve(dataset)
+
+
+def open_bundled(
+    name: str, data_dir: Path | None, state_dir: Path, *, download: bool = False
+) -> Dataset:
+    """What is not in the package is looked for in the data folder, then among the downloads."""
+    downloads = downloads_in(state_dir)
+    folder = downloads if needs_download(name, data_dir) else data_dir
+    if download and needs_download(name, folder):
+        download_activity(downloads)
+    return load_dataset(name, folder, downloads)
+
+
+def _find_file(source: str, data_dir: Path | None) -> Path:
+    for path in (Path(source), (data_dir or Path()) / source):
+        if path.exists():
+            return path
+    raise InputError(f"{source} is neither a file nor a data set ({', '.join(CATALOG)}).")

@@ -1,0 +1,83 @@
+"""The command and the Python lines that give a run again."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.tables.dataset import Dataset, Role
+
+WITHOUT_ASSIGNED = "This leaves out the labels that you assigned. The exported rows have them."
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    command: str
+    python: str
+
+    def with_note(self, note: str) -> "Reproduction":
+        return Reproduction(f"# {note}\n{self.command}", f"# {note}\n{self.python}")
+
+
+def reproduction(settings: RunSettings, dataset: Dataset, layout: Layout | None) -> Reproduction:
+    """`layout` is given for a person's own file, which is then expected in the current folder."""
+    if dataset.assigned is not None:
+        label = None if dataset.is_own(settings.label) else settings.label
+        given = settings.model_copy(update={"edits": None, "label": label})
+        return reproduction(given, dataset.as_given, layout).with_note(WITHOUT_ASSIGNED)
+    changed = settings.differences(dataset)
+    source = changed.pop("data")
+    if layout is not None:
+        source, layout = dataset.title, _portable(layout)
+    words = [f"--{name.replace('_', '-')}={value}" for name, value in changed.items()]
+    keywords = {name: getattr(settings, name) for name in changed}
+    if layout is not None:
+        words += _layout_options(layout, dataset)
+        keywords |= layout.model_dump(mode="json", exclude_defaults=True)
+    source_word = f"./{source}" if source.startswith("-") else source
+    arguments = "".join(f"    {name}={value!r},\n" for name, value in keywords.items())
+    return Reproduction(
+        command=shlex.join(["sta", "train", source_word, *words, "--out=map.sta"]),
+        python=(
+            "from sta_explorer.api import train\n\n"
+            f"result = train(\n    {source!r},\n{arguments})\n"
+            "print(result.measures)\n"
+            "result.save('map.sta')\n"
+        ),
+    )
+
+
+def _portable(layout: Layout) -> Layout:
+    """Without the server's own folder for the metadata file."""
+    reading = layout.reading.model_dump()
+    reading["metadata"] = reading["metadata"] and PurePosixPath(reading["metadata"]).name
+    return Layout.parse(reading, layout.choices.model_dump())
+
+
+def _layout_options(layout: Layout, dataset: Dataset) -> Iterator[str]:
+    for name, value in layout.reading.model_dump(exclude_defaults=True).items():
+        yield from _reading_option(name.replace("_", "-"), value)
+    choices = layout.choices
+    if choices.labels is not None:
+        yield "--no-guessed-label"
+        yield from (f"--role={label.column}={Role.label}" for label in dataset.labels)
+    yield from (f"--role={column}={role}" for column, role in choices.roles.items())
+    yield from (f"--type={column}={kind}" for column, kind in choices.kinds.items())
+    for column, bands in choices.bands.items():
+        yield f"--bands={column}={bands if isinstance(bands, int) else _edges(bands)}"
+    for column, is_missing in choices.na_is_missing.items():
+        yield f"--na={column}={'missing' if is_missing else 'value'}"
+    if choices.group is not None:
+        yield f"--group={choices.group}" if choices.group else "--no-group"
+
+
+def _reading_option(name: str, value: object) -> list[str]:
+    if isinstance(value, bool):
+        return [f"--{name}" if value else f"--no-{name}"]
+    return [f"--{name}={one}" for one in (value if isinstance(value, tuple) else [value])]
+
+
+def _edges(edges: list[float]) -> str:
+    return "at:" + ",".join(map(repr, edges))

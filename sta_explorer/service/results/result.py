@@ -1,0 +1,76 @@
+"""A finished run, and what can be taken away from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sta_core.arrays import Floats, Ints
+from sta_core.model.trained_map import Placement
+from sta_explorer.service.results.run_view import RunView
+from sta_explorer.service.results.saved_map import SavedMap, with_columns
+from sta_explorer.service.training.training_data import Measures
+from sta_explorer.tables.cells import count_unnamed
+from sta_explorer.tables.errors import InputError
+
+# Beyond nearly every known row, with a margin. A few outliers among them do not stretch it.
+FAMILIAR_QUANTILE, FAMILIAR_MARGIN = 0.99, 1.15
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(RunView):
+    placement: Placement
+    measures: Measures
+
+    def placed(self) -> Placement:
+        return self.placement
+
+    def saved_map(self, k: int | None = None) -> SavedMap:
+        lensed = self.placement.lens_distance
+        return SavedMap(
+            title=self.dataset.title,
+            # An upload's name is the key to its rows, and the file may be passed on.
+            settings=self.settings.model_dump(mode="json", exclude={"data", "edits"}),
+            measures=self.measures,
+            familiar_distance=self._familiar(self.placement.distance),
+            familiar_lens_distance=None if lensed is None else self._familiar(lensed),
+            pipeline=self.pipeline,
+            map=self.map,
+            unit_clusters=self.clusters(k),
+            matrix=self.dataset.matrix,
+            unnamed_columns=count_unnamed(self.dataset.table.columns),
+        )
+
+    def save(self, path: str | Path, k: int | None = None) -> None:
+        """Write a `.sta` file."""
+        self.saved_map(k).save(path)
+
+    def rows(self, k: int | None = None, selection: Sequence[int] | None = None) -> pd.DataFrame:
+        """The table, or the rows at `selection`, with what the map makes of each."""
+        placed = self.saved_map(k).columns(self.placement, self.numbers)
+        columns: dict[str, Any] = {}
+        for name, values in placed.items():
+            columns |= (self.learnt_label() if name == "predicted" else {}) | {name: values}
+        columns |= {"held_out": self.is_held_out} | self.label_sources()
+        rows = with_columns(self.dataset.table, columns)
+        if selection is None:
+            return rows
+        if not all(0 <= row < len(rows) for row in selection):
+            raise InputError("The selection holds rows that are not in the table.")
+        return rows.iloc[sorted(set(selection))]
+
+    def confusion(self, *, held_out: bool) -> Ints:
+        """Rows counted by their class (down) and their prediction (across)."""
+        count, predicted = len(self.pipeline.class_names), self.placement.predicted
+        scored = (self.is_held_out == held_out) & (self.labels >= 0) & (predicted >= 0)
+        cells = self.labels[scored] * count + predicted[scored]
+        return np.bincount(cells, minlength=count**2).reshape(count, count)
+
+    def _familiar(self, distances: Floats) -> float:
+        # Held-out rows lie further out than training rows, as new rows will.
+        parts = [distances[self.is_held_out == held] for held in (False, True)]
+        usual = max(np.quantile(part, FAMILIAR_QUANTILE) for part in parts if len(part))
+        return FAMILIAR_MARGIN * float(usual)

@@ -1,0 +1,198 @@
+"""A trained map that stands alone: the `.sta` file, and applying it to new rows.
+
+The file is a NumPy `.npz` archive with no pickles. `about` is JSON and holds the format's version.
+"""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
+from sta_core.model.trained_map import Placement, TrainedMap
+from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.state.array_files import json_array, json_value, read_arrays
+from sta_explorer.service.training.pipeline import Pipeline
+from sta_explorer.tables.cells import as_numbers, count_unnamed, find_column, unique_names
+from sta_explorer.tables.columns.values import without_codes
+from sta_explorer.tables.drafts import replacing
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats import Reading, read_table
+from sta_explorer.tables.formats.frames import frame_table
+from sta_explorer.tables.formats.missing_codes import with_missing_codes
+from sta_explorer.tables.formats.objects import InMemory
+from sta_explorer.tables.formats.source import check_archive
+from sta_explorer.tables.table import Table
+
+FORMAT = "sta-explorer map"
+FORMAT_VERSION = 2
+
+
+@dataclass(frozen=True)
+class SavedMap:
+    title: str
+    settings: dict[str, Any]
+    measures: dict[str, Any]
+    familiar_distance: float
+    """A row further than this from every prototype is unlike the rows that the map was made on."""
+    pipeline: Pipeline
+    map: TrainedMap
+    unit_clusters: Ints
+    familiar_lens_distance: float | None = None
+    """The same through the lens, which can magnify a difference that is small in the features."""
+    counts_clipping: bool = True
+    """A row's distance includes what clipping took off it. Maps of format 1 leave that out."""
+    matrix: str | None = None
+    """Of the AnnData that it was made on. A layer's columns have the same names as X's."""
+    unnamed_columns: int = 0
+    """Of the data that it was made on, such as an array, whose columns match only by place."""
+
+    def apply(self, data: Any, reading: Mapping[str, Any] | None = None) -> pd.DataFrame:
+        """The rows, with each one's place and prediction added. `data` is as for `train`."""
+        table, own = self._read(data, Layout.parse(reading or {}, {}).reading)
+        named = table.frame_for(self.pipeline.preprocessor.features)
+        if count_unnamed(named.columns) == named.shape[1] > self.unnamed_columns > 0:
+            raise InputError(
+                f"The data has {named.shape[1]:,} columns with no names, "
+                f"and the map was made on {self.unnamed_columns:,}."
+            )
+        placement = self.map.place(self.pipeline.rows(named))
+        reasons = self._reasons_for_doubt(named, placement)
+        flags = {"unfamiliar": reasons != "", "unfamiliar_because": reasons}
+        added = self.columns(placement, self._numbers(named, table.missing_codes)) | flags
+        return with_columns(named if own is None else own, added)
+
+    def columns(self, placement: Placement, numbers: Floats | None) -> dict[str, Any]:
+        row, column = np.divmod(placement.unit, self.map.grid.columns)
+        return {
+            "map_row": row,
+            "map_column": column,
+            "map_x": placement.position[:, 0],
+            "map_y": placement.position[:, 1],
+            "cluster": self.unit_clusters[placement.unit] + 1,
+            **self.pipeline.predictions(placement, numbers),
+            "reconstruction_error": placement.reconstruction_error,
+        }
+
+    def save(self, path: str | Path) -> None:
+        with replacing(Path(path)) as file:
+            file.write(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        about = {"format": FORMAT, "version": FORMAT_VERSION}
+        facts = {name: getattr(self, name) for name in _FACTS}
+        arrays = {
+            "about": json_array(about | facts),
+            "unit_clusters": self.unit_clusters,
+            **nest("pipeline", self.pipeline.to_arrays()),
+            **nest("map", self.map.to_arrays()),
+        }
+        file = io.BytesIO()
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+        return file.getvalue()
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        path = Path(path)
+        if not path.is_file():
+            raise InputError(f"{path.name}: There is no such file.")
+        try:
+            check_archive(path)
+            return cls._from_arrays(read_arrays(path))
+        except InputError as error:
+            raise InputError(f"{path.name}: {error}") from error
+        except _SIGNS_OF_DAMAGE as error:
+            raise InputError(f"{path.name} is damaged, or is not a saved map.") from error
+
+    @classmethod
+    def _from_arrays(cls, arrays: Arrays) -> Self:
+        about = json_value(arrays["about"])
+        if about["version"] > FORMAT_VERSION:
+            raise InputError("It was saved by a newer STA Explorer. Upgrade to open it.")
+        if about["version"] == 1:
+            about |= {"settings": {"lens": 0.0} | about["settings"], "counts_clipping": False}
+        saved = cls(
+            **{name: about[name] for name in _FACTS if name in about},
+            pipeline=Pipeline.from_arrays(unnest("pipeline", arrays)),
+            map=TrainedMap.from_arrays(unnest("map", arrays)),
+            unit_clusters=arrays["unit_clusters"],
+        )
+        # Placing one row shows that the parts fit each other.
+        pipeline = saved.pipeline
+        if pipeline.preprocessor.by_meaning:  # It opens without its model.
+            saved.map.place(pipeline.projection.project(np.zeros((1, pipeline.preprocessor.width))))
+        else:
+            saved.apply(Table(frame=pipeline.original_units(saved.map.prototypes[-1:])))
+        return saved
+
+    def _read(self, data: Any, reading: Reading) -> tuple[Table, pd.DataFrame | None]:
+        """Read as in training, and the person's own rows if they have some to add to."""
+        if isinstance(data, Table):
+            return data, None
+        is_file = isinstance(data, str | Path)
+        if hasattr(data, "obsm") or (is_file and str(data).lower().endswith(".h5ad")):
+            reading = reading.model_copy(update={"matrix": reading.matrix or self.matrix})
+        if is_file:
+            return read_table(data, reading), None
+        if not isinstance(data, pd.DataFrame):
+            return (held := InMemory.of(data)).read(reading), held.frame
+        # A column that the map has no use for must not stop it. A vector "v" gives "v 1" and so on.
+        needed = [*self.pipeline.preprocessor.features, self.pipeline.number_column or ""]
+        names = dict.fromkeys(unique_names(map(str, data.columns)))
+        wanted = {find_column(n, names) or find_column(n.rpartition(" ")[0], names) for n in needed}
+        used = data.set_axis(list(names), axis=1).loc[:, [name in wanted for name in names]]
+        return with_missing_codes(frame_table(used, [], reading), reading), data
+
+    def _numbers(self, table: pd.DataFrame, codes: Mapping[str, Sequence[str]]) -> Floats | None:
+        """A numeric label's true values, if the table has them. Any other cell is one not known."""
+        label = self.pipeline.number_column
+        if label is None or (name := find_column(label, table.columns)) is None:
+            return None
+        known = without_codes(table[name], codes.get(name, ()))
+        return as_numbers(pd.to_numeric(known.astype(object), errors="coerce"))
+
+    def _reasons_for_doubt(self, table: pd.DataFrame, placement: Placement) -> Any:
+        preprocessor = self.pipeline.preprocessor
+        reasons = np.array(preprocessor.unfamiliar(table), dtype=object)
+        # Filling makes an empty row look perfectly ordinary.
+        is_empty = preprocessor.missing_share(table) > 0.5
+        reasons[is_empty & (reasons == "")] = "most of its values are missing"
+        clipped = preprocessor.clipped_distance(table) if self.counts_clipping else 0
+        is_far = np.hypot(placement.distance, clipped) > self.familiar_distance
+        if placement.lens_distance is not None and self.familiar_lens_distance is not None:
+            is_far |= placement.lens_distance > self.familiar_lens_distance
+        reasons[is_far & (reasons == "")] = "it is far from every unit of the map"
+        return reasons
+
+
+_FACTS = (
+    "title",
+    "settings",
+    "measures",
+    "familiar_distance",
+    "familiar_lens_distance",
+    "counts_clipping",
+    "matrix",
+    "unnamed_columns",
+)
+_SIGNS_OF_DAMAGE = (
+    *(OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, MemoryError),
+    *(RuntimeError, zipfile.BadZipFile, zlib.error),
+)
+
+
+def with_columns(table: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
+    """Add columns. One of the table's that has the same name is kept, as "name (input)"."""
+    renamed = {}
+    for name in columns.keys() & set(table.columns):
+        renamed[name] = f"{name} (input)"
+        while renamed[name] in table.columns:
+            renamed[name] += " (input)"
+    added = pd.DataFrame(columns, index=table.index)
+    return pd.concat([table.rename(columns=renamed), added], axis=1)

@@ -1,0 +1,130 @@
+"""From a data set and settings to training arrays. Every κ of one seed shares the result."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sta_core.model.projection import Projection
+from sta_core.model.rows import Rows
+from sta_explorer.service.settings import SETTINGS, RunSettings, digest
+from sta_explorer.service.training.pipeline import Pipeline
+from sta_explorer.service.training.training_data import TrainingData, drawn_rows
+from sta_explorer.tables.columns.split import held_out_rows
+from sta_explorer.tables.dataset import Assigned, Classes, Dataset
+from sta_explorer.tables.editions import Since
+from sta_explorer.tables.encoders.preprocess import Preprocessor
+from sta_explorer.tables.errors import InputError
+
+
+@dataclass(frozen=True)
+class Prepared:
+    key: str
+    pipeline: Pipeline
+    classes: Classes
+    """As trained on and scored: a held-out row has only the label that it was given."""
+    data: TrainingData
+
+
+def preparation_key(dataset: Dataset, settings: RunSettings) -> str:
+    shaping = {name for name, setting in SETTINGS.items() if setting.shapes_data}
+    return digest(dataset.fingerprint, settings.model_dump(include=shaping))
+
+
+def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
+    """Split the rows, and fit the whole pipeline on the training ones alone."""
+    held = held_out_rows(dataset.as_given, settings.held_out, settings.seed)
+    classes = dataset.given_classes(settings.label)
+    if settings.shuffled:
+        classes = _shuffled(classes, dataset, held, settings.seed)
+    if dataset.assigned is not None and dataset.assigned.label == settings.label:
+        held, classes = _with_assigned(dataset.assigned, dataset.groups, held, classes, settings)
+    if settings.partitioned and not classes.names:
+        raise InputError("Partitioned terms are chosen class by class, so they need a label.")
+    preprocessor = Preprocessor.fit(
+        dataset,
+        dataset.features(settings.label),
+        ~held,
+        terms=settings.terms,
+        classes=classes if settings.partitioned else None,
+        by_meaning=settings.text == "meaning",
+    )
+    scaled_train = preprocessor.transform(dataset.table, np.flatnonzero(~held))
+    scaled_held = preprocessor.transform(dataset.table, np.flatnonzero(held))
+    projection = Projection.fit(scaled_train)
+    data = TrainingData(
+        train=labelled(projection.project(scaled_train), dataset, classes, ~held),
+        held_out=labelled(projection.project(scaled_held), dataset, classes, held),
+        is_held_out=held,
+        drawn=drawn_rows(len(held)),
+    )
+    label = None if settings.label is None else dataset.label(settings.label)
+    number_column = label.column if label and label.is_number else None
+    pipeline = Pipeline(preprocessor, projection, classes.names, number_column)
+    return Prepared(preparation_key(dataset, settings), pipeline, classes, data)
+
+
+def shown_labels(
+    dataset: Dataset, settings: RunSettings, scored: NDArray[np.int32]
+) -> NDArray[np.int32]:
+    """For the eye alone: with what a person assigned to held-out rows too."""
+    if settings.shuffled or not settings.edits:
+        return scored
+    return dataset.classes(settings.label).codes
+
+
+def _with_assigned(
+    assigned: Assigned,
+    groups: NDArray[np.intp],
+    held: NDArray[np.bool_],
+    given: Classes,
+    settings: RunSettings,
+) -> tuple[NDArray[np.bool_], Classes]:
+    """Assigned labels only ever train, and the rows that are scored stay exactly as they were.
+
+    To drop or relabel a held-out row that the map gets wrong would flatter the score. So a
+    held-out group moves to training only if it has no given label.
+    """
+    is_assigned = assigned.codes >= 0
+    if settings.shuffled:
+        codes = assigned.codes.copy()
+        codes[is_assigned] = np.random.default_rng(settings.seed).permutation(codes[is_assigned])
+        assigned = replace(assigned, codes=codes)
+    is_scored = np.isin(groups, groups[held & (given.codes >= 0)])
+    held = held & (is_scored | ~np.isin(groups, groups[is_assigned]))
+    taught = assigned.over(given)
+    return held, replace(taught, codes=np.where(held, given.codes, taught.codes))
+
+
+def labelled(rows: Rows, dataset: Dataset, classes: Classes, side: NDArray[np.bool_]) -> Rows:
+    """`rows`, which are the table's at `side`, with their labels and groups."""
+    own = classes.take(side)
+    return replace(
+        rows,
+        labels=own.codes,
+        n_classes=len(own.names),
+        numbers=own.numbers,
+        groups=dataset.groups[side],
+    )
+
+
+def _shuffled(classes: Classes, dataset: Dataset, held: NDArray[np.bool_], seed: int) -> Classes:
+    """Within each side of the split, and group by group: a patient keeps a single diagnosis."""
+    # A stream of its own: the split and the batches draw from the bare seed.
+    random, donors = np.random.default_rng([seed, 0x5AFF]), np.arange(len(held))
+    groups = dataset.groups if dataset.rules >= Since.GROUPS else np.arange(len(held))
+    for side in (~held, held):
+        donors[side] = donors[side][_another_groups_rows(groups[side], random)]
+    return classes.take(donors)
+
+
+def _another_groups_rows(groups: NDArray[np.intp], random: np.random.Generator) -> NDArray[np.intp]:
+    """Groups swap places at random, and each draws its rows evenly from those of its partner."""
+    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    partner, starts = random.permutation(len(sizes))[groups], np.cumsum(sizes) - sizes
+    if len(sizes) == len(groups):
+        return partner
+    # Ranks are random, or rows that come early in every group would keep their labels.
+    ranks = np.lexsort((random.random(len(groups)), groups)).argsort() - starts[groups]
+    by_group = np.lexsort((random.random(len(groups)), groups))
+    return by_group[starts[partner] + ranks * sizes[partner] // sizes[groups]]

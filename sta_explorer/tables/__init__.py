@@ -1,0 +1,1 @@
+"""From a file to features: formats, the columns' roles, and encoders."""

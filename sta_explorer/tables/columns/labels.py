@@ -1,0 +1,105 @@
+"""Making a label from any column."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sta_explorer.tables.cells import as_numbers
+from sta_explorer.tables.columns.guesses import is_label_name, name_words
+from sta_explorer.tables.dataset import Kind, Label
+from sta_explorer.tables.editions import Since
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.limits import MAX_CLASSES
+
+DEFAULT_BANDS = 4
+# More values than this are classes only if they look like class numbers. Older rules took 20.
+_MOST_VALUES_AS_CLASSES, _MOST_VALUES_BEFORE = 10, 20
+_AMOUNT = re.compile(r"\b(age|score|grade|marks?|points|count|total|years|months|days|hours)\b")
+
+
+def make_label(
+    name: str,
+    values: pd.Series,
+    kind: Kind,
+    bands: int | Sequence[float] | None,
+    rules: int,
+    *,
+    is_said_to_be_number: bool = False,
+) -> Label:
+    """`bands` is how many bands of about equal size to cut numbers into, or their edges."""
+    distinct = values.nunique()
+    if distinct == 0:
+        raise InputError(f"{name!r} has no values, so it cannot be a label.")
+    if bands is not None and kind is not Kind.number:
+        raise InputError(f"{name!r} does not hold numbers, so it cannot be cut into bands.")
+    if kind is Kind.number:
+        numbers = np.sort(as_numbers(values.dropna()))
+        keeps_numbers = rules >= Since.NUMERIC_LABELS
+        is_wanted = is_said_to_be_number and keeps_numbers and distinct > 2
+        if bands is None and (
+            is_wanted or not _are_classes(name, numbers, distinct, keeps_numbers)
+        ):
+            banded = _banded(name, numbers, DEFAULT_BANDS)
+            note = "A number, which the map predicts in its own units."
+            return replace(banded, note=note, is_number=True) if keeps_numbers else banded
+        if bands is not None and distinct > 1:
+            return _banded(name, numbers, bands)
+    if distinct > MAX_CLASSES:
+        raise InputError(
+            f"{name!r} has {distinct:,} different values, and a label can have at most "
+            f"{MAX_CLASSES} classes. Choose another column, or merge some of its values."
+        )
+    return Label(name, name, note="Every labelled row is in one class." if distinct == 1 else "")
+
+
+def _are_classes(
+    name: str, numbers: NDArray[np.float64], distinct: int, keeps_numbers: bool
+) -> bool:
+    """A few repeated values, or class numbers: whole, and counted from 0 or 1 or named as such."""
+    if distinct <= DEFAULT_BANDS:
+        return True
+    if distinct > min(MAX_CLASSES, len(numbers) / 2):
+        return False
+    if distinct <= (_MOST_VALUES_AS_CLASSES if keeps_numbers else _MOST_VALUES_BEFORE):
+        return True
+    is_counted = numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == distinct
+    is_named = is_label_name(name) and name.lower() not in ("y", "target", "outcome")
+    if (numbers % 1).any():
+        return False
+    return bool(is_named or (is_counted and not (keeps_numbers and _is_amount(name, numbers))))
+
+
+def _is_amount(name: str, numbers: NDArray[np.float64]) -> bool:
+    """Named as one, or heaped in the middle, which class numbers have no reason to be."""
+    counts = np.unique(numbers, return_counts=True)[1]
+    first, *middle, last = (part.mean() for part in np.array_split(counts, 5))
+    is_heaped = (
+        3 * max(first, last) < max(middle) and np.corrcoef(counts[1:], counts[:-1])[0, 1] > 0.5
+    )
+    return bool(_AMOUNT.search(name_words(name)) or is_heaped)
+
+
+def _banded(name: str, ordered: NDArray[np.float64], bands: int | Sequence[float]) -> Label:
+    count = bands if isinstance(bands, int) else len(bands) + 1
+    if not 2 <= count <= MAX_CLASSES:
+        raise InputError(f"{name!r} can be cut into 2 to {MAX_CLASSES} bands, not {count}.")
+    if not isinstance(bands, int):
+        edges = tuple(sorted(set(bands)))
+        return Label(name, name, "Cut into bands at the edges given.", edges)
+    cuts = np.quantile(ordered, np.arange(1, count) / count, method="higher")
+    # An edge at the least value would leave the first band empty.
+    second_least = ordered[np.searchsorted(ordered, ordered[0], side="right")]
+    edges = _rounded(np.unique(np.maximum(cuts, second_least)), ordered)
+    return Label(name, name, f"Cut into {len(edges) + 1} bands of about equal size.", edges)
+
+
+def _rounded(edges: NDArray[np.float64], ordered: NDArray[np.float64]) -> tuple[float, ...]:
+    """Edges with few digits, for readable class names."""
+    gap = np.diff([ordered[0], *edges]).min()
+    digits = 1 - math.floor(math.log10(gap))
+    return tuple(round(float(edge), digits) for edge in edges)

@@ -1,0 +1,83 @@
+"""Patterns that span several values or columns: spellings, vectors and long form."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from sta_explorer.tables.cells import listing
+from sta_explorer.tables.columns.guesses import name_words
+from sta_explorer.tables.dataset import Column, Kind, Role
+
+# Case is the meaning in a single letter, a symbol such as Co and CO, or a genotype such as AaBb.
+_CASE_MATTERS = re.compile(r"(?!no$|ok$|ja$|si$).{1,2}|(?:(\w+)\W?\1\W?)+")
+_LONGEST_GENOTYPE = 24
+_ANSWERS = ({"m", "f"}, {"y", "n"}, {"t", "f"})
+_PLACE_IN_A_VECTOR = re.compile(
+    r"((?:.* )?(?:emb|embed|embedding|vec|vector|dim|latent|pc|pca|component)) ?\d+"
+)
+_SHORTEST_VECTOR = 8
+_LEAST_FILLED_SHARE = 0.7
+_MOST_LONG_FORM_COLUMNS = 12
+
+
+def one_spelling(values: pd.Series) -> tuple[pd.Series, str | None]:
+    """A category with "Oak" and "oak" under the commoner spelling, and a note if it had both."""
+    spellings = defaultdict(list)
+    for text in values.value_counts().index:
+        spellings[text.casefold()].append(text)
+    alike = {folded: texts for folded, texts in spellings.items() if len(texts) > 1}
+    if not alike:
+        return values, None
+    found = f"In {values.name!r}, {listing(next(iter(alike.values())))} differ only in case"
+    if set(spellings) not in _ANSWERS and any(map(_case_matters, alike.values())):
+        return values, f"{found}. They are kept apart, as symbols and genotypes must be."
+    usual = {text: texts[0] for texts in spellings.values() for text in texts}
+    kept = [text for text in values.cat.categories if usual[text] == text]
+    merged = values.astype(object).map(usual).astype(pd.CategoricalDtype(pd.Index(kept)))
+    return merged, f"{found}. Such spellings are taken as one value."
+
+
+def _case_matters(spellings: list[str]) -> bool:
+    """Nobody types hId for hid, or mM for mm, by habit."""
+    folded = spellings[0].casefold()
+    is_symbol = len(folded) <= _LONGEST_GENOTYPE and _CASE_MATTERS.fullmatch(folded)
+    return bool(is_symbol) or any(t[0].islower() and t[1:2].isupper() for t in spellings)
+
+
+def vectors_by_name(numbers: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Runs of columns such as emb_0 … emb_383, under their common name."""
+    runs = defaultdict(list)
+    for name in numbers:
+        if match := _PLACE_IN_A_VECTOR.fullmatch(name_words(name)):
+            runs[match[1]].append(name)
+    return {stem: tuple(names) for stem, names in runs.items() if len(names) >= _SHORTEST_VECTOR}
+
+
+def long_form_note(columns: Sequence[Column], values: Mapping[str, pd.Series]) -> str | None:
+    """One column of numbers, and two others that name each cell of a wider table once."""
+    features = [column for column in columns if column.role is Role.feature]
+    numbers = [c.name for c in features if values[c.name].dtype.kind == "f"] or [
+        c.name for c in features if c.kind is Kind.number
+    ]
+    if len(numbers) != 1 or len(columns) > _MOST_LONG_FORM_COLUMNS:
+        return None
+    counts = {c.name: values[c.name].nunique() for c in columns if c.name != numbers[0]}
+    rows = len(values[numbers[0]])
+    pairs = (
+        (sample, c.name)
+        for c in columns
+        if c.kind is Kind.category
+        for sample in counts
+        if sample != c.name and min(counts[sample], counts[c.name]) > 1
+        if rows <= counts[sample] * counts[c.name] <= rows / _LEAST_FILLED_SHARE
+    )
+    for pair in pairs:
+        if not pd.DataFrame({name: values[name] for name in pair}).duplicated().any():
+            return (
+                f"The table looks to be in long form: each {numbers[0]!r} has a row of its own, "
+                f"named by {pair[0]!r} and {pair[1]!r}. A map needs a row for each sample and a "
+                "column for each measurement, so pivot it to wide form first."
+            )
+    return None

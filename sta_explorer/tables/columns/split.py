@@ -1,0 +1,146 @@
+"""Which rows are held out of training."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sta_core.analysis.sampling import commonest_labels
+from sta_core.analysis.verdict import unseen_rows
+from sta_explorer.tables.cells import counted, distinct_texts
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.editions import Since
+from sta_explorer.tables.errors import InputError
+
+DEFAULT_SHARE = 0.2
+# So few repeated rows can follow their first without upsetting the classes' shares.
+_FEW_COPIES = 0.05
+
+
+def held_out_rows(dataset: Dataset, share: float | None, seed: int) -> NDArray[np.bool_]:
+    """Mark the held-out rows: the same ones whichever label is trained on.
+
+    With `share=None` these are the set's own test rows, or else a fifth of it. Every class keeps a
+    training row: of every label, or of the default label when whole groups are held out.
+    """
+    if share is None:
+        if (own := _unseen_test_rows(dataset)).any():
+            return own
+        share = DEFAULT_SHARE
+    if not 0 <= share < 1:
+        raise InputError(f"The held-out share must be at least 0 and below 1, not {share}.")
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    if share == 0:
+        return np.zeros(len(dataset.table), dtype=bool)
+
+    rng = np.random.default_rng(seed)
+    # Rows without a label form stratum 0.
+    strata = dataset.classes(dataset.stratify_by or dataset.default_label).codes + 1
+    groups = _groups(dataset)
+    repeats = len(groups) - (groups.max() + 1)
+    if dataset.group is None and repeats <= _FEW_COPIES * len(groups):
+        first_rows = np.unique(groups, return_index=True)[1]
+        held_out = _stratified(strata, share, rng)[first_rows[groups]]
+    else:
+        is_even = dataset.rules >= Since.GROUPS
+        order = (
+            _by_class(groups, strata, share, rng) if is_even else rng.permutation(groups.max() + 1)
+        )
+        held_out = _whole_groups(groups, order, strata, share)
+    if dataset.group is None:
+        for label in dataset.labels:
+            codes = dataset.classes(label.name).codes
+            for lost in np.setdiff1d(codes[codes >= 0], codes[~held_out]):
+                held_out[groups == groups[np.argmax(codes == lost)]] = False
+    elif not held_out.any():
+        raise InputError(
+            f"No group of {dataset.group!r} can be held out: each holds all the rows of some "
+            "class. Choose another group column, or set the held-out share to 0."
+        )
+    return held_out
+
+
+def _unseen_test_rows(dataset: Dataset) -> NDArray[np.bool_]:
+    """The set's own test rows, without those that the training rows give away."""
+    own = dataset.own_test_rows
+    if own is None:
+        return np.zeros(0, dtype=bool)
+    return unseen_rows(dataset.groups, own) if dataset.rules >= Since.GROUPS else own.copy()
+
+
+def split_notes(dataset: Dataset) -> list[str]:
+    """What is held out together, in words."""
+    notes, own = [], dataset.own_test_rows
+    if own is not None and (seen := int(own.sum() - _unseen_test_rows(dataset).sum())):
+        notes.append(f"Moved {counted(seen, 'test row')} to training, which holds copies of them.")
+    if dataset.group is not None:
+        count = counted(dataset.table[dataset.group].nunique(), "group")
+        notes.append(
+            f"Rows are held out by {dataset.group!r} ({count}), so that none is on both sides."
+        )
+    elif own is None and (repeats := len(dataset.table) - int(_groups(dataset).max() + 1)):
+        rows = "1 row repeats" if repeats == 1 else f"{repeats:,} rows repeat"
+        notes.append(
+            f"{rows} the features of another. Identical rows stay on one side of the split."
+        )
+    return notes
+
+
+def _groups(dataset: Dataset) -> NDArray[np.intp]:
+    """-1 marks a row that older rules never hold out: one whose group is not given."""
+    if dataset.rules >= Since.GROUPS:
+        return dataset.groups
+    if dataset.group is None:
+        return np.arange(len(dataset.table))
+    return distinct_texts(dataset.table[dataset.group])[0]
+
+
+def _stratified(
+    strata: NDArray[np.int32], share: float, rng: np.random.Generator
+) -> NDArray[np.bool_]:
+    # Rounding the running total keeps each stratum, and the whole, within a row of its share.
+    sizes = np.bincount(strata)
+    quotas = np.diff(np.round(np.cumsum(sizes) * share), prepend=0).astype(int)
+    held_out = np.zeros(len(strata), dtype=bool)
+    for stratum in np.flatnonzero(sizes):
+        rows = rng.permutation(np.flatnonzero(strata == stratum))
+        held_out[rows[: min(quotas[stratum], len(rows) - 1)]] = True
+    return held_out
+
+
+def _by_class(
+    groups: NDArray[np.intp], strata: NDArray[np.int32], share: float, rng: np.random.Generator
+) -> NDArray[np.intp]:
+    """The groups in a random order, any start of which has its share of each class's groups."""
+    classes, sizes = commonest_labels(strata, groups), np.bincount(groups)
+    place = np.empty(len(classes))
+    for stratum in np.unique(classes):
+        members = rng.permutation(np.flatnonzero(classes == stratum))
+        place[members] = (np.arange(len(members)) + rng.random()) / len(members)
+    # The first is taken whatever its size, so an outsize group comes last.
+    return np.lexsort((place, sizes >= 2 * share * len(groups)))
+
+
+def _whole_groups(
+    groups: NDArray[np.intp], order: Iterable[int], strata: NDArray[np.int32], share: float
+) -> NDArray[np.bool_]:
+    """Take groups in this order while each brings the total nearer to the share."""
+    by_group = np.argsort(groups, kind="stable")
+    starts = np.searchsorted(groups[by_group], np.arange(groups.max() + 2))
+    in_training = np.bincount(strata)
+    is_class = np.arange(len(in_training)) > 0
+    held_out = np.zeros(len(strata), dtype=bool)
+    target = wanted = share * len(strata)
+    for group in order:
+        if wanted <= 0:
+            break
+        rows = by_group[starts[group] : starts[group + 1]]
+        if wanted < target and len(rows) >= 2 * wanted:
+            continue
+        left = in_training - np.bincount(strata[rows], minlength=len(in_training))
+        if left.any() and left[is_class].all():
+            held_out[rows] = True
+            in_training = left
+            wanted -= len(rows)
+    return held_out

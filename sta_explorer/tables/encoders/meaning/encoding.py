@@ -1,0 +1,96 @@
+"""How a column of text becomes a sentence encoder's vector, scaled to [0, 1]."""
+
+from functools import lru_cache
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import Field
+
+from sta_explorer.tables.encoders.encodings import ColumnEncoding
+from sta_explorer.tables.encoders.meaning.columns import embedded, meaning_note
+from sta_explorer.tables.encoders.meaning.encoder import (
+    Encoder,
+    ModelIdentity,
+    Vectors,
+    current_encoder,
+)
+from sta_explorer.tables.encoders.text_encoding import top_terms
+from sta_explorer.tables.encoders.words import terms_of, texts_of
+from sta_explorer.tables.errors import InputError
+
+_VOCABULARY, _TERMS_DECODED = 200, 3
+
+
+class MeaningEncoding(ColumnEncoding):
+    """All coordinates share one scale, which keeps the distances. No text is the mean text."""
+
+    kind: Literal["meaning"] = "meaning"
+    model: ModelIdentity
+    centre: tuple[float, ...] = Field(min_length=1)
+    span: float = Field(gt=0)
+    # The words that `decode` chooses from.
+    vocabulary: tuple[str, ...]
+
+    @classmethod
+    def fit(cls, values: pd.Series) -> Self:
+        encoder = current_encoder()
+        vectors = embedded(encoder, values)
+        if not len(vectors := vectors[vectors.any(axis=1)]):
+            raise InputError(f"No training row has any text in {values.name!r}.")
+        centre = vectors.mean(axis=0, dtype=float)
+        reach = np.maximum(vectors.max(axis=0) - centre, centre - vectors.min(axis=0)).max()
+        return cls(
+            name=str(values.name),
+            model=encoder.identity,
+            centre=tuple(centre.tolist()),
+            span=2 * float(reach) or 1.0,
+            vocabulary=tuple(top_terms(map(terms_of, texts_of(values)), _VOCABULARY)),
+        )
+
+    @property
+    def width(self) -> int:
+        return len(self.centre)
+
+    def encoder(self) -> Encoder:
+        if (encoder := current_encoder()).identity.checksum != self.model.checksum:
+            raise InputError(
+                f"This map reads text with the model {self.model}, and cannot use "
+                f"{encoder.identity}. Choose its own with --text-model."
+            )
+        return encoder
+
+    def encode(self, values: pd.Series, out: NDArray[np.float32]) -> None:
+        """Write the column into `out`, of shape (width, rows)."""
+        vectors = embedded(self.encoder(), values)
+        vectors[vectors.any(axis=1)] -= np.array(self.centre, np.float32)
+        out[:] = (vectors.T / self.span + 0.5).clip(0, 1) * self.weight
+
+    def decode(self, block: NDArray[np.floating]) -> pd.Series:
+        """The words that lie most in each point's direction from the mean text."""
+        if not self.vocabulary:
+            return pd.Series([""] * len(block), dtype="str")
+        scores = (block / self.weight - 0.5) @ _vectors_of(self.encoder(), self.vocabulary).T
+        best = np.argsort(-scores, axis=1)[:, :_TERMS_DECODED]
+        return pd.Series([", ".join(self.vocabulary[i] for i in row) for row in best], dtype="str")
+
+    def similarities(self, values: pd.Series, text: str) -> NDArray[np.float32]:
+        """The cosine between each row's text and this one."""
+        encoder = self.encoder()
+        cosines: NDArray[np.float32] = embedded(encoder, values) @ encoder.embed([text])[0]
+        return cosines
+
+    def missing(self, values: pd.Series) -> NDArray[np.bool_]:
+        return np.array([not text.strip() for text in texts_of(values)], dtype=bool)
+
+    def unfamiliar(self, values: pd.Series) -> NDArray[np.bool_]:
+        return np.zeros(len(values), dtype=bool)
+
+    def note(self, values: pd.Series) -> str:
+        return meaning_note(self.encoder(), values)
+
+
+@lru_cache(maxsize=8)
+def _vectors_of(encoder: Encoder, words: tuple[str, ...]) -> Vectors:
+    return encoder.embed(words)

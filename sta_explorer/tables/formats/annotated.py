@@ -1,0 +1,153 @@
+"""AnnData, in memory or as an .h5ad file: one matrix gives the features, and `obs` the rest."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from sta_core.arrays import is_sparse
+from sta_core.imports import one_at_a_time
+from sta_explorer.tables import limits
+from sta_explorer.tables.cells import counted, listing, unique_names
+from sta_explorer.tables.columns.guesses import name_words
+from sta_explorer.tables.dataset import Role
+from sta_explorer.tables.errors import InputError, damage_of
+from sta_explorer.tables.formats.frames import (
+    as_vector,
+    beside,
+    frame_table,
+    index_table,
+    matrix_table,
+    number_matrix,
+)
+from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.genes import GeneMatrix
+from sta_explorer.tables.table import Table
+
+_USUAL = "obsm/X_pca"
+_CELL_TYPE = re.compile(r"cell ?types?")
+
+
+@dataclass(frozen=True)
+class Annotated:
+    obs: pd.DataFrame
+    var_names: list[str]
+    matrices: Mapping[str, Callable[[], Any]]
+    """By their place, such as `X`, `layers/counts` and `obsm/X_pca`."""
+
+    @classmethod
+    def of(cls, adata: Any) -> Self:
+        """As it is now. The matrices are shared, and not copied."""
+        found = {} if adata.X is None else {"X": adata.X}
+        for part in ("layers", "obsm"):
+            found |= {f"{part}/{key}": held for key, held in getattr(adata, part).items() if key}
+        matrices = {place: partial(lambda held: held, held) for place, held in found.items()}
+        return cls(pd.DataFrame(adata.obs).copy(), list(map(str, adata.var_names)), matrices)
+
+    def table(self, options: Reading) -> Table:
+        place = self._place(options.matrix)
+        matrix, name = self._matrix(place), place.rpartition("/")[2]
+        if place.startswith("obsm/"):
+            names = [f"{name} {j + 1}" for j in range(matrix.shape[1])]
+            table = as_vector(matrix_table(matrix, names, place), name)
+            table = replace(table, genes=self._genes())
+        else:
+            table = matrix_table(matrix, self.var_names, place)
+        obs = frame_table(self.obs, [], options) if self.obs.shape[1] else None
+        described = index_table(self.obs.index, "cell")
+        table = beside(beside(described, obs) if obs else described, table)
+        labels = [n for n in table.roles if _CELL_TYPE.fullmatch(name_words(n))]
+        note = f"The features are {place}."
+        if table.genes is not None:
+            note += f" {counted(len(table.genes.names), 'gene')} can colour the map."
+        return replace(
+            table,
+            roles=table.roles | dict.fromkeys(labels, Role.label),
+            notes=(note, *table.notes),
+            matrices=tuple(self.matrices),
+            matrix=place,
+        )
+
+    def _place(self, asked: str | None) -> str:
+        places = list(self.matrices)
+        if not places:
+            raise InputError("It has no X, no layer and nothing in obsm.")
+        if asked is None:
+            return _USUAL if _USUAL in places else places[0]
+        found = [asked] if asked in places else [p for p in places if p.endswith(f"/{asked}")]
+        if len(found) != 1:
+            raise InputError(f"Cannot use the matrix {asked[:40]!r}. Choose {listing(places)}.")
+        return found[0]
+
+    def _matrix(self, place: str) -> Any:
+        matrix = number_matrix(self.matrices[place](), place)
+        is_as_wide = place.startswith("obsm/") or matrix.shape[1] == len(self.var_names)
+        if matrix.shape[0] != len(self.obs) or not is_as_wide:
+            raise InputError(f"The shape of {place} does not fit obs and var.")
+        return matrix
+
+    def _genes(self) -> GeneMatrix | None:
+        place = next((place for place in self.matrices if not place.startswith("obsm/")), None)
+        if place is None:
+            return None
+        matrix = self._matrix(place)
+        return GeneMatrix(unique_names(self.var_names), lambda: matrix)
+
+
+def read_h5ad(path: Path, options: Reading) -> Table:
+    if find_spec("anndata") is None:
+        raise InputError("To read .h5ad files, install sta-explorer[anndata].")
+    with _opened(path) as annotated:
+        return annotated.table(options)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Annotated]:
+    """Only the matrices that are used are loaded."""
+    with one_at_a_time:
+        import anndata
+        import h5py
+        from anndata.io import read_elem
+
+    def checked(load: Callable[[], Any]) -> Any:
+        if is_sparse(matrix := load()):
+            matrix.check_format(full_check=True)  # SciPy's kernels trust the indices.
+        return matrix
+
+    with damage_of("AnnData"), h5py.File(path, "r") as file:
+        _check_contents(file, path.stat().st_size)
+        if isinstance(file["obs"], h5py.Dataset):  # Before anndata 0.7. It can only be read whole.
+            with warnings.catch_warnings(action="ignore"):
+                found = Annotated.of(anndata.read_h5ad(path))
+        else:
+            places = [f"{part}/{key}" for part in ("layers", "obsm") for key in file.get(part, ())]
+            lazy = {p: partial(read_elem, file[p]) for p in ("X", *places) if p in file}
+            var_names = list(map(str, read_elem(file["var"]).index))
+            found = Annotated(read_elem(file["obs"]), var_names, lazy)
+        yield replace(found, matrices={p: partial(checked, m) for p, m in found.matrices.items()})
+
+
+def _check_contents(file: Any, size: int) -> None:
+    """HDF5 can name other files on the server, and can declare far more than it stores."""
+    import h5py
+
+    sizes = [0]
+
+    def is_elsewhere(name: str, link: object) -> bool | None:
+        if not isinstance(link, h5py.HardLink):
+            return True
+        if isinstance(item := file[name], h5py.Dataset):
+            sizes.append(item.nbytes)
+            return bool(item.external or item.is_virtual) or None
+        return None
+
+    if file.visititems_links(is_elsewhere):
+        raise InputError("It links to data kept elsewhere. Write it again, with write_h5ad.")
+    limits.check_expansion(size, sum(sizes), limits.MAX_MATRIX_BYTES)

@@ -1,0 +1,140 @@
+"""A DataFrame or a matrix that is already in memory, as a `Table`."""
+
+import hashlib
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from sta_core.arrays import is_sparse
+from sta_core.model.projection import MAX_UNPROJECTED_FEATURES, Projection
+from sta_explorer.tables import limits
+from sta_explorer.tables.cells import cell_text, new_names, unique_names
+from sta_explorer.tables.dataset import Role
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats.column_types import LARGEST_EXACT, typed_table, whole_numbers
+from sta_explorer.tables.formats.numbers import looks_numeric
+from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.genes import GeneMatrix
+from sta_explorer.tables.table import Table
+
+# A larger sparse matrix is mapped by its principal components.
+MOST_DENSIFIED_CELLS = 20_000_000
+
+
+def frame_table(frame: pd.DataFrame, notes: list[str], options: Reading) -> Table:
+    """Without the index."""
+    columns = (_column(values) for _, values in frame.reset_index(drop=True).items())
+    return typed_table(list(map(str, frame.columns)), columns, notes, options.decimal, ".")
+
+
+def index_table(index: pd.Index, unnamed: str = "index") -> Table:
+    """A column for each level, unless the index only counts the rows."""
+    if index.name is None and index.equals(pd.RangeIndex(len(index))):
+        return Table(frame=pd.DataFrame(index=range(len(index))))
+    names = [unnamed if name is None else name for name in index.names]
+    levels = (_plain(pd.Series(index.get_level_values(j))) for j in range(index.nlevels))
+    frame = pd.DataFrame(dict(zip(unique_names(map(str, names)), levels, strict=True)))
+    return Table(frame=frame, index_columns=tuple(frame.columns))
+
+
+def matrix_table(matrix: Any, names: list[str], title: str) -> Table:
+    """A column for each name or, if those are too many, principal components beside the matrix."""
+    rows, width = matrix.shape
+    most = MOST_DENSIFIED_CELLS if is_sparse(matrix) else limits.MAX_CELLS
+    if width > MAX_UNPROJECTED_FEATURES and (rows * width > most or width > limits.MAX_COLUMNS):
+        return _components(matrix, names, title)
+    limits.check_shape(rows, width)
+    values = matrix.toarray(order="F") if is_sparse(matrix) else np.array(matrix, order="F")
+    if values.dtype.kind != "f" or values.itemsize < 4:
+        values = values.astype(np.result_type(values, np.float32))
+    return Table(frame=pd.DataFrame(values, columns=unique_names(names), copy=False))
+
+
+def as_vector(table: Table, name: str) -> Table:
+    """Its columns are coordinates of one space, whose geometry is kept."""
+    return replace(table, shared_scale=True, blocks={name: tuple(table.frame.columns)})
+
+
+def beside(described: Table, table: Table) -> Table:
+    """`table`, after columns that describe its rows and are no features."""
+    renamed = new_names(list(described.frame.columns), table.frame.columns)
+    return replace(
+        table,
+        frame=pd.concat([described.frame.rename(columns=renamed), table.frame], axis=1),
+        kinds=table.kinds | {renamed[name]: kind for name, kind in described.kinds.items()},
+        roles=table.roles | dict.fromkeys(renamed.values(), Role.shown),
+        notes=table.notes + described.notes,
+        missing_spellings=table.missing_spellings + described.missing_spellings,
+        index_columns=(*table.index_columns, *map(renamed.__getitem__, described.index_columns)),
+    )
+
+
+def number_matrix(matrix: Any, title: str) -> Any:
+    """A NumPy array, or a CSR or CSC matrix, that shares the memory of `matrix` where it can."""
+    if is_sparse(matrix) and matrix.ndim == 2:
+        matrix = matrix if matrix.format in ("csr", "csc") else matrix.tocsr()
+    elif isinstance(matrix, np.ndarray | pd.DataFrame):
+        matrix = np.asarray(matrix)
+    else:
+        raise InputError(f"{title} is not a matrix in memory. Load it first, as with to_memory().")
+    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
+        raise InputError(f"{title} is not a matrix of numbers.")
+    return matrix
+
+
+def _components(matrix: Any, names: list[str], title: str) -> Table:
+    stored = matrix.data if is_sparse(matrix) else matrix
+    if not np.isfinite(stored.sum(dtype=float)):
+        raise InputError(f"{title} is so large that its missing or infinite values must be filled.")
+    projection = Projection.fit(matrix)
+    values = projection.project(matrix).values
+    # Another matrix has other components, which a saved map must not take for these.
+    vector = f"PC {hashlib.sha256(projection.mean.tobytes()).hexdigest()[:6]}"
+    columns = [f"{vector} {place + 1}" for place in range(values.shape[1])]
+    note = (
+        f"The {len(names):,} columns of {title} are mapped by {len(columns)} principal components, "
+        "with no scaling. Normalise counts first."
+    )
+    genes = GeneMatrix(unique_names(names), lambda: matrix)
+    return as_vector(
+        Table(frame=pd.DataFrame(values, columns=columns), notes=(note,), genes=genes), vector
+    )
+
+
+def _plain(values: pd.Series) -> pd.Series:
+    return values if values.dtype.kind in "iufM" else _texts(values).astype("str")
+
+
+def _texts(values: pd.Series) -> pd.Series:
+    return values.astype(object).map(cell_text, na_action="ignore")
+
+
+def _column(values: pd.Series) -> Any:
+    if isinstance(values.dtype, pd.SparseDtype):
+        values = pd.Series(values.to_numpy())
+    if values.dtype.kind == "m":
+        values = values.dt.total_seconds()
+    if values.dtype.kind == "M":
+        return values
+    if values.dtype == "float32":
+        return values
+    if values.dtype.kind in "iuf":
+        numbers = values.to_numpy(float, na_value=np.nan)
+        if values.dtype.kind == "f" or not (np.abs(numbers) >= LARGEST_EXACT).any():
+            return whole_numbers(numbers)
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        names = unique_names(map(cell_text, values.cat.categories))
+        return values.cat.as_unordered().cat.rename_categories(names)
+    known = values.dropna()
+    if len(known) and all(isinstance(value, list | np.ndarray) for value in known):
+        try:
+            return pa.array(values, pa.list_(pa.float64()), from_pandas=True)
+        except pa.ArrowException:
+            # Numbers written as text are still a vector; words are a list of keywords.
+            is_vector = all(looks_numeric(str(item)) for items in known[:30] for item in items)
+            form, gap = ("[{}]", " ") if is_vector else ("{}", "|")
+            values = known.map(lambda v: form.format(gap.join(map(str, v)))).reindex(values.index)
+    return pa.array(_texts(values).fillna("").tolist(), pa.large_string())

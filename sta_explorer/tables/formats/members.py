@@ -1,0 +1,141 @@
+"""The files of a zip or a folder, listed within the limits and read only into memory."""
+
+import os
+import re
+import stat
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+import chardet
+from chardet.registry import REGISTRY
+
+from sta_explorer.tables import limits
+from sta_explorer.tables.errors import InputError
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp")
+_FILES_PROBED = 2_000
+_LITTER = ("__macosx", "thumbs.db", "desktop.ini")
+_UTF8_NAME_FLAG, _PASSWORD_FLAG = 0x800, 0x1
+# Windows writes a zip's names in a DOS or East Asian code page, and macOS in unmarked UTF-8.
+_NAME_ENCODINGS = [
+    name
+    for name, about in REGISTRY.items()
+    if about.era is chardet.EncodingEra.DOS or about.is_multibyte_cjk or name == "utf-8"
+]
+_NOT_A_WORD = re.compile(rb"[/.\d]+")
+
+
+@dataclass(frozen=True)
+class Member:
+    path: PurePosixPath
+    size: int
+    read: Callable[[], bytes]
+
+    @property
+    def is_picture(self) -> bool:
+        return self.path.suffix.lower() in PICTURE_SUFFIXES
+
+
+@contextmanager
+def members_of(source: Path, encoding: str | None, notes: list[str]) -> Iterator[list[Member]]:
+    """In order of name, without hidden files. They can be read until the block ends."""
+    if source.is_dir():
+        files = list(islice(_files_in(source), limits.MAX_LISTED_FILES + 1))
+        limits.check_file_count(len(files))
+        written = [os.fsencode(file.relative_to(source).as_posix()) for file, _ in files]
+        names = _decoded(written, encoding, notes)
+        members = [
+            Member(_tidy(names[name]), about.st_size, file.read_bytes)
+            for name, (file, about) in zip(written, files, strict=True)
+        ]
+        yield sorted(members, key=lambda member: member.path)
+        return
+    with zipfile.ZipFile(source) as archive:
+        entries = archive.infolist()
+        limits.check_file_count(len(entries))
+        limits.check_expansion(source.stat().st_size, sum(entry.file_size for entry in entries))
+        if any(entry.flag_bits & _PASSWORD_FLAG for entry in entries):
+            raise InputError("The zip has a password. Make one without it.")
+        # The library reads a name that is not marked as UTF-8 as cp437, which loses no byte.
+        unmarked = {
+            entry: entry.orig_filename.encode("cp437")
+            for entry in entries
+            if not entry.flag_bits & _UTF8_NAME_FLAG
+        }
+        names = _decoded(list(unmarked.values()), encoding, notes)
+        members = [
+            Member(_tidy(name), entry.file_size, partial(_unpack, archive, entry))
+            for entry in entries
+            for name in [names[unmarked[entry]] if entry in unmarked else entry.filename]
+            if not name.endswith(("/", "\\"))
+        ]
+        shown = [m for m in members if m.path.parts and not any(map(_is_hidden, m.path.parts))]
+        yield sorted(shown, key=lambda member: member.path)
+
+
+def is_picture_folder(path: Path) -> bool:
+    """Whether a picture is among the folder's first few thousand files."""
+    files = islice(_files_in(path), _FILES_PROBED)
+    return any(file.suffix.lower() in PICTURE_SUFFIXES for file, _ in files)
+
+
+def folder_stamp(path: Path) -> tuple[int, float]:
+    """The bytes in the folder's files, and the latest time that one changed, came or went."""
+    size, newest, folders = 0, 0.0, {path}
+    for file, about in islice(_files_in(path), limits.MAX_LISTED_FILES + 1):
+        size, newest = size + about.st_size, max(newest, about.st_mtime)
+        folders.add(file.parent)
+    # Renaming a file, or moving it to another class, changes only its folder's time.
+    for folder in folders:
+        with suppress(OSError):
+            newest = max(newest, folder.stat().st_mtime)
+    return size, newest
+
+
+def _files_in(root: Path) -> Iterator[tuple[Path, os.stat_result]]:
+    """A link counts only if it leads to a file inside the folder."""
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = [name for name in subfolders if not _is_hidden(name)]
+        for file in (Path(folder, name) for name in names if not _is_hidden(name)):
+            try:
+                about = file.stat()
+                is_inside = not file.is_symlink() or file.resolve().is_relative_to(root.resolve())
+            except OSError:
+                continue
+            if is_inside and stat.S_ISREG(about.st_mode):
+                yield file, about
+
+
+def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    with archive.open(entry) as stream:
+        return stream.read(entry.file_size)  # no more than the index declared
+
+
+def _decoded(names: list[bytes], encoding: str | None, notes: list[str]) -> dict[bytes, str]:
+    """`encoding` is also that of the pictures' table, so it does not overrule UTF-8 names."""
+    parts = (part for name in names for part in _NOT_A_WORD.split(name) if not part.isascii())
+    words = b" ".join(dict.fromkeys(parts))
+    guess = chardet.detect(words, include_encodings=_NAME_ENCODINGS, no_match_encoding="cp437")
+    found = guess["encoding"] or "cp437"
+    if found != "utf-8":
+        found = encoding or found
+        notes.append(f"Read the files' names as {found}. If letters look wrong, set the encoding.")
+    try:
+        return {name: name.decode(found) for name in names}
+    except UnicodeError as error:
+        raise InputError(f"The files' names are not valid {found}. Set the encoding.") from error
+
+
+def _tidy(name: str) -> PurePosixPath:
+    parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
+    return PurePosixPath(*(part for part in parts if part != ".."))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _LITTER

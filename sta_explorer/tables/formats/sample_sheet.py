@@ -1,0 +1,87 @@
+"""A second table that describes the samples of the first, matched by their names."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+
+from sta_explorer.tables.cells import cell_text, counted, listing, new_names
+from sta_explorer.tables.dataset import Role
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats.orientation import CLASS_NAME
+from sta_explorer.tables.table import Table
+
+_MOST_KEYS = 10
+# What R does to a column's name: 1-a becomes X1.a.
+_MANGLED = re.compile(r"^x(?=\d)|^0+(?=\d)")
+
+
+def names_columns(sheet: Table, table: Table) -> bool:
+    """Whether the sheet lists the table's columns. Numbers as names may have passed for a row."""
+    frame = table.frame
+    is_unnamed = str(frame.columns[-1]).startswith("column ")
+    names = set(_spelt(frame.iloc[0] if is_unnamed else frame.columns.to_series()))
+    shared = max((len(names & set(keys)) for keys in _keys(sheet).values()), default=0)
+    return shared >= 2 and 2 * shared > min(len(names), len(sheet.frame))
+
+
+def joined(table: Table, sheet: Table, sheet_name: str) -> Table | None:
+    """None if no column of the sheet names the table's rows."""
+    keys = _keys(sheet)
+    ids = {
+        name: _spelt(values)
+        for j, (name, values) in enumerate(table.frame.iloc[:, :_MOST_KEYS].items())
+        if name in keys or values.dtype.kind not in "iuf" or (j == 0 and name in table.roles)
+    }
+    shared = {(own, key): len(set(ids[own]) & set(keys[key])) for own in ids for key in keys}
+    own, key = max(shared, key=shared.__getitem__, default=(None, ""))
+    if own is None or 2 * shared[own, key] <= min(len(set(ids[own])), len(sheet.frame)):
+        _refuse_unpaired(table, sheet, sheet_name)
+        return None
+    order = pd.Index(keys[key]).get_indexer(pd.Index(ids[own]))
+    given = [name for name in sheet.frame.columns if name != key]
+    renamed = new_names(given, table.frame.columns)
+    about = sheet.frame[given].rename(columns=renamed).reindex(order).reset_index(drop=True)
+    frame = pd.concat([table.frame[[own]], about, table.frame.drop(columns=[own])], axis=1)
+    notes = [f"Took the samples' descriptions from {sheet_name}, by {key!r}.", *sheet.notes]
+    if strays := [cell_text(name) for name in table.frame[own][order < 0]]:
+        # Among samples in columns these are often not samples, such as a gene's length.
+        is_turned = table.roles.get(str(own)) is Role.shown and own == table.frame.columns[0]
+        frame = frame[order >= 0].reset_index(drop=True) if is_turned else frame
+        fate = "Left out" if is_turned else "Found no description for"
+        notes.append(f"{fate} {counted(len(strays), 'sample')} not in it: {listing(strays, 5)}.")
+    roles = dict.fromkeys([str(own), *renamed.values()], Role.shown)
+    classes = [
+        n for n in about if CLASS_NAME.fullmatch(str(n)) and 1 < about[n].nunique() < len(about)
+    ]
+    if classes and Role.label not in table.roles.values():
+        roles[str(classes[0])] = Role.label
+    return replace(
+        table,
+        frame=frame,
+        kinds=table.kinds | {renamed[n]: kind for n, kind in sheet.kinds.items() if n in renamed},
+        roles=roles | table.roles,
+        notes=(*table.notes, *notes),
+    )
+
+
+def _refuse_unpaired(table: Table, sheet: Table, sheet_name: str) -> None:
+    """Both files name their rows, so pairing them in order instead would be a silent mistake."""
+    name = table.frame.columns[0]
+    if name in sheet.frame and not table.frame[name].equals(sheet.frame[name]):
+        raise InputError(
+            f"{sheet_name}: Its column {name!r} must name each sample once, as the table does "
+            f"({listing([cell_text(value) for value in table.frame[name][:3]])})."
+        )
+
+
+def _keys(sheet: Table) -> dict[str, list[str]]:
+    """The columns that could name the samples."""
+    columns = {
+        str(name): _spelt(values) for name, values in sheet.frame.iloc[:, :_MOST_KEYS].items()
+    }
+    return {name: keys for name, keys in columns.items() if len(set(keys)) == len(keys)}
+
+
+def _spelt(values: pd.Series) -> list[str]:
+    return [_MANGLED.sub("", re.sub(r"\W", ".", cell_text(value).casefold())) for value in values]

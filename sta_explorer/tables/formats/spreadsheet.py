@@ -1,0 +1,104 @@
+"""Excel and OpenDocument workbooks."""
+
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from sta_explorer.tables import limits
+from sta_explorer.tables.cells import cell_text, counted, listing
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats.header import Row
+from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.formats.sheet_layout import Merged, hidden_and_merged
+from sta_explorer.tables.formats.source import check_archive
+from sta_explorer.tables.formats.tabulate import tabulate
+from sta_explorer.tables.table import Table
+
+
+def read_spreadsheet(path: Path, options: Reading) -> Table:
+    check_archive(path)
+    try:
+        # From a stream, the format is told by content: many an .xls is really an .xlsx.
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+            names, sheet = _choose_sheet(workbook, options.sheet)
+    except PasswordError as error:
+        raise InputError("The workbook has a password. Save a copy without it.") from error
+    except CalamineError as error:
+        raise InputError(
+            f"The file is damaged, cut short, too large or not a workbook ({error})."
+        ) from error
+    if not sheet.height:
+        raise InputError(f"The sheet {sheet.name!r} is empty.")
+    limits.check_shape(sheet.height - 1, sheet.width)
+
+    notes = []
+    if options.sheet is None and len(names) > 1:
+        notes.append(f"Read the sheet {sheet.name!r}, the largest of {listing(names)}.")
+    true_numbers: set[int] = set()
+    rows = _rows(sheet, *hidden_and_merged(path, sheet), true_numbers, notes)
+    table = tabulate(rows, options, notes, point_columns=true_numbers)
+    return replace(table, sheets=tuple(names), sheet=sheet.name)
+
+
+def sheet_names(path: Path) -> list[str]:
+    """A workbook's sheets, whether or not they can be read. Any other file has none."""
+    try:
+        check_archive(path)
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+            return [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+    except (CalamineError, OSError, InputError, zipfile.BadZipFile):
+        return []
+
+
+def _choose_sheet(
+    workbook: CalamineWorkbook, wanted: str | None
+) -> tuple[list[str], CalamineSheet]:
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
+    if wanted is not None and wanted not in names:
+        raise InputError(f"There is no sheet {wanted!r}. Choose from {listing(names)}.")
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    candidates = [wanted] if wanted is not None else visible or names
+    return names, max(map(workbook.get_sheet_by_name, candidates), key=lambda s: s.height * s.width)
+
+
+def _rows(
+    sheet: CalamineSheet,
+    hidden: set[int],
+    ranges: list[Merged],
+    true_numbers: set[int],
+    notes: list[str],
+) -> Iterator[Row]:
+    """The rows as they look, as text. `true_numbers` collects the columns that store fractions."""
+    left = sheet.start[1] if sheet.start else 0  # Rows come from the top, without this margin.
+    merged: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for (top, column), (bottom, right) in ranges:
+        if bottom > top and column == right and 0 <= column - left < sheet.width:
+            merged[top].append((column - left, bottom))
+    carried: dict[int, tuple[Any, int]] = {}
+    left_out = 0
+    for i, values in enumerate(sheet.iter_rows()):
+        carried |= {j: (values[j], bottom) for j, bottom in merged.get(i, ())}
+        for j, (value, bottom) in carried.items():
+            values[j] = value if i <= bottom and values[j] == "" else values[j]
+        if i in hidden:
+            left_out += any(value != "" for value in values)
+            continue
+        true_numbers.update(j for j, v in enumerate(values) if isinstance(v, float) and v % 1)
+        yield i + 1, [value if isinstance(value, str) else cell_text(value) for value in values]
+    if merged:
+        notes.append("A merged cell's value is given to each row that it covers.")
+    if left_out:
+        notes.append(f"Left out {counted(left_out, 'hidden row')}. To use them, show them again.")

@@ -1,0 +1,131 @@
+"""A user's file as it was read, before any column has been given a role."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+from pydantic import BaseModel
+
+from sta_explorer.tables.dataset import Kind, Role, Traits
+from sta_explorer.tables.encoders.pictures import pixels_of
+from sta_explorer.tables.encoders.pictures.names import PIXEL_NAMES
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.genes import Genes, load_genes, save_genes
+
+_VERSION = 2
+_ROWS_FILE, _FACTS_FILE = "table.parquet", "table.json"
+_THUMBNAILS_FILE = "thumbnails.parquet"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TableFacts(Traits):
+    """What the reader learnt about a file, beyond its cells."""
+
+    # Only what the file itself settles; the rest is guessed from the values.
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    roles: dict[str, Role] = field(default_factory=dict)
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    # Of AnnData: those that can give the features.
+    matrices: tuple[str, ...] = ()
+    # How the file writes a missing number, such as "NA".
+    missing_spellings: tuple[str, ...] = ()
+    # The column that marks the file's own test rows.
+    test_column: str | None = None
+    # By column, the values that stand for "missing", such as "-9999". Guessed ones are still in
+    # the frame, so that a saved map can follow its own codes instead.
+    missing_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Table(TableFacts):
+    """A column of `frame` is numeric only if that loses nothing.
+
+    So 007, a 19-digit id, a word among numbers and an "NA" among words all stay as text. A
+    categorical column holds values that the format declared, none of which means "missing".
+    """
+
+    frame: pd.DataFrame
+    # Of pictures: a small PNG for each row.
+    thumbnails: tuple[bytes, ...] | None = field(default=None, repr=False)
+    genes: Genes | None = field(default=None, repr=False)
+
+    @cached_property
+    def rows_digest(self) -> str:
+        """Of the values in their order, but for those that only describe a row, such as `obs`."""
+        described = [name for name, role in self.roles.items() if role is Role.shown]
+        rows = pd.util.hash_pandas_object(self.frame.drop(columns=described, errors="ignore"))
+        return hashlib.sha256(rows.to_numpy().tobytes()).hexdigest()
+
+    def frame_for(self, features: Sequence[str]) -> pd.DataFrame:
+        """The rows for a map with these features. Pictures get pixel columns if it needs them."""
+        if self.thumbnails is None or PIXEL_NAMES[0] not in features:
+            return self.frame
+        return pd.concat([self.frame, pixels_of(self.thumbnails)], axis=1)
+
+
+class _Versioned(BaseModel):
+    version: int
+
+
+class _Saved(_Versioned):
+    facts: TableFacts
+    has_thumbnails: bool
+    has_genes: bool = False
+
+
+def save_table(table: Table, folder: Path) -> None:
+    """Write the table as Parquet and JSON."""
+    folder.mkdir(parents=True, exist_ok=True)
+    _write(table.frame, folder / _ROWS_FILE)
+    if table.thumbnails is not None:
+        _write(pd.DataFrame({"png": table.thumbnails}), folder / _THUMBNAILS_FILE)
+    if table.genes is not None:
+        save_genes(table.genes, folder)
+    facts = TableFacts(**{fact.name: getattr(table, fact.name) for fact in fields(TableFacts)})
+    saved = _Saved(
+        version=_VERSION,
+        facts=facts,
+        has_thumbnails=table.thumbnails is not None,
+        has_genes=table.genes is not None,
+    )
+    (folder / _FACTS_FILE).write_text(saved.model_dump_json(), encoding="utf-8")
+
+
+def load_table(folder: Path) -> Table:
+    try:
+        stored = (folder / _FACTS_FILE).read_bytes()
+        if _Versioned.model_validate_json(stored).version in (1, _VERSION):
+            saved = _Saved.model_validate_json(stored)
+            facts = replace(saved.facts, rules=1) if saved.version == 1 else saved.facts
+            thumbnails = _read(folder / _THUMBNAILS_FILE)["png"] if saved.has_thumbnails else None
+            return Table(
+                frame=_read(folder / _ROWS_FILE),
+                thumbnails=None if thumbnails is None else tuple(thumbnails),
+                genes=load_genes(folder) if saved.has_genes else None,
+                **vars(facts),
+            )
+    except (OSError, ValueError, pa.ArrowException) as error:
+        raise InputError("The stored table is missing or damaged.") from error
+    raise InputError("The stored table is from another version.")
+
+
+def stored_rules(folder: Path) -> int | None:
+    """Of a table that may no longer load."""
+    try:
+        saved = _Saved.model_validate_json((folder / _FACTS_FILE).read_bytes())
+    except (OSError, ValueError):
+        return None
+    return 1 if saved.version == 1 else saved.facts.rules
+
+
+def _write(frame: pd.DataFrame, path: Path) -> None:
+    frame.to_parquet(path, index=False, write_statistics=False, write_page_checksum=True)
+
+
+def _read(path: Path) -> pd.DataFrame:
+    return pd.read_parquet(path, page_checksum_verification=True)
