@@ -5,6 +5,7 @@ from typing import Any
 
 from dash import html
 
+from sta_core.analysis.gain import GAIN_COVERAGE
 from sta_explorer.components.compare.curves import Curve, Line, curves_table, in_print, on_screen
 from sta_explorer.components.shared import figures
 from sta_explorer.components.shared.gains import gains_of
@@ -19,7 +20,10 @@ from sta_explorer.service.scheduling.batches import BatchState
 UNTRAINED = {"reconstruction_error": 1, "classification_error": 0}
 # Mid-tones, which read on both themes.
 LINES = {"train": ("training", "#7b8494"), "held_out": ("held-out", "#e64980")}
-BANDS = "Bands span the seeds. The gain's is its 95% interval."
+BANDS = (
+    "Lines are means over the seeds, and bands span them. "
+    f"The gain's is its {GAIN_COVERAGE:.0%} interval."
+)
 
 
 def findings(question: Question, state: BatchState) -> Findings:

@@ -61,11 +61,12 @@ def follow_up(run: Watched | None, _polls: object, shown: object) -> tuple[Any, 
     ready = {"run": run["id"], "stops": stops, "lastFrame": frame_count}
     scrubbing = ready if len(stops) == len(maps) else None
     is_coming = report["status"] in ("queued", "running")
+    finished = run["id"] if report["status"] == "done" else None
     waiting = "Training maps to compare…" if state.is_running else "Waiting for this map to finish."
     if report["status"] == "done" and not state.is_running:
         waiting = next(iter(state.errors), "The server has no room for the maps to compare.")
     return (
-        verdict_card(sweep, state, is_coming=is_coming),
+        verdict_card(sweep, state, is_coming=is_coming, shown=finished),
         None if is_unscored else changes_panel.content(sweep, state, waiting),
         no_update if scrubbing == shown else scrubbing,
         -1 if state.is_running else 0,

@@ -10,15 +10,30 @@ GLOSSARY = {
     "Topographic error": "The share of rows whose two most similar units are not neighbours.",
     "Quantisation error": "The mean distance from a row to the prototype of its unit.",
     "Unit-vote error": "The error when each row takes the commonest training class of its unit.",
-    "Balanced accuracy": "The share of right predictions in each class, averaged over the classes.",
-    "R²": "The share of the label's variance that the predictions explain; the mean scores 0.",
+    "Map accuracy": (
+        "How often a held-out row's ten nearest training rows on the map give its class, "
+        "with every class counted equally."
+    ),
+    "Map R²": (
+        "The share of the label's variance among held-out rows that their ten nearest training "
+        "rows on the map explain."
+    ),
+    "Predictor's balanced accuracy": (
+        "The share of the network's own predictions that are right, averaged over the classes. "
+        "They are not read off the picture, as map accuracy is."
+    ),
+    "Predictor's R²": (
+        "The share of the label's variance that the network's own predictions explain. "
+        "They are not read off the picture, as map R² is."
+    ),
     "Labels": "Columns of classes that can steer the map; none is a feature, and the first leads.",
     "Bands": "Cuts the first label's numbers into classes: of about equal size, or at your edges.",
     "Hold out by": "Keeps each group, such as a subject or batch, wholly in training or held out.",
     "Seeds": "How many times to repeat each κ, each time with another split and training order.",
     "What the labels changed": (
         "Each unseen row is predicted by its ten nearest training rows on the map, at κ = 0 and "
-        "at your κ. In brackets is the 95% interval of the gain."
+        "at your κ. In brackets is the gain's 99% interval, wide enough for trying ten κ. "
+        "A κ is suggested only if that lies above 0."
     ),
     "Importance": (
         "A column's share of the map's distances. The figure is how far that lies above its share "
@@ -50,6 +65,6 @@ MEASURE_TITLES = {
     "quantization_error": "Quantisation error",
     "classification_error": "Classification error",
     "unit_vote_error": "Unit-vote error",
-    "balanced_accuracy": "Balanced accuracy",
-    "r2": "R²",
+    "balanced_accuracy": "Predictor's balanced accuracy",
+    "r2": "Predictor's R²",
 }

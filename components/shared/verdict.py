@@ -6,7 +6,8 @@ from dash import html
 
 from sta_core.analysis.verdict import needs_folds
 from sta_explorer.components.shared.context import current_runs, remembered
-from sta_explorer.components.shared.widgets import hint
+from sta_explorer.components.shared.widgets import hint, term
+from sta_explorer.service.results.headline import Headline, headline_of
 from sta_explorer.service.results.judgement import Judgement, judgement_of
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.scheduling.batches import BatchState
@@ -14,9 +15,17 @@ from sta_explorer.service.scheduling.batches import BatchState
 BY_CONSTRUCTION = "Labels assigned on a map agree with it by construction, so none is scored."
 
 
-def verdict_card(sweep: Sweep, state: BatchState, *, is_coming: bool = False) -> html.Div:
+def verdict_card(
+    sweep: Sweep, state: BatchState, *, is_coming: bool = False, shown: str | None = None
+) -> html.Div:
+    """`shown` is the finished run on show, whose score is the only one in sight."""
     if current_runs().datasets.dataset(sweep.settings.data).is_own(sweep.settings.label):
         return html.Div([html.H2("No verdict"), hint(BY_CONSTRUCTION)], className="verdict-card")
+    headline = None
+    if shown:
+        headline = remembered(
+            f"headline/{shown}", lambda: headline_of(current_runs().result(shown))
+        )
     tested, rest = map(state.done.get, sweep.verdict_jobs())
     found = None
     if tested is not None:
@@ -27,15 +36,29 @@ def verdict_card(sweep: Sweep, state: BatchState, *, is_coming: bool = False) ->
         records = filter(None, map(state.records.get, sweep.verdict_jobs()))
         failure = next((f"The test failed: {r.error}" for r in records if r.error), None)
         waiting = "Testing on unseen rows…" if state.is_running or is_coming else "Not tested yet."
-        return html.Div(
-            [html.H2("Is it real?"), hint(failure or waiting)], className="verdict-card"
-        )
-    evidence = re.sub(r" ([=<]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", found.evidence)
+        parts = [html.H2("Is it real?"), *_score(headline), hint(failure or waiting)]
+        return html.Div(parts, className="verdict-card")
+    evidence = found.evidence
     evidence += " The labels that you assigned play no part." * bool(sweep.settings.edits)
+    test = html.Details([html.Summary("How the labels were tested"), hint(_unbroken(evidence))])
+    is_unseen = headline and found.kind == "real" and not headline.is_above_chance
+    caveat = [hint("This map alone is not enough to show it.")] if is_unseen else []
     return html.Div(
-        [html.H2(found.sentence), hint(evidence)],
-        className=f"verdict-card {found.verdict.kind}",
+        [html.H2(found.sentence), *_score(headline), *caveat, test],
+        className=f"verdict-card {found.kind}",
     )
+
+
+def _score(headline: Headline | None) -> list[html.P]:
+    if headline is None:
+        return []
+    score = html.B([term(headline.scoring.headline), " ", headline.scoring.text(headline.value)])
+    words = _unbroken(f" {headline.details} {headline.note}")
+    return [html.P([score, words], className="hint headline")]
+
+
+def _unbroken(text: str) -> str:
+    return re.sub(r" ([=<]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", text)
 
 
 def _judgement(run: str, facts: dict[str, object] | None) -> Judgement | None:

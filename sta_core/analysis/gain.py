@@ -6,13 +6,15 @@ maps' own predictions would credit κ with the difference between a unit vote an
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sta_core.analysis.predictions import ClassPredictions, Predictions
 from sta_core.analysis.sampling import sample_index
-from sta_core.analysis.significance import COVERAGE
+from sta_core.analysis.scoring import DECIMALS
 from sta_core.analysis.verdict import unseen_rows
 from sta_core.arrays import Floats, Ints
 from sta_core.imports import one_at_a_time
@@ -20,6 +22,9 @@ from sta_core.model.rows import UNLABELLED
 
 NEIGHBOURS = 10
 MOST_VOTERS, MOST_SCORED = 100_000, 20_000
+# A κ is suggested when its interval lies above 0. Each of ten then has one chance in 200 to pass
+# on random labels, so a table has at most one in 20.
+GAIN_COVERAGE = 0.99
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +38,7 @@ class Marks:
         share: of the labelled rows, that are unseen.
     """
 
+    predictions: Predictions
     credit: Floats
     weights: Floats
     strata: Ints
@@ -46,7 +52,10 @@ class Marks:
 
 @dataclass(frozen=True)
 class Gain:
-    """`value` is `after - before`, in balanced accuracy or R². `p_value` is one-sided."""
+    """`value` is `after - before`, in balanced accuracy or R². `p_value` is one-sided.
+
+    The interval is cut where it would take the score past its limits.
+    """
 
     value: float
     low: float
@@ -56,13 +65,20 @@ class Gain:
     standard_error: float
     p_value: float
 
+    @property
+    def is_sure(self) -> bool:
+        """Whether the interval, as it is printed, lies above 0."""
+        return round(self.low, DECIMALS) > 0
+
 
 @dataclass(frozen=True)
 class Suggestion:
-    """`gain` is this κ's. `p_value` is that of all κ above 0 together."""
+    """The gain, its interval and `p_value` are this κ's own."""
 
     kappa: float
     gain: float
+    low: float
+    high: float
     p_value: float
     splits: int
 
@@ -75,7 +91,8 @@ def mark_map(
     is_held_out: NDArray[np.bool_],
 ) -> Marks | None:
     """None where the unseen rows are too few, or too much alike, to give a score."""
-    known = labels != UNLABELLED
+    # Some methods place only a sample of the rows.
+    known = (labels != UNLABELLED) & np.isfinite(positions).all(axis=1)
     unseen = known & unseen_rows(groups, is_held_out)
     voters, scored = _some(known & ~is_held_out, MOST_VOTERS), _some(unseen, MOST_SCORED)
     truth = (labels if numbers is None else numbers)[scored]
@@ -87,11 +104,16 @@ def mark_map(
     weights = 1 / sizes[members]
     weights /= np.bincount(strata, weights)[strata] * (strata.max() + 1)
     if numbers is None:
-        credit = 1.0 * (_vote(labels[near], np.bincount(labels[voters])) == truth)
+        predicted: NDArray[Any] = _vote(labels[near], np.bincount(labels[voters]))
+        credit = 1.0 * (predicted == truth)
     else:
-        variance = weights @ (truth - weights @ truth) ** 2
-        credit = 1 - (truth - numbers[near].mean(axis=1)) ** 2 / variance
-    return Marks(credit, weights, strata, groups[scored], float(unseen.sum() / known.sum()))
+        predicted = numbers[near].mean(axis=1)
+        credit = 1 - (truth - predicted) ** 2 / (weights @ (truth - weights @ truth) ** 2)
+    predictions = Predictions.of(
+        labels[scored], predicted, members, known[scored], None if numbers is None else truth
+    )
+    share = float(unseen.sum() / known.sum())
+    return Marks(predictions, credit, weights, strata, groups[scored], share)
 
 
 def gain_over(before: Sequence[Marks], after: Sequence[Marks]) -> Gain:
@@ -113,31 +135,24 @@ def gain_over(before: Sequence[Marks], after: Sequence[Marks]) -> Gain:
     weights = np.bincount(groups, np.concatenate([marks.weights for marks in before])) / splits
     error = math.sqrt(variance + float(weights @ weights**2))
     start, end = (float(np.mean([marks.score for marks in side])) for side in (before, after))
-    value, reach = end - start, error * float(stdtrit(freedom, (1 + COVERAGE) / 2))
+    value, reach = end - start, error * float(stdtrit(freedom, (1 + GAIN_COVERAGE) / 2))
     p_value = float(stdtr(freedom, -value / error))
-    return Gain(value, value - reach, value + reach, start, end, error, p_value)
+    worst = 0 if isinstance(before[0].predictions, ClassPredictions) else -math.inf
+    low, high = max(value - reach, worst - start), max(min(value + reach, 1 - start), value)
+    return Gain(value, low, high, start, end, error, p_value)
 
 
 def suggest_kappa(marks: Mapping[float, Sequence[Marks]]) -> Suggestion | None:
-    """The least κ that surely beats κ=0, and is within a standard error of the best.
-
-    The mean of all κ above 0 must beat κ=0 first. That is one test, however many κ were tried.
-    """
-    plain, kappas = marks[0], sorted(kappa for kappa in marks if kappa > 0)
-    if not kappas:
-        return None
-    pooled = [
-        replace(split, credit=np.mean([marks[kappa][n].credit for kappa in kappas], axis=0))
-        for n, split in enumerate(plain)
-    ]
-    overall, gains = gain_over(plain, pooled), {k: gain_over(plain, marks[k]) for k in kappas}
-    sure = [kappa for kappa in kappas if gains[kappa].low > 0]
-    if overall.low <= 0 or not sure:
+    """The least κ that surely beats κ=0, and is within a standard error of the best."""
+    gains = {kappa: gain_over(marks[0], marks[kappa]) for kappa in sorted(marks) if kappa > 0}
+    sure = [kappa for kappa, gain in gains.items() if gain.is_sure]
+    if not sure:
         return None
     best = max(sure, key=lambda kappa: gains[kappa].value)
     shortfalls = ((kappa, gain_over(marks[kappa], marks[best])) for kappa in sure)
     chosen = next(kappa for kappa, short in shortfalls if short.value <= short.standard_error)
-    return Suggestion(chosen, gains[chosen].value, overall.p_value, len(plain))
+    gain = gains[chosen]
+    return Suggestion(chosen, gain.value, gain.low, gain.high, gain.p_value, len(marks[0]))
 
 
 def _some(among: NDArray[np.bool_], most: int) -> Ints:

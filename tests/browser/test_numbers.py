@@ -21,7 +21,7 @@ def test_a_number_is_predicted_in_its_units_and_explained(person, server, tmp_pa
     page.get_by_role("link", name="Map it").click()
     run = ExplorePage(page).wait_for_rest().run
     assert server.report(run)["held_out"]["r2"] > 0.9
-    expect(page.locator(".verdict-card")).to_contain_text(re.compile(r"R²\s=\s(0\.9|1)"))
+    expect(page.locator(".verdict-card")).to_contain_text(re.compile(r"Map R² (0\.[89]|1)"))
 
     page.locator("#map").hover()
     expect(page.locator("#tip")).to_contain_text(

@@ -10,10 +10,8 @@ import numpy as np
 from sta_core.analysis.learners import learn_linear, learn_map
 from sta_core.analysis.predictions import predictions_of
 from sta_core.analysis.sampling import group_numbers, joined
-from sta_core.analysis.scoring import R_SQUARED, Scoring, prediction, scoring
-from sta_core.analysis.significance import COVERAGE
+from sta_core.analysis.scoring import Scoring, prediction, scoring
 from sta_core.analysis.verdict import (
-    VERDICT_KAPPA,
     Verdict,
     judge,
     judge_by_folds,
@@ -31,45 +29,50 @@ SLIGHT_GAIN = 0.05
 _LEAST_P_SHOWN = 0.001
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Judgement:
     verdict: Verdict
     linear: float | None
     group: str | None
     scoring: Scoring
 
+    def __repr__(self) -> str:
+        return f"{self.sentence} {self.evidence}"
+
+    @property
+    def kind(self) -> str:
+        return self.verdict.kind
+
     @property
     def sentence(self) -> str:
+        """Of the labels, so that it holds whichever map is on show."""
         verdict = self.verdict
         is_flat = (verdict.train_score or 0) < verdict.chance + SLIGHT_GAIN
         if verdict.kind == "memorised" and is_flat:
-            return "The map has not learnt the labels, even for its training rows."
+            return "The labels were not learnt, even for the training rows."
         units = "groups" if self.group else "rows"
         return {
             "real": "The labels carry over to unseen rows.",
-            "memorised": "The map has only memorised the labels: it cannot predict unseen rows.",
+            "memorised": "The labels could not be predicted for unseen rows, only memorised.",
             "too_few": f"There are too few {units} to tell whether the labels carry over.",
         }[verdict.kind]
 
     @property
     def evidence(self) -> str:
+        """The test behind the sentence. Its score is not the map's: that is a `Headline`."""
         verdict = self.verdict
         if verdict.held_out_score is None or verdict.interval is None:
             is_level = verdict.held_out_rows > 0
             return (
                 "The unseen rows all have one value." if is_level else "No unseen row has a label."
             )
-        name, text = self.scoring.name, self.scoring.text
-        score, (low, high) = text(verdict.held_out_score), map(text, verdict.interval)
-        if self.scoring == R_SQUARED:
-            score, span, chance = f"{name} = {score}", f"{low} to {high}", "The mean scores 0"
-        else:
-            score, span = f"{score} {name}", f"{low.removesuffix('%')}–{high}"
-            chance = f"Chance is {text(verdict.chance)}"
-        beside = "" if self.linear is None else f" {self.scoring.baseline}: {text(self.linear)}."
+        scored, text = self.scoring, self.scoring.text
+        beside = "" if self.linear is None else f" {scored.baseline}: {text(self.linear)}."
         return (
-            f"At κ = {VERDICT_KAPPA:g} it scores {score} ({COVERAGE:.0%} interval {span}) "
-            f"on {self._tested}. {chance}; {p_text(verdict.p_value)}.{beside}"
+            "The test is the same for every map: the network's own predictions, with the "
+            f"labels at full weight, have {scored.name} {text(verdict.held_out_score)}"
+            f"{scored.interval_text(verdict.interval)} on {self._tested}. "
+            f"{scored.chance_text(verdict.chance)}; {p_text(verdict.p_value)}.{beside}"
         )
 
     @property

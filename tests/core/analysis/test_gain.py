@@ -35,7 +35,7 @@ def test_the_interval_holds_the_truth_and_noise_gets_no_kappa():
         gain = gain_over(maps[0], maps[1])
         held += gain.low <= 0 <= gain.high
         suggested += suggest_kappa(maps) is not None
-    assert 90 <= held < 100
+    assert held >= 95
     assert suggested <= 5
 
 
