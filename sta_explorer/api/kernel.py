@@ -20,19 +20,21 @@ from sta_explorer.api.calls import Caller, answer_call
 from sta_explorer.api.given import Given
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.scheduling.workers import ONE_THREAD
+from sta_explorer.tables.encoders.meaning.models import chosen_model
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Reading, Table
 from sta_explorer.tables.genes import Genes
 
-_started: list["KernelServer"] = []
+_started: dict[str, "KernelServer"] = {}
 _starting = threading.Lock()
 
 
 def kernel_server() -> "KernelServer":
+    """One for each text model, since a process has one and its open views need theirs."""
     with _starting:
-        if not _started or not _started[0].process.is_alive():
-            _started[:] = [KernelServer()]
-        return _started[0]
+        if (model := chosen_model()) not in _started or not _started[model].process.is_alive():
+            _started[model] = KernelServer()
+        return _started[model]
 
 
 class KernelServer:

@@ -24,7 +24,7 @@ def scratch(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scratch")
     (folder / "sta-notebook-old").mkdir()
     (folder / "sta-notebook-old" / "state.sqlite").touch()
-    for earlier in kernel._started:
+    for earlier in kernel._started.values():
         earlier.stop()
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TMPDIR", str(folder))

@@ -1,14 +1,17 @@
+import hashlib
 import json
 import os
 import shutil
 from contextlib import closing
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from sta_explorer.api import InputError, load_map, train
+from sta_explorer.api import InputError, explore, load_map, train, use_text_model
+from sta_explorer.api.kernel import kernel_server
 from sta_explorer.service.results.search import search_by_meaning
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
@@ -170,3 +173,92 @@ def test_nothing_is_fetched_unasked_and_failures_are_explained(remarks, tmp_path
     assert 'pip install ".[text]"' in train_with()
     with pytest.raises(InputError, match="no setting called text_model"):
         RunSettings.parse({"text_model": str(tmp_path)})
+
+
+LOST_CARD = {
+    "thai": "บัตรของฉันหาย ขอบัตรใหม่",
+    "khmer": "ខ្ញុំបានបាត់កាតឥណទាន",
+    "telugu": "నా క్రెడిట్ కార్డు పోయింది",
+    "chinese": "我昨天丢了信用卡",
+    "japanese": "昨日クレジットカードをなくしたので新しいカードが必要です",
+    "korean": "어제 신용카드를 잃어버려서 새 카드가 필요합니다",
+    "russian": "Я вчера потерял кредитную карту",
+    "arabic": "فقدت بطاقتي الائتمانية أمس",
+}
+
+
+def test_a_model_reads_only_what_it_has_words_for(text_model):
+    known = [
+        "Lost it 😍😍",
+        "Où est ma carte volée ?",
+        "ERR 0x3f2a: /dev/sda1 at 93%",
+        "5",
+        "a b c",
+    ]
+    assert list(filter(current_encoder().can_read, [*known, *LOST_CARD.values(), "😍"])) == known
+
+
+def test_no_map_is_drawn_from_text_that_the_model_cannot_read(result, remarks):
+    table = pd.read_csv(remarks)
+    table.loc[::3, "text"] = [f"{LOST_CARD['thai']} {number}" for number in range(20)]
+    with pytest.raises(InputError, match=r"cannot read 3\d% of the texts in 'text'.*their words"):
+        train(table, **QUICK)
+    assert result.saved_map().apply(table[:1])["unfamiliar"].all()
+    assert "1 text that the model cannot read" in columns.meaning_note(
+        current_encoder(), table["text"][:2]
+    )
+
+
+def test_a_folder_s_length_and_prompt_are_honoured(
+    result, text_model, remarks, tmp_path, monkeypatch
+):
+    folder = copy_of(text_model, tmp_path / "model", pooling_mode="mean", include_prompt=True)
+    prompts = {"prompts": {"topic": "Topic: ", "query": "Find: "}, "default_prompt_name": "topic"}
+    (folder / "config_sentence_transformers.json").write_text(json.dumps(prompts))
+    (folder / "tokenizer_config.json").write_text('{"model_max_length": 7}')
+    expected = current_encoder().embed(["Topic: it rains hard", "Find: snow"])
+    placed = result.saved_map().apply(pd.read_csv(remarks))
+    monkeypatch.setenv(models.VARIABLE, str(folder))
+    encoder = current_encoder()
+    assert encoder.embed(["it rains hard on Monday"])[0] == pytest.approx(expected[0], abs=1e-5)
+    assert encoder.embed(["snow"], is_search=True)[0] == pytest.approx(expected[1], abs=1e-5)
+    # A map that was trained on this folder when neither was honoured keeps its vectors.
+    assert encoder.identity.checksum != encoder.in_version_2.identity.checksum
+    assert result.saved_map().apply(pd.read_csv(remarks)).equals(placed)
+
+
+def test_the_checksum_is_the_released_one_until_there_are_more_weights(text_model, tmp_path):
+    folder = copy_of(text_model, tmp_path)
+    files = [(folder / name).read_bytes() for name in ("model.onnx", "tokenizer.json")]
+    released = hashlib.sha256(b"256 mean" + b"".join(hashlib.sha256(f).digest() for f in files))
+    assert current_encoder().identity.checksum == released.hexdigest()
+    (folder / "model.onnx_data").write_bytes(b"more weights")
+    assert Encoder(folder, "large", None).identity.checksum != released.hexdigest()
+
+
+def test_a_download_takes_every_file_that_decides_the_vectors(tmp_path, monkeypatch):
+    wanted = ["tokenizer_config.json", "config_sentence_transformers.json", "tokenizer.json"]
+    wanted += ["onnx/model.onnx_data", "onnx/model.onnx"]
+    files = [SimpleNamespace(rfilename=name) for name in [*wanted, "onnx/model_q4.onnx_data"]]
+    fetched = []
+    monkeypatch.setenv(models.VARIABLE, "lab/large")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(
+        "huggingface_hub.model_info", lambda *_, **__: SimpleNamespace(siblings=files)
+    )
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _, f, **__: fetched.append(f))
+    models.download_model()
+    assert fetched == wanted
+
+
+def test_a_later_view_takes_the_model_that_is_chosen_by_then(remarks, tmp_path, monkeypatch):
+    monkeypatch.setenv(models.VARIABLE, models.USUAL_MODEL)
+    first = explore("iris", epochs=1)
+    use_text_model(tmp_path)
+    try:
+        with pytest.raises(InputError, match=f"The model {tmp_path.name} needs the files"):
+            explore(remarks, **QUICK).rows()
+    finally:
+        kernel_server().stop()
+    assert first.selection.empty
+    first.close()

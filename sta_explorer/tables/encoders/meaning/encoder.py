@@ -1,14 +1,13 @@
 """Runs a sentence encoder: texts in, vectors of length 1 out."""
 
 import hashlib
-import json
 import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from copy import copy
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -17,21 +16,20 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
 from sta_core.imports import one_at_a_time
+from sta_explorer.tables.encoders.meaning.legibility import is_legible
 from sta_explorer.tables.encoders.meaning.models import (
-    LENGTH,
-    POOLING,
     TOKENIZER,
+    WEIGHT_DATA,
     WEIGHTS,
     locate_model,
 )
+from sta_explorer.tables.encoders.meaning.usage import Usage
 from sta_explorer.tables.errors import InputError
 
 Vectors = NDArray[np.float32]
 
 TOKENS_A_BATCH = 512
-# For a model that gives none. It is MiniLM's documented length, which its ONNX copy leaves out.
-USUAL_LENGTH = 256
-_POOLINGS = {"pooling_mode_mean_tokens": "mean", "pooling_mode_cls_token": "first"}
+LETTERS_JUDGED = 500
 
 
 class ModelIdentity(BaseModel):
@@ -50,7 +48,7 @@ class ModelIdentity(BaseModel):
 
 
 class Encoder:
-    """Pools and cuts as the model's own files say. Most give the mean over the tokens."""
+    """Prompts, cuts and pools as the model's own files say. Most give the mean over the tokens."""
 
     def __init__(self, folder: Path, name: str, revision: str | None) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It reports to its maker otherwise.
@@ -65,25 +63,35 @@ class Encoder:
         options.intra_op_num_threads = 1  # Batches run side by side instead, with one arithmetic.
         try:
             tokenizer = Tokenizer.from_file(folder / TOKENIZER)
-            self.length = int(_settings(folder / LENGTH).get("max_seq_length", USUAL_LENGTH))
-            tokenizer.padding, tokenizer.truncation = None, Truncation(self.length)
-            self._tokenizer, self._longer = tokenizer.compile(), Truncation(self.length + 1)
-            self._pooling = _pooling(_settings(folder / POOLING), name)
+            tokenizer.padding, tokenizer.truncation = None, None
+            self._tokenizer, self._cut_at = tokenizer.compile(), Truncation
+            self._folder, self.usage = folder, Usage.declared(folder, name)
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
             self.width: int = self.embed(["text"]).shape[1]
         except InputError:
             raise
         except Exception as error:  # Neither library has a kind of error of its own.
-            raise InputError(f"The model {name} is damaged, or is no sentence encoder.") from error
-        checksum = hashlib.sha256(f"{self.length} {self._pooling}".encode())
-        for path in (weights, folder / TOKENIZER):
-            with path.open("rb") as file:
-                checksum.update(hashlib.file_digest(file, "sha256").digest())
-        self.identity = ModelIdentity(name=name, revision=revision, checksum=checksum.hexdigest())
+            raise InputError(
+                f"The model {name} is damaged, lacks a file such as model.onnx_data, "
+                "or is no sentence encoder."
+            ) from error
+        files = weights, folder / TOKENIZER, *sorted(weights.parent.glob(WEIGHT_DATA))
+        self._digests = [_digest(path) for path in files]
+        self.identity = ModelIdentity(name=name, revision=revision, checksum=self._checksum())
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
+    @cached_property
+    def in_version_2(self) -> "Encoder":
+        """The model as maps of that version knew it. Their checksum is of two files."""
+        earlier = copy(self)
+        earlier.usage, earlier._digests = self.usage.in_version_2(self._folder), self._digests[:2]
+        earlier.identity = self.identity.model_copy(update={"checksum": earlier._checksum()})
+        return earlier
+
+    def embed(self, texts: Sequence[str], *, is_search: bool = False) -> Vectors:
         """Of one text or more."""
-        tokens = [encoding.ids for encoding in self._tokenizer.encode_batch(texts)]
+        prompt = self.usage.search_prompt if is_search else self.usage.prompt
+        prompted, cut = [prompt + text for text in texts], self._cut_at(self.usage.length)
+        tokens = [each.ids for each in self._tokenizer.encode_batch(prompted, truncation=cut)]
         # Texts of one length need no padding, which is quicker, and none affects another.
         lengths, batches = np.array([len(ids) for ids in tokens]), []
         for length in np.unique(lengths):
@@ -91,23 +99,38 @@ class Encoder:
             batches += np.array_split(rows, -(-len(rows) // max(1, TOKENS_A_BATCH // length)))
         arrays = [np.array([tokens[row] for row in rows], np.int64) for rows in batches]
         # A single batch, such as a search, does not queue behind other people's tables.
-        pooled = (map if len(arrays) == 1 else _threads().map)(self._pooled, arrays)
+        pool = partial(self._pooled, start=self._first_pooled(prompt))
+        pooled = (map if len(arrays) == 1 else _threads().map)(pool, arrays)
         vectors: Vectors = np.concatenate(list(pooled))[np.concatenate(batches).argsort()]
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
 
     def count_cut(self, texts: Sequence[str]) -> int:
         """How many are longer than the model reads."""
-        encode = partial(self._tokenizer.encode, truncation=self._longer)
-        return sum(len(encode(text)) > self.length for text in texts)
+        length, prompt = self.usage.length, self.usage.prompt
+        encode = partial(self._tokenizer.encode, truncation=self._cut_at(length + 1))
+        return sum(len(encode(prompt + text)) > length for text in texts)
 
-    def _pooled(self, ids: NDArray[np.int64]) -> Vectors:
+    def can_read(self, text: str) -> bool:
+        return is_legible(self._tokenizer, text[:LETTERS_JUDGED])
+
+    def _checksum(self) -> str:
+        return hashlib.sha256(b"".join([str(self.usage).encode(), *self._digests])).hexdigest()
+
+    def _first_pooled(self, prompt: str) -> int:
+        if self.usage.pools_prompt or not prompt:
+            return 0
+        ids = self._tokenizer.encode(prompt).ids
+        has_closing_token = not self._tokenizer.decode(ids[-1:], skip_special_tokens=True)
+        return len(ids) - has_closing_token
+
+    def _pooled(self, ids: NDArray[np.int64], start: int) -> Vectors:
         known = {"input_ids": ids, "attention_mask": 0 * ids + 1, "token_type_ids": 0 * ids}
         inputs = {each.name: known[each.name] for each in self._session.get_inputs()}
         states: Vectors = self._session.run(None, inputs)[0].astype(np.float32, copy=False)
         if states.ndim == 2:
             return states
-        return states.mean(axis=1) if self._pooling == "mean" else states[:, 0]
+        return states[:, start:].mean(axis=1) if self.usage.pooling == "mean" else states[:, start]
 
 
 _loaded = cached(LRUCache[object, Encoder](1), condition=threading.Condition())(Encoder)
@@ -124,12 +147,6 @@ def _threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor((allowed.isdigit() and int(allowed)) or cpu_count())
 
 
-def _settings(path: Path) -> dict[str, Any]:
-    return dict(json.loads(path.read_bytes())) if path.is_file() else {}
-
-
-def _pooling(settings: dict[str, Any], name: str) -> str:
-    modes = [key for key, is_on in settings.items() if key.startswith("pooling_mode") and is_on]
-    if len(modes) > 1 or not set(modes) <= set(_POOLINGS):
-        raise InputError(f"The model {name} pools by neither the mean nor the first token.")
-    return _POOLINGS[modes[0]] if modes else "mean"
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()

@@ -9,7 +9,12 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from sta_explorer.tables.encoders.encodings import ColumnEncoding
-from sta_explorer.tables.encoders.meaning.columns import embedded, meaning_note
+from sta_explorer.tables.encoders.meaning.columns import (
+    check_legible,
+    embedded,
+    illegible,
+    meaning_note,
+)
 from sta_explorer.tables.encoders.meaning.encoder import (
     Encoder,
     ModelIdentity,
@@ -35,6 +40,7 @@ class MeaningEncoding(ColumnEncoding):
 
     @classmethod
     def fit(cls, values: pd.Series) -> Self:
+        check_legible(values)
         encoder = current_encoder()
         vectors = embedded(encoder, values)
         if not len(vectors := vectors[vectors.any(axis=1)]):
@@ -54,12 +60,14 @@ class MeaningEncoding(ColumnEncoding):
         return len(self.centre)
 
     def encoder(self) -> Encoder:
-        if (encoder := current_encoder()).identity.checksum != self.model.checksum:
-            raise InputError(
-                f"This map reads text with the model {self.model}, and cannot use "
-                f"{encoder.identity}. Choose its own with --text-model."
-            )
-        return encoder
+        current = current_encoder()
+        for encoder in (current, current.in_version_2):
+            if encoder.identity.checksum == self.model.checksum:
+                return encoder
+        raise InputError(
+            f"This map reads text with the model {self.model}, and cannot use "
+            f"{current.identity}. Choose its own with --text-model."
+        )
 
     def encode(self, values: pd.Series, out: NDArray[np.float32]) -> None:
         """Write the column into `out`, of shape (width, rows)."""
@@ -76,16 +84,17 @@ class MeaningEncoding(ColumnEncoding):
         return pd.Series([", ".join(self.vocabulary[i] for i in row) for row in best], dtype="str")
 
     def similarities(self, values: pd.Series, text: str) -> NDArray[np.float32]:
-        """The cosine between each row's text and this one."""
+        """The cosine between each row's text and this one, or 0 if the model cannot read it."""
         encoder = self.encoder()
-        cosines: NDArray[np.float32] = embedded(encoder, values) @ encoder.embed([text])[0]
+        wanted = encoder.embed([text], is_search=True)[0] * encoder.can_read(text)
+        cosines: NDArray[np.float32] = embedded(encoder, values) @ wanted
         return cosines
 
     def missing(self, values: pd.Series) -> NDArray[np.bool_]:
         return np.array([not text.strip() for text in texts_of(values)], dtype=bool)
 
     def unfamiliar(self, values: pd.Series) -> NDArray[np.bool_]:
-        return np.zeros(len(values), dtype=bool)
+        return illegible(self.encoder(), values)
 
     def note(self, values: pd.Series) -> str:
         return meaning_note(self.encoder(), values)

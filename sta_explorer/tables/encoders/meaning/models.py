@@ -5,13 +5,16 @@ Only whoever starts the process names the model. No link, setting or saved map l
 
 import io
 import os
+import posixpath
 from contextlib import suppress
 from contextvars import copy_context
+from fnmatch import fnmatchcase
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from sta_core.imports import one_at_a_time
+from sta_explorer.tables.encoders.meaning.usage import USAGE_FILES
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.progress import report
 
@@ -19,8 +22,10 @@ USUAL_MODEL = "Xenova/all-MiniLM-L6-v2"
 USUAL_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 USUAL_MEGABYTES = 91
 PATIENCE_SECONDS = 20
-TOKENIZER, POOLING, LENGTH = "tokenizer.json", "1_Pooling/config.json", "sentence_bert_config.json"
+TOKENIZER = "tokenizer.json"
 WEIGHTS = ("onnx/model.onnx", "model.onnx")
+# A large model keeps its numbers beside its graph, as in model.onnx_data.
+WEIGHT_DATA = "model.onnx[._]data*"
 # The one place that holds the choice, so that a notebook's server inherits it.
 VARIABLE = "STA_TEXT_MODEL"
 
@@ -33,6 +38,7 @@ def use_text_model(model: str | Path | None = None, *, download: bool = False) -
     """Choose the sentence encoder: a folder, or NAME or NAME@REVISION on Hugging Face.
 
     Until then it is `STA_TEXT_MODEL`, or else all-MiniLM-L6-v2. `download` fetches it if absent.
+    A view that is already open keeps the model that it had.
     """
     if model is not None:
         os.environ[VARIABLE] = str(Path(model).resolve() if Path(model).is_dir() else model)
@@ -63,19 +69,29 @@ def locate_model() -> tuple[Path, str, str | None]:
 
 
 def download_model() -> None:
-    with suppress(NeedsModel):
-        locate_model()
-        return
-    name, revision = _on_the_hub()
+    """A model that is here stays at its revision, and gains any of its files that it lacks."""
+    try:
+        _, name, revision = locate_model()
+    except NeedsModel:
+        _fetch(*_on_the_hub())
+    else:
+        if revision not in (None, USUAL_REVISION):
+            with suppress(InputError):  # Offline, it is used as it is.
+                _fetch(name, revision)
+
+
+def _fetch(name: str, revision: str | None) -> None:
     hub = _hub()
     try:
         about = hub.model_info(name, revision=revision, timeout=PATIENCE_SECONDS)
         files = {file.rfilename for file in about.siblings}
         weights = next((file for file in WEIGHTS if file in files), None)
-        # The weights come last, so a model that has them is whole.
-        for file in (POOLING, LENGTH, TOKENIZER, weights) if weights else ():
+        pattern = posixpath.join(posixpath.dirname(weights or ""), WEIGHT_DATA)
+        large = [*sorted(file for file in files if fnmatchcase(file, pattern)), weights]
+        # The graph comes last, so a model that has it is whole.
+        for file in (*USAGE_FILES, TOKENIZER, *large) if weights else ():
             if file in files:
-                hub.hf_hub_download(name, file, revision=revision, tqdm_class=_bar(file == weights))
+                hub.hf_hub_download(name, file, revision=revision, tqdm_class=_bar(file in large))
     except (hub.errors.RepositoryNotFoundError, hub.errors.RevisionNotFoundError) as error:
         raise InputError(f"Hugging Face has no open model {chosen_model()}.") from error
     except Exception as error:  # Its two transports share no kind of error.
