@@ -28,10 +28,11 @@ def data_picker(element: Any, linked: LinkedRun) -> Any:
 def label_picker(element: Any, linked: LinkedRun) -> Any:
     offered = linked.dataset.offering(OWN_LABEL).labels if linked.dataset else ()
     labels = [label.name for label in offered]
+    numbers = {n.name: n.name for n in linked.dataset.number_labels} if linked.dataset else {}
     return dmc.Select(
         id=element,
         label=term("Label"),
-        data=labels,
+        data=[*labels, *grouped({"Numbers": numbers})],
         value=linked.label,
         placeholder="none",
         disabled=not labels,

@@ -134,6 +134,8 @@ class Dataset(Traits):
     table: pd.DataFrame
     columns: tuple[Column, ...]
     labels: tuple[Label, ...] = ()
+    # Features of a bundled set that can be the label too. They play no part in the split.
+    number_labels: tuple[Label, ...] = ()
     description: str = ""
     credit: str = ""
     own_test_rows: NDArray[np.bool_] | None = None
@@ -189,11 +191,12 @@ class Dataset(Traits):
 
     def label(self, name: str) -> Label:
         """The label with this name or, failing that, the one made from this column."""
-        named = [label for label in self.labels if label.name == name]
+        offered = self.labels + self.number_labels
+        named = [label for label in offered if label.name == name]
         found = named or [label for label in self.labels if label.column == name]
         if found:
             return found[0]
-        choices = listing([label.name for label in self.labels])
+        choices = listing([label.name for label in offered])
         advice = f"Choose from {choices}." if choices else "It has no labels."
         raise InputError(f"{self.title} has no label {name!r}. {advice}")
 

@@ -23,6 +23,7 @@ from sta_explorer.tables.errors import InputError
         ("digits", 1797, 64, 10, (15, 15)),
         ("wine", 178, 13, 3, (10, 10)),
         ("penguins", 344, 4, 3, None),
+        ("vehicle", 846, 18, 4, None),
         ("mnist", 70_000, 784, 10, (30, 30)),
     ],
 )
@@ -60,6 +61,18 @@ def test_penguins_of_unknown_sex_have_no_label():
     assert (sex.codes == -1).sum() == penguins.column("sex").missing == 11
     assert penguins.classes(None).names == ()
     assert (penguins.classes(None).codes == -1).all()
+
+
+def test_a_measurement_can_be_the_label_and_is_then_no_feature():
+    penguins = load_dataset("penguins")
+    mass = penguins.classes("body_mass_g")
+    np.testing.assert_array_equal(mass.numbers, penguins.table["body_mass_g"])
+    assert (mass.codes == -1).sum() == 2
+    assert set(penguins.features("species")) - set(penguins.features("body_mass_g")) == {
+        "body_mass_g"
+    }
+    # Stored runs are found by the fingerprint.
+    assert replace(penguins, number_labels=()).fingerprint == penguins.fingerprint
 
 
 def test_unknown_names_list_the_choices():

@@ -17,13 +17,17 @@ from sta_explorer.folders import BUNDLED_DATA
 from sta_explorer.tables.bundled.activity import has_activity, read_activity
 from sta_explorer.tables.bundled.activity_subjects import uci_subjects
 from sta_explorer.tables.cells import listing
+from sta_explorer.tables.columns.labels import make_label
 from sta_explorer.tables.columns.roles import Choices, build_dataset
 from sta_explorer.tables.dataset import Column, Dataset, Kind, Label, PaperSettings, Role
 from sta_explorer.tables.drafts import drafting
+from sta_explorer.tables.editions import RULES
 from sta_explorer.tables.encoders.pictures.names import FEATURES_VERSION
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import read_table
 from sta_explorer.tables.table import Table, load_table, save_table
+
+MOST_NUMBER_LABELS = 30
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,20 @@ def _dataset(
             table.columns, table.dtypes, table.isna().sum(), strict=True
         )
     )
-    return Dataset(title="", table=table, columns=columns, labels=tuple(labels), **traits)
+    dataset = Dataset(title="", table=table, columns=columns, labels=tuple(labels), **traits)
+    return replace(dataset, number_labels=_number_labels(dataset))
+
+
+def _number_labels(dataset: Dataset) -> tuple[Label, ...]:
+    """One for each measurement, unless they are too many to choose among, as pixels are."""
+    taken = {label.column for label in dataset.labels}
+    names = [name for name in dataset.features(None) if name not in taken]
+    if len(names) > MOST_NUMBER_LABELS:
+        return ()
+    return tuple(
+        make_label(name, dataset.table[name], Kind.number, None, RULES, is_said_to_be_number=True)
+        for name in names
+    )
 
 
 def _category(codes: NDArray[np.integer], names: Sequence[object]) -> pd.Series:
@@ -144,6 +161,11 @@ def _penguins(_: Path | None) -> Dataset:
     return _dataset(table, [Label(name, name) for name in names], shown=["year"])
 
 
+def _vehicle(_: Path | None) -> Dataset:
+    table = pd.read_csv(BUNDLED_DATA / "vehicle.csv", dtype={"type": "category"})
+    return _dataset(table, [Label("type", "type")])
+
+
 def _mnist(_: Path | None) -> Dataset:
     with np.load(BUNDLED_DATA / "mnist.npz") as arrays:
         pixels = np.concatenate([arrays["X_train"], arrays["X_test"]])
@@ -199,6 +221,13 @@ def _pictures(cache_dir: Path | None) -> Dataset:
 _GENERATED = "Generated from the description in Hartono (2020)"
 
 CATALOG: dict[str, Entry] = {
+    "vehicle": Entry(
+        "Vehicles",
+        "846 silhouettes of a bus, a van and two cars, each with 18 measures of its shape.",
+        "The Turing Institute, Glasgow; UCI data set 149; CC BY 4.0",
+        None,
+        _vehicle,
+    ),
     "three-clusters": Entry(
         "Three clusters",
         "400 points in four blobs. Two blobs overlap, and two distant ones share a label.",
