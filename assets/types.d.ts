@@ -160,14 +160,14 @@ interface Layer {
 }
 
 /** What Dash is asked about: one frame of a run or, while it `isLive`, its latest weights. */
-interface Moment {
+interface ShownFrame {
   run: string;
   frame: number | null;
   isLive: boolean;
 }
 
 interface Layers {
-  moment: Moment;
+  shown: ShownFrame;
   points: Layer;
   units: Layer;
   prototypes: Layer & { sheet?: string; isInk?: boolean };

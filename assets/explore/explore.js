@@ -13,7 +13,7 @@ import { select, selectedRows } from "../state/selection.js";
 import { streamOf } from "../state/stream.js";
 import { currentView, updateView } from "../state/view.js";
 import { showMeasures } from "./measures.js";
-import { Moments, isOnShow } from "./moments.js";
+import { FrameReporter, isOnShow } from "./shown_frame.js";
 import { PlaybackBar } from "./playback_bar.js";
 import { Player } from "./player.js";
 import { RowPointer } from "./row_pointer.js";
@@ -51,7 +51,7 @@ export class Explore {
     this.signal = signal;
     this.pointer = new RowPointer(signal);
     this.bar = new PlaybackBar(() => this.player);
-    this.moments = new Moments(signal);
+    this.reporter = new FrameReporter(signal);
     this.fold = new Fold(signal);
     this.slider = new Slider({
       family: () => (this.#picture && !this.#isRefused ? this.player?.run.family : undefined),
@@ -120,7 +120,7 @@ export class Explore {
     this.#decoding = layers;
     const sheet = layers.prototypes.sheet ? element("img", { src: layers.prototypes.sheet }) : null;
     await sheet?.decode();
-    if (layers !== this.#decoding || layers.moment.run !== this.player?.run.id) return;
+    if (layers !== this.#decoding || layers.shown.run !== this.player?.run.id) return;
     this.#layers = { ...layers, sheet };
     this.show();
   }
@@ -145,7 +145,7 @@ export class Explore {
     // Until the next run's first frame, the last map stays, so that the slider never blinks.
     const map = this.#mapOnShow(player);
     if (!map || !this.#layers) return;
-    const hasWeights = !slider.sliding && isOnShow(this.#layers.moment, player);
+    const hasWeights = !slider.sliding && isOnShow(this.#layers.shown, player);
     const marks = { selection: this.selection, marked: this.marked, pinned: this.pointer.pinned };
     const causes = [slider.sliding?.kappa, map.frame, map.history?.scene, this.#layers, hasWeights, ...Object.values(marks)];
     if (!force && causes.every((cause, i) => cause === this.#drawn[i])) return;
@@ -197,7 +197,7 @@ export class Explore {
     updateView({ frame: player.restsAt ?? (isRewound ? player.index : null) });
     const isInPanel = this.pointer.hovered !== null || this.pointer.pinned !== null || isInSight("planes");
     const isOnMap = [layers?.points, layers?.units, layers?.prototypes].some((layer) => layer?.usesWeights);
-    this.moments.tell(player, layers?.moment, isInPanel || isOnMap);
+    this.reporter.tell(player, layers?.shown, isInPanel || isOnMap);
   }
 
   /** @param {import("../map/picture.js").Gesture} gesture */

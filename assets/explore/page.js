@@ -3,7 +3,7 @@
 import { byId, setProps, sleep, storeData } from "../shared/dom.js";
 import { clusterNames } from "../state/cluster_names.js";
 import { changed, readZoom, unpackRows } from "../state/link.js";
-import { select } from "../state/selection.js";
+import { onSelection, select } from "../state/selection.js";
 import { currentView, isPageCurrent, pageSignal, updateView } from "../state/view.js";
 import { Explore } from "./explore.js";
 
@@ -20,6 +20,7 @@ export function open(opening) {
   updateView({ ...currentView(), ...view });
   page = new Explore(pageSignal());
   page.signal.addEventListener("abort", () => (page = null));
+  onSelection({ select: setSelection, mark: markRows }, page.signal);
   const { frame } = currentView();
   page.show();
   page.watch({ restsAt: frame ? Number(frame) : null, replays });
@@ -104,7 +105,7 @@ export function viewOnShow() {
 export const unpin = () => void page?.pin(null);
 
 /** @param {number[] | null} rows @param {boolean} isNew */
-export function setSelection(rows, isNew) {
+function setSelection(rows, isNew) {
   if (!page || !isNew) return;
   [page.selection, page.marked] = [rows, []];
   const panel = rows || byId("label-bar").checkVisibility() ? "selection" : null;
@@ -114,7 +115,7 @@ export function setSelection(rows, isNew) {
 }
 
 /** @param {number[]} rows */
-export function markRows(rows) {
+function markRows(rows) {
   if (page) page.marked = rows;
   page?.show();
 }

@@ -2,7 +2,7 @@
 
 import { button, byId, count, element, hint, onceEach, onThemeChange, showTip } from "../shared/dom.js";
 import { clusterNames, renameCluster } from "../state/cluster_names.js";
-import { select } from "../state/selection.js";
+import { onSelection, select, selectedRows } from "../state/selection.js";
 import { fetchMessages } from "../state/stream.js";
 import { pageSignal } from "../state/view.js";
 import { bulkExtent, positions, unitAt } from "./geometry.js";
@@ -33,7 +33,7 @@ class Gallery {
   /** The rows that the page lists. @type {number[] | null} */
   listed = null;
   /** Those that the person has picked instead. @type {number[] | null} */
-  picked = null;
+  picked = selectedRows();
   /** Those picked out in a table. @type {number[]} */
   ringed = [];
   /** @type {string | null} */
@@ -56,6 +56,7 @@ class Gallery {
     this.node = node;
     node.append(this.#grid, this.#legend);
     onThemeChange(() => this.paint(), pageSignal());
+    onSelection({ select: (picked) => mark({ picked, ringed: [] }), mark: (ringed) => mark({ ringed }) }, pageSignal());
   }
 
   /** Panels that have not changed keep their canvas, so a filling sweep does not flicker. @param {Content} content */
@@ -200,9 +201,3 @@ export const repaint = () => mark({});
 
 /** @param {{shades: number[][], ringed: number[]} | null} answer */
 export const shade = (answer) => gallery()?.shade(answer?.shades ?? [], answer?.ringed ?? []);
-
-/** @param {number[] | null} rows */
-export const setSelection = (rows) => mark({ picked: rows ?? null, ringed: [] });
-
-/** @param {number[]} rows */
-export const markRows = (rows) => mark({ ringed: rows });

@@ -1,10 +1,23 @@
-// The selection and its table stand on several pages. This keeps it in the view, and hands it to the page's map.
+// The selection and its table stand on several pages. This keeps it in the view, and tells whichever map listens.
 
-import { byId, setStore } from "../shared/dom.js";
+import { setStore } from "../shared/dom.js";
 import { packRows, unpackRows } from "./link.js";
 import { currentView, isPageCurrent, updateView } from "./view.js";
 
-const mapModule = () => (byId("gallery") ? import("../map/gallery.js") : import("../explore/page.js"));
+/**
+ * @typedef {object} Listener
+ * @property {(rows: number[] | null, isNew: boolean) => void} select It is not new if the view had it already.
+ * @property {(rows: number[]) => void} mark Rows picked out in the table.
+ */
+
+/** @type {Set<Listener>} */
+const listeners = new Set();
+
+/** @param {Listener} listener @param {AbortSignal} signal */
+export function onSelection(listener, signal) {
+  listeners.add(listener);
+  signal.addEventListener("abort", () => listeners.delete(listener));
+}
 
 export function selectedRows() {
   const rows = unpackRows(currentView().selection ?? "");
@@ -15,16 +28,16 @@ export function selectedRows() {
 export const select = (rows) => setStore("selection", rows.length ? rows : null);
 
 /** A page that has just opened takes the view's selection. @param {number[] | null} rows @param {CallbackContext} context */
-export async function followSelection(rows, { triggered_id }) {
+export function followSelection(rows, { triggered_id }) {
   if (!isPageCurrent()) return;
   const { selection = "" } = currentView();
   if (!triggered_id) return void (selection && setStore("selection", selectedRows()));
   const text = packRows(rows ?? []);
   updateView({ selection: text });
-  (await mapModule()).setSelection(rows ?? null, text !== selection);
+  for (const listener of listeners) listener.select(rows ?? null, text !== selection);
 }
 
 /** @param {{row: number}[] | null} lines */
-export async function markLines(lines) {
-  if (isPageCurrent()) (await mapModule()).markRows((lines ?? []).map((line) => line.row - 1));
+export function markLines(lines) {
+  for (const listener of listeners) listener.mark((lines ?? []).map((line) => line.row - 1));
 }

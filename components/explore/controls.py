@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
-from sta_explorer.components.explore.moments import Watched
+from sta_explorer.components.explore.shown_frame import Watched
 from sta_explorer.components.shared.browser import browser_callback, browser_event
 from sta_explorer.components.shared.context import current_runs, remembered
 from sta_explorer.components.shared.data_picker import data_picker, label_picker

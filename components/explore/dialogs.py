@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
-from sta_explorer.components.explore.moments import Watched
+from sta_explorer.components.explore.shown_frame import Watched
 from sta_explorer.components.export.files import short_name, usual_title
 from sta_explorer.components.export.offline import held_columns
 from sta_explorer.components.shared.browser import browser_callback

@@ -9,7 +9,7 @@ import pandas as pd
 from dash import ALL, Input, Output, callback, html, no_update, set_props
 from dash.exceptions import PreventUpdate
 
-from sta_explorer.components.explore.moments import Moment, absence, view_at
+from sta_explorer.components.explore.shown_frame import ShownFrame, absence, view_at
 from sta_explorer.components.shared.context import pressed, remembered
 from sta_explorer.components.shared.layers import FEATURE
 from sta_explorer.components.shared.pictures import plane_address
@@ -53,14 +53,16 @@ def layout() -> html.Div:
     Input("readings", "value"),
     Input("feature-filter", "value"),
     Input("plane-page", "value"),
-    Input("moment", "data"),
+    Input("shown-frame", "data"),
     prevent_initial_call=True,
 )
-def show_planes(tab: str, wanted: str | None, page: int, moment: Moment | None) -> tuple[Any, ...]:
+def show_planes(
+    tab: str, wanted: str | None, page: int, shown: ShownFrame | None
+) -> tuple[Any, ...]:
     if tab != "features":
         raise PreventUpdate
-    if (view := view_at(moment)) is None:
-        return hint(absence(moment)), 1, no_update
+    if (view := view_at(shown)) is None:
+        return hint(absence(shown)), 1, no_update
     ranked = remembered(f"ranked/{view.version}", view.importance)
     names = [name for name in ranked if (wanted or "").casefold() in name.casefold()]
     pages = max(1, math.ceil(len(names) / PAGE_SIZE))

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from sta_explorer.components.explore import changes_panel
-from sta_explorer.components.explore.moments import Watched
+from sta_explorer.components.explore.shown_frame import Watched
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.verdict import verdict_card

@@ -13,7 +13,7 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from sta_explorer.components.explore import selecting
-from sta_explorer.components.explore.moments import Moment, absence, view_at
+from sta_explorer.components.explore.shown_frame import ShownFrame, absence, view_at
 from sta_explorer.components.shared import layers
 from sta_explorer.components.shared.browser import browser_callback, browser_event
 from sta_explorer.components.shared.context import current_runs
@@ -172,13 +172,13 @@ def _as_data(options: dict[str, str]) -> Options:
     Output("layers", "data"),
     Output("layer-problem", "children"),
     Output("k", "display"),
-    Input("moment", "data"),
+    Input("shown-frame", "data"),
     *(Input(name, "value") for name in LOOK),
     Input("pinned", "data"),
     prevent_initial_call=True,
 )
 def describe_layers(
-    moment: Moment | None,
+    shown: ShownFrame | None,
     show: str,
     colour: str,
     background: str,
@@ -186,11 +186,11 @@ def describe_layers(
     panel: str,
     pinned: int | None,
 ) -> tuple[dict[str, Any], html.Div | None, str]:
-    """`Layers` of `assets/types.d.ts`. They name their moment, so that a late answer is known."""
-    if moment is None:
+    """`Layers` of `assets/types.d.ts`. They name their frame, so that a late answer is known."""
+    if shown is None:
         raise PreventUpdate
     runs = current_runs()
-    settings = runs.settings_of(moment["run"])
+    settings = runs.settings_of(shown["run"])
     uses_k = colour == "cluster" or background == "clusters"
     most = min(CLUSTER_COUNT.high, settings.recipe().grid.n_units)
     try:
@@ -200,7 +200,7 @@ def describe_layers(
         count, complaint = None, problem(f"{error} The default is used instead.")
     dataset = runs.datasets.dataset_of(settings)
     subject = layers.Subject(
-        dataset, settings.label, count, lambda: view_at(moment), settings.shuffled
+        dataset, settings.label, count, lambda: view_at(shown), settings.shuffled
     )
     drawn: dict[str, layers.Layer] = {
         "points": layers.colour_layer(colour, subject),
@@ -209,10 +209,10 @@ def describe_layers(
     }
     for layer in drawn.values():
         if layer.get("usesWeights") and layer["source"] is None:
-            layer["note"] = absence(moment)
-    latest = runs.view(moment["run"]) if pinned is not None else None
+            layer["note"] = absence(shown)
+    latest = runs.view(shown["run"]) if pinned is not None else None
     about = {
-        "moment": moment,
+        "shown": shown,
         "nearest": [pinned, *latest.nearest(pinned)] if latest and pinned is not None else [],
         "choices": {"colour": colour, "background": background, "k": count, "show": show},
     }

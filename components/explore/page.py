@@ -14,8 +14,8 @@ from sta_explorer.components.explore import (
     follow_up,
     map_panel,
     measures_panel,
-    moments,
     row_panel,
+    shown_frame,
     step_panel,
 )
 from sta_explorer.components.shared import label_bar, selection_panel
@@ -62,7 +62,7 @@ def layout(
     return html.Div(
         [
             dcc.Store(id="opening", data={"view": usable, "replays": replays}),
-            *moments.stores(),
+            *shown_frame.stores(),
             *dialogs.layout(),
             html.Aside(settings, className="controls panel stack", **aria("Settings")),
             html.Section(stage, className="stage panel", **aria("Map")),

@@ -5,7 +5,7 @@ from typing import Any
 from dash import ALL, Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
-from sta_explorer.components.explore.moments import Moment, absence, view_at
+from sta_explorer.components.explore.shown_frame import ShownFrame, absence, view_at
 from sta_explorer.components.shared.browser import browser_event
 from sta_explorer.components.shared.pictures import captioned_pictures, png_address
 from sta_explorer.components.shared.widgets import aria, hint, icon_button, plain_table
@@ -36,14 +36,14 @@ def layout(pinned: int | None) -> html.Section:
     Output("row", "children"),
     Input("hovered", "data"),
     Input("pinned", "data"),
-    Input("moment", "data"),
+    Input("shown-frame", "data"),
     prevent_initial_call=True,
 )
-def show_row(hovered: int | None, pinned: int | None, moment: Moment | None) -> list[Component]:
+def show_row(hovered: int | None, pinned: int | None, shown: ShownFrame | None) -> list[Component]:
     if (row := pinned if hovered is None else hovered) is None:
         return [hint(INVITATION)]
-    if (view := view_at(moment)) is None:
-        return [hint(absence(moment))]
+    if (view := view_at(shown)) is None:
+        return [hint(absence(shown))]
     detail = view.detail(row)
     body = _pictures if view.dataset.image_shape else _values
     nearest = [_nearest(view, row)] if row == pinned else []

@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import Input, Output, State, callback, no_update
 
-from sta_explorer.components.explore.moments import Watched
+from sta_explorer.components.explore.shown_frame import Watched
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.widgets import term
 from sta_explorer.service.results.run_view import RunView

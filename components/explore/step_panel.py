@@ -9,7 +9,7 @@ from dash.exceptions import PreventUpdate
 
 from sta_core.analysis.one_step import OneStep
 from sta_core.model.grid import Grid
-from sta_explorer.components.explore.moments import Moment, absence, view_at
+from sta_explorer.components.explore.shown_frame import ShownFrame, absence, view_at
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.figures import Figure, figure, graph
 from sta_explorer.components.shared.layers import PULLS, pull_codes
@@ -42,16 +42,16 @@ def layout(pinned: int | None) -> html.Div:
     Output("one-step", "children"),
     Input("readings", "value"),
     Input("step-row", "value"),
-    Input("moment", "data"),
+    Input("shown-frame", "data"),
     prevent_initial_call=True,
 )
-def explain(tab: str, number: int | str | None, moment: Moment | None) -> Any:
+def explain(tab: str, number: int | str | None, shown: ShownFrame | None) -> Any:
     if tab != "step":
         raise PreventUpdate
     if not isinstance(number, int):
         return hint("Click a row on the map, or type its number, to see what it asks of the map.")
-    if (view := view_at(moment)) is None:
-        return hint(absence(moment))
+    if (view := view_at(shown)) is None:
+        return hint(absence(shown))
     try:
         step = view.one_step(row := number - 1)
     except InputError as error:

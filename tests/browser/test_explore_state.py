@@ -60,7 +60,7 @@ def test_the_map_outlasts_a_k_too_large_and_a_late_answer_for_another_run(explor
 
     tab.page.evaluate("""async () => {
       const { data } = dash_component_api.getLayout("layers").props;
-      const late = { ...data, moment: { ...data.moment, run: "other" }, points: { source: null } };
+      const late = { ...data, shown: { ...data.shown, run: "other" }, points: { source: null } };
       (await import("./assets/explore/page.js")).setLayers(late);
     }""")
     assert {point["name"] for point in tab.points()} == {"setosa", "versicolor", "virginica"}

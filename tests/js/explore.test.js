@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { axisEnds } from "../../assets/explore/measures.js";
-import { isOnShow } from "../../assets/explore/moments.js";
+import { isOnShow } from "../../assets/explore/shown_frame.js";
 import { between } from "../../assets/explore/scrub.js";
 import { regionsOf, withoutOverlap } from "../../assets/map/names.js";
 import { binRows } from "../../assets/map/paint_rows.js";
@@ -50,11 +50,11 @@ test("without its weights a look keeps only what any frame has", () => {
 
 test("an answer is on show only for its own run and frame", () => {
   const resting = { run: { id: "a" }, isPlaying: false, isLive: false, index: 3 };
-  const moment = { run: "a", frame: 3, isLive: false };
-  assert.ok(isOnShow(moment, resting));
-  for (const other of [{ run: "b" }, { frame: 4 }, { isLive: true }]) assert.ok(!isOnShow({ ...moment, ...other }, resting));
-  assert.ok(!isOnShow({ ...moment, isLive: true }, { ...resting, isPlaying: true }));
-  assert.ok(isOnShow({ ...moment, isLive: true }, { ...resting, isPlaying: true, isLive: true }));
+  const shown = { run: "a", frame: 3, isLive: false };
+  assert.ok(isOnShow(shown, resting));
+  for (const other of [{ run: "b" }, { frame: 4 }, { isLive: true }]) assert.ok(!isOnShow({ ...shown, ...other }, resting));
+  assert.ok(!isOnShow({ ...shown, isLive: true }, { ...resting, isPlaying: true }));
+  assert.ok(isOnShow({ ...shown, isLive: true }, { ...resting, isPlaying: true, isLive: true }));
 });
 
 test("between two stops the points are part of the way, and the run is the nearer one", () => {

@@ -1,4 +1,4 @@
-"""What the browser says is on show. `assets/explore/moments.js` fills these stores."""
+"""What the browser says is on show. `assets/explore/shown_frame.js` fills these stores."""
 
 from typing import TypedDict
 
@@ -16,25 +16,25 @@ class Watched(TypedDict):
     status: str
 
 
-class Moment(TypedDict):
+class ShownFrame(TypedDict):
     run: str
     frame: int | None
     isLive: bool
 
 
 def stores() -> list[Component]:
-    return [dcc.Store(id="run"), dcc.Store(id="moment")]
+    return [dcc.Store(id="run"), dcc.Store(id="shown-frame")]
 
 
-def view_at(moment: Moment | None) -> RunView | None:
+def view_at(shown: ShownFrame | None) -> RunView | None:
     """The run with the weights of the frame on show, if it has any."""
-    if moment is None:
+    if shown is None:
         return None
-    if moment["isLive"] or moment["frame"] is None:
-        return current_runs().view(moment["run"])
-    return current_runs().view_at(moment["run"], moment["frame"])
+    if shown["isLive"] or shown["frame"] is None:
+        return current_runs().view(shown["run"])
+    return current_runs().view_at(shown["run"], shown["frame"])
 
 
-def absence(moment: Moment | None) -> str:
+def absence(shown: ShownFrame | None) -> str:
     """Why `view_at` gave nothing."""
-    return NO_WEIGHTS if moment and not moment["isLive"] else "The map has yet to start forming."
+    return NO_WEIGHTS if shown and not shown["isLive"] else "The map has yet to start forming."
