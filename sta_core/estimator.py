@@ -1,5 +1,6 @@
 """The STA as a scikit-learn estimator."""
 
+import warnings
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
@@ -24,6 +25,7 @@ from sta_core.fitting.recipe import Recipe
 from sta_core.fitting.training import train
 from sta_core.measures.importance import feature_importances
 from sta_core.model.grid import Grid, default_grid
+from sta_core.model.minus_one import AMBIGUOUS_MINUS_ONE, meaning_of_minus_one
 from sta_core.model.projection import MAX_UNPROJECTED_FEATURES, Projection
 from sta_core.model.readout import read_out, winners
 from sta_core.model.rows import UNLABELLED, Rows
@@ -239,6 +241,7 @@ class STA(ClassifierMixin, _Map):  # type: ignore[misc]
     ) -> Self:
         """Train a map. A label may be None or NaN, and such rows still shape the map.
 
+        So may it be -1, beside the classes 0, 1, 2 and so on. Labels of ±1 are two classes.
         X may be sparse. Rows are drawn in proportion to `sample_weight`, and 0 leaves one out.
         """
         features = self._validated(X)
@@ -261,13 +264,17 @@ class STA(ClassifierMixin, _Map):  # type: ignore[misc]
         return self.map_.probabilities(rows)
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Accuracy on the rows that have a label."""
+        """Accuracy on the rows that have a label, or NaN if none has."""
         predicted = self.predict(X)
-        classes, labels = _encode_labels(y)
-        check_consistent_length(predicted, labels, sample_weight)
-        known = labels != UNLABELLED
+        given, known = _given_labels(y)
+        check_consistent_length(predicted, given, sample_weight)
+        # The fit has decided what -1 means: a fold may show too few classes to tell.
+        if -1 not in self.classes_.tolist():
+            known[known] = given[known] != -1
+        if not known.any():
+            return np.nan
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
-        truth = classes[labels[known]]
+        truth = _plainly_typed(given[known])
         return float(accuracy_score(truth, predicted[known], sample_weight=weights))
 
     def __sklearn_tags__(self) -> Tags:
@@ -349,24 +356,37 @@ def _feature_range(features: Any, scale: bool) -> tuple[Floats, Floats]:
 
 def _encode_labels(y: ArrayLike) -> tuple[NDArray[Any], Ints]:
     """The sorted classes, and each row's class number."""
-    # NumPy would turn a NaN in a list of strings into the class "nan".
-    given = column_or_1d(np.array(y, dtype=object) if isinstance(y, list | tuple) else y, warn=True)
-    if given.dtype == object:
-        known = np.array([not _is_missing(label) for label in given], dtype=bool)
-        present = given[known]
-        if not any(isinstance(label, str) for label in present):
-            present = np.array(present.tolist())
-    else:
-        known = given == given
-        present = given[known]
+    given, known = _given_labels(y)
     if not known.any():
         raise ValueError("Input y contains NaN or None only. For a map without labels, omit y.")
+    meaning = meaning_of_minus_one(given[known].tolist())
+    if meaning == "unlabelled":
+        known[known] = given[known] != -1
+    elif meaning == "ambiguous":
+        warnings.warn(AMBIGUOUS_MINUS_ONE, stacklevel=3)
+    present = _plainly_typed(given[known])
     if present.dtype.kind == "f":
         assert_all_finite(present, input_name="y")
     check_classification_targets(present)
     labels = np.full(len(given), UNLABELLED, np.int32)
     classes, labels[known] = np.unique(present, return_inverse=True)
     return classes, labels
+
+
+def _given_labels(y: ArrayLike) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """The labels as an array, and which of them are not missing."""
+    # NumPy would turn a NaN in a list of strings into the class "nan".
+    given = column_or_1d(np.array(y, dtype=object) if isinstance(y, list | tuple) else y, warn=True)
+    if given.dtype == object:
+        return given, np.array([not _is_missing(label) for label in given], dtype=bool)
+    return given, given == given
+
+
+def _plainly_typed(labels: NDArray[Any]) -> NDArray[Any]:
+    """Numbers that were objects for the sake of a None become numbers again."""
+    if labels.dtype != object or any(isinstance(label, str) for label in labels):
+        return labels
+    return np.array(labels.tolist())
 
 
 def _is_missing(label: object) -> bool:

@@ -8,13 +8,13 @@ from sta_core.fitting.tuning import SMALL, Tuning, is_large
 from sta_core.model.grid import Grid
 
 # Raise this with any change that gives a different map for the same rows and recipe.
-METHOD_VERSION = 4
+METHOD_VERSION = 5
 
 DEFAULT_N0 = 20.0
 
 STEPS = 1000
 SMALL_BATCH = 64
-# Under a lens, a longer table has more to teach, and its batches grow with it.
+# A longer table has more to teach, and its batches grow with it.
 BATCHES_PER_EPOCH, MOST_MEDIUM_BATCH = 30, 256
 LARGE_BATCH = 512
 LEAST_LARGE_BATCH = 128
@@ -73,8 +73,7 @@ class Recipe:
     def batch_size(self, n_rows: int) -> int:
         if not is_large(n_rows):
             grown = min(n_rows / BATCHES_PER_EPOCH, MOST_MEDIUM_BATCH)
-            extra = max(grown - SMALL_BATCH, 0) * min(self.lens_strength(), 1)
-            return min(n_rows, SMALL_BATCH + round(extra))
+            return min(n_rows, max(SMALL_BATCH, round(grown)))
         if self.epochs is None:
             return LARGE_BATCH
         # A short run gives up rows in each step before it gives up steps.

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_iris, load_wine, make_friedman1
+from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from sta_core import STA, STARegressor
@@ -183,3 +184,27 @@ def test_one_wild_number_spoils_no_prediction_and_none_leaves_the_range():
     model = STARegressor(grid=(7, 9), epochs=60).fit(features[:300], np.r_[5e4, numbers[1:300]])
     assert model.score(features[300:], numbers[300:]) > 0.85
     assert 0 <= model.predict(features).min() < model.predict(features).max() <= 1
+
+
+def test_minus_one_beside_classes_from_zero_is_unlabelled_also_in_cross_validation():
+    hidden = np.arange(len(Y)) % 2 == 0
+    marked = np.where(hidden, -1, Y)
+    model = quick().fit(X, marked)
+    assert model.classes_.tolist() == [0, 1, 2]
+    assert_array_equal(model.embed(X), quick().fit(X, np.where(hidden, np.nan, Y)).embed(X))
+    # This fold alone would look like labels of ±1.
+    assert model.score(X[Y == 1], marked[Y == 1]) == model.score(X[51:100:2], Y[51:100:2])
+    assert cross_val_score(quick(), X, marked, cv=3, error_score="raise").mean() > 0.85
+
+
+def test_minus_one_stays_a_class_where_it_may_be_one():
+    assert quick().fit(X, np.where(Y, 1, -1)).classes_.tolist() == [-1, 1]
+    assert quick().fit(X, Y - 2).classes_.tolist() == [-2, -1, 0]
+    with pytest.warns(UserWarning, match="three classes. If -1 means unlabelled"):
+        assert quick().fit(X, Y - 1).classes_.tolist() == [-1, 0, 1]
+
+
+def test_without_labels_kappa_does_not_change_the_map_of_a_long_table():
+    rows = np.random.default_rng(0).random((4_000, 3))
+    first, second = (STA(kappa, (5, 5), epochs=1).fit(rows).prototypes_ for kappa in (0, 1))
+    assert_array_equal(first, second)
