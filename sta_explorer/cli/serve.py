@@ -51,7 +51,7 @@ def url(text: str) -> str:
 @click.option("--port", type=click.IntRange(0, 65535), default=8050, help="0 takes a free one.")
 @click.option("--public-url", type=url, help="Where others reach it, as through a proxy or Docker.")
 @click.option("--url-prefix", type=path, default="", help="A path that a proxy passes on.")
-@click.option("--require-token", is_flag=True, help="Even from this machine.")
+@click.option("--require-token", is_flag=True, help="Even from your own account.")
 @state_dir_option
 @data_dir_option
 @click.option("--quota", type=size, default="20GB", help="The most that runs and uploads take.")
@@ -77,12 +77,11 @@ def serve(
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), serving(ServerOptions(**options)) as server:
-        greeting = f"STA Explorer is at {server.url}  (Ctrl-C stops it)"
-        if server.token not in server.url:
-            greeting += f"\nThrough a proxy, it asks for the token {server.token}"
-        click.echo(json.dumps({"url": server.url, "token": server.token}) if as_json else greeting)
+        greeting = f"STA Explorer is at {server.link}  (Ctrl-C stops it)"
+        facts = {"url": server.url, "link": server.link, "token": server.token}
+        click.echo(json.dumps(facts) if as_json else greeting)
         if open_browser:
-            webbrowser.open(server.url)
+            webbrowser.open(server.url)  # Other users can read a browser's command line.
         while server.thread.is_alive():
             time.sleep(0.5)  # On Windows, Ctrl-C does not interrupt a join.
         raise click.ClickException("The server stopped listening.")

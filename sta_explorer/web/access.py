@@ -4,6 +4,7 @@ import hashlib
 import re
 import secrets
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 from urllib.parse import quote, urlencode, urlsplit
@@ -17,6 +18,7 @@ from sta_explorer.components.shared.context import COOKIELESS_PERSON, Invitation
 from sta_explorer.service.errors import unless_disk_full
 from sta_explorer.service.state.folders import is_loopback
 from sta_explorer.tables.drafts import replacing
+from sta_explorer.web.peers import Address, is_own_user
 
 PERSON_COOKIE = "sta_person"
 PERSON_PATTERN = re.compile(r"[0-9a-f]{32}")
@@ -48,8 +50,8 @@ def stored_token(state_dir: Path) -> str:
 @dataclass(frozen=True)
 class Access:
     invitation: Invitation
-    trusts_this_machine: bool = False
-    """Whether a request that comes straight from this machine may do without the token."""
+    private_address: Address | None = None
+    """Where it listens, if the server's own user may do without the token."""
 
     content_policy: ClassVar[str] = f"{CONTENT_POLICY}; frame-ancestors 'self'"
     only_person: ClassVar[str | None] = None
@@ -60,16 +62,19 @@ class Access:
         return f"sta_token_{hashlib.sha256(self.invitation.token.encode()).hexdigest()[:8]}"
 
     def check(self, asked: Request) -> None:
-        """By the headers alone, so that a refused upload need not be received."""
+        """Without the body, so that a refused upload need not be received."""
         if self._is_from_another_site(asked):
             raise Forbidden(OTHER_SITE)
         bearer = asked.authorization.token if asked.authorization else None
         offered = (asked.args.get("token"), asked.cookies.get(self.cookie), bearer)
-        if self.needs_token(asked) and not any(map(self.is_token, offered)):
+        if not any(map(self.is_token, offered)) and self.needs_token(asked):
             raise Unauthorized(NEEDS_TOKEN)
 
     def needs_token(self, asked: Request) -> bool:
-        return not self.trusts_this_machine or _is_forwarded(asked)
+        if self.private_address is None or _is_forwarded(asked):
+            return True
+        client = asked.remote_addr or "", int(asked.environ.get("REMOTE_PORT", 0))
+        return not is_own_user(client, self.private_address)
 
     def is_token(self, offered: str | None) -> bool:
         return secrets.compare_digest((offered or "").encode(), self.invitation.token.encode())
@@ -119,7 +124,7 @@ def _is_forwarded(asked: Request) -> bool:
         # A name that merely resolves to this machine is also how another site would get in.
         or not is_loopback(urlsplit(f"//{asked.host}").hostname)
         or (asked.origin is not None and asked.origin.rpartition("/")[2] != asked.host)
-        # A bare proxy_pass adds no header, but speaks a version that no browser does.
+        # An older nginx adds no header, but speaks a version that no browser does.
         or asked.environ.get("SERVER_PROTOCOL") == "HTTP/1.0"
     )
 
@@ -137,7 +142,7 @@ def guard(server: Flask, access: Access) -> None:
         person = request.cookies.get(PERSON_COOKIE, "")
         g.person = person if PERSON_PATTERN.fullmatch(person) else COOKIELESS_PERSON
         g.person = access.only_person or g.person
-        g.invitation, g.needs_token = access.invitation, access.needs_token(request)
+        g.invitation, g.needs_token = access.invitation, partial(access.needs_token, request)
         g.is_at_the_machine = is_loopback(request.remote_addr) and not _is_forwarded(request)
         if request.blueprint or not access.is_token(request.args.get("token")):
             return None

@@ -118,6 +118,7 @@ def _channel_class(check: Callable[[Request], None]) -> type[HTTPChannel]:
 
         query: str
         request_uri: str
+        client: tuple[str, int]
 
         def received(self, data: bytes) -> int:
             had_headers = self.headers_finished
@@ -138,6 +139,8 @@ def _channel_class(check: Callable[[Request], None]) -> type[HTTPChannel]:
         def _without_body(self) -> Request:
             line = {
                 "REQUEST_METHOD": self.command,
+                "REMOTE_ADDR": self.client[0],
+                "REMOTE_PORT": self.client[1],
                 "REQUEST_URI": self.request_uri,
                 "QUERY_STRING": self.query,
                 "SERVER_PROTOCOL": f"HTTP/{self.version}",
@@ -145,9 +148,13 @@ def _channel_class(check: Callable[[Request], None]) -> type[HTTPChannel]:
             return Request(line | {f"HTTP_{name}": text for name, text in self.headers.items()})
 
     class Channel(HTTPChannel):
-        parser_class = Parser
         error_task_class = _Lingering
         _is_sending = False
+
+        def parser_class(self, adjustments: Any) -> Parser:  # type: ignore[override]
+            parser = Parser(adjustments)
+            parser.client = self.addr
+            return parser
 
         def send(self, data: bytes, do_close: bool = True) -> int:
             self._is_sending = True

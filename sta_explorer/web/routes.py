@@ -71,7 +71,7 @@ def healthz() -> Response:
 @routes.get("/api/access")
 def report_access() -> Response:
     """Whoever gets an answer is let in. It says what a link from their page would need."""
-    return jsonify(needsToken=g.needs_token, publicUrl=g.invitation.public_url)
+    return jsonify(needsToken=g.needs_token(), publicUrl=g.invitation.public_url)
 
 
 @routes.post("/api/runs")

@@ -18,6 +18,7 @@ from sta_explorer.service.state.sizes import as_size
 from sta_explorer.tables.errors import InputError
 from sta_explorer.web.addresses import local_url, network_url
 from sta_explorer.web.listener import answering, listen
+from sta_explorer.web.peers import can_tell_users_apart
 
 if TYPE_CHECKING:
     from sta_explorer.service.runs import Runs
@@ -51,15 +52,17 @@ class ServerOptions:
 
     @property
     def always_needs_token(self) -> bool:
-        # A proxy's requests come from this machine, and so do those of its other users.
         is_shared = self.url_prefix or self.public_url or self.data_dir
-        return self.require_token or bool(is_shared) or not is_loopback(self.host)
+        is_private = is_loopback(self.host) and can_tell_users_apart()
+        return self.require_token or bool(is_shared) or not is_private
 
 
 @dataclass(frozen=True)
 class Server:
     url: str
-    """The link to open, with the token if that is needed."""
+    """For the user's own scripts: with the token only if they need it."""
+    link: str
+    """For a browser: always with the token."""
     port: int
     token: str
     runs: "Runs"
@@ -90,7 +93,8 @@ def serving(options: ServerOptions) -> Iterator[Server]:
         token, port = stored_token(options.state_dir), listener.getsockname()[1]
         place = options.host, port, options.prefix
         invitation = Invitation(token, options.public_url, network_url(*place))
-        access = Access(invitation, trusts_this_machine=not options.always_needs_token)
+        private = None if options.always_needs_token else listener.getsockname()[:2]
+        access = Access(invitation, private)
         prefix = options.prefix
         if options.notebook_views is not None:
             access, prefix = NotebookAccess(invitation), f"/{token}"
@@ -103,8 +107,8 @@ def serving(options: ServerOptions) -> Iterator[Server]:
         logger.info("State in %s: %s used. Workers: %d", options.state_dir, *used)
         threading.Thread(target=_import_the_rest, daemon=True).start()
         root = options.public_url or local_url(*place)
-        url = f"{root}?token={token}" if options.always_needs_token else root
-        yield Server(url, port, token, runs, thread)
+        link = f"{root}?token={token}"
+        yield Server(root if private else link, link, port, token, runs, thread)
 
 
 def _start_workers(options: ServerOptions) -> Workers:

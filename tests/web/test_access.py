@@ -4,10 +4,11 @@ import os
 import re
 import socket
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from http.client import HTTPResponse
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection, HTTPResponse
 from urllib.parse import urlsplit
 
 import pytest
@@ -18,7 +19,7 @@ from sta_explorer.components.shell.presenter import class_link
 from sta_explorer.service.runs import Runs
 from sta_explorer.tables.encoders.meaning import models
 from sta_explorer.tables.limits import MAX_FILE_BYTES
-from sta_explorer.web import addresses
+from sta_explorer.web import addresses, peers
 from sta_explorer.web.access import Access, stored_token
 from sta_explorer.web.factory import create_app
 from sta_explorer.web.server import ServerOptions, serving
@@ -105,6 +106,69 @@ def test_a_forwarded_request_needs_the_token(server, headers):
 
 def test_a_bare_proxy_pass_needs_the_token(server):
     assert without_a_body(server, ["GET /api/access HTTP/1.0"])[0] == 401
+
+
+@contextmanager
+def as_another_user():
+    """A socket belongs to whoever made it."""
+    if os.geteuid():
+        pytest.skip("Only root can act as another user.")
+    os.seteuid(65534)
+    try:
+        yield
+    finally:
+        os.seteuid(0)
+
+
+def status_of(port, line, query=""):
+    with line, closing(HTTPConnection("127.0.0.1", port)) as connection:
+        line.connect(("127.0.0.1", port))
+        connection.sock = line
+        connection.request("GET", f"/api/access{query}")
+        return connection.getresponse().status
+
+
+RELAY = """
+import socket, sys
+with socket.create_server(("127.0.0.1", 0)) as listener:
+    print(listener.getsockname()[1], flush=True)
+    while True:
+        with listener.accept()[0] as guest, socket.create_connection(sys.argv[1:]) as server:
+            server.sendall(guest.recv(9999))
+            guest.sendall(server.recv(9999))
+"""
+
+
+def test_another_user_needs_the_token_even_through_the_owner_s_bare_proxy(server):
+    own_port, token = urlsplit(server.url).port, (server.state_dir / "token").read_text()
+    with running(
+        sys.executable, "-c", RELAY, "127.0.0.1", own_port, stdout=subprocess.PIPE
+    ) as relay:
+        for port in (own_port, int(relay.stdout.readline())):
+            with as_another_user():
+                first, second = socket.socket(), socket.socket()
+            assert status_of(port, first) == 401
+            assert status_of(port, second, f"?token={token}") == 200
+            assert status_of(port, socket.socket()) == 200
+
+
+def test_only_an_open_connection_of_the_same_user_is_trusted(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        with socket.create_connection(address := listener.getsockname()) as line:
+            client = line.getsockname()
+            assert peers.is_own_user(client, address)
+            for name, other in (("os.geteuid", lambda: 54321), ("sys.platform", "darwin")):
+                with monkeypatch.context() as patch:
+                    patch.setattr(name, other)
+                    assert not peers.is_own_user(client, address)
+        assert not peers.is_own_user(client, address)
+
+
+def test_the_printed_link_carries_the_token(tmp_path):
+    options = "--port=0", "--workers=1", f"--state-dir={tmp_path}"
+    with running(STA, "serve", *options, stdout=subprocess.PIPE) as process:
+        greeting = process.stdout.readline()
+        assert f"/?token={(tmp_path / 'token').read_text()} " in greeting
 
 
 def test_an_upload_is_refused_before_its_body_is_sent(server):
@@ -258,6 +322,6 @@ def test_compose_passes_on_every_documented_variable(request):
 
 def test_the_registry_cannot_change_a_media_type(app):
     mimetypes.add_type("text/plain", ".css")
-    client = create_app(app.extensions["runs"], Access(Invitation("a"), True)).test_client()
-    with client.get("/assets/css/base.css") as sheet:
+    client = create_app(app.extensions["runs"], Access(Invitation("a"))).test_client()
+    with client.get("/assets/css/base.css?token=a", follow_redirects=True) as sheet:
         assert sheet.mimetype == "text/css"

@@ -37,10 +37,11 @@ steps:
 @contextmanager
 def opened(folder):
     with closing(Runs(folder / "state", data_dir=folder)) as runs:
-        app = create_app(runs, Access(Invitation("t"), trusts_this_machine=True))
+        app = create_app(runs, Access(Invitation("t")))
 
         def ask(person, path, body=None, method="POST"):
             client = app.test_client()
+            client.environ_base["HTTP_AUTHORIZATION"] = "Bearer t"
             client.set_cookie("sta_person", person)
             return client.open(path, method="GET" if body is None else method, data=body)
 
