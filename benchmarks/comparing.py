@@ -150,7 +150,7 @@ def suspects() -> list[str]:
 
 
 def methods() -> list[str]:
-    header("Digits", "Trustworthiness", "Neighbour accuracy", "Seconds")
+    header("Digits", "Trustworthiness", "Map accuracy", "Seconds")
     digits = problem("digits")
     for name, method in METHODS.items():
         if method.available:
@@ -158,7 +158,7 @@ def methods() -> list[str]:
             row(
                 method.title,
                 drawn.trustworthiness,
-                drawn.neighbour_accuracy,
+                drawn.map_score,
                 f"{drawn.seconds:.1f}",
             )
     return []

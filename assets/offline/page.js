@@ -18,7 +18,7 @@ import { search } from "./search.js";
 const content = JSON.parse(byId("content").textContent ?? "");
 const [ground] = /** @type {[Ground]} */ (unpackText(content.scene));
 const scene = { ...ground, row_count: ground.rows.length, held_out_count: ground.is_held_out.reduce((a, b) => a + b, 0) };
-const stops = /** @type {(Frame & {kappa: number})[]} */ (unpackText(content.messages)).map((frame) => ({ kappa: frame.kappa, run: "", frame }));
+const stops = /** @type {(Frame & {kappa: number, score: string})[]} */ (unpackText(content.messages)).map((frame) => ({ kappa: frame.kappa, run: "", frame }));
 const pixelNames = new Set(content.image?.columns);
 const pixels = content.columns.filter(({ name }) => pixelNames.has(name));
 const columns = content.columns.filter(({ name }) => !pixelNames.has(name));
@@ -54,9 +54,7 @@ function draw() {
   view.onDrawn = () => legend.show(picture, view.showing, state.selection?.length ?? 0, []);
   view.draw(picture, { glides: true });
   setText(byId("kappa-value"), state.kappa.toFixed(2));
-  const { r2, balanced_accuracy: accuracy } = stop.frame.held_out;
-  const score = r2 != null ? `R² ${r2.toFixed(2)}` : accuracy != null && `${(100 * accuracy).toFixed(1)}% balanced accuracy`;
-  setText(byId("score"), score ? `Held-out rows at κ = ${stop.kappa}: ${score}` : "");
+  setText(byId("score"), stops.find(({ frame }) => frame === stop.frame)?.frame.score ?? "");
 }
 
 /** @param {number[] | null} rows */

@@ -1,16 +1,18 @@
 """Other ways to draw the same rows, on the same split."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
+from sta_core.analysis.scoring import scoring
 from sta_core.baselines import METHODS
 from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
 from sta_explorer.components.shared.widgets import hint, plain_table, term
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.scheduling.batches import BatchState
 
-SCORES = {"trustworthiness": "{:.3f}", "neighbour_accuracy": "{:.1%}", "seconds": "{:.2f} s"}
+SCORES = "trustworthiness", "map_score", "seconds"
 
 
 def _jobs_by_name(question: Question) -> dict[str, Job]:
@@ -33,19 +35,21 @@ def findings(question: Question, state: BatchState) -> Findings:
         saw_labels = METHODS[name].uses_labels and (name != "sta" or kappa > 0)
         panels.append(question.panel(title, job, state, "saw the labels" * saw_labels))
         if (record := state.done.get(job)) and (facts := record.facts):
-            rows.append([title, *(facts[name] for name in SCORES)])
+            rows.append([title, *(facts.get(name) for name in SCORES)])
             notes.append(facts["note"])
     if not all(method.available for method in METHODS.values()):
         notes.append("UMAP joins these once the umap extra is installed.")
-    header = ["Method", term("Trustworthiness"), term("Neighbour accuracy"), "Time"]
-    lines = ([title, *map(_figure, scores, SCORES.values())] for title, *scores in rows)
+    scored = scoring(question.dataset.is_number(question.settings.label))
+    header = ["Method", term("Trustworthiness"), term(scored.headline), "Time"]
+    styles = "{:.3f}".format, scored.text, "{:.2f} s".format
+    lines = ([title, *map(_figure, scores, styles)] for title, *scores in rows)
     details = [plain_table(header, lines), *(hint(note) for note in notes if note)]
     files = as_csv(lambda: pd.DataFrame(rows, columns=["method", *SCORES])) if rows else {}
     return Findings(panels, 3 if len(panels) <= 3 else 4, details, files=files)
 
 
-def _figure(score: Any, style: str) -> str:
-    return "–" if score is None else style.format(score)
+def _figure(score: Any, style: Callable[[float], str]) -> str:
+    return "–" if score is None else style(score)
 
 
 OTHER_METHODS = Study(

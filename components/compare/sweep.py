@@ -8,12 +8,14 @@ from dash import html
 from sta_core.analysis.gain import GAIN_COVERAGE
 from sta_explorer.components.compare.curves import Curve, Line, curves_table, in_print, on_screen
 from sta_explorer.components.shared import figures
+from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.gains import gains_of
 from sta_explorer.components.shared.glossary import MEASURE_TITLES
 from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
 from sta_explorer.components.shared.verdict import verdict_card
 from sta_explorer.components.shared.widgets import hint, term
 from sta_explorer.service.results.gains import Gains
+from sta_explorer.service.results.headline import count_relabelled, relabelled_note
 from sta_explorer.service.scheduling.batches import BatchState
 
 # The κ at which the head behind a measure is untrained, and so has no point.
@@ -46,6 +48,8 @@ def findings(question: Question, state: BatchState) -> Findings:
     graphs = [html.Div([html.H2(term(c.title)), figures.graph(on_screen(c))]) for c in curves]
     keys = [html.Span(title, className=f"key key-{part}") for part, (title, _) in LINES.items()]
     key = [*keys, html.Span("shuffled labels", className="key key-chance"), hint(BANDS)]
+    if sweep.seeds > 1:
+        key.append(hint("The small maps are the first seed's."))
     details = [html.Div(graphs, className="sweep-curves"), html.Div(key, className="curve-key")]
     files = {kind: partial(in_print, curves, BANDS, kind) for kind in ("png", "svg", "pdf")}
     return Findings(
@@ -76,7 +80,15 @@ def _gain_curve(gains: Gains) -> Curve:
 
 def verdict(question: Question, state: BatchState) -> list[Any]:
     gains = gains_of(question.sweep, state)
-    return [verdict_card(question.sweep, state), gains and html.P(gains.advice, id="advice")]
+    note = gains and relabelled_note(_relabelled(question, state))
+    advice = gains and html.P(f"{gains.advice} {note}".strip(), id="advice")
+    return [verdict_card(question.sweep, state), advice]
+
+
+def _relabelled(question: Question, state: BatchState) -> int:
+    if not question.settings.edits:
+        return 0
+    return count_relabelled(current_runs().result(state.done[question.sweep.true_jobs()[0]].id))
 
 
 SWEEP = Study(

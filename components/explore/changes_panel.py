@@ -1,5 +1,6 @@
 """What the labels changed: the gain over κ=0, the columns behind it, and the κ to use."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from sta_explorer.components.shared.gains import gains_of
 from sta_explorer.components.shared.layers import FEATURE
 from sta_explorer.components.shared.widgets import hint, term
 from sta_explorer.service.jobs import Job
+from sta_explorer.service.results.gains import NO_KAPPA, Gains
 from sta_explorer.service.results.importances import Importance, importances
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.scheduling.batches import BatchState
@@ -40,36 +42,45 @@ def jobs(sweep: Sweep) -> list[Job]:
 
 def content(sweep: Sweep, state: BatchState, waiting: str) -> list[Any]:
     """`waiting` stands in for whatever is not known yet."""
-    pair = _pair(sweep)
-    if (gains := gains_of(pair, state)) is None:
+    shown = sweep.settings.kappa
+    # With the κ on show among those tried, the advice cannot disagree with that κ's gain.
+    tried = gains_of(replace(sweep, kappas=sorted({*sweep.kappas, shown})), state)
+    if (gains := tried or (gains_of(_pair(sweep), state) if shown else None)) is None:
         return [hint(waiting)]
-    kappa, columns = pair.kappas[1], _columns(sweep, state, waiting)
+    columns = _columns(sweep, state, waiting)
     if gains.obstacle:
         return [hint(gains.obstacle), *columns]
-    gain, score = gains.by_kappa[kappa], scoring(gains.is_number).name
-    mood = "better" if gain.low > 0 else "worse" if gain.high < 0 else "unsure"
+    usual = gains_of(sweep, state)
+    suggestion = tried and ((usual and usual.suggestion) or tried.suggestion)
+    suggested = suggestion.kappa if suggestion else 0.0
+    kappa = shown or suggested or VERDICT_KAPPA
+    gain = gains.by_kappa[kappa]
+    mood = "better" if gain.is_sure else "worse" if gain.high < 0 else "unsure"
     figures: list[Any] = [
         html.B(gains.scores(kappa)),
         " ",
         html.Span(gains.brief(kappa), className=mood),
     ]
+    advice = _advice(tried, suggested, shown) if tried else hint(waiting)
     return [
         html.P(figures, id="gain"),
-        hint(f"{score[0].upper()}{score[1:]} of unseen rows, κ = 0 → {kappa:g}"),
+        hint(f"{scoring(gains.is_number).headline} on held-out rows, κ = 0 → {kappa:g}"),
+        html.Div(advice, id="kappa-advice"),
         *columns,
-        html.Div(_advice(sweep, state, waiting), id="kappa-advice"),
     ]
 
 
-def _advice(sweep: Sweep, state: BatchState, waiting: str) -> Any:
-    if (gains := gains_of(sweep, state)) is None:
-        return hint(waiting)
-    kappa = gains.suggestion.kappa if gains.suggestion else 0.0
-    reason = "The least κ among the best." if kappa else "Over all κ, any gain may be chance."
-    if kappa == sweep.settings.kappa:
-        return [html.B(f"κ = {kappa:g} is suggested"), hint(reason)] if kappa else hint(reason)
-    button = {"use-kappa": round(100 * kappa)}
-    return [html.Button(f"Use κ = {kappa:g}", id=button, className="text-button"), hint(reason)]
+def _advice(gains: Gains, suggested: float, shown: float) -> list[Any]:
+    if not suggested:
+        reason = hint(NO_KAPPA)
+    elif shown in (0, suggested):
+        reason = hint("The least κ among the best.")
+    else:
+        reason = hint(f"It gains {gains.brief(suggested)}.")
+    if suggested == shown:
+        return [html.B(f"κ = {shown:g} is suggested"), reason] if shown else [reason]
+    button = {"use-kappa": round(100 * suggested)}
+    return [html.Button(f"Use κ = {suggested:g}", id=button, className="text-button"), reason]
 
 
 def _columns(sweep: Sweep, state: BatchState, waiting: str) -> list[Any]:
@@ -82,21 +93,26 @@ def _columns(sweep: Sweep, state: BatchState, waiting: str) -> list[Any]:
     )
     if len(found) == 1:
         return [hint(f"The map has only {found[0].name} to go by.")]
+    if not (found := [entry for entry in found if entry.is_raised]):
+        return [hint("The labels do not change which columns the map goes by.")]
+    # Enough decimals that the least is not printed as 0, as among thousands of genes.
+    decimals = max(1, -math.floor(math.log10(100 * found[-1].excess)))
     longest = max(max(entry.share, entry.by_chance) for entry in found)
     key = html.P([term("Importance"), html.Span("shuffled labels")], className="hint")
-    bars = (_bar(entry, place, longest) for place, entry in enumerate(found))
+    bars = (_bar(entry, place, longest, decimals) for place, entry in enumerate(found))
     return [html.Div([key, *bars], className="importances")]
 
 
-def _bar(entry: Importance, place: int, longest: float) -> html.Button:
+def _bar(entry: Importance, place: int, longest: float, decimals: int) -> html.Button:
     marks = [
         html.I(style={"width": f"{entry.share / longest:.1%}"}),
         html.U(style={"left": f"{entry.by_chance / longest:.1%}"}),
     ]
     return html.Button(
-        [html.Span(entry.name), html.Span(marks), html.Span(f"{entry.excess:+z.1%}")],
+        [html.Span(entry.name), html.Span(marks), html.Span(f"{entry.excess:+.{decimals}%}")],
         id={"important": entry.column or "", "place": place},
-        title=f"{entry.name}: {entry.share:.1%}, and {entry.by_chance:.1%} with shuffled labels",
+        title=f"{entry.name}: {entry.share:.{decimals}%}, "
+        f"and {entry.by_chance:.{decimals}%} with shuffled labels",
         disabled=entry.column is None,
     )
 

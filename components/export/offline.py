@@ -17,6 +17,7 @@ from sta_explorer.components.shared import layers
 from sta_explorer.components.shared.glossary import GLOSSARY, MEASURE_TITLES
 from sta_explorer.components.shared.pictures import png_address
 from sta_explorer.folders import ASSETS
+from sta_explorer.service.results.headline import headline_of
 from sta_explorer.service.results.judgement import Judgement
 from sta_explorer.service.results.reproduction import Reproduction
 from sta_explorer.service.results.result import Result
@@ -138,7 +139,8 @@ def _is_served(measure: str, result: Result) -> bool:
 
 def _message(result: Result) -> bytes:
     placed = placed_arrays(result.placement, drawn_rows(len(result.labels)))
-    return pack({"kappa": result.settings.kappa, **result.measures}, **placed)
+    score = headline.sentence if (headline := headline_of(result)) else ""
+    return pack({"kappa": result.settings.kappa, "score": score, **result.measures}, **placed)
 
 
 def _layers(

@@ -2,11 +2,15 @@
 
 from sta_core.analysis.gain import Marks
 from sta_explorer.components.shared.context import current_runs, remembered
-from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.gains import Gains
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.scheduling.batches import BatchState
 from sta_explorer.service.settings import digest
+from sta_explorer.service.state.run_store import RunRecord
+
+
+def marks_of(record: RunRecord) -> Marks | None:
+    return remembered(f"marks/{record.id}", lambda: current_runs().batches.marks(record))
 
 
 def gains_of(sweep: Sweep, state: BatchState) -> Gains | None:
@@ -14,10 +18,8 @@ def gains_of(sweep: Sweep, state: BatchState) -> Gains | None:
     runs, done, jobs = current_runs(), state.done, sweep.true_jobs()
     if not all(job in done for job in jobs):
         return None
-
-    def marks_of(job: Job) -> Marks | None:
-        return remembered(f"marks/{done[job].id}", lambda: runs.batches.marks(done[job]))
-
     is_number = runs.datasets.dataset_of(sweep.settings).is_number(sweep.settings.label)
     key = f"gains/{digest(*(done[job].id for job in jobs))}"
-    return remembered(key, lambda: sweep.gains(marks_of, is_number=is_number))
+    return remembered(
+        key, lambda: sweep.gains(lambda job: marks_of(done[job]), is_number=is_number)
+    )

@@ -40,7 +40,6 @@ GLOSSARY = {
         "under shuffled labels. Click one to make it the background."
     ),
     "Trustworthiness": "How far neighbours in the picture are neighbours in the data; 1 is best.",
-    "Neighbour accuracy": "The share of held-out rows whose nearest points give their class.",
     "Precision at 5": "The share of the first five answers that are right, on held-out pictures.",
     "Search": (
         "Selects rows by a word or number. Try row 71, or mass > 4,000 and sex != male. "

@@ -7,7 +7,9 @@ from urllib.parse import urlencode
 
 import pandas as pd
 
+from sta_core.analysis.scoring import scoring
 from sta_explorer.components.shared import gallery
+from sta_explorer.components.shared.gains import marks_of
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.spreadsheets import csv_chunks
 from sta_explorer.service.results.sweeps import DEFAULT_SEEDS, Sweep
@@ -47,9 +49,9 @@ class Question:
             is_failed = record is not None and record.status == "failed"
             return panel | {"caption": "failed" if is_failed else "waiting…" * state.is_running}
         if record.measures is not None:
-            train, held = (record.measures[part]["csi"] for part in ("train", "held_out"))
-            scores = [f"CSI {train:.2f}" if train else "", f"held-out {held:.2f}" if held else ""]
-            panel["caption"] = " · ".join(filter(None, scores))
+            if marks := marks_of(record):
+                scored = scoring(self.dataset.is_number(job.settings.label))
+                panel["caption"] = scored.headline_text(marks.score)
             panel["href"] = f"./?{urlencode(job.settings.differences(self.dataset))}"
         return panel | {"run": record.id}
 

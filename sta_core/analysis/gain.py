@@ -109,9 +109,8 @@ def mark_map(
     else:
         predicted = numbers[near].mean(axis=1)
         credit = 1 - (truth - predicted) ** 2 / (weights @ (truth - weights @ truth) ** 2)
-    predictions = Predictions.of(
-        labels[scored], predicted, members, known[scored], None if numbers is None else truth
-    )
+    own = None if numbers is None else numbers[scored]
+    predictions = Predictions.of(labels[scored], predicted, members, known[scored], own)
     share = float(unseen.sum() / known.sum())
     return Marks(predictions, credit, weights, strata, groups[scored], share)
 
@@ -155,6 +154,10 @@ def suggest_kappa(marks: Mapping[float, Sequence[Marks]]) -> Suggestion | None:
     return Suggestion(chosen, gain.value, gain.low, gain.high, gain.p_value, len(marks[0]))
 
 
+def neighbour_count(n_voters: int) -> int:
+    return min(NEIGHBOURS, math.isqrt(n_voters))
+
+
 def _some(among: NDArray[np.bool_], most: int) -> Ints:
     """Shuffled, so that a table sorted by class does not decide ties."""
     rows = np.flatnonzero(among)
@@ -165,7 +168,7 @@ def _nearest(voters: Floats, places: Floats) -> Ints:
     with one_at_a_time:
         from scipy.spatial import KDTree
 
-    count = min(NEIGHBOURS, math.isqrt(len(voters)))
+    count = neighbour_count(len(voters))
     return np.reshape(KDTree(voters).query(places, count)[1], (len(places), count))
 
 

@@ -11,7 +11,7 @@ from sta_core.analysis.sampling import sample_index
 from sta_core.arrays import Floats, Ints
 from sta_core.baselines.catalog import METHODS, Method
 from sta_core.baselines.fitted import Fit
-from sta_core.baselines.scores import neighbour_accuracy, trustworthiness
+from sta_core.baselines.scores import map_score, trustworthiness
 from sta_core.fitting.recipe import Recipe
 from sta_core.model.rows import Rows
 
@@ -31,7 +31,7 @@ class Embedding:
         seconds: to fit and to place, without imports and scoring.
         note: a sentence on what was left out, or "".
         trustworthiness: of the training rows' positions.
-        neighbour_accuracy: of the held-out rows' classes, from training rows near them.
+        map_score: of the held-out rows' labels, as predicted by the training rows near them.
     """
 
     positions: Floats
@@ -39,7 +39,7 @@ class Embedding:
     seconds: float
     note: str
     trustworthiness: float | None
-    neighbour_accuracy: float | None
+    map_score: float | None
 
 
 def embed(name: str, train: Rows, held_out: Rows, recipe: Recipe) -> Embedding:
@@ -64,16 +64,14 @@ def embed(name: str, train: Rows, held_out: Rows, recipe: Recipe) -> Embedding:
     seconds = time.perf_counter() - began
 
     scored = _scored(at_train, recipe.seed)
-    asked = _scored(at_held, recipe.seed)
+    positions = np.concatenate([at_train, at_held])
     return Embedding(
-        positions=np.concatenate([at_train, at_held]),
+        positions=positions,
         on_grid=method.on_grid,
         seconds=seconds,
         note=_note(method, len(train), len(held_out)),
         trustworthiness=trustworthiness(train.values[scored], at_train[scored]),
-        neighbour_accuracy=neighbour_accuracy(
-            at_train[scored], train.labels[scored], at_held[asked], held_out.labels[asked]
-        ),
+        map_score=map_score(train, held_out, positions),
     )
 
 

@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from sta_explorer.api.placed_rows import PlacedRows
 from sta_explorer.service.results import result
+from sta_explorer.service.results.headline import Headline, headline_of
+from sta_explorer.service.results.judgement import Judgement
+from sta_explorer.service.results.methods import methods_paragraph
+from sta_explorer.service.results.sweeps import Sweep
+from sta_explorer.service.training.foreground import judge_here
 
 SHOWN_WIDTH = 640
 
@@ -23,6 +29,20 @@ class Result(result.Result):
     def write_to(self, adata: Any, key: str = "sta", k: int | None = None) -> None:
         """Positions go to `obsm["X_sta"]`, and the rest to `obs["sta_cluster"]` and so on."""
         self._placed(k).write_to(adata, key)
+
+    @cached_property
+    def headline(self) -> Headline | None:
+        """This map's score on held-out rows, as the dashboard gives it, if any have a label."""
+        return headline_of(self)
+
+    @cached_property
+    def verdict(self) -> Judgement | None:
+        """Whether the labels carry over to unseen rows. The first use trains the test's maps."""
+        return judge_here(self.dataset, Sweep(self.settings)) if self.settings.label else None
+
+    def methods(self) -> str:
+        """A paragraph for a paper: data, preparation, settings, split, score and citation."""
+        return methods_paragraph(self)
 
     def __repr__(self) -> str:
         settings, rows = self.settings, len(self.labels)

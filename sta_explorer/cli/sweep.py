@@ -17,6 +17,7 @@ from sta_explorer.tables.errors import InputError
 @source_options
 def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) -> None:
     """Train SOURCE across κ, on its labels and on shuffled ones, and say whether they are real."""
+    from sta_core.analysis.scoring import scoring
     from sta_explorer.service.results import sweeps
     from sta_explorer.service.settings import RunSettings
     from sta_explorer.service.training.foreground import sweep_here
@@ -32,21 +33,25 @@ def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) 
         raise InputError("A sweep needs a label. Name one with --label.")
     plan = sweeps.Sweep(settings, chosen, count)
     found = sweep_here(opened.dataset, plan)
+    gains, scored = found.gains, scoring(found.gains.is_number)
+    points: list[dict[str, Any]] = [
+        point | {"headline": gains.headlines.get(kappa), "gain": gains.json_at(kappa)}
+        for kappa, point in zip(chosen, found.points, strict=True)
+    ]
     if as_json:
-        points = [point | {"gain": found.gains.json_at(point["kappa"])} for point in found.points]
-        print_json(
-            {"points": points, "verdict": found.judgement.as_json(), **found.gains.as_json()}
-        )
+        print_json({"points": points, "verdict": found.judgement.as_json(), **gains.as_json()})
         return
-    score = ("R²", "r2") if found.gains.is_number else ("error", "prediction_error")
-    header = ["kappa", "CSI", "held-out", score[0], "held-out", "shuffled CSI", "held-out", "gain"]
-    rows = ([*_row(point, score[1]), found.gains.brief(point["kappa"])] for point in found.points)
+    rows = (
+        [
+            f"{point['kappa']:g}",
+            None if point["headline"] is None else scored.text(point["headline"]),
+            gains.brief(point["kappa"]),
+            *(each[part]["csi"] for each in (point, point["shuffled"]) for part in sweeps.PARTS),
+        ]
+        for point in points
+    )
+    header = ["kappa", scored.headline, "gain", "CSI", "held-out", "shuffled CSI", "held-out"]
     print_table([header, *rows])
-    click.echo(f"\n{found.judgement.sentence} {found.judgement.evidence}")
-    click.echo(found.gains.advice)
-
-
-def _row(point: dict[str, Any], score: str) -> list[Any]:
-    columns = (point, "csi"), (point, score), (point["shuffled"], "csi")
-    figures = (series[part][name] for series, name in columns for part in ("train", "held_out"))
-    return [f"{point['kappa']:g}", *figures]
+    if count > 1:
+        click.echo(f"Each figure is the mean of {count} seeds.")
+    click.echo(f"\n{gains.advice}\n\n{found.judgement}")

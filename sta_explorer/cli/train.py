@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from sta_explorer.service.results.result import Result
 
 OF_A_NUMBER = ["r2", "csi", "reconstruction_error", "quantization_error", "topographic_error"]
+OF_THE_PREDICTOR = "balanced_accuracy", "r2"
 
 
 @click.command()
@@ -42,6 +43,7 @@ def train(
 ) -> None:
     """Train one map on SOURCE, a data set's name or a file, and print its measures."""
     from sta_explorer.service.inputs.preview import dataset_notes
+    from sta_explorer.service.results.headline import headline_of
     from sta_explorer.service.results.spreadsheets import write_table
     from sta_explorer.service.training.foreground import train_here
 
@@ -58,22 +60,23 @@ def train(
         _write_page(html, result, opened, leave_out)
     for note in result.pipeline.preprocessor.meaning_notes(result.dataset.table):
         click.echo(note, err=as_json)
+    headline = headline_of(result)
     if as_json:
         matrices = {
             part: result.confusion(held_out=part == "held_out").tolist() for part in result.measures
         }
         confusion = {"classes": result.pipeline.class_names, **matrices}
-        found = {"confusion": confusion, "importance": result.importance()}
+        found: dict[str, Any] = {"confusion": confusion, "importance": result.importance()}
+        found["headline"] = headline and headline.as_json()
         print_json({"settings": settings.model_dump(), **result.measures, **found})
         return
     shown = settings.differences(opened.dataset) | {"label": settings.label}
     click.echo(" ".join(f"{name}={value}" for name, value in shown.items()))
     for note in dataset_notes(opened.dataset):
         click.echo(note)
-    train, held_out = result.measures["train"], result.measures["held_out"]
-    names = list(train) if result.numbers is None else OF_A_NUMBER
-    figures = [(name.replace("_", " "), train.get(name), held_out.get(name)) for name in names]
-    print_table([("", "training", "held-out"), *figures])
+    if headline:
+        click.echo(f"\n{headline.sentence}\n")
+    _print_measures(result)
     if result.numbers is not None:
         click.echo(
             f"{settings.label} is a number, and CSI is over its bands. --bands gives classes."
@@ -83,6 +86,16 @@ def train(
     elif settings.kappa in (0, 1):
         head = "decoder" if settings.kappa else "classifier"
         click.echo(f"The {head} is untrained at kappa {settings.kappa:g}.")
+
+
+def _print_measures(result: "Result") -> None:
+    train, held_out = result.measures["train"], result.measures["held_out"]
+    names = list(train) if result.numbers is None else OF_A_NUMBER
+    titles = (
+        "predictor's " * (name in OF_THE_PREDICTOR) + name.replace("_", " ") for name in names
+    )
+    figures = zip(titles, map(train.get, names), map(held_out.get, names), strict=True)
+    print_table([("More measures", "training", "held-out"), *figures])
 
 
 def _write_page(path: Path, result: "Result", opened: "Opened", leave_out: tuple[str, ...]) -> None:

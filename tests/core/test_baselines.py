@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from sta_core.analysis.sampling import MAX_TRAINING_WORK, within_budget
 from sta_core.baselines import METHODS, embed, embedding, mlp
-from sta_core.baselines.scores import neighbour_accuracy, trustworthiness
+from sta_core.baselines.scores import map_score, trustworthiness
 from sta_core.fitting.initialisation import initial_network
 from sta_core.fitting.recipe import Recipe
 from sta_core.fitting.som import train_som
@@ -44,10 +44,10 @@ def test_each_method_draws_iris_and_uses_labels_only_if_it_says_so(name, split):
     assert drawn.trustworthiness > 0.75
     if name == "tsne":
         assert np.isnan(drawn.positions[120:]).all()
-        assert drawn.neighbour_accuracy is None
+        assert drawn.map_score is None
         assert "cannot place new rows" in drawn.note
     else:
-        assert drawn.neighbour_accuracy > 0.7
+        assert drawn.map_score > 0.7
         assert drawn.note == ""
 
     def unmoved(*rows: Rows) -> bool:
@@ -91,10 +91,9 @@ def test_a_sampling_method_is_scored_on_the_same_rows_as_the_rest(split, monkeyp
 
 def test_ties_do_not_profit_from_the_order_of_the_rows():
     values, one_cell = np.linspace(0, 1, 400)[:, None], np.zeros((400, 2))
-    labels = np.repeat([0, 1], 200)
     assert trustworthiness(values, one_cell) == pytest.approx(0.5, abs=0.05)
-    accuracy = neighbour_accuracy(one_cell, labels, one_cell, np.zeros(400, int))
-    assert accuracy == pytest.approx(0.5, abs=0.2)
+    rows = Rows.of(values, np.repeat([0, 1], 200), 2)
+    assert map_score(rows, rows, np.zeros((800, 2))) == pytest.approx(0.5)
 
 
 def test_the_som_fits_the_rows_and_stays_in_order(iris):

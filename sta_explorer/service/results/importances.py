@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from sta_explorer.service.results.descriptions import coordinates
 from sta_explorer.service.results.run_view import RunView
 
+# Less than these, of the share under shuffled labels and of the whole, is no change.
+LEAST_RISE, LEAST_EXCESS = 0.02, 1e-5
+
 
 @dataclass(frozen=True)
 class Importance:
@@ -18,6 +21,10 @@ class Importance:
     @property
     def excess(self) -> float:
         return self.share - self.by_chance
+
+    @property
+    def is_raised(self) -> bool:
+        return self.excess > max(LEAST_RISE * self.by_chance, LEAST_EXCESS)
 
 
 def importances(view: RunView, shuffled: RunView) -> list[Importance]:
