@@ -103,7 +103,7 @@ def trust(problem: Problem) -> float:
     """Trustworthiness of the fitted model's grid positions, against the scaled features."""
     model, train = problem.model, np.flatnonzero(~problem.held_out)
     features = problem.features[np.random.default_rng(0).permutation(train)[:TRUSTWORTHINESS_ROWS]]
-    scaled = (features - model.low_) / model.span_
+    scaled = model.scaling_.apply(features)
     places = model.map_.grid.positions[model.map_.place(model.to_rows(features)).unit]
     return float(trustworthiness(scaled, places, n_neighbors=10))
 

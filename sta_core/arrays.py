@@ -15,9 +15,9 @@ CHUNK_CELLS = 1 << 18
 MIN_CHUNK_ROWS = 64
 
 
-def chunks(n_rows: int, width: int) -> Iterator[slice]:
+def chunks(n_rows: int, width: int, least: int = MIN_CHUNK_ROWS) -> Iterator[slice]:
     """Cover `n_rows` rows with slices of about `CHUNK_CELLS` cells, at `width` cells a row."""
-    size = max(MIN_CHUNK_ROWS, CHUNK_CELLS // max(width, 1))
+    size = max(least, CHUNK_CELLS // max(width, 1))
     for first in range(0, n_rows, size):
         yield slice(first, min(first + size, n_rows))
 

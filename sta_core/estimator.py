@@ -19,22 +19,22 @@ from sklearn.utils import (
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from sta_core.arrays import Floats, Ints, chunks, is_sparse
+from sta_core.arrays import Floats, Ints, is_sparse
 from sta_core.fitting.batches import weighted_index
 from sta_core.fitting.recipe import Recipe
 from sta_core.fitting.training import train
 from sta_core.measures.importance import feature_importances
+from sta_core.model.array_scaling import ArrayScaling
 from sta_core.model.grid import Grid, default_grid
 from sta_core.model.minus_one import AMBIGUOUS_MINUS_ONE, meaning_of_minus_one
 from sta_core.model.projection import MAX_UNPROJECTED_FEATURES, Projection
 from sta_core.model.readout import read_out, winners
 from sta_core.model.rows import UNLABELLED, Rows
+from sta_core.model.scaling import TRANSFORMS, Transform
 from sta_core.model.trained_map import TrainedMap
 
 # Bytes are left as they are: as float64, pictures would take eight times the memory.
 _DTYPES = [np.float64, np.float32, np.uint8]
-# A new row is held within this many training ranges, so that its squares fit in float32.
-_MAX_SCALED = 1e6
 # A numeric label is cut into this many classes for the measures that need some.
 _BANDS = 4
 # Weighted rows vote by a sample, of this many draws a row and at most so many more than the rows.
@@ -60,6 +60,7 @@ class _Map(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         scale: bool = True,
         hexagonal: bool = False,
         lens: float = 1.0,
+        transforms: Transform = "auto",
     ) -> None:
         self.kappa = kappa
         self.grid = grid
@@ -74,6 +75,7 @@ class _Map(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.scale = scale
         self.hexagonal = hexagonal
         self.lens = lens
+        self.transforms = transforms
 
     def _fit(
         self,
@@ -92,10 +94,13 @@ class _Map(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             if labels is not None and (labels == UNLABELLED).all():
                 raise ValueError("Every row that has a label has a weight of zero.")
         self.recipe_ = self._recipe(len(weights), n_classes)
-        self.low_, self.span_ = _feature_range(features, self.scale)
-        scaled = self._scaled(features)
-        self.projection_ = Projection.fit(scaled)
-        rows = replace(self.projection_.project(scaled, labels, n_classes), numbers=numbers)
+        self.scaling_ = self._scaling(features)
+        scaled = self.scaling_.apply(features)
+        projection = Projection.fit(scaled)
+        rows = replace(projection.project(scaled, labels, n_classes), numbers=numbers)
+        if is_sparse(scaled):
+            projection = replace(projection, mean=projection.mean + self.scaling_.zeros)
+        self.projection_ = projection
         if np.ptp(weights):
             rows = replace(rows, weights=weights / weights.mean())
 
@@ -132,8 +137,8 @@ class _Map(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "map_")
         features, projection = self._validated(X, reset=False), self.projection_
         if is_sparse(features):
-            projection = replace(projection, mean=projection.mean + self.low_ / self.span_)
-        return projection.project(self._scaled(features))
+            projection = replace(projection, mean=projection.mean - self.scaling_.zeros)
+        return projection.project(self.scaling_.apply(features))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
         """The names of `transform`'s two columns."""
@@ -178,23 +183,15 @@ class _Map(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         is_narrow = features.shape[1] <= MAX_UNPROJECTED_FEATURES
         return features.toarray() if is_sparse(features) and is_narrow else features
 
-    def _scaled(self, features: Any) -> Any:
-        """Sparse features are not shifted by `low_`, which would fill their zeros."""
-        if is_sparse(features):
-            values = (features.data / self.span_[features.indices]).clip(-_MAX_SCALED, _MAX_SCALED)
-            return type(features)(
-                (values, features.indices, features.indptr), features.shape, copy=True
-            )
-        scaled = np.empty(features.shape, np.float32)
-        for part in chunks(*features.shape):
-            chunk = features[part].astype(np.float64)
-            chunk -= self.low_
-            chunk /= self.span_
-            scaled[part] = chunk.clip(-_MAX_SCALED, _MAX_SCALED, out=chunk)
-        return scaled
+    def _scaling(self, features: Any) -> ArrayScaling:
+        if self.transforms not in TRANSFORMS:
+            raise ValueError(f"transforms must be one of {TRANSFORMS}, not {self.transforms!r}.")
+        if not self.scale:
+            return ArrayScaling.off(features.shape[1])
+        return ArrayScaling.fit(features, self.transforms)
 
     def _unscaled(self, values: Floats) -> Floats:
-        return self.projection_.restore(values) * self.span_ + self.low_
+        return self.scaling_.restore(self.projection_.restore(values))
 
 
 class STA(ClassifierMixin, _Map):  # type: ignore[misc]
@@ -218,12 +215,16 @@ class STA(ClassifierMixin, _Map):  # type: ignore[misc]
     sigma, prototype_rate, output_rate : float
         Multiply the default radius of a unit's response, and the default learning rates.
     scale : bool
-        Scale each feature to [0, 1]. Switch it off only for features that lie there already.
+        Scale each feature to [0, 1], and clip wild values, as the dashboard does. Switch it off
+        only for features that lie there already.
     hexagonal : bool
         Use hexagonal cells, with odd rows shifted right by half a cell. `map_.grid.positions`
         has their centres.
     lens : float
         Multiplies the strength of the metric that the labels teach. 0 is the paper's network.
+    transforms : "auto", "none", "log", "arcsinh" or "clr"
+        How skewed features are evened out before they are scaled. "auto" takes an arcsinh of
+        those with a long tail, and centred log ratios of a wide table of counts.
 
     Attributes
     ----------
@@ -340,18 +341,6 @@ def _bands(numbers: Floats) -> Ints:
     cuts = np.quantile(numbers, np.arange(1, _BANDS) / _BANDS, method="higher")
     edges = np.unique(cuts.clip(min=np.nextafter(numbers.min(), np.inf)))
     return np.digitize(numbers, edges)
-
-
-def _feature_range(features: Any, scale: bool) -> tuple[Floats, Floats]:
-    """The low end and the span that map each feature to [0, 1]."""
-    if not scale:
-        return np.zeros(features.shape[1]), np.ones(features.shape[1])
-    if is_sparse(features):  # Only the span matters, since the projection centres the rows.
-        low, high = (end(axis=0).toarray().ravel() for end in (features.min, features.max))
-        return np.zeros(len(low)), np.where(high > low, high.astype(np.float64) - low, 1.0)
-    low = features.min(axis=0).astype(np.float64)
-    span = features.max(axis=0) - low
-    return low, np.where(span > 0, span, 1.0)
 
 
 def _encode_labels(y: ArrayLike) -> tuple[NDArray[Any], Ints]:

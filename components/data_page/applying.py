@@ -150,7 +150,7 @@ def _apply(saved: SavedMap, table: Table | None) -> list[Any]:
     flagged_first = rows.sort_values("unfamiliar", ascending=False, kind="stable")
     return [
         html.Div([heading, *buttons], className="offer"),
-        hint(" ".join([verdict, *saved.pipeline.preprocessor.meaning_notes(rows)])),
+        hint(" ".join([verdict, *saved.pipeline.preprocessor.remarks(rows)])),
         html.Div(
             [applied_map.layout(saved, rows), _listing(saved, flagged_first)], className="fill"
         ),

@@ -28,6 +28,7 @@ from sta_explorer.service.inputs.preview import dataset_notes, preview_columns
 from sta_explorer.service.inputs.uploads import is_upload
 from sta_explorer.tables import limits
 from sta_explorer.tables.dataset import Dataset, Kind, Role
+from sta_explorer.tables.encoders.registry import TEXT_WAYS
 from sta_explorer.tables.errors import InputError
 
 FORMATS = "CSV, Excel, Parquet, JSON Lines, SPSS, NumPy, AnnData and more, or a zip of pictures."
@@ -39,7 +40,7 @@ LIMITS = (
 SOURCE = TableSource("", picker="table-picker", dropped="dropped-table", spinner="opening")
 SOURCE.register()
 MODEL = ModelOffer("text-by")
-TEXT_BY = {"words": "by its words", "meaning": "by its meaning"}
+TEXT_BY = {way: f"by its {way}" for way in TEXT_WAYS}
 SHOWN = [
     Output("preparing", "className"),
     *(Output(n, "children") for n in ("table-problem", "table-summary", "classes")),

@@ -18,8 +18,6 @@ from sta_explorer.components.shell.presenter import is_hidden
 from sta_explorer.service.settings import SETTINGS, RunSettings
 from sta_explorer.service.training.preparation import preparation_key
 from sta_explorer.tables.bundled.catalog import CATALOG
-from sta_explorer.tables.encoders.meaning.columns import meaning_note
-from sta_explorer.tables.encoders.meaning.encoder import current_encoder
 
 TYPING_PAUSE_MS = 500
 ADVANCED = {name: setting for name, setting in SETTINGS.items() if setting.advanced}
@@ -161,8 +159,8 @@ def remark_on(run: Watched) -> list[html.P]:
     texts = dataset.text_features(settings.label)[:3]
 
     def text_notes() -> dict[str, str]:
-        if settings.text == "meaning":  # Without waiting for the vectors.
-            return {name: meaning_note(current_encoder(), dataset.table[name]) for name in texts}
+        if settings.text_encoder.uses_model:  # Without waiting for the vectors.
+            return {name: settings.text_encoder.note_ahead(dataset.table[name]) for name in texts}
         return datasets.prepared(settings).pipeline.preprocessor.notes(dataset.table)
 
     if texts:

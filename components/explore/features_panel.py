@@ -76,7 +76,7 @@ def _plane(view: RunView, name: str) -> html.Button:
     if isinstance(values.dtype, pd.CategoricalDtype):
         commonest = values.cat.categories[0]
         shades, span = (values == commonest).to_numpy(dtype=float), f"is {commonest}"
-    elif view.dataset.column(name).kind is Kind.text and view.settings.text == "meaning":
+    elif view.pipeline.preprocessor.encodings[name].uses_model:
         shades, span = view.map.u_matrix().astype(float), "where the meaning changes"
     elif view.dataset.column(name).kind is Kind.text:
         shades, span = values.str.count(r"[^,]+").fillna(0).to_numpy(dtype=float), "strong terms"

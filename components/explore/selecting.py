@@ -39,7 +39,7 @@ def select_rows(query: str | None, run: Watched | None) -> tuple[Any, str | None
     try:
         dataset = runs.datasets.dataset(runs.settings_of(run["id"]).data)
         view = runs.view(run["id"])
-        texts = view.pipeline.preprocessor.by_meaning if view else []
+        texts = view.pipeline.preprocessor.by_model if view else []
         if (found := search_by_meaning(dataset, texts, query)) is None:
             found = search(dataset, query, partial(_computed, view))
     except InputError as error:

@@ -8,7 +8,7 @@ from sta_core.fitting.tuning import SMALL, Tuning, is_large
 from sta_core.model.grid import Grid
 
 # Raise this with any change that gives a different map for the same rows and recipe.
-METHOD_VERSION = 5
+METHOD_VERSION = 6
 
 DEFAULT_N0 = 20.0
 

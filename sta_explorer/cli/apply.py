@@ -28,14 +28,14 @@ def apply(map_file: Path, table: Path, out: Path | None, as_json: bool, **option
     """Place TABLE's rows on a saved map. Columns are matched by name."""
     from sta_explorer.service.results.saved_map import SavedMap
     from sta_explorer.service.results.spreadsheets import csv_chunks, write_table
-    from sta_explorer.tables.encoders.meaning.models import download_model
 
     refuse_overwriting([map_file, table], out)
     saved = SavedMap.load(map_file)
-    if options.pop("download") and saved.pipeline.preprocessor.by_meaning:
-        download_model()
+    if options.pop("download"):
+        for encoding in saved.pipeline.preprocessor.by_model:
+            encoding.download()
     rows = saved.apply(table, take_layout(options, {}).reading.model_dump())
-    for note in saved.pipeline.preprocessor.meaning_notes(rows):
+    for note in saved.pipeline.preprocessor.remarks(rows):
         click.echo(note, err=True)
     unfamiliar = int(rows["unfamiliar"].sum())
     if out:

@@ -58,7 +58,7 @@ def train(
         write_table(result.rows(), rows)
     if html:
         _write_page(html, result, opened, leave_out)
-    for note in result.pipeline.preprocessor.meaning_notes(result.dataset.table):
+    for note in result.pipeline.preprocessor.remarks(result.dataset.table):
         click.echo(note, err=as_json)
     headline = headline_of(result)
     if as_json:

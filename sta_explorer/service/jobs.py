@@ -6,7 +6,6 @@ from typing import Any, Self
 from sta_core.fitting.recipe import METHOD_VERSION
 from sta_explorer.service.settings import RunSettings, digest
 from sta_explorer.tables.dataset import Dataset
-from sta_explorer.tables.encoders.meaning.encoder import current_encoder
 
 LIVE = "live"
 """Train a map, and keep frames to play."""
@@ -25,8 +24,8 @@ class Job:
     def id(self, dataset: Dataset) -> str:
         """Of every setting, so that a changed default cannot relabel a stored map."""
         settings = sorted(self.settings.spelt_out().items())
-        if self.settings.text == "meaning":
-            settings.append(("model", current_encoder().identity.checksum))
+        if checksum := self.settings.text_encoder.model_checksum():
+            settings.append(("model", checksum))
         return digest(METHOD_VERSION, dataset.fingerprint, settings, self.task)
 
     def varied(self, task: str | None = None, **changes: Any) -> Self:

@@ -269,7 +269,7 @@ class Runs:
 
     def _run_in_history(self, person: str, settings: RunSettings, dataset: Dataset) -> str | None:
         """A run in the person's list stays theirs, even when a release changes the method."""
-        if settings.text == "meaning":  # Its id holds the model, which the operator may change.
+        if settings.text_encoder.uses_model:  # Its id holds the model, which may be changed.
             return None
         subject = attrgetter("data", "label", "features", "edits")
         for record in self._store.watched_by(person, settings.kappa):

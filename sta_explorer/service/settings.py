@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
@@ -11,8 +11,15 @@ from sta_core.fitting.recipe import Recipe
 from sta_core.model.grid import Grid, default_grid
 from sta_explorer.service.setting_fields import Setting, describe
 from sta_explorer.tables.columns.split import DEFAULT_SHARE
-from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.dataset import Dataset, Kind
+from sta_explorer.tables.encoders.base import ColumnEncoding
+from sta_explorer.tables.encoders.registry import TEXT_WAYS, encoder_for
 from sta_explorer.tables.errors import InputError
+
+if TYPE_CHECKING:
+    TextWay = str
+else:
+    TextWay = Literal[TEXT_WAYS]
 
 
 class RunSettings(BaseModel):
@@ -60,9 +67,7 @@ class RunSettings(BaseModel):
         float | None, Setting("Held-out share", 0, 0.9, step=0.05, shapes_data=True)
     ] = None
     """The share of rows kept from training to test on: by default 0.2, or a set's own."""
-    text: Annotated[
-        Literal["words", "meaning"], Setting("Text", for_text=True, shapes_data=True)
-    ] = "words"
+    text: Annotated[TextWay, Setting("Text", for_text=True, shapes_data=True)] = TEXT_WAYS[0]
     """Maps a text by the words in it, or by its meaning to a pretrained sentence encoder."""
     terms: Annotated[int, Setting("Terms", 1, 5_000, step=10, for_text=True, shapes_data=True)] = (
         100
@@ -121,9 +126,9 @@ class RunSettings(BaseModel):
             raise InputError(
                 f"N₀ ({n0:g}) must be at least N∞ ({n_inf:g}): the neighbourhood only narrows."
             )
-        text = self.text if self.chosen_from(dataset).text_features(label) else "words"
-        if text == "meaning" and self.partitioned:
-            raise InputError("Partitioned terms are for text by its words, and not by meaning.")
+        text = self.text if self.chosen_from(dataset).text_features(label) else TEXT_WAYS[0]
+        if self.partitioned and not encoder_for(Kind.text, text).uses_classes:
+            raise InputError(f"Partitioned terms are for text by its words, and not by {text}.")
         usual_share = DEFAULT_SHARE if dataset.own_test_rows is None else None
         return self.model_copy(
             update={
@@ -137,6 +142,10 @@ class RunSettings(BaseModel):
                 "n_inf": float(n_inf),
             }
         )
+
+    @property
+    def text_encoder(self) -> type[ColumnEncoding]:
+        return encoder_for(Kind.text, self.text)
 
     def chosen_from(self, dataset: Dataset) -> Dataset:
         """The data set with these settings' features."""

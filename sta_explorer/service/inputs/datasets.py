@@ -28,7 +28,6 @@ from sta_explorer.service.training.training_data import TrainingData
 from sta_explorer.tables.bundled.activity import download_activity
 from sta_explorer.tables.bundled.catalog import CATALOG
 from sta_explorer.tables.dataset import OWN_LABEL, Dataset
-from sta_explorer.tables.encoders.meaning.columns import embed_column
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import SUFFIXES, Reading, Table
 from sta_explorer.tables.formats.members import is_picture_folder
@@ -91,14 +90,16 @@ class Datasets:
     def is_slow_to_prepare(self, settings: RunSettings, stored: Setup | None = None) -> bool:
         dataset = self.dataset_of(settings)
         is_kept = _prepared_key(dataset, settings, stored) in self._prepared.cache  # type: ignore[attr-defined]
-        return not is_kept and (settings.text == "meaning" or dataset.table.size > QUICK_CELLS)
+        return not is_kept and (
+            settings.text_encoder.uses_model or dataset.table.size > QUICK_CELLS
+        )
 
-    def embed_texts(self, settings: RunSettings) -> None:
-        """The slow part of preparing text by meaning. A listener may stop it, and lose nothing."""
-        if settings.text == "meaning":
+    def compute_ahead(self, settings: RunSettings) -> None:
+        """The slow part of preparing with a model. A listener may stop it, and lose nothing."""
+        if settings.text_encoder.uses_model:
             dataset = self.dataset_of(settings)
             for name in dataset.text_features(settings.label):
-                embed_column(dataset, name)
+                settings.text_encoder.compute_ahead(dataset, name)
             if is_upload(settings.data):
                 self.uploads.measure(self.uploads.find(settings.data)[0])
 

@@ -11,7 +11,6 @@ from sta_explorer.service.state.folders import downloads_in, usual_state_dir
 from sta_explorer.tables.bundled.activity import download_activity
 from sta_explorer.tables.bundled.catalog import CATALOG, load_dataset, needs_download
 from sta_explorer.tables.dataset import Dataset
-from sta_explorer.tables.encoders.meaning.models import download_model
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Table, read_table
 
@@ -44,9 +43,9 @@ def open_source(
         dataset = open_bundled(source, data_dir, usual_state_dir(), download=download)
         opened = Opened(settings.chosen_from(dataset))
         settings = settings.resolve(opened.dataset)
-    if settings.text == "meaning":
+    if settings.text_encoder.uses_model:
         if download:
-            download_model()
+            settings.text_encoder.download()
         kept = downloads_in(usual_state_dir())
         opened = replace(opened, dataset=replace(opened.dataset, cache_dir=kept))
         with suppress(OSError):

@@ -31,7 +31,7 @@ from sta_explorer.tables.formats.source import check_archive
 from sta_explorer.tables.table import Table
 
 FORMAT = "sta-explorer map"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class SavedMap:
         )
         # Placing one row shows that the parts fit each other.
         pipeline = saved.pipeline
-        if pipeline.preprocessor.by_meaning:  # It opens without its model.
+        if pipeline.preprocessor.by_model:  # It opens without its model.
             saved.map.place(pipeline.projection.project(np.zeros((1, pipeline.preprocessor.width))))
         else:
             saved.apply(Table(frame=pipeline.original_units(saved.map.prototypes[-1:])))

@@ -21,8 +21,7 @@ from sta_explorer.tables.cells import (
     listing,
 )
 from sta_explorer.tables.dataset import Dataset, Kind
-from sta_explorer.tables.encoders.meaning.columns import embed_column
-from sta_explorer.tables.encoders.meaning.encoding import MeaningEncoding
+from sta_explorer.tables.encoders.base import ColumnEncoding
 from sta_explorer.tables.encoders.words import plain
 from sta_explorer.tables.errors import InputError
 
@@ -60,7 +59,7 @@ def search(
 
 
 def search_by_meaning(
-    dataset: Dataset, texts: Sequence[MeaningEncoding], query: str
+    dataset: Dataset, texts: Sequence[ColumnEncoding], query: str
 ) -> NDArray[np.intp] | None:
     """The rows that say much the same as a query, or hold it. None leaves it to `search`.
 
@@ -74,9 +73,9 @@ def search_by_meaning(
     if found.any() and len(query.split()) <= 2:
         return None
     for text in texts:
-        embed_column(dataset, text.name)
-        cosines = text.similarities(dataset.table[text.name], query)
-        found |= cosines >= max(LEAST_COSINE, (cosines.max() + np.median(cosines)) / 2)
+        text.recall(dataset)
+        if (cosines := text.similarities(dataset.table[text.name], query)) is not None:
+            found |= cosines >= max(LEAST_COSINE, (cosines.max() + np.median(cosines)) / 2)
     return np.flatnonzero(found)
 
 

@@ -3,9 +3,8 @@
 from sta_core.model.projection import MAX_UNPROJECTED_FEATURES, N_COMPONENTS
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.sizes import as_size
-from sta_explorer.tables.dataset import Dataset, Kind
-from sta_explorer.tables.encoders.encodings import MAX_LEVELS
-from sta_explorer.tables.encoders.meaning.encoder import current_encoder
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.encoders.registry import encoder_for
 from sta_explorer.tables.errors import InputError
 
 CHUNK_BYTES = 100_000_000
@@ -34,9 +33,5 @@ def check_fits(dataset: Dataset, settings: RunSettings, allowance: int) -> None:
 
 
 def _width(dataset: Dataset, name: str, settings: RunSettings) -> int:
-    kind = dataset.column(name).kind
-    if kind is Kind.category:
-        return min(dataset.table[name].nunique(), MAX_LEVELS)
-    if kind is Kind.text and settings.text == "meaning":
-        return 2 * current_encoder().width  # The vectors themselves stay in memory too.
-    return settings.terms if kind is Kind.text else 1
+    encoder = encoder_for(dataset.column(name).kind, settings.text)
+    return encoder.cells_a_row(dataset, name, settings.terms)

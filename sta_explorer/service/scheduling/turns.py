@@ -109,7 +109,7 @@ class Turns:
             try:
                 try:
                     with reporting_to(note):
-                        self.datasets.embed_texts(settings)
+                        self.datasets.compute_ahead(settings)
                 finally:
                     self.reading.pop(run, None)
                 with _large_preparations:

@@ -47,7 +47,7 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
         ~held,
         terms=settings.terms,
         classes=classes if settings.partitioned else None,
-        by_meaning=settings.text == "meaning",
+        text=settings.text,
     )
     scaled_train = preprocessor.transform(dataset.table, np.flatnonzero(~held))
     scaled_held = preprocessor.transform(dataset.table, np.flatnonzero(held))

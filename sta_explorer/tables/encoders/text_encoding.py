@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from sta_explorer.tables.cells import counted
-from sta_explorer.tables.encoders.encodings import ColumnEncoding
+from sta_explorer.tables.dataset import Dataset, Kind
+from sta_explorer.tables.encoders.base import ColumnEncoding, Training
 from sta_explorer.tables.encoders.words import terms_of, texts_of
+from sta_explorer.tables.errors import InputError
 
 DEFAULT_TERMS = 100
 MOST_TERMS_OF_A_CLASS = 2_000
@@ -25,10 +27,32 @@ _WEAKEST_SHARE, _WEAKEST = 0.25, 0.02
 class TextEncoding(ColumnEncoding):
     """One place for each set of terms, lit when the text has any of them."""
 
+    reads = (Kind.text,)
+    way = "words"
+    uses_classes = True
+    why_unfamiliar = "has none of the map's terms"
+
     kind: Literal["text"] = "text"
     # One term each, best first; or, when `partitioned`, each class's sets in turn.
     sets: tuple[tuple[str, ...], ...] = Field(min_length=1)
     partitioned: bool = False
+
+    @classmethod
+    def fit_all(cls, names: Sequence[str], training: Training) -> list[Self]:
+        terms, classes = training.terms, training.classes
+        if terms < 1:
+            raise InputError(f"The number of terms must be at least 1, not {terms}.")
+        if classes is None:
+            return [cls.fit(training.values(name), terms) for name in names]
+        if not (classes >= 0).any():
+            raise InputError(
+                "Logarithmic partitioning groups terms by category, so it needs a label."
+            )
+        return [cls.fit_partitioned(training.values(name), terms, classes) for name in names]
+
+    @classmethod
+    def cells_a_row(cls, dataset: Dataset, name: str, terms: int) -> int:
+        return terms
 
     @classmethod
     def fit(cls, values: pd.Series, width: int) -> Self:
@@ -61,7 +85,6 @@ class TextEncoding(ColumnEncoding):
         return list(dict.fromkeys([*leaders, *(term for terms in self.sets for term in terms)]))
 
     def encode(self, values: pd.Series, out: NDArray[np.float32]) -> None:
-        """Write the column into `out`, of shape (width, rows)."""
         out[:] = 0
         for row, places in enumerate(self._lit(values)):
             out[places, row] = self.weight

@@ -4,23 +4,23 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from sta_explorer.tables.dataset import Dataset
-from sta_explorer.tables.encoders.encodings import CategoryEncoding, NumberEncoding
-from sta_explorer.tables.encoders.meaning.encoding import MeaningEncoding
-from sta_explorer.tables.encoders.text_encoding import TextEncoding
+from sta_core.model.scaling import discrete_weights
+from sta_explorer.tables.dataset import Dataset, Kind
+from sta_explorer.tables.encoders.base import ColumnEncoding
+from sta_explorer.tables.encoders.numbers import NumberEncoding
 
-Encoding = NumberEncoding | CategoryEncoding | TextEncoding | MeaningEncoding
-Spread = Callable[[list[Encoding]], float]
+Encodings = list[ColumnEncoding]
+Spread = Callable[[Encodings], float]
 
-# At full weight a 0/1 column has several times the variance of a measurement scaled to [0, 1].
-CATEGORY_WEIGHT = 0.25
 # Beside a vector, another column varies at most this share as much as the whole vector.
 SHARE_BESIDE_A_BLOCK = 0.1
 
 
-def with_weights(
-    texts: list[Encoding], others: list[Encoding], dataset: Dataset, spread: Spread
-) -> list[Encoding]:
+def with_weights(encodings: Encodings, dataset: Dataset, spread: Spread) -> Encodings:
+    if dataset.image_shape is not None:
+        return encodings
+    texts = [e for e in encodings if Kind.text in e.reads]
+    others = [e for e in encodings if Kind.text not in e.reads]
     if blocks := _blocks(others, dataset.blocks.values()):
         others = _around_blocks(blocks, others, spread)
     else:
@@ -28,33 +28,34 @@ def with_weights(
     return _balanced([texts, others], spread)
 
 
-def _on_one_scale(encodings: list[Encoding]) -> list[Encoding]:
+def _numbers(encodings: Encodings) -> dict[str, NumberEncoding]:
+    return {e.name: e for e in encodings if isinstance(e, NumberEncoding) and e.kind == "number"}
+
+
+def _on_one_scale(encodings: Encodings) -> Encodings:
     """Divide every number by the widest range, which keeps the distances between vectors."""
-    widest = max((e.high - e.low for e in encodings if e.kind == "number"), default=0.0)
+    numbers = _numbers(encodings)
+    widest = max((e.extent for e in numbers.values()), default=0.0)
     shared = {"span": widest or 1.0, "two_valued": False}
-    return [e.model_copy(update=shared) if e.kind == "number" else e for e in encodings]
+    return [e.model_copy(update=shared) if e.name in numbers else e for e in encodings]
 
 
-def _weighted(encodings: list[Encoding]) -> list[Encoding]:
-    """Turn down categories and 0/1 columns, if there are measurements for them to swamp."""
+def _weighted(encodings: Encodings) -> Encodings:
     discrete = [not isinstance(e, NumberEncoding) or e.two_valued for e in encodings]
-    if all(discrete):
-        return encodings
+    weights = discrete_weights(np.array(discrete, dtype=bool)).tolist()
     return [
-        encoding.model_copy(update={"weight": CATEGORY_WEIGHT}) if is_discrete else encoding
-        for encoding, is_discrete in zip(encodings, discrete, strict=True)
+        encoding if weight == 1 else encoding.model_copy(update={"weight": weight})
+        for encoding, weight in zip(encodings, weights, strict=True)
     ]
 
 
-def _blocks(encodings: list[Encoding], declared: Iterable[Sequence[str]]) -> list[list[Encoding]]:
-    numbers: dict[str, Encoding] = {e.name: e for e in encodings if e.kind == "number"}
+def _blocks(encodings: Encodings, declared: Iterable[Sequence[str]]) -> list[Encodings]:
+    numbers: dict[str, ColumnEncoding] = {**_numbers(encodings)}
     found = ([numbers[name] for name in names if name in numbers] for names in declared)
     return [block for block in found if len(block) > 1]
 
 
-def _around_blocks(
-    blocks: list[list[Encoding]], encodings: list[Encoding], spread: Spread
-) -> list[Encoding]:
+def _around_blocks(blocks: list[Encodings], encodings: Encodings, spread: Spread) -> Encodings:
     """Each vector on a scale of its own, and the other columns turned down if they outweigh one."""
     inside = {encoding.name for block in blocks for encoding in block}
     rest = _weighted([encoding for encoding in encodings if encoding.name not in inside])
@@ -66,7 +67,7 @@ def _around_blocks(
     return [*vectors, *(_turned_down(rest, most / found) if found > most > 0 else rest)]
 
 
-def _balanced(sides: list[list[Encoding]], spread: Spread) -> list[Encoding]:
+def _balanced(sides: list[Encodings], spread: Spread) -> Encodings:
     """Turn down the sides that vary more, until all vary equally."""
     sides = [side for side in sides if side]
     if len(sides) == 1:
@@ -80,5 +81,5 @@ def _balanced(sides: list[list[Encoding]], spread: Spread) -> list[Encoding]:
     ]
 
 
-def _turned_down(encodings: list[Encoding], factor: float) -> list[Encoding]:
+def _turned_down(encodings: Encodings, factor: float) -> Encodings:
     return [e.model_copy(update={"weight": e.weight * float(factor)}) for e in encodings]

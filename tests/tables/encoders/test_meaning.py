@@ -72,7 +72,7 @@ def test_new_wordings_land_with_their_topic_and_cut_texts_are_counted(result, tm
     rows = saved.apply(table)
     assert list(rows["predicted"][:3]) == ["theft", "weather", "cooking"]
     assert rows["unfamiliar_because"][3] == "most of its values are missing"
-    (note,) = saved.pipeline.preprocessor.meaning_notes(table)
+    (note,) = saved.pipeline.preprocessor.remarks(table)
     assert "1 text cut at the model's 256 tokens; 1 row with no text" in note
 
 
@@ -88,7 +88,7 @@ def test_a_saved_map_takes_a_copy_of_its_model_and_no_other(result, text_model, 
 
 def test_search_finds_a_topic_by_meaning_and_names_it(result):
     def found(query):
-        return search_by_meaning(result.dataset, result.pipeline.preprocessor.by_meaning, query)
+        return search_by_meaning(result.dataset, result.pipeline.preprocessor.by_model, query)
 
     table = result.dataset.table
     assert set(table["class"][found("someone took my wallet")]) == {"theft"}

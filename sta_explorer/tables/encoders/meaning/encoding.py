@@ -1,5 +1,6 @@
 """How a column of text becomes a sentence encoder's vector, scaled to [0, 1]."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, Self
 
@@ -8,9 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field
 
-from sta_explorer.tables.encoders.encodings import ColumnEncoding
+from sta_explorer.tables.dataset import Dataset, Kind
+from sta_explorer.tables.encoders.base import ColumnEncoding, Training
 from sta_explorer.tables.encoders.meaning.columns import (
     check_legible,
+    embed_column,
     embedded,
     illegible,
     meaning_note,
@@ -21,6 +24,7 @@ from sta_explorer.tables.encoders.meaning.encoder import (
     Vectors,
     current_encoder,
 )
+from sta_explorer.tables.encoders.meaning.models import download_model
 from sta_explorer.tables.encoders.text_encoding import top_terms
 from sta_explorer.tables.encoders.words import terms_of, texts_of
 from sta_explorer.tables.errors import InputError
@@ -31,6 +35,11 @@ _VOCABULARY, _TERMS_DECODED = 200, 3
 class MeaningEncoding(ColumnEncoding):
     """All coordinates share one scale, which keeps the distances. No text is the mean text."""
 
+    reads = (Kind.text,)
+    way = "meaning"
+    uses_model = True
+    why_unfamiliar = "cannot be read by the model"
+
     kind: Literal["meaning"] = "meaning"
     model: ModelIdentity
     centre: tuple[float, ...] = Field(min_length=1)
@@ -39,8 +48,38 @@ class MeaningEncoding(ColumnEncoding):
     vocabulary: tuple[str, ...]
 
     @classmethod
+    def fit_all(cls, names: Sequence[str], training: Training) -> list[Self]:
+        for name in names:
+            cls.compute_ahead(training.dataset, name)
+        return [cls.fit(training.values(name)) for name in names]
+
+    @classmethod
+    def cells_a_row(cls, dataset: Dataset, name: str, terms: int) -> int:
+        return 2 * current_encoder().width  # The vectors themselves stay in memory too.
+
+    @classmethod
+    def model_checksum(cls) -> str:
+        return current_encoder().identity.checksum
+
+    @classmethod
+    def download(cls) -> None:
+        download_model()
+
+    @classmethod
+    def compute_ahead(cls, dataset: Dataset, name: str) -> None:
+        check_legible(dataset.table[name])
+        embed_column(dataset, name)
+
+    @classmethod
+    def note_ahead(cls, values: pd.Series) -> str:
+        return meaning_note(current_encoder(), values)
+
+    @classmethod
+    def remarks(cls, encodings: Sequence[Self], table: pd.DataFrame) -> list[str]:
+        return [f"{e.name}: {e.note(table[e.name])}." for e in encodings]
+
+    @classmethod
     def fit(cls, values: pd.Series) -> Self:
-        check_legible(values)
         encoder = current_encoder()
         vectors = embedded(encoder, values)
         if not len(vectors := vectors[vectors.any(axis=1)]):
@@ -69,8 +108,11 @@ class MeaningEncoding(ColumnEncoding):
             f"{current.identity}. Choose its own with --text-model."
         )
 
+    def recall(self, dataset: Dataset) -> None:
+        self.encoder()  # Refuses another model before the slow part.
+        embed_column(dataset, self.name)
+
     def encode(self, values: pd.Series, out: NDArray[np.float32]) -> None:
-        """Write the column into `out`, of shape (width, rows)."""
         vectors = embedded(self.encoder(), values)
         vectors[vectors.any(axis=1)] -= np.array(self.centre, np.float32)
         out[:] = (vectors.T / self.span + 0.5).clip(0, 1) * self.weight
