@@ -35,10 +35,11 @@ class ArrayScaling:
 
     @classmethod
     def fit(cls, features: Any, transform: Transform) -> Self:
+        if is_sparse(features):
+            return cls._by_range(features, transform)
         if transform in ("log", "clr") and features.min() < 0:
             raise ValueError(f"transforms={transform!r} needs values of 0 or more. Use 'arcsinh'.")
-        sample = features[sample_rows(*features.shape)].astype(np.float64)
-        columns = (sample.toarray() if is_sparse(sample) else sample).T
+        columns = features[sample_rows(*features.shape)].astype(np.float64).T
         counts = is_count(columns) if transform == "auto" else np.full(len(columns), False)
         counts |= transform == "clr"
         depth = Depth.fit(columns[counts].T) if counts.any() else None
@@ -48,6 +49,15 @@ class ArrayScaling:
         found = column_figures(columns, transforms, depth.pseudocount if depth else 0)
         found["span"] /= discrete_weights(found["two_valued"])
         return cls(Scale(**{f.name: found[f.name] for f in fields(Scale)}), counts, depth)
+
+    @classmethod
+    def _by_range(cls, features: Any, transform: Transform) -> Self:
+        """Sorting a sparse column to see its shape would fill its zeros."""
+        if transform not in ("auto", "none"):
+            raise ValueError(f"transforms={transform!r} needs a dense X, or at most 100 columns.")
+        low, high = (end(axis=0).toarray().ravel() * 1.0 for end in (features.min, features.max))
+        scale = Scale(low, high, np.where(high > low, high - low, 1.0))
+        return cls(scale, np.zeros(len(low), bool))
 
     @property
     def zeros(self) -> Floats:

@@ -56,7 +56,7 @@ def test_a_table_of_counts_loses_its_depths():
 @pytest.mark.parametrize("transform", ["auto", "none", "log", "arcsinh", "clr"])
 def test_a_sparse_matrix_is_scaled_as_its_dense_form(transform):
     features = counts(np.random.default_rng(1))[0] // 20
-    scaling = ArrayScaling.fit(sparse.csr_array(features), transform)
+    scaling = ArrayScaling.fit(features, transform)
     found = scaling.apply(sparse.csr_array(features)).toarray() + scaling.zeros
     assert_allclose(found, scaled(features, transform), atol=1e-6)
 
