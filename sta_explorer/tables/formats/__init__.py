@@ -3,7 +3,6 @@
 import zipfile
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,10 +22,10 @@ from sta_explorer.tables.formats.projector import (
     is_bare_matrix,
     read_metadata,
 )
-from sta_explorer.tables.formats.sample_sheet import joined, names_columns
 from sta_explorer.tables.formats.spreadsheet import read_spreadsheet, sheet_names
 from sta_explorer.tables.formats.tabulate import turned_table
 from sta_explorer.tables.formats.weka import read_arff
+from sta_explorer.tables.suggest.sample_sheet import joined, mismatch, names_columns
 from sta_explorer.tables.table import Table
 
 __all__ = ["SUFFIXES", "Reading", "Table", "read_table", "sheet_names"]
@@ -78,17 +77,27 @@ def read_table(
 
 def _described(path: Path, table: Table, companion: Path, options: Reading) -> Table:
     """The table with a sample sheet joined by name, or else with metadata in the rows' order."""
+    is_text = companion.name.lower().removesuffix(".gz").endswith(tuple(_TEXT_READERS))
+    plainly = Reading(encoding=options.encoding, header=True, samples_in="rows", all_rows=True)
     sheet = None
-    with suppress(InputError):  # The Projector's metadata is not quoted, and need have no names.
-        plainly = Reading(encoding=options.encoding, header=True, samples_in="rows")
+    try:
         sheet = _guarded(companion, lambda: _read(companion, plainly))
+    except InputError:
+        if not is_text:  # The Projector's metadata is not quoted, and need have no names.
+            raise
     if sheet is not None:
-        if options.samples_in is None and names_columns(sheet, table):
-            turned = options.model_copy(update={"samples_in": "columns"})
-            table = _guarded(path, lambda: _read(path, turned))
-        if not is_bare_matrix(table) and (both := joined(table, sheet, companion.name)):
-            return both
-    described = _guarded(companion, lambda: read_metadata(companion, len(table.frame), options))
+        if options.samples_in is None and not options.samples and names_columns(sheet, table):
+            options = options.model_copy(update={"samples_in": "columns"})
+            table = _guarded(path, lambda: _read(path, options))
+        if not is_bare_matrix(table):
+            if both := joined(table, sheet, companion.name, is_turned=options.is_turned):
+                return both
+            if sheet.frame.shape[1] > 1 and abs(len(sheet.frame) - len(table.frame)) > is_text:
+                raise InputError(f"{companion.name}: {mismatch(table, sheet)}")
+    if is_text or sheet is None:
+        described = _guarded(companion, lambda: read_metadata(companion, len(table.frame), options))
+    elif len((described := sheet).frame) != len(table.frame):
+        raise InputError(f"{companion.name}: {mismatch(table, sheet)}")
     note = f"Took the rows' descriptions from {companion.name}, in order."
     return as_vectors(path, table, replace(described, notes=(note, *described.notes)))
 
@@ -104,10 +113,10 @@ def _read(path: Path, options: Reading) -> Table:
         raise InputError("A sheet was named, but only a spreadsheet has sheets.")
     if options.matrix is not None and reader is not read_h5ad:
         raise InputError("A matrix was named, but only AnnData has a choice of matrices.")
-    if options.samples_in == "columns" and reader is read_h5ad:
+    if options.is_turned and reader is read_h5ad:
         raise InputError("AnnData's samples are its rows, so they cannot be in columns.")
     table = reader(path, options)
-    if options.samples_in == "columns" and reader not in _TURN_THEMSELVES:
+    if options.is_turned and reader not in _TURN_THEMSELVES:
         if reader is read_pictures:
             raise InputError("Each picture is a sample, so samples cannot be in columns.")
         table = turned_table(table, options)

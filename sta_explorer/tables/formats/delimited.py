@@ -13,14 +13,15 @@ from typing import TextIO
 from sta_explorer.tables import limits
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.dialects import dialect_table, find_dialect
-from sta_explorer.tables.formats.header import COMMENT_SIGN, Row, filled, is_blank, is_word
 from sta_explorer.tables.formats.numbers import looks_numeric
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.orange import find_orange_header, orange_table
 from sta_explorer.tables.formats.source import open_text
 from sta_explorer.tables.formats.tabulate import tabulate
 from sta_explorer.tables.formats.text_rows import TextRows
+from sta_explorer.tables.suggest.header import COMMENT_SIGN, is_word
 from sta_explorer.tables.table import Table
+from sta_explorer.tables.text_table import Row, filled, is_blank, top_rows
 
 # A tie goes to the earlier one: commas also turn up inside numbers and sentences.
 _SEPARATORS = "\t;|,"
@@ -39,14 +40,14 @@ def read_delimited(source: Path | bytes, options: Reading) -> Table:
         _check_size(text, lines, separator)
         rows: Iterator[Row]
         rows = source_rows = TextRows(text, separator)
-        top = list(islice(rows, _TOP_ROWS))
+        top = top_rows(rows, _TOP_ROWS)
         is_tab = isinstance(source, Path) and ".tab" in map(str.lower, source.suffixes)
         if orange := find_orange_header([cells for _, cells in top[:10]], is_tab=is_tab):
             return orange_table(orange, chain(top[orange.depth :], rows), notes, options.decimal)
         if options.header is not False:
             top = _with_commented_names(top, separator)
         rows = _then_closing(chain(top, rows), text)
-        next_block = source_rows.next_block if separator != " " and separator.isascii() else None
+        next_block = source_rows.next_block if separator != " " else None
         if separator == "\t":
             rows = _without_doubled_tabs(top, rows)
             if max(len(cells) for _, cells in top) > max(filled(cells) for _, cells in top):
@@ -107,7 +108,7 @@ def _without_doubled_tabs(top: list[Row], rows: Iterator[Row]) -> Iterator[Row]:
 
 def _check_size(text: TextIO, lines: list[str], separator: str) -> None:
     """Refuse an oversized table at once, from a low estimate that needs no parsing."""
-    width = max((len(cells) for _, cells in islice(TextRows(text, separator), 50)), default=0)
+    width = max((len(cells) for _, cells in top_rows(TextRows(text, separator), 50)), default=0)
     place, size = text.tell(), text.seek(0, io.SEEK_END)
     likely_rows = size * len(lines) / max(sum(map(len, lines)), 1)
     is_likely_over = (

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from sta_explorer.tables.cells import unique_names
 from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.formats.column_types import typed_table
-from sta_explorer.tables.formats.grid import grid_of
 from sta_explorer.tables.formats.numbers import looks_numeric
 from sta_explorer.tables.table import Table
+from sta_explorer.tables.text_table import TextTable
 
 _ESOM_ROLES = {"9": Role.shown, "0": Role.shown, "3": Role.label}
 _SOM_PAK_SIZE = re.compile(r"(\d{1,5})(\s+(hexa|rect)\b.*)?")
@@ -38,9 +38,9 @@ def dialect_table(
 ) -> Table:
     written = ((n, line) for n, line in enumerate(lines, start=1) if _is_written(line.strip()))
     rows = ((n, dialect.cells(line)) for i, (n, line) in enumerate(written) if i >= dialect.depth)
-    grid = grid_of(dialect.names, rows)
+    cells = TextTable.of(dialect.names, rows)
     notes.append(f"Read the file in the format of {dialect.title}.")
-    table = typed_table(grid.names, grid.columns(), notes, decimal, usual_decimal=".")
+    table = typed_table(cells.names, cells.columns(), notes, decimal, usual_decimal=".")
     names = unique_names(dialect.names)
     return replace(
         table, roles={names[j]: r for j, r in dialect.roles.items() if names[j] in table.frame}

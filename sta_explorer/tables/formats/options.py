@@ -63,6 +63,16 @@ class Reading(BaseModel):
     matrix: str | None = _option(
         "Features", "What to map of an AnnData: X, a layer or an obsm entry. By default X_pca."
     )
+    samples: tuple[str, ...] = _option(
+        "Sample columns", "A column that is a sample, or many: LFQ intensity*.", default=()
+    )
+    all_rows: bool | None = _option(
+        "All rows", "Keep hidden rows, and rows of sums or means.", {True: "yes", False: "no"}
+    )
+
+    @property
+    def is_turned(self) -> bool:
+        return self.samples_in == "columns" or bool(self.samples)
 
     @classmethod
     def choices(cls, option: str) -> dict[Any, str]:
@@ -70,7 +80,7 @@ class Reading(BaseModel):
         extra: Any = cls.model_fields[option].json_schema_extra
         return dict(extra["choices"])
 
-    @field_validator("missing", "not_missing", mode="before")
+    @field_validator("missing", "not_missing", "samples", mode="before")
     @classmethod
     def _one_or_several(cls, values: Any) -> Any:
         return [values] if isinstance(values, str | int | float) else values or ()
@@ -84,6 +94,8 @@ class Reading(BaseModel):
         """Checked on reading, not on loading: a stored layout may hold a value that was refused."""
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
+        if self.samples and self.samples_in == "rows":
+            raise InputError("Sample columns are named, so the samples cannot be in rows.")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise InputError(f"The separator must be one character, not {self.separator!r}.")
         try:

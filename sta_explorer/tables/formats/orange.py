@@ -12,9 +12,8 @@ import pyarrow.compute as pc
 from sta_explorer.tables.cells import unique_names
 from sta_explorer.tables.dataset import Kind, Role
 from sta_explorer.tables.formats.column_types import clean_text, typed_table
-from sta_explorer.tables.formats.grid import grid_of
-from sta_explorer.tables.formats.header import Row, is_blank
 from sta_explorer.tables.table import Table
+from sta_explorer.tables.text_table import Row, TextTable, is_blank
 
 _KINDS = {
     **dict.fromkeys(["c", "continuous", "numeric", "n"], Kind.number),
@@ -77,9 +76,9 @@ def orange_table(
     # Orange lets a row end early, as when its class is not known.
     width = len(header.names)
     full = ((n, cells + [""] * (width - len(cells))) for n, cells in rows if not is_blank(cells))
-    grid = grid_of(header.names, full)
+    text = TextTable.of(header.names, full)
     kinds = [_kind(type_name) for type_name in header.types]
-    table = typed_table(grid.names, map(_column, grid.columns(), kinds), notes, decimal, ".")
+    table = typed_table(text.names, map(_column, text.columns(), kinds), notes, decimal, ".")
     declared = [
         (name, kind, _role(flags))
         for name, kind, flags in zip(unique_names(header.names), kinds, header.flags, strict=True)

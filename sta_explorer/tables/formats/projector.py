@@ -8,12 +8,11 @@ from sta_explorer.tables.cells import count_unnamed, counted
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.column_types import typed_table
 from sta_explorer.tables.formats.frames import as_vector, beside
-from sta_explorer.tables.formats.grid import grid_of
-from sta_explorer.tables.formats.header import Row, is_blank
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.source import open_text
 from sta_explorer.tables.formats.text_rows import TextRows
 from sta_explorer.tables.table import Table
+from sta_explorer.tables.text_table import Row, TextTable, is_blank
 
 _VECTORS_WORD = re.compile(r"(?<![a-z])(vectors?|vecs|tensors?|embeddings?)(?![a-z])", re.I)
 _METADATA_WORDS = ("metadata", "meta", "labels")
@@ -51,8 +50,8 @@ def read_metadata(path: Path, vectors: int, options: Reading) -> Table:
             f"The metadata has {described}, but there are {vectors:,} vectors. "
             "A sample sheet needs a column with the samples' names, as the table spells them."
         )
-    grid = grid_of(names, (_or_blank(row, len(names)) for row in rows))
-    return typed_table(grid.names, grid.columns(), notes, options.decimal, usual_decimal=".")
+    cells = TextTable.of(names, (_or_blank(row, len(names)) for row in rows))
+    return typed_table(cells.names, cells.columns(), notes, options.decimal, usual_decimal=".")
 
 
 def as_vectors(path: Path, table: Table, metadata: Table | None) -> Table:
@@ -61,7 +60,8 @@ def as_vectors(path: Path, table: Table, metadata: Table | None) -> Table:
         table = as_vector(table, "vector")
     if metadata is None:
         return table
-    return replace(beside(metadata, table), shared_scale=True)
+    is_one_space = table.shared_scale or _VECTORS_WORD.search(path.name) is not None
+    return replace(beside(metadata, table), shared_scale=is_one_space)
 
 
 def _are_vectors(path: Path, table: Table) -> bool:

@@ -19,12 +19,12 @@ from python_calamine import (
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import cell_text, counted, listing
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.header import Row
+from sta_explorer.tables.formats.hidden_rows import hidden_rows
 from sta_explorer.tables.formats.options import Reading
-from sta_explorer.tables.formats.sheet_layout import Merged, hidden_and_merged
 from sta_explorer.tables.formats.source import check_archive
 from sta_explorer.tables.formats.tabulate import tabulate
 from sta_explorer.tables.table import Table
+from sta_explorer.tables.text_table import Row
 
 
 def read_spreadsheet(path: Path, options: Reading) -> Table:
@@ -47,7 +47,10 @@ def read_spreadsheet(path: Path, options: Reading) -> Table:
     if options.sheet is None and len(names) > 1:
         notes.append(f"Read the sheet {sheet.name!r}, the largest of {listing(names)}.")
     true_numbers: set[int] = set()
-    rows = _rows(sheet, *hidden_and_merged(path, sheet), true_numbers, notes)
+    hidden = set() if options.all_rows else hidden_rows(path, sheet.name)
+    if sheet.merged_cell_ranges is None:
+        notes.append("Hidden rows are read, and merged cells are not filled. For those, use .xlsx.")
+    rows = _rows(sheet, hidden, true_numbers, notes)
     table = tabulate(rows, options, notes, point_columns=true_numbers)
     return replace(table, sheets=tuple(names), sheet=sheet.name)
 
@@ -75,16 +78,12 @@ def _choose_sheet(
 
 
 def _rows(
-    sheet: CalamineSheet,
-    hidden: set[int],
-    ranges: list[Merged],
-    true_numbers: set[int],
-    notes: list[str],
+    sheet: CalamineSheet, hidden: set[int], true_numbers: set[int], notes: list[str]
 ) -> Iterator[Row]:
     """The rows as they look, as text. `true_numbers` collects the columns that store fractions."""
     left = sheet.start[1] if sheet.start else 0  # Rows come from the top, without this margin.
     merged: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    for (top, column), (bottom, right) in ranges:
+    for (top, column), (bottom, right) in sheet.merged_cell_ranges or []:
         if bottom > top and column == right and 0 <= column - left < sheet.width:
             merged[top].append((column - left, bottom))
     carried: dict[int, tuple[Any, int]] = {}
@@ -101,4 +100,4 @@ def _rows(
     if merged:
         notes.append("A merged cell's value is given to each row that it covers.")
     if left_out:
-        notes.append(f"Left out {counted(left_out, 'hidden row')}. To use them, show them again.")
+        notes.append(f"Left out {counted(left_out, 'hidden row')}. To use them, set All rows.")

@@ -8,14 +8,13 @@ from typing import TextIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.header import Row
 from sta_explorer.tables.progress import report
+from sta_explorer.tables.text_table import Row
 
 BLOCK_CHARACTERS = 2**19  # Much larger, and malloc maps each block afresh.
-# Arrow pays for each column of a block, so a wide table's blocks are longer.
+# Each column of each block costs a call, so a wide table's blocks are longer.
 _CHARACTERS_A_COLUMN = 4_000
 _LONGEST_BLOCK = 2**24
 
@@ -40,8 +39,8 @@ class TextRows(Iterator[Row]):
         self._number, self._last_given = number + lines_used, number
         return number, cells
 
-    def next_block(self, after: int, width: int) -> tuple[int, list[pa.Array]] | None:
-        """The first line's number and the columns of the rows that follow the row at `after`.
+    def next_block(self, after: int, width: int) -> tuple[int, pa.Array] | None:
+        """The first line's number and the cells, row by row, of the lines after the line `after`.
 
         None if later rows were already given, or if these are irregular and must come singly.
         """
@@ -51,13 +50,13 @@ class TextRows(Iterator[Row]):
         block = self._text.read(size) + self._text.readline()
         if self._megabytes > 1 and block:
             report("Megabytes read", self._text.buffer.tell() // 10**6, self._megabytes)
-        if not block or (columns := _split_block(block, self._separator, width)) is None:
+        if not block or (cells := _split_block(block, self._separator, width)) is None:
             self._put_back = io.StringIO(block).readlines()[::-1]
             return None
         first = self._number
-        self._number += len(columns[0])
+        self._number += len(cells) // width
         self._last_given = self._number - 1
-        return first, columns
+        return first, cells
 
 
 def _parse_row(lines: Iterator[str], separator: str, number: int) -> tuple[list[str], int]:
@@ -72,29 +71,16 @@ def _parse_row(lines: Iterator[str], separator: str, number: int) -> tuple[list[
         ) from error
 
 
-def _split_block(block: str, separator: str, width: int) -> list[pa.Array] | None:
-    """The columns of whole lines, or None unless each is one row that plainly has `width` cells."""
+def _split_block(block: str, separator: str, width: int) -> pa.Array | None:
+    """The cells of whole lines, or None unless each is one row that plainly has `width` cells."""
     has_quotes = '"' in block
     if has_quotes and (f"{separator} " in block or "\n " in block or block.startswith(" ")):
         return None  # Beside quotes, a leading space is dropped.
-    names = [str(j) for j in range(width)]
-    content = block.encode()
-    try:
-        table = pa.csv.read_csv(
-            pa.py_buffer(content),
-            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
-            pa.csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
-            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-        )
-    except pa.ArrowInvalid:
+    lines = pc.split_pattern(pa.array(block.removesuffix("\n").split("\n")), separator)
+    if pc.equal(pc.list_value_length(lines), width).false_count:
         return None
-    columns = [
-        column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-        for column in table.columns
-    ]
-    for j, cells in enumerate(columns if has_quotes else []):
-        if b'"' in cells.buffers()[2].to_pybytes():
-            if pc.match_substring_regex(cells, '^("[^"]*"|[^"]*)$').false_count:
-                return None
-            columns[j] = pc.utf8_trim(cells, '"')
-    return columns
+    if not has_quotes:
+        return lines.values
+    quoted = lines.values.filter(pc.match_substring(lines.values, '"'))
+    is_plain = not pc.match_substring_regex(quoted, '^"[^"]*"$').false_count
+    return pc.ascii_trim(lines.values, '"') if is_plain else None

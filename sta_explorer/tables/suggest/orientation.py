@@ -3,28 +3,38 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain, islice
 from statistics import median
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import listing
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.grid import Grid, grid_of
-from sta_explorer.tables.formats.header import Row, is_lone, is_word
 from sta_explorer.tables.formats.numbers import looks_numeric
+from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.lab_values import is_unit
+from sta_explorer.tables.suggest.header import is_word
+from sta_explorer.tables.suggest.sample_columns import measured_samples, named_samples
+from sta_explorer.tables.text_table import Row, TextTable, chunk_of, is_lone, top_rows
 
 CLASS_NAME = re.compile(
     r"(?i)[#!]?(sample[ _.]?)?(class(es)?|labels?|groups?|condition|treatment|status|diagnosis"
     r"|phenotype|disease|outcome|(cell[ _.]?|sub)?type|tissue|species|target|category)"
 )
 FEATURE_HEADING = re.compile(
-    r"(?i)(gene|probe(set)?|protein|transcript|metabolite|otu|asv)[ _.]?(id|name|symbol)?|id_ref"
+    r"(?i)#?(gene|probe(set)?|protein|transcript|metabolite|otu|asv)[ _.]?(id|name|symbol)?s?"
+    r"|id_ref"
 )
 _ABOUT_COLUMNS = re.compile(
     r"(?i)units?|einheit|unité|int(eger)?\d*|float\d*|double|real|num(ber|eric)|str(ing)?"
     r"|continuous|discrete|min|max|mean|sd|count|percent"
 )
+TOP_ROWS = 60
 _DEEPEST_CLASS_ROW = 8
+_EDGE_COLUMNS = 500
 _FEWEST_SAMPLES, _FEWEST_WITHOUT_A_NAME = 4, 8
 
 
@@ -50,43 +60,49 @@ def class_row(top: list[list[str]]) -> str | None:
     return next(filter(CLASS_NAME.fullmatch, found), found[0] if found else None)
 
 
-def turned(rows: Iterable[Row], header: bool | None, notes: list[str]) -> tuple[Grid, bool]:
-    """The grid with a row for each column, and whether its first column names the samples."""
-    kept: list[Row] = []
-    for row in rows:
-        if not is_lone(row[1]):
-            kept.append(row)
-            if len(kept) > limits.MAX_COLUMNS:
-                raise InputError(
-                    f"With samples in columns, the table has more than the limit of "
-                    f"{limits.MAX_COLUMNS:,} features. Keep those that vary most."
-                )
-            limits.check_shape(len(row[1]), len(kept))
-    if not kept:
+def turned(rows: Iterable[Row], options: Reading, notes: list[str]) -> tuple[TextTable, bool]:
+    """The table with a row for each column, and whether its first column names the samples."""
+    rest = (row for row in rows if not is_lone(row[1]))
+    if not (head := top_rows(rest, TOP_ROWS)):
         raise InputError("The file has no columns of samples.")
-    top = _full_rows([cells for _, cells in kept[:60]])
-    start = next(
-        (i for i, (_, cells) in enumerate(kept) if cells[-len(top[0]) + 1 :] == top[0][1:]), 0
-    )
-    # Packing checks each row's length.
-    grid = grid_of(["cell"] * len(top[0]), [(kept[start][0], top[0]), *kept[start + 1 :]])
-    columns = [column.to_pylist() for column in grid.columns()]
-    has_ids = not looks_numeric(top[0][0]) and not (
-        top[0][0] and _is_numbers(top[0][1:], ids=False)
-    )
-    has_names = not looks_numeric(top[0][0]) if header is None else header
-    names = columns[0] if has_names else [""] * len(columns[0])
+    ids, *below = _full_rows([cells for _, cells in head])
+    start = next((i for i, (_, cells) in enumerate(head) if cells[-len(ids) + 1 :] == ids[1:]), 0)
+    lines = chain([(head[start][0], ids)], head[start + 1 :], islice(rest, limits.MAX_COLUMNS))
+    given = TextTable.of(["cell"] * len(ids), lines)
+    if len(given) > limits.MAX_COLUMNS:
+        raise InputError(
+            f"With samples in columns, the table has more than the limit of "
+            f"{limits.MAX_COLUMNS:,} features. Keep those that vary most."
+        )
+    has_ids = not looks_numeric(ids[0]) and not (ids[0] and _is_numbers(ids[1:], ids=False))
+    has_ids |= ids[0].startswith("#") or bool(FEATURE_HEADING.fullmatch(ids[0]))
+    has_names = not looks_numeric(ids[0]) if options.header is None else options.header
+    names = given.column(0).to_pylist() if has_names else [""] * len(given)
     if has_ids and (not names[0].strip() or FEATURE_HEADING.fullmatch(names[0])):
         names[0] = "sample"
-    described = _word_columns([row for row in top[1:] if _is_numbers(row[1:])])
-    samples = [cells for j, cells in enumerate(columns) if j >= has_names and j not in described]
-    samples = [cells for cells in samples if any(cells)]
+
+    columns = {j: ids[j].strip() for j in range(has_names, len(ids))}
+    body = [row for row in below if _is_numbers(row[1:])]
+    worded = set(_word_columns(body))
+    samples = [
+        j
+        for j in (named_samples(columns, options.samples) if options.samples else columns)
+        if j not in worded and _is_measured(given.column(j)[int(has_ids) :], bool(body))
+    ]
+    if has_ids and not (options.samples or options.metadata):
+        samples = measured_samples({j: columns[j] for j in samples}, body)
+    if not samples:
+        raise InputError("The file has no columns of samples.")
     notes.append(f"Took each of {len(samples):,} columns as a sample, and each row as a feature.")
-    if described:
-        notes.append(
-            f"Left out the columns of words: {listing([top[0][j] for j in described], 5)}."
-        )
-    return grid_of(names, enumerate(samples, start=1)), has_ids
+    if others := [columns[j] for j in sorted(columns.keys() - samples) if columns[j]]:
+        notes.append(f"Left out {listing(others, 5)}. To choose, set Sample columns.")
+    cells = pa.concat_arrays([given.column(j) for j in samples])
+    return TextTable.of(names, [chunk_of(cells, len(given), np.arange(len(samples)))]), has_ids
+
+
+def _is_measured(cells: pa.Array, among_numbers: bool) -> bool:
+    """An empty column is no sample, nor is one of rare marks such as "+"."""
+    return bool(pc.match_substring_regex(cells, r"\d" if among_numbers else r"\S").true_count)
 
 
 def _full_rows(top: list[list[str]]) -> list[list[str]]:
@@ -104,7 +120,7 @@ def _full_rows(top: list[list[str]]) -> list[list[str]]:
 
 def _is_numbers(cells: list[str], *, ids: bool = True) -> bool:
     """With `ids=False`, whole numbers that all differ are taken for names."""
-    cells = cells[:30]
+    cells = cells[:: len(cells) // 30 + 1]
     if not ids and all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells):
         return False
     return 2 * sum(map(is_word, cells)) < len(cells)
@@ -113,7 +129,9 @@ def _is_numbers(cells: list[str], *, ids: bool = True) -> bool:
 def _word_columns(body: list[list[str]]) -> list[int]:
     """Among the first and last columns, those of words. The very first is not counted."""
     width = len(body[0]) if body else 0
-    edges = sorted({*range(1, min(width, 20)), *range(max(1, width - 20), width)})
+    edges = sorted(
+        {*range(1, min(width, _EDGE_COLUMNS)), *range(max(1, width - _EDGE_COLUMNS), width)}
+    )
     return [j for j in edges if 2 * sum(is_word(row[j]) for row in body[:10]) > len(body[:10])]
 
 

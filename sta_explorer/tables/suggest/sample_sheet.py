@@ -1,14 +1,19 @@
 """A second table that describes the samples of the first, matched by their names."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
+from pathlib import PurePath
 
+import numpy as np
 import pandas as pd
 
+from sta_explorer.tables import limits
 from sta_explorer.tables.cells import cell_text, counted, listing, new_names
 from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.orientation import CLASS_NAME
+from sta_explorer.tables.suggest.orientation import CLASS_NAME
 from sta_explorer.tables.table import Table
 
 _MOST_KEYS = 10
@@ -20,25 +25,28 @@ def names_columns(sheet: Table, table: Table) -> bool:
     """Whether the sheet lists the table's columns. Numbers as names may have passed for a row."""
     frame = table.frame
     is_unnamed = str(frame.columns[-1]).startswith("column ")
-    names = set(_spelt(frame.iloc[0] if is_unnamed else frame.columns.to_series()))
-    shared = max((len(names & set(keys)) for keys in _keys(sheet).values()), default=0)
+    names = frame.iloc[0] if is_unnamed else frame.columns.to_series()
+    spellings = [set(spelt) for spelt in _spellings(names)]
+    keys = _keys(sheet).values()
+    shared = max((len(spelt & set(key)) for spelt in spellings for key in keys), default=0)
     return shared >= 2 and 2 * shared > min(len(names), len(sheet.frame))
 
 
-def joined(table: Table, sheet: Table, sheet_name: str) -> Table | None:
+def joined(table: Table, sheet: Table, sheet_name: str, *, is_turned: bool) -> Table | None:
     """None if no column of the sheet names the table's rows."""
     keys = _keys(sheet)
     ids = {
-        name: _spelt(values)
+        (name, way): spelt
         for j, (name, values) in enumerate(table.frame.iloc[:, :_MOST_KEYS].items())
         if name in keys or values.dtype.kind not in "iuf" or (j == 0 and name in table.roles)
+        for way, spelt in enumerate(_spellings(values))
     }
-    shared = {(own, key): len(set(ids[own]) & set(keys[key])) for own in ids for key in keys}
-    own, key = max(shared, key=shared.__getitem__, default=(None, ""))
-    if own is None or 2 * shared[own, key] <= min(len(set(ids[own])), len(sheet.frame)):
+    shared = {(spelt, key): len(set(ids[spelt]) & set(keys[key])) for spelt in ids for key in keys}
+    spelt, key = max(shared, key=shared.__getitem__, default=(None, ""))
+    if spelt is None or 2 * shared[spelt, key] <= min(len(set(ids[spelt])), len(sheet.frame)):
         _refuse_unpaired(table, sheet, sheet_name)
         return None
-    order = pd.Index(keys[key]).get_indexer(pd.Index(ids[own]))
+    own, order = spelt[0], pd.Index(keys[key]).get_indexer(pd.Index(ids[spelt]))
     given = [name for name in sheet.frame.columns if name != key]
     renamed = new_names(given, table.frame.columns)
     about = sheet.frame[given].rename(columns=renamed).reindex(order).reset_index(drop=True)
@@ -46,7 +54,6 @@ def joined(table: Table, sheet: Table, sheet_name: str) -> Table | None:
     notes = [f"Took the samples' descriptions from {sheet_name}, by {key!r}.", *sheet.notes]
     if strays := [cell_text(name) for name in table.frame[own][order < 0]]:
         # Among samples in columns these are often not samples, such as a gene's length.
-        is_turned = table.roles.get(str(own)) is Role.shown and own == table.frame.columns[0]
         frame = frame[order >= 0].reset_index(drop=True) if is_turned else frame
         fate = "Left out" if is_turned else "Found no description for"
         notes.append(f"{fate} {counted(len(strays), 'sample')} not in it: {listing(strays, 5)}.")
@@ -62,6 +69,18 @@ def joined(table: Table, sheet: Table, sheet_name: str) -> Table | None:
         kinds=table.kinds | {renamed[n]: kind for n, kind in sheet.kinds.items() if n in renamed},
         roles=roles | table.roles,
         notes=(*table.notes, *notes),
+    )
+
+
+def mismatch(table: Table, sheet: Table) -> str:
+    def first(values: pd.Series | pd.Index) -> str:
+        return listing([cell_text(value) for value in values[:3]])
+
+    key = next(iter(_keys(sheet)), sheet.frame.columns[0])
+    return (
+        f"The sheet's names ({first(sheet.frame[key])}) do not match the table's, in its columns "
+        f"({first(table.frame.columns[1:])}) or its rows ({first(table.frame.iloc[:, 0])}). "
+        "A sample sheet needs a column with the samples' names, as the table spells them."
     )
 
 
@@ -83,5 +102,24 @@ def _keys(sheet: Table) -> dict[str, list[str]]:
     return {name: keys for name, keys in columns.items() if len(set(keys)) == len(keys)}
 
 
-def _spelt(values: pd.Series) -> list[str]:
+def _spellings(values: pd.Series) -> list[list[str]]:
+    """As written; as the sheet's reader takes 7.10; and as A1 for "Intensity A1" or bam/A1.bam."""
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    texts = [cell_text(value) for value in distinct]
+    words = [re.split(r"(?<=[\W_])|(?=[\W_])", text) for text in texts]
+    start, end = (_shared_start([w[::way] for w in words]) for way in (1, -1))
+    cores = ["".join(w[start : len(w) - end]) for w in words]
+    stems = [PurePath(text).name.partition(".")[0] for text in texts]
+    numbers = [re.sub(r"^(\d+\.\d*?)0+$", r"\1", text).removesuffix(".") for text in texts]
+    # Bare numbers would match a column of counts or days by chance.
+    shorter = [names for names in (cores, stems) if not "".join(names[-3:]).isdecimal()]
+    ways = (texts, numbers, *shorter) if len(texts) <= limits.MAX_COLUMNS else (texts,)
+    return [np.array(_spelt(names), object)[codes].tolist() for names in ways]
+
+
+def _shared_start(rows: list[list[str]]) -> int:
+    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*rows, strict=False))))
+
+
+def _spelt(values: Iterable[object]) -> list[str]:
     return [_MANGLED.sub("", re.sub(r"\W", ".", cell_text(value).casefold())) for value in values]

@@ -5,25 +5,21 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
-from math import inf
 from statistics import median
 
 from sta_explorer.tables.cells import spells_missing
 from sta_explorer.tables.formats.numbers import looks_numeric
 from sta_explorer.tables.lab_values import is_lab_mark
-
-# A line number, and that line's cells.
-Row = tuple[int, list[str]]
+from sta_explorer.tables.text_table import filled, is_blank, is_lone
 
 _DEEPEST_HEADER = 40
 _SAMPLE_ROWS = 20
 # "#" alone, "#1", "# of rooms" and "% fat" are names.
 COMMENT_SIGN = re.compile(r"^(#+ *(?! |of |[#,;|]|\d+\b)|%+ +(?=[^,;|\t]*$))")
-_AXIS_CAPTION = re.compile(r"(?i)\s*(wave ?(length|number)|raman shift|frequency|m/z)")
 
 
 @dataclass(frozen=True)
-class Layout:
+class Heading:
     """`header` and `start` are positions among the top rows."""
 
     header: int | None
@@ -34,31 +30,31 @@ class Layout:
     names: list[str] | None = None
 
 
-def find_layout(top: list[list[str]], header: bool | None) -> Layout:
-    layout = _one_row_layout(top, header)
-    if layout.header is None:
-        return layout
-    found = (rule(top, layout, layout.header) for rule in _TALLER_HEADERS)
-    return next(filter(None, found), layout)
+def find_heading(top: list[list[str]], header: bool | None) -> Heading:
+    heading = _one_row_heading(top, header)
+    if heading.header is None:
+        return heading
+    found = (rule(top, heading, heading.header) for rule in _TALLER_HEADERS)
+    return next(filter(None, found), heading)
 
 
-def _qualtrics(top: list[list[str]], layout: Layout, at: int) -> Layout | None:
+def _qualtrics(top: list[list[str]], heading: Heading, at: int) -> Heading | None:
     """Names, then the questions, then a row of {"ImportId": …}."""
     for i, row in enumerate(top[1:_DEEPEST_HEADER], start=1):
         if 2 * sum(cell.startswith("{") and "ImportId" in cell for cell in row) > len(row):
-            return replace(layout, header=max(0, i - 2), start=i + 1)
+            return replace(heading, header=max(0, i - 2), start=i + 1)
     return None
 
 
-def _two_rows_of_names(top: list[list[str]], layout: Layout, at: int) -> Layout | None:
+def _two_rows_of_names(top: list[list[str]], heading: Heading, at: int) -> Heading | None:
     """Headings that span several columns, above names that repeat or have gaps."""
     for i in (at - 1, at):
-        if i < 0 or i + 2 >= len(top) or is_lone(top[i]) or not _words(top[i + 1], layout.numeric):
+        if i < 0 or i + 2 >= len(top) or is_lone(top[i]) or not _words(top[i + 1], heading.numeric):
             continue
-        upper, lower = ([*map(str.strip, row), *[""] * layout.width] for row in top[i : i + 2])
-        upper, lower = upper[: layout.width], lower[: layout.width]
+        upper, lower = ([*map(str.strip, row), *[""] * heading.width] for row in top[i : i + 2])
+        upper, lower = upper[: heading.width], lower[: heading.width]
         spans = [a for a, b in zip(upper, lower, strict=True) if b]
-        is_data = i == at and any(map(looks_numeric, _over(lower, layout.numeric)))
+        is_data = i == at and any(map(looks_numeric, _over(lower, heading.numeric)))
         if is_data or (all(spans[1:]) and _are_distinct(spans)):
             continue
         if _are_distinct(lower) and i < at:
@@ -73,21 +69,19 @@ def _two_rows_of_names(top: list[list[str]], layout: Layout, at: int) -> Layout 
             index = top[i + 2][:depth]
             has_index = is_blank(top[i + 2][depth:]) and any(map(is_word, index))
             names[: len(index)] = index if has_index else names[: len(index)]
-            start = max(layout.start, i + 2 + has_index)
-            return replace(layout, header=i + 1, start=start, names=names)
+            start = max(heading.start, i + 2 + has_index)
+            return replace(heading, header=i + 1, start=start, names=names)
     return None
 
 
-def _second_axis(top: list[list[str]], layout: Layout, at: int) -> Layout | None:
-    """A long ordered run under the names, such as wavenumbers, unlike the rows below it."""
-    rows = [_over(row, layout.numeric) for row in top[layout.start :][:_SAMPLE_ROWS]]
-    if len(rows) < 4 or len(_steps(rows[0])) < 9 or any(map(_steps, rows[1:])):
+def _second_axis(top: list[list[str]], heading: Heading, at: int) -> Heading | None:
+    """A long ordered run in even steps under the names, such as wavenumbers, and no other."""
+    rows = [_over(row, heading.numeric) for row in top[heading.start :][:_SAMPLE_ROWS]]
+    if len(rows) < 4 or len(steps := _steps(rows[0])) < 9 or any(map(_steps, rows[1:])):
         return None
-    axis, values = _floats(rows[0]), [number for row in rows[1:] for number in _floats(row)]
-    low, high = min(values, default=-inf), max(values, default=inf)
-    is_apart = 2 * sum(low <= number <= high for number in axis) < len(axis)
-    is_caption = _AXIS_CAPTION.match(top[layout.start][0])
-    return replace(layout, start=layout.start + 1) if is_apart or is_caption else None
+    # An instrument with several detectors jumps from one to the next.
+    jumps = sum(not 0.6 < after / before < 1.7 for before, after in pairwise(steps))
+    return replace(heading, start=heading.start + 1) if 10 * jumps < len(steps) else None
 
 
 _TALLER_HEADERS = (_qualtrics, _two_rows_of_names, _second_axis)
@@ -97,7 +91,7 @@ def _are_distinct(names: list[str]) -> bool:
     return len(set(names) - {""}) == filled(names)
 
 
-def _one_row_layout(top: list[list[str]], header: bool | None) -> Layout:
+def _one_row_heading(top: list[list[str]], header: bool | None) -> Heading:
     """Judge the first rows against the later ones, which are surely data."""
     later = top[len(top) // 2 :]
     body = [row for row in later if not is_lone(row)][:_SAMPLE_ROWS] or later
@@ -110,12 +104,12 @@ def _one_row_layout(top: list[list[str]], header: bool | None) -> Layout:
     at = None if header is False else _wordiest(top, untitled, numeric, usual_fill)
     if at is not None and not any(_is_data(row, numeric, width) for row in top[:at]):
         has_units = at + 2 < len(top) and _is_units(top[at + 1], numeric)
-        return Layout(at, at + 1 + has_units, width, numeric)
+        return Heading(at, at + 1 + has_units, width, numeric)
 
     first = next((i for i in untitled if not _is_detail(top[i], numeric, usual_fill)), untitled[0])
     if header or (header is None and _is_header(top[first], top[first + 1 :], numeric)):
-        return Layout(first, first + 1, width, numeric)
-    return Layout(None, first, width, numeric)
+        return Heading(first, first + 1, width, numeric)
+    return Heading(None, first, width, numeric)
 
 
 def _is_title(row: list[str], width: int, usual_fill: float) -> bool:
@@ -141,19 +135,6 @@ def _wordiest(
         elif filled(top[i]) >= usual_fill:
             break
     return max(scores, key=scores.__getitem__, default=None)
-
-
-def filled(row: list[str]) -> int:
-    return sum(1 for cell in row if cell.strip())
-
-
-def is_blank(row: list[str]) -> bool:
-    return not any(map(str.strip, row))
-
-
-def is_lone(row: list[str]) -> bool:
-    """Only the first cell is filled, as in a title or a footnote."""
-    return is_blank(row[1:])
 
 
 def is_word(cell: str) -> bool:

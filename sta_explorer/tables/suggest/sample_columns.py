@@ -1,0 +1,71 @@
+"""Which columns are samples, in a table whose other columns describe the features."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+import numpy as np
+import pandas as pd
+
+from sta_explorer.tables.cells import listing, parse_numbers
+from sta_explorer.tables.errors import InputError
+
+# On a log scale: a sample is seldom five times from the others, nor a whole set of them ten times.
+_FAR, _ANOTHER_MEASURE = 1.5, 2.3
+_TIMES_THE_USUAL = 3
+_MOST_COMPARED = 2_000
+
+
+def named_samples(columns: dict[int, str], patterns: Sequence[str]) -> list[int]:
+    """A pattern is a name, or the start of names, or has * for any text."""
+    chosen = set()
+    for pattern in patterns:
+        wanted = (pattern if "*" in pattern else f"{pattern}*").replace("[", "[[]").casefold()
+        found = [j for j, name in columns.items() if name == pattern] or [
+            j for j, name in columns.items() if fnmatchcase(name.casefold(), wanted)
+        ]
+        if not found:
+            known = listing(list(columns.values()))
+            raise InputError(f"No column is named like {pattern!r}. The columns are {known}.")
+        chosen.update(found)
+    return sorted(chosen)
+
+
+def measured_samples(columns: dict[int, str], body: list[list[str]]) -> list[int]:
+    """Without the outer columns that are unlike the rest in name and values, such as a length."""
+    if not body or not 2 < len(columns) < _MOST_COMPARED:
+        return list(columns)
+    numbers = parse_numbers([row[j] for row in body for j in columns]).reshape(len(body), -1)
+    values = pd.DataFrame(np.arcsinh(numbers), columns=list(columns))
+    _refuse_several_measures(columns, values.where(values != 0).median())
+    stems = {j: re.sub(r"\d+", "0", name.casefold()) for j, name in columns.items()}
+    ends = {j: (f"{stem[:3]}*", f"*{stem[-3:]}") for j, stem in stems.items()}
+    uses = Counter(end for pair in ends.values() for end in pair)
+    alike = [j for j in columns if max(map(uses.__getitem__, ends[j])) >= max(2, len(columns) / 3)]
+    usual = values[alike or list(columns)]
+    distance = values.sub(usual.median(axis=1), axis=0).abs().mean()
+    far = max(_FAR, _TIMES_THE_USUAL * distance[usual.columns].median())
+    inner = [j for j in columns if j in alike or not distance[j] > far]
+    return [j for j in columns if inner[0] <= j <= inner[-1]]
+
+
+def _refuse_several_measures(columns: dict[int, str], levels: pd.Series) -> None:
+    """As in "Peptides A1" and "Intensity A1": the same samples, on quite different scales."""
+    members: dict[str, dict[str, int]] = defaultdict(dict)
+    for j, name in columns.items():
+        for gap in re.finditer(r"[\W_]+", name):
+            start, end = name[: gap.start()], name[gap.end() :]
+            members[f"{start}{gap[0]}*"][end] = members[f"*{gap[0]}{end}"][start] = j
+    measures = defaultdict(list)
+    for pattern, samples in members.items():
+        measures[frozenset(samples)].append(pattern)
+    for names, patterns in sorted(measures.items(), key=lambda item: -len(item[0])):
+        if len(names) > 1 and len(patterns) > 1 and 2 * len(names) * len(patterns) > len(columns):
+            level = pd.Series({p: levels[list(members[p].values())].median() for p in patterns})
+            if level.max() - level.min() > _ANOTHER_MEASURE:
+                raise InputError(
+                    f"The columns hold several measures of {len(names):,} samples: "
+                    f"{listing(patterns)}. Set Sample columns (--samples) to one of these, "
+                    "or to '*' if every column is a sample."
+                )

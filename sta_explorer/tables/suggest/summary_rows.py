@@ -1,0 +1,154 @@
+"""Rows that sum up the rows above them, and give themselves away by their arithmetic.
+
+Each number that equals the sum, mean or deviation of its column is evidence, by how unlikely that
+is by chance. A caption such as "Mean" only lowers the evidence that is needed.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+TOTAL = re.compile(
+    r"(?i)((grand |sub)?(totals?|totale|sum|summe|gesamt)|mean|av(erage|e|g)|median)[.:]?"
+)
+# Without a total or a mean beside them, these may be South Dakota, north, or Max.
+_STATISTIC = r"(?i)(%? ?r?sd|se|sem|cv|std?\.? ?(dev)?|min(imum)?|max(imum)?|n|count):?"
+_PROBED_COLUMNS, _PROBED_ROWS, _LONGEST_BLOCK, _LAST_ROWS = 30, 200, 1_000, 8
+# Log odds against chance: those that one row needs, and what a gap adds and a misfit takes.
+_NEEDED, _GAP, _MISFIT = np.log(1e4), np.log(100), np.log(20)
+
+_Rows = NDArray[np.intp]
+
+
+def summary_rows(frame: pd.DataFrame) -> list[int]:
+    """Under each block of rows, or above or under the whole table."""
+    probed = frame.iloc[:, :_PROBED_COLUMNS].join(frame.iloc[:, _PROBED_COLUMNS:].iloc[:, -3:])
+    words = probed.select_dtypes("str")
+    captions = _matching(words, rf"(?i)(?:.*\s)?(?:{TOTAL.pattern[4:]})")
+    beside = _matching(words, _STATISTIC)
+    sums = _Sums.of(probed, captions.notna().to_numpy(), beside.notna().to_numpy())
+    found = np.zeros(len(frame), bool)
+    start = 0
+    while block := list(sums.under(np.arange(start, min(start + _LONGEST_BLOCK, len(frame))))):
+        found[block], start = True, block[-1] + 1
+    found[list(sums.under(np.flatnonzero(~found), _LAST_ROWS))] = True
+    if not found.any():
+        found[list(sums.under(np.arange(len(frame))[::-1], 1))] = True
+
+    # A caption that mostly heads a summary always does. Otherwise it is a value, such as a grade.
+    share = pd.Series(found).groupby(captions).transform("mean").to_numpy()
+    found = np.where(np.isnan(share), found, share > 0.5)
+    last = np.flatnonzero(sums.is_captioned)[-1:]
+    if len(last) and TOTAL.fullmatch(caption := str(captions.iloc[last[0]])):
+        # A total of more rows than the file holds fits no arithmetic.
+        is_final = sums.is_named[last[0] :].all() and (words == caption).sum().sum() == 1
+        found[last] |= is_final and not np.isnan(sums.numbers[last]).all()
+    runs = np.cumsum(np.diff(found | sums.is_named, prepend=False))
+    return np.flatnonzero(np.isin(runs, runs[found])).tolist()
+
+
+@dataclass(frozen=True)
+class _Sums:
+    frame: pd.DataFrame
+    numbers: NDArray[np.float64]
+    is_captioned: NDArray[np.bool_]
+    is_named: NDArray[np.bool_]
+    """Captioned, or named like another statistic. Such a row is never added up."""
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, is_captioned: Any, is_statistic: Any) -> Self:
+        most = max(3, 3_000_000 // len(frame))
+        numbers = frame.select_dtypes("number").iloc[:, -most:].to_numpy(float, na_value=np.nan)
+        return cls(frame, numbers, is_captioned, is_captioned | is_statistic)
+
+    def under(self, rows: _Rows, tested: int | None = None) -> Iterator[int]:
+        """The first run of summaries among the last `tested` of the rows."""
+        first = max(len(rows) - (tested or len(rows)), 0)
+        needed = _NEEDED + (0 if tested else np.log(max(len(rows), 1)))
+        added = ~self.is_named[rows]
+        as_sum, as_other = self._odds(rows, added, first)
+        is_captioned = self.is_captioned[rows[first:]]
+        best = np.maximum(as_sum, as_other)
+        for at in np.flatnonzero(best >= np.where(is_captioned, 0, needed)):
+            end = first + at
+            if is_captioned[at] or as_sum[at] >= needed or self._stands_out(rows[: end + 1]):
+                yield rows[end]
+                added[end:] = False
+                following = np.maximum(*self._odds(rows[: end + _LAST_ROWS], added, end + 1))
+                for row, odds in zip(rows[end + 1 :], following, strict=False):
+                    if not (self.is_named[row] or (odds > 1 and self._stands_out(rows[:end], row))):
+                        return
+                    yield row
+                return
+
+    @np.errstate(all="ignore")
+    def _odds(self, rows: _Rows, added: NDArray[np.bool_], first: int) -> tuple[Any, Any]:
+        """From `first` on, each row's log odds of being a sum, and a mean or a deviation."""
+        values, added = self.numbers[rows], added[: len(rows)]
+        own, addends = values[first:], np.where(added[:, None], values, np.nan)
+
+        def above(terms: Any) -> Any:
+            terms = np.nan_to_num(terms * 1.0, posinf=0, neginf=0)
+            return terms[:first].sum(0) + np.cumsum(terms[first:], 0) - terms[first:]
+
+        count, total = above(~np.isnan(addends)), above(addends)
+        mean = total / count
+        deviation = np.sqrt(np.maximum(above(addends**2) - total * mean, 0) / (count - 1))
+        step, spacing = _precision(addends[:_PROBED_ROWS])
+        # The row was rounded, and so perhaps were the numbers that it was worked out from.
+        rounding = np.minimum(step, _steps(own)) * 0.51 + 1e-9 * abs(own)
+        drift = np.where(step < 1, step, 0) * np.sqrt(count) * 0.75
+        has_gap = (np.isnan(own) & (count == above(added[:, None]))).any(1)
+        is_tested = np.isfinite(own) & (count > 0)
+
+        def odds(statistic: Any, slack: Any, is_telling: Any, power: int = 1) -> Any:
+            fits = abs(own - statistic) <= slack
+            room = np.maximum(deviation, abs(statistic - mean)) / np.maximum(slack, spacing)
+            evidence = np.where(is_telling & (count > 2), power * np.log(np.fmax(room, 1)), 0)
+            score = np.where(is_tested, np.where(fits, evidence, -_MISFIT), 0).sum(1)
+            is_fit = 2 * (fits & is_tested).sum(1) > is_tested.sum(1)
+            return np.where(is_fit, score + _GAP * (has_gap & (score > 0)), -np.inf)
+
+        # In a dilution series, each step is the sum of the weaker ones, and twice the next.
+        is_spread = above(addends**2) < 0.9 * total**2
+        is_doubling = abs(values[np.arange(first, len(rows)) - 1] / own - 0.5) < 0.02
+        slack = rounding + drift / count
+        return (
+            odds(total, rounding + drift, is_spread & ~is_doubling, power=2),
+            np.maximum(odds(mean, slack, True), odds(deviation, slack, True)),
+        )
+
+    def _stands_out(self, rows: _Rows, row: int | None = None) -> bool:
+        """Whether the last row has a gap or a word, digits aside, that none before it has."""
+        cells = self.frame.iloc[np.append(rows, row or rows[:0])[-_LONGEST_BLOCK:]]
+        stems = cells.select_dtypes("str").replace(r"\d+", "", regex=True)
+        return any(not v.duplicated().iloc[-1] for f in (cells.isna(), stems) for _, v in f.items())
+
+
+def _matching(words: pd.DataFrame, pattern: str) -> pd.Series:
+    """Each row's word that fits. One that stands in two rows running is an ordinary value."""
+    found = pd.Series(None, words.index, "str")
+    for _, values in words.items():
+        if (fits := values.str.fullmatch(pattern)).any():
+            repeats = values[fits & (values == values.shift())]
+            found = found.fillna(values.where(fits & ~values.isin(repeats)))
+    return found
+
+
+def _steps(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The worth of each number's last decimal."""
+    steps = np.full(values.shape, 1e-7)
+    for decimals in range(6, -1, -1):
+        steps[np.isnan(values) | (np.round(values, decimals) == values)] = 10.0**-decimals
+    return steps
+
+
+def _precision(values: NDArray[np.float64]) -> tuple[Any, Any]:
+    """Of each column: its last decimal, and the least distance between two of its values."""
+    gaps = np.diff(np.sort(values, axis=0), axis=0)
+    return _steps(values).min(0, initial=1), np.where(gaps > 0, gaps, np.inf).min(0, initial=np.inf)
