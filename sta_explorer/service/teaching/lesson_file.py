@@ -29,6 +29,17 @@ Place = tuple[str | int, ...]
 Check = Callable[[Lesson], Iterable[tuple[Place, str]]]
 
 
+class _Loader(yaml.BaseLoader):
+    def fetch_more_tokens(self) -> None:
+        """PyYAML lets Python's own errors out, as for an escape beyond Unicode."""
+        try:
+            super().fetch_more_tokens()  # type: ignore[no-untyped-call]
+            if isinstance(token := self.tokens[-1], yaml.ScalarToken):
+                token.value.encode()  # Half of a surrogate pair cannot be sent or stored.
+        except (ValueError, OverflowError):
+            raise _mistake(self.line + 1, "This code stands for no character. Delete it.") from None
+
+
 def decode(content: bytes) -> str:
     _check_size(len(content))
     try:
@@ -75,8 +86,10 @@ def with_step(text: str, values: Mapping[str, object]) -> str:
     if not found:
         return with_step(text + "steps:\n", values)
     key, steps = found[0]
-    if getattr(steps, "flow_style", False):
-        raise _mistake(key.start_mark.line + 1, "To add steps, write them without [ and ].")
+    if getattr(steps, "flow_style", False) or getattr(steps, "style", None):
+        raise _mistake(
+            key.start_mark.line + 1, "To add steps, write them with no brackets, quotes or |."
+        )
     indent = steps.start_mark.column if steps.value else key.start_mark.column + 2
     at = steps.end_mark.index
     at = text.rfind("\n", 0, at) + 1 if steps.value else text.index("\n", at) + 1
@@ -87,7 +100,7 @@ def with_step(text: str, values: Mapping[str, object]) -> str:
 def _compose(text: str) -> yaml.Node:
     _check_size(len(text.encode(errors="replace")))
     try:
-        root: yaml.Node | None = yaml.compose(text, yaml.BaseLoader)
+        root: yaml.Node | None = yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:
         # An open quote is noticed only at the end of the file.
         is_open = "scanning" in (error.context or "")

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sta_explorer.service.teaching.lesson_file import decode, new_lesson, read_lesson, with_step
@@ -45,6 +45,8 @@ def test_text_stays_text(content):
         ("Is it", "Is row #3", "Line 7: Text with a #"),
         ("Is it", "!Is it", "Line 7: Text with a #"),
         ("Is it", "Is\0it", "Line 7: There is a control character"),
+        ("Größe", r'"\UFFFFFFFF"', "Line 2: This code stands for no character"),
+        ("kappa", r'"\uD800"', "Line 6: This code stands for no character"),
         ("correct: No", "correct: Maybe", "Line 9: The correct choice"),
         ("correct: No", "correct: No\n    correct: Yes", "Line 10: correct is given twice"),
         ("[Yes, No, 1.10, null]", "No", "Line 8: The choices must be a list"),
@@ -89,3 +91,34 @@ def test_whatever_is_typed_is_read_back(typed):
     lesson = read_lesson(with_step(with_step(new_lesson(typed), values), STEP))
     step = lesson.steps[0]
     assert {lesson.title, step.text, step.question, step.choices[0]} == {typed}
+
+
+SLIPS = [
+    *"\n\n :-#!&*?|>[]{},'\"\\\t\x85",
+    "  ",
+    "&a ",
+    "*a",
+    "<<: ",
+    "---\n",
+    "...\n",
+    "%YAML 1.",
+    "!%ff",
+]
+SLIPS += [r'"\UFFFFFFFF"', r'"\U00110000"', r'"\udc00"', "steps:", "view: ", "choices: ", "title: "]
+PLACES = st.integers(0, len(LESSON))
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(
+    st.lists(st.tuples(PLACES, st.sampled_from([0, 1, 5, 999]), st.sampled_from(SLIPS)), max_size=3)
+)
+@example([(LESSON.index("  - title"), 999, "|")])
+def test_any_spoilt_lesson_is_read_or_refused_in_words(edits):
+    text = LESSON
+    for place, cut, slip in edits:
+        text = text[:place] + slip + text[place + cut :]
+    try:
+        reply = read_lesson(text).model_dump_json() + with_step(text, STEP)
+    except InputError as error:
+        reply = str(error)
+    assert reply.encode()
