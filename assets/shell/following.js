@@ -1,52 +1,17 @@
-// A presenter's page sends its view, and a student's page takes it on until the student steps away.
+// A student's page takes on the presenter's view until the student steps away.
 
-import { byId, setText, sleep, toast } from "../shared/dom.js";
-import { differences, forAnyLink, linkOf, viewOf, withoutRoom } from "../state/link.js";
+import { byId, setText, toast } from "../shared/dom.js";
+import { differences, forAnyLink, viewOf, withoutRoom } from "../state/link.js";
 import { keepUp } from "../state/updates.js";
-import { currentView, isPageCurrent, onView, pageSignal, replacePage, updateView } from "../state/view.js";
-
-const CHECK_MS = 25;
-const RETRY_MS = 1000;
-const PAGES = ["", "learn"];
-
-const pageName = () => location.pathname.split("/").at(-1) ?? "";
-/** @param {string} name */
-const addressOf = (name) => `api/presentations/${encodeURIComponent(name)}`;
-
-/** Until the server has answered for its run, a page's view is not complete. */
-async function whenSettled() {
-  const isSettled = () => !byId("playback") || byId("playback").dataset.run || byId("problem").firstChild;
-  while (!isPageCurrent() || !isSettled()) await sleep(CHECK_MS);
-}
-
-/** Runs `task` one at a time, and once more if it was asked for meanwhile. @param {() => Promise<void>} task */
-function coalesced(task) {
-  let [queue, isQueued] = [Promise.resolve(), false];
-  return () => {
-    if (isQueued) return;
-    isQueued = true;
-    queue = queue.then(whenSettled).then(() => ((isQueued = false), task())).catch(reportError);
-  };
-}
-
-let sent = "";
-
-const lead = coalesced(async () => {
-  const { lead: name, present } = currentView();
-  const link = present ? `./${pageName()}${linkOf(withoutRoom(currentView()))}` : "";
-  if (!name || (link && name + link) === sent) return;
-  const reply = await fetch(addressOf(name), { method: "PUT", body: link }).catch(() => null);
-  if (!reply || reply.status >= 500) return void setTimeout(lead, RETRY_MS);
-  sent = link && name + link;
-  if (reply.ok) return;
-  toast(`${(await reply.json()).error} Press Q to invite a class of your own.`);
-  updateView({ lead: null });
-});
+import { currentView, onView, pageSignal, replacePage, updateView } from "../state/view.js";
+import { addressOf, coalesced, isFollowable, whenSettled } from "./room.js";
 
 /** The presenter's link. @type {URL | null} */
 let shown = null;
 /** The one that this page was last built for. @type {URL | null} */
 let opened = null;
+/** That of the presenter's lesson, until this page has been checked against it. @type {string | undefined} */
+let lessonVersion;
 let listening = { name: "", ended: new AbortController() };
 /** Whether the person has touched the page since it last took the presenter's view. */
 let hasTouched = false;
@@ -54,10 +19,19 @@ let hasTouched = false;
 /** What the presenter shows otherwise, or null if it is on another page. @param {URL} url */
 const behind = (url) => (url.pathname === location.pathname ? differences(currentView(), viewOf(url)) : null);
 
+/** Whether the page is built again, because the lecturer has edited its lesson. @param {URL} url */
+function reopenEditedLesson(url) {
+  const [latest, own] = [lessonVersion, document.querySelector(".guide")?.getAttribute("data-version")];
+  lessonVersion = undefined;
+  if (!latest || !own || latest === own || viewOf(url).lesson !== currentView().lesson) return false;
+  replacePage(currentView(), location.pathname);
+  return true;
+}
+
 const follow = coalesced(async () => {
   const [url, signal] = [shown, pageSignal()];
   const page = byId("playback") ? await import("../explore/page.js") : null;
-  if (!url || currentView().away || signal.aborted) return;
+  if (!url || signal.aborted || reopenEditedLesson(url) || currentView().away) return;
   const changes = behind(url);
   if (changes && !Object.keys(changes).length) return;
   hasTouched = false;
@@ -68,10 +42,11 @@ const follow = coalesced(async () => {
   replacePage({ ...forAnyLink(currentView()), ...withoutRoom(viewOf(url)) }, url.pathname);
 });
 
-/** @param {{link: string | null}} state */
-function hear({ link }) {
+/** @param {{link: string | null, lessonVersion?: string}} state */
+function hear({ link, lessonVersion: version }) {
+  lessonVersion = version;
   const url = URL.canParse(link ?? "", location.href) ? new URL(link ?? "", location.href) : null;
-  shown = link && PAGES.some((name) => new URL(`./${name}`, location.href).pathname === url?.pathname) ? url : null;
+  shown = link && url && isFollowable(url) ? url : null;
   showStatus();
   follow();
 }
@@ -109,8 +84,7 @@ export function start() {
   };
   for (const type of ["pointerdown", "pointerup", "pointercancel", "keydown", "wheel"]) addEventListener(type, touch, { capture: true, passive: true });
   const update = () => {
-    const { follow: name = "", lead: own } = currentView();
-    if (own) lead();
+    const { follow: name = "" } = currentView();
     if (name !== listening.name) {
       listening.ended.abort();
       [listening, shown] = [{ name, ended: new AbortController() }, null];

@@ -1,7 +1,9 @@
 // Presenter mode: its buttons in the header, and its keys.
 
 import { byId, setProps, setStore } from "../shared/dom.js";
-import { currentView, isPageCurrent, reopenPage, updateView } from "../state/view.js";
+import { isPageCurrent, reopenPage, updateView } from "../state/view.js";
+import { invite } from "./leading.js";
+import { until } from "./room.js";
 
 const KAPPA_STEP = 0.1;
 
@@ -11,17 +13,10 @@ export function press({ triggered_id = "", states }) {
   const actions = {
     present: () => setProps("present-dialog", { opened: true }),
     "start-presenting": () => reopenPage({ present: states["presented.value"].join() || "kappa", follow: null, away: null }),
-    invite,
+    invite: () => setStore("own-link", { link: invite(), at: Date.now() }),
     leave: () => reopenPage({ present: null }),
   };
   actions[triggered_id]?.();
-}
-
-/** From here on the view is sent to those who follow. */
-function invite() {
-  const digits = [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => (byte % 16).toString(16));
-  updateView({ lead: currentView().lead ?? digits.join("") }, { evenWhileLoading: true });
-  setStore("own-link", { link: location.href, at: Date.now() });
 }
 
 /** @param {number} steps */
@@ -38,6 +33,13 @@ function stepBack() {
   timeline.dispatchEvent(new Event("input"));
 }
 
+let turning = Promise.resolve();
+
+/** A press that comes while a step opens waits for it. @param {string} button */
+function turn(button) {
+  turning = turning.then(() => until(isPageCurrent)).then(() => document.getElementById(button)?.click());
+}
+
 /** @type {Record<string, () => void>} */
 const KEYS = {
   " ": () => byId("play").click(),
@@ -45,16 +47,18 @@ const KEYS = {
   ArrowLeft: stepBack,
   ArrowUp: () => moveKappa(1),
   ArrowDown: () => moveKappa(-1),
-  PageDown: () => document.getElementById("lesson-next")?.click(),
-  PageUp: () => document.getElementById("lesson-back")?.click(),
+  PageDown: () => turn("lesson-next"),
+  PageUp: () => turn("lesson-back"),
   r: () => byId("rewind").click(),
   q: () => byId("invite").click(),
 };
 
-/** What keeps a key for itself. Space plays from any other control, and Enter presses it. @param {string} key */
+/** What keeps a key for itself. Space plays from any other control, and Enter presses it. Alt and ↓ open a drop-down. @param {string} key */
 function ownersOf(key) {
-  const always = "input:not([type=range], [type=checkbox]), textarea, [role=dialog]";
-  return key.startsWith("Arrow") ? `${always}, #fold canvas, map-view[data-zoomed]` : always;
+  const open = "[role=dialog], input[data-expanded]";
+  if (key.startsWith("Page")) return open;
+  const always = `${open}, input:not([type=range], [type=checkbox], [aria-haspopup]), textarea`;
+  return key.startsWith("Arrow") ? `${always}, #fold canvas, [data-zoomed]` : always;
 }
 
 // On the way down, so that a focused slider, tab or button does not act on the key too.
@@ -65,6 +69,11 @@ for (const type of /** @type {const} */ (["keydown", "keyup"])) {
     if (/** @type {Element} */ (event.target).closest(ownersOf(event.key))) return;
     event.preventDefault();
     event.stopPropagation();
-    if (type === "keydown" && isPageCurrent()) act();
+    if (type === "keydown" && (event.key.startsWith("Page") ? !event.repeat : isPageCurrent())) act();
   }, { capture: true });
 }
+
+// On the way down too, so that the page that Finish opens is no longer presented.
+addEventListener("click", ({ target }) => {
+  if (/** @type {Element} */ (target).closest("[data-finishes]")) updateView({ present: null });
+}, { capture: true });

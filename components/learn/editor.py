@@ -107,8 +107,9 @@ def _text_dialog() -> Any:
         message="Delete this lesson and all its answers?",
     )
     text = dmc.Textarea(id="lesson-text", autosize=True, spellCheck=False, **aria("Lesson file"))
+    numbers = html.Pre("\n".join(map(str, range(1, 10_000))))
     content = [
-        html.Div([html.Pre("\n".join(map(str, range(1, 3000)))), text], className="numbered"),
+        html.Div(html.Div([numbers, text]), className="numbered"),
         hint("A question whose wording, choices or view you change starts with no answers."),
         html.Div(id="text-problem"),
         html.Div([delete, dmc.Button("Save", id="save-lesson")], className="pair"),

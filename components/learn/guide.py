@@ -24,10 +24,11 @@ def address(lesson: str, **view: object) -> str:
 def guide(source: Source, index: int, is_lecturer: bool) -> html.Section:
     lesson = source.lesson
     tools = editor.tools(source, is_lecturer)
+    marks: dict[str, Any] = {"data-version": lesson.version, **aria("Lesson")}
     if not lesson.steps:
         words = FIRST_STEP if is_lecturer else "This lesson has no steps yet."
         opening = html.Div([html.H2(lesson.title), html.P(words)], className="guide-text")
-        return html.Section([opening, *tools], className="guide", **aria("Lesson"))
+        return html.Section([opening, *tools], className="guide", **marks)
     step = lesson.steps[index]
     text = [
         hint(f"{lesson.title} · {index + 1} of {len(lesson.steps)}"),
@@ -35,7 +36,7 @@ def guide(source: Source, index: int, is_lecturer: bool) -> html.Section:
         html.P(step.text),
     ]
     below = [*_question(source, step, is_lecturer), _way_on(source, index)]
-    marks: dict[str, Any] = {"data-panel": step.view.get("panel"), **aria("Lesson")}
+    marks["data-panel"] = step.view.get("panel")
     return html.Section(
         [html.Div(text, className="guide-text"), html.Div(below, className="guide-task"), *tools],
         className="guide",
@@ -70,10 +71,11 @@ def _way_on(source: Source, index: int) -> html.Div:
 
     following = dict(zip(BUILT_IN, [*BUILT_IN][1:], strict=False)).get(source.name)
     title, target = ("Next lesson", address(following)) if following else ("Finish", "./learn")
+    ending: dict[str, Any] = {} if following else {"data-finishes": True}
     onward = (
         button("Next", index + 2)
         if index + 1 < len(source.lesson.steps)
-        else html.A(title, href=target, id="lesson-next", className="main-button")
+        else html.A(title, href=target, id="lesson-next", className="main-button", **ending)
     )
     back = button("Back", index, variant="default", disabled=index == 0)
     return html.Div([back, onward], className="pair")

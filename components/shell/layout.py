@@ -57,7 +57,6 @@ def layout() -> Component:
             html.H1([html.Img(src="assets/icons/logo.svg", alt=""), "STA Explorer"]),
             html.Nav(links, id="pages", **aria("Pages")),
             html.Div(shuffled, id="shuffled-notice", role="status", hidden=True),
-            presenter.following(),
             *presenter.buttons(),
             html.Button("Runs", id="open-runs", className="text-button"),
             html.Button("Share", id="share", className="text-button"),

@@ -52,16 +52,20 @@ def chosen_controls(query: Mapping[str, str], linked: LinkedRun) -> list[str]:
 def buttons() -> list[Component]:
     """For the header. The style sheet shows those that suit the page."""
     titles = {"present": "Present", "invite": "QR code", "leave": "Leave"}
-    return [html.Button(text, id=name, className="text-button") for name, text in titles.items()]
-
-
-def following() -> html.Div:
-    """For a student's header. `assets/shell/following.js` fills it in."""
-    parts = [
-        html.Span(id="following-state", role="status"),
-        html.Button(id="switch-following", className="text-button"),
+    return [
+        _status("following", "switch-following"),
+        _status("leading", "show-table", "Show it to the class"),
+        *(html.Button(text, id=name, className="text-button") for name, text in titles.items()),
     ]
-    return html.Div(parts, id="following", hidden=True)
+
+
+def _status(name: str, button: str, text: str | None = None) -> html.Div:
+    """For a student's or a lecturer's header. The module of the same name fills it in."""
+    parts = [
+        html.Span(id=f"{name}-state", role="status"),
+        html.Button(text, id=button, className="text-button"),
+    ]
+    return html.Div(parts, id=name, className="room-status", hidden=True)
 
 
 def dialogs() -> list[Component]:
@@ -136,6 +140,8 @@ def draw_code(link: str) -> list[Any]:
 
 
 browser_callback("shell/following", "start", Input("following", "id"))
+browser_callback("shell/leading", "start", Input("leading", "id"))
+browser_event("shell/leading", "showTable", Input("show-table", "n_clicks"))
 browser_event("shell/following", "switchFollowing", Input("switch-following", "n_clicks"))
 browser_event(
     "shell/presenter",

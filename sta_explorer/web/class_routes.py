@@ -1,7 +1,9 @@
 """The routes of a class: its answers, its lesson's files, and the view that it follows."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import Any
+from urllib.parse import parse_qs
 
 from flask import Blueprint, Response, jsonify, request
 from werkzeug.utils import secure_filename
@@ -9,6 +11,7 @@ from werkzeug.utils import secure_filename
 from sta_explorer.components.shared.context import current_person, current_runs, known_person
 from sta_explorer.service.results.spreadsheets import csv_chunks
 from sta_explorer.service.settings import digest
+from sta_explorer.tables.errors import InputError
 from sta_explorer.web.file_routes import attachment
 
 WAIT_SECONDS = 25  # A page that has moved on leaves its thread waiting this long.
@@ -18,8 +21,16 @@ class_routes = Blueprint("class", __name__)
 
 @class_routes.get("/api/presentations/<name>")
 def follow(name: str) -> Response:
-    presentations = current_runs().presentations
-    return _once_changed(presentations.subject(name), lambda: {"link": presentations.link(name)})
+    runs = current_runs()
+
+    def read() -> dict[str, Any]:
+        state: dict[str, Any] = {"link": (link := runs.presentations.link(name))}
+        if lesson := parse_qs((link or "").partition("#")[0].partition("?")[2]).get("lesson"):
+            with suppress(InputError):
+                state["lessonVersion"] = runs.lessons.find(lesson[0]).lesson.version
+        return state
+
+    return _once_changed(runs.presentations.subject(name), read)
 
 
 @class_routes.put("/api/presentations/<name>")

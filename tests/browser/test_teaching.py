@@ -3,11 +3,12 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
+import requests
 import segno
 from playwright.sync_api import expect
 
 from explore_page import WINE, ExplorePage
-from servers import running_server
+from servers import running_server, wait_until
 
 FOLD = "document.querySelector('#fold canvas').toDataURL()"
 
@@ -77,6 +78,12 @@ def add_step(page, **fields):
     expect(page.locator(".guide h2")).to_have_text(fields["title"])
 
 
+def present(page):
+    page.get_by_role("button", name="Present").click()
+    page.get_by_role("button", name="Start presenting").click()
+    page.wait_for_selector(".presenting")
+
+
 def test_a_class_follows_and_answers_a_lecturer_s_own_lesson(person, new_person, server, garden):
     wall = ExplorePage(person.new_page(), f"{server.url}learn?data={garden}&epochs=20&kappa=0")
     page = wall.page
@@ -98,9 +105,7 @@ def test_a_class_follows_and_answers_a_lecturer_s_own_lesson(person, new_person,
     page.get_by_role("link", name="Learn").click()
     page.locator("#lesson-file input").set_input_files(download.value.path())
     expect(page.locator(".guide h2")).to_have_text("<b>One</b>")
-    page.get_by_role("button", name="Present").click()
-    page.get_by_role("button", name="Start presenting").click()
-    page.wait_for_selector(".presenting")
+    present(page)
     page.keyboard.press("q")
     expect(page.locator("#class-link")).to_have_value(re.compile("follow="))
     phone = new_person(viewport={"width": 390, "height": 844}, has_touch=True).new_page()
@@ -133,14 +138,50 @@ def test_a_class_follows_and_answers_a_lecturer_s_own_lesson(person, new_person,
     phone.reload()
     expect(phone.locator("#following")).to_contain_text("On your own")
     expect(phone.locator("#kappa-value")).to_have_text("1.00")
+    phone.mouse.wheel(0, 2000)
+    phone.wait_for_function("scrollY > 100")
+    expect(phone.get_by_role("button", name="Follow again")).to_be_in_viewport(ratio=1)
     phone.get_by_role("button", name="Follow again").tap()
     expect(phone.locator("#kappa-value")).to_have_text("0.20")
+
     page.get_by_role("button", name="Leave").click()
     expect(phone.locator("#following")).to_be_hidden()
+    page.get_by_role("button", name="Edit").click()
+    expect(page.locator("#lesson-text")).to_have_value(text)
+    page.locator("#lesson-text").fill(text.replace("Where?", "Whither?") + "#\n" * 40)
+    page.wait_for_function("document.querySelector('.numbered pre').offsetHeight > 1000")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#question")).to_have_text("Whither?")
+    present(page)
+    expect(phone.locator("#question")).to_have_text("Whither?")
+    page.get_by_role("link", name="Finish").click()
+    expect(phone.locator("#following")).to_be_hidden()
+    expect(page.locator("#leading")).to_be_hidden()
+
+
+def test_another_upload_reaches_the_class_only_when_the_lecturer_agrees(explore, server, garden):
+    def heard():
+        return requests.get(f"{server.url}api/presentations/{'a1' * 8}").json()["link"] or ""
+
+    room = f"present=kappa&lead={'a1' * 8}"
+    page = explore(f"{WINE}&{room}").wait_for_map().page
+    wait_until(lambda: "wine" in heard())
+    page.goto(f"{server.url}?data={garden}&epochs=20&{room}")
+    ExplorePage(page).wait_for_rest()
+    page.keyboard.press("q")
+    expect(page.locator("#class-link")).to_have_value(re.compile("follow="))
+    assert garden not in heard() + page.locator("#class-link").input_value()
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Show it to the class").click()
+    wait_until(lambda: garden in heard())
+    page.goto(f"{server.url}data?{room}")
+    expect(page.locator("#leading")).to_contain_text("Leading")
+    page.get_by_role("button", name="Leave").click()
+    wait_until(lambda: not heard())
 
 
 def test_presenter_keys_work_wherever_the_focus_is(person, server):
-    link = f"{server.url}learn?lesson=forming&step=2&present=kappa,readings"
+    link = f"{server.url}learn?lesson=forming&step=2&present=kappa,readings,view"
     tab = ExplorePage(person.new_page(), link).wait_for_map()
     page = tab.page
     tab.wait_for(status="done")
@@ -158,7 +199,11 @@ def test_presenter_keys_work_wherever_the_focus_is(person, server):
     assert tab.link["step"] == "2"
     slider.press("ArrowUp")
     expect(page.locator("#kappa-value")).to_have_text("0.10")
-    page.keyboard.press("PageDown")
+    tab.pick("background", "None")
+    page.keyboard.press("ArrowUp")
+    expect(page.locator("#kappa-value")).to_have_text("0.20")
+    for key in ("PageUp", "PageDown", "PageDown"):
+        page.keyboard.press(key)
     expect(page.locator(".guide h2")).to_have_text("One row's turn")
 
 

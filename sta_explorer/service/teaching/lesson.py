@@ -59,3 +59,9 @@ class Lesson(BaseModel):
     summary: Prose = ""
     controls: tuple[str, ...] = ("kappa", "view")
     steps: Annotated[tuple[Step, ...], Field(max_length=100)] = ()
+
+    @property
+    def version(self) -> str:
+        """Of what a student's page holds, which is not the solutions."""
+        shown = [(step.title, step.text, step.question_id, step.choices) for step in self.steps]
+        return digest(self.title, self.controls, shown)
