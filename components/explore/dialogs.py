@@ -13,6 +13,8 @@ from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.figures import graph, table_heatmap
 from sta_explorer.components.shared.widgets import aria, dialog, download_button
+from sta_explorer.service.results.headline import count_relabelled, relabelled_note
+from sta_explorer.service.results.methods import methods_paragraph
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.results.sweeps import FEW_KAPPAS
 from sta_explorer.tables.cells import counted, listing
@@ -99,6 +101,8 @@ def offer_exports(
         else None,
         offer("The trained map, to apply to new rows", (".sta", "map.sta")),
         html.A("Apply this map to a table now", href=f"./data?map={run['id']}"),
+        html.H2("Methods, for a paper"),
+        _code(methods_paragraph(result), "paragraph"),
         html.H2("Run it again"),
         _code(recipe.command, "command"),
         _code(recipe.python, "Python"),
@@ -133,11 +137,13 @@ def show_classes(_clicks: int, run: Watched) -> tuple[bool, list[Any]]:
         counts = result.confusion(held_out=part == "held_out")
         balanced = result.measures[part]["balanced_accuracy"]
         summary = (
-            f"Balanced accuracy {balanced:.1%}, where guessing scores "
+            f"The predictor's balanced accuracy is {balanced:.1%}, where guessing scores "
             f"{1 / counts.any(axis=1).sum():.1%}. Rare classes weigh more in training."
             if balanced is not None
             else "None of these rows has a label."
         )
+        if part == "held_out":
+            summary += f" {relabelled_note(count_relabelled(result))}"
         matrix = graph(table_heatmap(counts, ("Class", names), ("Prediction", names)))
         tab: Component = dmc.TabsPanel(
             [html.P(summary), html.Div(matrix, className="matrix")], value=part

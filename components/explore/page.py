@@ -25,8 +25,8 @@ from sta_explorer.components.shared.widgets import aria
 from sta_explorer.components.shell import presenter
 from sta_explorer.components.shell.presenter import is_hidden
 
-# Here κ turns ten islands into two halves. A link that names anything starts from the defaults.
-FIRST_VISIT = {"data": "digits", "label": "even or odd", "kappa": "0"}
+# Here κ untangles classes that the features mix. A link that names anything has the defaults.
+FIRST_VISIT = {"data": "vehicle", "kappa": "0"}
 PANELS = {
     "measures": "Measures",
     "selection": "Selection",

@@ -32,13 +32,19 @@ def test_the_first_visit_shows_a_map_forming_and_fits_the_window(person, server)
           && {VIEW}?.picture && [...{VIEW}.picture.places.x]"""
     ).json_value()
     tab.wait_for_rest()
-    assert len(early) == 1797
+    assert len(early) == 846
     assert [x for x, _ in tab.places()] != early
-    assert sum(point["held_out"] for point in tab.points()) == 359
+    assert sum(point["held_out"] for point in tab.points()) == 169
     assert tab.page.evaluate("document.documentElement.scrollHeight") == 768
     assert tab.box()["height"] > 520
-    assert tab.link["label"] == "even or odd"
-    wait_until(lambda: set(tab.names()) == {"even", "odd"})  # They glide into place.
+    assert tab.link["data"] == "vehicle"
+    wait_until(lambda: "van" in tab.names())  # They glide into place.
+    score = page.locator("#verdict .headline b")
+    expect(page.locator("#gain .better")).to_be_visible()
+    before, after = page.locator("#gain b").inner_text().split(" → ")
+    expect(score).to_have_text(f"Map accuracy {before}")
+    page.get_by_role("button", name="Use κ").click()
+    expect(score).to_have_text(f"Map accuracy {after}")
 
 
 def test_the_slider_retrains_recalls_a_seen_kappa_and_ends_on_the_last(explore, server):
