@@ -45,7 +45,7 @@ def content(sweep: Sweep, state: BatchState, waiting: str) -> list[Any]:
     shown = sweep.settings.kappa
     # With the κ on show among those tried, the advice cannot disagree with that κ's gain.
     tried = gains_of(replace(sweep, kappas=sorted({*sweep.kappas, shown})), state)
-    if (gains := tried or (gains_of(_pair(sweep), state) if shown else None)) is None:
+    if (gains := tried or gains_of(_pair(sweep), state)) is None:
         return [hint(waiting)]
     columns = _columns(sweep, state, waiting)
     if gains.obstacle:

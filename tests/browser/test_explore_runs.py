@@ -40,10 +40,11 @@ def test_the_first_visit_shows_a_map_forming_and_fits_the_window(person, server)
     assert tab.link["data"] == "vehicle"
     wait_until(lambda: "van" in tab.names())  # They glide into place.
     score = page.locator("#verdict .headline b")
-    expect(page.locator("#gain .better")).to_be_visible()
+    offer = page.get_by_role("button", name="Use κ")
+    expect(offer).to_be_visible()
     before, after = page.locator("#gain b").inner_text().split(" → ")
     expect(score).to_have_text(f"Map accuracy {before}")
-    page.get_by_role("button", name="Use κ").click()
+    offer.click()
     expect(score).to_have_text(f"Map accuracy {after}")
 
 
