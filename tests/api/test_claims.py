@@ -13,8 +13,11 @@ from sta_core.analysis.scoring import BALANCED_ACCURACY, R_SQUARED
 from sta_core.baselines import embed
 from sta_explorer.api import train
 from sta_explorer.service.results.gains import NO_KAPPA, Gains
+from sta_explorer.service.results.headline import headline_of
+from sta_explorer.service.training.foreground import train_here
 from sta_explorer.service.training.frames import unpack
 from sta_explorer.service.training.preparation import prepare
+from sta_explorer.tables.dataset import Assigned
 
 from commands import sta, sta_json
 
@@ -73,6 +76,16 @@ def test_the_first_screens_data_gains_ten_points_and_is_offered_a_kappa():
         return [mark_map(places, map_.labels, None, groups, map_.is_held_out)]
 
     assert Gains.of({0: marks(0), 1: marks(1)}, is_number=False).suggestion.gain > 0.1
+
+
+def test_relabelled_held_out_rows_keep_their_score_and_it_says_why(vehicles):
+    codes, held = np.full(846, -1, np.int32), np.flatnonzero(vehicles.is_held_out)
+    codes[held[vehicles.labels[held] != 0][:3]] = 0
+    corrected = vehicles.dataset.with_assigned(Assigned("type", ("bus",), codes))
+    after = headline_of(train_here(corrected, vehicles.settings.model_copy(update={"edits": "a"})))
+    assert after.value == vehicles.headline.value
+    assert "original label of 3 relabelled held-out rows" in after.sentence
+    assert "original label" not in vehicles.headline.sentence
 
 
 def random_gains(seed):
