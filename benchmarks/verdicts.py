@@ -21,7 +21,7 @@ from sta_core.fitting.recipe import SMALL_BATCH
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import judge_here
-from sta_explorer.tables.columns.roles import Choices, build_dataset
+from sta_explorer.tables.suggest import Choices, build_dataset
 from sta_explorer.tables.table import Table
 
 MOST_FALSE_ALARMS, LEAST_FOUND, LEAST_COVERED = 0.02, 0.8, 0.9

@@ -1,7 +1,7 @@
 // What each control of the Data page does to a table's choices.
 
 /**
- * @typedef {object} Choices `Choices` of `sta_explorer/tables/columns/roles.py`, with bands as they were typed.
+ * @typedef {object} Choices `Choices` of `sta_explorer/tables/suggest/choices.py`, with bands as they were typed.
  * @property {Record<string, string>} roles
  * @property {Record<string, string>} kinds
  * @property {Record<string, string>} bands

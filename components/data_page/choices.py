@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from sta_explorer.tables.cells import find_column
-from sta_explorer.tables.columns.roles import Choices
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.suggest import Choices
 
 _EDGES = re.compile(r"(?:.*\bat\b:?|(?=.*[,;]))(.*)", re.IGNORECASE)
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,9 @@ MISSING_SPELLINGS = frozenset(
 
 # Beyond this a number is infinity or a program's mark for "no data", and ranges overflow.
 LARGEST_NUMBER = np.float64(1e300)
+
+# A float, and so a spreadsheet, is exact up to here. Longer whole numbers are ids.
+LARGEST_EXACT = 1e15
 
 # What a spreadsheet would run as a formula. A signed number or a lone sign is harmless.
 _FORMULA = re.compile(r"'*\s*(?![+-]?[\d.,]*(?:[eE][+-]?\d+)?\s*\Z)[=+\-@]")
@@ -70,6 +73,44 @@ def distinct_texts(values: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
     return codes, [cell_text(value) for value in distinct]
 
 
+def as_category(
+    values: pd.Series, respelt: Mapping[str, str], blank: str | None = None
+) -> pd.Series:
+    """With some texts `respelt` as others, and `blank` for an empty cell."""
+    codes, texts = distinct_texts(values)
+    spelt = [*(respelt.get(text, text) for text in texts), blank]
+    kept = [text for text in texts if text not in respelt]
+    names = pd.Index(
+        [name for name in dict.fromkeys(kept + spelt) if name is not None], dtype="str"
+    )
+    return pd.Series(pd.Categorical.from_codes(names.get_indexer(pd.Index(spelt))[codes], names))
+
+
+def without_codes(values: pd.Series, codes: Collection[str]) -> pd.Series:
+    """The column with these missing-value codes emptied. "-9999" also matches -9999.0."""
+    if not codes:
+        return values
+    numbers = pd.to_numeric(pd.Series(list(codes), dtype=object), errors="coerce").dropna()
+    if values.dtype.kind in "iuf":
+        found = values.isin(numbers.astype(values.dtype) if values.dtype == "float32" else numbers)
+    else:
+        texts = values.astype("str").astype(object)
+        found = texts.isin(codes) | pd.to_numeric(texts, errors="coerce").isin(numbers)
+    if not found.any():
+        return values
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return values.mask(found).cat.remove_unused_categories()
+    return (values.astype("Int64") if values.dtype.kind in "iu" else values).mask(found)
+
+
+def with_replaced(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
+    """In one step: setting thousands of columns one by one takes quadratic time."""
+    if not columns:
+        return frame
+    parts = [frame.drop(columns=list(columns)), pd.DataFrame(columns, frame.index, copy=False)]
+    return pd.concat(parts, axis=1)[frame.columns]
+
+
 def as_numbers(values: pd.Series) -> NDArray[np.float64]:
     """The column as a new float array, with NaN for a missing or infinite value."""
     if pd.api.types.is_numeric_dtype(values.dtype):
@@ -83,6 +124,18 @@ def as_numbers(values: pd.Series) -> NDArray[np.float64]:
         numbers = np.append(parsed, np.nan)[codes]
     numbers[np.abs(numbers) > LARGEST_NUMBER] = np.nan
     return numbers
+
+
+def whole_numbers(numbers: NDArray[np.float64]) -> Any:
+    """Floats as integers if all are whole, so that an id is not exported as 7.0."""
+    if (np.modf(numbers[:30])[0] > 0).any():
+        return numbers
+    known = numbers[~np.isnan(numbers)]
+    if not len(known) or (known != np.rint(known)).any() or np.abs(known).max() >= LARGEST_EXACT:
+        return numbers
+    if len(known) == len(numbers):
+        return numbers.astype(np.int64)
+    return pd.arrays.IntegerArray(np.nan_to_num(numbers).astype(np.int64), np.isnan(numbers))
 
 
 def parse_numbers(texts: Sequence[str]) -> NDArray[np.float64]:

@@ -1,10 +1,9 @@
-"""A table with a role for each column: what every other layer means by "data"."""
+"""A table read by its schema: what every other layer means by "data"."""
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -13,58 +12,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sta_explorer.tables.cells import as_numbers, cell_text, distinct_texts, listing
+from sta_explorer.tables.cells import as_numbers, cell_text, distinct_texts, listing, with_replaced
 from sta_explorer.tables.columns.groups import row_groups
-from sta_explorer.tables.editions import RULES
 from sta_explorer.tables.encoders.pictures.names import FEATURE_NAMES, OWN_VECTOR
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.genes import Genes
+from sta_explorer.tables.schema import Column as Column
+from sta_explorer.tables.schema import Kind as Kind
+from sta_explorer.tables.schema import Label as Label
+from sta_explorer.tables.schema import Role as Role
+from sta_explorer.tables.schema import Schema
 
 OWN_LABEL = "my labels"
 """Any data set can take this label, which has only the classes that a person assigns."""
-
-
-class Role(StrEnum):
-    feature = "feature"
-    label = "label"
-    shown = "shown"
-    ignored = "ignored"
-
-
-class Kind(StrEnum):
-    number = "number"
-    category = "category"
-    text = "text"
-    date = "date"
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    kind: Kind
-    role: Role
-    reason: str
-    missing: int
-    # Words of the file, such as "NA", that were taken as missing, and those kept as values.
-    missing_words: tuple[str, ...] = ()
-    kept_words: tuple[str, ...] = ()
-    # Values such as "-9999" that were taken as missing.
-    missing_codes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Label:
-    """A column's values as classes or, with `edges`, the bands that they fall in.
-
-    A value on an edge belongs to the band above it. A label that `is_number` is learnt as itself,
-    and its bands serve whatever needs classes, such as the split and CSI.
-    """
-
-    name: str
-    column: str
-    note: str = ""
-    edges: tuple[float, ...] = ()
-    is_number: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,41 +68,18 @@ class PaperSettings:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Traits:
-    """What a data set takes over from the table that it is made of."""
-
-    rules: int = RULES
-    notes: tuple[str, ...] = ()
-    image_shape: tuple[int, int] | None = None
-    # The numeric features are coordinates of one space, as in an embedding.
-    shared_scale: bool = False
-    # Columns that are one vector among other features, by the vector's name.
-    blocks: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    # Of pictures: the column that describes each in words.
-    keywords_column: str | None = None
-    # Of AnnData: the matrix that gives the features.
-    matrix: str | None = None
-    # The columns that were the index of a DataFrame or of `obs`.
-    index_columns: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Dataset(Traits):
+class Dataset(Schema):
     """Rows in their original units. Treat `table` as read-only: it is shared and hashed once."""
 
     title: str
     table: pd.DataFrame
-    columns: tuple[Column, ...]
-    labels: tuple[Label, ...] = ()
     # Features of a bundled set that can be the label too. They play no part in the split.
     number_labels: tuple[Label, ...] = ()
+    # Columns whose cells the file has otherwise than `table`, such as "<0.05" and -9999.
+    written: Mapping[str, pd.Series] = field(default_factory=dict, repr=False)
     description: str = ""
     credit: str = ""
     own_test_rows: NDArray[np.bool_] | None = None
-    # The column whose groups are held out whole.
-    group: str | None = None
-    # A column that only the verdict goes by, because older rules keep it out of the split.
-    unsplit_group: str | None = None
     paper: PaperSettings | None = None
     # The label that balances the held-out rows, where that is not the default one.
     stratify_by: str | None = None
@@ -159,6 +96,12 @@ class Dataset(Traits):
     @property
     def as_given(self) -> "Dataset":
         return self.beneath or self
+
+    def as_written(self) -> pd.DataFrame:
+        """The rows with the user's own cells, for exports."""
+        return with_replaced(
+            self.table, {name: cells.array for name, cells in self.written.items()}
+        )
 
     @property
     def default_label(self) -> str | None:
@@ -287,11 +230,9 @@ class Dataset(Traits):
             [(column.name, column.kind, column.role) for column in self.columns],
             [(label.name, label.column, label.edges) for label in self.labels],
             [self.group, self.image_shape, self.shared_scale, self.stratify_by],
+            [self.plain_split, dict(self.blocks), [label.is_number for label in self.labels]],
+            [(column.missing_codes, column.missing_words) for column in self.columns],
         ]
-        if self.rules > 1:  # The runs of a table stored before then keep their ids.
-            codes = [column.missing_codes for column in self.columns]
-            numeric = [label.is_number for label in self.labels]
-            layout.append([self.rules, dict(self.blocks), codes, numeric])
         digest = hashlib.sha256(json.dumps(layout).encode())
         if self.own_test_rows is not None:
             digest.update(self.own_test_rows.tobytes())

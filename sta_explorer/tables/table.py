@@ -5,20 +5,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from sta_explorer.tables.dataset import Kind, Role, Traits
+from sta_explorer.tables.cells import counted
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.pictures import pixels_of
 from sta_explorer.tables.encoders.pictures.names import PIXEL_NAMES
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.genes import Genes, load_genes, save_genes
+from sta_explorer.tables.schema import Kind, Role, Schema, Traits, read_columns
 
-_VERSION = 2
+_VERSION = 3
 _ROWS_FILE, _FACTS_FILE = "table.parquet", "table.json"
-_THUMBNAILS_FILE = "thumbnails.parquet"
+_THUMBNAILS_FILE, _WRITTEN_FILE = "thumbnails.parquet", "written.parquet"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,9 +42,9 @@ class TableFacts(Traits):
     missing_spellings: tuple[str, ...] = ()
     # The column that marks the file's own test rows.
     test_column: str | None = None
-    # By column, the values that stand for "missing", such as "-9999". Guessed ones are still in
-    # the frame, so that a saved map can follow its own codes instead.
+    # By column, what the user says stands for "missing", such as "-9999", and what does not.
     missing_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    real_values: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -50,6 +56,10 @@ class Table(TableFacts):
     """
 
     frame: pd.DataFrame
+    # Of the format that it was loaded from.
+    version: int = _VERSION
+    # The text of the columns whose numbers say less than it does, such as "<0.05" and "16 mm".
+    written: dict[str, pd.Series] = field(default_factory=dict, repr=False)
     # Of pictures: a small PNG for each row.
     thumbnails: tuple[bytes, ...] | None = field(default=None, repr=False)
     genes: Genes | None = field(default=None, repr=False)
@@ -60,6 +70,39 @@ class Table(TableFacts):
         described = [name for name, role in self.roles.items() if role is Role.shown]
         rows = pd.util.hash_pandas_object(self.frame.drop(columns=described, errors="ignore"))
         return hashlib.sha256(rows.to_numpy().tobytes()).hexdigest()
+
+    def take(self, rows: NDArray[np.intp]) -> Self:
+        """The rows at these positions. At -1 there is an empty one."""
+        written = {
+            n: cells.reindex(rows).reset_index(drop=True) for n, cells in self.written.items()
+        }
+        return replace(self, frame=self.frame.reindex(rows).reset_index(drop=True), written=written)
+
+    def dataset(self, schema: Schema, title: str) -> Dataset:
+        frame = self.frame
+        altered = {
+            column.name: frame[column.name]
+            for column in schema.columns
+            if column.missing_codes
+            or column.missing_words
+            or column.respelt
+            or column.blank
+            or column.empty_where
+        }
+        return Dataset(
+            **schema.decisions(),
+            title=title,
+            description=f"{counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}.",
+            table=read_columns(frame, schema.columns),
+            written=altered | self.written_cells(),
+            own_test_rows=schema.split.test_rows(frame) if schema.split else None,
+            genes=self.genes,
+            thumbnails=self.thumbnails,
+        )
+
+    def written_cells(self) -> dict[str, pd.Series]:
+        rows = len(self.frame)
+        return {n: c for n, c in self.written.items() if n in self.frame and len(c) == rows}
 
     def frame_for(self, features: Sequence[str]) -> pd.DataFrame:
         """The rows for a map with these features. Pictures get pixel columns if it needs them."""
@@ -76,6 +119,7 @@ class _Saved(_Versioned):
     facts: TableFacts
     has_thumbnails: bool
     has_genes: bool = False
+    has_written: bool = False
 
 
 def save_table(table: Table, folder: Path) -> None:
@@ -84,6 +128,8 @@ def save_table(table: Table, folder: Path) -> None:
     _write(table.frame, folder / _ROWS_FILE)
     if table.thumbnails is not None:
         _write(pd.DataFrame({"png": table.thumbnails}), folder / _THUMBNAILS_FILE)
+    if written := table.written_cells():
+        _write(pd.DataFrame(written), folder / _WRITTEN_FILE)
     if table.genes is not None:
         save_genes(table.genes, folder)
     facts = TableFacts(**{fact.name: getattr(table, fact.name) for fact in fields(TableFacts)})
@@ -92,6 +138,7 @@ def save_table(table: Table, folder: Path) -> None:
         facts=facts,
         has_thumbnails=table.thumbnails is not None,
         has_genes=table.genes is not None,
+        has_written=bool(written),
     )
     (folder / _FACTS_FILE).write_text(saved.model_dump_json(), encoding="utf-8")
 
@@ -99,28 +146,25 @@ def save_table(table: Table, folder: Path) -> None:
 def load_table(folder: Path) -> Table:
     try:
         stored = (folder / _FACTS_FILE).read_bytes()
-        if _Versioned.model_validate_json(stored).version in (1, _VERSION):
+        if _Versioned.model_validate_json(stored).version <= _VERSION:
             saved = _Saved.model_validate_json(stored)
-            facts = replace(saved.facts, rules=1) if saved.version == 1 else saved.facts
+            written = _read(folder / _WRITTEN_FILE).items() if saved.has_written else ()
             thumbnails = _read(folder / _THUMBNAILS_FILE)["png"] if saved.has_thumbnails else None
             return Table(
                 frame=_read(folder / _ROWS_FILE),
+                version=saved.version,
+                written={str(name): cells for name, cells in written},
                 thumbnails=None if thumbnails is None else tuple(thumbnails),
                 genes=load_genes(folder) if saved.has_genes else None,
-                **vars(facts),
+                **vars(saved.facts),
             )
     except (OSError, ValueError, pa.ArrowException) as error:
         raise InputError("The stored table is missing or damaged.") from error
     raise InputError("The stored table is from another version.")
 
 
-def stored_rules(folder: Path) -> int | None:
-    """Of a table that may no longer load."""
-    try:
-        saved = _Saved.model_validate_json((folder / _FACTS_FILE).read_bytes())
-    except (OSError, ValueError):
-        return None
-    return 1 if saved.version == 1 else saved.facts.rules
+def stored_rules(folder: Path) -> None:
+    return None
 
 
 def _write(frame: pd.DataFrame, path: Path) -> None:
@@ -128,4 +172,7 @@ def _write(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _read(path: Path) -> pd.DataFrame:
-    return pd.read_parquet(path, page_checksum_verification=True)
+    # `pd.read_parquet` takes four times the memory on a wide table.
+    with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        frame: pd.DataFrame = file.read(use_threads=False).to_pandas()
+    return frame

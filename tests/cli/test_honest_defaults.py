@@ -11,10 +11,11 @@ from sta_core.analysis.suspects import suspect_labels
 from sta_explorer.service.results.judgement import p_text
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.state.old_schemas import old_schema
 from sta_explorer.service.training.foreground import judge_here
 from sta_explorer.service.training.preparation import prepare
-from sta_explorer.tables.columns.roles import Choices, build_dataset
 from sta_explorer.tables.formats import read_table
+from sta_explorer.tables.suggest import Choices, build_dataset
 
 from commands import sta, sta_json
 
@@ -23,20 +24,23 @@ PATIENTS, OVERSAMPLED = TABLES / "patients_random_labels.csv", TABLES / "oversam
 QUICK = {"grid": (8, 9), "epochs": 30}
 
 
-def opened(path, rules=2, **choices):
-    return build_dataset(replace(read_table(path), rules=rules), Choices(**choices))
+def opened(path, stored_by=None, **choices):
+    table, chosen = read_table(path), Choices(**choices)
+    if stored_by is None:
+        return build_dataset(table, chosen)
+    return table.dataset(old_schema(table, chosen, stored_by), "")
 
 
 def judged(dataset):
     return judge_here(dataset, Sweep(RunSettings(**QUICK).resolve(dataset)))
 
 
-@pytest.mark.parametrize("rules", [1, 2])
+@pytest.mark.parametrize("stored_by", [1, None])
 @pytest.mark.parametrize(
     ("path", "tested"), [(PATIENTS, "30 groups of 'patient'"), (OVERSAMPLED, "distinct rows")]
 )
-def test_noise_is_not_called_real(path, tested, rules):
-    found = judged(opened(path, rules))
+def test_noise_is_not_called_real(path, tested, stored_by):
+    found = judged(opened(path, stored_by))
     assert found.verdict.kind != "real"
     assert tested in found.evidence
 

@@ -1,7 +1,5 @@
 """A number as the label, from the file to the saved map."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,8 +7,9 @@ from sklearn.metrics import r2_score
 
 from sta_explorer import api
 from sta_explorer.service.results.sweeps import Sweep
+from sta_explorer.service.state.old_schemas import old_schema
 from sta_explorer.service.training.foreground import judge_here
-from sta_explorer.tables.columns.roles import Choices, build_dataset
+from sta_explorer.tables.suggest import Choices, build_dataset
 from sta_explorer.tables.table import Table
 
 from commands import sta, sta_json
@@ -92,7 +91,7 @@ def test_which_labels_are_numbers(name, values, kinds, is_number):
     table = Table(frame=pd.DataFrame({"x": np.sin(np.arange(600)), name: values}))
     choices = Choices(labels=[name], kinds=kinds)
     assert build_dataset(table, choices).is_number(name) is is_number
-    assert not build_dataset(replace(table, rules=1), choices).is_number(name)
+    assert not old_schema(table, choices, version=1).labels[0].is_number
 
 
 def test_a_row_far_out_in_columns_that_the_lens_ignores_is_unfamiliar(houses):

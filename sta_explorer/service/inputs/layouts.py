@@ -5,10 +5,12 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from sta_explorer.tables.columns.roles import Choices, build_dataset
+from sta_explorer.service.state.old_schemas import old_schema
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Reading, Table
+from sta_explorer.tables.schema import Answer
+from sta_explorer.tables.suggest import Choices, build_dataset
 
 
 class Layout(BaseModel):
@@ -29,7 +31,18 @@ class Layout(BaseModel):
     def choosing(self, **changes: Any) -> Self:
         return self.parse(self.reading.model_dump(), self.choices.model_dump() | changes)
 
+    def answering(self, answer: Answer) -> Self:
+        chosen = self.choices.model_dump()
+        return self.choosing(
+            **{
+                field: chosen[field] | value if isinstance(value, dict) else value
+                for field, value in answer.choices.items()
+            }
+        )
+
     def dataset(self, table: Table, title: str) -> Dataset:
+        if table.version < 3:
+            return table.dataset(old_schema(table, self.choices, table.version), title)
         return build_dataset(table, self.choices, title)
 
     def with_label(self, label: str | None, dataset: Dataset) -> Self:

@@ -21,7 +21,7 @@ class ColumnPreview:
     """Why it has its role, and what is filled or clipped under the default split."""
     examples: str
     na: str | None
-    """What words such as "NA" are taken for, in a column that has some."""
+    """What words such as "NA" or codes such as -9999 are taken for, in a column that has some."""
 
 
 def dataset_notes(dataset: Dataset) -> list[str]:
@@ -57,4 +57,5 @@ def preview_columns(dataset: Dataset, label: str | None) -> list[ColumnPreview]:
 def _meaning_of_na(column: Column) -> str | None:
     if column.kept_words:
         return "a value"
-    return "missing" if column.missing_words and column.kind is not Kind.number else None
+    words = column.missing_words and column.kind is not Kind.number
+    return "missing" if words or column.missing_codes else None

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from sta_core.contrast import contrast
 from sta_explorer.tables.cells import distinct_texts, readable, shortened
-from sta_explorer.tables.columns.guesses import guess_role
 from sta_explorer.tables.dataset import Column, Dataset, Kind, Role
 from sta_explorer.tables.encoders.words import terms_of, texts_of
+from sta_explorer.tables.suggest.roles import guess_role
 
 Mask = NDArray[np.bool_]
 

@@ -15,6 +15,7 @@ from sta_explorer.service.results.saved_map import SavedMap, with_columns
 from sta_explorer.service.training.training_data import Measures
 from sta_explorer.tables.cells import count_unnamed
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Schema
 
 # Beyond nearly every known row, with a margin. A few outliers among them do not stretch it.
 FAMILIAR_QUANTILE, FAMILIAR_MARGIN = 0.99, 1.15
@@ -30,6 +31,7 @@ class Result(RunView):
 
     def saved_map(self, k: int | None = None) -> SavedMap:
         lensed = self.placement.lens_distance
+        used = {*self.pipeline.preprocessor.features, self.pipeline.number_column}
         return SavedMap(
             title=self.dataset.title,
             # An upload's name is the key to its rows, and the file may be passed on.
@@ -37,6 +39,7 @@ class Result(RunView):
             measures=self.measures,
             familiar_distance=self._familiar(self.placement.distance),
             familiar_lens_distance=None if lensed is None else self._familiar(lensed),
+            schema=Schema(columns=tuple(c for c in self.dataset.columns if c.name in used)),
             pipeline=self.pipeline,
             map=self.map,
             unit_clusters=self.clusters(k),
@@ -55,7 +58,7 @@ class Result(RunView):
         for name, values in placed.items():
             columns |= (self.learnt_label() if name == "predicted" else {}) | {name: values}
         columns |= {"held_out": self.is_held_out} | self.label_sources()
-        rows = with_columns(self.dataset.table, columns)
+        rows = with_columns(self.dataset.as_written(), columns)
         if selection is None:
             return rows
         if not all(0 <= row < len(rows) for row in selection):

@@ -19,15 +19,25 @@ from sta_core.model.trained_map import Placement, TrainedMap
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.state.array_files import json_array, json_value, read_arrays
 from sta_explorer.service.training.pipeline import Pipeline
-from sta_explorer.tables.cells import as_numbers, count_unnamed, find_column, unique_names
-from sta_explorer.tables.columns.values import without_codes
+from sta_explorer.tables.cells import (
+    as_numbers,
+    count_unnamed,
+    distinct_texts,
+    find_column,
+    parse_numbers,
+    unique_names,
+    with_replaced,
+    without_codes,
+)
 from sta_explorer.tables.drafts import replacing
+from sta_explorer.tables.encoders.preprocess import with_names
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Reading, read_table
 from sta_explorer.tables.formats.frames import frame_table
 from sta_explorer.tables.formats.missing_codes import with_missing_codes
 from sta_explorer.tables.formats.objects import InMemory
 from sta_explorer.tables.formats.source import check_archive
+from sta_explorer.tables.schema import Column, Kind, Role, Schema, read_columns
 from sta_explorer.tables.table import Table
 
 FORMAT = "sta-explorer map"
@@ -41,6 +51,8 @@ class SavedMap:
     measures: dict[str, Any]
     familiar_distance: float
     """A row further than this from every prototype is unlike the rows that the map was made on."""
+    schema: Schema
+    """Of the columns that the map uses."""
     pipeline: Pipeline
     map: TrainedMap
     unit_clusters: Ints
@@ -62,11 +74,13 @@ class SavedMap:
                 f"The data has {named.shape[1]:,} columns with no names, "
                 f"and the map was made on {self.unnamed_columns:,}."
             )
-        placement = self.map.place(self.pipeline.rows(named))
-        reasons = self._reasons_for_doubt(named, placement)
+        features = self._features(named, table.missing_codes)
+        placement = self.map.place(self.pipeline.rows(features))
+        reasons = self._reasons_for_doubt(features, placement)
         flags = {"unfamiliar": reasons != "", "unfamiliar_because": reasons}
         added = self.columns(placement, self._numbers(named, table.missing_codes)) | flags
-        return with_columns(named if own is None else own, added)
+        rows = with_replaced(named, table.written_cells()) if own is None else own
+        return with_columns(rows, added)
 
     def columns(self, placement: Placement, numbers: Floats | None) -> dict[str, Any]:
         row, column = np.divmod(placement.unit, self.map.grid.columns)
@@ -89,6 +103,7 @@ class SavedMap:
         facts = {name: getattr(self, name) for name in _FACTS}
         arrays = {
             "about": json_array(about | facts),
+            "schema": np.frombuffer(self.schema.to_json().encode(), np.uint8),
             "unit_clusters": self.unit_clusters,
             **nest("pipeline", self.pipeline.to_arrays()),
             **nest("map", self.map.to_arrays()),
@@ -119,6 +134,7 @@ class SavedMap:
             about |= {"settings": {"lens": 0.0} | about["settings"], "counts_clipping": False}
         saved = cls(
             **{name: about[name] for name in _FACTS if name in about},
+            schema=_schema_in(arrays),
             pipeline=Pipeline.from_arrays(unnest("pipeline", arrays)),
             map=TrainedMap.from_arrays(unnest("map", arrays)),
             unit_clusters=arrays["unit_clusters"],
@@ -149,13 +165,21 @@ class SavedMap:
         used = data.set_axis(list(names), axis=1).loc[:, [name in wanted for name in names]]
         return with_missing_codes(frame_table(used, [], reading), reading), data
 
+    def _features(self, table: pd.DataFrame, codes: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+        """As the schema read them in training, and without the `codes` named for this table."""
+        emptied = {name: without_codes(table[name], named) for name, named in codes.items()}
+        needed = self.pipeline.preprocessor.encodings
+        table = with_names(with_replaced(table, emptied), list(needed))
+        return read_columns(table, (c for c in self.schema.columns if c.name in needed))
+
     def _numbers(self, table: pd.DataFrame, codes: Mapping[str, Sequence[str]]) -> Floats | None:
         """A numeric label's true values, if the table has them. Any other cell is one not known."""
         label = self.pipeline.number_column
         if label is None or (name := find_column(label, table.columns)) is None:
             return None
-        known = without_codes(table[name], codes.get(name, ()))
-        return as_numbers(pd.to_numeric(known.astype(object), errors="coerce"))
+        known = [code for c in self.schema.columns if c.name == label for code in c.missing_codes]
+        rows, texts = distinct_texts(without_codes(table[name], [*known, *codes.get(name, ())]))
+        return as_numbers(pd.Series(np.append(parse_numbers(texts), np.nan)[rows]))
 
     def _reasons_for_doubt(self, table: pd.DataFrame, placement: Placement) -> Any:
         preprocessor = self.pipeline.preprocessor
@@ -185,6 +209,25 @@ _SIGNS_OF_DAMAGE = (
     *(OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, MemoryError),
     *(RuntimeError, zipfile.BadZipFile, zlib.error),
 )
+
+
+def _schema_in(arrays: Arrays) -> Schema:
+    """Formats 1 and 2 kept what there was of it in the encodings."""
+    if "schema" in arrays:
+        return Schema.from_json(arrays["schema"].tobytes())
+    columns = (
+        Column(
+            name=e["name"],
+            kind=Kind.text if e["kind"] == "meaning" else Kind(e["kind"]),
+            role=Role.feature,
+            reason="",
+            missing=0,
+            missing_words=tuple(e.get("missing_words", ())),
+            missing_codes=tuple(e.get("missing_codes", ())),
+        )
+        for e in json_value(unnest("pipeline", arrays)["preprocessor"])["encodings"]
+    )
+    return Schema(columns=tuple(columns))
 
 
 def with_columns(table: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:

@@ -12,7 +12,6 @@ from sta_explorer.service.training.pipeline import Pipeline
 from sta_explorer.service.training.training_data import TrainingData, drawn_rows
 from sta_explorer.tables.columns.split import held_out_rows
 from sta_explorer.tables.dataset import Assigned, Classes, Dataset
-from sta_explorer.tables.editions import Since
 from sta_explorer.tables.encoders.preprocess import Preprocessor
 from sta_explorer.tables.errors import InputError
 
@@ -112,7 +111,7 @@ def _shuffled(classes: Classes, dataset: Dataset, held: NDArray[np.bool_], seed:
     """Within each side of the split, and group by group: a patient keeps a single diagnosis."""
     # A stream of its own: the split and the batches draw from the bare seed.
     random, donors = np.random.default_rng([seed, 0x5AFF]), np.arange(len(held))
-    groups = dataset.groups if dataset.rules >= Since.GROUPS else np.arange(len(held))
+    groups = np.arange(len(held)) if dataset.plain_split else dataset.groups
     for side in (~held, held):
         donors[side] = donors[side][_another_groups_rows(groups[side], random)]
     return classes.take(donors)

@@ -17,14 +17,13 @@ from sta_explorer.folders import BUNDLED_DATA
 from sta_explorer.tables.bundled.activity import has_activity, read_activity
 from sta_explorer.tables.bundled.activity_subjects import uci_subjects
 from sta_explorer.tables.cells import listing
-from sta_explorer.tables.columns.labels import make_label
-from sta_explorer.tables.columns.roles import Choices, build_dataset
 from sta_explorer.tables.dataset import Column, Dataset, Kind, Label, PaperSettings, Role
 from sta_explorer.tables.drafts import drafting
-from sta_explorer.tables.editions import RULES
 from sta_explorer.tables.encoders.pictures.names import FEATURES_VERSION
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import read_table
+from sta_explorer.tables.suggest import Choices, build_dataset
+from sta_explorer.tables.suggest.label_values import make_label
 from sta_explorer.tables.table import Table, load_table, save_table
 
 MOST_NUMBER_LABELS = 30
@@ -90,7 +89,7 @@ def _number_labels(dataset: Dataset) -> tuple[Label, ...]:
     if len(names) > MOST_NUMBER_LABELS:
         return ()
     return tuple(
-        make_label(name, dataset.table[name], Kind.number, None, RULES, is_said_to_be_number=True)
+        make_label(name, dataset.table[name], Kind.number, None, is_said_to_be_number=True)
         for name in names
     )
 

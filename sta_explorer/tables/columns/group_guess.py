@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_explorer.tables.columns.groups import Codes, numbered
-from sta_explorer.tables.columns.guesses import name_words
+from sta_explorer.tables.suggest.roles import name_words
 
 # Words come before the noun only in an id: "study patient id" is one, "cost per patient" is not.
 _NAMED = r"({0})|(.* )?({0}) ?(id|no|nr|num|number|code|name|#)"

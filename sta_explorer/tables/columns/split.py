@@ -9,7 +9,6 @@ from sta_core.analysis.sampling import commonest_labels
 from sta_core.analysis.verdict import unseen_rows
 from sta_explorer.tables.cells import counted, distinct_texts
 from sta_explorer.tables.dataset import Dataset
-from sta_explorer.tables.editions import Since
 from sta_explorer.tables.errors import InputError
 
 DEFAULT_SHARE = 0.2
@@ -43,7 +42,7 @@ def held_out_rows(dataset: Dataset, share: float | None, seed: int) -> NDArray[n
         first_rows = np.unique(groups, return_index=True)[1]
         held_out = _stratified(strata, share, rng)[first_rows[groups]]
     else:
-        is_even = dataset.rules >= Since.GROUPS
+        is_even = not dataset.plain_split
         order = (
             _by_class(groups, strata, share, rng) if is_even else rng.permutation(groups.max() + 1)
         )
@@ -66,7 +65,7 @@ def _unseen_test_rows(dataset: Dataset) -> NDArray[np.bool_]:
     own = dataset.own_test_rows
     if own is None:
         return np.zeros(0, dtype=bool)
-    return unseen_rows(dataset.groups, own) if dataset.rules >= Since.GROUPS else own.copy()
+    return own.copy() if dataset.plain_split else unseen_rows(dataset.groups, own)
 
 
 def split_notes(dataset: Dataset) -> list[str]:
@@ -88,8 +87,8 @@ def split_notes(dataset: Dataset) -> list[str]:
 
 
 def _groups(dataset: Dataset) -> NDArray[np.intp]:
-    """-1 marks a row that older rules never hold out: one whose group is not given."""
-    if dataset.rules >= Since.GROUPS:
+    """-1 marks a row that a plain split never holds out: one whose group is not given."""
+    if not dataset.plain_split:
         return dataset.groups
     if dataset.group is None:
         return np.arange(len(dataset.table))

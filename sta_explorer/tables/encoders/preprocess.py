@@ -11,8 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, TypeAdapter, ValidationError
 
-from sta_explorer.tables.cells import cell_text, find_column, listing, shortened
-from sta_explorer.tables.columns.values import without_codes
+from sta_explorer.tables.cells import cell_text, find_column, listing, shortened, without_codes
 from sta_explorer.tables.dataset import Classes, Dataset
 from sta_explorer.tables.encoders.base import ColumnEncoding, Training, at_rows
 from sta_explorer.tables.encoders.numbers import NumberEncoding

@@ -12,7 +12,6 @@ import pandas as pd
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted, listing
-from sta_explorer.tables.columns.guesses import guess_kind, wordiest
 from sta_explorer.tables.dataset import Kind
 from sta_explorer.tables.encoders.words import LIST_SEPARATOR, plain, texts_of
 from sta_explorer.tables.errors import InputError
@@ -25,6 +24,8 @@ from sta_explorer.tables.formats.picture_vectors import (
     read_binary,
     split_vectors,
 )
+from sta_explorer.tables.suggest.kinds import guess_kind
+from sta_explorer.tables.suggest.roles import wordiest
 from sta_explorer.tables.table import Table
 
 TABLE_SUFFIXES = (".csv", ".tsv", *BINARY_READERS)

@@ -11,12 +11,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sta_explorer.tables.cells import (
+    LARGEST_EXACT,
     MISSING_SPELLINGS,
     counted,
     listing,
     new_names,
     restored,
     unique_names,
+    whole_numbers,
 )
 from sta_explorer.tables.dataset import Kind, Role
 from sta_explorer.tables.errors import InputError
@@ -28,8 +30,6 @@ from sta_explorer.tables.table import Table
 _MISSING = pa.array(sorted(MISSING_SPELLINGS), pa.large_string())
 _PADDING = " \t\r\n\0\u00a0\u202f\u200b\ufeff"
 _PROBE = 30
-# A float, and so a spreadsheet, is exact up to here. Longer whole numbers are ids.
-LARGEST_EXACT = 1e15
 
 
 def typed_table(
@@ -72,6 +72,7 @@ def typed_table(
     numbers = sum(dtype.kind in "iuf" for dtype in frame.dtypes)
     return Table(
         frame=frame,
+        written=typing.written,
         kinds=typing.kinds,
         roles=roles,
         notes=(*notes, *typing.all_notes()),
@@ -82,24 +83,13 @@ def typed_table(
     )
 
 
-def whole_numbers(numbers: NDArray[np.float64]) -> Any:
-    """Floats as integers if all are whole, so that an id is not exported as 7.0."""
-    if (np.modf(numbers[:_PROBE])[0] > 0).any():
-        return numbers
-    known = numbers[~np.isnan(numbers)]
-    if not len(known) or (known != np.rint(known)).any() or np.abs(known).max() >= LARGEST_EXACT:
-        return numbers
-    if len(known) == len(numbers):
-        return numbers.astype(np.int64)
-    return pd.arrays.IntegerArray(np.nan_to_num(numbers).astype(np.int64), np.isnan(numbers))
-
-
 @dataclass
 class _Typing:
     """The columns so far, and what they show about how this file writes numbers."""
 
     decimal: str | None
     values: dict[str, Any] = field(default_factory=dict)
+    written: dict[str, pd.Series] = field(default_factory=dict)
     kinds: dict[str, Kind] = field(default_factory=dict)
     spellings: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
@@ -153,6 +143,7 @@ class _Typing:
             if values.dtype.kind in "iuf" or self.kinds.get(name) is Kind.number:
                 numbers = pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan)
                 self.values[name], read[name] = whole_numbers(lab.lowered(numbers)), lab
+                self.written[name] = clean_text(lab.cells)
             else:
                 self.values[name] = clean_text(lab.cells)
         self.notes += lab_notes(read)
@@ -226,6 +217,8 @@ class _Typing:
             return
         if mark == "," and _any_contain(written.cells, ","):
             self.with_commas.append(name)
+        if written.units or len(words):
+            self.written[name] = clean_text(cells)
         if written.units:
             self.notes.append(f"Read {name!r} without its {written.units[0]} signs.")
         if not len(words):

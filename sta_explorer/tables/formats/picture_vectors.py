@@ -10,12 +10,12 @@ import pandas as pd
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted
-from sta_explorer.tables.columns.shapes import vectors_by_name
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.arrays import read_npy, read_npz
 from sta_explorer.tables.formats.members import Member
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.parquet import read_parquet
+from sta_explorer.tables.suggest.shapes import vectors_by_name
 from sta_explorer.tables.table import Table
 
 BINARY_READERS: dict[str, Callable[[Path, Reading], Table]] = {

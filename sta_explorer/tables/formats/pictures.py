@@ -14,9 +14,7 @@ import pandas as pd
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted, listing, new_names
-from sta_explorer.tables.columns.guesses import label_by_name, label_by_place
 from sta_explorer.tables.dataset import Kind, Role
-from sta_explorer.tables.editions import RULES
 from sta_explorer.tables.encoders.pictures import FEATURE_NAMES, measure_picture
 from sta_explorer.tables.encoders.pictures.names import OWN_VECTOR
 from sta_explorer.tables.encoders.pictures.thumbnails import bits_for, deep_brightest
@@ -25,6 +23,7 @@ from sta_explorer.tables.formats.captions import TABLE_SUFFIXES, keywords_column
 from sta_explorer.tables.formats.members import Member, members_of
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.progress import report
+from sta_explorer.tables.suggest.labels import Sign, label_signs
 from sta_explorer.tables.table import Table
 
 TASK = "Measuring pictures"
@@ -179,13 +178,11 @@ def _are_splits(names: set[str]) -> bool:
 
 def _label(columns: dict[str, pd.Series]) -> str | None:
     """A column that is named like a class, or else the folder, or else a likely category."""
-    if named := label_by_name(columns, RULES):
-        return named
-    if _FOLDER in columns and columns[_FOLDER].nunique() > 1:
+    words = [n for n, values in columns.items() if isinstance(values.dtype, pd.StringDtype)]
+    name, sign = next(iter(label_signs(columns, words).items()), (None, Sign.rival))
+    if sign > Sign.kind_name and _FOLDER in columns and columns[_FOLDER].nunique() > 1:
         return _FOLDER
-    words = {n: values for n, values in columns.items() if isinstance(values.dtype, pd.StringDtype)}
-    placed = label_by_place(words, last=list(columns)[-1]) if words else None
-    return placed[0] if placed else None
+    return None if sign is Sign.rival else name
 
 
 def _other_files(members: Sequence[Member]) -> list[str]:

@@ -9,10 +9,10 @@ from PIL import Image, ImageDraw
 from sta_explorer.service.results.multinet import MultiNet, paired_settings
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import train_here
-from sta_explorer.tables.columns.roles import build_dataset
 from sta_explorer.tables.columns.split import held_out_rows
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import read_table
+from sta_explorer.tables.suggest import build_dataset
 
 KINDS = {"red": "ellipse", "blue": "rectangle", "lime": "ellipse", "black": "rectangle"}
 COLOURS = np.repeat(list(KINDS), 20)

@@ -78,5 +78,5 @@ def test_a_damaged_table_is_read_again_under_its_own_rules(released):
     stored.write_bytes(b"spoilt")
     with closing(Runs(released)) as runs:
         after = runs.datasets.dataset(home.name)
-    assert (after.fingerprint, after.rules) == (before.fingerprint, before.rules)
+    assert (after.fingerprint, after.plain_split) == (before.fingerprint, True)
     assert stored.read_bytes().startswith(b"PAR1")

@@ -1,12 +1,12 @@
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from sta_explorer.tables.columns.roles import Choices, build_dataset
+from sta_explorer.service.state.old_schemas import old_schema
 from sta_explorer.tables.columns.split import held_out_rows, split_notes
+from sta_explorer.tables.suggest import Choices
 
 ROWS = np.arange(120)
 X = np.random.default_rng(0).normal(size=(120, 3)).round(3)
@@ -124,8 +124,8 @@ def test_copies_join_their_groups_unless_every_group_has_one(build):
 )
 def test_a_table_stored_under_the_first_rules_keeps_its_split(read, group, expected):
     frame = pd.DataFrame({"patient": ROWS // 3, **MEASURED, "class": PURE}).iloc[ROWS % 30 * 4]
-    table = replace(read(frame.iloc[:40].to_csv(index=False)), rules=1)
-    dataset = build_dataset(table, Choices(group=group))
+    table = read(frame.iloc[:40].to_csv(index=False))
+    dataset = table.dataset(old_schema(table, Choices(group=group), version=1), "")
     assert dataset.group == group
     assert np.flatnonzero(held_out_rows(dataset, None, 3)).tolist() == expected
     assert dataset.groups.max() == 29  # The verdict still knows.

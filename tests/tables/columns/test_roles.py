@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from sta_explorer.tables.columns.roles import Choices
 from sta_explorer.tables.encoders.preprocess import Preprocessor
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.suggest import Choices
 
 ROWS = 40
 X = np.random.default_rng(0).normal(size=ROWS).round(4)
@@ -26,7 +26,7 @@ def cycle(*values):
         ("a", range(1, ROWS + 1), "number", "shown", "Row numbers"),
         ("a", np.argsort(X), "number", "shown", "Row numbers"),
         ("ProductID", cycle(17, 940, 3300), "number", "shown", "id"),
-        ("batch", cycle(1, 2, 3), "number", "shown", "group"),
+        ("batch", cycle(1, 2, 3), "number", "shown", "each has as many rows"),
         ("a", [f"{7 * i:04}" for i in range(ROWS)], "text", "shown", "ids"),
         ("a", [f"Person {i}" for i in range(ROWS)], "text", "shown", "Names"),
         ("a", cycle("2024-01-31", "2024-02-01 10:30"), "date", "shown", "Dates"),

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sta_explorer.tables.columns.roles import build_dataset
 from sta_explorer.tables.encoders.preprocess import Preprocessor
+from sta_explorer.tables.suggest import build_dataset
 
 ROWS = 60
 RANDOM = np.random.default_rng(0)
@@ -103,11 +103,3 @@ def test_a_map_remembers_its_missing_value_codes(read):
     assert (loaded.transform(table.frame) == matrix).all()
     assert loaded.missing_share(table.frame)[:2].tolist() == [1, 0]
     assert table.frame["x"][0] == -9999
-
-
-def test_a_table_stored_under_the_first_rules_keeps_its_guesses(read):
-    columns = {f"emb_{n}": X * (n + 1) for n in range(8)} | {"Y": X**2, "c": cycle("oak", "Oak")}
-    table = table_of(read, columns, rules=1)
-    dataset = build_dataset(table)
-    assert (dataset.default_label, dataset.table["c"].nunique()) == ("Y", 2)
-    assert encoded(table)[1][:, :8].max(axis=0) == pytest.approx(1)

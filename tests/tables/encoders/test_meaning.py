@@ -15,11 +15,11 @@ from sta_explorer.api.kernel import kernel_server
 from sta_explorer.service.results.search import search_by_meaning
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
-from sta_explorer.tables.columns.roles import build_dataset
 from sta_explorer.tables.encoders.meaning import columns, models
 from sta_explorer.tables.encoders.meaning.encoder import Encoder, current_encoder
 from sta_explorer.tables.formats import read_table
 from sta_explorer.tables.progress import reporting_to
+from sta_explorer.tables.suggest import build_dataset
 
 from commands import sta
 from servers import wait_until

@@ -7,8 +7,8 @@ import pytest
 
 from sta_explorer.api import train
 from sta_explorer.service.results.spreadsheets import write_table
-from sta_explorer.tables.columns.roles import Choices, build_dataset
 from sta_explorer.tables.formats import Reading, read_table
+from sta_explorer.tables.suggest import Choices, build_dataset
 
 INPUTS = Path(__file__).with_name("inputs")
 EXPECTED = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))

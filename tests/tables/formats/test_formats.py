@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from sta_explorer.tables.columns.roles import build_dataset
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import read_table
+from sta_explorer.tables.suggest import build_dataset
 from sta_explorer.tables.table import load_table, save_table
 
 FRAME = pd.DataFrame(

@@ -2,7 +2,6 @@
 
 import io
 import json
-from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -11,10 +10,10 @@ import pytest
 import scipy.io
 
 from sta_explorer.tables.cells import as_numbers
-from sta_explorer.tables.columns.roles import Choices, build_dataset
 from sta_explorer.tables.encoders.preprocess import Preprocessor
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import sheet_names
+from sta_explorer.tables.suggest import Choices, build_dataset
 
 NAN = float("nan")
 SIX = ["1.5", "2.5", "3.5", "4.5", "5.5", "6.5"]
@@ -111,8 +110,10 @@ def test_a_column_of_few_lab_values_can_be_made_numbers(read):
 def test_a_repeated_code_far_from_the_rest_is_missing(read, values, codes):
     table = read(column(values))
     expected = [NAN if str(value) in codes else value for value in values]
-    np.testing.assert_array_equal(as_numbers(build_dataset(table).table["x"]), expected)
-    assert [note.split()[1] for note in table.notes] == codes
+    np.testing.assert_array_equal(
+        as_numbers((dataset := build_dataset(table)).table["x"]), expected
+    )
+    assert [note.split()[1] for note in dataset.notes] == codes
 
 
 def test_a_code_shown_by_one_column_holds_in_a_wider_one(read):
@@ -381,11 +382,6 @@ def test_a_sheet_is_read_as_it_looks(read, tmp_path):
     assert all(word in " ".join(table.notes) for word in ("merged", "1 hidden row", "sums"))
     assert sheet_names(tmp_path / "t.xlsx") == ["Empty", "Sheet"]
     assert sheet_names(tmp_path / "absent.xlsx") == []
-
-
-def test_hidden_rows_and_merged_cells_of_a_binary_workbook(read):
-    content = (Path(__file__).with_name("inputs") / "hidden_row.xlsb").read_bytes()
-    assert read(content, "t.xlsb").frame["kind"].tolist() == ["oak", "oak", "elm", "elm"]
 
 
 @pytest.mark.parametrize("name", ["t.xlsx", "t.ods"])

@@ -9,12 +9,12 @@ from PIL import Image
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.bundled import catalog
-from sta_explorer.tables.columns.roles import build_dataset
 from sta_explorer.tables.encoders.pictures import FEATURE_NAMES
 from sta_explorer.tables.encoders.preprocess import Preprocessor
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import read_table
 from sta_explorer.tables.progress import reporting_to
+from sta_explorer.tables.suggest import build_dataset
 
 
 def picture(colour, form="PNG"):

@@ -7,10 +7,10 @@ import pytest
 
 from sta_explorer.tables.bundled.activity_subjects import uci_subjects
 from sta_explorer.tables.bundled.catalog import load_dataset
-from sta_explorer.tables.columns.roles import Choices, build_dataset
 from sta_explorer.tables.columns.split import held_out_rows
 from sta_explorer.tables.encoders.preprocess import Preprocessor
 from sta_explorer.tables.formats import read_table
+from sta_explorer.tables.suggest import Choices, build_dataset
 
 TABLES = Path(__file__).resolve().parents[3].parent / "shared" / "tables"
 pytestmark = pytest.mark.skipif(not TABLES.is_dir(), reason="../shared/tables is absent")

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pandas as pd
 
 from sta_explorer.tables.dataset import Column, Dataset, Kind, Role
-from sta_explorer.tables.editions import Since
 from sta_explorer.tables.encoders.pictures import pixels_of
 from sta_explorer.tables.encoders.pictures.names import FEATURE_NAMES, OWN_VECTOR, PIXEL_NAMES
 
@@ -42,5 +41,5 @@ def _with_pixels(dataset: Dataset) -> Dataset:
         table=pd.concat([dataset.table[[column.name for column in kept]], pixels], axis=1),
         columns=(*kept, *(Column(n, Kind.number, Role.feature, "A pixel", 0) for n in PIXEL_NAMES)),
         shared_scale=True,
-        blocks={"pixels": tuple(PIXEL_NAMES)} if dataset.rules >= Since.BLOCKS else {},
+        blocks={"pixels": tuple(PIXEL_NAMES)},
     )

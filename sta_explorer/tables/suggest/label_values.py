@@ -9,17 +9,60 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sta_explorer.tables.cells import as_numbers
-from sta_explorer.tables.columns.guesses import is_label_name, name_words
-from sta_explorer.tables.dataset import Kind, Label
-from sta_explorer.tables.editions import Since
+from sta_core.model.minus_one import meaning_of_minus_one
+from sta_explorer.tables.cells import as_numbers, counted, distinct_texts, parse_numbers
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.limits import MAX_CLASSES
+from sta_explorer.tables.schema import Kind, Label, Question
+from sta_explorer.tables.suggest.choices import missing_answer
+from sta_explorer.tables.suggest.draft import Draft
+from sta_explorer.tables.suggest.labels import is_label_name
+from sta_explorer.tables.suggest.roles import name_words
 
 DEFAULT_BANDS = 4
-# More values than this are classes only if they look like class numbers. Older rules took 20.
-_MOST_VALUES_AS_CLASSES, _MOST_VALUES_BEFORE = 10, 20
+# More values than this are classes only if they look like class numbers.
+_MOST_VALUES_AS_CLASSES = 10
 _AMOUNT = re.compile(r"\b(age|score|grade|marks?|points|count|total|years|months|days|hours)\b")
+
+
+def suggest_label(draft: Draft, name: str) -> Label:
+    bands, is_number = draft.choices.bands.get(name), draft.choices.kinds.get(name) is Kind.number
+    if bands is None and not is_number:
+        _read_minus_one(draft, name)
+    values, kind = draft.values[name], draft.columns[name].kind
+    return make_label(name, values, kind, bands, is_said_to_be_number=is_number)
+
+
+def _read_minus_one(draft: Draft, name: str) -> None:
+    """Beside class numbers, it marks the rows that have no label."""
+    column, values = draft.columns[name], draft.values[name]
+    texts = distinct_texts(values)[1]
+    if "-1" not in texts:
+        return
+    distinct = (t if np.isnan(n) else n for t, n in zip(texts, parse_numbers(texts), strict=True))
+    meaning, said = meaning_of_minus_one(distinct), draft.choices.na_is_missing.get(name)
+    if column.kind is Kind.number:
+        numbers = np.sort(as_numbers(values[values != -1].dropna()))
+        meaning = meaning if _are_classes(name, numbers, len(texts) - 1) else "class"
+    as_class = missing_answer("A class", [name], is_missing=False)
+    if meaning == "class":
+        return
+    if said or (said is None and meaning == "unlabelled"):
+        draft.reread(name, missing_codes=(*column.missing_codes, "-1"))
+        rows = counted(draft.columns[name].missing - column.missing, "row")
+        draft.tell(
+            f"In {name!r}, -1 marks {rows} as unlabelled, as it does in scikit-learn.",
+            replace(as_class, caption="Make it a class"),
+        )
+        return
+    draft.reread(name, kept_words=tuple(dict.fromkeys([*column.kept_words, "-1"])))
+    if said is None:
+        text = (
+            f"Is -1 in {name!r} a class, or does it mean unlabelled, as in scikit-learn? "
+            "For now -1, 0 and 1 are three classes."
+        )
+        answers = (as_class, missing_answer("Unlabelled", [name], is_missing=True))
+        draft.questions.append(Question("missing", name, text, answers))
 
 
 def make_label(
@@ -27,7 +70,6 @@ def make_label(
     values: pd.Series,
     kind: Kind,
     bands: int | Sequence[float] | None,
-    rules: int,
     *,
     is_said_to_be_number: bool = False,
 ) -> Label:
@@ -39,14 +81,11 @@ def make_label(
         raise InputError(f"{name!r} does not hold numbers, so it cannot be cut into bands.")
     if kind is Kind.number:
         numbers = np.sort(as_numbers(values.dropna()))
-        keeps_numbers = rules >= Since.NUMERIC_LABELS
-        is_wanted = is_said_to_be_number and keeps_numbers and distinct > 2
-        if bands is None and (
-            is_wanted or not _are_classes(name, numbers, distinct, keeps_numbers)
-        ):
+        is_wanted = is_said_to_be_number and distinct > 2
+        if bands is None and (is_wanted or not _are_classes(name, numbers, distinct)):
             banded = _banded(name, numbers, DEFAULT_BANDS)
             note = "A number, which the map predicts in its own units."
-            return replace(banded, note=note, is_number=True) if keeps_numbers else banded
+            return replace(banded, note=note, is_number=True)
         if bands is not None and distinct > 1:
             return _banded(name, numbers, bands)
     if distinct > MAX_CLASSES:
@@ -57,21 +96,19 @@ def make_label(
     return Label(name, name, note="Every labelled row is in one class." if distinct == 1 else "")
 
 
-def _are_classes(
-    name: str, numbers: NDArray[np.float64], distinct: int, keeps_numbers: bool
-) -> bool:
+def _are_classes(name: str, numbers: NDArray[np.float64], distinct: int) -> bool:
     """A few repeated values, or class numbers: whole, and counted from 0 or 1 or named as such."""
     if distinct <= DEFAULT_BANDS:
         return True
     if distinct > min(MAX_CLASSES, len(numbers) / 2):
         return False
-    if distinct <= (_MOST_VALUES_AS_CLASSES if keeps_numbers else _MOST_VALUES_BEFORE):
+    if distinct <= _MOST_VALUES_AS_CLASSES:
         return True
     is_counted = numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == distinct
     is_named = is_label_name(name) and name.lower() not in ("y", "target", "outcome")
     if (numbers % 1).any():
         return False
-    return bool(is_named or (is_counted and not (keeps_numbers and _is_amount(name, numbers))))
+    return bool(is_named or (is_counted and not _is_amount(name, numbers)))
 
 
 def _is_amount(name: str, numbers: NDArray[np.float64]) -> bool:

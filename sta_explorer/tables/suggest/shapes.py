@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
 from sta_explorer.tables.cells import listing
-from sta_explorer.tables.columns.guesses import name_words
-from sta_explorer.tables.dataset import Column, Kind, Role
+from sta_explorer.tables.schema import Column, Kind, Role
+from sta_explorer.tables.suggest.choices import kind_answer
+from sta_explorer.tables.suggest.draft import Draft
+from sta_explorer.tables.suggest.roles import name_words
 
 # Case is the meaning in a single letter, a symbol such as Co and CO, or a genotype such as AaBb.
 _CASE_MATTERS = re.compile(r"(?!no$|ok$|ja$|si$).{1,2}|(?:(\w+)\W?\1\W?)+")
@@ -22,21 +24,29 @@ _LEAST_FILLED_SHARE = 0.7
 _MOST_LONG_FORM_COLUMNS = 12
 
 
-def one_spelling(values: pd.Series) -> tuple[pd.Series, str | None]:
-    """A category with "Oak" and "oak" under the commoner spelling, and a note if it had both."""
+def merge_spellings(draft: Draft) -> None:
+    for name, column in draft.columns.items():
+        if column.kind is not Kind.category or name in draft.choices.kinds:
+            continue
+        alike, respelt = spellings_of(draft.values[name])
+        found = f"In {name!r}, {listing(alike)} differ only in case"
+        if respelt:
+            draft.reread(name, respelt=respelt)
+            undo = kind_answer("Keep them apart", name, Kind.category)
+            draft.tell(f"{found}. Such spellings are taken as one value.", undo)
+        elif alike:
+            draft.tell(f"{found}. They are kept apart, as symbols and genotypes must be.")
+
+
+def spellings_of(values: pd.Series) -> tuple[list[str], tuple[tuple[str, str], ...]]:
+    """Some values that differ only in case, and each rarer spelling with the usual one."""
     spellings = defaultdict(list)
     for text in values.value_counts().index:
         spellings[text.casefold()].append(text)
-    alike = {folded: texts for folded, texts in spellings.items() if len(texts) > 1}
-    if not alike:
-        return values, None
-    found = f"In {values.name!r}, {listing(next(iter(alike.values())))} differ only in case"
-    if set(spellings) not in _ANSWERS and any(map(_case_matters, alike.values())):
-        return values, f"{found}. They are kept apart, as symbols and genotypes must be."
-    usual = {text: texts[0] for texts in spellings.values() for text in texts}
-    kept = [text for text in values.cat.categories if usual[text] == text]
-    merged = values.astype(object).map(usual).astype(pd.CategoricalDtype(pd.Index(kept)))
-    return merged, f"{found}. Such spellings are taken as one value."
+    alike = [texts for texts in spellings.values() if len(texts) > 1]
+    if set(spellings) not in _ANSWERS and any(map(_case_matters, alike)):
+        return alike[0], ()
+    return next(iter(alike), []), tuple((rare, texts[0]) for texts in alike for rare in texts[1:])
 
 
 def _case_matters(spellings: list[str]) -> bool:
@@ -44,6 +54,14 @@ def _case_matters(spellings: list[str]) -> bool:
     folded = spellings[0].casefold()
     is_symbol = len(folded) <= _LONGEST_GENOTYPE and _CASE_MATTERS.fullmatch(folded)
     return bool(is_symbol) or any(t[0].islower() and t[1:2].isupper() for t in spellings)
+
+
+def vectors_of(
+    columns: Iterable[Column], declared: Mapping[str, tuple[str, ...]]
+) -> dict[str, tuple[str, ...]]:
+    taken = {name for names in declared.values() for name in names}
+    others = [c.name for c in columns if c.kind is Kind.number and c.name not in taken]
+    return {**vectors_by_name(others), **declared}
 
 
 def vectors_by_name(numbers: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -55,14 +73,17 @@ def vectors_by_name(numbers: Sequence[str]) -> dict[str, tuple[str, ...]]:
     return {stem: tuple(names) for stem, names in runs.items() if len(names) >= _SHORTEST_VECTOR}
 
 
-def long_form_note(columns: Sequence[Column], values: Mapping[str, pd.Series]) -> str | None:
+def tell_of_long_form(draft: Draft) -> None:
     """One column of numbers, and two others that name each cell of a wider table once."""
+    columns, values = draft.columns.values(), draft.values
+    if len(columns) > _MOST_LONG_FORM_COLUMNS:
+        return
     features = [column for column in columns if column.role is Role.feature]
     numbers = [c.name for c in features if values[c.name].dtype.kind == "f"] or [
         c.name for c in features if c.kind is Kind.number
     ]
-    if len(numbers) != 1 or len(columns) > _MOST_LONG_FORM_COLUMNS:
-        return None
+    if len(numbers) != 1:
+        return
     counts = {c.name: values[c.name].nunique() for c in columns if c.name != numbers[0]}
     rows = len(values[numbers[0]])
     pairs = (
@@ -75,9 +96,9 @@ def long_form_note(columns: Sequence[Column], values: Mapping[str, pd.Series]) -
     )
     for pair in pairs:
         if not pd.DataFrame({name: values[name] for name in pair}).duplicated().any():
-            return (
+            draft.tell(
                 f"The table looks to be in long form: each {numbers[0]!r} has a row of its own, "
                 f"named by {pair[0]!r} and {pair[1]!r}. A map needs a row for each sample and a "
                 "column for each measurement, so pivot it to wide form first."
             )
-    return None
+            return

@@ -1,0 +1,71 @@
+"""A person's own decisions, which no guess overrules."""
+
+import shlex
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, FiniteFloat
+
+from sta_explorer.tables.cells import find_column, listing
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Answer, Kind, Role
+
+CHOSEN = "Your choice"
+
+
+class Choices(BaseModel):
+    """What the user changed, by column name. Whatever is left out is guessed."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    roles: dict[str, Role] = {}
+    kinds: dict[str, Kind] = {}
+    # The first is the default. None keeps the guessed label; an empty list means no label.
+    labels: list[str] | None = None
+    # How many bands of about equal size, or their edges.
+    bands: dict[str, int | list[FiniteFloat]] = {}
+    # The column whose groups are held out whole. None guesses it; False holds out single rows.
+    group: str | Literal[False] | None = None
+    # Whether a column's "NA", "None" or -9999 and the like mean "missing".
+    na_is_missing: dict[str, bool] = {}
+
+    def with_exact_names(self, names: list[str]) -> Self:
+        known = dict.fromkeys(names)
+
+        def exact(name: str) -> str:
+            if (found := find_column(name, known)) is None:
+                columns = listing(names, 40)
+                raise InputError(f"There is no column {name!r}. The columns are {columns}.")
+            return found
+
+        update: dict[str, object] = {
+            field: {exact(name): value for name, value in chosen.items()}
+            for field, chosen in self
+            if isinstance(chosen, dict)
+        }
+        update["labels"] = None if self.labels is None else [exact(n) for n in self.labels]
+        update["group"] = exact(self.group) if self.group else self.group
+        return self.model_copy(update=update)
+
+
+def label_answer(name: str | None) -> Answer:
+    if name is None:
+        return Answer("No label", {"labels": []}, "--no-guessed-label")
+    return Answer(name, {"labels": [name]}, f"--label {shlex.quote(name)}")
+
+
+def role_answer(caption: str, name: str, role: Role) -> Answer:
+    return _by_column(caption, {"roles": {name: role.value}}, "--role", {name: role})
+
+
+def kind_answer(caption: str, name: str, kind: Kind) -> Answer:
+    return _by_column(caption, {"kinds": {name: kind.value}}, "--type", {name: kind})
+
+
+def missing_answer(caption: str, names: list[str], *, is_missing: bool) -> Answer:
+    words = dict.fromkeys(names, "missing" if is_missing else "value")
+    return _by_column(caption, {"na_is_missing": dict.fromkeys(names, is_missing)}, "--na", words)
+
+
+def _by_column(caption: str, choices: dict[str, Any], flag: str, words: dict[str, Any]) -> Answer:
+    options = (f"{flag} {shlex.quote(f'{name}={word}')}" for name, word in words.items())
+    return Answer(caption, choices, " ".join(options))

@@ -1,0 +1,47 @@
+"""A schema in the making, which each kind of guess adds to."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from sta_explorer.tables.schema import Answer, Column, Question, Role
+from sta_explorer.tables.suggest.choices import Choices
+from sta_explorer.tables.table import Table
+
+
+@dataclass
+class Draft:
+    table: Table
+    choices: Choices
+    columns: dict[str, Column] = field(default_factory=dict)
+    # Each column as the draft reads it so far.
+    values: dict[str, pd.Series] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    undos: dict[str, Answer] = field(default_factory=dict)
+    questions: list[Question] = field(default_factory=list)
+
+    def add(self, column: Column, values: pd.Series) -> None:
+        self.columns[column.name], self.values[column.name] = column, values
+
+    def reread(self, name: str, **changes: Any) -> None:
+        column, cells = replace(self.columns[name], **changes), self.table.frame[name]
+        if column.empty_where:
+            cells = cells.mask(self.table.frame[column.empty_where[0]] == column.empty_where[1])
+        values = column.read(cells).rename(name)
+        self.add(replace(column, missing=len(values) - int(values.count())), values)
+
+    def give_role(self, name: str, role: Role, reason: str) -> None:
+        self.columns[name] = replace(self.columns[name], role=role, reason=reason)
+
+    def set_aside(self, name: str, reason: str) -> None:
+        self.columns[name] = replace(self.columns[name], is_bookkeeping=True)
+        self.give_role(name, Role.shown, reason)
+
+    def with_role(self, *roles: Role) -> list[str]:
+        return [name for name, column in self.columns.items() if column.role in roles]
+
+    def tell(self, note: str, undo: Answer | None = None) -> None:
+        self.notes.append(note)
+        if undo is not None:
+            self.undos[note] = undo

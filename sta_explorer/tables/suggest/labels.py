@@ -1,0 +1,183 @@
+"""Which column is the label. Where that is not plain, the best guess comes with a question."""
+
+import re
+from collections.abc import Collection, Mapping
+from enum import IntEnum
+
+import pandas as pd
+
+from sta_explorer.tables.encoders.encodings import MAX_LEVELS
+from sta_explorer.tables.limits import MAX_CLASSES
+from sta_explorer.tables.schema import Kind, Question, Role
+from sta_explorer.tables.suggest.choices import CHOSEN, label_answer
+from sta_explorer.tables.suggest.draft import Draft
+from sta_explorer.tables.suggest.roles import name_words, wordiest
+
+_MOST_OFFERED = 5
+_FEW_CLASSES, _FEW_CATEGORIES = 10, 3
+
+
+class Sign(IntEnum):
+    """What speaks for a column, strongest first. A `rival` is only ever offered."""
+
+    label_name = 0
+    class_name = 1
+    outcome_name = 2
+    yes_or_no = 3
+    kind_name = 4
+    last = 5
+    fewest_values = 6
+    rival = 7
+
+
+# These match `name_words`.
+_NAMES = {
+    Sign.label_name: re.compile(r"class(es)?|labels?|target|class (label|name)|y"),
+    Sign.class_name: re.compile(r"species|outcome|diagnosis|variety"),
+    Sign.outcome_name: re.compile(
+        r".* (class|label|target|outcome|diagnosis)|(label|target) .*"
+        r"|(.* )?(survived|failure|churn|churned|died|death|fraud|disease|attrition)( .*)?"
+    ),
+    Sign.kind_name: re.compile(r"category|type|group|cluster"),
+}
+_REASONS = {
+    Sign.yes_or_no: "The only column of two numbers, and at one end",
+    Sign.last: "A category in the last column",
+    Sign.fewest_values: "The category with the fewest values",
+}
+
+
+def suggest_labels(draft: Draft, declared: Mapping[str, str]) -> list[str]:
+    """Give every column its final role, and return the labels in order.
+
+    `declared` are those that the table itself names, each with the reason.
+    """
+    choices = draft.choices
+    text = _text_to_map(draft)
+    signs = {} if declared or draft.table.thumbnails is not None else _signs(draft, text)
+    best = next((name for name in signs if signs[name] is not Sign.rival), None)
+    guessed = dict(declared)
+    if best is not None:
+        guessed[best] = _REASONS.get(signs[best], "Named like a label")
+    is_evident = best is None or signs[best] <= Sign.class_name
+
+    if choices.labels is None:
+        labels = {name: why for name, why in guessed.items() if name not in choices.roles}
+    else:
+        labels = dict.fromkeys(choices.labels, CHOSEN)
+    labels |= {name: CHOSEN for name, role in choices.roles.items() if role is Role.label}
+    if is_evident:  # A class among the features would draw itself on the map.
+        for name, reason in guessed.items():
+            draft.give_role(name, Role.shown, f"{reason}, so it is kept out of the features")
+    if choices.group:
+        draft.give_role(choices.group, Role.shown, "Rows are held out by this column")
+    for name, role in choices.roles.items():
+        draft.give_role(name, role, CHOSEN)
+    for name, reason in labels.items():
+        draft.give_role(name, Role.label, reason)
+    if text is not None and not draft.with_role(Role.feature):
+        draft.give_role(text, Role.feature, "Free text, and the table has no other feature")
+
+    offered = [name for name in signs if name not in (*choices.roles, choices.group)]
+    is_plain = best is not None and (
+        is_evident or (len(offered) == 1 and not _is_coded(draft, best))
+    )
+    if choices.labels is None and CHOSEN not in labels.values() and offered and not is_plain:
+        draft.questions.insert(0, _question(best if best in labels else None, offered))
+    return list(labels)
+
+
+def _is_coded(draft: Draft, name: str) -> bool:
+    return draft.columns[name].kind is Kind.number and not is_label_name(name)
+
+
+def _question(best: str | None, offered: list[str]) -> Question:
+    answers = (*map(label_answer, offered[:_MOST_OFFERED]), label_answer(None))
+    so_far = "For now there is none." if best is None else f"For now it is {best!r}."
+    return Question("label", best, f"Which column is the label? {so_far}", answers)
+
+
+def _text_to_map(draft: Draft) -> str | None:
+    """The free text that becomes the feature if there would be no other."""
+    choices = draft.choices
+    spoken_for = {*draft.table.roles, *choices.roles, *(choices.labels or ()), choices.group}
+    texts = (n for n in draft.with_role(Role.shown) if draft.columns[n].kind is Kind.text)
+    return wordiest({name: draft.values[name] for name in texts if name not in spoken_for})
+
+
+def _signs(draft: Draft, text: str | None) -> dict[str, Sign]:
+    chosen = [name for name, role in draft.choices.roles.items() if role is Role.feature]
+    features = {*draft.with_role(Role.feature), *chosen, *filter(None, [text])}
+    usable = {
+        name: draft.values[name]
+        for name, column in draft.columns.items()
+        if column.role is not Role.ignored and column.blank is None and not column.is_bookkeeping
+    }
+    described = {*draft.table.roles, *(name for name in usable if "Metadata_" in name)}
+    signs = label_signs(usable, (features | described) - set(draft.choices.kinds))
+    # A label needs some other feature.
+    return {name: sign for name, sign in signs.items() if len(features) > (name in features)}
+
+
+def label_signs(columns: Mapping[str, pd.Series], placed: Collection[str]) -> dict[str, Sign]:
+    """The columns that could be the label, best first. Those `placed` need no telling name."""
+    words = {name: name_words(name) for name in columns}
+    signs, categories, pairs = {}, {}, []
+    for name, values in columns.items():
+        sign = next((sign for sign, p in _NAMES.items() if p.fullmatch(words[name])), None)
+        if sign is not None and _fits_its_name(name, values, sign, words):
+            signs[name] = sign
+        if name not in placed or values.dtype.kind in "fM":
+            continue
+        if values.dtype.kind in "iu":
+            numbers = values.array
+            pairs += [name] if numbers.max() - numbers.min() == 1 else []
+        elif 2 <= (count := values.nunique()) <= min(MAX_LEVELS, values.count() - 1):
+            categories[name] = count
+    ends = [name for name in columns if name in placed or name in signs]
+    first, last = ends[:1], list(columns)[-1:]
+    fewest = min(categories.values(), default=0) if len(categories) <= _FEW_CATEGORIES else 0
+    few = [n for n in categories if categories[n] == fewest and columns[n].isna().mean() < 0.5]
+    found = {
+        Sign.yes_or_no: [
+            n for n in pairs if len(pairs) == 1 and n in (*last, *first) and categories
+        ],
+        Sign.last: [name for name in last if name in categories],
+        Sign.fewest_values: few if len(few) == 1 else [],
+        Sign.rival: [n for n in (*last, *first) if n in pairs] + [*reversed(categories)],
+    }
+    if len(pairs) <= _FEW_CLASSES:  # More are a set of yes/no features.
+        found[Sign.rival] += pairs
+    for sign, names in found.items():
+        signs |= {name: min(sign, signs.get(name, sign)) for name in names}
+    return dict(sorted(signs.items(), key=lambda item: item[1]))
+
+
+def _fits_its_name(name: str, values: pd.Series, sign: Sign, words: Mapping[str, str]) -> bool:
+    distinct, is_numeric = values.nunique(), values.dtype.kind in "iuf"
+    if is_numeric and words[name] == "y" and _is_measured_y(name, values, words):
+        return False
+    if is_numeric and sign is Sign.label_name:
+        return distinct >= 2
+    if is_numeric and sign is Sign.outcome_name:  # A "death rate" is a measurement.
+        return 2 <= distinct <= min(_FEW_CLASSES, values.count() / 2) and not (values % 1).any()
+    return 2 <= distinct <= MAX_CLASSES and distinct < values.count()
+
+
+def _is_measured_y(name: str, values: pd.Series, words: Mapping[str, str]) -> bool:
+    """Y may be a height or yttrium. It is a target beside X1, and y is unless outranked."""
+    if "x" in words.values():
+        return True
+    distinct = values.nunique()
+    is_counted = values.min() in (0, 1) and values.max() - values.min() + 1 == distinct
+    if (
+        is_counted
+        or (distinct <= _FEW_CLASSES and not (values % 1).any())
+        or "x1" in words.values()
+    ):
+        return False
+    return name.isupper() or any(is_label_name(other) for other in words if other != name)
+
+
+def is_label_name(name: str) -> bool:
+    return any(pattern.fullmatch(name_words(name)) for pattern in _NAMES.values())
