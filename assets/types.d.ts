@@ -114,8 +114,12 @@ interface Labels {
   label: string;
   isNumber: boolean;
   classes: string[];
+  /** With those that have since been emptied, so that no class's key changes. */
+  everUsed: string[];
   /** How many rows. */
   assigned: number;
+  /** How many labels found no row in this table. */
+  unmatched: number;
   /** The last edit, which names the state. */
   head: string | null;
   canRedo: boolean;

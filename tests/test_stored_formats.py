@@ -1,5 +1,6 @@
 """What earlier releases stored must still open. The files in `stored/` are never made again."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -18,6 +19,7 @@ from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.frames import unpack
 
+from commands import sta
 from servers import wait_until
 
 PERSON = "0" * 32
@@ -88,6 +90,62 @@ def test_labels_and_answers_open_whole(tmp_path):
 
         (source,) = runs.lessons.owned_by(PERSON)
         assert runs.answers.state(PERSON, source, source.lesson.steps[0])["tally"] == {"Yes": 1}
+
+
+def test_labels_kept_by_row_number_open_whole_and_then_follow_their_rows(tmp_path):
+    """The first person's file was touched, which hid 13 labels, and they assigned two more."""
+    shutil.copytree(stored("v2") / "labelled", tmp_path, dirs_exist_ok=True)
+    first, second = "a" * 32, "b" * 32
+    with closing(Runs(tmp_path / "state", data_dir=tmp_path)) as runs:
+        ((_, record),) = runs.history.runs(first)
+        expected = pd.read_csv(tmp_path / "placed.csv")
+        assert (runs.result(record.id).rows()[expected.columns] == expected).all(axis=None)
+        assert runs.join(first, record.settings).id == record.id
+
+        (held,) = runs.datasets.uploads.listed_for(second)
+        banded = runs.resolve(RunSettings(data=held.data, label="depth"), second)[0]
+        assert np.flatnonzero(banded.is_assigned("depth")).tolist() == [7, 8, 9]
+        assert runs.labelling.summary("anonymous", RunSettings(data="wine"))["assigned"] == 1
+
+        pd.read_csv(tmp_path / "trees.csv")[::-1].to_csv(tmp_path / "trees.csv", index=False)
+        classes = runs.resolve(RunSettings(data="trees.csv"), first)[0].classes("class")
+        expected.loc[[40, 41], "final_label"] = "later"
+        assert [classes.names[code] for code in classes.codes[::-1]] == list(expected.final_label)
+
+
+def test_storage_leaves_an_earlier_folder_to_its_own_server(tmp_path):
+    shutil.copytree(stored("v2") / "state", tmp_path, dirs_exist_ok=True)
+    listed = sta("storage", "--state-dir", tmp_path)
+    assert (listed.exit_code, "Finished" in listed.output) == (0, True)
+    upload = next(tmp_path.glob("uploads/*")).name
+    assert "earlier release" in sta("storage", "--state-dir", tmp_path, "--delete", upload).output
+    with closing(sqlite3.connect(tmp_path / "state.sqlite")) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+
+
+def test_the_operator_lists_and_exports_peoples_work(tmp_path):
+    state, out = tmp_path / "state", tmp_path / "out"
+    shutil.copytree(stored("v2") / "state", state)
+    Runs(state).close()
+
+    def storage(*options):
+        return json.loads(sta("storage", "--state-dir", state, "--json", *options).stdout)
+
+    work = storage("--export", out)
+    labels = {entry["name"]: entry for entry in work["labels"]}
+    assert {name: entry["rows"] for name, entry in labels.items()} == {
+        "notes.csv: kind": 3,
+        "Iris: my labels": 50,
+    }
+    (lesson,), notes, own = work["lessons"], labels["notes.csv: kind"], out / PERSON[:8]
+    lines = pd.read_csv(own / f"{notes['id']}.csv", index_col="row")
+    assert lines["class"].to_dict() == {1: "lichen", 3: "lichen", 90: "fern"}
+    assert lesson["name"] in (own / f"lesson-{lesson['id']}.yaml").read_text()
+    assert pd.read_csv(own / f"answers-{lesson['id']}.csv")["count"].sum() == lesson["answers"] == 1
+    assert storage("--code", notes["person"]) == {"code": PERSON}
+    left = storage("--delete", notes["id"])
+    assert [entry["name"] for entry in left["labels"]] == ["Iris: my labels"]
+    assert "Finished" not in [run["name"] for run in left["named_runs"]]
 
 
 @pytest.fixture

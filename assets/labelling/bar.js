@@ -1,12 +1,14 @@
 // The controls for labelling: classes to give to the chosen rows, undo, and the rows to label next.
 
 import { button, byId, count, element, hint, post, setStore, sleep, toast } from "../shared/dom.js";
+import { restoreClusterNames } from "../state/cluster_names.js";
 import { markLines, select, selectedRows } from "../state/selection.js";
-import { currentView, isPageCurrent, pageSignal, reopenPage, updateView } from "../state/view.js";
+import { currentView, isPageCurrent, onView, pageSignal, reopenPage, updateView } from "../state/view.js";
 import { allSent, onEditElsewhere, send } from "./edits.js";
 import { classKeys } from "./keys.js";
 
 /** @typedef {{row: number, c0: string, c1: string}} Suspect A line of their table: its label, then what it looks like. */
+/** @typedef {{offer: Offer, hasFailed?: boolean}} Answer An offered row that was given a class. */
 
 const OPEN = "labelling-is-open";
 const WAIT_MS = 100;
@@ -21,12 +23,19 @@ export function follow(rows) {
   bar.choose(rows ?? []);
 }
 
+const isShuffled = () => !byId("shuffled-notice").hidden;
+
+onView("change", () => queueMicrotask(() => bar?.followShuffling()));
+
 /** @param {Suspect[] | null} lines */
 export function chooseSuspects(lines) {
   markLines(lines);
   if (lines?.length && bar) bar.box.open = true;
   bar?.choose((lines ?? []).map((line) => line.row - 1), lines ?? []);
 }
+
+/** @param {Labels} labels */
+const unmatchedText = ({ unmatched }) => `${count(unmatched)} of your labels found no row in this table. They are kept, and come back with their rows.`;
 
 class LabelBar {
   /** @type {Labels | null} */
@@ -37,6 +46,11 @@ class LabelBar {
   #suspects = [];
   /** The first is on show. Empty while more are awaited, and null when nobody asked. @type {Offer[] | null} */
   #offers = null;
+  /** Undo and Redo move them between the two, and bring their rows back on show. @type {Answer[]} */
+  #answers = [];
+  /** @type {Answer[]} */
+  #undone = [];
+  #isShuffled = isShuffled();
   /** @type {number[]} */
   #skipped = [];
   /** @type {Set<number>} */
@@ -62,18 +76,27 @@ class LabelBar {
   /** @param {number[]} rows @param {Suspect[]} suspects */
   choose(rows, suspects = []) {
     // Dash echoes each offered row a little later, perhaps when the next is on show already.
-    if (this.#offers && rows.length === 1 && this.#echoes.delete(rows[0])) return;
-    [this.#rows, this.#suspects, this.#offers] = [rows, suspects, null];
+    if (this.#offers && rows.length === 1 && (this.#echoes.delete(rows[0]) || rows[0] === this.#rows[0])) return;
+    [this.#rows, this.#suspects, this.#offers, this.#answers, this.#undone] = [rows, suspects, null, [], []];
     this.#draw();
   }
 
-  /** @param {"read" | "assign" | "undo" | "redo"} action @param {() => object} details */
-  #send(action, details = () => ({})) {
-    if (!currentView().data) return void sleep(WAIT_MS).then(() => this.signal.aborted || this.#send(action, details));
+  followShuffling() {
+    if (this.signal.aborted || this.#isShuffled === isShuffled()) return;
+    this.#isShuffled = isShuffled();
+    this.#offers = null;
+    this.choose(selectedRows() ?? []);
+  }
+
+  /** @param {"read" | "assign" | "undo" | "redo"} action @param {() => object} details @param {() => void} onFailure */
+  #send(action, details = () => ({}), onFailure = () => {}) {
+    if (!currentView().data) return void sleep(WAIT_MS).then(() => this.signal.aborted || this.#send(action, details, onFailure));
     send(action, details, (labels) => this.#take(labels, action !== "read")).catch((error) => {
       // A page that cannot open its data says so itself.
       if (action === "read") return;
       toast(error.message);
+      if (this.signal.aborted) return;
+      onFailure();
       this.#send("read");
     });
   }
@@ -83,9 +106,18 @@ class LabelBar {
     const before = this.#labels;
     this.#labels = labels;
     if (this.signal.aborted) return;
+    if (!before) restoreClusterNames(this.signal);
+    if (!before && labels.unmatched) this.#tellUnmatched(labels);
     const isPinned = Boolean(currentView().edits);
     if (before && (isOwnEdit || !isPinned) && (before.head !== labels.head || isPinned)) this.#retrain(labels);
     this.#draw();
+  }
+
+  /** Once for a table, since the bar that says so too may be closed. @param {Labels} labels */
+  #tellUnmatched(labels) {
+    const key = `unmatched ${currentView().data} ${labels.label}`;
+    if (!sessionStorage.getItem(key) && !currentView().lesson) toast(unmatchedText(labels), 10_000);
+    sessionStorage.setItem(key, "told");
   }
 
   /** @param {Labels} labels */
@@ -102,9 +134,27 @@ class LabelBar {
   /** @param {[string | null, number[]][]} assign */
   #assign(assign) {
     if (!this.#rows.length) return toast("Choose some rows first.");
-    this.#send("assign", () => ({ assign }));
+    const { shuffled } = currentView();
+    /** @type {Answer | null} */
+    const answer = this.#offers && { offer: this.#offers[0] };
+    this.#send("assign", () => ({ assign, shuffled }), () => answer && this.#askAgain(answer));
+    [this.#answers, this.#undone] = [answer ? [...this.#answers, answer] : [], []];
     if (this.#suspects.length) this.choose([]);
     else if (this.#offers) this.#offer(this.#offers.slice(1));
+  }
+
+  /** @param {Answer} answer */
+  #askAgain(answer) {
+    answer.hasFailed = true;
+    this.#undone = this.#undone.filter((each) => each !== answer);
+    if (!this.#answers.includes(answer)) return;
+    this.#answers = this.#answers.filter((each) => each !== answer);
+    this.#offerFirst(answer.offer);
+  }
+
+  /** @param {Offer} offer */
+  #offerFirst(offer) {
+    this.#offer([offer, ...(this.#offers ?? []).filter(({ row }) => row !== offer.row)]);
   }
 
   /** @param {"c0" | "c1"} which */
@@ -112,8 +162,22 @@ class LabelBar {
     this.#assign(this.#suspects.map((line) => [line[which], [line.row - 1]]));
   }
 
+  /** The row comes back at once, since the correcting key may not wait for the server. */
   #undo() {
-    this.#send("undo", () => ({ head: this.#labels?.head }));
+    const answer = this.#answers.pop();
+    // If its edit turns out to have failed, the one before must not be undone in its place.
+    this.#send("undo", () => ({ head: answer?.hasFailed ? null : this.#labels?.head }));
+    if (!answer) return;
+    this.#undone.push(answer);
+    this.#offerFirst(answer.offer);
+  }
+
+  #redo() {
+    const answer = this.#undone.pop();
+    this.#send("redo");
+    if (!answer) return;
+    this.#answers.push(answer);
+    if (this.#offers) this.#offer(this.#offers.filter(({ row }) => row !== answer.offer.row));
   }
 
   /** @param {Offer[]} offers */
@@ -162,9 +226,9 @@ class LabelBar {
     const isTyping = /** @type {Element} */ (event.target).closest("input, textarea, select, [role=dialog]");
     if (!this.box.open || !this.#labels || isTyping || event.altKey || event.repeat || document.querySelector(".guided, .presenting")) return;
     const key = event.key.toLowerCase();
-    const name = this.#labels.classes[classKeys(this.#labels.classes).indexOf(key)];
+    const name = this.#classKeys(this.#labels).find(([, own]) => own === key)?.[0];
     if (event.ctrlKey || event.metaKey) {
-      if (key === "y" || (key === "z" && event.shiftKey)) this.#send("redo");
+      if (key === "y" || (key === "z" && event.shiftKey)) this.#redo();
       else if (key === "z") this.#undo();
       else return;
     } else if (name !== undefined && this.box.checkVisibility()) this.#assign([[name, this.#rows]]);
@@ -172,25 +236,31 @@ class LabelBar {
     event.preventDefault();
   }
 
+  /** The classes that can be given now. @param {Labels} labels @returns {[name: string, key: string | undefined][]} */
+  #classKeys({ classes, everUsed }) {
+    const keys = classKeys(everUsed);
+    return this.#isShuffled ? [] : classes.map((name) => [name, keys[everUsed.indexOf(name)]]);
+  }
+
   #draw() {
     const labels = this.#labels;
     if (!labels) return;
     const focused = this.box.contains(document.activeElement) && document.activeElement?.textContent;
-    const [keys, isIdle] = [classKeys(labels.classes), !this.#rows.length];
+    const isIdle = !this.#rows.length;
     this.box.dataset.head = labels.head ?? "";
-    this.#about.replaceChildren(...this.#description(labels));
-    this.#field.hidden = this.#actions.hidden = labels.isNumber;
+    this.#about.replaceChildren(...this.#description(labels), ...(labels.unmatched && !this.#offers ? [hint(unmatchedText(labels))] : []));
+    this.#field.hidden = this.#actions.hidden = labels.isNumber || this.#isShuffled;
     this.#classes.replaceChildren(
-      ...labels.classes.map((name, i) => {
+      ...this.#classKeys(labels).map(([name, key]) => {
         const choice = button(name, () => this.#assign([[name, this.#rows]]), isIdle);
-        if (keys[i] && keys[i] !== name) choice.prepend(element("kbd", { ariaHidden: "true" }, keys[i]));
-        return Object.assign(choice, { ariaKeyShortcuts: keys[i] ?? null, title: name });
+        if (key && key !== name) choice.prepend(element("kbd", { ariaHidden: "true" }, key));
+        return Object.assign(choice, { ariaKeyShortcuts: key ?? null, title: name });
       }),
     );
     this.#actions.replaceChildren(
       ...this.#nextSteps(labels),
       Object.assign(button("Undo", () => this.#undo(), !labels.head), { title: "Ctrl+Z" }),
-      Object.assign(button("Redo", () => this.#send("redo"), !labels.canRedo), { title: "Ctrl+Shift+Z" }),
+      Object.assign(button("Redo", () => this.#redo(), !labels.canRedo), { title: "Ctrl+Shift+Z" }),
     );
     if (focused) [...this.box.querySelectorAll("button")].find((each) => each.textContent === focused)?.focus();
   }
@@ -207,6 +277,7 @@ class LabelBar {
 
   /** @param {Labels} labels @returns {HTMLElement[]} */
   #description(labels) {
+    if (this.#isShuffled) return [hint("The labels are shuffled, so none can be assigned. Use the real labels first.")];
     if (labels.isNumber) return [hint("This label is a number. To give rows classes, choose the label “my labels”.")];
     if (currentView().edits && currentView().edits !== (labels.head ?? "none")) {
       return [hint("This map is from before your latest labels.", button("Show the latest", () => this.#take(labels, true)))];

@@ -1,7 +1,7 @@
 // Small maps side by side. Pointing at or selecting rows in one marks them in all.
 
 import { button, byId, count, element, hint, onceEach, onThemeChange, showTip } from "../shared/dom.js";
-import { clusterNames, renameCluster } from "../state/cluster_names.js";
+import { clusterNames, onClusterNames, renameCluster } from "../state/cluster_names.js";
 import { onSelection, select, selectedRows } from "../state/selection.js";
 import { fetchMessages } from "../state/stream.js";
 import { pageSignal } from "../state/view.js";
@@ -56,6 +56,7 @@ class Gallery {
     this.node = node;
     node.append(this.#grid, this.#legend);
     onThemeChange(() => this.paint(), pageSignal());
+    onClusterNames(() => this.paint(), pageSignal());
     onSelection({ select: (picked) => mark({ picked, ringed: [] }), mark: (ringed) => mark({ ringed }) }, pageSignal());
   }
 
@@ -148,7 +149,9 @@ class Gallery {
       const name = picture.unitLayer.groups?.[code]?.name ?? "";
       if (node.textContent === name || node.querySelector("input")) continue;
       const rename = (/** @type {string} */ given) => {
-        renameCluster(picture, picture.unitLayer, code, given);
+        // A pencil outlasts a change of k or κ, so it must not go by the picture that it was made for.
+        const shown = [...this.#maps].find((map) => map.regions)?.view.picture;
+        if (shown) renameCluster(shown, shown.unitLayer, code, given);
         this.paint();
       };
       node.replaceChildren(renamable(element("h2", {}, name), name, rename));

@@ -72,6 +72,8 @@ def run_file(
     match name.partition("."):
         case "rows", _, kind:
             return table_file(result.rows(options.k, options.rows), kind)
+        case stem, _, "csv" if stem.partition("-")[0] == "labels":
+            return csv_chunks(runs.labelling.lines(result.settings))
         case "map", _, "sta":
             return [result.saved_map(options.k).to_bytes()]
         case "map", _, "png" | "svg" | "pdf" as kind:

@@ -1,4 +1,4 @@
-"""The Runs drawer: name, reopen and delete one's runs and uploads, and cancel background work."""
+"""The Runs drawer: a person's runs, files, labels and background work, and their code."""
 
 from typing import Any
 from urllib.parse import urlencode
@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 from dash import ALL, MATCH, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
+from sta_explorer.components.shared.browser import browser_event
 from sta_explorer.components.shared.context import current_person, current_runs, pressed
 from sta_explorer.components.shared.widgets import aria, hint, icon_button, poll, while_polling
 from sta_explorer.service.inputs.uploads import ListedUpload
@@ -15,11 +16,16 @@ from sta_explorer.service.results.run_names import RunName
 from sta_explorer.service.scheduling.claims import Claim
 from sta_explorer.service.state.history import LONGEST_NAME
 from sta_explorer.service.state.run_store import RunRecord
+from sta_explorer.service.state.work import PERSON_PATTERN, ListedLabels
 from sta_explorer.tables.cells import counted
 
 QUESTIONS = {
     "run": "Delete this run?",
-    "upload": "Delete this file and its runs? Links to them will stop working.",
+    "upload": (
+        "Delete this file and its runs? Links to them will stop working. Labels that anyone "
+        "assigned to its rows are kept, and come back with the same rows."
+    ),
+    "labels": "Delete these for good, with the runs that were trained on them?",
 }
 
 
@@ -82,19 +88,25 @@ def list_history(*_clicks: object) -> tuple[Any, Any]:
     if not (button := pressed()):
         return no_update, no_update
     if button != "open-runs":
-        is_run = button["kind"] == "run"
-        delete = runs.history.delete_run if is_run else runs.history.delete_upload
-        delete(person, button["delete"])
+        if button["kind"] == "labels":
+            runs.work.delete_labels(button["delete"], person)
+        elif button["kind"] == "run":
+            runs.history.delete_run(person, button["delete"])
+        else:
+            runs.history.delete_upload(person, button["delete"])
     history = runs.history.runs(person)
     names = runs.history.names(history)
     listed_runs = [_run(claim, record, names[record.id]) for claim, record in history]
     uploads = [_upload(listed) for listed in runs.datasets.uploads.listed_for(person)]
+    labels = [_labels(listed) for listed in runs.work.labels(person)]
     return True, [
         html.H2("Runs"),
         hint("Name a run to keep it in this list." if listed_runs else "Train a map on Explore."),
         html.Ul(listed_runs, className="history"),
         html.H2("Files"),
         html.Ul(uploads, className="history") if uploads else hint("Add one on the Data page."),
+        *([html.H2("Labels"), html.Ul(labels, className="history")] if labels else []),
+        _carrying(person, has_work=bool(labels or uploads or runs.lessons.owned_by(person))),
     ]
 
 
@@ -108,6 +120,11 @@ def rename(name: str) -> None:
     if entry:
         give_name = history.name_run if entry["kind"] == "run" else history.name_upload
         give_name(current_person(), entry["name"], name or "")
+
+
+browser_event(
+    "shell/person", "useCode", Input("use-code", "n_clicks"), Input("other-code", "n_submit")
+)
 
 
 def _batch(title: str, left: str) -> html.Li:
@@ -130,6 +147,33 @@ def _upload(listed: ListedUpload) -> html.Li:
     facts = [name and upload.file_name, f"{max(upload.size / 1e6, 0.01):,.2f} MB"]
     address = f"./data?{urlencode({'map' if upload.is_map else 'data': listed.data})}"
     return _entry("upload", upload.id, name, upload.file_name, facts, address)
+
+
+def _labels(listed: ListedLabels) -> html.Li:
+    delete = dcc.ConfirmDialogProvider(
+        icon_button("delete", f"Delete {listed.title}"),
+        id={"delete": listed.id, "kind": "labels"},
+        message=QUESTIONS["labels"],
+    )
+    save = html.A("CSV", href=f"./api/labels/{listed.id}.csv", download="", className="text-button")
+    return html.Li([html.Span(listed.title), save, delete, hint(counted(listed.rows, "row"))])
+
+
+def _carrying(person: str, *, has_work: bool) -> html.Details | None:
+    """Closed at first, as the page may be on a lecture room's wall."""
+    if not PERSON_PATTERN.fullmatch(person):
+        return None
+    facts: dict[str, Any] = {"data-code": person, "data-has-work": str(has_work).lower()}
+    field = dmc.TextInput(
+        id="other-code", placeholder="A code from another browser", **aria("Another code")
+    )
+    parts = [
+        html.Summary("Use your work in another browser"),
+        hint("This code opens your runs, files, labels, lessons and answers. Keep it to yourself."),
+        html.Code(person, id="own-code"),
+        html.Div([field, html.Button("Use this code", id="use-code", className="text-button")]),
+    ]
+    return html.Details(parts, id="carrying", **facts)
 
 
 def _entry(

@@ -1,5 +1,6 @@
 """STA Explorer from Python: train a map, explore one in a notebook, and open saved maps."""
 
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from sta_explorer.api.given import Given
 from sta_explorer.api.result import Result
 from sta_explorer.api.view import View
+from sta_explorer.service.inputs.label_files import LabelFile
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.sources import open_source, open_table
 from sta_explorer.service.results.saved_map import SavedMap
@@ -33,6 +35,7 @@ def train(
     reading: Mapping[str, Any] | None = None,
     choices: Mapping[str, Any] | None = None,
     data_dir: str | Path | None = None,
+    assigned: str | Path | None = None,
     **settings: Any,
 ) -> Result:
     """Train one map, exactly as the dashboard does.
@@ -40,15 +43,21 @@ def train(
     `source` is a DataFrame, an array, a sparse matrix, an AnnData, a file or a data set's name.
     `label` names a column, or has a value for each row. `reading` and `choices` say how to read
     the source and what its columns are for. `settings` are `kappa`, `grid`, `seed` and the rest.
+    `assigned` is a file of labels that the dashboard exported.
     """
     layout = Layout.parse(reading or {}, choices or {})
     given = Given.of(source, label)
     values = settings | {"label": given.label}
+    labels = LabelFile.read(assigned) if assigned else None
     if isinstance(source, str | Path):
         folder = Path(data_dir) if data_dir else None
-        opened, resolved = open_source(str(source), layout, values, folder)
+        opened, resolved = open_source(str(source), layout, values, folder, assigned=labels)
     else:
-        opened, resolved = open_table(given.read(layout.reading), given.title, layout, values)
+        opened, resolved = open_table(
+            given.read(layout.reading), given.title, layout, values, labels
+        )
+    for warning in opened.warnings:
+        warnings.warn(warning, stacklevel=2)
     return Result(**vars(train_here(opened.dataset, resolved)), index=given.index)
 
 

@@ -24,7 +24,8 @@ from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.uploads import upload_of
 from sta_explorer.service.results.run_view import CLUSTER_COUNT
 from sta_explorer.service.settings import SETTINGS, RunSettings
-from sta_explorer.service.state.database import DATABASE_FILE
+from sta_explorer.service.state.database import DATABASE_FILE, shared_database
+from sta_explorer.service.state.folders import notebook_labels_in, usual_state_dir
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Reading, Table
 from sta_explorer.web.access import NOTEBOOK_PERSON
@@ -42,15 +43,26 @@ def serve_kernel(kernel_id: int, asked: Connection, borrow: Caller) -> None:
     with tempfile.TemporaryDirectory(prefix=FOLDER_PREFIX, ignore_cleanup_errors=True) as folder:
         _remove_abandoned(Path(folder))
         shown: dict[str, Shown] = {}
-        with (
-            serving(ServerOptions(state_dir=Path(folder), notebook_views=shown)) as server,
-            suppress(EOFError, OSError, psutil.NoSuchProcess),
-        ):
+        options = ServerOptions(
+            state_dir=Path(folder), label_dir=_label_dir(), notebook_views=shown
+        )
+        with serving(options) as server, suppress(EOFError, OSError, psutil.NoSuchProcess):
             kernel, views = psutil.Process(kernel_id), _Views(server, shown, borrow)
             # The kernel's forks can hold the pipe open after it has gone.
             while kernel.status() != psutil.STATUS_ZOMBIE:
                 if asked.poll(CHECK_SECONDS):
                     answer_call(asked, views)
+
+
+def _label_dir() -> Path | None:
+    """Labels outlast the kernel, in a folder that all of the user's notebooks share."""
+    folder = notebook_labels_in(usual_state_dir())
+    try:
+        shared_database(folder).close()
+    except InputError as error:
+        print(f"{error} Labels that you assign will end with this kernel.", file=sys.stderr)
+        return None
+    return folder
 
 
 def _leave(*_: object) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from html import escape
 from importlib.util import find_spec
 from threading import Thread
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import pandas as pd
 
@@ -17,6 +17,7 @@ from sta_explorer.api.given import Given
 from sta_explorer.api.kernel import kernel_server
 from sta_explorer.api.placed_rows import PlacedRows
 from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.tables.errors import InputError
 
 HEIGHT = 720
 POLL_SECONDS = 0.1
@@ -68,6 +69,7 @@ class View:
     def close(self) -> None:
         """Have the server forget the data and its maps."""
         self._server.close(self._key)
+        self._given = Given(self._given.title, _closed, None)
 
     def __repr__(self) -> str:
         return f"<View of {self._given.title} at {self.url}>"
@@ -95,6 +97,10 @@ class View:
             time.sleep(POLL_SECONDS)
         placed: PlacedRows = answer
         return placed.under(self._given.index)
+
+
+def _closed(_reading: object) -> NoReturn:
+    raise InputError("This view is closed. Call explore again.")
 
 
 class _Execution(NamedTuple):

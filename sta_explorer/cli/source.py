@@ -42,6 +42,7 @@ def source_options(command: Command) -> Command:
         click.option("--no-guessed-label", is_flag=True, help="Use only labels that you name."),
         click.option("--group", help="Hold out whole groups of this column, such as subjects."),
         click.option("--no-group", is_flag=True, help="Hold out single rows, guessing no group."),
+        click.option("--assigned", metavar="FILE", help="Labels that the dashboard exported."),
         click.option("--download", is_flag=True, help="Fetch the activity data or the text model."),
         text_model_option,
         data_dir_option,
@@ -60,11 +61,16 @@ def take_layout(options: dict[str, Any], choices: dict[str, Any]) -> "Layout":
 
 def open_with_settings(options: dict[str, Any]) -> tuple["Opened", "RunSettings"]:
     """Open SOURCE. The options that are not about the file are the run's settings."""
+    from sta_explorer.service.inputs.label_files import LabelFile
     from sta_explorer.service.inputs.sources import open_source
 
     layout = take_layout(options, _take_choices(options))
     source, data_dir, download = map(options.pop, ("source", "data_dir", "download"))
-    return open_source(source, layout, options, data_dir, download=download)
+    assigned = LabelFile.read(path) if (path := options.pop("assigned")) else None
+    found = open_source(source, layout, options, data_dir, download=download, assigned=assigned)
+    for warning in found[0].warnings:
+        click.echo(warning, err=True)
+    return found
 
 
 def _take_choices(options: dict[str, Any]) -> dict[str, Any]:

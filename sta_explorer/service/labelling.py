@@ -1,31 +1,60 @@
-"""A person's own labels on a table: whose they are, and what can be done with them."""
+"""A person's own labels and cluster names: whose they are, and what can be done with them."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sta_core.analysis.next_labels import next_to_label
 from sta_core.arrays import Ints
 from sta_explorer.service.inputs.datasets import Datasets
-from sta_explorer.service.inputs.uploads import is_upload
+from sta_explorer.service.inputs.label_files import MOST_NEW_CLASSES, label_lines
+from sta_explorer.service.inputs.label_matching import Cells, LabelMatching, Placed
 from sta_explorer.service.results.run_view import RunView
-from sta_explorer.service.settings import RunSettings, digest
-from sta_explorer.service.state.label_store import Change, LabelStore, Layer
-from sta_explorer.tables.dataset import OWN_LABEL
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.state.label_states import Change, Codes, Edit, LabelState
+from sta_explorer.service.state.label_store import CLUSTER_NAMES, LabelSet, LabelStore, Subject
+from sta_explorer.tables.dataset import OWN_LABEL, Dataset, Label
 from sta_explorer.tables.errors import InputError
 
 NO_EDITS = "none"
 """As the setting `edits`, it asks for the given labels alone."""
 LONGEST_CLASS_NAME = 80
 OFFERED_ROWS = 10
+FROM_NOISE = "The labels are shuffled, so none can be assigned. Use the real labels first."
+# Control codes, halves of a character, and what turns the direction of the text that follows.
+_UNFIT_CATEGORIES, _TURNS = ("Cc", "Cs"), frozenset("\u202a\u202b\u202d\u202e\u2066\u2067\u2068")
+
+
+@dataclass(frozen=True)
+class _Asked:
+    """A label of a table."""
+
+    datasets: Datasets
+    data: str
+    dataset: Dataset
+    label: Label
+
+    @cached_property
+    def cells(self) -> Cells:
+        return self.datasets.cells(self.data)
 
 
 @dataclass(frozen=True)
 class Labelling:
-    store: LabelStore
     datasets: Datasets
+
+    @property
+    def store(self) -> LabelStore:
+        return self._matching.store
+
+    @property
+    def _matching(self) -> LabelMatching:
+        return self.datasets.labels
 
     def applied(self, person: str, settings: RunSettings) -> RunSettings:
         """With the person's latest labels, or an earlier state of their own that is asked for.
@@ -34,77 +63,133 @@ class Labelling:
         """
         if settings.edits == NO_EDITS:
             return settings.model_copy(update={"edits": None})
-        layer, edits = self._layer(person, settings), settings.edits
-        if not (edits and self.store.holds(layer, edits)):
-            edits = self.store.place(layer).head
-        label = layer.label if edits else settings.label
+        asked, edits = self._asked(settings), settings.edits
+        own = self._set(person, asked)
+        if not (own and edits and self.store.holds(own, edits)):
+            edits = _head(own)
+        label = asked.label.name if edits else settings.label
         return settings.model_copy(update={"edits": edits, "label": label})
 
     def in_link(self, person: str, settings: RunSettings) -> str | None:
         """A link names a state only if that is not the latest."""
-        is_latest = settings.edits == self.store.place(self._layer(person, settings)).head
+        is_latest = settings.edits == _head(self._set(person, self._asked(settings)))
         return None if is_latest else settings.edits or NO_EDITS
 
     def summary(self, person: str, settings: RunSettings) -> dict[str, Any]:
         """Of the latest state: `Labels` of `assets/types.d.ts`."""
-        layer = self._layer(person, settings)
-        head, undone = self.store.place(layer)
-        dataset = self.datasets.dataset_of(self._at(settings, layer, head))
-        is_number = dataset.is_number(layer.label)
+        asked = self._asked(settings)
+        own, label = self._set(person, asked), asked.label
+        placed = self._placed(own, asked)
+        assigned = placed.assigned(label.name)
+        given = () if label.is_number else asked.dataset.given_classes(label.name).names
         return {
-            "label": layer.label,
-            "isNumber": is_number,
-            "classes": [] if is_number else dataset.classes(layer.label).names,
-            "assigned": int(dataset.is_assigned(layer.label).sum()),
-            "head": head,
-            "canRedo": bool(undone),
+            "label": label.name,
+            "isNumber": label.is_number,
+            "classes": tuple(dict.fromkeys([*given, *assigned.names])),
+            "everUsed": tuple(dict.fromkeys([*given, *placed.names])),
+            "assigned": int(np.count_nonzero(assigned.codes >= 0)),
+            "unmatched": LabelState((), placed.strays).count + self._left(person, asked, own),
+            "head": _head(own),
+            "canRedo": bool(own and own.can_redo),
         }
 
     def assign(self, person: str, settings: RunSettings, changes: Sequence[Change]) -> None:
-        layer = self._layer(person, settings)
-        dataset = self.datasets.dataset_of(self._at(settings, layer, None))
-        if dataset.is_number(layer.label):
-            raise InputError(f"{layer.label} is a number, so rows cannot be given a class of it.")
-        if not all(0 <= row < layer.row_count for _, rows in changes for row in rows):
-            raise InputError("The selection holds rows that are not in the table.")
-        latest = self._at(settings, layer, self.store.place(layer).head)
-        known = self.datasets.dataset_of(latest).classes(layer.label).names
+        if settings.shuffled:
+            raise InputError(FROM_NOISE)
+        asked = self._asked(settings)
+        name = asked.label.name
+        if asked.label.is_number:
+            raise InputError(f"{name} is a number, so rows cannot be given a class of it.")
+        assigned = self._placed(self._set(person, asked), asked).assigned(name)
+        known = [*asked.dataset.given_classes(name).names, *assigned.names]
         named = [Change(None if n is None else _class_name(n, known), rows) for n, rows in changes]
-        self.store.append(layer, named)
+        self._append(person, asked, named)
 
     def undo(self, person: str, settings: RunSettings, seen: str | None) -> None:
-        self.store.undo(self._layer(person, settings), seen)
+        if own := self._set(person, self._asked(settings)):
+            self.store.undo(own, seen)
 
     def redo(self, person: str, settings: RunSettings) -> None:
-        self.store.redo(self._layer(person, settings))
+        if own := self._set(person, self._asked(settings)):
+            self.store.redo(own)
 
     def next_rows(self, person: str, view: RunView, skipped: Sequence[int] = ()) -> list[int]:
         """The unlabelled rows that would teach most, given the person's latest labels."""
-        layer = self._layer(person, view.settings)
-        latest = self._at(view.settings, layer, self.store.place(layer).head)
-        return offered_rows(
-            view, self.datasets.dataset_of(latest).classes(layer.label).codes, skipped
-        )
+        if view.settings.shuffled:
+            raise InputError(FROM_NOISE)
+        asked = self._asked(view.settings)
+        assigned = self._placed(self._set(person, asked), asked).assigned(asked.label.name)
+        classes = assigned.over(asked.dataset.given_classes(asked.label.name))
+        return offered_rows(view, classes.codes, skipped)
 
-    def _at(self, settings: RunSettings, layer: Layer, edits: str | None) -> RunSettings:
-        data = self.datasets.locate(settings.data, settings.label)
-        return settings.model_copy(update={"data": data, "label": layer.label, "edits": edits})
+    def lines(self, settings: RunSettings) -> pd.DataFrame:
+        """The labels file of a run."""
+        if (assigned := self.datasets.dataset_of(settings).assigned) is None:
+            raise InputError("This map was trained on no assigned labels.")
+        cells = self.datasets.cells(settings.data)
+        state = LabelState(assigned.names, {self._matching.table_id(cells): assigned.codes})
+        return label_lines(state, assigned.label, lambda _: self._matching.keys(cells))
 
-    def _layer(self, person: str, settings: RunSettings) -> Layer:
-        """It outlasts a change of roles, but not of how the file is read, which may move rows."""
+    def cluster_names(self, person: str, data: str) -> dict[int, str]:
+        """Each by a row of its cluster, so that it stays true as κ or k changes."""
+        asked = self._asked(RunSettings(data=data), CLUSTER_NAMES)
+        names, codes, _ = self._placed(self._set(person, asked), asked)
+        return {row: names[codes[row]] for row in np.flatnonzero(codes >= 0).tolist()}
+
+    def name_clusters(self, person: str, data: str, names: Mapping[int, str | None]) -> None:
+        changes = [Change(_class_name(n, ()) if n else None, [row]) for row, n in names.items()]
+        self._append(person, self._asked(RunSettings(data=data), CLUSTER_NAMES), changes)
+
+    def _append(self, person: str, asked: _Asked, changes: Sequence[Change]) -> None:
+        """On the latest state, whichever one the sender has seen."""
+        table, keys = self._matching.table_id(asked.cells), self._matching.keys(asked.cells)
+        if not all(0 <= row < table.row_count for _, rows in changes for row in rows):
+            raise InputError("The selection holds rows that are not in the table.")
+        subject = Subject(asked.label, asked.dataset.title, asked.cells.source)
+        while True:
+            own = self._set(person, asked)
+            stored = self.store.state(_head(own))
+            old = self._matching.placed(stored, asked.cells)
+            here = LabelState(old.names, {**old.strays, table: old.codes}, stored.replayed)
+            new = here.changed(table, changes)
+            if (new.codes[table] == old.codes).all():
+                return  # A double click must not need two undos.
+            if _class_count(new.codes[table]) > max(MOST_NEW_CLASSES, _class_count(old.codes)):
+                raise InputError(f"At most {MOST_NEW_CLASSES} classes can be assigned.")
+            edit = Edit.of(new, changes if not stored.codes or here.is_alike(stored) else None)
+            if self.store.append(person, own, subject, table, keys, edit):
+                return
+
+    def _asked(self, settings: RunSettings, label: Label | None = None) -> _Asked:
         data = self.datasets.locate(settings.data, settings.label)
         dataset = self.datasets.dataset(data)
         name = settings.label or dataset.default_label or OWN_LABEL
-        label = dataset.offering(name).label(name)
-        upload, reading = None, ""
-        if is_upload(data):
-            found, layout = self.datasets.uploads.find(data)
-            upload, reading = found.id, layout.reading.model_dump_json(exclude_defaults=True)
-            if upload in self.datasets.uploads.lent:  # A cell that runs again lends them anew.
-                upload, data = None, self.datasets.table(data).rows_digest
-        rows = len(dataset.table)
-        subject = digest(upload or data, reading, rows, label.column, label.edges, label.is_number)
-        return Layer(person, subject, upload, label.name, rows)
+        return _Asked(self.datasets, data, dataset, label or dataset.offering(name).label(name))
+
+    def _set(self, person: str, asked: _Asked) -> LabelSet | None:
+        """Sets that were made on separate parts of this table become one."""
+        while True:
+            sets = self.store.sets(person)
+            own = [each for each in sets if self._matching.belongs(each, asked.cells, asked.label)]
+            if len(own) < 2:
+                return own[0] if own else None
+            states = (self.store.state(each.head) for each in own)
+            self.store.merge(own, reduce(lambda earlier, later: later.over(earlier), states))
+
+    def _placed(self, own: LabelSet | None, asked: _Asked) -> Placed:
+        if own is None:
+            return Placed((), np.full(len(asked.dataset.table), -1, np.int32), {})
+        return self._matching.placed(self.store.state(own.head), asked.cells)
+
+    def _left(self, person: str, asked: _Asked, own: LabelSet | None) -> int:
+        """The labels on a file of this name whose rows have nearly all changed."""
+        return sum(
+            self.store.state(each.head).count
+            for each in self.store.sets(person)
+            if each.subject.source and each.subject.source == asked.cells.source
+            if each.subject.label.name == asked.label.name and not (own and each.id == own.id)
+            if each.subject.label.edges == asked.label.edges
+        )
 
 
 def offered_rows(view: RunView, labels: Ints, skipped: Sequence[int] = ()) -> list[int]:
@@ -118,11 +203,22 @@ def offered_rows(view: RunView, labels: Ints, skipped: Sequence[int] = ()) -> li
     return found
 
 
+def _head(label_set: LabelSet | None) -> str | None:
+    return label_set.head if label_set else None
+
+
+def _class_count(codes: Codes) -> int:
+    return int(np.count_nonzero(np.bincount(codes + 1)[1:]))
+
+
 def _class_name(typed: str, known: Sequence[str]) -> str:
     """A name that differs from a class's only in case or spaces means that class."""
     if typed in known:
         return typed
     name = " ".join(typed.split())
-    if not 0 < len(name) <= LONGEST_CLASS_NAME or not name.isprintable():
+    categories = {unicodedata.category(character) for character in name}
+    is_unfit = categories.intersection(_UNFIT_CATEGORIES) or _TURNS.intersection(name)
+    # Joiners and other marks of format are part of many words, but alone they show nothing.
+    if is_unfit or len(name) > LONGEST_CLASS_NAME or categories <= {"Cf", "Zs"}:
         raise InputError(f"A class needs a name of 1 to {LONGEST_CLASS_NAME} printable characters.")
     return next((other for other in known if other.casefold() == name.casefold()), name)

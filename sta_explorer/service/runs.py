@@ -1,5 +1,6 @@
 """The service's front door. The dashboard and the HTTP routes make the same calls."""
 
+import gc
 import os
 import threading
 from contextlib import nullcontext
@@ -8,13 +9,15 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 from cachetools import LRUCache, cached
 from threadpoolctl import threadpool_limits
 
 from sta_explorer.service.errors import DamagedError, unless_disk_full
-from sta_explorer.service.inputs.datasets import Datasets
+from sta_explorer.service.inputs.datasets import Datasets, evict
 from sta_explorer.service.inputs.uploads import Uploads, is_upload, upload_of
 from sta_explorer.service.jobs import LIVE, Job
+from sta_explorer.service.label_upgrade import attach_stored_labels
 from sta_explorer.service.labelling import Labelling
 from sta_explorer.service.machine import usable_memory
 from sta_explorer.service.results.reproduction import Reproduction, reproduction
@@ -30,11 +33,12 @@ from sta_explorer.service.scheduling.tickets import Tickets
 from sta_explorer.service.scheduling.turns import Turns
 from sta_explorer.service.scheduling.workers import ONE_THREAD, LocalWorkers, Workers
 from sta_explorer.service.settings import RunSettings
-from sta_explorer.service.state.database import Database
+from sta_explorer.service.state.database import Database, shared_database
 from sta_explorer.service.state.disk_usage import DiskUsage
 from sta_explorer.service.state.history import History
 from sta_explorer.service.state.label_store import LabelStore
 from sta_explorer.service.state.run_store import DAMAGED, RunRecord, RunStore
+from sta_explorer.service.state.work import Work
 from sta_explorer.service.teaching.answers import Answers
 from sta_explorer.service.teaching.lessons import Lessons
 from sta_explorer.service.teaching.presentations import Presentations
@@ -66,8 +70,12 @@ class Runs:
         workers: Workers | None = None,
         quota: float = float("inf"),
         memory: int | None = None,
+        label_dir: Path | None = None,
     ) -> None:
-        """`workers` are closed with the service. `memory` is the most that one run may need."""
+        """`workers` are closed with the service. `memory` is the most that one run may need.
+
+        With `label_dir`, labels are kept in that state folder, which other servers may share.
+        """
         # The server prepares data itself, and must do so with a worker's arithmetic.
         os.environ.update(ONE_THREAD)  # For the libraries that have yet to load.
         threadpool_limits(1)
@@ -77,27 +85,31 @@ class Runs:
         self.disk_usage = DiskUsage(self._database, state_dir, quota)
         self.disk_usage.remove_drafts()
         uploads = Uploads(self.disk_usage)
-        labels = LabelStore(self._database)
+        self._label_database = shared_database(label_dir) if label_dir else self._database
+        labels = LabelStore(self._label_database)
         self.datasets = datasets = Datasets(uploads, labels, data_dir, state_dir)
-        self.labelling = Labelling(labels, datasets)
+        attach_stored_labels(self._database, datasets)
+        self.labelling, self.work = Labelling(datasets), Work(self.disk_usage, labels)
         turns = Turns(store, claims, datasets, self.disk_usage)
         self._scheduler = Scheduler(turns, workers or LocalWorkers(1))
         self.changes = self._scheduler.changes
         memory = memory or usable_memory() // 2  # The rest is for everyone else.
         self._admission = Admission(store, self.disk_usage, datasets, claims, memory)
         self.batches = Batches(store, claims, datasets, self._scheduler, self._admission)
-        self.history = History(store, claims, uploads, self.disk_usage, self._scheduler)
+        self.history = History(
+            store, claims, uploads, self.disk_usage, self._scheduler, self._forget
+        )
         self.lessons = Lessons(self._database, data_dir)
         self.answers = Answers(self._database, self.changes)
         self.presentations = Presentations(self._database, self.changes)
         self._view = cached(
             LRUCache[object, RunView](CACHED_VIEWS),
-            key=lambda record: (record.id, record.progress),
+            key=lambda record: (record.settings.data, record.id, record.progress),
             condition=threading.Condition(),
         )(self._load_view)
         self._replayed = cached(
             LRUCache[object, RunView | None](CACHED_VIEWS),
-            key=lambda _, view, frame: (view.version, frame["step"]),
+            key=lambda _, view, frame: (view.settings.data, view.version, frame["step"]),
             condition=threading.Condition(),
         )(self._replay)
         self.tickets = Tickets(
@@ -126,6 +138,8 @@ class Runs:
         with unless_disk_full() if is_done else nullcontext():
             self._admission.admit({run: Job(settings)}, Priority.WATCHED)
             self._claims.watch(person, run, tab)
+            if settings.edits and not seen_before:
+                self._claims.supersede(person, run)
         # A class joins one run at once. The end of its turn wakes the scheduler anyway.
         if not is_done and not self._scheduler.is_working_on(run):
             self._scheduler.wake()
@@ -230,7 +244,16 @@ class Runs:
     def close(self) -> None:
         self._scheduler.close()
         self.datasets.uploads.close()
+        self._label_database.close()
         self._database.close()
+
+    def _forget(self, upload: str) -> None:
+        for views in (self._view, self._replayed):
+            evict(views, lambda key: upload_of(key[0]) == upload)
+        self.datasets.forget(upload)
+        self._scheduler.empty_caches()
+        gc.collect()  # A data set and its variants refer to each other.
+        pa.default_memory_pool().release_unused()
 
     def _start_now(self, person: str, settings: RunSettings, tab: str | None) -> Joined:
         joined = self.join(person, settings, tab=tab)

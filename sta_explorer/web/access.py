@@ -17,11 +17,11 @@ from werkzeug.wrappers import Response as AnyResponse
 from sta_explorer.components.shared.context import COOKIELESS_PERSON, Invitation
 from sta_explorer.service.errors import unless_disk_full
 from sta_explorer.service.state.folders import is_loopback
+from sta_explorer.service.state.work import PERSON_PATTERN
 from sta_explorer.tables.drafts import replacing
 from sta_explorer.web.peers import Address, is_own_user
 
 PERSON_COOKIE = "sta_person"
-PERSON_PATTERN = re.compile(r"[0-9a-f]{32}")
 NOTEBOOK_PERSON = "notebook"
 COOKIE_SECONDS = 400 * 24 * 3600  # The longest that browsers allow.
 PROXY_HEADER = re.compile(r"x-forwarded-.*|forwarded|via|x-real-ip", re.IGNORECASE)
@@ -147,7 +147,7 @@ def guard(server: Flask, access: Access) -> None:
         if request.blueprint or not access.is_token(request.args.get("token")):
             return None
         response = redirect(f"./{quote(request.path.rpartition('/')[2])}?{urlencode(_view())}")
-        _set_cookie(response, access, access.cookie, access.invitation.token)
+        set_cookie(response, access, access.cookie, access.invitation.token)
         return response
 
     @server.errorhandler(Unauthorized)
@@ -165,7 +165,7 @@ def guard(server: Flask, access: Access) -> None:
         is_page = response.mimetype == "text/html" and not request.blueprint
         if is_page and not access.only_person and response.status_code == 200:
             person = g.person if g.person != COOKIELESS_PERSON else secrets.token_hex(16)
-            _set_cookie(response, access, PERSON_COOKIE, person)
+            set_cookie(response, access, PERSON_COOKIE, person)
         return response
 
 
@@ -181,7 +181,7 @@ def _view() -> dict[str, str]:
     return {name: value for name, value in request.args.items() if name != "token"}
 
 
-def _set_cookie(response: AnyResponse, access: Access, name: str, value: str) -> None:
+def set_cookie(response: AnyResponse, access: Access, name: str, value: str) -> None:
     # With no path, a browser takes the page's own folder: a proxy's other apps never see it.
     is_https = access.is_https(request)
     response.set_cookie(

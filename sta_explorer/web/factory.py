@@ -16,6 +16,7 @@ from sta_explorer.web.access import Access, guard
 from sta_explorer.web.class_routes import class_routes
 from sta_explorer.web.file_routes import file_routes
 from sta_explorer.web.label_routes import label_routes
+from sta_explorer.web.person_routes import person_routes
 from sta_explorer.web.progress import progress_routes
 from sta_explorer.web.routes import routes
 from sta_explorer.web.watch_route import Shown, watch_route
@@ -45,6 +46,7 @@ def create_app(runs: Runs, access: Access, notebook_views: dict[str, Shown] | No
         class_routes,
         file_routes,
         label_routes,
+        person_routes(access),
         progress_routes,
         watch_route,
     ):

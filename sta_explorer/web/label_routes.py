@@ -1,21 +1,28 @@
-"""The routes by which a person assigns labels, and asks which rows to label next."""
+"""The routes by which a person assigns labels, names clusters, and asks what to label next."""
 
 from typing import Any
 
-from flask import Blueprint, Response, jsonify, request
+from flask import Blueprint, Response, g, jsonify, request
 from pydantic import BaseModel, ConfigDict, StrictInt, ValidationError
 
-from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.components.shared.context import COOKIELESS_PERSON, current_person, current_runs
 from sta_explorer.components.shared.pictures import thumbnails_address
 from sta_explorer.service.results.run_view import RunView
+from sta_explorer.service.results.spreadsheets import csv_chunks
 from sta_explorer.service.settings import RunSettings
-from sta_explorer.service.state.label_store import Change
+from sta_explorer.service.state.label_states import Change
 from sta_explorer.tables.cells import readable
 from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError
+from sta_explorer.web.file_routes import attachment
 
 VALUES_SHOWN = 6
 LONGEST_TEXT = 600
+NEEDS_PERSON = (
+    "Labels belong to one person, so this needs a cookie. In a browser, allow cookies and reload. "
+    "In a script, send the cookie sta_person with your code, which the dashboard shows under Runs, "
+    "or with 32 random hexadecimal digits that you keep."
+)
 
 label_routes = Blueprint("labels", __name__)
 
@@ -30,6 +37,15 @@ class Asked(BaseModel):
     head: str | None = None
     """The edit to undo."""
     skip: list[StrictInt] = []
+    shuffled: str | bool | None = None
+    """The setting of the map that the classes were chosen on."""
+    names: dict[int, str | None] = {}
+    """Of clusters, each by a row that it holds. Null takes that row's name away."""
+
+    def settings(self) -> RunSettings:
+        if not self.data:
+            raise InputError("Name the data, such as iris or an upload's name.")
+        return RunSettings.parse(self.model_dump(include={"data", "label", "shuffled"}))
 
 
 def _asked() -> Asked:
@@ -41,12 +57,17 @@ def _asked() -> Asked:
         ) from None
 
 
+def _editor() -> str:
+    """Clients with no cookie count as one person, who must not be several people with the token."""
+    if current_person() == COOKIELESS_PERSON and g.needs_token():
+        raise InputError(NEEDS_PERSON)
+    return current_person()
+
+
 @label_routes.post("/api/labels/<any(read, assign, undo, redo):action>")
 def edit_labels(action: str) -> Response:
-    labelling, person, asked = current_runs().labelling, current_person(), _asked()
-    if not asked.data:
-        raise InputError("Name the data, such as iris or an upload's name.")
-    settings = RunSettings.parse({"data": asked.data, "label": asked.label})
+    labelling, asked = current_runs().labelling, _asked()
+    person, settings = current_person() if action == "read" else _editor(), asked.settings()
     if action == "assign":
         labelling.assign(person, settings, [Change(*change) for change in asked.assign])
     elif action == "undo":
@@ -54,6 +75,21 @@ def edit_labels(action: str) -> Response:
     elif action == "redo":
         labelling.redo(person, settings)
     return jsonify(labelling.summary(person, settings))
+
+
+@label_routes.post("/api/cluster-names")
+def name_clusters() -> Response:
+    """Gives all of the caller's names on this data, after storing any that are sent."""
+    labelling, asked = current_runs().labelling, _asked()
+    if asked.names:
+        labelling.name_clusters(_editor(), asked.settings().data, asked.names)
+    return jsonify(labelling.cluster_names(current_person(), asked.settings().data))
+
+
+@label_routes.get("/api/labels/<name>.csv")
+def send_labels(name: str) -> Response:
+    lines = current_runs().work.label_lines(name, current_person())
+    return attachment(csv_chunks(lines), f"{name}.csv")
 
 
 @label_routes.post("/api/runs/<run>/next-to-label")

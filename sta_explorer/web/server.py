@@ -43,6 +43,7 @@ class ServerOptions:
     workers: int | None = None
     scheduler: str | None = None
     prepare_lessons: bool = False
+    label_dir: Path | None = None
     notebook_views: dict[str, "Shown"] | None = None
     """Makes it a kernel's server, whose pages note here what they show."""
 
@@ -88,6 +89,7 @@ def serving(options: ServerOptions) -> Iterator[Server]:
             workers=workers,
             quota=options.quota,
             memory=options.memory,
+            label_dir=options.label_dir,
         )
         stack.callback(runs.close)
         token, port = stored_token(options.state_dir), listener.getsockname()[1]

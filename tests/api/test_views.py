@@ -1,7 +1,9 @@
 """A kernel's server, without a browser."""
 
+import gc
 import os
 import sys
+import weakref
 from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
@@ -12,6 +14,7 @@ import requests
 from threadpoolctl import threadpool_info
 
 from sta_explorer.api import InputError, explore, kernel
+from sta_explorer.service.state.folders import usual_state_dir
 
 from servers import wait_until
 
@@ -93,7 +96,23 @@ def test_a_cell_that_runs_again_keeps_the_labels_and_frees_the_old_view(
     held = run_cell("a", adata)
     wait_until(lambda: labels(first) is None)
     latest = run_cell("a", adata).url
-    assert [labels(url) for url in (held.url, latest, elsewhere)] == [2, 2, 0]
+    assert [labels(url) for url in (held.url, latest, elsewhere)] == [2, 2, 2]
+
+    kernel.kernel_server().stop()
+    assert labels(run_cell("a", adata[:50].copy()).url) == 2
+    kept = usual_state_dir() / "notebooks"
+    assert not [path for path in kept.rglob("*") if path.suffix in (".parquet", ".npz")]
+
+
+def test_a_closed_view_lets_go_of_its_data(scratch):
+    array = np.random.default_rng(0).random((40, 3))
+    view, alive = explore(array, **QUICK), weakref.ref(array)
+    view.close()
+    del array
+    gc.collect()
+    assert alive() is None
+    with pytest.raises(InputError, match="closed"):
+        view.rows()
 
 
 def test_files_and_data_sets_open_too(scratch, cells, cells_file):

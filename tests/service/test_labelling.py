@@ -1,6 +1,9 @@
 import io
+import shlex
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 from uuid import uuid4
 
 import numpy as np
@@ -10,13 +13,16 @@ import pytest
 from sta_explorer.api import train
 from sta_explorer.components.export.files import ExportOptions, run_file
 from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.results.spreadsheets import csv_chunks
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
-from sta_explorer.service.state.label_store import Change
+from sta_explorer.service.state import label_store
+from sta_explorer.service.state.label_states import MOST_REPLAYED_EDITS, Change
 from sta_explorer.tables.dataset import OWN_LABEL
 from sta_explorer.tables.errors import InputError
 
+from commands import sta
 from servers import wait_until
 
 IRIS = RunSettings(data="iris", epochs=20)
@@ -67,7 +73,6 @@ def test_a_table_without_a_label_learns_the_assigned_ones(runs, me):
     run = runs.join(me, settings).id
     for name in ("map.sta", "explore.html"):
         assert b"".join(run_file(runs, run, name, ExportOptions(), me))
-    assert runs.reproduction(run).command.startswith("# This leaves out")
 
 
 def test_assigned_labels_train_and_are_never_scored(runs, me):
@@ -141,7 +146,7 @@ def test_a_bad_edit_changes_nothing(runs, me, name, row, words):
     assert runs.labelling.summary(me, IRIS)["head"] is None
 
 
-def test_labels_outlast_eviction_a_restart_and_new_roles_but_not_their_file(tmp_path, me):
+def test_labels_outlast_eviction_a_restart_and_new_roles_and_their_file(tmp_path, me):
     with closing(Runs(tmp_path)) as runs:
         settings = blobs(runs, me, labelled=30)
         assign(runs, me, settings, "yew", [50, 51])
@@ -153,4 +158,80 @@ def test_labels_outlast_eviction_a_restart_and_new_roles_but_not_their_file(tmp_
         dataset = runs.resolve(settings.model_copy(update={"data": data}), me)[0]
         assert dataset.classes("class").counts()["yew"] == 2
         runs.history.delete_upload(me, settings.data)
-        assert runs.disk_usage.database.execute("SELECT * FROM label_edits") == []
+    with closing(Runs(tmp_path)) as runs:
+        assert runs.labelling.summary(me, blobs(runs, me, labelled=30))["assigned"] == 2
+
+
+def test_a_long_history_is_not_replayed_and_every_state_stays_right(runs, me, monkeypatch):
+    random, expected, states = np.random.default_rng(0), np.full(150, "", object), {}
+    settings = RunSettings(data="iris", label=OWN_LABEL)
+    for step in range(130):
+        name, rows = f"class {step % 4}", random.integers(150, size=300 if step == 20 else 2)
+        expected[rows] = name
+        states[assign(runs, me, settings, name, rows)["head"]] = expected.tolist()
+    lengths, replay = [], label_store.replay
+    monkeypatch.setattr(label_store, "replay", lambda e, t: lengths.append(len(e)) or replay(e, t))
+    store = label_store.LabelStore(runs.disk_usage.database)
+    for head, classes in states.items():
+        (codes,) = (state := store.state(head)).codes.values()
+        assert np.array([*state.names, ""])[codes].tolist() == classes
+    assert max(lengths) == MOST_REPLAYED_EDITS + 1
+
+
+def test_nothing_is_assigned_from_shuffled_labels(runs, me):
+    shuffled = IRIS.model_copy(update={"shuffled": True})
+    with pytest.raises(InputError, match="shuffled"):
+        assign(runs, me, shuffled, "setosa", [140])
+    with pytest.raises(InputError, match="shuffled"):
+        runs.labelling.next_rows(me, finished(runs, me, shuffled))
+
+
+def test_a_name_may_hold_joiners_and_an_emptied_class_keeps_its_place(runs, me):
+    names = ["می\u200cرود", "👩\u200d🔬"]
+    for row, name in enumerate(names):
+        assign(runs, me, IRIS, name, [row])
+    summary = assign(runs, me, IRIS, None, [0])
+    assert (summary["classes"][3:], summary["everUsed"][3:]) == ((names[1],), tuple(names))
+    for unfit in ("\u200d", "a\x1b[0m", "a\u202eb"):
+        with pytest.raises(InputError, match="needs a name"):
+            assign(runs, me, IRIS, unfit, [0])
+
+
+def test_labelling_adds_one_run_to_the_history_and_keeps_named_ones(runs, me):
+    finished(runs, me, IRIS)
+    for row in range(4):
+        assign(runs, me, IRIS, "odd", [row])
+        finished(runs, me, IRIS)
+        if row == 1:
+            runs.history.name_run(me, runs.join(me, IRIS).id, "Halfway")
+    listed = [runs.result(r.id).dataset.is_assigned("species") for _, r in runs.history.runs(me)]
+    assert [is_assigned.sum() for is_assigned in listed] == [2, 4, 0]
+
+
+@pytest.mark.parametrize("labelled", [0, 30])
+def test_the_command_and_the_labels_file_give_the_same_map(
+    runs, me, labelled, tmp_path, monkeypatch
+):
+    settings = blobs(runs, me, labelled)
+    for name, rows in [("=yew", [90, 93]), ("NA", [40, 43]), ("1", [2, 119])]:
+        assign(runs, me, settings, name, rows)
+    expected, run = finished(runs, me, settings).rows(), runs.join(me, settings).id
+    arguments = shlex.split(runs.reproduction(run).command)[1:]
+    (name,) = (word.partition("=")[2] for word in arguments if word.startswith("--assigned"))
+    monkeypatch.chdir(tmp_path)
+    Path(name).write_bytes(b"".join(run_file(runs, run, name, ExportOptions(), me)))
+    shutil.copy(runs.datasets.uploads.path(runs.datasets.uploads.find(settings.data)[0]), ".")
+    assert sta(*arguments, "--rows=rows.csv").exit_code == 0
+    assert Path("rows.csv").read_bytes() == b"".join(csv_chunks(expected))
+
+    with pytest.warns(UserWarning, match="1 label of .* found no row"):
+        rows = train(pd.read_csv("blobs.csv")[-2::-1], assigned=name, epochs=2).rows()
+    assert rows.query("label_source == 'assigned'")["final_label"].to_dict() == {
+        90: "=yew",
+        93: "=yew",
+        40: "NA",
+        43: "NA",
+        2: "1",
+    }
+    with pytest.raises(InputError, match="No label of"):
+        train(pd.read_csv("blobs.csv").assign(a=0), assigned=name)

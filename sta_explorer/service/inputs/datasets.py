@@ -13,9 +13,17 @@ from cachetools import LRUCache, cached
 from cachetools.keys import hashkey
 
 from sta_core.model.rows import Rows
+from sta_explorer.service.inputs.label_matching import Cells, LabelMatching
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.sources import open_bundled
-from sta_explorer.service.inputs.uploads import MAP_SUFFIX, QUICK_BYTES, Upload, Uploads, is_upload
+from sta_explorer.service.inputs.uploads import (
+    MAP_SUFFIX,
+    QUICK_BYTES,
+    Upload,
+    Uploads,
+    is_upload,
+    upload_of,
+)
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.folders import downloads_in
@@ -27,7 +35,7 @@ from sta_explorer.service.training.slices import CACHE_BYTES
 from sta_explorer.service.training.training_data import TrainingData
 from sta_explorer.tables.bundled.activity import download_activity
 from sta_explorer.tables.bundled.catalog import CATALOG
-from sta_explorer.tables.dataset import OWN_LABEL, Dataset
+from sta_explorer.tables.dataset import OWN_LABEL, Assigned, Dataset
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import SUFFIXES, Reading, Table
 from sta_explorer.tables.formats.members import is_picture_folder
@@ -45,7 +53,8 @@ class Datasets:
         self, uploads: Uploads, labels: LabelStore, data_dir: Path | None, state_dir: Path
     ) -> None:
         self.uploads = uploads
-        self._assigned = _once(labels.assigned, CACHED_LABEL_STATES, lambda _: 1)
+        self.labels = LabelMatching(labels)
+        self._assigned = _once(self._place_labels, CACHED_LABEL_STATES, lambda _: 1)
         self._data_dir = data_dir.resolve() if data_dir else None
         self._state_dir = state_dir
         self._dataset = _once(self._load, TABLE_CACHE_BYTES, lambda d: _size(d.table))
@@ -70,9 +79,7 @@ class Datasets:
         dataset = settings.chosen_from(self.dataset(settings.data))
         if not (settings.edits and settings.label):
             return dataset.offering(settings.label)
-        return dataset.with_assigned(
-            self._assigned(settings.edits, settings.label, len(dataset.table))
-        )
+        return dataset.with_assigned(self._assigned(settings.data, settings.edits, settings.label))
 
     def is_current(self, run: str, job: Job) -> bool:
         """Whether doing the job today would give this very run. A release may change that."""
@@ -82,6 +89,19 @@ class Datasets:
         """An upload as it was read, before any role was given."""
         upload, layout = self.uploads.find(data)
         return self._table(upload, layout.reading)
+
+    def cells(self, data: str) -> Cells:
+        if not is_upload(data):
+            return Cells.of_bundled(self.dataset(data))
+        upload, layout = self.uploads.find(data)
+        return Cells.of_upload(upload, layout.reading, self.table(data))
+
+    def forget(self, upload: str) -> None:
+        """Free the memory that a deleted upload takes."""
+        evict(self._dataset, lambda key: upload_of(key[0]) == upload)
+        evict(self._table, lambda key: key[0] == upload)
+        evict(self._prepared, lambda key: key[0] == upload)
+        evict(self._space, lambda _: True)  # These do not say whose they are, and are soon made.
 
     def prepared(self, settings: RunSettings, stored: Setup | None = None) -> Prepared:
         """On the `stored` split and pipeline, if given."""
@@ -145,6 +165,9 @@ class Datasets:
     def download_activity(self) -> None:
         download_activity(downloads_in(self._state_dir))
 
+    def _place_labels(self, data: str, edits: str, label: str) -> Assigned:
+        return self.labels.placed(self.labels.store.state(edits), self.cells(data)).assigned(label)
+
     def _prepare(self, dataset: Dataset, settings: RunSettings, stored: Setup | None) -> Prepared:
         prepared = stored.restore(dataset) if stored else prepare(dataset, settings)
         self._projected[_space_key(dataset, prepared.pipeline)] = prepared.data
@@ -192,12 +215,20 @@ def _once(
     return cached(results, key, condition=threading.Condition())(compute)
 
 
+def evict(remembering: Any, is_stale: Callable[[Any], bool]) -> None:
+    """From a function of `cachetools.cached`, by key."""
+    with remembering.cache_lock:
+        for key in list(filter(is_stale, remembering.cache)):
+            del remembering.cache[key]
+
+
 def _table_key(upload: Upload, reading: Reading) -> tuple[str, Reading]:
     return upload.id, reading
 
 
-def _prepared_key(dataset: Dataset, settings: RunSettings, stored: Setup | None) -> str:
-    return stored.key(dataset) if stored else preparation_key(dataset, settings)
+def _prepared_key(dataset: Dataset, settings: RunSettings, stored: Setup | None) -> object:
+    key = stored.key(dataset) if stored else preparation_key(dataset, settings)
+    return upload_of(settings.data), key
 
 
 def _space_key(dataset: Dataset, pipeline: Pipeline) -> tuple[str, str]:

@@ -5,12 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sta_explorer.service.inputs.label_files import FROM_A_FILE, LabelFile
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.folders import downloads_in, usual_state_dir
 from sta_explorer.tables.bundled.activity import download_activity
 from sta_explorer.tables.bundled.catalog import CATALOG, load_dataset, needs_download
-from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.dataset import OWN_LABEL, Dataset
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Table, read_table
 
@@ -21,6 +22,8 @@ class Opened:
     notes: tuple[str, ...] = ()
     layout: Layout | None = None
     """Of a person's own file."""
+    warnings: tuple[str, ...] = ()
+    """Of what was asked for, and could not be used."""
 
 
 def open_source(
@@ -30,19 +33,24 @@ def open_source(
     data_dir: Path | None = None,
     *,
     download: bool = False,
+    assigned: LabelFile | None = None,
 ) -> tuple[Opened, RunSettings]:
     """The data, and the settings in `values` resolved against it."""
     settings = RunSettings.parse({**values, "data": source})
     if source not in CATALOG:
         path = _find_file(source, data_dir)
         table = read_table(path, layout.reading)
-        opened, settings = open_table(table, path.name, layout, {**values, "data": source})
+        opened, settings = open_table(
+            table, path.name, layout, {**values, "data": source}, assigned
+        )
     elif layout != Layout():
         raise InputError(f"Options for reading a file do not apply to the data set {source}.")
     else:
         dataset = open_bundled(source, data_dir, usual_state_dir(), download=download)
         opened = Opened(settings.chosen_from(dataset))
-        settings = settings.resolve(opened.dataset)
+        opened, settings = _resolved(
+            opened, _labelled_as(settings, assigned), Table(frame=dataset.table), assigned
+        )
     if settings.text_encoder.uses_model:
         if download:
             settings.text_encoder.download()
@@ -54,13 +62,42 @@ def open_source(
 
 
 def open_table(
-    table: Table, title: str, layout: Layout, values: Mapping[str, object]
+    table: Table,
+    title: str,
+    layout: Layout,
+    values: Mapping[str, object],
+    assigned: LabelFile | None = None,
 ) -> tuple[Opened, RunSettings]:
     settings, dataset = RunSettings.parse({"data": title, **values}), layout.dataset(table, title)
-    if (labelled := layout.with_label(settings.label, dataset)) != layout:
+    settings = _labelled_as(settings, assigned)
+    column = None if assigned and dataset.is_own(settings.label) else settings.label
+    if (labelled := layout.with_label(column, dataset)) != layout:
         dataset = labelled.dataset(table, title)
     dataset = settings.chosen_from(dataset)
-    return Opened(dataset, table.notes, layout), settings.resolve(dataset)
+    return _resolved(Opened(dataset, table.notes, layout), settings, table, assigned)
+
+
+def _labelled_as(settings: RunSettings, assigned: LabelFile | None) -> RunSettings:
+    if assigned is None or assigned.label is None or settings.label:
+        return settings
+    return settings.model_copy(update={"label": assigned.label})
+
+
+def _resolved(
+    opened: Opened, settings: RunSettings, table: Table, assigned: LabelFile | None
+) -> tuple[Opened, RunSettings]:
+    dataset = opened.dataset
+    if assigned is not None:
+        name = settings.label or dataset.default_label or OWN_LABEL
+        label = dataset.offering(name).label(name)
+        if label.is_number:
+            raise InputError(f"{label.name} is a number, so rows cannot be given a class of it.")
+        if assigned.label not in (None, label.name):
+            raise InputError(f"{assigned.name} has classes of {assigned.label!r}, not {name!r}.")
+        placed, notes = assigned.assigned(label.name, table)
+        opened = replace(opened, dataset=dataset.with_assigned(placed), warnings=tuple(notes))
+        settings = settings.model_copy(update={"label": label.name, "edits": FROM_A_FILE})
+    return opened, settings.resolve(opened.dataset)
 
 
 def open_bundled(

@@ -4,6 +4,8 @@ A file is read once and its table is stored, so a run keeps its data whatever be
 original. A data name, `upload-TOKEN-LAYOUT`, stands for one file under one layout for good.
 """
 
+import filecmp
+import hashlib
 import logging
 import re
 import secrets
@@ -13,6 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -54,6 +57,7 @@ class Upload:
     created: float
     stored: int = 0
     """Its bytes in the state folder, with the tables read from it."""
+    checksum: str | None = None
 
     @property
     def is_map(self) -> bool:
@@ -87,16 +91,25 @@ class Uploads:
         self.lent: dict[str, Callable[[Reading], Table]] = {}
 
     def receive(self, person: str, file_name: str, stream: IO[bytes]) -> Upload:
-        """Store a file, in the person's list."""
+        """Store a file, in the person's list. One that they have already is listed first again."""
         upload = _new_id()
         try:
             path = self._write(upload, "source", file_name, stream)
         except BaseException:
             shutil.rmtree(self._folder / upload, ignore_errors=True)
             raise
-        size = path.stat().st_size
+        size, now = path.stat().st_size, time.time()
         logger.info("Received %s, %s", upload[:15], as_size(size))
-        received = self._add(Upload(upload, path.name, size, person, None, time.time(), size))
+        received = Upload(upload, path.name, size, person, None, now, size, _checksum(path))
+        for same in self._same_bytes(received):
+            if (same.owner, same.file_name) == (person, path.name) and self.path(same).exists():
+                shutil.rmtree(self._folder / upload)
+                self._database.execute(
+                    "UPDATE holdings SET touched = ? WHERE person = ? AND upload = ?",
+                    *(now, person, same.id),
+                )
+                return same
+        self._share_files(self._add(received))
         self.add_to_list(person, upload)
         return received
 
@@ -120,16 +133,26 @@ class Uploads:
         return upload
 
     def adopt(self, path: Path) -> Upload:
-        """A file of the data folder. Once it changes, it counts as another file."""
+        """A file of the data folder. Once its bytes change, it counts as another file."""
         size, changed = _stamp(path)
-        with self._database.transaction() as connection:
-            row = connection.execute(
-                "SELECT * FROM uploads WHERE origin = ? AND size = ? AND created = ?",
-                (str(path), size, changed),
-            ).fetchone()
-            if row:
+        stamped = "SELECT * FROM uploads WHERE origin = ? AND size = ? AND created = ?"
+        for row in self._database.execute(stamped, str(path), size, changed):
+            if row["checksum"]:
                 return Upload(**row)
-            return self._add(Upload(_new_id(), path.name, size, None, str(path), changed))
+        try:
+            found = Upload(_new_id(), path.name, size, None, str(path), changed, 0, _checksum(path))
+        except OSError as error:
+            raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
+        with self._database.transaction() as connection:
+            rows = connection.execute(
+                f"{stamped} UNION ALL SELECT * FROM uploads WHERE origin = ? AND checksum = ?",
+                (str(path), size, changed, str(path), found.checksum),
+            ).fetchall()
+            if not rows:
+                return self._add(found)
+            stamping = "UPDATE uploads SET created = ?, checksum = ? WHERE id = ?"
+            connection.execute(stamping, (changed, found.checksum, rows[0]["id"]))
+            return replace(Upload(**rows[0]), created=changed, checksum=found.checksum)
 
     def name(self, upload: Upload, layout: Layout) -> str:
         text = layout.model_dump_json(exclude_defaults=True)
@@ -156,7 +179,7 @@ class Uploads:
         if upload.origin is None:
             return self._folder / upload.id / "source" / upload.file_name
         path = Path(upload.origin)
-        if not path.exists() or _stamp(path) != (upload.size, upload.created):
+        if not path.exists() or self.adopt(path).id != upload.id:
             raise InputError(f"{upload.file_name} has changed or gone. Open it again.")
         return path
 
@@ -179,6 +202,7 @@ class Uploads:
                 self._disk_usage.require(folder_size(draft) - folder_size(stored))
         finally:
             self._check_kept(upload)
+        self._share_files(upload)
         self.measure(upload)
         return table if table.genes is None else load_table(stored)  # Genes stay on the disk.
 
@@ -224,6 +248,22 @@ class Uploads:
         save_table(table := read_table(path, reading, metadata_dir=home), into)
         return table
 
+    def _same_bytes(self, upload: Upload) -> list[Upload]:
+        query = "SELECT * FROM uploads WHERE checksum = ? AND id != ? ORDER BY rowid"
+        return [Upload(**row) for row in self._database.execute(query, upload.checksum, upload.id)]
+
+    def _share_files(self, upload: Upload) -> None:
+        """Thirty students' copies of one file take the room of one, where there are hard links."""
+        home, others = self._folder / upload.id, self._same_bytes(upload)
+        for own in [*home.glob("source/*"), *home.glob("tables/[!.]*/*.parquet")]:
+            place = "source/*" if own.parent.name == "source" else own.relative_to(home).as_posix()
+            copies = (path for other in others for path in (self._folder / other.id).glob(place))
+            with suppress(OSError):
+                same = next((path for path in copies if filecmp.cmp(path, own, False)), own)
+                if not same.samefile(own):
+                    with drafting(own) as draft:
+                        draft.hardlink_to(same)
+
     def _check_kept(self, upload: Upload) -> None:
         """One that was deleted while it was being read must leave nothing behind."""
         try:
@@ -234,7 +274,7 @@ class Uploads:
 
     def _add(self, upload: Upload) -> Upload:
         self._database.execute(
-            "INSERT INTO uploads VALUES (?, ?, ?, ?, ?, ?, ?)", *vars(upload).values()
+            "INSERT INTO uploads VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *vars(upload).values()
         )
         return upload
 
@@ -259,6 +299,17 @@ class Uploads:
 
 def _stamp(path: Path) -> tuple[int, float]:
     return folder_stamp(path) if path.is_dir() else (path.stat().st_size, path.stat().st_mtime)
+
+
+def _checksum(path: Path) -> str:
+    """Of a file's bytes, or of the names and the bytes of a folder's files."""
+    if not path.is_dir():
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    listed = islice(path.rglob("[!.]*"), limits.MAX_LISTED_FILES + 1)
+    files = sorted(file for file in listed if file.is_file())
+    named = [(file.relative_to(path).as_posix(), _checksum(file)) for file in files]
+    return hashlib.sha256(ascii(named).encode()).hexdigest()
 
 
 def _new_id() -> str:

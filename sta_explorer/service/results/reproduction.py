@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from sta_explorer.service.inputs.label_files import label_file_name
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.tables.dataset import Dataset, Role
-
-WITHOUT_ASSIGNED = "This leaves out the labels that you assigned. The exported rows have them."
 
 
 @dataclass(frozen=True)
@@ -23,18 +22,20 @@ class Reproduction:
 
 def reproduction(settings: RunSettings, dataset: Dataset, layout: Layout | None) -> Reproduction:
     """`layout` is given for a person's own file, which is then expected in the current folder."""
-    if dataset.assigned is not None:
-        label = None if dataset.is_own(settings.label) else settings.label
-        given = settings.model_copy(update={"edits": None, "label": label})
-        return reproduction(given, dataset.as_given, layout).with_note(WITHOUT_ASSIGNED)
+    if not settings.edits and dataset.is_own(settings.label):
+        return reproduction(settings.model_copy(update={"label": None}), dataset.as_given, layout)
     changed = settings.differences(dataset)
+    edits = changed.pop("edits", None)
     source = changed.pop("data")
     if layout is not None:
         source, layout = dataset.title, _portable(layout)
     words = [f"--{name.replace('_', '-')}={value}" for name, value in changed.items()]
     keywords = {name: getattr(settings, name) for name in changed}
+    if edits:
+        keywords["assigned"] = label_file_name(edits)
+        words.append(f"--assigned={keywords['assigned']}")
     if layout is not None:
-        words += _layout_options(layout, dataset)
+        words += _layout_options(layout, dataset.as_given)
         keywords |= layout.model_dump(mode="json", exclude_defaults=True)
     source_word = f"./{source}" if source.startswith("-") else source
     arguments = "".join(f"    {name}={value!r},\n" for name, value in keywords.items())

@@ -92,6 +92,20 @@ class Claims:
             )
             connection.execute(f"UPDATE claims SET tab = NULL WHERE {left}", values)
 
+    def supersede(self, person: str, run: str) -> None:
+        """Drop the unnamed, finished runs that differ from this one only in their assigned labels.
+
+        Otherwise each key that is pressed while labelling would add to the person's history.
+        """
+        self._database.execute(
+            f"DELETE FROM claims WHERE {_WATCHED} AND name IS NULL AND run != ? AND EXISTS ("
+            " SELECT 1 FROM runs AS old, runs AS new WHERE old.id = run AND new.id = ?"
+            " AND old.status = 'done' AND json_valid(old.settings)"
+            " AND json_extract(old.settings, '$.edits') IS NOT NULL"
+            " AND json_remove(old.settings, '$.edits') = json_remove(new.settings, '$.edits'))",
+            *(person, run, run),
+        )
+
     def get(self, person: str, run: str) -> Claim | None:
         rows = self._database.execute(
             f"SELECT * FROM claims WHERE {_WATCHED} AND run = ?", person, run

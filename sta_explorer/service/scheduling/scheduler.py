@@ -5,13 +5,14 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from sta_explorer.service.errors import DISK_FULL, AbandonedError, StalledError, is_disk_full
 from sta_explorer.service.scheduling.claims import ActiveClaim, Priority
 from sta_explorer.service.scheduling.queue import RunQueue
 from sta_explorer.service.scheduling.turns import Turns
 from sta_explorer.service.scheduling.workers import LocalWorkers, Worker, Workers
+from sta_explorer.service.training.slices import empty_cache
 from sta_explorer.tables.errors import InputError
 
 # Two, so that a quick analysis need not wait for a slow one.
@@ -52,6 +53,17 @@ class Scheduler:
     def wake(self) -> None:
         with self._changed:
             self._changed.notify_all()
+
+    def empty_caches(self) -> None:
+        """Have each worker drop its training data once its turn is over."""
+
+        def empty(worker: Worker) -> None:
+            with suppress(Exception):  # A worker that is lost holds nothing.
+                worker.call(empty_cache)
+
+        for worker in self._workers.all:
+            if worker.is_ready():
+                threading.Thread(target=empty, args=(worker,), daemon=True).start()
 
     def is_working_on(self, run: str) -> bool:
         return run in self._on_workers or any(run == name for _, name in list(self._preparing))

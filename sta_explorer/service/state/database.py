@@ -27,7 +27,8 @@ RECOVERY = (
 class Database:
     """One connection that the server's threads take turns on.
 
-    `sta storage` is not `exclusive`: it works beside a running server, and takes no lock.
+    `sta storage` is not `exclusive`: it works beside a running server, and takes no lock. So it
+    leaves the folder in the version that it has, which may be that server's.
     """
 
     def __init__(self, folder: Path, *, exclusive: bool = True) -> None:
@@ -49,7 +50,7 @@ class Database:
         self._connection.row_factory = sqlite3.Row
         try:
             with using_reserve(folder):
-                self._migrate(folder)
+                self.is_current = self._open(folder, may_migrate=exclusive)
         except sqlite3.DatabaseError as error:
             self.close()
             advice = " Free 2 MB on its disk." if is_disk_full(error) else ""
@@ -82,7 +83,8 @@ class Database:
         except OSError as error:
             raise InputError(f"Cannot keep state in {folder}: {error.strerror}.") from None
 
-    def _migrate(self, folder: Path) -> None:
+    def _open(self, folder: Path, *, may_migrate: bool) -> bool:
+        """Whether it now has today's version."""
         (version,) = self._connection.execute("PRAGMA user_version").fetchone()
         if version > len(MIGRATIONS):
             self.close()
@@ -96,7 +98,21 @@ class Database:
             # Overwriting deleted frames, as some builds do, needs as much room as they took.
             " PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;"
         )
-        migrate(self._connection, folder, version)
+        if may_migrate:
+            migrate(self._connection, folder, version)
+        return may_migrate or version == len(MIGRATIONS)
+
+
+def shared_database(folder: Path) -> Database:
+    """One that several processes have open at once. Each owns it only to make or migrate it."""
+    try:
+        for each in (folder.parent, folder):
+            each.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(folder / "opening", timeout=BUSY_SECONDS):
+            Database(folder).close()
+    except OSError as error:
+        raise InputError(f"Cannot keep state in {folder}: {error.strerror}.") from None
+    return Database(folder, exclusive=False)
 
 
 def check_state_folder(folder: Path) -> None:

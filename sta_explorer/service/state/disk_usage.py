@@ -1,7 +1,9 @@
 """How much the state folder holds, the quota on that, and clearing it."""
 
+import json
 import logging
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -89,6 +91,11 @@ class DiskUsage:
             self.database.execute("DELETE FROM uploads WHERE id = ?", name)
             shutil.rmtree(self.folder / "uploads" / name, ignore_errors=True)
 
+    def remove_trained_on(self, edits: Sequence[str]) -> None:
+        """The runs on these states of someone's labels."""
+        which = "json_extract(settings, '$.edits') IN (SELECT value FROM json_each(?))"
+        self._remove_runs(f"json_valid(settings) AND {which}", json.dumps(edits))
+
     def compact(self) -> None:
         """Give the room of deleted frames back to the disk."""
         with unless_disk_full():  # Otherwise the room is used again, by later frames.
@@ -116,6 +123,10 @@ class DiskUsage:
         return len(removed)
 
 
+def short_id(person: str) -> str:
+    """A person's whole id is their cookie."""
+    return person[:8] if len(person) > 16 else person
+
+
 def _entry(row: Any) -> dict[str, Any]:
-    # A person's whole id is their cookie.
-    return {**row, "person": row["person"] and row["person"][:8]}
+    return {**row, "person": row["person"] and short_id(row["person"])}

@@ -15,6 +15,10 @@ def downloads_in(state_dir: Path) -> Path:
     return state_dir / "data"
 
 
+def notebook_labels_in(state_dir: Path) -> Path:
+    return state_dir / "notebooks"
+
+
 def is_loopback(host: str | None) -> bool:
     try:
         return host == "localhost" or ipaddress.ip_address(host or "").is_loopback

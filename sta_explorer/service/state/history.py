@@ -1,5 +1,6 @@
 """A person's runs and uploads: listing, naming and deleting them."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -22,6 +23,8 @@ class History:
     uploads: Uploads
     disk_usage: DiskUsage
     scheduler: Scheduler
+    forget: Callable[[str], None]
+    """Frees the memory of an upload that has been deleted."""
 
     def runs(self, person: str) -> list[tuple[Claim, RunRecord]]:
         """Every named run, then the most recent of the others."""
@@ -57,6 +60,8 @@ class History:
                     self._drop(person, run)
             if is_owner:
                 self.disk_usage.delete(upload)
+        if is_owner:
+            self.forget(upload)
 
     def _drop(self, person: str, run: str) -> None:
         if self.claims.drop(person, run):

@@ -143,6 +143,50 @@ MIGRATIONS = (
     -- Batches find their runs by identity, which has changed: no page would show these.
     DELETE FROM claims WHERE batch != '';
     """,
+    """
+    -- Labels follow their rows' content, and outlast the upload: see `label_store.py`. The server
+    -- fills in `subject` and `rows` of the stored ones when it starts.
+    CREATE TABLE label_sets (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        person TEXT NOT NULL,
+        subject TEXT,
+        head TEXT,
+        undone TEXT NOT NULL DEFAULT '[]',
+        edited REAL NOT NULL DEFAULT 0,
+        former_subject TEXT,
+        former_upload TEXT
+    );
+    CREATE INDEX label_sets_by_person ON label_sets (person);
+    CREATE TABLE label_states (
+        id TEXT PRIMARY KEY,
+        label_set INTEGER NOT NULL REFERENCES label_sets ON DELETE CASCADE,
+        parent TEXT,
+        rows TEXT,
+        version INTEGER NOT NULL,
+        content BLOB NOT NULL
+    );
+    CREATE INDEX label_states_by_set ON label_states (label_set);
+    CREATE TABLE labelled_tables (
+        label_set INTEGER NOT NULL REFERENCES label_sets ON DELETE CASCADE,
+        rows TEXT NOT NULL,
+        PRIMARY KEY (label_set, rows)
+    );
+    CREATE TABLE row_keys (
+        id TEXT PRIMARY KEY,
+        version INTEGER NOT NULL,
+        about TEXT NOT NULL,
+        keys BLOB NOT NULL
+    );
+    INSERT INTO label_sets
+        SELECT id, person, NULL, head, undone,
+            (SELECT coalesce(max(rowid), 0) FROM label_edits WHERE layer = label_layers.id),
+            subject, upload
+        FROM label_layers;
+    INSERT INTO label_states SELECT id, layer, parent, NULL, version, changes FROM label_edits;
+    DROP TABLE label_edits;
+    DROP TABLE label_layers;
+    ALTER TABLE uploads ADD COLUMN checksum TEXT;
+    """,
 )
 
 

@@ -63,6 +63,11 @@ class Answers:
                 connection.execute("INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?)", row)
         self._changes.announce((source.name, "tally"))
 
+    def has_answered(self, person: str) -> bool:
+        asked = self._database.execute("SELECT lesson, id FROM questions")
+        query = "SELECT 1 FROM answers WHERE lesson = ? AND question = ? AND voter = ?"
+        return any(self._database.execute(query, *q, digest(tuple(q), person)) for q in asked)
+
     def set_closed(self, person: str, source: Source, step: Step, is_closed: bool) -> None:
         source.check_owner(person)
         with self._database.transaction() as connection:

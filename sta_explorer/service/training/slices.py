@@ -44,6 +44,11 @@ class SliceResult:
     finished: bool = False
 
 
+def empty_cache() -> None:
+    with _cache_lock:
+        _data_cache.clear()
+
+
 def train_slice(request: SliceRequest, data: TrainingData | None = None) -> SliceResult | None:
     """Train until the time is up. `None` means: ask again, with the data."""
     with _cache_lock:

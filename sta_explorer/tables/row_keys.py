@@ -1,0 +1,162 @@
+"""Knowing a row again by its cells, in a table that was read otherwise, sorted or added to.
+
+Keys are stored, so how they are made must not change. They are digests of whole rows, from which
+no single cell can be read back.
+"""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sta_explorer.tables.cells import cell_text, spells_missing
+from sta_explorer.tables.dataset import Role
+from sta_explorer.tables.table import Table
+
+Keys = NDArray[np.uint64]
+Positions = NDArray[np.intp]
+
+_DESCRIPTIONS = 0
+"""The part that holds the columns which only describe a row, such as an index or `obs`."""
+_PARTS = 9
+_FEWEST_OTHER_COLUMNS = 4
+_STILL_DISTINCT = 0.95
+
+
+@dataclass(frozen=True, eq=False)
+class RowKeys:
+    """Each row has a key of all its cells, and one without each of the `spare` parts of them.
+
+    So it is also found after a cell was corrected, or a column was numbered afresh or dropped.
+    """
+
+    columns: tuple[str, ...]
+    parts: tuple[int, ...]
+    """Of each column."""
+    spare: tuple[int, ...]
+    keys: Keys
+    """(1 + len(spare), rows)"""
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, descriptions: Collection[str] = ()) -> Self:
+        columns = tuple(map(str, frame.columns))
+        parts = tuple(
+            _DESCRIPTIONS if name in descriptions else 1 + place * (_PARTS - 1) // len(columns)
+            for place, name in enumerate(columns)
+        )
+        sums = _sums(frame, range(len(columns)), parts)
+        spare = tuple(part for part in sorted(set(parts)) if _can_spare(part, parts, sums))
+        return cls(columns, parts, spare, _keys(sums, spare))
+
+    @cached_property
+    def digest(self) -> str:
+        about = json.dumps([self.columns, self.parts, self.spare]).encode()
+        return hashlib.sha256(about + self.keys.tobytes()).hexdigest()[:24]
+
+    @property
+    def portable(self) -> Keys:
+        """One key a row: without its descriptions, if they are not needed to tell it apart."""
+        keys: Keys = self.keys[int(_DESCRIPTIONS in self.spare)]
+        return keys
+
+    def places_in(self, frame: pd.DataFrame) -> list[int]:
+        """Where each column is now, or -1. Under other names, as with no header, they stay put."""
+        places: list[int] = pd.Index(map(str, frame.columns)).get_indexer(self.columns).tolist()
+        is_renamed = -1 in places and len(places) == frame.shape[1]
+        has_moved = any(now not in (-1, before) for before, now in enumerate(places))
+        return list(range(len(places))) if is_renamed and not has_moved else places
+
+    def find_in(self, frame: pd.DataFrame) -> Positions:
+        """Where each row is now, or -1."""
+        found, places = np.full(self.keys.shape[1], -1), self.places_in(frame)
+        gone = {part for part, place in zip(self.parts, places, strict=True) if place < 0}
+        if len(gone) > 1 or not gone <= set(self.spare):
+            return found
+        now = _keys(_sums(frame, places, self.parts), self.spare)
+        for old, new in zip(self.keys, now, strict=True):
+            found = paired(old, new, found)
+        return found
+
+
+def descriptions_of(table: Table) -> set[str]:
+    """As the file declares them, whatever roles a person has given."""
+    return {name for name, role in table.roles.items() if role is Role.shown}
+
+
+def paired(old: Keys, new: Keys, found: Positions) -> Positions:
+    """`found`, with a place in `new` for more of `old`. Copies of a row pair off in their order."""
+    sought = np.flatnonzero(found < 0)
+    free = np.setdiff1d(np.arange(len(new)), found)
+    free = free[np.argsort(new[free], kind="stable")]
+    copy = pd.Series(old[sought]).groupby(old[sought]).cumcount().to_numpy()
+    at = new[free].searchsorted(old[sought]) + copy
+    is_there = at < new[free].searchsorted(old[sought], side="right")
+    found = found.copy()
+    found[sought[is_there]] = free[at[is_there]]
+    return found
+
+
+def _can_spare(part: int, parts: Sequence[int], sums: Keys) -> bool:
+    """Whether the other columns tell the rows apart, and not by one alone, such as ids from 1."""
+    whole = sums.sum(axis=0)
+    rest, distinct = whole - sums[part], len(pd.unique(whole))
+    if len(pd.unique(rest)) < _STILL_DISTINCT * distinct:
+        return False
+    return part == _DESCRIPTIONS or (
+        len(parts) - parts.count(part) >= _FEWEST_OTHER_COLUMNS
+        and all(len(pd.unique(rest - sums[other])) > distinct / 2 for other in {*parts} - {part})
+    )
+
+
+def _sums(frame: pd.DataFrame, places: Sequence[int], parts: Sequence[int]) -> Keys:
+    """(parts, rows): the hashes of the cells, each mixed with its column's number, added up."""
+    describes = np.equal(parts, _DESCRIPTIONS)  # These are numbered apart, as they come and go.
+    salts = _mixed(np.where(describes, -np.cumsum(describes), np.cumsum(~describes)))
+    sums = np.zeros((_PARTS, len(frame)), np.uint64)
+    for place, part, salt in zip(places, parts, salts, strict=True):
+        if place >= 0:
+            sums[part] += _mixed(_cell_hashes(frame.iloc[:, place]) ^ salt)
+    return sums
+
+
+def _keys(sums: Keys, spare: Sequence[int]) -> Keys:
+    whole = sums.sum(axis=0)
+    keys = np.stack([whole, *(whole - sums[part] for part in spare)])
+    # Mixing alone can be undone, and the difference of two keys would then give away a cell.
+    return _mixed(keys) ^ keys
+
+
+def _cell_hashes(values: pd.Series) -> Keys:
+    """Alike for 7, 7.0 and "007", for "Oak" and "oak ", and for every way to write a gap."""
+    if values.dtype.kind in "iuf":
+        return _number_hashes(values.to_numpy(np.float64, na_value=np.nan))
+    codes, distinct = pd.factorize(values)
+    texts = [*(cell_text(value).strip().casefold() for value in distinct), ""]
+    numbers = pd.to_numeric(pd.Series(texts, dtype=object), errors="coerce").to_numpy(np.float64)
+    hashes = _number_hashes(numbers)
+    for code in np.flatnonzero(np.isnan(numbers)).tolist():
+        if not spells_missing(texts[code]):
+            text = texts[code].encode(errors="replace")
+            hashes[code] = int.from_bytes(hashlib.blake2b(text, digest_size=8).digest())
+    return hashes[codes]
+
+
+def _number_hashes(numbers: NDArray[np.float64]) -> Keys:
+    """Fractions count to about seven digits, as programs differ in how many more they save."""
+    with np.errstate(over="ignore"):
+        rounded = np.where(numbers == np.floor(numbers), numbers, numbers.astype(np.float32))
+    return np.where(np.isnan(rounded), np.uint64(2**64 - 1), (rounded + 0.0).view(np.uint64))
+
+
+def _mixed(values: NDArray[np.integer]) -> Keys:
+    """The finaliser of SplitMix64 (Steele, Lea and Flood, 2014), with Stafford's constants."""
+    bits = values.astype(np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
+    return bits ^ (bits >> np.uint64(31))
