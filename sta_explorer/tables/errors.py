@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 
 class InputError(ValueError):
@@ -10,6 +11,13 @@ class InputError(ValueError):
 
 class NeedsDownload(InputError):
     """The data set is not on this machine, and is downloaded only on request."""
+
+
+def require_extra(extra: str, module: str, purpose: str) -> None:
+    if find_spec(module) is None:
+        raise InputError(
+            f'{purpose} needs the {extra} extra. In the clone, run: pip install ".[{extra}]"'
+        )
 
 
 @contextmanager

@@ -63,11 +63,13 @@ def check_file_count(count: int) -> None:
         raise InputError(f"There are more than the limit of {MAX_LISTED_FILES:,} files in it.")
 
 
+def check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InputError(f"The table has more than the limit of {MAX_CELLS:,} cells.")
+
+
 def check_shape(rows: int, columns: int) -> None:
-    for count, limit, noun in (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
-    ):
+    for count, limit, noun in ((rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns")):
         if count > limit:
             raise InputError(f"The table has more than the limit of {limit:,} {noun}.")
+    check_cells(rows * columns)

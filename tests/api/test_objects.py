@@ -16,7 +16,7 @@ from scipy import sparse
 from sta_core.contrast import contrast
 from sta_explorer.api import InputError, load_map, train
 from sta_explorer.tables import genes
-from sta_explorer.tables.formats import Reading, annotated, frames, read_table
+from sta_explorer.tables.formats import Reading, frames, read_table
 from sta_explorer.tables.table import load_table, save_table
 
 from commands import sta
@@ -216,5 +216,5 @@ def test_a_bad_h5ad_file_is_refused(cells_file, tmp_path, monkeypatch):
     refused("damaged", lambda file: file["X/indices"].write_direct(np.array([10**6]), None, 0))
     refused("elsewhere", lambda file: file.update({"obsm/a": h5py.ExternalLink(cells_file, "X")}))
     refused("limit", lambda file: file.create_dataset("obsm/a", (90, 10**9), "f4", chunks=True))
-    monkeypatch.setattr(annotated, "find_spec", lambda _: None)
-    refused(r"sta-explorer\[anndata\]", len)
+    monkeypatch.setattr("sta_explorer.tables.errors.find_spec", lambda _: None)
+    refused(r"\.\[anndata\]", len)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,7 +17,7 @@ from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted, listing, unique_names
 from sta_explorer.tables.columns.guesses import name_words
 from sta_explorer.tables.dataset import Role
-from sta_explorer.tables.errors import InputError, damage_of
+from sta_explorer.tables.errors import InputError, damage_of, require_extra
 from sta_explorer.tables.formats.frames import (
     as_vector,
     beside,
@@ -32,6 +31,8 @@ from sta_explorer.tables.genes import GeneMatrix
 from sta_explorer.tables.table import Table
 
 _USUAL = "obsm/X_pca"
+_ENSEMBL = re.compile(r"ENS[A-Z]*G\d+")
+_SYMBOL_COLUMNS = ("feature_name", "gene_symbols", "gene_symbol", "gene_name", "symbol")
 _CELL_TYPE = re.compile(r"cell ?types?")
 
 
@@ -41,6 +42,7 @@ class Annotated:
     var_names: list[str]
     matrices: Mapping[str, Callable[[], Any]]
     """By their place, such as `X`, `layers/counts` and `obsm/X_pca`."""
+    is_backed: bool = False
 
     @classmethod
     def of(cls, adata: Any) -> Self:
@@ -49,7 +51,9 @@ class Annotated:
         for part in ("layers", "obsm"):
             found |= {f"{part}/{key}": held for key, held in getattr(adata, part).items() if key}
         matrices = {place: partial(lambda held: held, held) for place, held in found.items()}
-        return cls(pd.DataFrame(adata.obs).copy(), list(map(str, adata.var_names)), matrices)
+        if is_backed := adata.isbacked and "X" in found:
+            matrices["X"] = getattr(found["X"], "to_memory", None) or (lambda: found["X"][:])
+        return cls(pd.DataFrame(adata.obs).copy(), _gene_names(adata.var), matrices, is_backed)
 
     def table(self, options: Reading) -> Table:
         place = self._place(options.matrix)
@@ -67,6 +71,8 @@ class Annotated:
         note = f"The features are {place}."
         if table.genes is not None:
             note += f" {counted(len(table.genes.names), 'gene')} can colour the map."
+        elif self.is_backed and place != "X":
+            note += " To colour by genes, load them with to_memory()."
         return replace(
             table,
             roles=table.roles | dict.fromkeys(labels, Role.label),
@@ -95,15 +101,24 @@ class Annotated:
 
     def _genes(self) -> GeneMatrix | None:
         place = next((place for place in self.matrices if not place.startswith("obsm/")), None)
-        if place is None:
+        if place is None or self.is_backed:
             return None
         matrix = self._matrix(place)
         return GeneMatrix(unique_names(self.var_names), lambda: matrix)
 
 
+def _gene_names(var: pd.DataFrame) -> list[str]:
+    """Symbols in place of Ensembl's ids, where `var` has them."""
+    ids = list(map(str, var.index))
+    column = next((name for name in _SYMBOL_COLUMNS if name in var), None)
+    if column is None or 2 * sum(bool(_ENSEMBL.match(name)) for name in ids) <= len(ids):
+        return ids
+    symbols = var[column].astype("str").fillna("")
+    return [symbol or name for name, symbol in zip(ids, symbols, strict=True)]
+
+
 def read_h5ad(path: Path, options: Reading) -> Table:
-    if find_spec("anndata") is None:
-        raise InputError("To read .h5ad files, install sta-explorer[anndata].")
+    require_extra("anndata", "anndata", "Reading .h5ad files")
     with _opened(path) as annotated:
         return annotated.table(options)
 
@@ -122,19 +137,19 @@ def _opened(path: Path) -> Iterator[Annotated]:
         return matrix
 
     with damage_of("AnnData"), h5py.File(path, "r") as file:
-        _check_contents(file, path.stat().st_size)
+        check_hdf5(file, path.stat().st_size)
         if isinstance(file["obs"], h5py.Dataset):  # Before anndata 0.7. It can only be read whole.
             with warnings.catch_warnings(action="ignore"):
                 found = Annotated.of(anndata.read_h5ad(path))
         else:
             places = [f"{part}/{key}" for part in ("layers", "obsm") for key in file.get(part, ())]
             lazy = {p: partial(read_elem, file[p]) for p in ("X", *places) if p in file}
-            var_names = list(map(str, read_elem(file["var"]).index))
+            var_names = _gene_names(read_elem(file["var"]))
             found = Annotated(read_elem(file["obs"]), var_names, lazy)
         yield replace(found, matrices={p: partial(checked, m) for p, m in found.matrices.items()})
 
 
-def _check_contents(file: Any, size: int) -> None:
+def check_hdf5(file: Any, size: int) -> None:
     """HDF5 can name other files on the server, and can declare far more than it stores."""
     import h5py
 

@@ -25,7 +25,7 @@ from sta_explorer.tables.table import Table
 
 Arrays = dict[str, NDArray[Any]]
 
-_MATRIX_KEYS = ("X", "x", "data", "features", "fea")
+MATRIX_KEYS = ("X", "x", "data", "features", "fea")
 _is_label = re.compile(r"[yY]|gnd|labels?|targets?|.*(Labels|Targets)").fullmatch
 _TRAIN = re.compile(r"^[tT]rain_?|_?[tT]rain$")
 _CLASS_NAME_KEYS = ("class_names", "target_names")
@@ -52,7 +52,7 @@ def read_npz(path: Path, options: Reading) -> Table:
                 array = _load(stream)
             if array is not None:
                 arrays[key] = array
-            elif key in _MATRIX_KEYS or _is_label(key):
+            elif key in MATRIX_KEYS or _is_label(key):
                 raise InputError(f"The array {key!r} {_PICKLED}")
             else:
                 notes.append(f"The array {key!r} {_PICKLED}")
@@ -99,13 +99,16 @@ def array_table(arrays: Arrays, notes: list[str], options: Reading) -> Table:
     arrays = _join_train_and_test(arrays)
     arrays |= {key: _class_numbers(arrays[key]) for key in filter(_is_label, arrays)}
     largest = max(arrays, key=lambda key: (arrays[key].ndim > 1, arrays[key].size))
-    main = next((key for key in _MATRIX_KEYS if key in arrays and arrays[key].ndim > 1), largest)
+    main = next((key for key in MATRIX_KEYS if key in arrays and arrays[key].ndim > 1), largest)
     matrix = arrays[main]
     if not matrix.size or not matrix.ndim:
         raise InputError("The file has no rows of data.")
     if matrix.ndim == 2 and _has_samples_in_columns(matrix, arrays, options):
         matrix = arrays[main] = matrix.T
         notes.append("Took each column of the matrix as a sample.")
+    if matrix.dtype.kind == "c":
+        raise InputError(f"{main!r} holds complex numbers. Save their real parts or magnitudes.")
+    limits.check_shape(len(matrix), matrix[0].size)
     is_one_of_many = matrix.ndim == 1 and not matrix.dtype.names and len(arrays) > 1
     named = [] if is_one_of_many else list(_features(arrays.pop(main), arrays))
     extras = _extras(arrays, len(matrix), notes)
@@ -145,19 +148,22 @@ def _features(matrix: NDArray[Any], arrays: Arrays) -> Iterator[tuple[str, Any]]
 
 def _extras(arrays: Arrays, rows: int, notes: list[str]) -> dict[str, Any]:
     """The arrays with one value a row, with class numbers replaced by their names."""
-    class_names = next((arrays.pop(key) for key in _CLASS_NAME_KEYS if key in arrays), None)
-    extras = {}
+    names_key = next((key for key in _CLASS_NAME_KEYS if key in arrays), "")
+    class_names, extras, used = arrays.get(names_key), {}, set()
     for key, array in arrays.items():
-        if array.shape not in ((rows,), (rows, 1)):
+        if array.shape not in ((rows,), (rows, 1)) or array.dtype.kind == "c" or key == names_key:
             continue
         values = array.ravel()
         is_coded = _is_label(key) and values.dtype.kind in "iu" and values.min() >= 0
         if is_coded and class_names is not None and values.max() < class_names.size:
             extras[key] = pd.Categorical(class_names.ravel().astype(str)[values])
+            used.add(names_key)
         else:
             extras[key] = _column(values)
-    if unused := [key for key in arrays if key not in extras]:
-        notes.append(f"Left out the arrays that do not hold one value a row: {listing(unused)}.")
+    if unused := [key for key in arrays if key not in extras and key not in used]:
+        notes.append(
+            f"Left out the arrays that do not hold one plain value a row: {listing(unused)}."
+        )
     return extras
 
 

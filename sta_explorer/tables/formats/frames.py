@@ -22,6 +22,7 @@ from sta_explorer.tables.table import Table
 
 # A larger sparse matrix is mapped by its principal components.
 MOST_DENSIFIED_CELLS = 20_000_000
+_PROBED_VALUES = 10_000
 
 
 def frame_table(frame: pd.DataFrame, notes: list[str], options: Reading) -> Table:
@@ -96,8 +97,10 @@ def _components(matrix: Any, names: list[str], title: str) -> Table:
     columns = [f"{vector} {place + 1}" for place in range(values.shape[1])]
     note = (
         f"The {len(names):,} columns of {title} are mapped by {len(columns)} principal components, "
-        "with no scaling. Normalise counts first."
+        "with no scaling."
     )
+    if (stored.flat[:_PROBED_VALUES] % 1 == 0).all():
+        note += " Normalise counts first."
     genes = GeneMatrix(unique_names(names), lambda: matrix)
     return as_vector(
         Table(frame=pd.DataFrame(values, columns=columns), notes=(note,), genes=genes), vector

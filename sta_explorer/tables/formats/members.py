@@ -19,6 +19,7 @@ from sta_explorer.tables import limits
 from sta_explorer.tables.errors import InputError
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp")
+_BY_THE_FOLDER = (*PICTURE_SUFFIXES, ".fcs", ".parquet", ".mtx", ".mtx.gz")
 _FILES_PROBED = 2_000
 _LITTER = ("__macosx", "thumbs.db", "desktop.ini")
 _UTF8_NAME_FLAG, _PASSWORD_FLAG = 0x800, 0x1
@@ -36,6 +37,7 @@ class Member:
     path: PurePosixPath
     size: int
     read: Callable[[], bytes]
+    file: Path | None = None
 
     @property
     def is_picture(self) -> bool:
@@ -51,7 +53,7 @@ def members_of(source: Path, encoding: str | None, notes: list[str]) -> Iterator
         written = [os.fsencode(file.relative_to(source).as_posix()) for file, _ in files]
         names = _decoded(written, encoding, notes)
         members = [
-            Member(_tidy(names[name]), about.st_size, file.read_bytes)
+            Member(_tidy(names[name]), about.st_size, file.read_bytes, file)
             for name, (file, about) in zip(written, files, strict=True)
         ]
         yield sorted(members, key=lambda member: member.path)
@@ -80,9 +82,9 @@ def members_of(source: Path, encoding: str | None, notes: list[str]) -> Iterator
 
 
 def is_picture_folder(path: Path) -> bool:
-    """Whether a picture is among the folder's first few thousand files."""
+    """Whether its first few thousand files are of a kind that comes by the folder."""
     files = islice(_files_in(path), _FILES_PROBED)
-    return any(file.suffix.lower() in PICTURE_SUFFIXES for file, _ in files)
+    return any(file.name.lower().endswith(_BY_THE_FOLDER) for file, _ in files)
 
 
 def folder_stamp(path: Path) -> tuple[int, float]:

@@ -40,7 +40,7 @@ class InMemory:
 
     @classmethod
     def of(cls, data: Any) -> Self:
-        if isinstance(data, pd.DataFrame | pd.Series):
+        if isinstance(data := as_pandas(data), pd.DataFrame | pd.Series):
             # pandas copies on write, so later edits do not reach these rows.
             frame = pd.DataFrame(data).copy(deep=False)
             _check_shape(*frame.shape)
@@ -71,6 +71,14 @@ class InMemory:
             table = replace(table, frame=table.frame.drop(columns=labels.name, errors="ignore"))
             table = beside(frame_table(labels.to_frame(), [], reading), _hiding(labels, table))
         return with_missing_codes(table, reading)
+
+
+def as_pandas(data: Any) -> Any:
+    """A frame or a column of Polars or Arrow as pandas's own. Anything else stays as it is."""
+    library = type(data).__module__.partition(".")[0]
+    if library == "polars" and hasattr(data, "collect"):
+        data = data.collect()
+    return data.to_pandas() if library in ("polars", "pyarrow") else data
 
 
 def _hiding(labels: pd.Series, table: Table) -> Table:

@@ -1,21 +1,15 @@
-"""Formats that a library reads in one call: JSON Lines, Stata, SPSS and MATLAB."""
+"""Formats that a library reads in one call: JSON Lines, Stata and SPSS."""
 
 import json
-import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from sta_core.imports import one_at_a_time
 from sta_explorer.tables import limits
-from sta_explorer.tables.errors import InputError, damage_of
-from sta_explorer.tables.formats.arrays import Arrays, array_table
-from sta_explorer.tables.formats.column_types import whole_numbers
+from sta_explorer.tables.errors import InputError, damage_of, require_extra
 from sta_explorer.tables.formats.frames import frame_table
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.source import open_text
@@ -24,9 +18,19 @@ from sta_explorer.tables.table import Table
 
 def read_json_lines(path: Path, options: Reading) -> Table:
     notes: list[str] = []
+    records, widths = [], dict[str, int]()
     with open_text(path, options.encoding, notes) as text:
-        records = [_record(n, line) for n, line in enumerate(text, start=1) if line.strip()]
-    limits.check_shape(len(records), len({key for record in records for key in record}))
+        limits.check_shape(rows := sum(not line.isspace() for line in text), 1)
+        text.seek(0)
+        for number, line in enumerate(text, start=1):
+            if not line.isspace():
+                records.append(record := _record(number, line))
+                for key in record.keys() - widths.keys():
+                    is_vector = isinstance(record[key], list) and float in map(type, record[key])
+                    widths[key] = len(record[key]) if is_vector else 1
+                    limits.check_shape(rows, len(widths))
+                if len(records) == 1:
+                    limits.check_shape(rows, sum(widths.values()))
     # As objects, a long id beside a null stays exact.
     return frame_table(pd.DataFrame(records, dtype=object), notes, options)
 
@@ -34,6 +38,9 @@ def read_json_lines(path: Path, options: Reading) -> Table:
 def read_stata(path: Path, options: Reading) -> Table:
     notes = []
     with damage_of("Stata"):
+        with pd.read_stata(path, iterator=True) as header:
+            width = len(header.variable_labels())
+            limits.check_shape(vars(header)["_nobs"], width)
         try:
             frame = _with_labels(partial(pd.read_stata, path))
         except ValueError:  # Stata lets two values share a label, and pandas does not.
@@ -43,26 +50,14 @@ def read_stata(path: Path, options: Reading) -> Table:
 
 
 def read_spss(path: Path, options: Reading) -> Table:
-    if find_spec("pyreadstat") is None:
-        raise InputError("To read SPSS files, install sta-explorer[spss]. Or save it as CSV.")
+    require_extra("spss", "pyreadstat", "Reading SPSS files")
+    from pyreadstat import read_sav
+
     with damage_of("SPSS"):
+        _, header = read_sav(path, metadataonly=True)
+        limits.check_shape(header.number_rows or 0, header.number_columns or 0)
         frame = _with_labels(partial(pd.read_spss, path))
     return frame_table(frame, [], options)
-
-
-def read_matlab(path: Path, options: Reading) -> Table:
-    with one_at_a_time:
-        from scipy import io
-
-    with damage_of("MATLAB"), path.open("rb") as stream:
-        if io.matlab.matfile_version(stream)[0] == 2:
-            raise InputError("Format 7.3 is not read. In MATLAB, use save('data.mat', '-v7').")
-        for _, shape, _ in io.whosmat(stream):
-            limits.check_shape(max(shape, default=0), math.prod(sorted(shape)[:-1]))
-        arrays = _arrays(io.loadmat(stream, simplify_cells=True))
-    if not arrays:
-        raise InputError("The file holds no matrix. Save a table as CSV, with writetable.")
-    return array_table(arrays, [], options)
 
 
 def _with_labels(read: Callable[..., Any]) -> pd.DataFrame:
@@ -81,27 +76,12 @@ def _record(number: int, line: str) -> dict[str, Any]:
         record = None
     if not isinstance(record, dict):
         raise InputError(f"Line {number:,} is not a JSON object. The file may have been cut short.")
-    return dict(_flat(record))
+    return dict(flattened(record))
 
 
-def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
         if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}.")
+            yield from flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
-
-
-def _arrays(variables: dict[str, Any]) -> Arrays:
-    """A struct's fields count as variables, and a cell array of text as text."""
-    arrays = {}
-    for path, value in _flat(variables):
-        array = np.asarray(value.toarray() if hasattr(value, "toarray") else value)
-        if array.dtype.kind in "OU" and all(isinstance(item, str) for item in array.flat):
-            array = np.char.strip(array.astype(str))
-        elif array.dtype.kind == "f" and array.ndim == 1 and not np.isnan(array).any():
-            array = whole_numbers(array)
-        if array.ndim and array.size and array.dtype.kind in "biufU":
-            name = path.rpartition(".")[2]
-            arrays[path if name in arrays else name] = array
-    return arrays

@@ -5,10 +5,10 @@ import gzip
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 import chardet
 
@@ -24,7 +24,7 @@ _IN_USE = chardet.EncodingEra.MODERN_WEB
 @contextmanager
 def open_text(source: Path | bytes, encoding: str | None, notes: list[str]) -> Iterator[TextIO]:
     """A file or its bytes as seekable text. A guessed legacy encoding is added to `notes`."""
-    with io.BytesIO(source) if isinstance(source, bytes) else _opened(source) as stream:
+    with io.BytesIO(source) if isinstance(source, bytes) else opened(source) as stream:
         name = encoding or chardet.detect(_sample(stream), encoding_era=_IN_USE)["encoding"]
         if name is None:
             raise InputError("The file holds binary data, not text. Is its suffix right?")
@@ -60,12 +60,15 @@ def _sample(stream: BinaryIO) -> bytes:
     return b" ".join(dict.fromkeys(_WORD.findall(stream.read(_SAMPLE_BYTES))))
 
 
-def _opened(path: Path) -> BinaryIO:
-    if path.suffix.lower() != ".gz":
-        return path.open("rb")
+def opened(path: Path) -> BinaryIO:
+    is_packed = path.suffix.lower() == ".gz"
+    return io.BytesIO(unpacked(path, gzip.open)) if is_packed else path.open("rb")
+
+
+def unpacked(path: Path, opener: Callable[..., Any]) -> bytes:
     packed = path.stat().st_size
-    with gzip.open(path) as stream:
-        content = stream.read(limits.unpacked_allowance(packed) + 1)
+    with opener(path, "rb") as stream:
+        content: bytes = stream.read(limits.unpacked_allowance(packed) + 1)
     limits.check_expansion(packed, len(content))
     limits.check_file_size(len(content))
-    return io.BytesIO(content)
+    return content

@@ -34,7 +34,12 @@ def summary_rows(frame: pd.DataFrame) -> list[int]:
     sums = _Sums.of(probed, captions.notna().to_numpy(), beside.notna().to_numpy())
     found = np.zeros(len(frame), bool)
     start = 0
-    while block := list(sums.under(np.arange(start, min(start + _LONGEST_BLOCK, len(frame))))):
+    while start < len(frame):
+        rows = np.arange(start, min(start + _LONGEST_BLOCK, len(frame)))
+        # Many rows are tried. But after one block's summary, the next block's is expected.
+        needed = _NEEDED / 2 if start else _NEEDED + np.log(len(rows))
+        if not (block := list(sums.under(rows, len(rows), needed))):
+            break
         found[block], start = True, block[-1] + 1
     found[list(sums.under(np.flatnonzero(~found), _LAST_ROWS))] = True
     if not found.any():
@@ -66,10 +71,9 @@ class _Sums:
         numbers = frame.select_dtypes("number").iloc[:, -most:].to_numpy(float, na_value=np.nan)
         return cls(frame, numbers, is_captioned, is_captioned | is_statistic)
 
-    def under(self, rows: _Rows, tested: int | None = None) -> Iterator[int]:
+    def under(self, rows: _Rows, tested: int, needed: float = _NEEDED) -> Iterator[int]:
         """The first run of summaries among the last `tested` of the rows."""
-        first = max(len(rows) - (tested or len(rows)), 0)
-        needed = _NEEDED + (0 if tested else np.log(max(len(rows), 1)))
+        first = max(len(rows) - tested, 0)
         added = ~self.is_named[rows]
         as_sum, as_other = self._odds(rows, added, first)
         is_captioned = self.is_captioned[rows[first:]]

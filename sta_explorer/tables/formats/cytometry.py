@@ -1,0 +1,73 @@
+"""Flow and mass cytometry's .fcs files: an event a row, and a channel a column."""
+
+import re
+import warnings
+from collections import Counter
+from pathlib import Path
+
+import flowio
+import numpy as np
+import pandas as pd
+
+from sta_core.arrays import Floats
+from sta_explorer.tables import limits
+from sta_explorer.tables.cells import listing, unique_names
+from sta_explorer.tables.dataset import Kind, Role
+from sta_explorer.tables.errors import damage_of
+from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.table import Table
+
+# The clock, the counter, and what a mass cytometer says about each pulse.
+_OF_THE_RUN = re.compile(
+    r"(?i)(hdr-)?time|hdr-t|tlsw|tmsw|event ?#|(event|cell)_length|center|offset|width|residual"
+)
+
+
+def read_fcs(path: Path, options: Reading) -> Table:
+    notes = []
+    # Many instruments give the end of the data one byte late.
+    leniently = {"ignore_offset_error": True, "nextdata_offset": 0}
+    with damage_of("FCS"), warnings.catch_warnings(action="ignore"):
+        about = flowio.FlowData(path, only_text=True, **leniently)
+        limits.check_shape(about.event_count, about.channel_count)
+        events = flowio.FlowData(path, **leniently).as_array()
+        channels = [channel.strip() for channel in about.pnn_labels]
+        if spillover := about.text.get("spillover", about.text.get("spill", "")).strip():
+            notes += _compensate(events, channels, spillover)
+    if int(about.text.get("nextdata", 0)):
+        notes.append("The file holds several data sets, and this is the first.")
+    names = _names(channels, [marker.strip() for marker in about.pns_labels])
+    of_the_run = [
+        n for n, channel in zip(names, channels, strict=True) if _OF_THE_RUN.fullmatch(channel)
+    ]
+    return Table(
+        frame=pd.DataFrame(events.astype(np.float32, order="F"), columns=names, copy=False),
+        kinds=dict.fromkeys(names, Kind.number),
+        roles=dict.fromkeys(of_the_run, Role.shown),
+        notes=tuple(notes),
+    )
+
+
+def _names(channels: list[str], markers: list[str]) -> list[str]:
+    """The marker's, with the channel's where a marker has both an area and a height."""
+    uses = Counter(markers)
+    return unique_names(
+        f"{marker} ({channel})" if marker and uses[marker] > 1 else marker or channel
+        for channel, marker in zip(channels, markers, strict=True)
+    )
+
+
+def _compensate(events: Floats, channels: list[str], spillover: str) -> list[str]:
+    """In place. The keyword lists a count, the channels, and then each dye's share in each."""
+    count, *cells = (cell.strip() for cell in spillover.split(","))
+    named, shares = cells[: int(count)], cells[int(count) :][: int(count) ** 2]
+    matrix = np.array(shares, float).reshape(len(named), len(named))
+    if np.array_equal(matrix, np.eye(len(named))):
+        return []
+    places = {str(j + 1): j for j in range(len(channels))} | {c: j for j, c in enumerate(channels)}
+    if absent := [name for name in named if name not in places]:
+        # An export of compensated values renames the channels, and keeps the matrix.
+        return [f"The values are as stored: the spillover matrix is for {listing(absent, 3)}."]
+    used = [places[name] for name in named]
+    events[:, used] = events[:, used] @ np.linalg.inv(matrix)
+    return [f"Compensated {len(used)} channels by the file's spillover matrix."]

@@ -1,0 +1,111 @@
+"""Several files as one table: those given together, or those of a folder or a zip."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from os.path import commonpath
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sta_explorer.tables import limits
+from sta_explorer.tables.cells import counted, listing, new_names
+from sta_explorer.tables.dataset import Kind, Role
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats.frames import frame_table
+from sta_explorer.tables.formats.members import Member
+from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.progress import report
+from sta_explorer.tables.table import Table
+
+FILE_COLUMN = "file"
+
+
+def title_of(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1:,} more"
+
+
+@contextmanager
+def on_disk(source: Path, members: Sequence[Member]) -> Iterator[tuple[Path, list[Path]]]:
+    """A folder and these files in it. A zip is unpacked, since libraries want files."""
+    limits.check_file_size(sum(member.size for member in members))
+    if source.is_dir():
+        yield source, [member.file for member in members if member.file]
+        return
+    with tempfile.TemporaryDirectory(prefix="sta-unpacked-") as name:
+        # On Windows, a colon would start a path of its own.
+        files = [Path(name, str(member.path).replace(":", "_")) for member in members]
+        for file, member in zip(files, members, strict=True):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(member.read())
+        yield Path(name), files
+
+
+def stacked(files: Sequence[Path], read: Callable[[Path], Table], options: Reading) -> Table:
+    """One under another, with a column for the file. One of a rarer type may be left out."""
+    if len(files) == 1:
+        return read(files[0])
+    if not files:
+        raise InputError("No file is given.")
+    if len({file.resolve() for file in files}) < len(files):
+        raise InputError("A file is given twice.")
+    root = commonpath([file.absolute() for file in files])
+    usual = Counter(file.suffix.lower() for file in files).most_common(1)[0][0]
+    tables: dict[str, Table] = {}
+    notes, rows = [], 0
+    for file in sorted(files, key=lambda file: file.suffix.lower() != usual):
+        report("Files read", len(tables), len(files))
+        name = file.absolute().relative_to(root).as_posix()
+        try:
+            _check_alike(name, table := read(file), tables)
+        except InputError as error:
+            if file.suffix.lower() == usual:
+                raise
+            notes.append(f"Left out a file. {error}")
+            continue
+        limits.check_shape(rows := rows + len(table.frame), table.frame.shape[1] + 1)
+        tables[name] = table
+    return _joined(tables, notes, options)
+
+
+def _check_alike(name: str, table: Table, earlier: dict[str, Table]) -> None:
+    if table.genes is not None:
+        raise InputError(f"{name}: Cells cannot be joined here. Join them with anndata.concat.")
+    for first, other in list(earlier.items())[:1]:
+        if odd := table.frame.columns.symmetric_difference(
+            other.frame.columns, sort=False
+        ).tolist():
+            raise InputError(
+                f"{name} and {first} must have the same columns to be one table, "
+                f"but only one has {listing(odd, 5)}. A sample sheet goes in as metadata."
+            )
+
+
+def _joined(tables: dict[str, Table], notes: list[str], options: Reading) -> Table:
+    first, *_ = parts = list(tables.values())
+    frame = pd.concat([part.frame for part in parts], ignore_index=True)
+    kinds = {name: kind for part in parts for name, kind in part.kinds.items()}
+    # Such a column is numbers in one file and words in another.
+    if mixed := [name for name, dtype in frame.dtypes.items() if dtype == np.dtype(object)]:
+        again = frame_table(frame[mixed], [], options)
+        frame[mixed] = again.frame
+        kinds = {name: kind for name, kind in kinds.items() if name not in mixed} | again.kinds
+    column = new_names([FILE_COLUMN], frame.columns)[FILE_COLUMN]
+    places = np.repeat(np.arange(len(parts)), [len(part.frame) for part in parts])
+    names = pd.Series(list(tables), dtype="str", name=column).take(places).reset_index(drop=True)
+    files = {
+        note: [n for n in tables if note in tables[n].notes] for p in parts for note in p.notes
+    }
+    told = [n if len(own) == len(parts) else f"{title_of(own)}: {n}" for n, own in files.items()]
+    return replace(
+        first,
+        frame=pd.concat([names, frame], axis=1),
+        kinds=kinds | {column: Kind.category},
+        roles=first.roles | {column: Role.shown},
+        notes=(f"Joined {counted(len(parts), 'file')}, named in {column!r}.", *notes, *told),
+        missing_spellings=tuple(sorted({word for p in parts for word in p.missing_spellings})),
+        index_columns=(),
+    )

@@ -1,0 +1,91 @@
+"""10x Genomics's counts: matrix.mtx with its features and barcodes, or the same in an .h5 file."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sta_core.imports import one_at_a_time
+from sta_explorer.tables import limits
+from sta_explorer.tables.errors import InputError, damage_of, require_extra
+from sta_explorer.tables.formats.annotated import Annotated, check_hdf5
+from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.formats.source import opened
+from sta_explorer.tables.table import Table
+
+MATRIX_SUFFIXES = (".mtx", ".mtx.gz")
+_COUNTS_A_CELL = 10_000
+_SCALED, _COUNTS = "log counts", "counts"
+
+
+def read_mtx(path: Path, options: Reading) -> Table:
+    with one_at_a_time:
+        from scipy.io import mminfo, mmread
+
+    with damage_of("a 10x matrix"):
+        features, barcodes = _beside(path, "features", "genes"), _beside(path, "barcodes")
+        with opened(path) as stream:
+            genes, cells, values, *_ = mminfo(stream)
+            if (genes, cells) != (len(features), len(barcodes)):
+                raise InputError(
+                    f"It is {genes:,} by {cells:,}, but there are {len(features):,} features "
+                    f"and {len(barcodes):,} barcodes."
+                )
+            limits.check_shape(cells, 1)
+            limits.check_cells(values)
+            stream.seek(0)
+            counts = mmread(stream)
+    return _table(counts, features.iloc[:, :2].iloc[:, -1], barcodes[0], options)
+
+
+def read_h5(path: Path, options: Reading) -> Table:
+    require_extra("anndata", "h5py", "Reading 10x's .h5 files")
+    with one_at_a_time:
+        import h5py
+        from scipy.sparse import csc_array
+
+    with damage_of("a 10x matrix"), h5py.File(path, "r") as file:
+        check_hdf5(file, path.stat().st_size)
+        # Before Cell Ranger 3, the group is named for the genome.
+        group = next(
+            (g for g in file.values() if isinstance(g, h5py.Group) and "barcodes" in g), {}
+        )
+        if not group:
+            raise InputError("Of .h5 files, only 10x's are read. Save the table as CSV or Parquet.")
+        genes = group["features/name" if "features" in group else "gene_names"].asstr()[:]
+        barcodes = group["barcodes"].asstr()[:]
+        limits.check_shape(len(barcodes), 1)
+        parts = tuple(group[part][:] for part in ("data", "indices", "indptr"))
+        counts = csc_array(parts, shape=(len(genes), len(barcodes)))
+        counts.check_format(full_check=True)  # SciPy's kernels trust the indices.
+    return _table(counts, genes, barcodes, options)
+
+
+def _beside(matrix: Path, *kinds: str) -> pd.DataFrame:
+    """GEO puts the sample's name before each of the three names."""
+    start = matrix.name.partition("matrix.mtx")[0] if "matrix.mtx" in matrix.name else ""
+    for name in (f"{start}{kind}.tsv{end}" for kind in kinds for end in ("", ".gz")):
+        file = matrix.with_name(name)
+        # Nobody named this file, so a link must not lead it out of the matrix's folder.
+        if file.is_file() and file.resolve().parent == matrix.parent.resolve():
+            with opened(file) as stream:
+                return pd.read_csv(stream, sep="\t", header=None, dtype=str, na_filter=False)
+    raise InputError(f"It needs {start}{kinds[0]}.tsv beside it. Give 10x's three files together.")
+
+
+def _table(counts: Any, genes: Any, barcodes: Any, options: Reading) -> Table:
+    """Raw counts would map how deeply each cell was sequenced."""
+    from scipy.sparse import csr_array
+
+    by_cell = csr_array(counts.T, dtype=np.float32)
+
+    def scaled() -> Any:
+        shares = by_cell.multiply(_COUNTS_A_CELL / np.maximum(by_cell.sum(1), 1)[:, None])
+        return shares.tocsr().log1p().astype(np.float32)
+
+    matrices = {_SCALED: scaled, _COUNTS: lambda: by_cell}
+    table = Annotated(pd.DataFrame(index=list(barcodes)), list(genes), matrices).table(options)
+    note = f"Each cell's counts were scaled to {_COUNTS_A_CELL:,}, then taken as log(1 + count)."
+    return replace(table, notes=(*table.notes, note)) if table.matrix == _SCALED else table
