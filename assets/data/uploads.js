@@ -3,7 +3,9 @@
 import { count, element, setStore } from "../shared/dom.js";
 
 /** How much a file's name says that it describes another file's rows. @param {File} file */
-const describing = ({ name }) => 2 * Number(/meta|label/i.test(name)) + Number(/sample|annot|pheno|coldata/i.test(name));
+const describing = ({ name }) => /\.(fcs|png|jpe?g|webp)$|(matrix\.mtx|(features|genes|barcodes)\.tsv)(\.gz)?$/i.test(name)
+  ? 0
+  : 2 * Number(/meta|label/i.test(name)) + Number(/sample|annot|pheno|coldata/i.test(name));
 
 /** @param {Event} event */
 const stay = (event) => event.preventDefault();
@@ -34,15 +36,15 @@ export function enableDropZones() {
 async function receive(zone, button, files) {
   const { store = "", limit, mostFiles } = button.dataset;
   const [status] = zone.getElementsByClassName("upload-status");
-  const [file, metadata] = files.toSorted((a, b) => describing(a) - describing(b));
-  if (!file) return;
+  if (!files.length) return;
   button.disabled = true;
   try {
-    if (files.length > Number(mostFiles) || (metadata && describing(metadata) === describing(file))) {
-      throw new Error("Add one file at a time, or a table with a file named like metadata.tsv or samples.csv.");
+    if (files.length > Number(mostFiles)) {
+      throw new Error(mostFiles === "1" ? "Add one file at a time." : `Put more than ${mostFiles} files in a zip.`);
     }
-    const data = await put(file, zone.dataset.describes ?? "", Number(limit), status);
-    const described = metadata ? await put(metadata, data, Number(limit), status) : data;
+    const sheet = await sampleSheet(files);
+    const data = await send(files.filter((file) => file !== sheet), zone.dataset.describes ?? "", Number(limit), status);
+    const described = sheet ? await send([sheet], data, Number(limit), status) : data;
     if (zone.isConnected) setStore(store, described);
     status.replaceChildren();
   } catch (error) {
@@ -54,24 +56,42 @@ async function receive(zone, button, files) {
 }
 
 /**
+ * The one file whose name says that it describes the others, unless it starts as one of them does.
+ * @param {File[]} files
+ */
+async function sampleSheet(files) {
+  const [likeliest, next] = files.toSorted((a, b) => describing(b) - describing(a));
+  if (!next || describing(likeliest) === describing(next)) return undefined;
+  const starts = await Promise.all([likeliest, next].map((file) => file.slice(0, 500).text()));
+  const [own, other] = starts.map((text) => text.split(/[\r\n]/)[0]);
+  return own === other ? undefined : likeliest;
+}
+
+/**
  * XMLHttpRequest, because fetch cannot report an upload's progress.
- * @param {File} file
+ * @param {File[]} files Several are one table.
  * @param {string} describes The upload that this file is the metadata of, if any.
  * @param {number} limit
  * @param {Element} status
  * @returns {Promise<string>}
  */
-function put(file, describes, limit, status) {
+function send(files, describes, limit, status) {
   const megabytes = (/** @type {number} */ bytes) => `${count(Math.ceil(bytes / 1e6))} MB`;
-  if (!file.size) throw new Error(`${file.name} is empty.`);
-  if (file.size > limit) {
-    throw new Error(`${file.name} is ${megabytes(file.size)}, and the limit is ${megabytes(limit)}.`);
+  const empty = files.find((file) => !file.size);
+  if (empty) throw new Error(`${empty.name} is empty.`);
+  const isOne = files.length === 1;
+  const name = isOne ? files[0].name : `${count(files.length)} files`;
+  const size = files.reduce((sum, file) => sum + file.size, 0);
+  if (size > limit) {
+    throw new Error(`${name} ${isOne ? "is" : "are"} ${megabytes(size)}, and the limit is ${megabytes(limit)}.`);
   }
-  const bar = element("progress", { max: file.size, value: 0, ariaLabel: "Upload" });
-  status.replaceChildren(element("p", { className: "hint" }, `Uploading ${file.name}…`), bar);
+  const bar = element("progress", { max: size, value: 0, ariaLabel: "Upload" });
+  status.replaceChildren(element("p", { className: "hint" }, `Uploading ${name}…`), bar);
+  const form = new FormData();
+  for (const file of files) form.append("file", file);
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open("PUT", `api/uploads?${new URLSearchParams({ name: file.name, describes })}`);
+    request.open(isOne ? "PUT" : "POST", `api/uploads?${new URLSearchParams({ name, describes })}`);
     request.responseType = "json";
     request.upload.onprogress = (event) => (bar.value = event.loaded);
     request.onloadend = () => {
@@ -81,6 +101,6 @@ function put(file, describes, limit, status) {
         : "The upload was cut off. Try it again.";
       reject(new Error(request.response?.error ?? cause));
     };
-    request.send(file);
+    request.send(isOne ? files[0] : form);
   });
 }

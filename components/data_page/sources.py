@@ -9,17 +9,15 @@ from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.widgets import Options, grouped, to_be_filled
 from sta_explorer.service.inputs.uploads import MAP_SUFFIX
-from sta_explorer.tables.limits import MAX_FILE_BYTES
+from sta_explorer.tables.limits import MAX_FILE_BYTES, MAX_FILES_AT_ONCE
 
 
-def drop_zone(
-    name: str, invitation: str, detail: str = "", *, with_metadata: bool = False
-) -> html.Div:
+def drop_zone(name: str, invitation: str, detail: str = "", *, several: bool = False) -> html.Div:
     """`assets/data/uploads.js` streams a dropped file, and names it in store `name`."""
     marks: dict[str, Any] = {
         "data-store": name,
         "data-limit": MAX_FILE_BYTES,
-        "data-most-files": 1 + with_metadata,
+        "data-most-files": MAX_FILES_AT_ONCE if several else 1,
     }
     return html.Div(
         [

@@ -49,7 +49,7 @@ class TableSource:
         options = [*in_sight, html.Details([html.Summary("Reading options"), folded])]
         return [
             dcc.Store(id=self.opened, data=data and {"data": data}),
-            drop_zone(self.dropped, *invitation, with_metadata=True),
+            drop_zone(self.dropped, *invitation, several=True),
             source_picker(self.picker, label),
             html.Div(options, id=f"{self.prefix}options", hidden=True),
         ]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sta_explorer.api.given import Given
+from sta_explorer.api.given import Given, named_files
 from sta_explorer.api.result import Result
 from sta_explorer.api.view import View
 from sta_explorer.service.inputs.label_files import LabelFile
@@ -40,7 +40,8 @@ def train(
 ) -> Result:
     """Train one map, exactly as the dashboard does.
 
-    `source` is a DataFrame, an array, a sparse matrix, an AnnData, a file or a data set's name.
+    `source` is a DataFrame, an array, a sparse matrix, an AnnData, a data set's name, a file,
+    a folder or a list of files.
     `label` names a column, or has a value for each row. `reading` and `choices` say how to read
     the source and what its columns are for. `settings` are `kappa`, `grid`, `seed` and the rest.
     `assigned` is a file of labels that the dashboard exported.
@@ -49,9 +50,9 @@ def train(
     given = Given.of(source, label)
     values = settings | {"label": given.label}
     labels = LabelFile.read(assigned) if assigned else None
-    if isinstance(source, str | Path):
+    if files := named_files(source):
         folder = Path(data_dir) if data_dir else None
-        opened, resolved = open_source(str(source), layout, values, folder, assigned=labels)
+        opened, resolved = open_source(files, layout, values, folder, assigned=labels)
     else:
         opened, resolved = open_table(
             given.read(layout.reading), given.title, layout, values, labels

@@ -13,7 +13,8 @@ from sta_explorer.tables.bundled.catalog import CATALOG
 from sta_explorer.tables.cells import unique_names
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Reading, Table, read_table
-from sta_explorer.tables.formats.objects import InMemory
+from sta_explorer.tables.formats.folders import title_of
+from sta_explorer.tables.formats.objects import InMemory, as_pandas
 
 
 @dataclass(frozen=True)
@@ -32,16 +33,23 @@ class Given:
     def of(cls, data: Any, label: Any = None) -> Self:
         is_named = label is None or np.isscalar(label)
         name = str(label) if is_named and label is not None else None
-        if isinstance(data, str | Path):
+        if files := named_files(data):
             if not is_named:
                 raise InputError("For a file or a data set, give the label's name.")
-            read = partial(read_table, Path(data).absolute())
-            return cls(Path(data).name, read, name, is_bundled=str(data) in CATALOG)
+            read = partial(read_table, [Path(file).absolute() for file in files])
+            title = title_of([Path(file).name for file in files])
+            return cls(title, read, name, is_bundled=len(files) == 1 and files[0] in CATALOG)
 
-        held = InMemory.of(data)
+        held = InMemory.of(data := as_pandas(data))
         labels = None if is_named else _as_column(label, data.shape[0], held.frame)
         name = name if labels is None else str(labels.name)
         return cls(held.title, partial(held.read, labels=labels), name, held.frame)
+
+
+def named_files(data: Any) -> list[str]:
+    """Empty if the data is neither a name or a path, nor a list of them."""
+    items = data if isinstance(data, list | tuple) else [data]
+    return list(map(str, items)) if all(isinstance(item, str | Path) for item in items) else []
 
 
 def _as_column(label: Any, rows: int, frame: pd.DataFrame | None) -> pd.Series:
@@ -49,5 +57,5 @@ def _as_column(label: Any, rows: int, frame: pd.DataFrame | None) -> pd.Series:
         raise InputError(f"The label must be a column's name, or {rows:,} values: one a row.")
     if isinstance(label, pd.Series) and frame is not None and not label.index.equals(frame.index):
         raise InputError("The label's index is not the data's. Reindex it, or pass its values.")
-    column = pd.Series(label, copy=True)
+    column = pd.Series(as_pandas(label), copy=True)
     return column.rename("label" if column.name is None else unique_names([str(column.name)])[0])

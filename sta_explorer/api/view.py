@@ -7,6 +7,7 @@ import time
 import weakref
 from collections.abc import Mapping
 from html import escape
+from importlib import import_module
 from importlib.util import find_spec
 from threading import Thread
 from typing import Any, NamedTuple, NoReturn
@@ -61,7 +62,11 @@ class View:
     def show(self) -> None:
         """In the cell that is running, if there is one."""
         if (running := _running_cell()) is not None:
-            sys.modules["IPython.display"].display({"text/html": self._frame()}, raw=True)
+            if "google.colab" in sys.modules:  # There, only Colab's own frame reaches a port.
+                frame = import_module("google.colab.output").serve_kernel_port_as_iframe
+                frame(self._server.port, path=self._path, height=HEIGHT)
+            else:
+                sys.modules["IPython.display"].display({"text/html": self._frame()}, raw=True)
             self._shown_by, cell = running, running.cell
             beside = [view for view in _on_screen.get(cell, []) if view._shown_by == running]
             _on_screen[cell] = [*beside, self]

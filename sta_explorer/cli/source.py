@@ -38,6 +38,7 @@ def reading_options() -> Iterator[click.Option]:
 def source_options(command: Command) -> Command:
     options: list[Callable[[Any], Any]] = [
         click.argument("source"),
+        click.argument("more_files", nargs=-1),
         *(click.option(name, multiple=True, help=text) for name, text in BY_COLUMN.items()),
         click.option("--no-guessed-label", is_flag=True, help="Use only labels that you name."),
         click.option("--group", help="Hold out whole groups of this column, such as subjects."),
@@ -65,7 +66,8 @@ def open_with_settings(options: dict[str, Any]) -> tuple["Opened", "RunSettings"
     from sta_explorer.service.inputs.sources import open_source
 
     layout = take_layout(options, _take_choices(options))
-    source, data_dir, download = map(options.pop, ("source", "data_dir", "download"))
+    source = [options.pop("source"), *options.pop("more_files")]
+    data_dir, download = map(options.pop, ("data_dir", "download"))
     assigned = LabelFile.read(path) if (path := options.pop("assigned")) else None
     found = open_source(source, layout, options, data_dir, download=download, assigned=assigned)
     for warning in found[0].warnings:

@@ -18,6 +18,8 @@ MAX_PICTURE_PIXELS = 64_000_000
 MAX_PICTURE_BYTES = 100_000_000
 # In a zip or a folder, pictures or not.
 MAX_LISTED_FILES = 100_000
+# In one upload, where each holds a file open.
+MAX_FILES_AT_ONCE = 400
 
 # Deflate reaches about 1,000 to 1 on one repeated byte; a sparse table stays well under half that.
 MAX_EXPANSION = 500

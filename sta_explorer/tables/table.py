@@ -38,6 +38,8 @@ class TableFacts(Traits):
     sheet: str | None = None
     # Of AnnData: those that can give the features.
     matrices: tuple[str, ...] = ()
+    # Of genes that go by their symbols: the ids, which a saved map may know them by.
+    gene_ids: dict[str, str] = field(default_factory=dict)
     # How the file writes a missing number, such as "NA".
     missing_spellings: tuple[str, ...] = ()
     # The column that marks the file's own test rows.
@@ -106,6 +108,8 @@ class Table(TableFacts):
 
     def frame_for(self, features: Sequence[str]) -> pd.DataFrame:
         """The rows for a map with these features. Pictures get pixel columns if it needs them."""
+        if not set(self.gene_ids.values()).isdisjoint(features):
+            return self.frame.rename(columns=self.gene_ids)
         if self.thumbnails is None or PIXEL_NAMES[0] not in features:
             return self.frame
         return pd.concat([self.frame, pixels_of(self.thumbnails)], axis=1)

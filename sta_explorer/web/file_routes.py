@@ -12,6 +12,7 @@ from sta_explorer.components.shared.pictures import thumbnail
 from sta_explorer.service.errors import NotFoundError
 from sta_explorer.tables import limits
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats.folders import title_of, zipped
 
 file_routes = Blueprint("files", __name__)
 
@@ -27,6 +28,20 @@ def receive_upload() -> Response:
     if vectors:
         return jsonify(data=uploads.receive_metadata(person, vectors, name, request.stream))
     return jsonify(data=uploads.receive(person, name, request.stream).id)
+
+
+@file_routes.post("/api/uploads")
+def receive_several() -> Response:
+    """The body is a form of files, which are one table. They are kept as a zip."""
+    request.max_content_length = limits.MAX_FILE_BYTES
+    request.max_form_parts = limits.MAX_FILES_AT_ONCE
+    files = [(file.filename or "table", file.stream) for file in request.files.getlist("file")]
+    if not files:
+        raise InputError("Send a form with the files, each in a field called file.")
+    title = f"{title_of(sorted(name for name, _ in files))}.zip"
+    with zipped(files) as bundle:
+        upload = current_runs().datasets.uploads.receive(current_person(), title, bundle)
+    return jsonify(data=upload.id)
 
 
 @file_routes.route("/api/runs/<run>/files/<name>", methods=["GET", "POST"])

@@ -38,7 +38,7 @@ from sta_explorer.tables.bundled.catalog import CATALOG
 from sta_explorer.tables.dataset import OWN_LABEL, Assigned, Dataset
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import SUFFIXES, Reading, Table
-from sta_explorer.tables.formats.members import is_picture_folder
+from sta_explorer.tables.formats.members import is_data_folder
 
 TABLE_CACHE_BYTES = 2**30
 MOST_LISTED_FILES = 2_000
@@ -151,7 +151,7 @@ class Datasets:
         return self.uploads.name(self.uploads.find(data)[0], layout)
 
     def files(self) -> list[str]:
-        """The data folder's tables, saved maps and picture folders, by their paths inside it."""
+        """The data folder's tables, saved maps and folders of data, by their paths inside it."""
         folder = self._data_dir
         if folder is None:
             return []
@@ -192,7 +192,7 @@ class Datasets:
         if self._data_dir not in path.parents:
             return None
         is_known_file = path.is_file() and name.lower().endswith((*SUFFIXES, MAP_SUFFIX))
-        return path if is_known_file or is_picture_folder(path) else None
+        return path if is_known_file or is_data_folder(path) else None
 
     def _load(self, data: str) -> Dataset:
         if not is_upload(data):

@@ -1,6 +1,6 @@
 """Opening a SOURCE, a data set's name or a file, for the command line and Python."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +14,7 @@ from sta_explorer.tables.bundled.catalog import CATALOG, load_dataset, needs_dow
 from sta_explorer.tables.dataset import OWN_LABEL, Dataset
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Table, read_table
+from sta_explorer.tables.formats.folders import title_of
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Opened:
 
 
 def open_source(
-    source: str,
+    given: str | Sequence[str],
     layout: Layout,
     values: Mapping[str, object],
     data_dir: Path | None = None,
@@ -35,14 +36,14 @@ def open_source(
     download: bool = False,
     assigned: LabelFile | None = None,
 ) -> tuple[Opened, RunSettings]:
-    """The data, and the settings in `values` resolved against it."""
+    """The data, and the settings in `values` resolved against it. Several files are one table."""
+    sources = [given] if isinstance(given, str) else given
+    source = sources[0]
     settings = RunSettings.parse({**values, "data": source})
-    if source not in CATALOG:
-        path = _find_file(source, data_dir)
-        table = read_table(path, layout.reading)
-        opened, settings = open_table(
-            table, path.name, layout, {**values, "data": source}, assigned
-        )
+    if source not in CATALOG or len(sources) > 1:
+        paths = [_find_file(each, data_dir) for each in sources]
+        table, title = read_table(paths, layout.reading), title_of([path.name for path in paths])
+        opened, settings = open_table(table, title, layout, {**values, "data": source}, assigned)
     elif layout != Layout():
         raise InputError(f"Options for reading a file do not apply to the data set {source}.")
     else:

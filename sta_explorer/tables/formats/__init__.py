@@ -11,6 +11,12 @@ from sta_explorer.tables import limits
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.annotated import read_h5ad
 from sta_explorer.tables.formats.arrays import read_npy, read_npz
+from sta_explorer.tables.formats.arrow import (
+    is_partitioned,
+    read_feather,
+    read_parquet,
+    read_partitions,
+)
 from sta_explorer.tables.formats.cytometry import read_fcs
 from sta_explorer.tables.formats.delimited import read_delimited
 from sta_explorer.tables.formats.folders import on_disk, stacked
@@ -19,12 +25,6 @@ from sta_explorer.tables.formats.members import members_of
 from sta_explorer.tables.formats.missing_codes import with_missing_codes
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.packages import read_json_lines, read_spss, read_stata
-from sta_explorer.tables.formats.parquet import (
-    is_partitioned,
-    read_feather,
-    read_parquet,
-    read_partitions,
-)
 from sta_explorer.tables.formats.pictures import read_pictures
 from sta_explorer.tables.formats.projector import (
     as_vectors,

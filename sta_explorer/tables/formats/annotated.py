@@ -15,7 +15,6 @@ from sta_core.arrays import is_sparse
 from sta_core.imports import one_at_a_time
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted, listing, unique_names
-from sta_explorer.tables.columns.guesses import name_words
 from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError, damage_of, require_extra
 from sta_explorer.tables.formats.frames import (
@@ -28,6 +27,7 @@ from sta_explorer.tables.formats.frames import (
 )
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.genes import GeneMatrix
+from sta_explorer.tables.suggest.roles import name_words
 from sta_explorer.tables.table import Table
 
 _USUAL = "obsm/X_pca"
@@ -39,7 +39,7 @@ _CELL_TYPE = re.compile(r"cell ?types?")
 @dataclass(frozen=True)
 class Annotated:
     obs: pd.DataFrame
-    var_names: list[str]
+    var: pd.DataFrame
     matrices: Mapping[str, Callable[[], Any]]
     """By their place, such as `X`, `layers/counts` and `obsm/X_pca`."""
     is_backed: bool = False
@@ -53,7 +53,9 @@ class Annotated:
         matrices = {place: partial(lambda held: held, held) for place, held in found.items()}
         if is_backed := adata.isbacked and "X" in found:
             matrices["X"] = getattr(found["X"], "to_memory", None) or (lambda: found["X"][:])
-        return cls(pd.DataFrame(adata.obs).copy(), _gene_names(adata.var), matrices, is_backed)
+        return cls(
+            pd.DataFrame(adata.obs).copy(), pd.DataFrame(adata.var).copy(), matrices, is_backed
+        )
 
     def table(self, options: Reading) -> Table:
         place = self._place(options.matrix)
@@ -63,7 +65,13 @@ class Annotated:
             table = as_vector(matrix_table(matrix, names, place), name)
             table = replace(table, genes=self._genes())
         else:
-            table = matrix_table(matrix, self.var_names, place)
+            names = unique_names(_gene_names(self.var))
+            table = matrix_table(matrix, names, place)
+            pairs = zip(names, map(str, self.var.index), strict=True)
+            former = {
+                name: given for name, given in pairs if name != given and _ENSEMBL.match(given)
+            }
+            table = replace(table, gene_ids=former if table.genes is None else {})
         obs = frame_table(self.obs, [], options) if self.obs.shape[1] else None
         described = index_table(self.obs.index, "cell")
         table = beside(beside(described, obs) if obs else described, table)
@@ -94,7 +102,7 @@ class Annotated:
 
     def _matrix(self, place: str) -> Any:
         matrix = number_matrix(self.matrices[place](), place)
-        is_as_wide = place.startswith("obsm/") or matrix.shape[1] == len(self.var_names)
+        is_as_wide = place.startswith("obsm/") or matrix.shape[1] == len(self.var)
         if matrix.shape[0] != len(self.obs) or not is_as_wide:
             raise InputError(f"The shape of {place} does not fit obs and var.")
         return matrix
@@ -104,7 +112,7 @@ class Annotated:
         if place is None or self.is_backed:
             return None
         matrix = self._matrix(place)
-        return GeneMatrix(unique_names(self.var_names), lambda: matrix)
+        return GeneMatrix(unique_names(_gene_names(self.var)), lambda: matrix)
 
 
 def _gene_names(var: pd.DataFrame) -> list[str]:
@@ -144,8 +152,7 @@ def _opened(path: Path) -> Iterator[Annotated]:
         else:
             places = [f"{part}/{key}" for part in ("layers", "obsm") for key in file.get(part, ())]
             lazy = {p: partial(read_elem, file[p]) for p in ("X", *places) if p in file}
-            var_names = _gene_names(read_elem(file["var"]))
-            found = Annotated(read_elem(file["obs"]), var_names, lazy)
+            found = Annotated(read_elem(file["obs"]), read_elem(file["var"]), lazy)
         yield replace(found, matrices={p: partial(checked, m) for p, m in found.matrices.items()})
 
 

@@ -1,18 +1,22 @@
 """Several files as one table: those given together, or those of a folder or a zip."""
 
+import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from operator import itemgetter
 from os.path import commonpath
 from pathlib import Path
+from typing import IO
+from zipfile import ZipFile, ZipInfo
 
 import numpy as np
 import pandas as pd
 
 from sta_explorer.tables import limits
-from sta_explorer.tables.cells import counted, listing, new_names
+from sta_explorer.tables.cells import cell_text, counted, listing, new_names
 from sta_explorer.tables.dataset import Kind, Role
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.frames import frame_table
@@ -26,6 +30,20 @@ FILE_COLUMN = "file"
 
 def title_of(names: Sequence[str]) -> str:
     return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1:,} more"
+
+
+@contextmanager
+def zipped(files: Sequence[tuple[str, IO[bytes]]]) -> Iterator[IO[bytes]]:
+    """Named streams as one file. The same streams give the same bytes."""
+    with tempfile.TemporaryFile() as bundle:
+        with ZipFile(bundle, "w") as archive:
+            for name, stream in sorted(files, key=itemgetter(0)):
+                if name in archive.NameToInfo:
+                    raise InputError(f"Two of the files are called {name}. Rename one.")
+                with archive.open(ZipInfo(name), "w") as member:
+                    shutil.copyfileobj(stream, member, length=2**20)
+        bundle.seek(0)
+        yield bundle
 
 
 @contextmanager
@@ -84,13 +102,25 @@ def _check_alike(name: str, table: Table, earlier: dict[str, Table]) -> None:
             )
 
 
+def _as_written(table: Table, name: str) -> pd.Series:
+    if name in table.written:
+        return table.written[name]
+    return table.frame[name].astype(object).map(cell_text, na_action="ignore").astype("str")
+
+
 def _joined(tables: dict[str, Table], notes: list[str], options: Reading) -> Table:
     first, *_ = parts = list(tables.values())
     frame = pd.concat([part.frame for part in parts], ignore_index=True)
+    written = {
+        name: pd.concat([_as_written(part, name) for part in parts], ignore_index=True)
+        for name in {name for part in parts for name in part.written}
+    }
     kinds = {name: kind for part in parts for name, kind in part.kinds.items()}
     # Such a column is numbers in one file and words in another.
     if mixed := [name for name, dtype in frame.dtypes.items() if dtype == np.dtype(object)]:
-        again = frame_table(frame[mixed], [], options)
+        again = frame_table(
+            frame[mixed].assign(**{n: written[n] for n in mixed if n in written}), [], options
+        )
         frame[mixed] = again.frame
         kinds = {name: kind for name, kind in kinds.items() if name not in mixed} | again.kinds
     column = new_names([FILE_COLUMN], frame.columns)[FILE_COLUMN]
@@ -103,6 +133,7 @@ def _joined(tables: dict[str, Table], notes: list[str], options: Reading) -> Tab
     return replace(
         first,
         frame=pd.concat([names, frame], axis=1),
+        written=written,
         kinds=kinds | {column: Kind.category},
         roles=first.roles | {column: Role.shown},
         notes=(f"Joined {counted(len(parts), 'file')}, named in {column!r}.", *notes, *told),

@@ -65,6 +65,7 @@ def beside(described: Table, table: Table) -> Table:
     return replace(
         table,
         frame=pd.concat([described.frame.rename(columns=renamed), table.frame], axis=1),
+        written=table.written | {renamed[n]: c for n, c in described.written_cells().items()},
         kinds=table.kinds | {renamed[name]: kind for name, kind in described.kinds.items()},
         roles=table.roles | dict.fromkeys(renamed.values(), Role.shown),
         notes=table.notes + described.notes,
@@ -107,6 +108,13 @@ def _components(matrix: Any, names: list[str], title: str) -> Table:
     )
 
 
+def plain_categories(values: pd.Series) -> pd.Series:
+    """Unordered and named by text. An empty name is a missing value."""
+    values = values.cat.remove_categories([c for c in values.cat.categories if not str(c).strip()])
+    names = unique_names(map(cell_text, values.cat.categories))
+    return values.cat.as_unordered().cat.rename_categories(names)
+
+
 def _plain(values: pd.Series) -> pd.Series:
     return values if values.dtype.kind in "iufM" else _texts(values).astype("str")
 
@@ -129,8 +137,7 @@ def _column(values: pd.Series) -> Any:
         if values.dtype.kind == "f" or not (np.abs(numbers) >= LARGEST_EXACT).any():
             return whole_numbers(numbers)
     if isinstance(values.dtype, pd.CategoricalDtype):
-        names = unique_names(map(cell_text, values.cat.categories))
-        return values.cat.as_unordered().cat.rename_categories(names)
+        return plain_categories(values)
     known = values.dropna()
     if len(known) and all(isinstance(value, list | np.ndarray) for value in known):
         try:

@@ -81,7 +81,7 @@ def members_of(source: Path, encoding: str | None, notes: list[str]) -> Iterator
         yield sorted(shown, key=lambda member: member.path)
 
 
-def is_picture_folder(path: Path) -> bool:
+def is_data_folder(path: Path) -> bool:
     """Whether its first few thousand files are of a kind that comes by the folder."""
     files = islice(_files_in(path), _FILES_PROBED)
     return any(file.name.lower().endswith(_BY_THE_FOLDER) for file, _ in files)

@@ -12,9 +12,9 @@ from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.arrays import read_npy, read_npz
+from sta_explorer.tables.formats.arrow import read_parquet
 from sta_explorer.tables.formats.members import Member
 from sta_explorer.tables.formats.options import Reading
-from sta_explorer.tables.formats.parquet import read_parquet
 from sta_explorer.tables.suggest.shapes import vectors_by_name
 from sta_explorer.tables.table import Table
 

@@ -86,6 +86,7 @@ def _table(counts: Any, genes: Any, barcodes: Any, options: Reading) -> Table:
         return shares.tocsr().log1p().astype(np.float32)
 
     matrices = {_SCALED: scaled, _COUNTS: lambda: by_cell}
-    table = Annotated(pd.DataFrame(index=list(barcodes)), list(genes), matrices).table(options)
+    obs, var = (pd.DataFrame(index=list(names)) for names in (barcodes, genes))
+    table = Annotated(obs, var, matrices).table(options)
     note = f"Each cell's counts were scaled to {_COUNTS_A_CELL:,}, then taken as log(1 + count)."
     return replace(table, notes=(*table.notes, note)) if table.matrix == _SCALED else table

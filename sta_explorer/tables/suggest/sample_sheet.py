@@ -26,7 +26,7 @@ def names_columns(sheet: Table, table: Table) -> bool:
     frame = table.frame
     is_unnamed = str(frame.columns[-1]).startswith("column ")
     names = frame.iloc[0] if is_unnamed else frame.columns.to_series()
-    spellings = [set(spelt) for spelt in _spellings(names)]
+    spellings = [set(spelt) for part in (names, names[1:]) for spelt in _spellings(part)]
     keys = _keys(sheet).values()
     shared = max((len(spelt & set(key)) for spelt in spellings for key in keys), default=0)
     return shared >= 2 and 2 * shared > min(len(names), len(sheet.frame))
@@ -49,12 +49,12 @@ def joined(table: Table, sheet: Table, sheet_name: str, *, is_turned: bool) -> T
     own, order = spelt[0], pd.Index(keys[key]).get_indexer(pd.Index(ids[spelt]))
     given = [name for name in sheet.frame.columns if name != key]
     renamed = new_names(given, table.frame.columns)
-    about = sheet.frame[given].rename(columns=renamed).reindex(order).reset_index(drop=True)
+    matched = sheet.take(order)
+    about = matched.frame[given].rename(columns=renamed)
     frame = pd.concat([table.frame[[own]], about, table.frame.drop(columns=[own])], axis=1)
     notes = [f"Took the samples' descriptions from {sheet_name}, by {key!r}.", *sheet.notes]
     if strays := [cell_text(name) for name in table.frame[own][order < 0]]:
         # Among samples in columns these are often not samples, such as a gene's length.
-        frame = frame[order >= 0].reset_index(drop=True) if is_turned else frame
         fate = "Left out" if is_turned else "Found no description for"
         notes.append(f"{fate} {counted(len(strays), 'sample')} not in it: {listing(strays, 5)}.")
     roles = dict.fromkeys([str(own), *renamed.values()], Role.shown)
@@ -63,13 +63,15 @@ def joined(table: Table, sheet: Table, sheet_name: str, *, is_turned: bool) -> T
     ]
     if classes and Role.label not in table.roles.values():
         roles[str(classes[0])] = Role.label
-    return replace(
+    both = replace(
         table,
         frame=frame,
+        written=table.written | {renamed[n]: c for n, c in matched.written.items() if n in renamed},
         kinds=table.kinds | {renamed[n]: kind for n, kind in sheet.kinds.items() if n in renamed},
         roles=roles | table.roles,
         notes=(*table.notes, *notes),
     )
+    return both.take(np.flatnonzero(order >= 0)) if is_turned else both
 
 
 def mismatch(table: Table, sheet: Table) -> str:

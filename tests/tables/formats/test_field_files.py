@@ -196,6 +196,14 @@ def test_files_with_the_same_columns_are_one_table(tmp_path):
     assert described.frame["arm"].tolist() == ["old", "old", "new", "new"]
 
 
+def test_cells_keep_their_spelling_among_several_files(tmp_path):
+    (tmp_path / "a.csv").write_text("zinc,n\n0.5,1\n0.7,2\n")
+    (tmp_path / "b.csv").write_text("zinc,n\n<0.2,1\n0.4,2\n")
+    table = read_table(tmp_path)
+    assert table.frame["zinc"].tolist() == [0.5, 0.7, 0.1, 0.4]
+    assert table.written["zinc"].tolist() == ["0.5", "0.7", "<0.2", "0.4"]
+
+
 def cells():
     var = pd.DataFrame({"feature_name": ["CD3E", None]}, ["ENSG01", "ENSG02"]).astype("category")
     obs = pd.DataFrame(index=pd.Index([*"abc"], dtype=object))
@@ -212,7 +220,16 @@ def test_genes_go_by_their_symbols_and_a_backed_anndata_opens(tmp_path):
     assert read_table(path).genes.names == ["CD3E", "ENSG02"]
     backed = InMemory.of(anndata.read_h5ad(path, backed="r"))
     assert backed.read(Reading()).frame["X_pca 2"].tolist() == [1.5, 2.5, 0]
-    assert backed.read(Reading(matrix="X")).frame["CD3E"].tolist() == [1, 0, 3]
+    genes = backed.read(Reading(matrix="X"))
+    assert (
+        genes.frame["CD3E"].tolist() == genes.frame_for(["ENSG01"])["ENSG01"].tolist() == [1, 0, 3]
+    )
+
+
+def test_an_empty_category_is_a_missing_value(read):
+    frame = pd.DataFrame({"kind": pd.Categorical(["oak", "", "elm"])})
+    for table in (InMemory.of(frame).read(Reading()), read(frame.to_parquet(), "t.parquet")):
+        assert table.frame["kind"].isna().tolist() == [False, True, False]
 
 
 @pytest.mark.parametrize(("name", "way"), [("t.las", "lasio"), ("t.GCT.gz", "first two lines")])

@@ -78,6 +78,7 @@ def test_ordinary_rows_are_never_taken_for_summaries():
     [
         (["7.1", "7.10", "7.2", "7.3"], None),
         (["7.1", "7.30", "7.2", "7.40"], None),
+        ([f"LFQ intensity {name}" for name in "abcd"], [*"abcd"]),
         ([f"bam/{name}.bam" for name in "abcd"], [*"abcd"]),
         ([f"LFQ intensity {name}_1" for name in "abcd"], [f"LFQ intensity {n}_1" for n in "abcd"]),
     ],

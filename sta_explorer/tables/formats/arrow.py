@@ -15,10 +15,10 @@ import pyarrow.parquet as pq
 
 from sta_core.imports import one_at_a_time
 from sta_explorer.tables import limits
-from sta_explorer.tables.cells import cell_text
 from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError, damage_of
 from sta_explorer.tables.formats.column_types import LARGEST_EXACT, typed_table, whole_numbers
+from sta_explorer.tables.formats.frames import plain_categories
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.vectors import holds_vectors, is_list
 from sta_explorer.tables.table import Table
@@ -124,7 +124,7 @@ def _columns(
     name = _name(field.name)
     kind = field.type
     if pa.types.is_dictionary(kind):
-        yield name, column.to_pandas().cat.rename_categories(cell_text)
+        yield name, plain_categories(column.to_pandas())
     elif pa.types.is_floating(kind) or (pa.types.is_decimal(kind) and kind.scale > 0):
         exact = column if kind == pa.float32() else column.cast(pa.float64())
         yield name, exact.to_numpy()
