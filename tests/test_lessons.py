@@ -168,3 +168,14 @@ def test_a_server_can_train_the_lessons_ahead_of_time(tmp_path, monkeypatch):
         )
         run = runs.join("a student", runs.lessons.find("clusters").lesson.steps[0].settings()).id
         assert runs.report("a student", run)["status"] == "done"
+
+
+@any_seed
+def test_only_the_batch(seed):
+    discovery, clinics, corrected = screens("batch", seed)
+    assert discovery.step.correct == "Yes, one island is mostly ill"
+    assert discovery.marks().score > 0.75
+    assert clinics.step.correct == "One clinic"
+    assert clinics.beside_own_colour().mean() > 0.95
+    assert corrected.step.correct == "Nothing"
+    assert corrected.marks().score < 0.62

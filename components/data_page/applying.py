@@ -125,8 +125,8 @@ def _apply(saved: SavedMap, table: Table | None) -> list[Any]:
     label = saved.settings["label"]
     about = f"{saved.title}, κ = {saved.settings['kappa']:g}" + (f", by {label}" if label else "")
     if table is None:
-        needs = ", ".join(saved.pipeline.preprocessor.features[:30])
-        more = len(saved.pipeline.preprocessor.features) > 30
+        needs = ", ".join(saved.pipeline.columns[:30])
+        more = len(saved.pipeline.columns) > 30
         return [
             html.H2(about),
             html.P(f"Choose a table with the columns {needs}{'…' if more else '.'}"),
@@ -150,7 +150,7 @@ def _apply(saved: SavedMap, table: Table | None) -> list[Any]:
     flagged_first = rows.sort_values("unfamiliar", ascending=False, kind="stable")
     return [
         html.Div([heading, *buttons], className="offer"),
-        hint(" ".join([verdict, *saved.pipeline.preprocessor.remarks(rows)])),
+        hint(" ".join([verdict, *saved.pipeline.remarks(rows)])),
         html.Div(
             [applied_map.layout(saved, rows), _listing(saved, flagged_first)], className="fill"
         ),

@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 from dash import Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
+from sta_explorer.components.explore import take_out
 from sta_explorer.components.explore.shown_frame import Watched
 from sta_explorer.components.shared.browser import browser_callback, browser_event
 from sta_explorer.components.shared.context import current_runs, remembered
@@ -53,6 +54,7 @@ def layout(
         "data": [data_picker("data", linked), *_about_data(linked)],
         "label": [
             label_picker("label", linked),
+            *take_out.layout(linked),
             _features(linked),
             *text,
             html.Div(id="about-label"),
@@ -193,5 +195,6 @@ browser_event(
     "changeSettings",
     Input("grid-rows", "value"),
     Input("grid-columns", "value"),
+    Input("regress_out", "value"),
     *(Input(name, "checked" if s.kind == "switch" else "value") for name, s in ADVANCED.items()),
 )

@@ -65,6 +65,8 @@ def read_link(query: Mapping[str, str]) -> LinkedRun:
                 linked.dataset = settings.chosen_from(linked.dataset)
             elif name == "label" and linked.dataset and settings.label:
                 linked.dataset.offering(settings.label).label(settings.label)
+            elif name == "regress_out" and linked.dataset:
+                settings.taken_out_of(linked.dataset.offering(linked.label), linked.label)
             linked.settings = settings
         except InputError as error:
             linked.complaints[name] = str(error)

@@ -71,9 +71,9 @@ class Scale:
         return np.asarray(self.straight(bent).clip(self.low, self.high))
 
     def excess(self, values: Floats) -> Floats:
-        """How far each value lies outside the range, in spans."""
+        """How far each value lies above the range, in spans. Below it is negative."""
         beyond = self.bent(values) - self.bent(np.clip(values, self.low, self.high))
-        return np.asarray(np.nan_to_num(np.abs(beyond)) / self.span)
+        return np.asarray(np.nan_to_num(beyond) / self.span)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def apply(map_file: Path, table: Path, out: Path | None, as_json: bool, **option
         for encoding in saved.pipeline.preprocessor.by_model:
             encoding.download()
     rows = saved.apply(table, take_layout(options, {}).reading.model_dump())
-    for note in saved.pipeline.preprocessor.remarks(rows):
+    for note in saved.pipeline.remarks(rows):
         click.echo(note, err=True)
     unfamiliar = int(rows["unfamiliar"].sum())
     if out:

@@ -106,13 +106,16 @@ def setting_options(*only: str, without: Collection[str] = ()) -> Callable[[Comm
 
         for name in only or [name for name in SETTINGS if name not in ("data", "edits", *without)]:
             setting = SETTINGS[name]
-            default = f" Default: {setting.default}." if setting.default is not None else ""
+            is_list = setting.kind == "columns"
+            default = "" if setting.default in (None, ()) else f" Default: {setting.default}."
             values = {"number": f"{setting.low}..{setting.high}", "switch": "true|false"}
+            values["columns"] = "COLUMN"
             metavar = values.get(setting.kind) or "|".join(setting.choices) or "NAME"
             yield click.Option(
                 [f"--{name.replace('_', '-')}"],
                 metavar="ROWSxCOLUMNS" if name == "grid" else metavar,
-                help=setting.help + default.replace("False", "false"),
+                help=setting.help + default.replace("False", "false") + " Repeatable." * is_list,
+                multiple=is_list,
             )
 
     return late_options(make)

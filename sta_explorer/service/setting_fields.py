@@ -1,5 +1,6 @@
 """How a setting is described: all that an option, a link, a control and a check need to know."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cache
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -52,7 +53,7 @@ class Setting:
     # `describe` reads the rest from the field.
     help: str = ""
     default: Any = None
-    kind: Literal["number", "switch", "choice", "text"] = "text"
+    kind: Literal["number", "switch", "choice", "columns", "text"] = "text"
     whole: bool = False
     choices: tuple[str, ...] = ()
 
@@ -61,12 +62,23 @@ class Setting:
         return Range(self.title, self.low, self.high, self.whole)
 
 
+def columns_text(names: Sequence[str]) -> str:
+    """For a link: with commas between, and those inside a name escaped."""
+    return ",".join(name.replace("%", "%25").replace(",", "%2C") for name in names)
+
+
+def columns_in(text: str) -> list[str]:
+    return [name.replace("%2C", ",").replace("%25", "%") for name in text.split(",") if name]
+
+
 @cache
 def describe(model: type[BaseModel], name: str) -> Setting:
     field = model.model_fields[name]
     setting: Setting = replace(field.metadata[0], help=field.description, default=field.default)
     if get_origin(field.annotation) is Literal:
         return replace(setting, kind="choice", choices=get_args(field.annotation))
+    if field.annotation == tuple[str, ...]:
+        return replace(setting, kind="columns")
     if setting.low < setting.high:
         is_float = float in (field.annotation, *get_args(field.annotation))
         return replace(setting, kind="number", whole=not is_float)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, fie
 
 from sta_core.fitting.recipe import Recipe
 from sta_core.model.grid import Grid, default_grid
-from sta_explorer.service.setting_fields import Setting, describe
+from sta_explorer.service.setting_fields import Setting, columns_in, columns_text, describe
 from sta_explorer.tables.columns.split import DEFAULT_SHARE
 from sta_explorer.tables.dataset import Dataset, Kind
 from sta_explorer.tables.encoders.base import ColumnEncoding
@@ -37,6 +37,10 @@ class RunSettings(BaseModel):
     """The data set or the file to map."""
     label: Annotated[str | None, Setting("Label", advanced=False, shapes_data=True)] = None
     """The column of classes that steers the map as κ rises; it is never a feature."""
+    regress_out: Annotated[
+        tuple[str, ...], Setting("Take out", advanced=False, shapes_data=True)
+    ] = ()
+    """Columns, such as a batch, whose effect is taken out of the features and so off the map."""
     features: Annotated[str | None, Setting("Features", advanced=False)] = None
     """What describes a picture: its look or your own vectors, its keywords, both, or pixels."""
     edits: Annotated[str | None, Setting("Assigned labels", advanced=False)] = None
@@ -97,6 +101,11 @@ class RunSettings(BaseModel):
     def _read_rows_by_columns(cls, value: object) -> object:
         return value.lower().replace("×", "x").split("x") if isinstance(value, str) else value
 
+    @field_validator("regress_out", mode="before")
+    @classmethod
+    def _read_columns(cls, value: object) -> object:
+        return columns_in(value) if isinstance(value, str) else value
+
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:
         """Check values from a form, a link, a request or the command line."""
@@ -133,6 +142,7 @@ class RunSettings(BaseModel):
         return self.model_copy(
             update={
                 "label": label,
+                "regress_out": self.taken_out_of(dataset, label),
                 "features": None if self.features in dataset.feature_choices[:1] else self.features,
                 "kappa": abs(self.kappa) if label else 0.0,  # abs: -0.0 would hash differently
                 "grid": grid,
@@ -142,6 +152,13 @@ class RunSettings(BaseModel):
                 "n_inf": float(n_inf),
             }
         )
+
+    def taken_out_of(self, dataset: Dataset, label: str | None) -> tuple[str, ...]:
+        """`regress_out`, checked and in one order."""
+        names = sorted({dataset.column(name).name for name in self.regress_out})
+        if label and dataset.label(label).column in names:
+            raise InputError(f"{label!r} is the label, so it cannot also be taken out.")
+        return tuple(names)
 
     @property
     def text_encoder(self) -> type[ColumnEncoding]:
@@ -160,7 +177,7 @@ class RunSettings(BaseModel):
 
     def spelt_out(self) -> dict[str, str]:
         """Every setting that has a value, as text."""
-        return {name: _as_text(value) for name, value in self if value is not None}
+        return {name: _as_text(value) for name, value in self if value not in (None, ())}
 
     def as_text(self) -> dict[str, str]:
         """For a link that is made now: it leaves out today's defaults."""
@@ -193,7 +210,8 @@ def _usual_grid(dataset: Dataset) -> tuple[int, int]:
 
 def _as_text(value: object) -> str:
     if isinstance(value, tuple):
-        return "x".join(map(str, value))
+        is_grid = all(isinstance(part, int) for part in value)
+        return "x".join(map(str, value)) if is_grid else columns_text(value)
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
@@ -208,5 +226,7 @@ def _complaint(model: type[RunSettings], detail: Mapping[str, Any]) -> str:
     setting = describe(model, name)
     if setting.kind == "number":
         return setting.limits.complaint(detail["input"])
+    if setting.kind == "columns":
+        return f"The setting {name} must be a list of columns."
     wanted = "true or false" if setting.kind == "switch" else " or ".join(setting.choices)
     return f"The setting {name} must be {wanted or 'a name'}."

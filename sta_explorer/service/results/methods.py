@@ -9,6 +9,7 @@ import numpy as np
 
 from sta_core.analysis.gain import neighbour_count
 from sta_explorer.service.results.headline import headline_of
+from sta_explorer.service.results.leftovers import leftovers
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.settings import SETTINGS
 from sta_explorer.tables.cells import counted, listing
@@ -25,6 +26,7 @@ _CELLS_CHANGED = re.compile(r"(?P<count>[\d,]+) (?P<values>[a-z ]*value)s? (?P<d
 PREPARATION: dict[str, Callable[[RunView], str]] = {
     "features": lambda view: f"The pictures' features were: {view.settings.features}.",
     "partitioned": lambda _: "Terms were grouped by their rank in each class of the training rows.",
+    "regress_out": lambda view: _taken_out(view),
     "shuffled": lambda _: "The labels were shuffled, as a control.",
     "edits": lambda view: _assigned(view),
 }
@@ -87,6 +89,15 @@ def _column_notes(notes: Mapping[str, str]) -> Iterator[str]:
         yield f"In {where}{',' if count else ':'} {deed}{count}."
     if rest := {name for _, names in commonest[MOST_NOTES:] for name in names}:
         yield f"Further steps of this kind concerned {counted(len(rest), 'column')}."
+
+
+def _taken_out(view: RunView) -> str:
+    names = view.settings.regress_out
+    return (
+        f"{listing(names)} {'was' if len(names) == 1 else 'were'} taken out of the features, "
+        "without the label: fitted effects were subtracted, and each feature was narrowed to its "
+        f"least spread within a level. {' '.join(left.sentence for left in leftovers(view))}"
+    ).strip()
 
 
 def _assigned(view: RunView) -> str:

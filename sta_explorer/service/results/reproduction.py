@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from sta_explorer.service.inputs.label_files import label_file_name
 from sta_explorer.service.inputs.layouts import Layout
-from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.settings import SETTINGS, RunSettings
 from sta_explorer.tables.dataset import Dataset, Role
 
 
@@ -29,7 +29,11 @@ def reproduction(settings: RunSettings, dataset: Dataset, layout: Layout | None)
     source = changed.pop("data")
     if layout is not None:
         source, layout = dataset.title, _portable(layout)
-    words = [f"--{name.replace('_', '-')}={value}" for name, value in changed.items()]
+    words = [
+        f"--{name.replace('_', '-')}={value}"
+        for name, text in changed.items()
+        for value in (getattr(settings, name) if SETTINGS[name].kind == "columns" else [text])
+    ]
     keywords = {name: getattr(settings, name) for name in changed}
     if edits:
         keywords["assigned"] = label_file_name(edits)

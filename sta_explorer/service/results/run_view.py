@@ -192,6 +192,7 @@ class RunView:
         if self.numbers is not None and placement.number is not None:
             predicted = readable(placement.number[0], PREDICTED_DIGITS)
             residual = float(self.numbers[row] - placement.number[0])
+        own = self.dataset.table.iloc[[row]]
         return RowDetail(
             row=row,
             is_held_out=bool(self.is_held_out[row]),
@@ -199,8 +200,8 @@ class RunView:
             predicted=predicted,
             residual=residual,
             confidence=float(placement.confidence[0]),
-            values=self.dataset.table.iloc[[row]].astype(object).iloc[0],
-            reconstruction=self.pipeline.original_units(self.map.reconstruct(rows)).iloc[0],
+            values=own.astype(object).iloc[0],
+            reconstruction=self.pipeline.original_units(self.map.reconstruct(rows), own).iloc[0],
         )
 
     def label_text(self, row: int) -> str | None:

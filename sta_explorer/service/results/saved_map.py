@@ -68,7 +68,7 @@ class SavedMap:
     def apply(self, data: Any, reading: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """The rows, with each one's place and prediction added. `data` is as for `train`."""
         table, own = self._read(data, Layout.parse(reading or {}, {}).reading)
-        named = table.frame_for(self.pipeline.preprocessor.features)
+        named = table.frame_for(self.pipeline.columns)
         if count_unnamed(named.columns) == named.shape[1] > self.unnamed_columns > 0:
             raise InputError(
                 f"The data has {named.shape[1]:,} columns with no names, "
@@ -141,7 +141,7 @@ class SavedMap:
         )
         # Placing one row shows that the parts fit each other.
         pipeline = saved.pipeline
-        if pipeline.preprocessor.by_model:  # It opens without its model.
+        if pipeline.preprocessor.by_model or pipeline.taken_out:  # No prototype is a whole row.
             saved.map.place(pipeline.projection.project(np.zeros((1, pipeline.preprocessor.width))))
         else:
             saved.apply(Table(frame=pipeline.original_units(saved.map.prototypes[-1:])))
@@ -159,7 +159,7 @@ class SavedMap:
         if not isinstance(data, pd.DataFrame):
             return (held := InMemory.of(data)).read(reading), held.frame
         # A column that the map has no use for must not stop it. A vector "v" gives "v 1" and so on.
-        needed = [*self.pipeline.preprocessor.features, self.pipeline.number_column or ""]
+        needed = [*self.pipeline.columns, self.pipeline.number_column or ""]
         names = dict.fromkeys(unique_names(map(str, data.columns)))
         wanted = {find_column(n, names) or find_column(n.rpartition(" ")[0], names) for n in needed}
         used = data.set_axis(list(names), axis=1).loc[:, [name in wanted for name in names]]
@@ -168,7 +168,7 @@ class SavedMap:
     def _features(self, table: pd.DataFrame, codes: Mapping[str, Sequence[str]]) -> pd.DataFrame:
         """As the schema read them in training, and without the `codes` named for this table."""
         emptied = {name: without_codes(table[name], named) for name, named in codes.items()}
-        needed = self.pipeline.preprocessor.encodings
+        needed = dict.fromkeys(self.pipeline.columns)
         table = with_names(with_replaced(table, emptied), list(needed))
         return read_columns(table, (c for c in self.schema.columns if c.name in needed))
 
@@ -184,10 +184,13 @@ class SavedMap:
     def _reasons_for_doubt(self, table: pd.DataFrame, placement: Placement) -> Any:
         preprocessor = self.pipeline.preprocessor
         reasons = np.array(preprocessor.unfamiliar(table), dtype=object)
+        # A new batch may lie anywhere before its own rows correct it.
+        is_moved = self.pipeline.corrects_by_own_rows(table)
+        reasons[is_moved] = ""
         # Filling makes an empty row look perfectly ordinary.
         is_empty = preprocessor.missing_share(table) > 0.5
         reasons[is_empty & (reasons == "")] = "most of its values are missing"
-        clipped = preprocessor.clipped_distance(table) if self.counts_clipping else 0
+        clipped = preprocessor.clipped_distance(table) * (self.counts_clipping & ~is_moved)
         is_far = np.hypot(placement.distance, clipped) > self.familiar_distance
         if placement.lens_distance is not None and self.familiar_lens_distance is not None:
             is_far |= placement.lens_distance > self.familiar_lens_distance

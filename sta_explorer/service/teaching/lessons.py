@@ -21,7 +21,7 @@ from sta_explorer.tables.errors import InputError
 
 BUILT_IN = {
     name: Path(__file__).with_name("built_in") / f"{name}.yaml"
-    for name in ("forming", "kappa", "concept", "fooled", "clusters")
+    for name in ("forming", "kappa", "concept", "fooled", "batch", "clusters")
 }
 SUFFIXES = ".yaml", ".yml"
 MOST_FOR_A_PERSON = 100

@@ -14,6 +14,7 @@ from sta_core.model.projection import Projection
 from sta_core.model.rows import Rows
 from sta_core.model.trained_map import Placement
 from sta_explorer.service.state.array_files import json_array, json_value
+from sta_explorer.service.training.taking_out import TakenOut
 from sta_explorer.tables.encoders.preprocess import Preprocessor
 
 
@@ -24,6 +25,12 @@ class Pipeline:
     class_names: tuple[str, ...]
     number_column: str | None = None
     """The label's column, if the label is a number. The classes are then its bands."""
+    taken_out: TakenOut | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that it reads."""
+        return self.preprocessor.features + (self.taken_out.names if self.taken_out else [])
 
     @cached_property
     def fingerprint(self) -> str:
@@ -31,11 +38,32 @@ class Pipeline:
 
     def rows(self, table: pd.DataFrame) -> Rows:
         scaled = self.preprocessor.transform(table)
+        if self.taken_out:
+            scaled = self.taken_out.applied(scaled, self.preprocessor, table)
         return self.projection.project(scaled, n_classes=len(self.class_names))
 
-    def original_units(self, values: NDArray[np.float32]) -> pd.DataFrame:
-        """Points of the map's space, such as prototypes, as rows of the source table."""
-        return self.preprocessor.inverse(self.projection.restore(values))
+    def original_units(
+        self, values: NDArray[np.float32], like: pd.DataFrame | None = None
+    ) -> pd.DataFrame:
+        """Points of the map's space, such as prototypes, as rows of the source table.
+
+        What was taken out is put back: as it is in the rows `like`, or else at its average.
+        """
+        scaled = self.projection.restore(values)
+        if self.taken_out:
+            nuisance = None if like is None else self.taken_out.nuisance(like)
+            scaled = self.taken_out.correction.undo(scaled, nuisance)
+        return self.preprocessor.inverse(scaled)
+
+    def corrects_by_own_rows(self, table: pd.DataFrame) -> NDArray[np.bool_]:
+        if self.taken_out is None:
+            return np.zeros(len(table), bool)
+        return self.taken_out.correction.goes_by_own_rows(self.taken_out.nuisance(table))
+
+    def remarks(self, table: pd.DataFrame) -> list[str]:
+        """Sentences on what is done to these rows that a person would not expect."""
+        new_levels = self.taken_out.remarks(table) if self.taken_out else []
+        return self.preprocessor.remarks(table) + new_levels
 
     def named(self, codes: Ints) -> NDArray[np.object_]:
         """The classes' names, with None for `UNLABELLED`."""
@@ -56,6 +84,7 @@ class Pipeline:
             "class_names": json_array(self.class_names),
             **nest("projection", self.projection.to_arrays()),
             **number,
+            **nest("taken_out", self.taken_out.to_arrays() if self.taken_out else {}),
         }
 
     @classmethod
@@ -65,4 +94,5 @@ class Pipeline:
             Projection.from_arrays(unnest("projection", arrays)),
             tuple(json_value(arrays["class_names"])),
             json_value(arrays["number_column"]) if "number_column" in arrays else None,
+            TakenOut.from_arrays(own) if (own := unnest("taken_out", arrays)) else None,
         )

@@ -9,6 +9,7 @@ from sta_core.model.projection import Projection
 from sta_core.model.rows import Rows
 from sta_explorer.service.settings import SETTINGS, RunSettings, digest
 from sta_explorer.service.training.pipeline import Pipeline
+from sta_explorer.service.training.taking_out import TakenOut
 from sta_explorer.service.training.training_data import TrainingData, drawn_rows
 from sta_explorer.tables.columns.split import held_out_rows
 from sta_explorer.tables.dataset import Assigned, Classes, Dataset
@@ -42,7 +43,7 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
         raise InputError("Partitioned terms are chosen class by class, so they need a label.")
     preprocessor = Preprocessor.fit(
         dataset,
-        dataset.features(settings.label),
+        [name for name in dataset.features(settings.label) if name not in settings.regress_out],
         ~held,
         terms=settings.terms,
         classes=classes if settings.partitioned else None,
@@ -50,6 +51,11 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
     )
     scaled_train = preprocessor.transform(dataset.table, np.flatnonzero(~held))
     scaled_held = preprocessor.transform(dataset.table, np.flatnonzero(held))
+    taken_out = None
+    if settings.regress_out:
+        taken_out = TakenOut.fit(dataset, settings.regress_out, ~held, scaled_train)
+        scaled_train = taken_out.applied(scaled_train, preprocessor, dataset.table[~held])
+        scaled_held = taken_out.applied(scaled_held, preprocessor, dataset.table[held])
     projection = Projection.fit(scaled_train)
     data = TrainingData(
         train=labelled(projection.project(scaled_train), dataset, classes, ~held),
@@ -59,7 +65,7 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
     )
     label = None if settings.label is None else dataset.label(settings.label)
     number_column = label.column if label and label.is_number else None
-    pipeline = Pipeline(preprocessor, projection, classes.names, number_column)
+    pipeline = Pipeline(preprocessor, projection, classes.names, number_column, taken_out)
     return Prepared(preparation_key(dataset, settings), pipeline, classes, data)
 
 

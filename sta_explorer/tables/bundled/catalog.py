@@ -109,6 +109,17 @@ def _clusters(_: Path | None, *, order: tuple[str, str]) -> Dataset:
     return _dataset(table, [Label(name, name) for name in order], stratify_by="four classes")
 
 
+def _clinics(_: Path | None) -> Dataset:
+    """Each clinic's instrument shifts every test, and the diagnosis follows the clinic alone."""
+    random, clinic = np.random.RandomState(0), np.arange(600) % 3
+    tests = random.normal(scale=1.5, size=(3, 8))[clinic] + random.normal(10, size=(600, 8))
+    table = pd.DataFrame(tests.round(2), columns=[f"test {number}" for number in range(1, 9)])
+    is_ill = random.random_sample(600) < np.array([0.9, 0.1, 0.15])[clinic]
+    table["diagnosis"] = _category(is_ill.astype(int), ("well", "ill"))
+    table["clinic"] = _category(clinic, ("north", "south", "west"))
+    return _dataset(table, [Label(name, name) for name in ("diagnosis", "clinic")])
+
+
 def _from_scikit_learn(name: str, label: str, class_names: Sequence[object] = ()) -> pd.DataFrame:
     with one_at_a_time:
         from sklearn import datasets
@@ -289,6 +300,13 @@ CATALOG: dict[str, Entry] = {
         "Gorman, Williams and Fraser; Horst, Hill and Gorman; CC0",
         None,
         _penguins,
+    ),
+    "clinics": Entry(
+        "Three clinics",
+        "600 made-up patients with eight tests each, a diagnosis, and the clinic that saw them.",
+        "Generated",
+        None,
+        _clinics,
     ),
     "pictures": Entry(
         "Pictures",

@@ -107,7 +107,7 @@ class ColumnEncoding(BaseModel):
     def recall(self, dataset: Dataset) -> None:
         """Bring back what `compute_ahead` kept."""
 
-    def clipped(self, values: pd.Series) -> NDArray[np.float64]:
+    def overshoot(self, values: pd.Series) -> NDArray[np.float64]:
         """How much `encode` takes off each value, on its scale."""
         return np.zeros(len(values))
 

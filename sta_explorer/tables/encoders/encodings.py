@@ -90,14 +90,28 @@ class CategoryEncoding(ColumnEncoding):
         return "; ".join(parts)
 
     def _positions(self, values: pd.Series) -> NDArray[np.intp]:
-        """Match by text, then by meaning: another file may hold 7 for "007", or TRUE for True."""
-        exact = {level: i for i, level in enumerate(self.levels)} | dict.fromkeys(self.rare, _RARE)
         codes, texts = distinct_texts(values)
-        strangers = [text for text in texts if text not in exact]
-        loose = {_meaning(text): i for text, i in reversed(exact.items())} if strangers else {}
-        for text in strangers:
-            exact[text] = _MISSING if spells_missing(text) else loose.get(_meaning(text), _UNSEEN)
-        return np.array([*(exact[text] for text in texts), _MISSING], dtype=np.intp)[codes]
+        places, known = matched_levels(texts, self.levels + self.rare)[0], len(self.rare)
+        kinds = [places >= self.width + known, places >= self.width]
+        return np.append(np.select(kinds, [_UNSEEN, _RARE], places), _MISSING)[codes]
+
+
+def matched_levels(
+    texts: Sequence[str], levels: Sequence[str]
+) -> tuple[NDArray[np.intp], list[str]]:
+    """Each text's place among the levels, or -1 for none; and the new levels, which come last.
+
+    They match by text, then by meaning: another file may hold 7 for "007", or TRUE for True.
+    """
+    exact = {level: place for place, level in enumerate(levels)}
+    strangers, new = [text for text in texts if text not in exact], list[str]()
+    loose = {_meaning(text): i for text, i in reversed(exact.items())} if strangers else {}
+    for text in strangers:
+        if not spells_missing(text) and _meaning(text) not in loose:
+            loose[_meaning(text)] = len(levels) + len(new)
+            new.append(text)
+        exact[text] = _MISSING if spells_missing(text) else loose[_meaning(text)]
+    return np.array([exact[text] for text in texts], dtype=np.intp), new
 
 
 def _meaning(text: str) -> Decimal | str:

@@ -132,10 +132,10 @@ class NumberEncoding(ColumnEncoding):
 
     def unfamiliar(self, values: pd.Series) -> NDArray[np.bool_]:
         """Values that are outside the training range by more than its width."""
-        return self.scale.excess(self.numbers(values)) > self.weight
+        return np.abs(self.overshoot(values)) > self.weight
 
-    def clipped(self, values: pd.Series) -> NDArray[np.float64]:
-        return np.minimum(self.scale.excess(self.numbers(values)), self.weight, dtype=np.float64)
+    def overshoot(self, values: pd.Series) -> NDArray[np.float64]:
+        return self.scale.excess(self.numbers(values)).astype(np.float64)
 
     def note(self, values: pd.Series) -> str:
         numbers, parts = self.numbers(values), []

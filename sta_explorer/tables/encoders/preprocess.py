@@ -24,6 +24,7 @@ from sta_explorer.tables.limits import MAX_ENCODED_CELLS
 _VERSION = 3
 _CHUNK_CELLS = 4_000_000
 _BALANCING_ROWS = 5_000
+_FURTHEST = 10
 _ANY_ENCODING: Any = Annotated[reduce(or_, ENCODERS), Field(discriminator="kind")]
 _STORED = TypeAdapter[list[ColumnEncoding]](list[_ANY_ENCODING])
 
@@ -120,8 +121,16 @@ class Preprocessor:
 
     def clipped_distance(self, table: pd.DataFrame) -> NDArray[np.float64]:
         """How far `transform` moves each row to bring it into the training range."""
-        squares = (encoding.clipped(values) ** 2 for encoding, values in self._columns(table))
+        squares = (e.overshoot(v).clip(-e.weight, e.weight) ** 2 for e, v in self._columns(table))
         return np.sqrt(sum(squares, np.zeros(len(table))))
+
+    def overshoot(self, table: pd.DataFrame) -> NDArray[np.float32]:
+        """What `transform` clips off each value, up to a few times the range."""
+        matrix = np.empty((len(table), self.width), np.float32)
+        for encoding, values in self._columns(table):
+            beyond = encoding.overshoot(values).clip(-_FURTHEST, _FURTHEST)
+            matrix[:, self._slices[encoding.name]] = beyond[:, None]
+        return matrix
 
     def unfamiliar(self, table: pd.DataFrame) -> list[str]:
         """For each row, "" or its first few values that are far out of range or never seen."""
