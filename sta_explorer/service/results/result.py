@@ -31,7 +31,7 @@ class Result(RunView):
 
     def saved_map(self, k: int | None = None) -> SavedMap:
         lensed = self.placement.lens_distance
-        used = {*self.pipeline.preprocessor.features, self.pipeline.number_column}
+        used = {*self.pipeline.columns, self.pipeline.number_column}
         return SavedMap(
             title=self.dataset.title,
             # An upload's name is the key to its rows, and the file may be passed on.
