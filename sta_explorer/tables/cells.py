@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.lab_values import NOT_DETERMINED, lab_number
+from sta_explorer.tables.numbers import NOT_DETERMINED, parse_numbers, plain_number
 
 # Lower case. Among numbers all of these mean "missing"; among words, some can be real values.
 MISSING_SPELLINGS = frozenset(
@@ -90,12 +90,15 @@ def without_codes(values: pd.Series, codes: Collection[str]) -> pd.Series:
     """The column with these missing-value codes emptied. "-9999" also matches -9999.0."""
     if not codes:
         return values
-    numbers = pd.to_numeric(pd.Series(list(codes), dtype=object), errors="coerce").dropna()
+    numbers = pd.Series([plain_number(code) for code in codes]).dropna()
     if values.dtype.kind in "iuf":
         found = values.isin(numbers.astype(values.dtype) if values.dtype == "float32" else numbers)
     else:
-        texts = values.astype("str").astype(object)
-        found = texts.isin(codes) | pd.to_numeric(texts, errors="coerce").isin(numbers)
+        rows, texts = distinct_texts(values)
+        is_code = np.isin([plain_number(text) for text in texts], numbers) | pd.Index(texts).isin(
+            codes
+        )
+        found = pd.Series(np.append(is_code, False)[rows], values.index)
     if not found.any():
         return values
     if isinstance(values.dtype, pd.CategoricalDtype):
@@ -136,15 +139,6 @@ def whole_numbers(numbers: NDArray[np.float64]) -> Any:
     if len(known) == len(numbers):
         return numbers.astype(np.int64)
     return pd.arrays.IntegerArray(np.nan_to_num(numbers).astype(np.int64), np.isnan(numbers))
-
-
-def parse_numbers(texts: Sequence[str]) -> NDArray[np.float64]:
-    """Plain numbers and lab values, with NaN for anything else."""
-    plain = pd.to_numeric(pd.Series(texts, dtype=object), errors="coerce")
-    numbers = plain.to_numpy(dtype=np.float64, copy=True)
-    for position in np.flatnonzero(np.isnan(numbers)).tolist():
-        numbers[position] = lab_number(texts[position])
-    return numbers
 
 
 def as_seconds(values: pd.Series) -> NDArray[np.float64]:

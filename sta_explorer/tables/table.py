@@ -1,9 +1,7 @@
 """A user's file as it was read, before any column has been given a role."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -65,13 +63,6 @@ class Table(TableFacts):
     # Of pictures: a small PNG for each row.
     thumbnails: tuple[bytes, ...] | None = field(default=None, repr=False)
     genes: Genes | None = field(default=None, repr=False)
-
-    @cached_property
-    def rows_digest(self) -> str:
-        """Of the values in their order, but for those that only describe a row, such as `obs`."""
-        described = [name for name, role in self.roles.items() if role is Role.shown]
-        rows = pd.util.hash_pandas_object(self.frame.drop(columns=described, errors="ignore"))
-        return hashlib.sha256(rows.to_numpy().tobytes()).hexdigest()
 
     def take(self, rows: NDArray[np.intp]) -> Self:
         """The rows at these positions. At -1 there is an empty one."""
@@ -165,10 +156,6 @@ def load_table(folder: Path) -> Table:
     except (OSError, ValueError, pa.ArrowException) as error:
         raise InputError("The stored table is missing or damaged.") from error
     raise InputError("The stored table is from another version.")
-
-
-def stored_rules(folder: Path) -> None:
-    return None
 
 
 def _write(frame: pd.DataFrame, path: Path) -> None:

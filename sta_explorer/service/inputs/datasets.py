@@ -197,10 +197,10 @@ class Datasets:
     def _load(self, data: str) -> Dataset:
         if not is_upload(data):
             return open_bundled(data, self._data_dir, self._state_dir)
-        upload, layout = self.uploads.find(data)
+        upload, _ = self.uploads.find(data)
         if upload.is_map:
             raise InputError(f"{upload.file_name} is a saved map. Apply it on the Data page.")
-        dataset = layout.dataset(self.table(data), upload.file_name)
+        dataset = self.uploads.dataset(data, self.table(data))
         return replace(dataset, cache_dir=self.uploads.tables_folder(upload))
 
 

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from sta_explorer.service.state.old_schemas import old_schema
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Reading, Table
@@ -41,8 +40,6 @@ class Layout(BaseModel):
         )
 
     def dataset(self, table: Table, title: str) -> Dataset:
-        if table.version < 3:
-            return table.dataset(old_schema(table, self.choices, table.version), title)
         return build_dataset(table, self.choices, title)
 
     def with_label(self, label: str | None, dataset: Dataset) -> Self:

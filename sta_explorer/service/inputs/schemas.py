@@ -1,5 +1,6 @@
 """Each data name's schema. It is suggested once, so later guesses never change a stored table."""
 
+import sqlite3
 import zlib
 from contextlib import suppress
 
@@ -22,10 +23,11 @@ def stored_dataset(
         dataset = table.dataset(old_schema(table, layout.choices, table.version), title)
     else:
         dataset = layout.dataset(table, title)
-    database.execute(
-        "INSERT OR REPLACE INTO schemas SELECT ?, id, ? FROM uploads WHERE id = ?",
-        *(data, zlib.compress(dataset.to_json().encode()), upload),
-    )
+    with suppress(sqlite3.OperationalError):  # A full disk must not keep a table from opening.
+        database.execute(
+            "INSERT OR REPLACE INTO schemas SELECT ?, id, ? FROM uploads WHERE id = ?",
+            *(data, zlib.compress(dataset.to_json().encode()), upload),
+        )
     return dataset
 
 

@@ -22,16 +22,18 @@ from typing import IO
 from sta_explorer.service.errors import NotFoundError
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.reading_aside import AsideReader
+from sta_explorer.service.inputs.schemas import stored_dataset
 from sta_explorer.service.settings import digest
 from sta_explorer.service.state.array_files import folder_size
 from sta_explorer.service.state.disk_usage import DiskUsage
 from sta_explorer.service.state.sizes import as_size
 from sta_explorer.tables import limits
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.drafts import drafting, replacing
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Reading, read_table
 from sta_explorer.tables.formats.members import folder_stamp
-from sta_explorer.tables.table import Table, load_table, save_table, stored_rules
+from sta_explorer.tables.table import Table, load_table, save_table
 
 MAP_SUFFIX = ".sta"
 QUICK_BYTES = 5_000_000
@@ -196,15 +198,18 @@ class Uploads:
         try:
             with drafting(stored) as draft:
                 table = self._read(upload, reading, draft)
-                # Its runs were split under the rules that it was first read by.
-                if (rules := stored_rules(stored)) and rules != table.rules:
-                    save_table(table := replace(table, rules=rules), draft)
                 self._disk_usage.require(folder_size(draft) - folder_size(stored))
         finally:
             self._check_kept(upload)
         self._share_files(upload)
         self.measure(upload)
         return table if table.genes is None else load_table(stored)  # Genes stay on the disk.
+
+    def dataset(self, data: str, table: Table) -> Dataset:
+        upload, layout = self.find(data)
+        if upload.id in self.lent:
+            return layout.dataset(table, upload.file_name)
+        return stored_dataset(self._database, upload.id, data, table, layout, upload.file_name)
 
     def close(self) -> None:
         self._aside.close()

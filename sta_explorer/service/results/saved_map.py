@@ -24,7 +24,6 @@ from sta_explorer.tables.cells import (
     count_unnamed,
     distinct_texts,
     find_column,
-    parse_numbers,
     unique_names,
     with_replaced,
     without_codes,
@@ -37,6 +36,7 @@ from sta_explorer.tables.formats.frames import frame_table
 from sta_explorer.tables.formats.missing_codes import with_missing_codes
 from sta_explorer.tables.formats.objects import InMemory
 from sta_explorer.tables.formats.source import check_archive
+from sta_explorer.tables.numbers import parse_numbers
 from sta_explorer.tables.schema import Column, Kind, Role, Schema, read_columns
 from sta_explorer.tables.table import Table
 

@@ -187,6 +187,16 @@ MIGRATIONS = (
     DROP TABLE label_layers;
     ALTER TABLE uploads ADD COLUMN checksum TEXT;
     """,
+    """
+    -- A data name's schema. NULL stands for the one that `old_schemas.py` works out on first use.
+    CREATE TABLE schemas (
+        data TEXT PRIMARY KEY,
+        upload TEXT NOT NULL REFERENCES uploads ON DELETE CASCADE,
+        schema BLOB
+    );
+    INSERT INTO schemas (data, upload)
+        SELECT id, id FROM uploads UNION SELECT upload || '-' || id, upload FROM layouts;
+    """,
 )
 
 

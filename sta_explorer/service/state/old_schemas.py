@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sta_explorer.tables.cells import as_numbers, distinct_texts, spells_missing
+from sta_explorer.tables.numbers import looks_numeric
 from sta_explorer.tables.schema import Column, Kind, Label, Role, Schema, Split
 from sta_explorer.tables.suggest.choices import CHOSEN, Choices
 from sta_explorer.tables.suggest.kinds import typed_column
@@ -78,9 +79,11 @@ def _typed(name: str, table: Table, choices: Choices, version: int) -> tuple[Col
     cells = table.frame[name]
     column, values = typed_column(name, cells, table, choices)
     words = column.missing_words
-    if version == 1 and column.kind is Kind.number and cells.dtype.kind not in "iuf":
-        unread = pd.to_numeric(cells.astype("str").astype(object), errors="coerce").isna()
-        column = replace(column, missing_words=tuple(map(str, cells[unread].dropna().unique())))
+    if column.kind is Kind.number and cells.dtype.kind not in "iuf":
+        texts = pd.Series(distinct_texts(cells)[1], dtype=object)
+        unread = texts[pd.to_numeric(texts, errors="coerce").isna()]
+        lost = (text for text in unread if version == 1 or text in words or looks_numeric(text))
+        column = replace(column, missing_words=tuple(lost))
     elif version == 1 and "NA" in words and name not in choices.na_is_missing:
         is_common = (cells == "NA").mean() >= 0.1 and not cells.dropna().map(spells_missing).all()
         if is_common and "NA" not in table.missing_spellings:

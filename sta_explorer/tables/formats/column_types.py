@@ -1,5 +1,6 @@
 """Turning columns of text into numbers, where that loses nothing."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from sta_explorer.tables.cells import (
     LARGEST_EXACT,
     MISSING_SPELLINGS,
+    cell_text,
     counted,
     listing,
     new_names,
@@ -22,14 +24,15 @@ from sta_explorer.tables.cells import (
 )
 from sta_explorer.tables.dataset import Kind, Role
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.lab_columns import LabColumn, lab_column, lab_notes
-from sta_explorer.tables.formats.numbers import WrittenNumbers, fits, looks_numeric
 from sta_explorer.tables.formats.vectors import NotVectorsError, as_matrix, holds_vectors, is_list
+from sta_explorer.tables.formats.written_numbers import WrittenNumbers
+from sta_explorer.tables.numbers import is_lab_mark, read_number
 from sta_explorer.tables.table import Table
 
 _MISSING = pa.array(sorted(MISSING_SPELLINGS), pa.large_string())
 _PADDING = " \t\r\n\0\u00a0\u202f\u200b\ufeff"
 _PROBE = 30
+_THOUSANDS = r"^[+-]?(\d+|[1-9]\d{{0,2}}({}\d{{3}})+)$"
 
 
 def typed_table(
@@ -50,8 +53,11 @@ def typed_table(
     blocks: dict[str, tuple[str, ...]] = {}
     roles = {}
     for j, (given, name, column) in enumerate(zip(names, unique, columns, strict=True)):
+        known_mark = "." if j in point_columns else None
         if not isinstance(column, pa.Array):
             typing.values[name] = column
+        elif not is_list(column.type) and typing.add_plain(name, column, known_mark):
+            continue
         elif holds_vectors(column):
             try:
                 matrix = as_matrix(column)
@@ -65,9 +71,8 @@ def typed_table(
             typing.values.update(zip(blocks[name], matrix.T, strict=True))
             typing.notes.append(f"Read {name!r} as vectors of {counted(len(places), 'number')}.")
         elif given.strip() or not _is_blank(column):
-            typing.add(name, column, "." if j in point_columns else None)
+            typing.add(name, column, known_mark)
     typing.settle_ambiguous(usual_decimal)
-    typing.settle_lab_values()
     frame = pd.DataFrame(typing.values, copy=False)
     numbers = sum(dtype.kind in "iuf" for dtype in frame.dtypes)
     return Table(
@@ -95,28 +100,44 @@ class _Typing:
     notes: list[str] = field(default_factory=list)
     marks_seen: set[str] = field(default_factory=set)
     with_commas: list[str] = field(default_factory=list)
+    units: list[str] = field(default_factory=list)
+    stand_ins: dict[object, dict[str, int]] = field(default_factory=lambda: defaultdict(dict))
     ambiguous: dict[str, tuple[pa.Array, WrittenNumbers]] = field(default_factory=dict)
-    lab: dict[str, LabColumn] = field(default_factory=dict)
 
     def add(self, name: str, cells: pa.Array, known_mark: str | None) -> None:
-        if self._add_plain(name, cells, known_mark) or self._add_commas(name, cells):
-            return
         cells = pc.utf8_trim(cells.cast(pa.large_string()), _PADDING)
         absent = pc.is_in(pc.ascii_lower(cells), _MISSING)
         present = pc.if_else(absent, None, cells)
-        if lab := lab_column(cells, present):
-            if len(lab.units) > 1:
-                self._keep_mixed(name, cells, lab.units)
-                return
-            self.lab[name], present = lab, lab.numbers
         known = present.drop_null()
         sample = known.take(np.linspace(0, len(known) - 1, min(_PROBE, len(known)), dtype=int))
-        if 2 * sum(map(looks_numeric, sample.to_pylist())) <= len(sample):
+        if 2 * sum(bool(read_number(c) or is_lab_mark(c)) for c in sample.to_pylist()) <= len(
+            sample
+        ):
             self.values[name] = clean_text(cells)
             return
         self.spellings.update(set(cells.filter(absent).unique().to_pylist()) - {"", None})
-        if not (self._add_plain(name, present, known_mark) or self._add_commas(name, present)):
+        if not (self.add_plain(name, present, known_mark) or self._add_commas(name, present)):
             self._add_written(name, cells, WrittenNumbers.of(present), known_mark)
+
+    def add_plain(self, name: str, cells: pa.Array, known_mark: str | None) -> bool:
+        """The quick way, for numbers as a program writes them."""
+        floats = _floats(cells)
+        if floats is None:
+            return False
+        numbers, mark = whole_numbers(floats), known_mark or self.decimal
+        if numbers is floats and floats[0] % 1 and self.marks_seen == {"."} and mark != ",":
+            pass  # Other columns have shown what a point means.
+        elif _any_contain(cells, "."):
+            if not _all_match(cells, _THOUSANDS.format(r"\.")):
+                self.marks_seen.update([] if known_mark else ["."])
+            elif mark != ".":
+                return False
+        elif digits := _digits_to_keep(cells, floats):
+            numbers = clean_text(cells)
+            if digits <= 2:  # 01 is a day or a month; 007 is a code
+                self.kinds[name] = Kind.number
+        self.values[name] = numbers
+        return True
 
     def settle_ambiguous(self, usual_decimal: str | None) -> None:
         for name, (cells, written) in self.ambiguous.items():
@@ -135,46 +156,21 @@ class _Typing:
                 self.notes.append(f"In {name!r}, read the mark in {example} as thousands.")
             self._store(name, cells, written, mark)
 
-    def settle_lab_values(self) -> None:
-        """Lower the values below a limit, now that each decimal mark is known."""
-        read = {}
-        for name, lab in self.lab.items():
-            values = pd.Series(self.values[name])
-            if values.dtype.kind in "iuf" or self.kinds.get(name) is Kind.number:
-                numbers = pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan)
-                self.values[name], read[name] = whole_numbers(lab.lowered(numbers)), lab
-                self.written[name] = clean_text(lab.cells)
-            else:
-                self.values[name] = clean_text(lab.cells)
-        self.notes += lab_notes(read)
-
     def all_notes(self) -> list[str]:
-        if not self.with_commas:
-            return self.notes
-        return [f"Read commas as decimal marks in {listing(self.with_commas, 3)}.", *self.notes]
-
-    def _add_plain(self, name: str, cells: pa.Array, known_mark: str | None) -> bool:
-        """The quick way, for numbers as a program writes them."""
-        floats = _floats(cells)
-        if floats is None:
-            return False
-        if _any_contain(cells, "."):
-            if not _all_fit(cells, ","):
-                self.marks_seen.update([] if known_mark else ["."])
-            elif (known_mark or self.decimal) != ".":
-                return False
-        elif digits := _digits_to_keep(cells, floats):
-            self.values[name] = clean_text(cells)
-            if digits <= 2:  # 01 is a day or a month; 007 is a code
-                self.kinds[name] = Kind.number
-            return True
-        self.values[name] = whole_numbers(floats)
-        return True
+        commas = f"Read commas as decimal marks in {listing(self.with_commas, 3)}."
+        units = f"Read the numbers without their units in {listing(self.units, 5)}."
+        stand_ins = [
+            f"Read {counted(sum(counts.values()), 'cell')} {how}, in {listing(list(counts), 5)}."
+            for how, counts in self.stand_ins.items()
+        ]
+        return (
+            [commas] * bool(self.with_commas) + self.notes + stand_ins + [units] * bool(self.units)
+        )
 
     def _add_commas(self, name: str, cells: pa.Array) -> bool:
         """The quick way for numbers whose commas can only be decimal marks."""
         probe = cells[:_PROBE]
-        if not _any_contain(probe, ",") or not _all_fit(probe, ",") or _all_fit(probe, "."):
+        if not _any_contain(probe, ",") or _all_match(probe, _THOUSANDS.format(",")):
             return False
         floats = (
             None if _any_contain(cells, ".") else _floats(pc.replace_substring(cells, ",", "."))
@@ -188,47 +184,46 @@ class _Typing:
     def _add_written(
         self, name: str, cells: pa.Array, written: WrittenNumbers, known_mark: str | None
     ) -> None:
-        if len(written.units) > 1:
-            self._keep_mixed(name, cells, written.units)
-        elif written.decimal is not None:
-            self.marks_seen.add(written.decimal)
-            self._store(name, cells, written, written.decimal)
+        self.values[name] = clean_text(cells)
+        words, distinct = written.words, sum(map(bool, written.numbers))
+        strays = sum(words.values())
+        count = sum(written.counts) - strays
+        # A few words among many different numbers are slips; "4+" beside 1, 2 and 3 is a category.
+        if written.are_levels() or (words and distinct <= min(10, count / 2)):
+            return
+        if len(units := written.units) > 1:
+            self.notes.append(f"{name!r} mixes {' and '.join(units[:4])}, so it is text.")
+        elif words and (count < 4 or strays > max(1, count / 10)):
+            self.notes.append(f"{name!r} is not read as numbers, because of {_example(words)}")
+        elif (mark := written.decimal) is not None:
+            self.marks_seen.add(mark)
+            self._store(name, cells, written, mark)
         elif (known_mark or self.decimal) or written.ambiguous_cell() is None:
             self._store(name, cells, written, known_mark or self.decimal or ".")
         else:
-            self.values[name] = None  # keeps the column's place
             self.ambiguous[name] = (cells, written)
 
-    def _keep_mixed(self, name: str, cells: pa.Array, units: list[str]) -> None:
-        self.values[name] = clean_text(cells)
-        self.notes.append(f"{name!r} mixes {' and '.join(units[:4])}, so it is text.")
-
     def _store(self, name: str, cells: pa.Array, written: WrittenNumbers, mark: str) -> None:
-        plain = written.plain(mark)
-        words = cells.filter(pc.and_(plain.is_null(), written.cells.is_valid()))
-        example = f"{counted(len(words), 'cell')}, such as {''.join(words[:1].to_pylist())[:40]!r}."
-        count = len(plain) - plain.null_count
-        # A few words among many different numbers are slips; "4+" beside 1, 2 and 3 is a category.
-        is_varied = len(words) and pc.count_distinct(plain).as_py() > min(10, count / 2)
-        if len(words) and not (is_varied and count >= 4 and len(words) <= max(1, count / 10)):
-            self.values[name] = clean_text(cells)
-            if is_varied:
-                self.notes.append(f"{name!r} is not read as numbers, because of {example}")
+        numbers, text = written.values(mark), self.values[name]
+        words, units, stand_ins = written.words, written.units, written.stand_ins()
+        if not words and _digits_to_keep(cells, numbers) > 2:
             return
-        if mark == "," and _any_contain(written.cells, ","):
+        self.values[name] = whole_numbers(numbers)
+        if words or units or stand_ins:
+            self.written[name] = text
+        if words:  # They stay, so that a saved map knows them from words that it should refuse.
+            plain = pd.Series(numbers).map(cell_text, na_action="ignore").astype("str")
+            self.values[name], self.kinds[name] = plain.mask(text.isin(words), text), Kind.number
+            self.notes.append(f"{name!r} holds numbers but for {_example(words)}")
+        if mark == "," and _any_contain(cells, ","):
             self.with_commas.append(name)
-        if written.units or len(words):
-            self.written[name] = clean_text(cells)
-        if written.units:
-            self.notes.append(f"Read {name!r} without its {written.units[0]} signs.")
-        if not len(words):
-            numbers = plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
-            is_id = _digits_to_keep(plain, numbers) > 2
-            self.values[name] = clean_text(cells) if is_id else whole_numbers(numbers)
-            return
-        self.values[name] = clean_text(pc.coalesce(plain, cells))
-        self.kinds[name] = Kind.number
-        self.notes.append(f"{name!r} holds numbers but for {example}")
+        self.units += [f"{name} ({unit})" for unit in units]
+        for how, count in stand_ins.items():
+            self.stand_ins[how][name] = count
+
+
+def _example(words: dict[str, int]) -> str:
+    return f"{counted(sum(words.values()), 'cell')}, such as {next(iter(words))[:40]!r}."
 
 
 def _floats(cells: pa.Array) -> NDArray[np.float64] | None:
@@ -261,8 +256,9 @@ def _any_contain(cells: pa.Array, text: str) -> bool:
     return any(pc.match_substring(part, text).true_count for part in (cells[:_PROBE], cells))
 
 
-def _all_fit(cells: pa.Array, mark: str) -> bool:
-    return all(fits(part, mark).false_count == 0 for part in (cells[:_PROBE], cells))
+def _all_match(cells: pa.Array, pattern: str) -> bool:
+    parts = (cells[:_PROBE], cells)
+    return all(pc.match_substring_regex(part, pattern).false_count == 0 for part in parts)
 
 
 def clean_text(cells: pa.Array) -> pd.Series:

@@ -13,12 +13,12 @@ from typing import TextIO
 from sta_explorer.tables import limits
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.dialects import dialect_table, find_dialect
-from sta_explorer.tables.formats.numbers import looks_numeric
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.orange import find_orange_header, orange_table
 from sta_explorer.tables.formats.source import open_text
 from sta_explorer.tables.formats.tabulate import tabulate
 from sta_explorer.tables.formats.text_rows import TextRows
+from sta_explorer.tables.numbers import looks_numeric
 from sta_explorer.tables.suggest.header import COMMENT_SIGN, is_word
 from sta_explorer.tables.table import Table
 from sta_explorer.tables.text_table import Row, filled, is_blank, top_rows

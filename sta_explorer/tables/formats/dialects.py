@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from sta_explorer.tables.cells import unique_names
 from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.formats.column_types import typed_table
-from sta_explorer.tables.formats.numbers import looks_numeric
+from sta_explorer.tables.numbers import looks_numeric
 from sta_explorer.tables.table import Table
 from sta_explorer.tables.text_table import TextTable
 

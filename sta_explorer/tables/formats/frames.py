@@ -15,9 +15,9 @@ from sta_explorer.tables.cells import cell_text, new_names, unique_names
 from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.column_types import LARGEST_EXACT, typed_table, whole_numbers
-from sta_explorer.tables.formats.numbers import looks_numeric
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.genes import GeneMatrix
+from sta_explorer.tables.numbers import looks_numeric
 from sta_explorer.tables.table import Table
 
 # A larger sparse matrix is mapped by its principal components.

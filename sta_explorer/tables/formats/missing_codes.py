@@ -13,24 +13,27 @@ from sta_explorer.tables.table import Table
 
 
 def with_missing_codes(table: Table, options: Reading) -> Table:
-    """The cells stay for the schema to empty, unless a word kept a column from being numbers."""
+    """The cells stay for the schema to empty, except words among numbers."""
     named = _by_column(options.missing, table)
     named.pop(table.test_column or "", None)
     table = replace(table, missing_codes=named, real_values=_by_column(options.not_missing, table))
     if not named:
         return table
-    numbers, emptied = {}, 0
+    texts, numbers, emptied = table.written_cells(), {}, 0
     for name, codes in named.items():
-        values = without_codes(table.frame[name], codes)
-        emptied += (lost := table.frame[name].count() - values.count())
-        if lost and isinstance(values.dtype, pd.StringDtype) and name not in table.kinds:
+        written = texts.get(name, table.frame[name])
+        values = without_codes(written, codes)
+        emptied += (lost := written.count() - values.count())
+        if lost and name in texts:
+            numbers[name] = table.frame[name].where(values.notna())
+        elif lost and isinstance(values.dtype, pd.StringDtype) and name not in table.kinds:
             cells = pa.array(values.fillna("").tolist(), pa.large_string())
             typed = typed_table([name], [cells], [], options.decimal, ".").frame.iloc[:, 0]
             numbers |= {name: typed} if typed.dtype.kind in "iuf" else {}
     return replace(
         table,
         frame=with_replaced(table.frame, numbers),
-        written={name: table.frame[name] for name in numbers} | table.written,
+        written={name: table.frame[name] for name in numbers} | texts,
         notes=(
             *table.notes,
             f"Took {listing(options.missing)} as missing, in {counted(emptied, 'cell')}.",

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted, spells_missing
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.numbers import looks_numeric
+from sta_explorer.tables.numbers import looks_numeric
 from sta_explorer.tables.suggest.header import COMMENT_SIGN, Heading, find_heading
 from sta_explorer.tables.suggest.summary_rows import TOTAL
 from sta_explorer.tables.text_table import (

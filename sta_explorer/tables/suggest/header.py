@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from statistics import median
 
+import numpy as np
+
 from sta_explorer.tables.cells import spells_missing
-from sta_explorer.tables.formats.numbers import looks_numeric
-from sta_explorer.tables.lab_values import is_lab_mark
+from sta_explorer.tables.numbers import is_lab_mark, looks_numeric, parse_numbers
 from sta_explorer.tables.text_table import filled, is_blank, is_lone
 
 _DEEPEST_HEADER = 40
@@ -209,7 +210,5 @@ def _steps(cells: list[str]) -> list[float]:
 
 
 def _floats(cells: list[str]) -> list[float]:
-    try:
-        return [float(cell.replace(",", ".")) for cell in cells]
-    except ValueError:
-        return []
+    numbers = parse_numbers(cell.replace(",", ".") for cell in cells)
+    return [] if np.isnan(numbers).any() else numbers.tolist()

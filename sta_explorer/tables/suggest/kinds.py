@@ -10,11 +10,11 @@ from sta_explorer.tables.cells import (
     LARGEST_NUMBER,
     cell_text,
     distinct_texts,
-    parse_numbers,
     spells_missing,
     without_codes,
 )
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.numbers import parse_numbers
 from sta_explorer.tables.schema import Column, Kind, Role
 from sta_explorer.tables.suggest.choices import Choices
 from sta_explorer.tables.table import Table

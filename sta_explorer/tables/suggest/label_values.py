@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_core.model.minus_one import meaning_of_minus_one
-from sta_explorer.tables.cells import as_numbers, counted, distinct_texts, parse_numbers
+from sta_explorer.tables.cells import as_numbers, counted, distinct_texts
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.limits import MAX_CLASSES
+from sta_explorer.tables.numbers import parse_numbers
 from sta_explorer.tables.schema import Kind, Label, Question
 from sta_explorer.tables.suggest.choices import missing_answer
 from sta_explorer.tables.suggest.draft import Draft

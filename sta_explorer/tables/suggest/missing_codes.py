@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sta_explorer.tables.cells import cell_text, counted, listing, parse_numbers
+from sta_explorer.tables.cells import cell_text, counted, listing
+from sta_explorer.tables.numbers import parse_numbers
 from sta_explorer.tables.schema import Kind, Question
 from sta_explorer.tables.suggest.choices import missing_answer
 from sta_explorer.tables.suggest.draft import Draft

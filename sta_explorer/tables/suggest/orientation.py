@@ -13,9 +13,8 @@ import pyarrow.compute as pc
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import listing
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.numbers import looks_numeric
 from sta_explorer.tables.formats.options import Reading
-from sta_explorer.tables.lab_values import is_unit
+from sta_explorer.tables.numbers import is_unit, looks_numeric
 from sta_explorer.tables.suggest.header import is_word
 from sta_explorer.tables.suggest.sample_columns import measured_samples, named_samples
 from sta_explorer.tables.text_table import Row, TextTable, chunk_of, is_lone, top_rows

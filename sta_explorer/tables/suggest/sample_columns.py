@@ -8,8 +8,9 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pandas as pd
 
-from sta_explorer.tables.cells import listing, parse_numbers
+from sta_explorer.tables.cells import listing
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.numbers import parse_numbers
 
 # On a log scale: a sample is seldom five times from the others, nor a whole set of them ten times.
 _FAR, _ANOTHER_MEASURE = 1.5, 2.3
