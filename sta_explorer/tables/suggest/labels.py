@@ -122,7 +122,7 @@ def _signs(draft: Draft, text: str | None) -> dict[str, Sign]:
 def label_signs(columns: Mapping[str, pd.Series], placed: Collection[str]) -> dict[str, Sign]:
     """The columns that could be the label, best first. Those `placed` need no telling name."""
     words = {name: name_words(name) for name in columns}
-    signs, categories, pairs = {}, {}, []
+    signs, categories, spans = {}, {}, {}
     for name, values in columns.items():
         sign = next((sign for sign, p in _NAMES.items() if p.fullmatch(words[name])), None)
         if sign is not None and _fits_its_name(name, values, sign, words):
@@ -130,10 +130,10 @@ def label_signs(columns: Mapping[str, pd.Series], placed: Collection[str]) -> di
         if name not in placed or values.dtype.kind in "fM":
             continue
         if values.dtype.kind in "iu":
-            numbers = values.array
-            pairs += [name] if numbers.max() - numbers.min() == 1 else []
+            spans[name] = int(values.array.max() - values.array.min())
         elif 2 <= (count := values.nunique()) <= min(MAX_LEVELS, values.count() - 1):
             categories[name] = count
+    pairs = [name for name, span in spans.items() if span == 1]
     ends = [name for name in columns if name in placed or name in signs]
     first, last = ends[:1], list(columns)[-1:]
     fewest = min(categories.values(), default=0) if len(categories) <= _FEW_CATEGORIES else 0
@@ -144,7 +144,8 @@ def label_signs(columns: Mapping[str, pd.Series], placed: Collection[str]) -> di
         ],
         Sign.last: [name for name in last if name in categories],
         Sign.fewest_values: few if len(few) == 1 else [],
-        Sign.rival: [n for n in (*last, *first) if n in pairs] + [*reversed(categories)],
+        Sign.rival: [n for n in (*last, *first) if 0 < spans.get(n, 0) < _FEW_CLASSES]
+        + [*reversed(categories)],
     }
     if len(pairs) <= _FEW_CLASSES:  # More are a set of yes/no features.
         found[Sign.rival] += pairs
