@@ -4,6 +4,7 @@ import base64
 import posixpath
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
@@ -25,7 +26,7 @@ from sta_explorer.service.results.sweeps import FEW_KAPPAS, KAPPAS
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.frames import as_text, ground_message, pack, placed_arrays
 from sta_explorer.service.training.training_data import LIVE_ROWS, drawn_rows
-from sta_explorer.tables.cells import distinct_texts, listing, readable
+from sta_explorer.tables.cells import as_numbers, as_seconds, cell_text, listing
 from sta_explorer.tables.dataset import Kind, Role
 from sta_explorer.tables.errors import InputError
 
@@ -42,20 +43,32 @@ def slider_settings(result: Result) -> list[RunSettings]:
     return [result.settings.model_copy(update={"kappa": kappa}) for kappa in others]
 
 
-def held_columns(result: Result, leave_out: Collection[str] = ()) -> list[str]:
-    """What the file holds beside the label. No ignored column, and of a wide table the leaders."""
+def private_columns(result: Result) -> list[str]:
+    """Those that are only shown, such as names. The file holds one only if asked to."""
+    return [column.name for column in result.dataset.columns if column.role is Role.shown]
+
+
+def held_columns(
+    result: Result, leave_out: Collection[str] = (), include: Collection[str] = ()
+) -> list[str]:
+    """What the file holds beside its label: other labels, and the features or their leaders."""
     dataset, label = result.dataset, result.settings.label
     own = label and dataset.label(label).column
     if own in leave_out:
         raise InputError(f"{own} is the label that the map shows, so it cannot be left out.")
     if unknown := [name for name in leave_out if name not in (*dataset.table, THUMBNAILS)]:
         raise InputError(f"There is no column {listing(unknown)} to leave out.")
+    usable = {column.name for column in dataset.columns if column.role is not Role.ignored}
+    if unknown := [name for name in include if name not in usable]:
+        raise InputError(f"The column {listing(unknown)} is absent or ignored, so is not included.")
     features = dataset.features(label)
     if len(features) > MOST_FEATURES or len(features) * len(dataset.table) > MOST_FEATURE_CELLS:
         is_readable = not (dataset.image_shape or dataset.shared_scale or dataset.thumbnails)
         features = list(result.importance())[:LEADING_FEATURES] if is_readable else []
-    others = [c.name for c in dataset.columns if c.role not in (Role.feature, Role.ignored)]
-    names = [*others, *features, *([THUMBNAILS] if dataset.thumbnails else [])]
+    labels = [column.name for column in dataset.columns if column.role is Role.label]
+    names = dict.fromkeys(
+        [*include, *labels, *features, *([THUMBNAILS] if dataset.thumbnails else [])]
+    )
     return [name for name in names if name != own and name not in leave_out]
 
 
@@ -87,8 +100,14 @@ def offline_html(
         "colours": {name: _layers(name, maps, view.get("k"), has_texts) for name in colours},
         "clusterNames": list(view.get("names", {}).items()),
         "columns": [
-            *(_coded(name, *distinct_texts(pd.Series(cells))) for name, cells in sources.items()),
-            *(_column(result, name) for name in [*own, *in_table]),
+            *(
+                coded(pd.Series(cells, name=name), Kind.category, needs_naming=True)
+                for name, cells in sources.items()
+            ),
+            *(
+                coded(dataset.table[name], dataset.column(name).kind, needs_naming=name in pixels)
+                for name in [*own, *in_table]
+            ),
         ],
         "image": {"shape": dataset.image_shape, "columns": pixels} if pixels else None,
         "thumbnails": [
@@ -153,18 +172,24 @@ def _layers(
     return [first, *(layers.colour_layer(colour, subject) for subject in rest)]
 
 
-def _column(result: Result, name: str) -> dict[str, Any]:
-    values, kind = result.dataset.table[name], result.dataset.column(name).kind
-    if kind is Kind.number:
-        codes, distinct = values.factorize()
-        texts = [readable(value, 7) for value in distinct]
-    else:
-        codes, texts = distinct_texts(values)
-    return _coded(name, codes, texts) | {"isNumber": kind is Kind.number}
-
-
-def _coded(name: str, codes: Any, texts: Sequence[str]) -> dict[str, Any]:
-    return {"name": name, "isNumber": False, "texts": texts, "codes": codes.tolist()}
+def coded(values: pd.Series, kind: Kind, *, needs_naming: bool = False) -> dict[str, Any]:
+    """`Column` of `assets/offline/search.js`."""
+    codes, found = pd.factorize(values, sort=True)
+    distinct = pd.Series(found)
+    is_number = pd.api.types.is_numeric_dtype(values) and values.dtype.kind != "b"
+    column: dict[str, Any] = {
+        "name": values.name,
+        "kind": kind.name,
+        "texts": [cell_text(value) for value in (distinct.to_numpy() if is_number else distinct)],
+        "codes": codes.tolist(),
+        "isNumber": is_number,
+        "needsNaming": needs_naming,
+    }
+    if not is_number:
+        with suppress(InputError):
+            numbers = as_seconds(distinct) if kind is Kind.date else as_numbers(distinct)
+            column["numbers"] = [None if pd.isna(number) else number for number in numbers.tolist()]
+    return column
 
 
 def _asset(path: str) -> str:

@@ -1,5 +1,6 @@
 """`sta train`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,9 @@ OF_THE_PREDICTOR = "balanced_accuracy", "r2"
 @click.option(
     "--leave-out", multiple=True, metavar="COLUMN", help="Keep a column out of that page."
 )
+@click.option(
+    "--include", multiple=True, metavar="COLUMN", help="Put a shown column, such as names, in it."
+)
 @json_option
 @source_options
 def train(
@@ -38,6 +42,7 @@ def train(
     rows: Path | None,
     html: Path | None,
     leave_out: tuple[str, ...],
+    include: tuple[str, ...],
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -48,8 +53,8 @@ def train(
     from sta_explorer.service.training.foreground import train_here
 
     refuse_overwriting([options["source"]], out, rows, html)
-    if leave_out and not html:
-        raise click.UsageError("--leave-out is for the page that --html writes.")
+    if (leave_out or include) and not html:
+        raise click.UsageError("--leave-out and --include are for the page that --html writes.")
     opened, settings = open_with_settings(options)
     result = train_here(opened.dataset, settings)
     if out:
@@ -57,7 +62,7 @@ def train(
     if rows:
         write_table(result.rows(), rows)
     if html:
-        _write_page(html, result, opened, leave_out)
+        _write_page(html, result, opened, leave_out, include)
     for note in result.pipeline.preprocessor.remarks(result.dataset.table):
         click.echo(note, err=as_json)
     headline = headline_of(result)
@@ -98,7 +103,9 @@ def _print_measures(result: "Result") -> None:
     print_table([("More measures", "training", "held-out"), *figures])
 
 
-def _write_page(path: Path, result: "Result", opened: "Opened", leave_out: tuple[str, ...]) -> None:
+def _write_page(
+    path: Path, result: "Result", opened: "Opened", leave_out: Sequence[str], include: Sequence[str]
+) -> None:
     from sta_explorer.components.export.offline import held_columns, offline_html, slider_settings
     from sta_explorer.service.results.reproduction import reproduction
     from sta_explorer.service.results.sweeps import Sweep
@@ -107,7 +114,7 @@ def _write_page(path: Path, result: "Result", opened: "Opened", leave_out: tuple
     from sta_explorer.tables.drafts import replacing
 
     dataset, settings = result.dataset, result.settings
-    columns = held_columns(result, leave_out)
+    columns = held_columns(result, leave_out, include)
     others = [train_here(dataset, each) for each in slider_settings(result)]
     judgement = judge_here(dataset, Sweep(settings)) if settings.label else None
     recipe = reproduction(settings, dataset, opened.layout)

@@ -66,3 +66,6 @@ def test_the_offline_page_holds_no_ignored_or_left_out_column(plants, tmp_path):
     held = {column["name"] for column in content["columns"]}
     assert "<b>x</b>" in held
     assert not held & {"yield", "soil"}
+    assert "id" not in held
+    sta("train", plants, *options, "--include=id")
+    assert '"name": "id"' in page.read_text("utf-8")
