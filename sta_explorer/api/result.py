@@ -12,6 +12,7 @@ from sta_explorer.service.results import result
 from sta_explorer.service.results.headline import Headline, headline_of
 from sta_explorer.service.results.judgement import Judgement
 from sta_explorer.service.results.methods import methods_paragraph
+from sta_explorer.service.results.search import search_map
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.training.foreground import judge_here
 
@@ -29,6 +30,10 @@ class Result(result.Result):
     def write_to(self, adata: Any, key: str = "sta", k: int | None = None) -> None:
         """Positions go to `obsm["X_sta"]`, and the rest to `obs["sta_cluster"]` and so on."""
         self._placed(k).write_to(adata, key)
+
+    def search(self, query: str) -> pd.Index:
+        """The index of the rows that the Search box finds for `Dream` or `confidence < 0.6`."""
+        return self._index()[search_map(self.dataset, self, query)[0]]
 
     @cached_property
     def headline(self) -> Headline | None:
@@ -57,6 +62,10 @@ class Result(result.Result):
 
             mpl.rcParams.update(paper.STYLE)
             return files.figure_bytes([self], files.ExportOptions(), "png"), {"width": SHOWN_WIDTH}
+
+    def _index(self) -> pd.Index:
+        table = self.dataset.table.reset_index(drop=True)
+        return PlacedRows.of(table, self.dataset).under(self.index).rows.index
 
     def _placed(self, k: int | None, selection: Sequence[int] | None = None) -> PlacedRows:
         exported = super().rows(k, selection)

@@ -1,8 +1,9 @@
-"""Finding rows by a word, a number or a comparison."""
+"""Finding rows by a word, a number or a comparison. `assets/offline/search.js` does the same."""
 
 import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,6 +13,7 @@ import pandas as pd
 import regex
 from numpy.typing import NDArray
 
+from sta_explorer.service.results.run_view import RunView
 from sta_explorer.tables.cells import (
     as_numbers,
     as_seconds,
@@ -43,6 +45,23 @@ _LETTER = (
     r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
 )
 _QUOTES = "\"'“”"
+_ONE_ON_EACH_SIDE = "Search for one thing on each side of “and” or “or”."
+
+
+def search_map(dataset: Dataset, view: RunView | None, query: str) -> tuple[NDArray[np.intp], bool]:
+    """The rows that the Search box finds beside this map, and whether they depend on it."""
+    asked = []
+
+    def outputs() -> pd.DataFrame:
+        asked.append(True)
+        return view.predictions().assign(**view.label_sources()) if view else pd.DataFrame()
+
+    if not (query := query.encode(errors="replace").decode().strip()):
+        raise InputError("Search for a word, a number, or a comparison such as mass > 4000.")
+    texts = view.pipeline.preprocessor.by_model if view else []
+    if (found := search_by_meaning(dataset, texts, query)) is None:
+        found = search(dataset, query, outputs)
+    return found, bool(asked)
 
 
 def search(
@@ -85,11 +104,13 @@ class _Search:
     computed: Callable[[], pd.DataFrame]
 
     def matches(self, query: str) -> Mask:
-        if (numbered := _ROW.fullmatch(query)) and not self.anywhere(query).any():
-            return self._row(int(numbered[1].replace(",", "")))
+        if not query:
+            raise InputError(_ONE_ON_EACH_SIDE)
         # As it stands first: a value may hold a sign or an "and", as "<=50K" does.
         if (found := self.anywhere(query)).any():
             return found
+        if numbered := _ROW.fullmatch(query):
+            return self._row(int(numbered[1].replace(",", "")))
         try:
             return self._condition(query)
         except InputError:
@@ -103,7 +124,8 @@ class _Search:
         return joined
 
     def _row(self, number: int) -> Mask:
-        if not 1 <= number <= (count := len(self.dataset.table)):
+        count = len(self.dataset.table)
+        if not 1 <= number <= count:
             raise InputError(f"The table has {counted(count, 'row')}.")
         return np.isin(np.arange(1, count + 1), number)
 
@@ -126,7 +148,7 @@ class _Search:
     def _words(self, query: str) -> Mask:
         words = query.split()
         if _JOIN.search(query):
-            raise InputError("Search for one thing on each side of “and” or “or”.")
+            raise InputError(_ONE_ON_EACH_SIDE)
         found = [self.anywhere(word) for word in words]
         for word, rows in zip(words, found, strict=True):
             if not rows.any() and (name := find_column(word, self.dataset.table.columns)):
@@ -254,7 +276,7 @@ def _written_numbers(values: "pd.Series[Any]") -> NDArray[np.float64]:
 
 
 def _seconds(name: str, text: str) -> float:
-    try:
-        return float(as_seconds(pd.Series([text]))[0])
-    except InputError:
-        raise InputError(f"{name} holds dates. Write one like 2024-01-31.") from None
+    with suppress(InputError):
+        if text[0].isdigit():  # pandas also reads "now", and "NaT".
+            return float(as_seconds(pd.Series([text]))[0])
+    raise InputError(f"{name} holds dates. Write one like 2024-01-31.")
