@@ -23,7 +23,7 @@ const JOIN = /\s(?:and|or)\s/i;
 const ONE_ON_EACH_SIDE = "Search for one thing on each side of “and” or “or”.";
 const DATE = /^(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?)?)?$/;
 const LETTER = String.raw`[[\p{L}\p{M}\p{N}]--[${["Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"].map((name) => `\\p{sc=${name}}`).join("")}]]`;
-const EDGE = `(?:(?<!${LETTER})|(?!${LETTER}))`;
+const EDGE = new RegExp(`(?<!${LETTER})|(?!${LETTER})`, "vy");
 const OPTIONAL_MARKS = /(?=\p{Mn})[\u0591-\u05c7]|[\u064b-\u0652]|\u0670|\u0640|\u00ad|(?<=i)\u0307/gu;
 
 /** The rows that match. What is not understood throws an error that says why. @param {Column[]} columns @param {number} rowCount @param {string} query */
@@ -130,16 +130,24 @@ function compare(column, sign, wanted) {
 function holding(columns, text, rowCount) {
   const wanted = plain(text);
   let found = Array(rowCount).fill(false);
-  for (const end of wanted ? [EDGE, ...(numberOf(wanted) === null ? [""] : [])] : []) {
-    const pattern = new RegExp(EDGE + wanted.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") + end, "v");
+  for (const isWhole of wanted ? [true, ...(numberOf(wanted) === null ? [false] : [])] : []) {
     found = anyOf([found, ...columns.map((column) => {
       const texts = plainTexts(column);
       const isNamed = column.kind !== "text" && texts.includes(wanted);
-      return rowsWhere(column, (_, code) => (isNamed ? texts[code] === wanted : pattern.test(texts[code])));
+      return rowsWhere(column, (_, code) => (isNamed ? texts[code] === wanted : holds(texts[code], wanted, isWhole)));
     })]);
     if (found.includes(true)) break;
   }
   return found;
+}
+
+/** @param {string} text @param {string} wanted @param {boolean} isWhole */
+function holds(text, wanted, isWhole) {
+  const isEdge = (/** @type {number} */ lastIndex) => Object.assign(EDGE, { lastIndex }).test(text);
+  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
+    if (isEdge(at) && (!isWhole || isEdge(at + wanted.length))) return true;
+  }
+  return false;
 }
 
 /** @param {Column} column @param {(text: string, code: number) => boolean} fits */

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -44,6 +44,7 @@ _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|\.\d+)(?:e[+-]?\d+)?")
 _LETTER = (
     r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
 )
+_EDGE = regex.compile(f"(?<!{_LETTER})|(?!{_LETTER})", regex.V1)
 _QUOTES = "\"'“”"
 _ONE_ON_EACH_SIDE = "Search for one thing on each side of “and” or “or”."
 
@@ -223,31 +224,32 @@ class _Texts:
         codes, texts = distinct_texts(values)
         return cls(codes, [plain(text) for text in texts], is_prose)
 
-    def matching(self, wanted: str, pattern: "regex.Pattern[str]") -> Mask:
+    def matching(self, wanted: str, is_whole: bool) -> Mask:
         """A category that is named in full stands alone: "fire" is not "not fire"."""
         if not self.is_prose and wanted in self.texts:
             fits = [text == wanted for text in self.texts]
         else:
-            fits = [wanted in text and bool(pattern.search(text)) for text in self.texts]
+            fits = [wanted in text and _holds(text, wanted, is_whole) for text in self.texts]
         return np.array([*fits, False]).take(self.codes)
 
 
 def _holding(columns: Sequence[_Texts], wanted: str, row_count: int) -> Mask:
     """Whole words or, if no row has those, words that start so. Never the middle of a word."""
     found, wanted = np.zeros(row_count, dtype=bool), plain(wanted)
-    for pattern in _patterns(wanted) if wanted else ():
+    for is_whole in (True, _number(wanted) is not None) if wanted else ():
         for column in columns:
-            found |= column.matching(wanted, pattern)
+            found |= column.matching(wanted, is_whole)
         if found.any():
             break
     return found
 
 
-def _patterns(wanted: str) -> "Iterator[regex.Pattern[str]]":
-    edge = f"(?:(?<!{_LETTER})|(?!{_LETTER}))"
-    yield regex.compile(edge + regex.escape(wanted) + edge, regex.V1)
-    if _number(wanted) is None:
-        yield regex.compile(edge + regex.escape(wanted), regex.V1)
+def _holds(text: str, wanted: str, is_whole: bool) -> bool:
+    at = -1
+    while (at := text.find(wanted, at + 1)) >= 0:
+        if _EDGE.match(text, at) and (not is_whole or _EDGE.match(text, at + len(wanted))):
+            return True
+    return False
 
 
 def _truths(comparison: "pd.Series[Any]") -> Mask:

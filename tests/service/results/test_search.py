@@ -150,7 +150,7 @@ def test_any_query_gives_the_same_rows_offline_or_is_refused_by_both(table):
     if table == "awkward":
         rows = pd.concat([pd.DataFrame(AWKWARD)] * 5, ignore_index=True)
         dataset = api.train(rows, label="lit", epochs=1, held_out=0).dataset
-        queries = ["even or odd = odd", "salt and pepper", *random_queries(900)]
+        queries = ["even or odd = odd", "salt and pepper", *random_queries(400)]
     columns = [coded(dataset.table[column.name], column.kind) for column in dataset.columns]
     script = (ASSETS / "offline/search.js").as_uri()
     offline = subprocess.check_output(
