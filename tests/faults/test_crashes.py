@@ -9,7 +9,7 @@ import pytest
 
 from sta_explorer.api import train
 
-from servers import ENDLESS, running_server, wait_until
+from servers import ENDLESS, GATED, running_server, wait_until
 
 LONG = {"data": "digits", "epochs": 150}
 
@@ -25,24 +25,24 @@ def map_rows(server, run):
     return [int(line.split(",")[column]) for line in lines]
 
 
-def wait_for_progress(server, run, beyond):
-    wait_until(lambda: server.report(run)["progress"] > beyond)
-    return server.report(run)["progress"]
-
-
 def test_a_killed_worker_and_a_killed_server_change_nothing(tmp_path, undisturbed):
-    with running_server(tmp_path, "--workers", "1") as server:
+    with running_server(tmp_path, "--workers", "1", command=GATED) as server:
         finished = server.finish(server.start(data="wine"))
-        run = server.start(**LONG)
-        reached = wait_for_progress(server, run, 0.05)
+        server.hold_at(0.05)
+        server.pass_to(0.05, run := server.start(**LONG))
         (worker,) = server.workers()
+        worker.suspend()  # So that it dies with a slice in hand.
+        server.hold_at(further := server.report(run)["progress"] + 0.15)
+        server.get(run, "?wait=1")
         worker.kill()
-        reached = wait_for_progress(server, run, reached + 0.15)
+        server.pass_to(further, run)
+        reached = server.report(run)["progress"]
         server.process.kill()
-    with running_server(tmp_path, "--workers", "1") as server:
-        seen = []
+    with running_server(tmp_path, "--workers", "1", command=GATED) as server:
+        seen = [server.report(run)["progress"]]
+        server.hold_at(1)
         wait_until(lambda: seen.append(server.report(run)["progress"]) or seen[-1] == 1)
-        assert reached <= min(seen) < 1
+        assert reached == min(seen) < 1
         assert map_rows(server, run) == undisturbed
         assert server.report(finished["id"]) == finished
         assert server.get(finished["id"], "/files/map.sta").ok
@@ -63,11 +63,11 @@ def test_a_run_that_keeps_killing_its_worker_fails_and_says_so(tmp_path):
 
 
 def test_a_damaged_run_harms_no_other_and_can_be_made_again(tmp_path, undisturbed):
-    with running_server(tmp_path, "--workers", "1") as server:
+    with running_server(tmp_path, "--workers", "1", command=GATED) as server:
         sound, flipped, garbled = (server.finish(server.start(seed=n))["id"] for n in range(3))
         before = map_rows(server, flipped)
-        unfinished = server.start(**LONG)
-        wait_for_progress(server, unfinished, 0)
+        server.hold_at(0)
+        server.pass_to(0, unfinished := server.start(**LONG))
     weights = bytearray((path := tmp_path / "runs" / flipped / "map.npz").read_bytes())
     weights[len(weights) // 2] ^= 0xFF
     path.write_bytes(weights)
@@ -97,7 +97,8 @@ def test_a_stopped_server_leaves_no_process(tmp_path, stop):
             return False
 
     with running_server(tmp_path, "--workers", "1") as server:
-        wait_for_progress(server, server.start(**ENDLESS), 0)
+        run = server.start(**ENDLESS)
+        wait_until(lambda: server.report(run)["progress"])
         children = psutil.Process(server.process.pid).children(recursive=True)
         assert children
         server.process.send_signal(stop)

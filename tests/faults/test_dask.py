@@ -10,13 +10,7 @@ import requests
 from sta_explorer.api import train
 
 from programs import program
-from servers import free_port, is_listening, running, running_server, wait_until
-
-
-def pause_once_begun(server, run):
-    """Or a warm worker could finish one run while the other worker is still importing."""
-    has_begun = server.report(run)["progress"] > 0.1
-    return has_begun and requests.post(f"{server.url}api/runs/{run}/pause").ok
+from servers import GATED, free_port, is_listening, running, running_server, wait_until
 
 
 def test_runs_go_to_a_cluster_and_outlive_a_worker(tmp_path, plants):
@@ -32,21 +26,22 @@ def test_runs_go_to_a_cluster_and_outlive_a_worker(tmp_path, plants):
     with ExitStack() as stack:
         stack.enter_context(running(*dask, "scheduler", "--port", port, *local, **quiet))
         wait_until(lambda: is_listening(port))
-        server = stack.enter_context(running_server(private, "--scheduler", address))
+        server = stack.enter_context(running_server(private, "--scheduler", address, command=GATED))
         data = requests.put(f"{server.url}api/uploads?name=plants.csv", plants.read_bytes())
         own = server.start(**data.json())
         assert "No worker" in server.report(own)["stall"]
 
         workers = [stack.enter_context(running(*worker, cwd="/", **quiet)) for _ in range(2)]
         assert server.finish(own)["train"] == train(plants).measures["train"]
+        server.hold_at(0.3)
         runs = [server.start(data="digits", epochs=150, seed=seed) for seed in range(2)]
-        wait_until(lambda: sum(pause_once_begun(server, run) for run in runs) == 2)
-        for run in runs:
-            requests.post(f"{server.url}api/runs/{run}/resume")
-        server.get(runs[0], "?wait=50")
+        server.pass_to(0.3, *runs)
+        server.hold_at(0.5)
+        server.get(runs[0], "?wait=1")
         busiest = max(workers, key=lambda worker: psutil.Process(worker.pid).cpu_times().user)
         busiest.kill()
         assert all(server.report(run)["progress"] < 1 for run in runs)
+        server.hold_at(1)
         for seed, run in enumerate(runs):
             expected = train("digits", epochs=150, seed=seed).measures
             assert server.finish(run)["held_out"] == expected["held_out"]

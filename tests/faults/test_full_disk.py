@@ -10,7 +10,7 @@ import requests
 from sta_explorer.api import train
 
 from programs import do_without, program
-from servers import STA, running, running_server, wait_until
+from servers import GATED, STA, running, running_server, wait_until
 
 
 def on_a_small_disk(folder):
@@ -22,15 +22,17 @@ def on_a_small_disk(folder):
 
 
 def test_runs_wait_out_a_full_disk(tmp_path, plants):
-    with running_server(tmp_path, "--workers", "1", command=on_a_small_disk(tmp_path)) as server:
+    command = *on_a_small_disk(tmp_path)[:-1], *GATED
+    with running_server(tmp_path, "--workers", "1", command=command) as server:
         finished = server.finish(server.start(data="wine"))
-        run = server.start(data="digits", epochs=150)
-        wait_until(lambda: server.report(run)["progress"])
+        server.hold_at(0)
+        server.pass_to(0, run := server.start(data="digits", epochs=150))
         filler = Path(f"/proc/{server.process.pid}/root{tmp_path}/filler")
 
         def fill():
             with pytest.raises(OSError, match="No space"), filler.open("ab") as file:
                 file.write(bytes(16 * 2**20))
+            server.hold_at(1)
             return server.report(run).get("stall")
 
         assert "disk is full" in wait_until(fill)

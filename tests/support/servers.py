@@ -14,6 +14,7 @@ import psutil
 import requests
 
 STA = str(Path(sys.executable).with_name("sta"))
+GATED = sys.executable, Path(__file__).with_name("gated_sta.py")
 
 # A run that no test waits for the end of.
 ENDLESS = {"data": "digits", "epochs": 10_000}
@@ -42,6 +43,15 @@ class Server:
     def finish(self, run):
         wait_until(lambda: self.report(run)["status"] in ("done", "failed"))
         return self.report(run)
+
+    def hold_at(self, progress):
+        """A `GATED` server's runs wait once they are past this. At 1 they finish."""
+        (draft := gate_of(self.state_dir).with_suffix(".draft")).write_text(str(progress))
+        draft.replace(gate_of(self.state_dir))
+
+    def pass_to(self, progress, *runs):
+        self.hold_at(progress)
+        wait_until(lambda: all(self.report(run)["progress"] > progress for run in runs))
 
     def execute(self, statement, *values):
         with closing(sqlite3.connect(self.state_dir / "state.sqlite", timeout=30)) as state, state:
@@ -75,6 +85,10 @@ class Server:
             with suppress(psutil.NoSuchProcess):
                 found += [child] * ("popen_loky" in " ".join(child.cmdline()))
         return found
+
+
+def gate_of(state_dir):
+    return state_dir.with_name(f"{state_dir.name}.gate")
 
 
 @contextmanager

@@ -29,7 +29,8 @@ def test_a_request_waits_for_a_change(server):
     asked = [server.get(run, "?wait=50").json()["progress"] for _ in range(3)]
     polled = [server.get(run) for _ in range(3)]
     requests.post(f"{server.url}api/runs/{run}/cancel")
-    assert asked == sorted(set(asked))
+    # A slow reply may already show the slice whose end the next one waits for.
+    assert asked[0] <= asked[1] <= asked[2] > asked[0]
     for before, reply in pairwise(polled):
         has_news = reply.json()["progress"] > before.json()["progress"]
         assert has_news or reply.elapsed.total_seconds() >= REPEAT_SECONDS
