@@ -1,5 +1,6 @@
 """One map cut into regions, with each cluster described and set against the classes."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from dash.exceptions import PreventUpdate
 from sta_core.pair_scores import f_table
 from sta_explorer.components.shared import figures
 from sta_explorer.components.shared.browser import browser_event
-from sta_explorer.components.shared.context import current_runs, pressed, remembered
+from sta_explorer.components.shared.context import current_person, current_runs, pressed, remembered
 from sta_explorer.components.shared.layers import Layer, Subject, cluster_layer, unit_clusters
 from sta_explorer.components.shared.pictures import picture_address
 from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
@@ -64,7 +65,22 @@ def findings(question: Question, state: BatchState) -> Findings:
         if kind == "descriptions"
         else _heatmap(kind, clustering, key)
     )
-    return Findings([panel], 1, details, inspected=run, files=as_csv(lambda: table))
+    return Findings(
+        [panel], 1, details, inspected=run, files=as_csv(lambda: _named(table, clustering))
+    )
+
+
+def _named(table: pd.DataFrame, clustering: Clustering) -> pd.DataFrame:
+    """With the person's names for the clusters, which are its lines or else its columns."""
+    stored = current_runs().labelling.cluster_names(
+        current_person(), clustering.result.settings.data
+    )
+    names = replace(clustering.result, cluster_names=stored).names_of(clustering.row_clusters + 1)
+    if "cluster" not in table:
+        return table.rename(columns={f"cluster {n}": f"cluster {n}: {t}" for n, t in names.items()})
+    named = table.copy()
+    named.insert(1, "cluster_name", table["cluster"].map(names))
+    return named
 
 
 def _heatmap(

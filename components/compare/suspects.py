@@ -56,10 +56,11 @@ def findings(question: Question, state: BatchState) -> Findings:
         rows[:MOST_LISTED],
     )
     more = f"The first {MOST_LISTED} are listed. " * (len(rows) > MOST_LISTED)
+    settling = "" if question.settings.shuffled else " or to settle it"
     lines = row_props(dataset, listed, leading[:MOST_LISTED])
     details = [
         html.H2(summary),
-        hint(f"{more}They are marked on the maps; click one to ring it or to settle it."),
+        hint(f"{more}They are marked on the maps; click one to ring it{settling}."),
         html.Div(data_grid(ROW_SELECTION, id="listed-rows", **lines), className="fill"),
     ]
 

@@ -51,7 +51,8 @@ def findings(question: Question, state: BatchState) -> Findings:
     if sweep.seeds > 1:
         key.append(hint("The small maps are the first seed's."))
     details = [html.Div(graphs, className="sweep-curves"), html.Div(key, className="curve-key")]
-    files = {kind: partial(in_print, curves, BANDS, kind) for kind in ("png", "svg", "pdf")}
+    note = "Every line is of shuffled labels. " * sweep.settings.shuffled + BANDS
+    files = {kind: partial(in_print, curves, note, kind) for kind in ("png", "svg", "pdf")}
     return Findings(
         panels, len(sweep.kappas), details, files=as_csv(lambda: curves_table(curves)) | files
     )

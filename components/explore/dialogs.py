@@ -13,6 +13,7 @@ from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.figures import graph, table_heatmap
 from sta_explorer.components.shared.widgets import aria, dialog, download_button
+from sta_explorer.service.inputs.label_files import label_file_name
 from sta_explorer.service.results.headline import count_relabelled, relabelled_note
 from sta_explorer.service.results.methods import methods_paragraph
 from sta_explorer.service.results.result import Result
@@ -59,7 +60,7 @@ def offer_exports(
     name = short_name(result)
     subject = {
         "run": run["id"],
-        "name": f"{name} kappa {result.settings.kappa:g}",
+        "name": f"{name} {'shuffled ' * result.settings.shuffled}kappa {result.settings.kappa:g}",
         "columns": columns,
     }
     label = result.settings.label
@@ -99,6 +100,7 @@ def offer_exports(
         offer(f"The {len(selection):,} selected rows", *tables, selected=True)
         if selection
         else None,
+        _assigned_labels(run["id"], result),
         offer("The trained map, to apply to new rows", (".sta", "map.sta")),
         html.A("Apply this map to a table now", href=f"./data?map={run['id']}"),
         html.H2("Methods, for a paper"),
@@ -113,6 +115,17 @@ def offer_exports(
 def say_what_the_page_holds(columns: list[str]) -> str:
     more = f", and {counted(len(columns), 'column')}: {listing(columns, 4)}" if columns else ""
     return f"It holds each row's place, label and prediction{more}"
+
+
+def _assigned_labels(run: str, result: Result) -> html.Div | None:
+    """Under the name that the command below has for them."""
+    if not result.settings.edits or result.settings.shuffled:
+        return None
+    name = label_file_name(result.settings.edits)
+    link = html.A(
+        name, href=f"./api/runs/{run}/files/{name}", download=name, className="text-button"
+    )
+    return html.Div([html.Span("The labels that you assigned"), link], className="offer")
 
 
 def _code(text: str, name: str) -> html.Div:

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -45,7 +46,7 @@ class ExportOptions(BaseModel):
     pinned: int | None = None
     panel: str | None = None
     names: dict[int, str] = {}
-    """Of clusters, each by a row that it holds."""
+    """Of clusters, each by a row that it holds. By default, those that the person has stored."""
     kappas: Annotated[
         list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=2, max_length=6)
     ] = list(FEW_KAPPAS)
@@ -69,9 +70,14 @@ def run_file(
 ) -> Iterable[bytes]:
     """A strip and the offline file wait for the other maps that they need, as `person`'s work."""
     result = runs.result(run)
+    if "names" not in options.model_fields_set and person:
+        stored = runs.labelling.cluster_names(person, result.settings.data)
+        options = options.model_copy(update={"names": stored})
     match name.partition("."):
         case "rows", _, kind:
-            return table_file(result.rows(options.k, options.rows), kind)
+            return table_file(
+                replace(result, cluster_names=options.names).rows(options.k, options.rows), kind
+            )
         case stem, _, "csv" if stem.partition("-")[0] == "labels":
             return csv_chunks(runs.labelling.lines(result.settings))
         case "map", _, "sta":
@@ -163,4 +169,6 @@ def figure_bytes(views: Sequence[RunView], options: ExportOptions, kind: str) ->
         )
 
     title = usual_title(views[0]) if options.title is None else options.title
+    if views[0].settings.shuffled and "shuffled" not in title:
+        title = f"With shuffled labels: {title}".removesuffix(": ")
     return image_bytes(map_figure([picture(view) for view in views], title), kind)

@@ -11,7 +11,6 @@ from sta_core.analysis.scoring import scoring
 from sta_explorer.components.shared import gallery
 from sta_explorer.components.shared.gains import marks_of
 from sta_explorer.service.jobs import Job
-from sta_explorer.service.results.spreadsheets import csv_chunks
 from sta_explorer.service.results.sweeps import DEFAULT_SEEDS, Sweep
 from sta_explorer.service.scheduling.batches import BatchState
 from sta_explorer.service.settings import RunSettings
@@ -64,12 +63,12 @@ class Findings:
     marked: list[int] | None = None
     inspected: str | None = None
     """The run whose selected rows the page describes."""
-    files: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)
+    files: Mapping[str, Callable[[], bytes | pd.DataFrame]] = field(default_factory=dict)
     """What it can be downloaded as, by the file's extension."""
 
 
-def as_csv(table: Callable[[], pd.DataFrame]) -> dict[str, Callable[[], bytes]]:
-    return {"csv": lambda: b"".join(csv_chunks(table()))}
+def as_csv(table: Callable[[], pd.DataFrame]) -> dict[str, Callable[[], bytes | pd.DataFrame]]:
+    return {"csv": table}
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ from sta_explorer.components.shared.widgets import (
     term,
     while_polling,
 )
+from sta_explorer.service.results.saved_map import with_columns
+from sta_explorer.service.results.spreadsheets import SHUFFLED_COLUMN, csv_chunks
 from sta_explorer.service.results.sweeps import KAPPAS
 from sta_explorer.service.scheduling.batches import BatchState
 from sta_explorer.service.settings import RunSettings
@@ -205,8 +207,11 @@ def download(_clicks: object, name: str, _values: object, settings: dict[str, st
     state = current_runs().batches.state(current_person(), study.batch(question), jobs)
     if (make := study.findings(question, state).files.get(kind)) is None:
         raise PreventUpdate
-    name = f"{Path(question.dataset.title).stem} {study.title.lower()}.{kind}"
-    return {"filename": name, "content": b64encode(make()).decode(), "base64": True}
+    content, shuffled = make(), question.settings.shuffled
+    if not isinstance(content, bytes):
+        content = b"".join(csv_chunks(with_columns(content, SHUFFLED_COLUMN if shuffled else {})))
+    name = f"{Path(question.dataset.title).stem} {'shuffled ' * shuffled}{study.title.lower()}"
+    return {"filename": f"{name}.{kind}", "content": b64encode(content).decode(), "base64": True}
 
 
 browser_callback(

@@ -134,7 +134,8 @@ class _Views:
             self._runs.resume(NOTEBOOK_PERSON, run, tab=key)
         if report["status"] != "done":
             return None
-        result = self._runs.result(run)
+        names = self._runs.labelling.cluster_names(NOTEBOOK_PERSON, settings.data)
+        result = replace(self._runs.result(run), cluster_names=names)
         k = CLUSTER_COUNT.whole_number(view["k"]) if view.get("k", "auto") != "auto" else None
         return PlacedRows.of(result.rows(k), result.dataset)
 

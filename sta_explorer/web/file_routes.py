@@ -54,14 +54,17 @@ def export_run(run: str, name: str) -> Response:
         wrong = str(next(iter(error.errors()[0]["loc"]), "request"))[:40]
         takes = ", ".join(ExportOptions.model_fields)
         raise InputError(f"An export cannot use this {wrong}. It takes {takes}.") from None
-    return attachment(run_file(current_runs(), run, name, options, current_person()), name)
+    content = run_file(current_runs(), run, name, options, current_person())
+    return attachment(content, "shuffled " * current_runs().settings_of(run).shuffled + name)
 
 
 @file_routes.get("/api/maps/<source>/applied/<data>/rows.<kind>")
 def export_applied(source: str, data: str, kind: str) -> Response:
     runs = current_runs()
-    rows = runs.saved_map(source).apply(runs.datasets.table(runs.datasets.locate(data)))
-    return attachment(table_file(rows, kind), f"rows.{kind}")
+    saved = runs.saved_map(source)
+    rows = saved.apply(runs.datasets.table(runs.datasets.locate(data)))
+    shuffled = "shuffled " if saved.settings.get("shuffled") else ""
+    return attachment(table_file(rows, kind), f"{shuffled}rows.{kind}")
 
 
 @file_routes.get("/api/data/<data>/thumbnails/<int:row>")

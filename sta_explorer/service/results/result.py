@@ -1,7 +1,7 @@
 """A finished run, and what can be taken away from it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,8 @@ FAMILIAR_QUANTILE, FAMILIAR_MARGIN = 0.99, 1.15
 class Result(RunView):
     placement: Placement
     measures: Measures
+    cluster_names: Mapping[int, str] = field(default_factory=dict)
+    """Those that a person gave, each by a row that its cluster holds."""
 
     def placed(self) -> Placement:
         return self.placement
@@ -33,7 +35,7 @@ class Result(RunView):
         lensed = self.placement.lens_distance
         used = {*self.pipeline.columns, self.pipeline.number_column}
         return SavedMap(
-            title=self.dataset.title,
+            title=self.dataset.title + " (shuffled labels)" * self.settings.shuffled,
             # An upload's name is the key to its rows, and the file may be passed on.
             settings=self.settings.model_dump(mode="json", exclude={"data", "edits"}),
             measures=self.measures,
@@ -57,6 +59,10 @@ class Result(RunView):
         columns: dict[str, Any] = {}
         for name, values in placed.items():
             columns |= (self.learnt_label() if name == "predicted" else {}) | {name: values}
+            if name == "cluster":
+                columns["cluster_name"] = (
+                    pd.Series(values).map(self.names_of(values)).to_numpy(object)
+                )
         columns |= {"held_out": self.is_held_out} | self.label_sources()
         rows = with_columns(self.dataset.as_written(), columns)
         if selection is None:
@@ -64,6 +70,11 @@ class Result(RunView):
         if not all(0 <= row < len(rows) for row in selection):
             raise InputError("The selection holds rows that are not in the table.")
         return rows.iloc[sorted(set(selection))]
+
+    def names_of(self, row_clusters: Ints) -> dict[int, str]:
+        """The names by cluster. Of two that fall in one cluster, the later counts."""
+        named = self.cluster_names.items()
+        return {int(row_clusters[row]): name for row, name in named if 0 <= row < len(row_clusters)}
 
     def confusion(self, *, held_out: bool) -> Ints:
         """Rows counted by their class (down) and their prediction (across)."""

@@ -13,6 +13,8 @@ from sta_explorer.tables.cells import defused
 from sta_explorer.tables.drafts import replacing
 from sta_explorer.tables.errors import InputError
 
+SHUFFLED_COLUMN = {"labels_shuffled": True}
+"""For a table of results that are about noise, and do not otherwise say so."""
 CSV_CHUNK_CELLS = 500_000
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELLS, EXCEL_TEXT = 1_048_575, 16_384, 3_000_000, 32_767
 

@@ -16,7 +16,7 @@ _SIGNATURE = re.compile(
 _ALWAYS_ADDED = ("cluster", "predicted", "confidence", "held_out")
 _ADDED = re.compile(
     rf"({_SIGNATURE.pattern}|{'|'.join(_ALWAYS_ADDED)}|residual|band|shuffled_label|unfamiliar"
-    r"|cluster_name|probability_.+?)( \(input\))*"
+    r"|cluster_name|labels_shuffled|probability_.+?)( \(input\))*"
 )
 _LABEL, _SOURCE = "final_label", "label_source"
 
