@@ -21,6 +21,7 @@ _KINDS = {
     **dict.fromkeys(["s", "string", "text"], Kind.text),
     **dict.fromkeys(["t", "time"], Kind.date),
 }
+_PROBED_COLUMNS = 200
 _SPELLED_OUT = ("continuous", "discrete")
 _ROLES = {
     **dict.fromkeys(["c", "class"], Role.label),
@@ -102,12 +103,14 @@ def _are_types(cells: list[str], is_tab: bool) -> bool:
 
 def _list_values(types: list[str], below: list[list[str]]) -> bool:
     """No type is named, because each column is a category that lists its values."""
+    types, below = types[:_PROBED_COLUMNS], [row[:_PROBED_COLUMNS] for row in below]
+    rows = [row for row in below if not _are_flags(row)]
     listed = {j: values.replace("\\ ", "\0").split() for j, values in enumerate(types) if values}
     cells = [
         (row[j].strip().replace(" ", "\0"), values)
-        for row in below
+        for row in rows
         for j, values in listed.items()
-        if j < len(row) and not _are_flags(row)
+        if j < len(row)
     ]
     are_lists = 2 * sum(len(values) > 1 for values in listed.values()) > len(listed)
     return are_lists and 2 * sum(cell in values for cell, values in cells) > len(cells)

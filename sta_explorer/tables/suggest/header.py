@@ -14,7 +14,7 @@ from sta_explorer.tables.numbers import is_lab_mark, looks_numeric, parse_number
 from sta_explorer.tables.text_table import filled, is_blank, is_lone
 
 _DEEPEST_HEADER = 40
-_SAMPLE_ROWS = 20
+_SAMPLE_ROWS, _PROBED_COLUMNS = 20, 1_000
 # "#" alone, "#1", "# of rooms" and "% fat" are names.
 COMMENT_SIGN = re.compile(r"^(#+ *(?! |of |[#,;|]|\d+\b)|%+ +(?=[^,;|\t]*$))")
 
@@ -97,7 +97,9 @@ def _one_row_heading(top: list[list[str]], header: bool | None) -> Heading:
     later = top[len(top) // 2 :]
     body = [row for row in later if not is_lone(row)][:_SAMPLE_ROWS] or later
     width = Counter(map(len, body)).most_common(1)[0][0]
-    numeric = frozenset(j for j in range(width) if _is_numeric(_column(body, j)))
+    numeric = frozenset(
+        j for j in range(min(width, _PROBED_COLUMNS)) if _is_numeric(_column(body, j))
+    )
     usual_fill = median(map(filled, body))
     opening = top[:_DEEPEST_HEADER]
     untitled = [i for i, row in enumerate(opening) if not _is_title(row, width, usual_fill)] or [0]
@@ -156,7 +158,9 @@ def _is_numeric(cells: list[str]) -> bool:
 
 
 def _over(row: list[str], columns: frozenset[int]) -> list[str]:
-    return [cell for j, cell in enumerate(row) if j in columns and _is_telling(cell)]
+    return [
+        cell for j, cell in enumerate(row[:_PROBED_COLUMNS]) if j in columns and _is_telling(cell)
+    ]
 
 
 def _words(row: list[str], numeric: frozenset[int]) -> set[str]:
