@@ -31,7 +31,7 @@ def open_explore(browser, url, **options):
     page = browser.new_context(viewport={"width": 1366, "height": 768}, **options).new_page()
     page.set_default_timeout(120_000)
     page.goto(url)
-    page.wait_for_selector("#legend .markers")
+    page.wait_for_selector("#map .legend")
     return page
 
 

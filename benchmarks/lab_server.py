@@ -133,7 +133,7 @@ def overlay(folder):
         wait_for_rest(page)
         began = time.perf_counter()
         pick(page, "#background", "k-means regions")
-        page.locator("#legend", has_text="cluster 2").wait_for()
+        page.locator("#map .legend", has_text="cluster 2").wait_for()
         seconds = time.perf_counter() - began
         page.close()
         return seconds

@@ -1,17 +1,18 @@
 // The state of the Explore page: the run that is watched, its layers and the marked rows, joined into pictures.
 
 import { Fold } from "../map/feature_space.js";
+import { MapFigure } from "../map/figure.js";
+import { FigureGestures } from "../map/figure_gestures.js";
 import { unitAt } from "../map/geometry.js";
-import { MapGestures } from "../map/gestures.js";
 import { Legend } from "../map/legend.js";
 import { pictureOf, rowsTaken, withoutWeights } from "../map/picture.js";
-import { MapView } from "../map/view.js";
 import { afterPaint, byId, element, onThemeChange, problem, setProps } from "../shared/dom.js";
 import { clusterNames, renameCluster } from "../state/cluster_names.js";
 import { readZoom, zoomText } from "../state/link.js";
 import { select, selectedRows } from "../state/selection.js";
 import { streamOf } from "../state/stream.js";
 import { currentView, updateView } from "../state/view.js";
+import { Curves } from "./curves.js";
 import { showMeasures } from "./measures.js";
 import { FrameReporter, isOnShow } from "./shown_frame.js";
 import { PlaybackBar } from "./playback_bar.js";
@@ -53,6 +54,7 @@ export class Explore {
     this.bar = new PlaybackBar(() => this.player);
     this.reporter = new FrameReporter(signal);
     this.fold = new Fold(signal);
+    this.curves = new Curves(signal);
     this.slider = new Slider({
       family: () => (this.#picture && !this.#isRefused ? this.player?.run.family : undefined),
       redraw: () => this.show(),
@@ -61,22 +63,20 @@ export class Explore {
         this.change({ kappa });
       },
     }, signal);
-    this.map = Object.assign(new MapView(), { ariaLabel: "The map. Plus and minus zoom, and the arrow keys then move it." });
+    this.map = Object.assign(new MapFigure(), { ariaLabel: "The map. Plus and minus zoom, and the arrow keys then move it." });
     byId("map").replaceChildren(this.map);
     this.map.draw(null);
-    this.map.onDrawn = () => this.#picture && this.legend.show(this.#picture, this.map.showing, this.selection?.length ?? 0, this.#notes);
-    this.gestures = new MapGestures(this.map, {
-      hover: (position, event) => this.#hover(position, event),
+    this.map.addEventListener("drawn", () => this.#showNotes());
+    this.gestures = new FigureGestures(this.map, {
+      hover: (position) => this.#hover(position),
       click: (click) => this.#click(click),
-      lasso: (polygon) => this.#select({ polygon }),
+      select: (gesture, adds) => this.#select(gesture, adds),
       zoom: (zoom) => signal.aborted || updateView({ zoom: zoom && zoomText(zoom) }),
-      reset: () => (this.map.zoom ? this.gestures.zoomTo(null) : select([])),
-    }, null);
+      reset: () => (this.map.zoom ? this.gestures.zooming.zoomTo(null) : select([])),
+    }, signal);
     connectTools(this.gestures);
     this.map.zoom = readZoom(currentView().zoom);
     this.legend = new Legend(byId("legend"), {
-      selectGroup: (group) => this.#select({ group }),
-      selectRegion: (code) => this.#selectRegion(code),
       clearSelection: () => select([]),
       rename: (clusters, code, name) => {
         if (this.#picture) renameCluster(this.#picture, clusters, code, name);
@@ -154,9 +154,10 @@ export class Explore {
     this.#picture = pictureOf(map, look, { ...marks, clusterNames: clusterNames() });
     this.#notes = [look.points, look.units, look.prototypes].flatMap((layer) => layer.note ?? []);
     byId("readings").dataset.isBehind = String(!hasWeights);
-    this.map.draw(this.#picture, { glides: true });
+    this.map.draw(this.#picture);
     this.fold.draw(this.#picture);
-    showMeasures(this.#picture, map.history, map.kappa ?? map.scene.kappa);
+    showMeasures(this.#picture, map.kappa ?? map.scene.kappa);
+    this.curves.draw(map.history);
   }
 
   /** @param {Run} run @param {import("./player.js").Start} start */
@@ -167,17 +168,18 @@ export class Explore {
     this.player = new Player(run, () => this.show(), { skipsPlayback: this.slider.sliding !== null, ...start, replays });
     if (!before || before.ground === run.ground) return;
     [this.#picture, this.#layers, this.#drawn] = [null, null, []];
-    this.gestures.zoomTo(null);
+    this.gestures.zooming.zoomTo(null);
     this.map.draw(null);
     this.fold.draw(null);
     this.legend.clear();
-    showMeasures(null, null);
+    showMeasures(null);
+    this.curves.draw(null);
   }
 
   /**
    * The player's frame or, while κ is dragged through a sweep, the nearest of its maps.
    * @param {Player} player
-   * @returns {{scene: Scene, frame: Frame, places?: Places, kappa?: number, history: import("./measures.js").History | null} | null}
+   * @returns {{scene: Scene, frame: Frame, places?: Places, kappa?: number, history: import("./curves.js").History | null} | null}
    */
   #mapOnShow({ stream: { scene, frames }, frame, index }) {
     const { sliding, stops } = this.slider;
@@ -200,25 +202,25 @@ export class Explore {
     this.reporter.tell(player, layers?.shown, isInPanel || isOnMap);
   }
 
-  /** @param {import("../map/picture.js").Gesture} gesture */
-  #select(gesture) {
-    if (this.#picture) select(rowsTaken(this.#picture, gesture));
+  /** They stand beneath Plotly's legend. */
+  #showNotes() {
+    if (this.#picture) this.legend.show(this.#picture, this.map.showing, this.selection?.length ?? 0, this.#notes);
+    byId("legend").style.setProperty("--beneath", `${this.map.querySelector(".legend .bg")?.getAttribute("height") ?? 0}px`);
   }
 
-  /** @param {number} code */
-  #selectRegion(code) {
-    const values = [...(this.#picture?.shading?.values ?? [])];
-    this.#select({ units: [...values.keys()].filter((unit) => values[unit] === code) });
+  /** @param {import("../map/picture.js").Gesture} gesture @param {boolean} adds */
+  #select(gesture, adds) {
+    if (this.map.shown) select(rowsTaken(this.map.shown, gesture), adds);
   }
 
-  /** @param {number | null} position @param {MouseEvent} [event] */
-  #hover(position, event) {
-    if (position === null || !event || !this.#picture) return this.pointer.leave();
-    this.pointer.hover(position, event, this.#picture, this.player?.run.thumbnails ?? null);
+  /** @param {number | null} position */
+  #hover(position) {
+    if (position === null || this.signal.aborted) this.pointer.leave();
+    else this.pointer.hover(position, this.map, this.player?.run.thumbnails ?? null);
   }
 
   /** Where no row can be meant, a click takes the unit, or its cluster. @param {import("../map/gestures.js").Click} click */
-  #click({ place, position, isTouch }) {
+  #click({ place, position, isTouch, adds }) {
     if (!this.#picture) return;
     const { scene, unitLayer } = this.#picture;
     const { viewport } = this.map;
@@ -226,13 +228,13 @@ export class Explore {
     if (typeof nearest === "number") return this.onPoint?.(scene.rows[nearest]);
     const withUnitTool = this.gestures.tool === "unit" || this.map.showing === "pictures";
     if (position !== null && !withUnitTool) {
+      if (adds) return select([scene.rows[position]], true);
       // A finger cannot hover, so a second tap means a second look.
       return this.pin(scene.rows[position] === this.pointer.pinned && !isTouch ? null : scene.rows[position]);
     }
     const unit = unitAt(scene, ...place);
     if (unit === null) return;
-    if (unitLayer.isClusters && unitLayer.values && !withUnitTool) this.#selectRegion(unitLayer.values[unit]);
-    else this.#select({ units: [unit] });
+    this.#select(unitLayer.isClusters && unitLayer.values && !withUnitTool ? { region: unitLayer.values[unit] } : { units: [unit] }, adds);
   }
 }
 

@@ -28,7 +28,7 @@ export function open(opening) {
 
 /** The page, once it has a map. Null if it is left before. @param {AbortSignal} signal */
 export async function whenDrawn(signal) {
-  while (!signal.aborted && !page?.map.picture) await sleep(CHECK_MS);
+  while (!signal.aborted && !page?.map.viewport) await sleep(CHECK_MS);
   return signal.aborted ? null : page;
 }
 
@@ -48,7 +48,7 @@ export function takeOn(changes) {
   for (const [id, value] of Object.entries(values)) if (value !== undefined) setProps(id, { value: value ?? "" });
   if (background !== undefined || row !== undefined) setProps("background", { value: wanted.background ?? "islands" });
   if (panel !== undefined || row !== undefined) setProps("readings", { value: wanted.panel ?? "measures" });
-  if (zoom !== undefined) page.gestures.zoomTo(readZoom(wanted.zoom));
+  if (zoom !== undefined) page.gestures.zooming.zoomTo(readZoom(wanted.zoom));
   if (frame) page.player.restAt(Number(frame));
   else if (frame === null && !kappa) page.player.play();
   page.show();

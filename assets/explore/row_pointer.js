@@ -26,10 +26,17 @@ export class RowPointer {
     this.#setHovered(null);
   }
 
-  /** @param {number} position @param {MouseEvent} event @param {Picture} picture @param {string | null} thumbnails */
-  hover(position, event, picture, thumbnails) {
-    const row = picture.scene.rows[position];
-    showTip(rowSummary(picture, position, picture.scene.class_names), event, thumbnails && thumbnails + row);
+  /**
+   * Plotly labels the rows of its traces. The tip adds what it cannot: a row's picture, or the words for a row of the image.
+   * @param {number} position @param {import("../map/figure.js").MapFigure} map @param {string | null} thumbnails
+   */
+  hover(position, map, thumbnails) {
+    const { shown, viewport } = map;
+    if (!shown || !viewport) return;
+    const [row, box] = [shown.scene.rows[position], map.getBoundingClientRect()];
+    const [left, top] = viewport.toPixel(shown.places.x[position], shown.places.y[position]);
+    const words = map.labelsRows ? "" : rowSummary(shown, position, shown.scene.class_names);
+    showTip(words, { clientX: box.left + left, clientY: box.top + top }, thumbnails && thumbnails + row);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#setHovered(row), SETTLE_MS);
   }

@@ -15,11 +15,9 @@ export function show({ message, look }) {
   const [rows] = /** @type {[Ground & Placed]} */ (unpackText(message));
   const view = Object.assign(new MapView(), { ariaLabel: "The new rows on the map" });
   const draw = () => view.draw(pictureOf({ scene: rows, frame: rows }, look));
-  const gestures = new MapGestures(view, {
+  new MapGestures(view, {
     hover: (i, event) => showTip(i === null ? "" : rowSummary({ scene: rows, frame: rows }, i, namesOf(look.points)), event),
-    zoom: () => {},
-    reset: () => gestures.zoomTo(null),
-  }, null);
+  });
   byId("applied-map").replaceChildren(view);
   byId("applied-legend").replaceChildren(...(look.points.groups ?? []).map((group) => entry("div", group, "dot")));
   onThemeChange(draw, pageSignal());

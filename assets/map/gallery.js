@@ -127,11 +127,11 @@ class Gallery {
 
   /** @param {Group[]} classes @param {() => SmallMap | undefined} mapOf */
   #classButtons(classes, mapOf) {
-    const take = (/** @type {number} */ code) => {
+    const take = (/** @type {number} */ code, /** @type {boolean} */ adds) => {
       const picture = mapOf()?.view.picture;
-      select(picture ? rowsTaken(picture, { group: code }) : []);
+      select(picture ? rowsTaken(picture, { group: code }) : [], adds);
     };
-    return classes.map((group, code) => entry("button", group, "dot", { onclick: () => take(code) }));
+    return classes.map((group, code) => entry("button", group, "dot", { onclick: ({ shiftKey }) => take(code, shiftKey) }));
   }
 
   /** @param {SmallMap} map */
@@ -160,8 +160,8 @@ class Gallery {
 
   /** @param {SmallMap} map */
   #listen({ view, rows, points, regions }) {
-    /** @param {import("./picture.js").Gesture} gesture */
-    const take = (gesture) => select(view.picture ? rowsTaken(view.picture, gesture) : []);
+    /** @param {import("./picture.js").Gesture} gesture @param {boolean} adds */
+    const take = (gesture, adds) => select(view.picture ? rowsTaken(view.picture, gesture) : [], adds);
     new MapGestures(view, {
       hover: (position, event) => {
         const pointed = position === null ? [] : [rows.rows[position]];
@@ -169,14 +169,14 @@ class Gallery {
         showTip(text, event, this.#thumbnails && this.#thumbnails + pointed[0]);
         for (const other of this.#maps) other.view.mark({ pointed: positionsOf(other.rows, pointed) });
       },
-      click: ({ place, position }) => {
+      click: ({ place, position, adds }) => {
         const clusters = regions?.values;
-        if (!clusters) return select(position === null ? [] : [rows.rows[position]]);
+        if (!clusters) return select(position === null ? [] : [rows.rows[position]], adds);
         const cluster = clusters[unitAt(rows, ...place) ?? -1];
-        take({ units: [...clusters.keys()].filter((unit) => clusters[unit] === cluster) });
+        take({ units: [...clusters.keys()].filter((unit) => clusters[unit] === cluster) }, adds);
       },
-      lasso: (polygon) => take({ polygon }),
-    }, "lasso");
+      lasso: (polygon, adds) => take({ polygon }, adds),
+    });
     view.style.touchAction = "pan-y";
   }
 }

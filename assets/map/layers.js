@@ -28,6 +28,9 @@ export function groupOf(layer, code) {
 /** @param {Layer} layer */
 export const namesOf = ({ groups = [] }) => groups.map((group) => group.name);
 
+/** Whether a background has groups that the points' key does not already explain. @param {Layer} units @param {Layer} points */
+export const hasKeyOfItsOwn = ({ groups }, points) => groups !== undefined && JSON.stringify(groups) !== JSON.stringify(points.groups);
+
 /** The background's value for each unit, with its range and colours. @param {Layer} layer @param {Placed} frame @returns {Shading | null} */
 export function unitShading({ source, groups, shade, values: own }, frame) {
   const values = source === "hits" || source === "u_matrix" || source === "unit_classes" ? frame[source] : own;

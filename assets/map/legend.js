@@ -1,13 +1,17 @@
-// The legend beside the map. Clicking a group selects its rows.
+// What stands beside a map in words: colour scales, notes and, where no Plotly legend lists them, its groups.
 
 import { button, count, element, hint } from "../shared/dom.js";
-import { NO_GROUP, groupOf } from "./layers.js";
+import { NO_GROUP, groupOf, hasKeyOfItsOwn } from "./layers.js";
 
-/** @typedef {{selectGroup(code: number): void, selectRegion(code: number): void, clearSelection(): void,
- *   rename?(clusters: Layer, code: number, name: string): void}} Actions */
+/**
+ * @typedef {object} Actions
+ * @property {(code: number, adds: boolean) => void} [selectGroup] With this, the groups are listed.
+ * @property {() => void} clearSelection
+ * @property {(clusters: Layer, code: number, name: string) => void} [rename]
+ */
 
 export class Legend {
-  #parts = { points: element("div"), units: element("div"), notes: element("div") };
+  #parts = { points: element("div"), units: element("div"), names: element("div"), notes: element("div") };
   /** @type {Record<string, unknown[]>} */
   #shown = {};
 
@@ -20,20 +24,26 @@ export class Legend {
   /**
    * Each part is rebuilt only when it changes, so that its buttons stay clickable during play.
    * @param {Drawing & {scene: Pick<Scene, "row_count" | "held_out_count">}} picture
-   * @param {import("./view.js").MapView["showing"]} showing @param {number} selectedCount @param {string[]} remarks
+   * @param {Showing} showing @param {number} selectedCount @param {string[]} remarks
    */
   show({ scene, layer, codes, shading, unitLayer }, showing, selectedCount, remarks) {
+    const { selectGroup, rename } = this.actions;
     const hasMissing = codes.includes(NO_GROUP);
     const hasHeldOut = scene.held_out_count > 0 && showing === "points";
     /** @param {Layer} of */
     const key = (of) => JSON.stringify([of.title, of.groups, of.ends, of.missing, of.isClusters && of.values]);
     this.#update("points", [key(layer), hasMissing, hasHeldOut], () => [
-      ...this.#pointKey(layer, hasMissing),
-      ...(hasHeldOut ? [markerKey()] : []),
+      ...(layer.ends ? [title(layer), ramp((layer.groups ?? []).map((group) => group.colour), layer.ends)] : []),
+      ...(selectGroup ? [...groupKey(layer, hasMissing, selectGroup), ...(hasHeldOut ? [markerKey()] : [])] : []),
     ]);
     this.#update("units", [key(unitLayer), key(layer), shading?.low, shading?.high, shading?.colours[1]], () =>
-      shading ? this.#unitKey(unitLayer, shading, layer) : [],
+      shading ? unitKey(unitLayer, shading, layer) : [],
     );
+    const clusters = [layer, unitLayer].find(({ isClusters }) => isClusters);
+    this.#update("names", [clusters && JSON.stringify(clusters.values), clusters?.groups?.length], () =>
+      clusters && rename ? [nameFields(clusters, rename)] : [],
+    );
+    this.#parts.names.querySelectorAll("input").forEach((field, code) => field.matches(":focus") || (field.value = clusters?.groups?.[code].name ?? ""));
     const notes = [
       ...(showing === "density" ? [`Density of ${count(codes.length)} rows. Zoom in for points.`] : []),
       ...(codes.length < scene.row_count ? [`Showing ${count(codes.length)} of ${count(scene.row_count)} rows.`] : []),
@@ -48,38 +58,36 @@ export class Legend {
     for (const part of Object.values(this.#parts)) part.replaceChildren();
   }
 
-  /** @param {"points" | "units" | "notes"} name @param {unknown[]} causes @param {() => Node[]} build */
+  /** @param {"points" | "units" | "names" | "notes"} name @param {unknown[]} causes @param {() => Node[]} build */
   #update(name, causes, build) {
     if (this.#shown[name]?.every((cause, i) => cause === causes[i])) return;
     this.#shown[name] = causes;
     this.#parts[name].replaceChildren(...build());
   }
+}
 
-  /** @param {Layer} layer @param {boolean} hasMissing */
-  #pointKey(layer, hasMissing) {
-    if (!layer.groups) return [];
-    const codes = [...(layer.ends ? [] : layer.groups.keys()), ...(hasMissing ? [NO_GROUP] : [])];
-    const buttons = codes.map((code) => this.#button(layer, code, "dot", this.actions.selectGroup));
-    const colours = layer.groups.map((group) => group.colour);
-    return [title(layer), ...(layer.ends ? [ramp(colours, layer.ends)] : []), ...buttons];
-  }
+/** @param {Layer} layer @param {boolean} hasMissing @param {(code: number, adds: boolean) => void} select */
+function groupKey(layer, hasMissing, select) {
+  if (!layer.groups) return [];
+  const codes = [...(layer.ends ? [] : layer.groups.keys()), ...(hasMissing ? [NO_GROUP] : [])];
+  const buttons = codes.map((code) => entry("button", groupOf(layer, code), "dot", { onclick: ({ shiftKey }) => select(code, shiftKey) }));
+  return layer.ends ? buttons : [title(layer), ...buttons];
+}
 
-  /** @param {Layer} layer @param {Shading} shading @param {Layer} pointLayer */
-  #unitKey(layer, { low, high, colours }, pointLayer) {
-    if (!layer.groups) {
-      const ends = layer.isRelief ? ["alike", "a gap"] : [low, high].map((end) => count(Number(end.toPrecision(3))));
-      return [title(layer), ramp(colours, ends)];
-    }
-    if (JSON.stringify(layer.groups) === JSON.stringify(pointLayer.groups)) return [title(layer), hint("Shaded in the colours above.")];
-    return [title(layer), ...layer.groups.map((_, code) => this.#button(layer, code, "patch", this.actions.selectRegion))];
-  }
+/** @param {Layer} layer @param {Shading} shading @param {Layer} pointLayer */
+function unitKey(layer, { low, high, colours }, pointLayer) {
+  if (layer.groups) return hasKeyOfItsOwn(layer, pointLayer) ? [] : [title(layer), hint("Shaded in the colours above.")];
+  return [title(layer), ramp(colours, layer.isRelief ? ["alike", "a gap"] : [low, high].map((end) => count(Number(end.toPrecision(3)))))];
+}
 
-  /** @param {Layer} layer @param {number} code @param {string} shape @param {(code: number) => void} select */
-  #button(layer, code, shape, select) {
-    const [group, { rename }] = [groupOf(layer, code), this.actions];
-    const choice = entry("button", group, shape, { onclick: () => select(code) });
-    return layer.isClusters && rename ? renamable(choice, group.name, (name) => rename(layer, code, name)) : choice;
-  }
+/** @param {Layer} clusters @param {(clusters: Layer, code: number, name: string) => void} rename */
+function nameFields(clusters, rename) {
+  const fields = (clusters.groups ?? []).map(({ colour }, code) => {
+    const field = element("input", { maxLength: 60, ariaLabel: `Name of cluster ${code + 1}`, onchange: () => rename(clusters, code, field.value) });
+    field.style.borderLeftColor = colour;
+    return field;
+  });
+  return element("details", { className: "cluster-names" }, element("summary", {}, "Name the clusters"), ...fields);
 }
 
 /** With a pencil that turns it into a field. @param {HTMLElement} shown @param {string} name @param {(name: string) => void} rename */
@@ -111,7 +119,7 @@ function markerKey() {
   return element("div", { className: "markers" }, marker("training", "dot"), marker("held-out", "diamond"));
 }
 
-/** @param {"button" | "div"} tag @param {Group} group @param {string} shape @param {{onclick?: () => void}} properties */
+/** @param {"button" | "div"} tag @param {Group} group @param {string} shape @param {{onclick?: (event: MouseEvent) => void}} properties */
 export function entry(tag, { name, colour }, shape, properties = {}) {
   const swatch = element("span", { className: `swatch ${shape}` });
   swatch.style.background = colour;

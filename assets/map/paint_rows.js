@@ -8,7 +8,7 @@ import { RowIndex } from "./row_index.js";
 /** @import { Viewport } from "./viewport.js" */
 
 export const MOST_POINTS = 12_000;
-const POINTS_OF_A_DENSITY = 4000;
+export const FEW_POINTS = 4000;
 export const FADED = 0.14;
 const BIN_PIXELS = 2;
 
@@ -25,7 +25,7 @@ export function pointRadius({ xScale, yScale }, { scene: { extent: [[left, top],
 export function paintRows(context, viewport, picture) {
   const { selection } = picture;
   // Data that needs a density keeps it until its points are few enough to tell apart.
-  const limit = picture.codes.length > MOST_POINTS ? POINTS_OF_A_DENSITY : MOST_POINTS;
+  const limit = picture.codes.length > MOST_POINTS ? FEW_POINTS : MOST_POINTS;
   const rows = RowIndex.of(picture).within(...viewport.corners, limit);
   const radius = pointRadius(viewport, picture);
   context.save();

@@ -8,27 +8,43 @@ import { FADED, MOST_POINTS } from "./paint_rows.js";
 
 const PICTURE_SIZE = { square: 0.9, hexagonal: 0.76 };
 
+/** A blank canvas of the viewport's size. @param {CanvasRenderingContext2D} context @param {Viewport} viewport */
+export function cleared(context, { width, height }) {
+  const [{ canvas }, size] = [context, { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) }];
+  if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
+  context.setTransform(size.width / width, 0, 0, size.height / height, 0, 0);
+  context.clearRect(0, 0, width, height);
+  return context;
+}
+
+/** An image of the whole map, for a background that is smooth. A density shows its islands by itself. @param {Drawing} picture */
+export function smoothGround(picture) {
+  const { shading, unitLayer, sheet, codes } = picture;
+  if (shading && unitLayer.isRelief) return relief(picture);
+  return unitLayer.isIslands && !sheet && codes.length <= MOST_POINTS ? islands(picture) : null;
+}
+
 /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Drawing} picture */
-export function paintBackground(context, { toPixel, xScale, yScale }, picture) {
-  const { scene, shading, unitLayer, sheet, codes } = picture;
-  const { centres, outline, extent: [[left, top], [right, bottom]] } = scene;
-  // A density shows its islands by itself.
-  const ground = shading && unitLayer.isRelief ? relief : unitLayer.isIslands && !sheet && codes.length <= MOST_POINTS && islands;
-  if (ground) {
-    context.drawImage(ground(picture), ...toPixel(left, top), (right - left) * xScale, (bottom - top) * yScale);
-  } else if (shading) {
-    context.lineWidth = 1;
-    for (let unit = 0; unit < centres.length / 2; unit += 1) {
-      context.beginPath();
-      for (let corner = 0; corner < outline.length; corner += 2) {
-        context.lineTo(...toPixel(centres[2 * unit] + outline[corner], centres[2 * unit + 1] + outline[corner + 1]));
-      }
-      context.closePath();
-      context.fillStyle = context.strokeStyle = shading.colourOf(unit);
-      context.fill();
-      context.stroke(); // This closes the seams between cells.
+export function paintCells(context, { toPixel }, { scene: { centres, outline }, shading }) {
+  context.lineWidth = 1;
+  for (let unit = 0; shading && unit < centres.length / 2; unit += 1) {
+    context.beginPath();
+    for (let corner = 0; corner < outline.length; corner += 2) {
+      context.lineTo(...toPixel(centres[2 * unit] + outline[corner], centres[2 * unit + 1] + outline[corner + 1]));
     }
+    context.closePath();
+    context.fillStyle = context.strokeStyle = shading.colourOf(unit);
+    context.fill();
+    context.stroke(); // This closes the seams between cells.
   }
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Drawing} picture */
+export function paintBackground(context, viewport, picture) {
+  const [{ toPixel, xScale, yScale }, { scene: { extent: [[left, top], [right, bottom]] }, unitLayer }] = [viewport, picture];
+  const ground = smoothGround(picture);
+  if (ground) context.drawImage(ground, ...toPixel(left, top), (right - left) * xScale, (bottom - top) * yScale);
+  else paintCells(context, viewport, picture);
   Object.assign(context, { strokeStyle: themeColour("muted"), lineWidth: 1.25, lineCap: "round" });
   context.beginPath();
   for (const [from, to] of unitLayer.borders ?? []) {

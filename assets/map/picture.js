@@ -9,7 +9,8 @@ import { regionsOf } from "./names.js";
  * @typedef {Pick<Layers, "points" | "units"> & Partial<Pick<Layers, "prototypes" | "nearest"> & {sheet: HTMLImageElement | null}>} Look
  * @typedef {{selection?: number[] | null, marked?: number[], pinned?: number | null, clusterNames?: [row: number, name: string][]}} Marks
  *   Rows are given by number. A cluster's name goes with one of its rows, so it stays true as κ or k changes.
- * @typedef {{polygon: Point[]} | {units: number[]} | {group: number}} Gesture
+ * @typedef {{polygon: Point[]} | {units: number[]} | {group: number} | {region: number} | {isHeldOut: number}} Gesture
+ *   A group is a code of the points' colours, and a region one of the background's.
  */
 
 /** @type {Layer} */
@@ -67,13 +68,15 @@ export function withoutWeights(look) {
 }
 
 /** The rows that a gesture takes. A class or a column is known even of rows that a frame leaves out. @param {Drawing} picture @param {Gesture} gesture */
-export function rowsTaken({ scene, frame, places, codes, layer }, gesture) {
+export function rowsTaken({ scene, frame, places, codes, layer, shading }, gesture) {
+  if ("isHeldOut" in gesture) return [...scene.rows.filter((_, i) => scene.is_held_out[i] === gesture.isHeldOut)];
   if ("group" in gesture) {
     const isOfTable = layer.source === "labels" || layer.source === "rows";
     const all = isOfTable ? pointCodes(layer, scene, frame, scene.rows.length) : codes;
     return [...scene.rows.filter((_, i) => all[i] === gesture.group)];
   }
   const units = new Set("units" in gesture ? gesture.units : []);
+  if ("region" in gesture) shading?.values.forEach((code, unit) => code === gesture.region && units.add(unit));
   const isInside = "polygon" in gesture && insideOf(gesture.polygon);
   /** @param {number} i */
   const takes = (i) => (isInside ? isInside(places.x[i], places.y[i]) : units.has(frame.units[i]));

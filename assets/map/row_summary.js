@@ -2,16 +2,16 @@
 
 import { count } from "../shared/dom.js";
 
-/** Rounded to about so many digits, but never in its whole part. @param {number} value @param {number} digits */
-const readable = (value, digits) =>
-  value.toLocaleString("en", { maximumSignificantDigits: digits, maximumFractionDigits: 0, roundingPriority: "morePrecision" }).replace("-", "−");
+/** Each rounds to about so many digits, but never in the whole part. */
+const FORMATS = Object.fromEntries([3, 4, 6].map((digits) =>
+  [digits, new Intl.NumberFormat("en", { maximumSignificantDigits: digits, maximumFractionDigits: 0, roundingPriority: "morePrecision" })]));
 
 /** @param {Pick<Drawing, "scene" | "frame">} picture @param {number} position @param {string[]} classNames */
 export function rowSummary({ scene, frame }, position, classNames) {
   const [label, predicted] = [scene.labels, frame.predicted].map((codes) => classNames[codes?.[position] ?? -1]);
   const [number, guess] = [scene.numbers, frame.predicted_numbers].map((values) => values?.[position] ?? NaN);
   /** @type {(name: string, value: number, digits: number) => string | false} */
-  const figure = (name, value, digits) => Number.isFinite(value) && name + readable(value, digits);
+  const figure = (name, value, digits) => Number.isFinite(value) && name + FORMATS[digits].format(value).replace("-", "−");
   const about = scene.numbers || frame.predicted_numbers
     ? [figure("actual ", number, 6), figure("predicted ", guess, 4), figure("residual ", number - guess, 3)]
     : [label, predicted && predicted !== label && `predicted ${predicted}`];

@@ -36,11 +36,15 @@ export class Viewport {
     };
   }
 
-  /** The ranges between two pixels. @param {Point} from @param {Point} to @returns {Ranges} */
-  boxed(from, to) {
-    const [[x0, y0], [x1, y1]] = [this.toPlace(...from), this.toPlace(...to)];
-    const [left, top] = [Math.min(x0, x1), Math.min(y0, y1)];
-    return { x: [left, Math.max(x0, x1, left + LEAST_SPAN)], y: [Math.max(y0, y1, top + LEAST_SPAN), top] };
+  /** The ranges that put these at the very edges of the box. @param {Ranges} edges @returns {Ranges} */
+  inset({ x, y }) {
+    const margin = Math.max(LEAST_SPAN, x[1] - x[0]) * (MARGIN_PIXELS / this.width);
+    return { x: [x[0] + margin, Math.max(x[1] - margin, x[0] + LEAST_SPAN)], y: [Math.max(y[0] - margin, y[1] + LEAST_SPAN), y[1] + margin] };
+  }
+
+  /** @param {Point} pixel */
+  holds([left, top]) {
+    return left >= 0 && left <= this.width && top >= 0 && top <= this.height;
   }
 
   /** The row nearest to a pixel, if one is within `reach` pixels. @param {Places} places @param {Point} pixel */

@@ -28,11 +28,10 @@ const [slider, colour, query] = ["kappa", "colour", "search"].map((id) => /** @t
 const state = { kappa: content.kappa, selection: null, pinned: null };
 const view = Object.assign(new MapView(), { ariaLabel: "The map. Plus and minus zoom, and the arrow keys then move it." });
 const legend = new Legend(byId("legend"), {
-  selectGroup: (group) => view.picture && select(rowsTaken(view.picture, { group })),
-  selectRegion: () => {},
+  selectGroup: (group, adds) => view.picture && select([...new Set([...(adds && state.selection) || [], ...rowsTaken(view.picture, { group })])]),
   clearSelection: () => select(null),
 });
-const gestures = new MapGestures(view, {
+new MapGestures(view, {
   hover: (position, event) => {
     showTip(position === null ? "" : summary(position), event);
     if (position !== null && state.pinned === null) describe(position);
@@ -42,9 +41,7 @@ const gestures = new MapGestures(view, {
     if (position !== null) describe(position);
     draw();
   },
-  zoom: () => {},
-  reset: () => gestures.zoomTo(null),
-}, null);
+});
 
 function draw() {
   const stop = stops.length > 1 ? between(stops, state.kappa, scene) : stops[0];
@@ -70,7 +67,10 @@ const summary = (position) => (view.picture ? rowSummary(view.picture, position,
 /** @param {number} position */
 function describe(position) {
   const row = scene.rows[position];
-  const values = columns.flatMap(({ name, texts, codes }) => [element("dt", {}, name), element("dd", {}, texts[codes[row]] ?? "missing")]);
+  const values = columns.flatMap(({ name, isNumber, texts, codes }) => {
+    const text = texts[codes[row]] ?? "missing";
+    return [element("dt", {}, name), element("dd", {}, isNumber && text.includes(".") ? String(Number(Number(text).toPrecision(7))) : text)];
+  });
   byId("row").replaceChildren(element("h2", {}, summary(position)), ...pictureOfRow(row), element("dl", {}, ...values));
 }
 
@@ -95,7 +95,7 @@ colour.onchange = draw;
 query.oninput = () => {
   if (!query.value.trim()) return select(null);
   try {
-    const rows = search(columns, scene.row_count, query.value);
+    const rows = search(content.columns, scene.row_count, query.value);
     select(rows, rows.length ? `${count(rows.length)} of ${count(scene.row_count)} rows` : "No row matches.");
     if (rows.length === 1) describe(scene.rows.indexOf(rows[0]));
   } catch (error) {

@@ -85,13 +85,13 @@ export function toast(text, milliseconds = TOAST_MS) {
 }
 
 /**
- * A line of text beside the pointer. An empty one hides it.
+ * A line of text beside the pointer, and a picture. With neither it is hidden.
  * @param {string} text @param {{clientX?: number, clientY?: number}} pointer @param {string | null} picture
  */
 export function showTip(text, { clientX = 0, clientY = 0 } = {}, picture = null) {
   const tip = byId("tip");
   tip.textContent = text;
-  if (!text) return;
+  if (!text && !picture) return;
   if (picture) tip.prepend(element("img", { src: picture, alt: "" }));
   const left = Math.min(clientX + 14, innerWidth - tip.offsetWidth - 4);
   Object.assign(tip.style, { left: `${left}px`, top: `${clientY + 14}px` });

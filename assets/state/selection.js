@@ -24,8 +24,11 @@ export function selectedRows() {
   return rows.length ? rows : null;
 }
 
-/** @param {number[]} rows */
-export const select = (rows) => setStore("selection", rows.length ? rows : null);
+/** @param {number[]} rows @param {boolean} adds Whether the rows join those already selected. */
+export function select(rows, adds = false) {
+  const all = adds ? [...new Set([...(selectedRows() ?? []), ...rows])] : rows;
+  setStore("selection", all.length ? all : null);
+}
 
 /** A page that has just opened takes the view's selection. @param {number[] | null} rows @param {CallbackContext} context */
 export function followSelection(rows, { triggered_id }) {

@@ -20,7 +20,7 @@ from tests.support.servers import free_port, is_listening, running, running_serv
 REPEATS = 11
 # The rows on show, as a plain Plotly figure.
 FIGURE = """() => {
-  const { x, y } = document.querySelector("#map map-view").picture.places;
+  const { x, y } = document.querySelector("#map map-figure").picture.places;
   return JSON.stringify({ data: [{ type: "scatter", mode: "markers", x: [...x], y: [...y] }] });
 }"""
 # A sweep's scrubbed picture comes sooner still, but is not the new run's.
@@ -117,7 +117,7 @@ def page_change():
         "Clusters": "#gallery canvas",
         "Data": "#preparing[data-ready]",
         "Learn": ".cards",
-        "Explore": "#legend .markers",
+        "Explore": "#map .legend",
     }
     with chromium() as browser, fresh_server() as server:
         page = open_explore(browser, server.url)

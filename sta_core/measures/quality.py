@@ -108,6 +108,7 @@ def _measure(trained: TrainedMap, rows: Rows, readout: Readout) -> tuple[Placeme
         "csi": _mean(similarity),
         "reconstruction_error": _mean(readout.decoder_error),
         "classification_error": _mean(head_classes[scored] != labels),
+        "prototype_error": _mean(readout.prototype_error),
         "quantization_error": _mean(placement.distance),
         "topographic_error": _mean(~trained.grid.adjacent(readout.unit, readout.second_unit)),
         "unit_vote_error": _mean(voted[scored] != labels),

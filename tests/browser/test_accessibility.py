@@ -48,5 +48,5 @@ def test_a_page_has_no_serious_violation_and_fits_a_phone(person, server, garden
     page.wait_for_function("document.documentElement.scrollWidth == 390")
     for wanted in page.locator("#pages a, .kappa [role=slider]").all():
         expect(wanted).to_be_in_viewport(ratio=1)
-    for drawn in page.locator("#map map-view").all():
+    for drawn in page.locator("#map map-figure").all():
         page.wait_for_function("(map) => map.viewport.width > 300", arg=drawn.element_handle())

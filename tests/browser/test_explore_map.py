@@ -17,7 +17,7 @@ def loneliest(points):
 
 def test_every_colour_and_background(explore):
     tab = explore("data=penguins&label=sex&grid=7x11&epochs=20").wait_for_rest()
-    legend = tab.page.locator("#legend")
+    legend = tab.legend
     colours = {
         "Right or wrong": {"right", "wrong", "no label"},
         "Prediction": {"female", "male"},
@@ -27,9 +27,9 @@ def test_every_colour_and_background(explore):
         "Class": {"female", "male", "no label"},
     }
     for option, names in colours.items():
-        before = legend.inner_text()
+        before = legend.text_content()
         tab.pick("colour", option)
-        expect(legend).not_to_have_text(before, use_inner_text=True)
+        expect(legend).not_to_have_text(before)
         assert {point["name"] for point in tab.points()} == names
 
     def shading(option, title):

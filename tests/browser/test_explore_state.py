@@ -9,9 +9,8 @@ CURVE_END = """() => {
   const curve = document.getElementById("curve-reconstruction_error");
   const figure = document.querySelector("[data-measure=reconstruction_error][data-part=train]");
   const isShown = curve.checkVisibility({ visibilityProperty: true });
-  const [high, low] = [...curve.querySelectorAll("span")].map((end) => Number(end.textContent));
-  const down = [...curve.querySelector(".train").points].at(-1)?.y / 100;
-  return isShown && (high - down * (high - low)).toFixed(4) === figure.textContent;
+  const end = curve.firstChild.data?.find(({ name }) => name === "training").y.at(-1);
+  return isShown && end?.toFixed(4) === figure.textContent;
 }"""
 
 
@@ -32,10 +31,11 @@ def test_curves_and_map_are_of_one_run_while_kappa_is_dragged(explore):
     expect(figure).not_to_have_text(before)
     page.wait_for_function(CURVE_END)
     page.mouse.move(1000, 0)
-    expect(figure).to_have_text("–")
     expect(page.locator("#curve-reconstruction_error")).to_have_attribute(
-        "data-remark", "The decoder is untrained at κ = 1"
+        "data-remark", "By the prototypes: no decoder at κ = 1"
     )
+    page.wait_for_function(CURVE_END)
+    at_one = figure.inner_text()
     with tab.changing_run():
         page.mouse.up()
 
@@ -47,7 +47,7 @@ def test_curves_and_map_are_of_one_run_while_kappa_is_dragged(explore):
     with page.expect_response("**/api/watch*"):
         page.mouse.up()
     assert tab.wait_for_rest().places() == places
-    expect(figure).to_have_text("–")
+    expect(figure).to_have_text(at_one)
 
 
 def test_the_map_outlasts_a_k_too_large_and_a_late_answer_for_another_run(explore):
@@ -55,7 +55,7 @@ def test_the_map_outlasts_a_k_too_large_and_a_late_answer_for_another_run(explor
     expect(tab.page.get_by_role("alert")).to_contain_text("from 2 to 4, not 9")
     assert len(tab.points()) == 150
     tab.page.locator("#k").fill("4")
-    expect(tab.page.locator("#legend")).to_contain_text("cluster 4")
+    expect(tab.key("cluster 4")).to_be_visible()
     expect(tab.page.get_by_role("alert")).to_have_count(0)
 
     tab.page.evaluate("""async () => {

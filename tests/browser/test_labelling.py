@@ -22,7 +22,7 @@ def test_a_table_without_labels_is_labelled_in_two_tabs(explore, new_person, ser
     page.get_by_label("New class").fill("<b>high")
     page.keyboard.press("Enter")
     expect(page.locator("#label")).to_have_value("my labels")
-    expect(page.locator("#legend")).to_contain_text("<b>high")
+    expect(page.locator("#map .legend")).to_contain_text("<b>high")
     other = explore(page.url.partition("?")[2]).wait_for_rest()
 
     bar.get_by_role("button", name="Next to label").click()

@@ -24,7 +24,7 @@ def test_a_number_is_predicted_in_its_units_and_explained(person, server, tmp_pa
     expect(page.locator(".verdict-card")).to_contain_text(re.compile(r"Map R² (0\.[89]|1)"))
 
     page.locator("#map").hover()
-    expect(page.locator("#tip")).to_contain_text(
+    expect(page.locator("#map .hovertext")).to_contain_text(
         re.compile(r"actual 2,\d.*predicted 2,\d.*residual")
     )
 

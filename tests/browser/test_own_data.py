@@ -89,7 +89,7 @@ def test_the_drawer_names_reopens_and_deletes(explore, garden):
     tab = explore(f"data={garden}&label=soil&kappa=0.7&epochs=10").wait_for_rest()
     page, run = tab.page, tab.run
     tab.pick("data", "Wine")
-    expect(page.locator("#legend")).to_contain_text("cultivar")
+    expect(page.locator("#map .legend")).to_contain_text("cultivar")
     tab.wait_for_rest()  # A run that is left unfinished leaves the list.
     page.get_by_role("button", name="Runs").click()
     with page.expect_response(lambda reply: "Keeper" in (reply.request.post_data or "")):

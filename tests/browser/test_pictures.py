@@ -19,7 +19,7 @@ def test_pictures_show_on_the_map_and_words_recall_them(explore, server, tmp_pat
     page, point = tab.page, tab.points()[0]
     page.mouse.move(point["left"], point["top"])
     page.wait_for_function("document.querySelector('#tip img')?.naturalWidth == 64")
-    page.locator("#legend").get_by_role("button", name="animals").click()
+    page.locator("#map").get_by_role("button", name="animals").click()
     expect(page.locator("#selected .cell-picture").first).to_be_visible()
     tab.pick("show", "Pictures")
     page.wait_for_function(f"{VIEW}.showing == 'pictures'")

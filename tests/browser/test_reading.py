@@ -50,7 +50,7 @@ def test_many_rows_are_a_density_and_a_lasso_on_a_rewound_sample_takes_those_dra
     page.wait_for_function("document.querySelector('#tip img')?.naturalWidth == 28")
     page.get_by_role("button", name="Drag to zoom in").click()
     tab.drag((0.3, 0.3), (0.45, 0.45))
-    expect(page.locator("#legend")).to_contain_text("held-out")
+    expect(tab.key("held-out")).to_be_visible()
 
     final_x = tab.map.evaluate("(view) => [...view.picture.places.x.slice(0, 3000)]")
     page.get_by_role("button", name="Rewind").click()
@@ -68,7 +68,7 @@ def test_many_rows_are_a_density_and_a_lasso_on_a_rewound_sample_takes_those_dra
     expect(page.locator("#selected")).to_contain_text(
         f"{sum(p['selected'] for p in points):,} rows of"
     )
-    page.locator("#legend").get_by_role("button", name="7", exact=True).click()
+    tab.key("7").click()
     expect(page.locator("#selected")).to_contain_text("7,293 rows of 70,000")
     expect(page.get_by_alt_text("Mean of these")).to_be_visible()
 

@@ -33,9 +33,9 @@ def test_the_first_lesson_folds_the_grid_and_explains_a_step(person, server):
     assert len({flat, folded, page.evaluate(FOLD)}) == 3
 
     page.get_by_role("button", name="Next").click()
-    expect(page.locator("#legend")).to_contain_text("By row 7")
+    expect(page.locator("#map .legend")).to_contain_text("By row 7")
     page.get_by_label("Row to explain").fill("250")
-    expect(page.locator("#legend")).to_contain_text("By row 250")
+    expect(page.locator("#map .legend")).to_contain_text("By row 250")
     expect(page.locator("#one-step")).to_contain_text("row 250")
     attracted, repelled = re.search(
         r"attracts? (\d+) .* repels? (\d+)", page.locator("#one-step").inner_text()

@@ -42,9 +42,9 @@ def test_the_view_follows_to_other_pages_and_people_and_back(explore, new_person
     page = tab.page
     page.evaluate("window.isSameDocument = true")
     page.locator("#k").fill("5")
-    expect(page.locator("#legend")).to_contain_text("cluster 5")
+    expect(page.locator("#map .legend")).to_contain_text("cluster 5")
     page.get_by_role("slider", name="Frame").fill("3")
-    page.locator("#legend button.entry").nth(1).click()
+    page.locator("#map .legend [role=button]").nth(1).click()
     expect(page.locator("#selected")).to_contain_text("71 rows of 178")
     page.wait_for_url("**panel=selection*")
     points, address = tab.wait_for_rest(frame=3).points(), page.url

@@ -74,7 +74,8 @@ def test_undefined_measures_are_none(iris):
     unlabelled = Rows.of(iris.values)
     result = evaluate(start(unlabelled, Recipe(0, GRID)).network, unlabelled, unlabelled.take([]))
     defined = {name for name, value in result.train.items() if value is not None}
-    assert defined == {"reconstruction_error", "quantization_error", "topographic_error"}
+    errors = "reconstruction", "prototype", "quantization", "topographic"
+    assert defined == {f"{name}_error" for name in errors}
     assert result.held_out == dict.fromkeys(result.train)
     assert (result.train_placement.predicted == -1).all()
     assert chance(unlabelled, unlabelled)["csi"] is None

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { axisEnds } from "../../assets/explore/measures.js";
 import { isOnShow } from "../../assets/explore/shown_frame.js";
 import { between } from "../../assets/explore/scrub.js";
 import { regionsOf, withoutOverlap } from "../../assets/map/names.js";
@@ -110,8 +109,4 @@ test("a name steps aside from an island that it would hide, but not from a large
   const [name, island] = [{ left: 50, top: 50, width: 30, height: 10 }, Array(10).fill([50, 50])];
   assert.equal(withoutOverlap([{ ...name, size: 10 }], 100, 100, island)[0].top, 40);
   assert.equal(withoutOverlap([{ ...name, size: 100 }], 100, 100, island)[0].top, 50);
-});
-
-test("a curve's axis has round ends that hold its values", () => {
-  assert.deepEqual([[0, 0.0731], [0.5, 0.913], [0, 0], [-0.42, 0.77]].map(axisEnds), [[0, 0.08], [0.5, 1], [0, 0.1], [-0.5, 0.8]]);
 });

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 # Tests that ask for the same map share the dozen that Explore trains behind it.
 IRIS, WINE, PENGUINS = "data=iris&epochs=10", "data=wine&epochs=20", "data=penguins&epochs=25"
 
-VIEW = "document.querySelector('#map map-view')"
+VIEW = "document.querySelector('#map map-figure')"
 POINTS = """(view) => {
   const { scene, places: { x, y }, codes, layer, selection } = view.picture;
   const box = view.getBoundingClientRect(), { toPixel } = view.currentViewport();
@@ -57,7 +57,8 @@ class ExplorePage:
     def __init__(self, page, url=None):
         self.page = page
         self.playback = page.locator("#playback")
-        self.map = page.locator("#map map-view")
+        self.map = page.locator("#map map-figure")
+        self.legend = page.locator(".map-and-legend")
         if url:
             page.goto(url)
 
@@ -87,14 +88,14 @@ class ExplorePage:
         frames += recording.json_value()
 
     def wait_for_map(self):
-        self.page.wait_for_selector("#legend .markers")
+        self.page.wait_for_selector("#map .legend")
         return self
 
     def wait_for_rest(self, **state):
         """Until the map stands still with the layers of its frame, which the link then names."""
         playback = playback_with({"status": "done", "playing": "false"} | state)
         settled = f"body:has({playback}):has(#readings[data-is-behind=false])"
-        self.page.wait_for_selector(f"{settled} #legend .markers")
+        self.page.wait_for_selector(f"{settled} map-figure[aria-busy=false]")
         return self
 
     @contextmanager
@@ -109,6 +110,10 @@ class ExplorePage:
 
     def pick(self, select, option):
         pick(self.page, f"#{select}", option)
+
+    def key(self, name):
+        """An entry of the legend."""
+        return self.map.get_by_role("button", name=name, exact=True)
 
     def points(self):
         return self.map.evaluate(POINTS)
@@ -127,6 +132,7 @@ class ExplorePage:
 
     def drag(self, *corners):
         """Drag through points given as shares of the map's width and height."""
+        expect(self.map).to_have_attribute("aria-busy", "false")
         box = self.box()
         path = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in corners]
         self.page.mouse.move(*path[0])
