@@ -98,7 +98,9 @@ def _columns(sweep: Sweep, state: BatchState, waiting: str) -> list[Any]:
     # Enough decimals that the least is not printed as 0, as among thousands of genes.
     decimals = max(1, -math.floor(math.log10(100 * found[-1].excess)))
     longest = max(max(entry.share, entry.by_chance) for entry in found)
-    key = html.P([term("Importance"), html.Span("shuffled labels")], className="hint")
+    at = f" at κ = {VERDICT_KAPPA:g}" * (not sweep.settings.kappa)
+    title = html.Span([term("Importance"), at])
+    key = html.P([title, html.Span("shuffled labels")], className="hint")
     bars = (_bar(entry, place, longest, decimals) for place, entry in enumerate(found))
     return [html.Div([key, *bars], className="importances")]
 

@@ -81,12 +81,14 @@ def _column_notes(notes: Mapping[str, str]) -> Iterator[str]:
             if found := _CELLS_CHANGED.match(clause):
                 deed = f"{found['values']}s were {found['deed'].strip()}"
                 cells[deed] += int(found["count"].replace(",", ""))
-            columns[deed if found else clause].append(name)
+            else:
+                deed = "values were " * clause.split()[0].endswith("ed") + clause
+            columns[deed].append(name)
     commonest = sorted(columns.items(), key=lambda item: -len(item[1]))
     for deed, names in commonest[:MOST_NOTES]:
         where = listing(names) if len(names) <= MOST_NAMED else counted(len(names), "column")
         count = f" ({cells[deed]:,} in all)" * (deed in cells)
-        yield f"In {where}{',' if count else ':'} {deed}{count}."
+        yield f"In {where}{',' if ' were ' in deed else ':'} {deed}{count}."
     if rest := {name for _, names in commonest[MOST_NOTES:] for name in names}:
         yield f"Further steps of this kind concerned {counted(len(rest), 'column')}."
 
