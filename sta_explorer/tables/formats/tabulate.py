@@ -105,8 +105,8 @@ def _turned(
     columns = (clean_text(c) if is_named and not j else c for j, c in enumerate(text.columns()))
     table = typed_table(text.names, columns, notes, options.decimal, usual_decimal)
     roles = {str(table.frame.columns[0]): Role.shown} if has_ids else {}
-    if classes is not None:
-        roles[unique_names([classes])[0]] = Role.label
+    if classes is not None and (label := unique_names([classes])[0]) in table.frame:
+        roles[label] = Role.label
     return replace(table, roles=table.roles | roles)
 
 

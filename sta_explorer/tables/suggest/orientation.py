@@ -66,6 +66,7 @@ def turned(rows: Iterable[Row], options: Reading, notes: list[str]) -> tuple[Tex
         raise InputError("The file has no columns of samples.")
     ids, *below = _full_rows([cells for _, cells in head])
     start = next((i for i, (_, cells) in enumerate(head) if cells[-len(ids) + 1 :] == ids[1:]), 0)
+    ids = [name.strip() for name in ids]
     lines = chain([(head[start][0], ids)], head[start + 1 :], islice(rest, limits.MAX_COLUMNS))
     given = TextTable.of(["cell"] * len(ids), lines)
     if len(given) > limits.MAX_COLUMNS:
@@ -75,12 +76,17 @@ def turned(rows: Iterable[Row], options: Reading, notes: list[str]) -> tuple[Tex
         )
     has_ids = not looks_numeric(ids[0]) and not (ids[0] and _is_numbers(ids[1:], ids=False))
     has_ids |= ids[0].startswith("#") or bool(FEATURE_HEADING.fullmatch(ids[0]))
-    has_names = not looks_numeric(ids[0]) if options.header is None else options.header
+    # Names such as S1 and S2 show that the first column is a sample too.
+    is_sample = len({re.sub(r"\d+", "0", name) for name in ids[:3]}) == 1 < len(set(ids[:3]))
+    is_sample &= _is_numbers([row[0] for row in below])
+    has_names = (
+        not (looks_numeric(ids[0]) or is_sample) if options.header is None else options.header
+    )
     names = given.column(0).to_pylist() if has_names else [""] * len(given)
-    if has_ids and (not names[0].strip() or FEATURE_HEADING.fullmatch(names[0])):
+    if has_ids and (not names[0] or FEATURE_HEADING.fullmatch(names[0])):
         names[0] = "sample"
 
-    columns = {j: ids[j].strip() for j in range(has_names, len(ids))}
+    columns = {j: ids[j] for j in range(has_names, len(ids))}
     body = [row for row in below if _is_numbers(row[1:])]
     worded = set(_word_columns(body))
     samples = [

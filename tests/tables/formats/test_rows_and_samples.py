@@ -95,3 +95,8 @@ def test_a_failed_library_and_a_lone_tumour_are_samples(read):
     counts = np.random.default_rng(0).poisson(np.outer(np.arange(1, 40) * 20, [0.001, 1, 1, 1, 2]))
     frame = pd.DataFrame(counts, columns=["lib1", "lib2", "lib3", "lib4", "tumour"])
     assert len(read(frame.rename(index="g{}".format).to_csv(), samples_in="columns").frame) == 5
+
+
+def test_a_table_with_no_names_for_its_features_keeps_its_first_sample(read):
+    frame = read("S1, S2, S3\n5,9,2\n8,1,6\n", samples_in="columns").frame
+    assert frame.to_numpy().tolist() == [["S1", 5, 8], ["S2", 9, 1], ["S3", 2, 6]]
