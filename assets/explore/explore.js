@@ -7,7 +7,7 @@ import { unitAt } from "../map/geometry.js";
 import { Legend } from "../map/legend.js";
 import { pictureOf, rowsTaken, withoutWeights } from "../map/picture.js";
 import { afterPaint, byId, element, onThemeChange, problem, setProps } from "../shared/dom.js";
-import { clusterNames, renameCluster } from "../state/cluster_names.js";
+import { clusterNames, onClusterNames, renameCluster } from "../state/cluster_names.js";
 import { readZoom, zoomText } from "../state/link.js";
 import { select, selectedRows } from "../state/selection.js";
 import { streamOf } from "../state/stream.js";
@@ -84,6 +84,7 @@ export class Explore {
       },
     });
     onThemeChange(() => this.show({ force: true }), signal);
+    onClusterNames(() => this.show({ force: true }), signal);
     // On the way down, while a dropdown or a dialog that this key closes is still open.
     addEventListener("keydown", ({ key }) => key === "Escape" && !hasPopUp() && this.pin(null), { capture: true, signal });
     signal.addEventListener("abort", () => this.player?.close());

@@ -17,7 +17,9 @@ async function download(button, address, fileName, request = {}) {
     const response = await fetch(address, request);
     if (!response.ok) return toast((await response.json()).error);
     const href = URL.createObjectURL(await response.blob());
-    element("a", { href, download: fileName }).click();
+    // The server knows whether a map's labels were shuffled, and says so in its own name for the file.
+    const isShuffled = response.headers.get("Content-Disposition")?.includes("shuffled");
+    element("a", { href, download: isShuffled ? `shuffled ${fileName}` : fileName }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } catch {
     toast("The download failed. Check that the server is running, and try again.");

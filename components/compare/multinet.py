@@ -81,7 +81,7 @@ def findings(question: Question, state: BatchState) -> Findings:
     )
 
 
-def _scores(net: "MultiNet") -> tuple[Any, Mapping[str, Callable[[], bytes]]]:
+def _scores(net: "MultiNet") -> tuple[Any, Mapping[str, Callable[[], bytes | pd.DataFrame]]]:
     try:
         scores = net.scores()
     except InputError as error:

@@ -60,7 +60,7 @@ def offer_exports(
     name = short_name(result)
     subject = {
         "run": run["id"],
-        "name": f"{name} {'shuffled ' * result.settings.shuffled}kappa {result.settings.kappa:g}",
+        "name": f"{name} kappa {result.settings.kappa:g}",
         "columns": columns,
     }
     label = result.settings.label

@@ -125,7 +125,9 @@ class RunSettings(BaseModel):
     def resolve(self, dataset: Dataset) -> Self:
         """Fill in what the data set decides, so that equal runs have equal settings."""
         if self.edits and dataset.assigned is None:
-            raise InputError("Assigned labels stay on their server. Export its rows to use them.")
+            raise InputError(
+                "Assigned labels stay on their server. Export them, and use --assigned."
+            )
         label = dataset.label(self.label).name if self.label else dataset.default_label
         grid = self.grid or _usual_grid(dataset)
         paper, plain = dataset.paper, Recipe(self.kappa, Grid(*grid))

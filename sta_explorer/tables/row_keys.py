@@ -27,6 +27,8 @@ _DESCRIPTIONS = 0
 _PARTS = 9
 _FEWEST_OTHER_COLUMNS = 4
 _STILL_DISTINCT = 0.95
+_BITS = np.array([[24], [12]])
+"""That count of a fraction: about seven digits, and under four for the last key."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,7 @@ class RowKeys:
     """Each row has a key of all its cells, and one without each of the `spare` parts of them.
 
     So it is also found after a cell was corrected, or a column was numbered afresh or dropped.
+    The last key is of rounded numbers, for a file that was saved again with fewer digits.
     """
 
     columns: tuple[str, ...]
@@ -41,7 +44,7 @@ class RowKeys:
     """Of each column."""
     spare: tuple[int, ...]
     keys: Keys
-    """(1 + len(spare), rows)"""
+    """(2 + len(spare), rows)"""
 
     @classmethod
     def of(cls, frame: pd.DataFrame, descriptions: Collection[str] = ()) -> Self:
@@ -50,9 +53,9 @@ class RowKeys:
             _DESCRIPTIONS if name in descriptions else 1 + place * (_PARTS - 1) // len(columns)
             for place, name in enumerate(columns)
         )
-        sums = _sums(frame, range(len(columns)), parts)
+        sums, rounded = _sums(frame, range(len(columns)), parts)
         spare = tuple(part for part in sorted(set(parts)) if _can_spare(part, parts, sums))
-        return cls(columns, parts, spare, _keys(sums, spare))
+        return cls(columns, parts, spare, _keys(sums, spare, rounded))
 
     @cached_property
     def digest(self) -> str:
@@ -67,7 +70,8 @@ class RowKeys:
 
     def places_in(self, frame: pd.DataFrame) -> list[int]:
         """Where each column is now, or -1. Under other names, as with no header, they stay put."""
-        places: list[int] = pd.Index(map(str, frame.columns)).get_indexer(self.columns).tolist()
+        named = {str(name): place for place, name in enumerate(frame.columns)}
+        places = [named.get(name, -1) for name in self.columns]
         is_renamed = -1 in places and len(places) == frame.shape[1]
         has_moved = any(now not in (-1, before) for before, now in enumerate(places))
         return list(range(len(places))) if is_renamed and not has_moved else places
@@ -78,8 +82,10 @@ class RowKeys:
         gone = {part for part, place in zip(self.parts, places, strict=True) if place < 0}
         if len(gone) > 1 or not gone <= set(self.spare):
             return found
-        now = _keys(_sums(frame, places, self.parts), self.spare)
-        for old, new in zip(self.keys, now, strict=True):
+        sums, rounded = _sums(frame, places, self.parts)
+        pairs = list(zip(self.keys, _keys(sums, self.spare, rounded), strict=True))
+        is_telling = len(pd.unique(self.keys[-1])) >= _STILL_DISTINCT * len(pd.unique(self.keys[0]))
+        for old, new in pairs if is_telling else pairs[:-1]:
             found = paired(old, new, found)
         return found
 
@@ -114,26 +120,30 @@ def _can_spare(part: int, parts: Sequence[int], sums: Keys) -> bool:
     )
 
 
-def _sums(frame: pd.DataFrame, places: Sequence[int], parts: Sequence[int]) -> Keys:
-    """(parts, rows): the hashes of the cells, each mixed with its column's number, added up."""
+def _sums(frame: pd.DataFrame, places: Sequence[int], parts: Sequence[int]) -> tuple[Keys, Keys]:
+    """The cells' hashes, each mixed with its column's number: added up by part, and all rounded."""
     describes = np.equal(parts, _DESCRIPTIONS)  # These are numbered apart, as they come and go.
     salts = _mixed(np.where(describes, -np.cumsum(describes), np.cumsum(~describes)))
-    sums = np.zeros((_PARTS, len(frame)), np.uint64)
+    sums, rounded = np.zeros((_PARTS, len(frame)), np.uint64), np.zeros(len(frame), np.uint64)
     for place, part, salt in zip(places, parts, salts, strict=True):
         if place >= 0:
-            sums[part] += _mixed(_cell_hashes(frame.iloc[:, place]) ^ salt)
-    return sums
+            hashes = _mixed(_cell_hashes(frame.iloc[:, place]) ^ salt)
+            sums[part] += hashes[0]
+            rounded += hashes[-1]
+    return sums, rounded
 
 
-def _keys(sums: Keys, spare: Sequence[int]) -> Keys:
+def _keys(sums: Keys, spare: Sequence[int], rounded: Keys) -> Keys:
     whole = sums.sum(axis=0)
-    keys = np.stack([whole, *(whole - sums[part] for part in spare)])
+    keys = np.stack([whole, *(whole - sums[part] for part in spare), rounded])
     # Mixing alone can be undone, and the difference of two keys would then give away a cell.
     return _mixed(keys) ^ keys
 
 
 def _cell_hashes(values: pd.Series) -> Keys:
     """Alike for 7, 7.0 and "007", for "Oak" and "oak ", and for every way to write a gap."""
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iu":
+        return values.to_numpy(np.float64).view(np.uint64)[None]
     if values.dtype.kind in "iuf":
         return _number_hashes(values.to_numpy(np.float64, na_value=np.nan))
     codes, distinct = pd.factorize(values)
@@ -143,14 +153,16 @@ def _cell_hashes(values: pd.Series) -> Keys:
     for code in np.flatnonzero(np.isnan(numbers)).tolist():
         if not spells_missing(texts[code]):
             text = texts[code].encode(errors="replace")
-            hashes[code] = int.from_bytes(hashlib.blake2b(text, digest_size=8).digest())
-    return hashes[codes]
+            hashes[:, code] = int.from_bytes(hashlib.blake2b(text, digest_size=8).digest())
+    return hashes[:, codes]
 
 
 def _number_hashes(numbers: NDArray[np.float64]) -> Keys:
-    """Fractions count to about seven digits, as programs differ in how many more they save."""
+    """(2, numbers). Whole numbers count in full."""
+    fractions, powers = np.frexp(numbers)
     with np.errstate(over="ignore"):
-        rounded = np.where(numbers == np.floor(numbers), numbers, numbers.astype(np.float32))
+        rounded = np.ldexp(np.rint(np.ldexp(fractions, _BITS)), powers - _BITS)
+    rounded = np.where(numbers == np.floor(numbers), numbers, rounded)
     return np.where(np.isnan(rounded), np.uint64(2**64 - 1), (rounded + 0.0).view(np.uint64))
 
 

@@ -37,6 +37,11 @@ def test_rows_are_found_in_a_table_that_was_sorted_and_changed(change):
     assert found(TABLE, change(TABLE[::-1])) == list(range(49, -1, -1))
 
 
+def test_rows_are_found_after_a_spreadsheet_has_saved_fewer_digits():
+    table = pd.DataFrame(RANDOM.normal(size=(200, 60)))
+    assert found(table, table.round(9)[::-1]) == list(range(199, -1, -1))
+
+
 def test_copies_pair_off_in_order_unless_a_description_tells_them_apart():
     table = pd.DataFrame({"name": list("pqrs"), "x": [1, 2, 1, 1]})
     assert found(table[["x"]], pd.DataFrame({"x": [2, 1, 3, 1]})) == [1, 0, 3, -1]

@@ -37,7 +37,7 @@ def label_lines(
     state: LabelState, label: str, keys_of: Callable[[TableId], RowKeys]
 ) -> pd.DataFrame:
     """Class by class, since the order of the classes is part of what makes a map."""
-    lines = []
+    lines: list[tuple[int, int, int]] = []
     for table, codes in state.codes.items():
         rows = np.flatnonzero(codes >= 0)
         keys = keys_of(table).portable[rows]

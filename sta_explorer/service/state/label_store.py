@@ -89,7 +89,7 @@ class LabelStore:
         if not rows:
             raise NotFoundError(_DELETED)
         columns, parts, spare = map(tuple, json.loads(rows[0]["about"]))
-        keys = np.frombuffer(rows[0]["keys"], "<u8").reshape(1 + len(spare), -1)
+        keys = np.frombuffer(rows[0]["keys"], "<u8").reshape(2 + len(spare), -1)
         return RowKeys(columns, parts, spare, keys)
 
     def append(
@@ -125,6 +125,12 @@ class LabelStore:
                     connection.execute(moving, (kept.id, other.id))
                 connection.execute("DELETE FROM label_sets WHERE id = ?", [other.id])
             _add_edit(connection, kept.id, kept.tables[0], Edit.of(state))
+            # Undoing this would drop all of the others' labels, so the history starts here.
+            connection.execute(
+                "UPDATE label_states SET parent = id"
+                " WHERE id = (SELECT head FROM label_sets WHERE id = ?)",
+                [kept.id],
+            )
 
     def undo(self, label_set: LabelSet, seen: str | None) -> None:
         """Only the edit that the person has `seen`, and not a later one from another tab."""
@@ -134,7 +140,9 @@ class LabelStore:
                 raise InputError("The labels have changed in another tab, so nothing was undone.")
             if head:
                 found = connection.execute("SELECT parent FROM label_states WHERE id = ?", [head])
-                _move(connection, label_set.id, found.fetchone()[0], [*undone, head])
+                if (parent := found.fetchone()[0]) == head:
+                    raise InputError("Earlier edits were on separate tables, and cannot be undone.")
+                _move(connection, label_set.id, parent, [*undone, head])
 
     def redo(self, label_set: LabelSet) -> None:
         with self._writing() as connection:

@@ -15,6 +15,7 @@ from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.label_states import Change
+from sta_explorer.tables.errors import InputError
 
 from servers import wait_until
 
@@ -97,6 +98,9 @@ def test_labels_on_separate_parts_meet_in_the_whole(runs, me):
     assign(runs, me, bottom, "fir", [1])
     whole = upload(runs, me, TREES)
     assert seen(runs, me, whole) == ({1.5: "yew", 2.5: "yew", 31.5: "fir"}, 0)
+    head = runs.resolve(RunSettings(data=whole), me)[1].edits
+    with pytest.raises(InputError, match="cannot be undone"):
+        runs.labelling.undo(me, RunSettings(data=whole), head)
     assign(runs, me, whole, None, [2])
     assert seen(runs, me, top) == ({1.5: "yew"}, 1)
 
