@@ -14,6 +14,19 @@
 const without = (byColumn, names) => Object.fromEntries(Object.entries(byColumn).filter(([name]) => !names.has(name)));
 
 /**
+ * @param {Choices} choices
+ * @param {Partial<Choices>} answer What an `Answer` of the schema changes.
+ * @returns {Choices}
+ */
+export const withAnswer = (choices, answer) => ({
+  ...choices,
+  ...answer,
+  roles: { ...choices.roles, ...answer.roles },
+  kinds: { ...choices.kinds, ...answer.kinds },
+  na_is_missing: { ...choices.na_is_missing, ...answer.na_is_missing },
+});
+
+/**
  * The choices after a field of the grid has been set for some columns.
  * @param {Choices} choices
  * @param {string[]} labels Those on the screen, which a change of role must not guess anew.

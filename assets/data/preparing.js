@@ -3,7 +3,7 @@
 
 import { byId, setProps } from "../shared/dom.js";
 import { currentView, followLink, pageSignal, updateView } from "../state/view.js";
-import { withColumnsSet } from "./choices.js";
+import { withAnswer, withColumnsSet } from "./choices.js";
 
 /**
  * @typedef {import("./choices.js").Choices} Choices
@@ -52,6 +52,7 @@ class Draft {
     for (const name of /** @type {const} */ (["click", "auxclick"])) {
       addEventListener(name, (event) => this.#holdBack(event), { capture: true, signal: this.#signal });
     }
+    addEventListener("click", (event) => this.#takeAnswer(event), { signal: this.#signal });
   }
 
   get isOnShow() {
@@ -120,6 +121,17 @@ class Draft {
     if (!this.answer) this.#waitWith(this.link);
     else if (!this.answer.data) byId("table-problem").scrollIntoView({ block: "center" });
     else followLink(new URL(this.link.href));
+  }
+
+  /** A double click must not also answer the question that comes next. @param {MouseEvent} event */
+  #takeAnswer(event) {
+    const button = /** @type {HTMLElement} */ (event.target).closest("#table-summary [data-choices]");
+    if (!this.isOnShow || !(button instanceof HTMLElement) || event.detail > 1) return;
+    /** @type {Partial<Choices>} */
+    const answer = JSON.parse(button.dataset.choices ?? "{}");
+    this.choices = withAnswer(this.choices, answer);
+    this.put(answer.labels ? { labels: answer.labels } : {});
+    this.send();
   }
 
   /** No link may lead to the table as it was before an edit. @param {MouseEvent} event */

@@ -1,5 +1,6 @@
 """The pieces of the preparing tab."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,11 +8,11 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from sta_explorer.components.data_page.table_source import reading_notes
 from sta_explorer.components.shared.tables import data_grid
 from sta_explorer.components.shared.widgets import aria, class_bars, hint
 from sta_explorer.tables.cells import counted
 from sta_explorer.tables.dataset import Dataset, Kind, Role
+from sta_explorer.tables.schema import Answer
 
 WELCOME = [
     html.H2("Bring the table that you have"),
@@ -72,8 +73,8 @@ def column_headings(*, shows_na: bool) -> list[dict[str, Any]]:
         text("examples", "Examples", flex=2, minWidth=130),
         {
             "field": "na",
-            "headerName": "“NA” is",
-            **choice(["missing", "a value"], editable=has_na),
+            "headerName": "NA or code is",
+            **choice(["missing", "a value"], editable=has_na, width=125),
             "hide": not shows_na,
         },
     ]
@@ -85,8 +86,26 @@ def summary(dataset: Dataset, notes: Sequence[str]) -> list[Component]:
     advice = "Click a role or a type to change it." if features else "Make a column a feature."
     return [
         html.H2([dataset.title, " ", html.Span(size, className="tag")]),
-        reading_notes((*notes, advice)),
+        *(
+            html.Div([html.P(asked.text), *map(_button, asked.answers)], className="table-question")
+            for asked in dataset.questions[:1]
+        ),
+        html.Ul(
+            [_note(note, dataset.undos.get(note)) for note in (*notes, advice)],
+            className="notes",
+            tabIndex=0,
+        ),
     ]
+
+
+def _note(text: str, undo: Answer | None) -> html.Li:
+    return html.Li(html.P([text, undo and _button(undo)], className="hint"))
+
+
+def _button(answer: Answer) -> html.Button:
+    """`assets/data/preparing.js` adds its choices to those on the screen."""
+    marks: dict[str, Any] = {"data-choices": json.dumps(answer.choices)}
+    return html.Button(answer.caption, className="text-button", **marks)
 
 
 def class_counts(dataset: Dataset) -> list[Component]:

@@ -59,6 +59,9 @@ def train(
         )
     for warning in opened.warnings:
         warnings.warn(warning, stacklevel=2)
+    for question in opened.dataset.questions:
+        answers = " or ".join(f"choices={answer.choices}" for answer in question.answers)
+        warnings.warn(f"{question.text} Answer with {answers}.", stacklevel=2)
     return Result(**vars(train_here(opened.dataset, resolved)), index=given.index)
 
 

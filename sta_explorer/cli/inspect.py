@@ -25,7 +25,11 @@ def inspect(as_json: bool, **options: Any) -> None:
     if as_json:
         facts = {"rows": len(dataset.table), "features": features, "label": label}
         facts["label_is_number"] = dataset.is_number(label)
-        details = {"columns": [asdict(column) for column in columns], "notes": notes}
+        details: dict[str, Any] = {
+            "columns": [asdict(column) for column in columns],
+            "notes": notes,
+        }
+        details["questions"] = [asdict(question) for question in dataset.questions]
         print_json(facts | {"classes": classes, "group": dataset.group} | details)
         return
     click.echo(f"{dataset.title}: {len(dataset.table):,} rows, {len(features):,} features")

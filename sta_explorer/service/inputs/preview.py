@@ -36,7 +36,7 @@ def preview_columns(dataset: Dataset, label: str | None) -> list[ColumnPreview]:
             dataset.table
         )
     notes |= {n: f"by its words, {notes[n]}" for n in dataset.text_features(label)}
-    head = dataset.table.head(_ROWS_SEARCHED)
+    head = dataset.as_written().head(_ROWS_SEARCHED)
     cells, is_known = head.to_numpy(dtype=object).T, head.notna().to_numpy().T
     return [
         ColumnPreview(

@@ -74,6 +74,9 @@ def open_table(
     column = None if assigned and dataset.is_own(settings.label) else settings.label
     if (labelled := layout.with_label(column, dataset)) != layout:
         dataset = labelled.dataset(table, title)
+    elif settings.label is not None:
+        questions = tuple(asked for asked in dataset.questions if asked.kind != "label")
+        dataset = replace(dataset, questions=questions)
     dataset = settings.chosen_from(dataset)
     return _resolved(Opened(dataset, table.notes, layout), settings, table, assigned)
 

@@ -26,6 +26,7 @@ from sta_explorer.tables.dataset import Dataset, Kind
 from sta_explorer.tables.encoders.base import ColumnEncoding
 from sta_explorer.tables.encoders.words import plain
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.numbers import read_number
 
 Mask = NDArray[np.bool_]
 
@@ -38,8 +39,6 @@ _UNEQUAL = ("!=", "<>", "≠")
 _SIGN = re.compile("|".join([*_UNEQUAL, *_ORDERS, "==?"]))
 _JOIN = re.compile(r"\s(and|or)\s", re.IGNORECASE)
 _ROW = re.compile(r"(?:row\s*|#)(\d[\d,]{0,11})", re.IGNORECASE)
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d*)?")
-_NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|\.\d+)(?:e[+-]?\d+)?")
 # Of a script that puts spaces between its words. In the others a word can start anywhere.
 _LETTER = (
     r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
@@ -258,10 +257,8 @@ def _truths(comparison: "pd.Series[Any]") -> Mask:
 
 def _number(text: str) -> float | None:
     """A comma before three digits marks thousands, and any other is a decimal comma."""
-    text = plain(text).replace("−", "-")
-    if _THOUSANDS.fullmatch(text):
-        return float(re.sub("[, ]", "", text))
-    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+    number = read_number(text)
+    return None if number is None or number.unit or number.bound else number.value(".")
 
 
 def _required_number(name: str, text: str) -> float:

@@ -43,8 +43,6 @@ class ColumnEncoding(BaseModel):
     name: str
     # The distance between the column's two most different values; for text, one term's.
     weight: float = Field(default=1.0, gt=0, le=1)
-    # What stood for "missing" in the training table, such as "-9999".
-    missing_codes: tuple[str, ...] = ()
 
     @classmethod
     @abstractmethod

@@ -23,6 +23,7 @@ from sta_explorer.tables.cells import as_numbers, as_seconds, counted, listing
 from sta_explorer.tables.dataset import Dataset, Kind
 from sta_explorer.tables.encoders.base import ColumnEncoding, Training, at_rows
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.numbers import plain_number
 
 EVENED_BY = {"log": "a logarithm", "arcsinh": "an arcsinh", "clr": "centred log ratios"}
 
@@ -39,8 +40,8 @@ class NumberEncoding(ColumnEncoding):
     span: float = Field(gt=0)
     fill: float
     two_valued: bool = False
-    # Stray words that the training table had among its numbers.
-    missing_words: tuple[str, ...] = ()
+    # A second place tells the filled rows from the typical ones.
+    marks_missing: bool = False
     transform: Literal["none", "log", "arcsinh", "clr"] = "none"
     origin: float = 0.0
     knee: float = Field(default=0.0, ge=0)
@@ -76,7 +77,7 @@ class NumberEncoding(ColumnEncoding):
                     cls(
                         name=name,
                         kind="date" if column.kind is Kind.date else "number",
-                        missing_words=column.missing_words,
+                        marks_missing=any(map(_may_be_a_cap, column.missing_codes)),
                         transform=transform,
                         depth=depth if transform == "clr" else None,
                         **figures,
@@ -105,7 +106,7 @@ class NumberEncoding(ColumnEncoding):
 
     @property
     def width(self) -> int:
-        return 1
+        return 1 + self.marks_missing
 
     @property
     def scale(self) -> Scale:
@@ -118,6 +119,8 @@ class NumberEncoding(ColumnEncoding):
 
     def encode(self, values: pd.Series, out: NDArray[np.float32]) -> None:
         numbers = self.numbers(values)
+        if self.marks_missing:
+            out[1] = np.isnan(numbers) * (self.weight / 2)
         numbers[np.isnan(numbers)] = self.fill
         out[0] = self.scale.apply(numbers)
 
@@ -144,13 +147,14 @@ class NumberEncoding(ColumnEncoding):
         if gaps := int(np.isnan(numbers).sum()):
             filled = counted(gaps, "missing value")
             parts.append(f"{filled} filled with the median, {self._text(self.fill)}")
+            parts += ["those rows are still told apart"] * self.marks_missing
         if clipped := int(((numbers < self.low) | (numbers > self.high)).sum()):
             limits = f"{self._text(self.low)} to {self._text(self.high)}"
             parts.append(f"{counted(clipped, 'value')} clipped to the training range {limits}")
         return "; ".join(parts)
 
     def numbers(self, values: pd.Series) -> NDArray[np.float64]:
-        return _numbers(values, self.kind, self.missing_words)
+        return _numbers(values, self.kind)
 
     def _text(self, number: float) -> str:
         if self.kind == "date":
@@ -158,9 +162,12 @@ class NumberEncoding(ColumnEncoding):
         return f"{number:,.0f}" if 1e5 <= abs(number) < 1e15 else f"{number:.5g}"
 
 
-def _numbers(values: pd.Series, kind: str, missing_words: Sequence[str]) -> NDArray[np.float64]:
-    if missing_words:
-        values = values.mask(values.isin(missing_words))
+def _may_be_a_cap(code: str) -> bool:
+    """Such as 99999, which in some tables means "at least this much"."""
+    return 999 <= plain_number(code) < 1e9
+
+
+def _numbers(values: pd.Series, kind: str) -> NDArray[np.float64]:
     return as_seconds(values) if kind == "date" else as_numbers(values)
 
 
@@ -171,7 +178,7 @@ def _matrix(
     matrix: Floats = np.empty((len(names), len(rows)), dtype)
     for place, column in enumerate(map(dataset.column, names)):
         values = at_rows(dataset.table[column.name], rows)
-        matrix[place] = _numbers(values, column.kind, column.missing_words)
+        matrix[place] = _numbers(values, column.kind)
     return matrix
 
 

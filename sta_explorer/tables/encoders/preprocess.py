@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, TypeAdapter, ValidationError
 
-from sta_explorer.tables.cells import cell_text, find_column, listing, shortened, without_codes
+from sta_explorer.tables.cells import cell_text, find_column, listing, shortened
 from sta_explorer.tables.dataset import Classes, Dataset
 from sta_explorer.tables.encoders.base import ColumnEncoding, Training, at_rows
 from sta_explorer.tables.encoders.numbers import NumberEncoding
@@ -69,7 +69,7 @@ class Preprocessor:
         fitted = {
             e.name: e for e in with_weights([*map(fitted.__getitem__, features)], dataset, spread)
         }
-        return cls([_with_codes(fitted[name], dataset) for name in features])
+        return cls([fitted[name] for name in features])
 
     @property
     def features(self) -> list[str]:
@@ -196,13 +196,11 @@ class Preprocessor:
     def _columns(
         self, table: pd.DataFrame, rows: NDArray[np.intp] | None = None
     ) -> Iterator[tuple[ColumnEncoding, pd.Series]]:
-        """Each feature as its encoding takes it: without its codes, and counts at one depth."""
+        """Each feature as its encoding takes it: with counts at one depth."""
         table = self._named(table)
 
         def values_of(encoding: ColumnEncoding) -> pd.Series:
-            values = table[encoding.name] if rows is None else at_rows(table[encoding.name], rows)
-            codes = encoding.missing_codes
-            return without_codes(values, codes) if codes else values
+            return table[encoding.name] if rows is None else at_rows(table[encoding.name], rows)
 
         encodings = self.encodings.values()
         counts = [e for e in encodings if isinstance(e, NumberEncoding) and e.depth]
@@ -241,11 +239,6 @@ def with_names(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
         noun = "column" if len(lacking) == 1 else "columns"
         raise InputError(f"The table lacks the {noun} {listing(lacking)}, which the map needs.")
     return table.rename(columns=renamed)
-
-
-def _with_codes(encoding: ColumnEncoding, dataset: Dataset) -> ColumnEncoding:
-    codes = dataset.column(encoding.name).missing_codes
-    return encoding.model_copy(update={"missing_codes": codes}) if codes else encoding
 
 
 def _spread(table: pd.DataFrame, rows: NDArray[np.intp], encodings: list[ColumnEncoding]) -> float:

@@ -93,13 +93,3 @@ def test_a_vector_keeps_its_shape_and_its_weight_beside_other_columns(read, stem
     assert scales == pytest.approx(scales[0], rel=0.1)
     beside = matrix[:, 12:].var(axis=0).sum() / matrix[:, :12].var(axis=0).sum()
     assert beside == pytest.approx(min(others / 10, 1), rel=0.01)
-
-
-def test_a_map_remembers_its_missing_value_codes(read):
-    columns = {"x": [-9999, *X[1:]], "c": ["zz", *cycle("a", "b")[1:]], "class": cycle(*"pq")}
-    table = table_of(read, columns, missing_codes={"x": ("-9999",), "c": ("zz",)})
-    fitted, matrix = encoded(table)
-    loaded = Preprocessor.from_dict(fitted.to_dict())
-    assert (loaded.transform(table.frame) == matrix).all()
-    assert loaded.missing_share(table.frame)[:2].tolist() == [1, 0]
-    assert table.frame["x"][0] == -9999

@@ -13,6 +13,7 @@ from sta_explorer.tables.cells import as_numbers
 from sta_explorer.tables.encoders.preprocess import Preprocessor
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import sheet_names
+from sta_explorer.tables.schema import read_columns
 from sta_explorer.tables.suggest import Choices, build_dataset
 
 NAN = float("nan")
@@ -139,7 +140,7 @@ def test_one_new_row_is_read_as_it_was_in_training(read, row):
     rows = [row, "-9999,0.3,9 mm", "-9999,0.2,8 mm", *(f"{x},0{x[1:]},1{x} mm" for x in SIX)]
     dataset = build_dataset(read("a,b,c\n" + "\n".join(rows)))
     fitted = Preprocessor.fit(dataset, [*"abc"], np.ones(len(rows), bool))
-    alone = fitted.transform(read(f"a,b,c\n{row}\n").frame)
+    alone = fitted.transform(read_columns(read(f"a,b,c\n{row}\n").frame, dataset.columns))
     np.testing.assert_array_equal(alone, fitted.transform(dataset.table)[:1])
 
 

@@ -147,7 +147,7 @@ def test_system_litter_is_ignored_without_a_word(opened):
 
 @pytest.mark.parametrize(
     ("files", "message"),
-    [({"about.csv": CAPTIONS}, "no PNG, JPEG or WebP"), ({"a.png": b"x"}, "None of.*a.png")],
+    [({"about.md": CAPTIONS}, "no PNG, JPEG or WebP"), ({"a.png": b"x"}, "None of.*a.png")],
 )
 def test_there_must_be_a_picture(opened, files, message):
     with pytest.raises(InputError, match=message):
