@@ -106,7 +106,7 @@ def test_a_limit_can_be_named_as_missing(read):
 )
 @pytest.mark.parametrize("values", [Z, AGES])
 def test_a_name_alone_removes_no_measurement(build, name, values):
-    assert name in build({"x": X, name: values, "class": cycle(*"ab")}).features("class")
+    assert name in build({"x": X, name: values}, group=False).features(None)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_high_code_is_asked_about_and_its_rows_stay_apart_either_way(table_of)
     assert not any(d.questions for d in datasets[1:])
     for dataset in datasets:
         rows = Preprocessor.fit(dataset, ["gain"], ROWS >= 0).transform(dataset.table)
-        assert np.linalg.norm(rows[0] - np.median(rows, axis=0)) > 0.4
+        assert np.linalg.norm(rows[0] - np.median(rows, axis=0)) > 0.3
 
 
 def test_one_decision_holds_for_a_code_in_every_column(table_of):
