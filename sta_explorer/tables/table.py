@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from sta_core.model.scaling import Transform
 from sta_explorer.tables.cells import counted
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.pictures import pixels_of
@@ -32,6 +33,7 @@ class TableFacts(Traits):
     # Only what the file itself settles; the rest is guessed from the values.
     kinds: dict[str, Kind] = field(default_factory=dict)
     roles: dict[str, Role] = field(default_factory=dict)
+    transforms: dict[str, Transform] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     # Of AnnData: those that can give the features.

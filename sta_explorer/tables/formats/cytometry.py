@@ -21,6 +21,9 @@ from sta_explorer.tables.table import Table
 _OF_THE_RUN = re.compile(
     r"(?i)(hdr-)?time|hdr-t|tlsw|tmsw|event ?#|(event|cell)_length|center|offset|width|residual"
 )
+_SCATTER = re.compile(r"(?i)[a-z]?[fs]sc|[fs]s[ -]")
+# Some programs export values that have been through an arcsinh or a logicle already.
+_HIGHEST_IF_TRANSFORMED = 20
 
 
 def read_fcs(path: Path, options: Reading) -> Table:
@@ -44,6 +47,11 @@ def read_fcs(path: Path, options: Reading) -> Table:
         frame=pd.DataFrame(events.astype(np.float32, order="F"), columns=names, copy=False),
         kinds=dict.fromkeys(names, Kind.number),
         roles=dict.fromkeys(of_the_run, Role.shown),
+        transforms={
+            name: "none" if _SCATTER.match(channel) else "arcsinh"
+            for name, channel, top in zip(names, channels, events.max(0, initial=0), strict=True)
+            if name not in of_the_run and top > _HIGHEST_IF_TRANSFORMED
+        },
         notes=tuple(notes),
     )
 

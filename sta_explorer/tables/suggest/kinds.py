@@ -55,7 +55,8 @@ def typed_column(
     decided = (tuple(missing), tuple(kept), codes)
     values = Column(name, kind, Role.feature, "", 0, *decided).read(cells)
     values.name = name
-    return Column(name, kind, Role.feature, "", int(pd.isna(values.array).sum()), *decided), values
+    gaps, transform = int(pd.isna(values.array).sum()), table.transforms.get(name, "auto")
+    return Column(name, kind, Role.feature, "", gaps, *decided, transform=transform), values
 
 
 def guess_kind(values: pd.Series) -> Kind:

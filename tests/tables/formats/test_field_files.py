@@ -20,6 +20,7 @@ from sta_explorer.tables import errors, limits
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Reading, packages, read_table
 from sta_explorer.tables.formats.objects import InMemory
+from sta_explorer.tables.suggest import build_dataset
 
 INPUTS = Path(__file__).with_name("inputs")
 TREES = pd.DataFrame({"size": [1.5, 2.5, 0.5], "code": ["007", "012", "340"], "kind": [*"aba"]})
@@ -39,12 +40,14 @@ def fcs(events, spillover=None, markers=("", "", "CD4", "CD8")):
 
 @pytest.mark.parametrize("spillover", ["2,FITC-A,PE-A,1,0.25,0.1,1", "2,4,3,1,0.1,0.25,1"])
 def test_each_dye_is_taken_out_of_the_other_channels(read, spillover):
-    table = read(fcs([[0, 9, 100, 25], [1, 8, 20, 200], [2, 7, 120, 225]], spillover), "t.fcs")
+    table = read(fcs([[0, 90, 100, 25], [1, 55, 20, 200], [2, 70, 120, 225]], spillover), "t.fcs")
     assert list(table.frame.columns) == ["Time", "FSC-A", "CD4", "CD8"]
     np.testing.assert_allclose(
         table.frame[["CD4", "CD8"]], [[100, 0], [0, 200], [100, 200]], atol=1e-4
     )
-    assert table.roles == {"Time": "shown"}
+    dataset = build_dataset(table)
+    assert dataset.features(None) == ["FSC-A", "CD4", "CD8"]
+    assert [column.transform for column in dataset.columns[1:]] == ["none", "arcsinh", "arcsinh"]
 
 
 def test_compensated_channels_are_left_alone_and_a_repeated_marker_names_its_channel(read):
