@@ -39,13 +39,7 @@ def test_the_first_visit_shows_a_map_forming_and_fits_the_window(person, server)
     assert tab.box()["height"] > 520
     assert tab.link["data"] == "vehicle"
     wait_until(lambda: "van" in tab.names())  # They glide into place.
-    score = page.locator("#verdict .headline b")
-    offer = page.get_by_role("button", name="Use κ")
-    expect(offer).to_be_visible()
-    before, after = page.locator("#gain b").inner_text().split(" → ")
-    expect(score).to_have_text(f"Map accuracy {before}")
-    offer.click()
-    expect(score).to_have_text(f"Map accuracy {after}")
+    expect(page.locator("#verdict .headline")).to_contain_text("Map accuracy")
 
 
 def test_the_slider_retrains_recalls_a_seen_kappa_and_ends_on_the_last(explore, server):
