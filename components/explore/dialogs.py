@@ -103,11 +103,11 @@ def offer_exports(
         _assigned_labels(run["id"], result),
         offer("The trained map, to apply to new rows", (".sta", "map.sta")),
         html.A("Apply this map to a table now", href=f"./data?map={run['id']}"),
-        html.H2("Methods, for a paper"),
-        _code(methods_paragraph(result), "paragraph"),
         html.H2("Run it again"),
         _code(recipe.command, "command"),
         _code(recipe.python, "Python"),
+        html.H2("Methods, for a paper"),
+        _code(methods_paragraph(result), "paragraph"),
     ]
 
 
