@@ -2,7 +2,7 @@
 
 import { byId, setProps, setStore } from "../shared/dom.js";
 import { forAnotherPage, linkOf } from "../state/link.js";
-import { currentView, followLink, onView, reopenPage, visitNumber } from "../state/view.js";
+import { currentView, followLink, isPageCurrent, onView, reopenPage, visitNumber } from "../state/view.js";
 
 const pageLinks = () => [...byId("pages").querySelectorAll("a")];
 let focused = "";
@@ -40,6 +40,12 @@ onView("open", () => {
   focused = document.activeElement?.id ?? "";
   for (const id of ["runs-drawer", "present-dialog"]) setProps(id, { opened: false });
   start();
+});
+
+// An answer to a question about the table. Its rows are the same, so the settings stay.
+addEventListener("click", (event) => {
+  const changes = /** @type {Element} */ (event.target).closest("[data-reopens]")?.getAttribute("data-reopens");
+  if (changes && isPageCurrent()) reopenPage({ ...currentView(), ...JSON.parse(changes), frame: null });
 });
 
 addEventListener("click", (event) => {

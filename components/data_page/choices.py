@@ -29,6 +29,7 @@ def surviving(typed: Mapping[str, Any], columns: Collection[str]) -> dict[str, A
             kept[field] = {n: v for n, v in chosen.items() if find_column(n, known) is not None}
     if typed["labels"]:
         kept["labels"] = [n for n in typed["labels"] if find_column(n, known) is not None] or None
+    kept["trusted"] = [n for n in typed.get("trusted", ()) if find_column(n, known) is not None]
     if typed["group"] and find_column(typed["group"], known) is None:
         kept["group"] = None
     return kept

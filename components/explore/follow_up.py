@@ -10,6 +10,7 @@ from sta_explorer.components.explore import changes_panel
 from sta_explorer.components.explore.shown_frame import Watched
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_person, current_runs
+from sta_explorer.components.shared.questions import questions
 from sta_explorer.components.shared.verdict import verdict_card
 from sta_explorer.components.shared.widgets import poll, while_polling
 from sta_explorer.service.results.sweeps import SWEPT_KAPPAS, unasked_sweep
@@ -44,7 +45,8 @@ def follow_up(run: Watched | None, _polls: object, shown: object) -> tuple[Any, 
     settings = runs.settings_of(run["id"])
     if settings.label is None:
         runs.batches.cancel(person, BATCH)
-        return None, None, None, 0
+        asked = questions(settings)
+        return html.Div(asked, className="verdict-card") if asked else None, None, None, 0
     report = runs.report(person, run["id"])
     data = runs.datasets.prepared(settings).data
     sweep, frame_count = unasked_sweep(settings, data), len(frame_steps(data, settings.recipe()))

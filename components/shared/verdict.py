@@ -4,8 +4,8 @@ import re
 
 from dash import html
 
-from sta_core.analysis.verdict import needs_folds
 from sta_explorer.components.shared.context import current_runs, remembered
+from sta_explorer.components.shared.questions import questions
 from sta_explorer.components.shared.widgets import hint, term
 from sta_explorer.service.results.headline import Headline, headline_of
 from sta_explorer.service.results.judgement import Judgement, judgement_of
@@ -28,24 +28,23 @@ def verdict_card(
         )
     tested, rest = map(state.done.get, sweep.verdict_jobs())
     found = None
-    if tested is not None:
-        facts = rest.facts if rest else None
-        key = f"verdict/{tested.id}/{facts is not None}"
-        found = remembered(key, lambda: _judgement(tested.id, facts))
+    if tested is not None and rest is not None:
+        found = remembered(f"verdict/{rest.id}", lambda: _judgement(tested.id, rest.facts or {}))
     if found is None:
         records = filter(None, map(state.records.get, sweep.verdict_jobs()))
         failure = next((f"The test failed: {r.error}" for r in records if r.error), None)
         waiting = "Testing on unseen rows…" if state.is_running or is_coming else "Not tested yet."
         parts = [html.H2("Is it real?"), *_score(headline), hint(failure or waiting)]
-        return html.Div(parts, className="verdict-card")
+        return html.Div([*parts, *questions(sweep.settings)], className="verdict-card")
     evidence = found.evidence
     evidence += " The labels that you assigned play no part." * bool(sweep.settings.edits)
     test = html.Details([html.Summary("How the labels were tested"), hint(_unbroken(evidence))])
     is_unseen = headline and found.kind == "real" and not headline.is_above_chance
     caveat = [hint("This map alone is not enough to show it.")] if is_unseen else []
+    asked = questions(sweep.settings, found.findings)
     return html.Div(
-        [html.H2(found.sentence), *_score(headline), *caveat, test],
-        className=f"verdict-card {found.kind}",
+        [html.H2(found.sentence), *_score(headline), *caveat, *asked, test],
+        className=f"verdict-card {'in-doubt' if found.is_in_doubt else found.kind}",
     )
 
 
@@ -61,9 +60,6 @@ def _unbroken(text: str) -> str:
     return re.sub(r" ([=<]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", text)
 
 
-def _judgement(run: str, facts: dict[str, object] | None) -> Judgement | None:
-    """A large table's verdict need not wait for the linear model."""
+def _judgement(run: str, facts: dict[str, object]) -> Judgement:
     result = current_runs().result(run)
-    if facts is None and needs_folds(result.labels, result.dataset.groups, result.is_held_out):
-        return None
-    return judgement_of(result.dataset, facts or {}, lambda: result)
+    return judgement_of(result.dataset, facts, lambda: result)

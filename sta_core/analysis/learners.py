@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sta_core.analysis.sampling import even_sample, sample_index, within_budget
 from sta_core.analysis.scoring import prediction
+from sta_core.arrays import Floats
 from sta_core.fitting.recipe import Recipe
 from sta_core.fitting.training import train
 from sta_core.model.rows import Rows
@@ -27,26 +28,29 @@ def learn_linear(rows: Rows) -> Callable[[Rows], NDArray[Any]]:
     # Imported here so that a request for the verdict does not wait for scikit-learn.
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression, RidgeCV
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
 
     labelled = np.flatnonzero(rows.labelled)
-    if rows.numbers is not None:
-        kept = labelled[sample_index(len(labelled), MOST_LINEAR_ROWS, seed=0)]
-        numbers = rows.numbers[kept]
-        if not np.ptp(numbers):
-            return lambda others: np.full(len(others), numbers[0])
-        ridge = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-2, 4, 13)))
-        ridge.fit(rows.values[kept].astype(np.float64), numbers)
-        return lambda others: ridge.predict(others.values)
-    rows = rows.take(labelled[even_sample(rows.labels[labelled], MOST_LINEAR_ROWS, seed=0)])
-    if np.count_nonzero(rows.class_counts()) == 1:
-        return lambda others: np.full(len(others), rows.labels[0])
-    model = make_pipeline(
-        StandardScaler(), LogisticRegression(class_weight="balanced", max_iter=200)
-    )
+    if rows.numbers is None:
+        rows = rows.take(labelled[even_sample(rows.labels[labelled], MOST_LINEAR_ROWS, seed=0)])
+        model = LogisticRegression(class_weight="balanced", max_iter=200)
+    else:
+        rows = rows.take(labelled[sample_index(len(labelled), MOST_LINEAR_ROWS, seed=0)])
+        model = RidgeCV(np.logspace(-2, 5, 15))
+    truth = rows.labels if rows.numbers is None else rows.numbers
+    if not np.ptp(truth):
+        return lambda others: np.full(len(others), truth[0])
+    standardised = _standardiser(rows)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
-        model.fit(rows.values, rows.labels)
-    return lambda others: model.predict(others.values)
+        model.fit(standardised(rows), truth)
+    return lambda others: model.predict(standardised(others))
+
+
+def _standardiser(rows: Rows) -> Callable[[Rows], Floats]:
+    """Principal components share one scale, or the last and noisiest would count as the first."""
+    mean, variance = rows.values.mean(axis=0, dtype=float), rows.values.var(axis=0, dtype=float)
+    if rows.projected:
+        variance = variance.sum(keepdims=True) / rows.n_features
+    scale = np.sqrt(np.where(variance > 1e-12, variance, 1))
+    return lambda others: (others.values - mean) / scale

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sta_core.analysis.predictions import Predictions, predictions_of
-from sta_core.analysis.sampling import even_sample, group_folds, group_numbers
+from sta_core.analysis.sampling import even_sample, group_folds, group_numbers, joined
 from sta_core.arrays import Floats, Ints
 from sta_core.model.rows import UNLABELLED, Rows
 
@@ -23,7 +23,7 @@ ENOUGH_GROUPS, ENOUGH_OTHERS = 40, 10
 _FOLD_VARIANCE = 2
 _MOST_SCORED_TRAINING_ROWS = 5_000
 
-Kind = Literal["real", "memorised", "too_few"]
+Kind = Literal["real", "memorised", "too_few", "confounded"]
 Learner = Callable[[Rows], Callable[[Rows], NDArray[Any]]]
 """From training rows to a function that predicts other rows' classes or numbers."""
 
@@ -115,6 +115,18 @@ def score_by_folds(rows: Rows, learner: Learner, seed: int) -> float | None:
     for fold in range(folds.max() + 1):
         predicted[folds == fold] = learner(rows.take(folds != fold))(rows.take(folds == fold))
     return predictions_of(rows, predicted, rows.labelled).score()
+
+
+def unseen_score(train: Rows, held_out: Rows, learner: Learner, seed: int) -> float | None:
+    """On the rows that the verdict scores: the held-out ones, or all by cross-validation."""
+    rows = joined(train, held_out)
+    groups, is_held_out = group_numbers(rows), np.arange(len(rows)) >= len(train)
+    if needs_folds(rows.labels, groups, is_held_out):
+        return score_by_folds(rows, learner, seed)
+    if np.count_nonzero(train.class_counts()) < 2:
+        return None
+    unseen = unseen_rows(groups, is_held_out)[is_held_out]
+    return predictions_of(held_out, learner(train)(held_out), unseen).score()
 
 
 def _folds(rows: Rows, seed: int) -> Ints:

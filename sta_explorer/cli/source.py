@@ -42,7 +42,9 @@ def source_options(command: Command) -> Command:
         *(click.option(name, multiple=True, help=text) for name, text in BY_COLUMN.items()),
         click.option("--no-guessed-label", is_flag=True, help="Use only labels that you name."),
         click.option("--group", help="Hold out whole groups of this column, such as subjects."),
-        click.option("--no-group", is_flag=True, help="Hold out single rows, guessing no group."),
+        click.option("--no-group", is_flag=True, help="Hold out single rows, and no groups."),
+        click.option("--keep-group", is_flag=True, help="Accept the groups that were found."),
+        click.option("--trust", multiple=True, help="A column that is no leak or nuisance."),
         click.option("--assigned", metavar="FILE", help="Labels that the dashboard exported."),
         click.option("--download", is_flag=True, help="Fetch the activity data or the text model."),
         text_model_option,
@@ -86,6 +88,8 @@ def _take_choices(options: dict[str, Any]) -> dict[str, Any]:
         "bands": {c: v[3:].split(",") if v.startswith("at:") else v for c, v in bands.items()},
         "na_is_missing": {c: {"missing": True, "value": False}.get(v) for c, v in words.items()},
         "group": False if options.pop("no_group") else group,
+        "keep_group": options.pop("keep_group"),
+        "trusted": list(options.pop("trust")),
     }
 
 

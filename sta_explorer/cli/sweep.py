@@ -39,7 +39,9 @@ def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) 
         for kappa, point in zip(chosen, found.points, strict=True)
     ]
     if as_json:
-        print_json({"points": points, "verdict": found.judgement.as_json(), **gains.as_json()})
+        findings = [finding.as_json() for finding in found.judgement.findings]
+        verdict = {"verdict": found.judgement.as_json(), "findings": findings}
+        print_json({"points": points, **verdict, **gains.as_json()})
         return
     rows = (
         [

@@ -48,9 +48,10 @@ def train(
 ) -> None:
     """Train one map on SOURCE, a data set's name or a file, and print its measures."""
     from sta_explorer.service.inputs.preview import dataset_notes
+    from sta_explorer.service.results.findings import findings_text
     from sta_explorer.service.results.headline import headline_of
     from sta_explorer.service.results.spreadsheets import write_table
-    from sta_explorer.service.training.foreground import train_here
+    from sta_explorer.service.training.foreground import findings_here, train_here
 
     refuse_overwriting([options["source"]], out, rows, html)
     if (leave_out or include) and not html:
@@ -65,7 +66,7 @@ def train(
         _write_page(html, result, opened, leave_out, include)
     for note in result.pipeline.preprocessor.remarks(result.dataset.table):
         click.echo(note, err=as_json)
-    headline = headline_of(result)
+    headline, findings = headline_of(result), findings_here(result.dataset, settings)
     if as_json:
         matrices = {
             part: result.confusion(held_out=part == "held_out").tolist() for part in result.measures
@@ -73,6 +74,7 @@ def train(
         confusion = {"classes": result.pipeline.class_names, **matrices}
         found: dict[str, Any] = {"confusion": confusion, "importance": result.importance()}
         found["headline"] = headline and headline.as_json()
+        found["findings"] = [finding.as_json() for finding in findings]
         print_json({"settings": settings.model_dump(), **result.measures, **found})
         return
     shown = settings.differences(opened.dataset) | {"label": settings.label}
@@ -81,6 +83,8 @@ def train(
         click.echo(note)
     if headline:
         click.echo(f"\n{headline.sentence}\n")
+    if findings:
+        click.echo(f"{findings_text(findings)}\n")
     _print_measures(result)
     if result.numbers is not None:
         click.echo(

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -13,15 +13,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_explorer.tables.cells import as_numbers, cell_text, distinct_texts, listing, with_replaced
+from sta_explorer.tables.columns.grouping import parts_of, stems, stretches_along
 from sta_explorer.tables.columns.groups import row_groups
 from sta_explorer.tables.encoders.pictures.names import FEATURE_NAMES, OWN_VECTOR
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.genes import Genes
 from sta_explorer.tables.schema import Column as Column
+from sta_explorer.tables.schema import Grouping, Schema
 from sta_explorer.tables.schema import Kind as Kind
 from sta_explorer.tables.schema import Label as Label
 from sta_explorer.tables.schema import Role as Role
-from sta_explorer.tables.schema import Schema
 
 OWN_LABEL = "my labels"
 """Any data set can take this label, which has only the classes that a person assigns."""
@@ -174,8 +175,25 @@ class Dataset(Schema):
             return source.groups
         labels = {label.column for label in self.labels}
         features = [name for name in self.features(None) if name not in labels]
-        named = self.group or self.unsplit_group
-        return row_groups(self.table[features], None if named is None else self.table[named])
+        return row_groups(self.table[features], self.group_names(self.grouping_in_use))
+
+    def group_names(self, grouping: Grouping | None) -> pd.Series | None:
+        """Each row's group under a measured grouping or, without one, under a chosen column."""
+        name = grouping.column if grouping else self.group or self.unsplit_group
+        values = None if name is None else self.table[name]
+        if grouping and grouping.by == "stretches":
+            found = stretches_along(values, self.given_classes(grouping.label).codes)
+            return None if found is None else pd.Series(found)
+        if grouping and grouping.by == "stem" and values is not None:
+            return stems(parts_of(values), *grouping.parts)
+        return values
+
+    def with_roles(self, names: Collection[str], role: Role, reason: str) -> "Dataset":
+        columns = (
+            replace(column, role=role, reason=reason) if column.name in names else column
+            for column in self.columns
+        )
+        return replace(self, columns=tuple(columns), chosen_from=None)
 
     @cached_property
     def feature_choices(self) -> tuple[str, ...]:
@@ -233,6 +251,8 @@ class Dataset(Schema):
             [self.plain_split, dict(self.blocks), [label.is_number for label in self.labels]],
             [(column.missing_codes, column.missing_words) for column in self.columns],
         ]
+        if (grouping := self.grouping_in_use) and grouping.by != "values":
+            layout.append(astuple(grouping))
         digest = hashlib.sha256(json.dumps(layout).encode())
         if self.own_test_rows is not None:
             digest.update(self.own_test_rows.tobytes())

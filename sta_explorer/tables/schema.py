@@ -6,7 +6,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -108,6 +108,27 @@ class Split:
 
 
 @dataclass(frozen=True)
+class Grouping:
+    """Groups that were measured: by a column's values, by part of an id, or by stretches of time.
+
+    For stretches, `column` puts the rows in order. Without one the file does.
+    """
+
+    by: Literal["values", "stem", "stretches"]
+    column: str | None
+    # Of a stem: the slice of an id's words and numbers that names its group.
+    parts: tuple[int, int | None] = (0, None)
+    # Of stretches: the label that stays the same in each.
+    label: str | None = None
+    # The column only names the groups, so it is no feature while they are held out.
+    is_code: bool = False
+
+    @property
+    def named_column(self) -> str | None:
+        return None if self.by == "stretches" else self.column
+
+
+@dataclass(frozen=True)
 class Answer:
     caption: str
     # What it changes of `Choices`, such as {"labels": ["Survived"]}.
@@ -154,6 +175,11 @@ class Schema(Traits):
     split: Split | None = None
     # The column whose groups are held out whole.
     group: str | None = None
+    grouping: Grouping | None = None
+    # Whether the person will predict new groups of `grouping`, or new rows of the same ones.
+    group_answer: Literal["new", "same"] | None = None
+    # Columns that the person says are neither leaks nor nuisances.
+    trusted: tuple[str, ...] = ()
     # Of a table that has always been split with no regard to copies, or to its groups' classes.
     plain_split: bool = False
     # A column that only the verdict goes by, in such a table.
@@ -161,6 +187,14 @@ class Schema(Traits):
     questions: tuple[Question, ...] = ()
     # For some of the `notes`, what reverses the decision that they tell of.
     undos: dict[str, Answer] = field(default_factory=dict)
+
+    @property
+    def grouping_in_use(self) -> Grouping | None:
+        return None if self.group_answer == "same" else self.grouping
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.group is not None or self.grouping_in_use is not None
 
     def decisions(self) -> dict[str, Any]:
         """The schema's own fields, also of a data set."""

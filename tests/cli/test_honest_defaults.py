@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from sta_core.analysis.suspects import suspect_labels
-from sta_explorer.service.results.judgement import p_text
+from sta_explorer.service.results.findings import p_text
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.old_schemas import old_schema

@@ -1,14 +1,13 @@
 """The verdict on a table's labels, in the words that every page and command uses."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from sta_core.analysis.learners import learn_linear, learn_map
-from sta_core.analysis.predictions import predictions_of
 from sta_core.analysis.sampling import group_numbers, joined
 from sta_core.analysis.scoring import Scoring, prediction, scoring
 from sta_core.analysis.verdict import (
@@ -16,17 +15,18 @@ from sta_core.analysis.verdict import (
     judge,
     judge_by_folds,
     needs_folds,
-    score_by_folds,
-    unseen_rows,
+    unseen_score,
 )
 from sta_core.fitting.recipe import Recipe
-from sta_core.model.rows import Rows
+from sta_explorer.service.results.findings import Finding, findings_of, findings_text, p_text
 from sta_explorer.service.results.result import Result
+from sta_explorer.service.training.scrutiny import Scrutiny
+from sta_explorer.service.training.training_data import TrainingData
 from sta_explorer.tables.cells import counted
+from sta_explorer.tables.columns.split import units_of
 from sta_explorer.tables.dataset import Dataset
 
 SLIGHT_GAIN = 0.05
-_LEAST_P_SHOWN = 0.001
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,9 +35,21 @@ class Judgement:
     linear: float | None
     group: str | None
     scoring: Scoring
+    units: str | None = None
+    """What the held-out groups are called."""
+    findings: tuple[Finding, ...] = ()
 
     def __repr__(self) -> str:
-        return f"{self.sentence} {self.evidence}"
+        return f"{self.sentence} {self.evidence}\n{findings_text(self.findings)}".rstrip()
+
+    @property
+    def remarks(self) -> list[str]:
+        return list(dict.fromkeys(finding.text for finding in self.findings))
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether a real verdict rests on a column that may be a leak."""
+        return self.kind == "real" and any(f.kind == "leak" and f.question for f in self.findings)
 
     @property
     def kind(self) -> str:
@@ -50,7 +62,14 @@ class Judgement:
         is_flat = (verdict.train_score or 0) < verdict.chance + SLIGHT_GAIN
         if verdict.kind == "memorised" and is_flat:
             return "The labels were not learnt, even for the training rows."
-        units = "groups" if self.group else "rows"
+        if verdict.kind == "confounded":
+            found = next(f for f in self.findings if f.explains_the_label)
+            if found.outcome == "inseparable":
+                return f"This table cannot tell the labels from {found.column!r}."
+            return f"The labels only follow {found.column!r}: nothing is left beyond it."
+        if self.is_in_doubt:
+            return "The labels carry over, but a column may give them away."
+        units = self.units.split()[0] if self.units else "rows"
         return {
             "real": "The labels carry over to unseen rows.",
             "memorised": "The labels could not be predicted for unseen rows, only memorised.",
@@ -79,14 +98,14 @@ class Judgement:
     def _tested(self) -> str:
         verdict, held = self.verdict, "" if self.verdict.folds else "held-out "
         tested = counted(verdict.held_out_rows, f"{held}row")
-        if verdict.held_out_groups and self.group:
-            tested = f"{counted(verdict.held_out_groups, f'{held}group')} of {self.group!r}"
+        if verdict.held_out_groups and self.units:
+            tested = f"{verdict.held_out_groups:,} {held}{self.units}"
         elif verdict.held_out_groups:
             tested = counted(verdict.held_out_groups, f"distinct {held}row")
         return f"{tested}, by {verdict.folds}-fold cross-validation" if verdict.folds else tested
 
     def as_json(self) -> dict[str, Any]:
-        words = {"sentence": self.sentence, "group": self.group}
+        words = {"sentence": self.sentence, "group": self.group, "in_doubt": self.is_in_doubt}
         return (
             asdict(self.verdict)
             | words
@@ -94,23 +113,21 @@ class Judgement:
         )
 
 
-def verdict_facts(train: Rows, held_out: Rows, recipe: Recipe) -> dict[str, Any]:
-    """The slow part, for a worker: the linear model, and cross-validation if it is needed."""
-    rows = joined(train, held_out)
-    groups, is_held_out = group_numbers(rows), np.arange(len(rows)) >= len(train)
-    if needs_folds(rows.labels, groups, is_held_out):
-        verdict = judge_by_folds(rows, partial(learn_map, recipe=recipe), recipe.seed)
-        linear = score_by_folds(rows, learn_linear, recipe.seed)
-        return {
-            "verdict": asdict(verdict),
-            "logistic": linear,
-            "is_number": rows.numbers is not None,
-        }
-    if np.count_nonzero(train.class_counts()) < 2:
-        return {"verdict": None, "logistic": None}
-    unseen = unseen_rows(groups, is_held_out)[is_held_out]
-    predicted = learn_linear(train)(held_out)
-    return {"verdict": None, "logistic": predictions_of(held_out, predicted, unseen).score()}
+def verdict_facts(data: TrainingData, recipe: Recipe, scrutiny: Scrutiny) -> dict[str, Any]:
+    """The slow part, for a worker: the scores to compare with, and any cross-validation."""
+    learner, seed = partial(learn_map, recipe=recipe), recipe.seed
+    facts = scrutiny.facts | {
+        "logistic": unseen_score(data.train, data.held_out, learn_linear, seed),
+        "other_scores": {
+            kind: unseen_score(other.train, other.held_out, learner, seed)
+            for kind, other in scrutiny.others.items()
+        },
+    }
+    rows = joined(data.train, data.held_out)
+    if needs_folds(rows.labels, group_numbers(rows), np.arange(len(rows)) >= len(data.train)):
+        facts["verdict"] = asdict(judge_by_folds(rows, learner, seed))
+        facts["is_number"] = rows.numbers is not None
+    return facts
 
 
 def judgement_of(
@@ -122,18 +139,18 @@ def judgement_of(
     else:
         result = tested()
         verdict, is_number = verdict_on(result), result.numbers is not None
+    scored = scoring(is_number)
+    findings = findings_of(dataset, facts, scored, verdict.held_out_score)
+    if verdict.kind != "real":
+        # No answer about a nuisance could make such a label real.
+        findings = [replace(f, question=None) if f.outcome else f for f in findings]
+    elif any(finding.explains_the_label for finding in findings):
+        verdict = replace(verdict, kind="confounded")
     group = dataset.group or dataset.unsplit_group
-    return Judgement(verdict, facts.get("logistic"), group, scoring(is_number))
+    linear = facts.get("logistic")
+    return Judgement(verdict, linear, group, scored, units_of(dataset), tuple(findings))
 
 
 def verdict_on(result: Result) -> Verdict:
     predicted, groups = prediction(result.placement), result.dataset.groups
     return judge(result.labels, predicted, groups, result.is_held_out, result.numbers)
-
-
-def p_text(p_value: float) -> str:
-    """Rounded down, so that a p just under the level is never printed as the level."""
-    if p_value < _LEAST_P_SHOWN:
-        return f"p < {_LEAST_P_SHOWN}"
-    digits = 3 if p_value < 0.1 else 2
-    return f"p = {np.floor(p_value * 10**digits + 1e-9) / 10**digits:.{digits}f}"

@@ -74,6 +74,9 @@ def _layout_options(layout: Layout, dataset: Dataset) -> Iterator[str]:
         yield f"--bands={column}={bands if isinstance(bands, int) else _edges(bands)}"
     for column, is_missing in choices.na_is_missing.items():
         yield f"--na={column}={'missing' if is_missing else 'value'}"
+    yield from (f"--trust={column}" for column in choices.trusted)
+    if choices.keep_group:
+        yield "--keep-group"
     if choices.group is not None:
         yield f"--group={choices.group}" if choices.group else "--no-group"
 

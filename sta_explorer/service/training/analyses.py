@@ -12,6 +12,7 @@ from sta_core.fitting.recipe import Recipe
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.descriptions import as_matrix
 from sta_explorer.service.results.judgement import verdict_facts
+from sta_explorer.service.training.scrutiny import Scrutiny, scrutinise
 from sta_explorer.service.training.training_data import TrainingData
 from sta_explorer.tables.dataset import Dataset, Kind
 
@@ -27,6 +28,8 @@ def inputs(job: Job, dataset: Dataset, data: TrainingData) -> tuple[Any, ...]:
     """The arguments of `analyse`."""
     name, *arguments = job.task.split(":")
     raw = [_counts(dataset, job, data)] if job.task.startswith("clusterers:direct") else []
+    if _ANALYSES[name] is _verdict:
+        return name, data, job.settings.recipe(), scrutinise(dataset, job.settings)
     return name, data, job.settings.recipe(), *arguments, *raw
 
 
@@ -51,8 +54,8 @@ def _clusterers(
     return Analysis({"scores": [asdict(score) for score in scores]})
 
 
-def _verdict(data: TrainingData, recipe: Recipe) -> Analysis:
-    return Analysis(verdict_facts(data.train, data.held_out, recipe))
+def _verdict(data: TrainingData, recipe: Recipe, scrutiny: Scrutiny) -> Analysis:
+    return Analysis(verdict_facts(data, recipe, scrutiny))
 
 
 def _suspects(data: TrainingData, recipe: Recipe) -> Analysis:

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from sta_core.analysis.gain import Marks, mark_map
 from sta_explorer.service.jobs import SLICED_TASKS, Job
 from sta_explorer.service.machine import usable_cores
+from sta_explorer.service.results.findings import Finding
 from sta_explorer.service.results.gains import Gains
 from sta_explorer.service.results.judgement import Judgement, judgement_of, verdict_facts
 from sta_explorer.service.results.result import Result
@@ -21,6 +22,7 @@ from sta_explorer.service.scheduling.workers import ONE_THREAD
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.analyses import Analysis, analyse, inputs
 from sta_explorer.service.training.preparation import preparation_key, prepare
+from sta_explorer.service.training.scrutiny import Scrutiny, scrutinise
 from sta_explorer.service.training.slices import train_whole
 from sta_explorer.service.training.training_data import Measures
 from sta_explorer.tables.dataset import Dataset
@@ -55,12 +57,20 @@ def train_here(dataset: Dataset, settings: RunSettings) -> Result:
     )
 
 
-def judge_here(dataset: Dataset, sweep: Sweep) -> Judgement:
+def judge_here(dataset: Dataset, sweep: Sweep, scrutiny: Scrutiny | None = None) -> Judgement:
     tested, rest = (job.settings for job in sweep.verdict_jobs())
     with threadpool_limits(1):
-        data = prepare(dataset, rest).data
-        facts = verdict_facts(data.train, data.held_out, rest.recipe())
+        scrutiny = scrutiny or scrutinise(dataset, rest)
+        facts = verdict_facts(prepare(dataset, rest).data, rest.recipe(), scrutiny)
     return judgement_of(dataset, facts, partial(train_here, dataset, tested))
+
+
+def findings_here(dataset: Dataset, settings: RunSettings) -> tuple[Finding, ...]:
+    """Those of the verdict, whose maps are trained only if there are any."""
+    sweep = Sweep(settings)
+    with threadpool_limits(1):
+        scrutiny = scrutinise(dataset, sweep.verdict_jobs()[1].settings)
+    return () if scrutiny.is_empty else judge_here(dataset, sweep, scrutiny).findings
 
 
 def sweep_here(dataset: Dataset, sweep: Sweep) -> SweepResult:

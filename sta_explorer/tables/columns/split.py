@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from sta_core.analysis.sampling import commonest_labels
 from sta_core.analysis.verdict import unseen_rows
-from sta_explorer.tables.cells import counted, distinct_texts
+from sta_explorer.tables.cells import counted, distinct_texts, shortened
+from sta_explorer.tables.columns.grouping import first_stem
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.errors import InputError
 
@@ -38,7 +39,7 @@ def held_out_rows(dataset: Dataset, share: float | None, seed: int) -> NDArray[n
     strata = dataset.classes(dataset.stratify_by or dataset.default_label).codes + 1
     groups = _groups(dataset)
     repeats = len(groups) - (groups.max() + 1)
-    if dataset.group is None and repeats <= _FEW_COPIES * len(groups):
+    if not dataset.is_grouped and repeats <= _FEW_COPIES * len(groups):
         first_rows = np.unique(groups, return_index=True)[1]
         held_out = _stratified(strata, share, rng)[first_rows[groups]]
     else:
@@ -47,14 +48,14 @@ def held_out_rows(dataset: Dataset, share: float | None, seed: int) -> NDArray[n
             _by_class(groups, strata, share, rng) if is_even else rng.permutation(groups.max() + 1)
         )
         held_out = _whole_groups(groups, order, strata, share)
-    if dataset.group is None:
+    if not dataset.is_grouped:
         for label in dataset.labels:
             codes = dataset.classes(label.name).codes
             for lost in np.setdiff1d(codes[codes >= 0], codes[~held_out]):
                 held_out[groups == groups[np.argmax(codes == lost)]] = False
     elif not held_out.any():
         raise InputError(
-            f"No group of {dataset.group!r} can be held out: each holds all the rows of some "
+            f"None of the {units_of(dataset)} can be held out: each holds all the rows of some "
             "class. Choose another group column, or set the held-out share to 0."
         )
     return held_out
@@ -72,8 +73,11 @@ def split_notes(dataset: Dataset) -> list[str]:
     """What is held out together, in words."""
     notes, own = [], dataset.own_test_rows
     if own is not None and (seen := int(own.sum() - _unseen_test_rows(dataset).sum())):
-        notes.append(f"Moved {counted(seen, 'test row')} to training, which holds copies of them.")
-    if dataset.group is not None:
+        kin = "other rows of their groups" if dataset.is_grouped else "copies of them"
+        notes.append(f"Moved {counted(seen, 'test row')} to training, which holds {kin}.")
+    if (grouping := dataset.grouping_in_use) and grouping.by != "values":
+        notes.append(f"Rows are held out in {described(dataset)}, so that none is on both sides.")
+    elif dataset.group is not None:
         count = counted(dataset.table[dataset.group].nunique(), "group")
         notes.append(
             f"Rows are held out by {dataset.group!r} ({count}), so that none is on both sides."
@@ -84,6 +88,29 @@ def split_notes(dataset: Dataset) -> list[str]:
             f"{rows} the features of another. Identical rows stay on one side of the split."
         )
     return notes
+
+
+def units_of(dataset: Dataset) -> str | None:
+    """What to call the groups that are held out, if any are."""
+    grouping = dataset.grouping_in_use
+    if grouping is not None and grouping.by == "stretches":
+        return "stretches of rows"
+    name = dataset.group or dataset.unsplit_group
+    return name and f"groups {'in' if grouping and grouping.by == 'stem' else 'of'} {name!r}"
+
+
+def described(dataset: Dataset) -> str:
+    """The measured groups, whether or not they are held out."""
+    grouping, names = dataset.grouping, dataset.group_names(dataset.grouping)
+    if grouping is None or names is None:
+        return "no groups"
+    count, column = f"{names.nunique():,}", grouping.column
+    if column is None or grouping.by == "stretches":
+        return f"{count} stretches of one label" + (f" along {column!r}" if column else "")
+    if grouping.by == "values":
+        return f"{count} groups of {column!r}"
+    example = shortened(first_stem(dataset.table[column], *grouping.parts), 30)
+    return f"{count} groups in {column!r}, such as {example!r}"
 
 
 def _groups(dataset: Dataset) -> NDArray[np.intp]:

@@ -26,7 +26,7 @@ __all__ = ["Choices", "build_dataset"]
 def build_dataset(table: Table, choices: Choices | None = None, title: str = "Table") -> Dataset:
     """The table under a schema that is suggested now, around what the user has chosen."""
     choices = (choices or Choices()).with_exact_names(list(table.frame.columns))
-    return with_group(table.dataset(_schema(Draft(table, choices)), title), table, choices)
+    return with_group(table.dataset(_schema(Draft(table, choices)), title), choices)
 
 
 def _schema(draft: Draft) -> Schema:
@@ -51,6 +51,7 @@ def _schema(draft: Draft) -> Schema:
         labels=labels,
         split=split,
         group=draft.choices.group or None,
+        trusted=tuple(draft.choices.trusted),
         notes=tuple(draft.notes),
         undos=draft.undos,
         questions=tuple(draft.questions),

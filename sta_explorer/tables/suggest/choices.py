@@ -23,8 +23,12 @@ class Choices(BaseModel):
     labels: list[str] | None = None
     # How many bands of about equal size, or their edges.
     bands: dict[str, int | list[FiniteFloat]] = {}
-    # The column whose groups are held out whole. None guesses it; False holds out single rows.
+    # The column whose groups are held out whole. None measures them; False holds out single rows.
     group: str | Literal[False] | None = None
+    # The measured groups are the right ones to hold out, so that need not be asked.
+    keep_group: bool = False
+    # Columns that are neither leaks nor nuisances, however well they give the label.
+    trusted: list[str] = []
     # Whether a column's "NA", "None" or -9999 and the like mean "missing".
     na_is_missing: dict[str, bool] = {}
 
@@ -44,6 +48,7 @@ class Choices(BaseModel):
         }
         update["labels"] = None if self.labels is None else [exact(n) for n in self.labels]
         update["group"] = exact(self.group) if self.group else self.group
+        update["trusted"] = [exact(name) for name in self.trusted]
         return self.model_copy(update=update)
 
 

@@ -1,39 +1,52 @@
-"""The column whose rows are held out together."""
+"""The groups whose rows are held out together."""
 
 from dataclasses import replace
+from typing import Literal
 
-from sta_explorer.tables.columns.group_guess import guess_group
+import numpy as np
+
+from sta_explorer.tables.columns.groups import numbered
+from sta_explorer.tables.columns.split import units_of
 from sta_explorer.tables.dataset import Dataset
-from sta_explorer.tables.schema import Kind, Role
+from sta_explorer.tables.schema import Role
 from sta_explorer.tables.suggest.choices import Choices
-from sta_explorer.tables.table import Table
+from sta_explorer.tables.suggest.group_search import find_grouping
+
+_HELD_OUT = "It gives groups of rows that are alike, and so are held out together"
 
 
-def with_group(dataset: Dataset, table: Table, choices: Choices) -> Dataset:
-    if choices.group is not None:
+def with_group(dataset: Dataset, choices: Choices) -> Dataset:
+    """The search runs whatever was chosen, so that both scores can still be given."""
+    found = find_grouping(dataset)
+    if found is None or choices.group not in (None, False, found.named_column):
         return dataset
-    only_feature = features[0] if len(features := dataset.features(None)) == 1 else None
-    candidates = {
-        column.name: dataset.table[column.name]
-        for column in dataset.columns
-        if column.role is not Role.label and column.kind is not Kind.date
-        if column.name != only_feature
-    }
-    found = guess_group(candidates, dataset.classes(dataset.default_label).codes, table.roles)
-    if found is None:
+    if found.column in choices.roles:
+        found = replace(found, is_code=False)
+    dataset = replace(dataset, grouping=found)
+    if choices.group is False:
+        return replace(dataset, group_answer="same")
+    return answered(dataset, "new" if choices.keep_group or choices.group else None)
+
+
+def answered(dataset: Dataset, answer: Literal["new", "same"] | None) -> Dataset:
+    """With its measured groups held out, unless the answer is the same ones."""
+    if (grouping := dataset.grouping) is None:
         return dataset
-    name, why = found
-    role = choices.roles.get(name, Role.shown)
-    reason = f"Rows are held out by this column, which {why}"
-    columns = (
-        replace(c, role=role, reason=reason) if c.name == name else c for c in dataset.columns
-    )
-    dataset = replace(dataset, group=name, columns=tuple(columns))
-    own, groups = dataset.own_test_rows, dataset.table[name]
-    if own is None or not groups[own].dropna().isin(groups[~own]).any():
+    codes = [grouping.column] if grouping.is_code and grouping.column else []
+    if answer == "same":
+        dataset = dataset.with_roles(codes, Role.feature, "Its groups are not held out")
+        return replace(dataset, group=None, group_answer=answer)
+    dataset = dataset.with_roles(codes, Role.shown, _HELD_OUT)
+    dataset = replace(dataset, group=grouping.named_column, group_answer=answer)
+    own, names = dataset.own_test_rows, dataset.group_names(grouping)
+    if own is None or names is None:
+        return dataset
+    groups = numbered(names)
+    # A few such rows move to training, as at the end of a stretch that the file's split cuts.
+    if np.isin(groups[own], groups[~own]).mean() < 0.5:
         return dataset
     note = (
-        f"The file's own test rows are not used: they share values of {name!r} with its training "
-        "rows. To use them, hold out by no group."
+        f"The file's own test rows are not used: they share {units_of(dataset)} with its "
+        "training rows. To use them, hold out by no group."
     )
     return replace(dataset, split=None, own_test_rows=None, notes=(*dataset.notes, note))

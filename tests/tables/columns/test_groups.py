@@ -26,64 +26,97 @@ def sides_share_a_group(groups, held_out):
     return bool(set(np.asarray(groups)[held_out]) & set(np.asarray(groups)[~held_out]))
 
 
+def alike(groups, seed=1):
+    """Features that are much the same within each group."""
+    groups = pd.factorize(np.asarray(groups))[0]
+    centres = np.random.default_rng(seed).normal(size=(120, 3))
+    return dict(zip("abc", (centres[groups] + X / 10).round(3).T, strict=True))
+
+
+def tossed(groups):
+    groups = pd.factorize(np.asarray(groups))[0]
+    return np.random.default_rng(2).permutation(groups.max() + 1)[groups] % 2
+
+
 @pytest.mark.parametrize(
-    ("name", "values", "labels", "is_group"),
+    ("values", "labels", "features", "is_group"),
     [
-        ("patient", named("P", 30), PURE, True),
-        ("patient", named("P", 4), PURE, True),
-        ("Donor", words(6), MIXED, True),
-        ("MouseID", ROWS // 10 + 100, MIXED, True),
-        ("subject#", [None, *(ROWS[1:] // 10)], MIXED, True),
-        ("USUBJID", named("01-701-", 80), MIXED, True),
-        ("lesion_id", ROWS // 2, MIXED, True),
-        ("batch", ROWS // 10, MIXED, True),
-        ("batch", ROWS // 30, PURE, True),
-        ("Tier", named("M", 20), MIXED, True),
-        ("lake", words(12), PURE, True),
-        ("Tier", named("M", 80), MIXED, True),
-        ("Proband", ROWS // 6 + 1, PURE, True),
-        ("Proband", ROWS // 6 * 7, np.where(ROWS // 12 % 2, "ill", "well"), True),
-        ("dose", ROWS // 6 * 7, PURE, False),
-        ("PID", ROWS // 4, MIXED, True),
-        ("PID", ROWS % 7, MIXED, False),
-        ("month", ROWS // 10 + 1, MIXED, False),
-        ("lake", words(12), MIXED, False),
-        ("batch", ROWS // 30, MIXED, False),
-        ("store_id", ROWS // 40, MIXED, False),
-        ("patient", ROWS // 60, MIXED, False),
-        ("patient", named("P", 120), MIXED, False),
-        ("animal", words(4), named("class ", 4), False),
-        ("animal", words(4), MIXED, False),
-        ("visits per patient", ROWS // 4, MIXED, False),
-        ("mouse", ROWS // 2 / 7, MIXED, False),
-        ("patient age", ROWS // 4 * 7 % 30 + 20, PURE, False),
-        ("zip code", ROWS // 4 + 9000, MIXED, False),
+        (words(12), PURE, MEASURED, True),
+        (ROWS // 6 * 7, tossed(ROWS // 6), MEASURED, True),
+        (ROWS // 6 + 1, PURE, alike(ROWS // 6), True),
+        (ROWS // 12, ROWS // 6 % 2, alike(ROWS // 6), True),
+        ([None, *named("P", 20)[1:]], tossed(ROWS // 6), alike(ROWS // 6), True),
+        (ROWS // 6 * 7, PURE, MEASURED, False),
+        (ROWS // 6, PURE, {name: ROWS // 6 + x for name, x in MEASURED.items()}, False),
+        (words(12), MIXED, MEASURED, False),
+        (words(4), PURE, alike(ROWS // 30), False),
+        (named("P", 120), MIXED, MEASURED, False),
+        (words(6), named("class ", 6), alike(ROWS // 20), False),
+    ],
+    ids=[
+        "words with one label each",
+        "numbers whose order says nothing of the label",
+        "numbers in the labels' order, with rows alike",
+        "a visit in each class",
+        "an empty cell",
+        "a dose",
+        "a dose that moves the features",
+        "a category",
+        "too few to hold out",
+        "an id of single rows",
+        "the label by another name",
     ],
 )
-def test_which_columns_look_like_groups(build, name, values, labels, is_group):
-    dataset = build({name: values, **MEASURED, "class": labels})
-    assert dataset.group == (name if is_group else None)
+def test_groups_are_found_by_their_values(build, values, labels, features, is_group):
+    columns = pd.DataFrame({"Tier": values, **features, "class": labels})
+    dataset = build(columns.sample(frac=1, random_state=0), labels=["class"])
+    assert dataset.group == ("Tier" if is_group else None)
     if is_group:
         assert dataset.features("class") == list(MEASURED)
-        assert repr(name) in split_notes(dataset)[0]
-        assert not sides_share_a_group(dataset.table[name], held_out_rows(dataset, None, 0))
+        assert "'Tier'" in split_notes(dataset)[0]
+        held_out, known = held_out_rows(dataset, None, 0), dataset.table["Tier"].notna()
+        assert not sides_share_a_group(dataset.table["Tier"][known], held_out[known])
 
 
-def test_the_coarsest_individual_wins_and_the_user_has_the_last_word(build):
-    columns = {"specimen": ROWS // 2, "patient": ROWS // 8, **MEASURED, "class": MIXED}
-    found = [build(columns, group=group).group for group in (None, "specimen", False)]
-    assert found == ["patient", "specimen", None]
-    assert build(columns, labels=["patient"]).group == "specimen"
+@pytest.mark.parametrize("pattern", ["walk_V{0:02}_{1}", "{1}-{0}.wav", "S{0}T{1}", "é{1} {0} x"])
+def test_a_group_inside_an_id(build, pattern):
+    ids = [pattern.format(row // 6, row % 6) for row in ROWS]
+    dataset = build({"file": ids, **alike(ROWS // 6), "class": tossed(ROWS // 6)})
+    assert (dataset.group, dataset.groups.tolist()) == ("file", (ROWS // 6).tolist())
+    assert build(dataset.table, group="file").groups.tolist() == dataset.groups.tolist()
 
 
-def test_a_donor_does_not_hide_the_label(build):
-    dataset = build({"donor": named("D", 6), "treatment": MIXED, **MEASURED})
-    assert (dataset.default_label, dataset.group) == ("treatment", "donor")
+@pytest.mark.parametrize("clock", [None, ROWS * 0.25, [f"{r // 6}:{r % 6}0" for r in ROWS]])
+def test_stretches_of_time_are_found_in_any_row_order(build, clock):
+    walk = dict(zip("abc", X.cumsum(axis=0).round(2).T, strict=True))
+    rows = pd.DataFrame({**walk, "class": ROWS // 10 % 2})
+    if clock is not None:
+        rows = rows.assign(Zeit=clock).sample(frac=1, random_state=0)
+    dataset = build(rows, labels=["class"])
+    assert dataset.group is None
+    assert dataset.groups.tolist() == pd.factorize(rows.index // 10)[0].tolist()
+    assert dataset.features("class") == list(walk)
+    assert not sides_share_a_group(rows.index // 10, held_out_rows(dataset, None, 0))
+
+
+def test_patients_win_over_their_specimens_and_the_user_has_the_last_word(build):
+    patient = ROWS // 8
+    columns = {"x": ROWS // 2, "y": patient, **alike(patient), "class": tossed(patient)}
+    found = [build(columns, labels=["class"], group=group).group for group in (None, "x", False)]
+    assert found == ["y", "x", None]
+
+
+def test_a_measurement_that_gives_the_groups_stays_a_feature(build):
+    plot = ROWS // 6
+    features = {name: values / 3 + plot / 2 for name, values in alike(plot).items()}
+    dataset = build({"height": 100 + 3 * plot, **features, "class": tossed(plot)})
+    assert dataset.group == "height"
+    assert "height" in dataset.features("class")
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_held_out_groups_come_from_each_class(build, seed):
-    dataset = build({"patient": ROWS // 12, **MEASURED, "class": PURE})
+    dataset = build({"patient": ROWS // 12, **MEASURED, "class": PURE}, group="patient")
     assert sorted(PURE[held_out_rows(dataset, None, seed)]) == ["ill"] * 12 + ["well"] * 12
 
 
@@ -112,7 +145,7 @@ def test_the_same_few_answers_are_not_copies(build):
 def test_copies_join_their_groups_unless_every_group_has_one(build):
     def groups(originals):
         columns = {name: values[originals] for name, values in MEASURED.items()}
-        return build({"patient": ROWS // 10, **columns, "class": MIXED}).groups
+        return build({"patient": ROWS // 10, **columns, "class": MIXED}, group="patient").groups
 
     assert groups(ROWS % 119).tolist() == (ROWS // 10 % 11).tolist()
     assert groups(np.where(ROWS % 10, ROWS, 0)).tolist() == (ROWS // 10).tolist()

@@ -1,0 +1,205 @@
+"""What may flatter a verdict, in the words that every page and command uses."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from sta_core.analysis.confounders import Outcome
+from sta_core.analysis.scoring import Scoring
+from sta_explorer.tables.cells import listing
+from sta_explorer.tables.columns.split import described
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.schema import Answer, Question, Role
+
+# Scores that are closer than this give the same answer to both questions.
+_SLIGHT_DIFFERENCE = 0.05
+_LEAST_P_SHOWN = 0.001
+
+
+@dataclass(frozen=True)
+class CrossTable:
+    """How many rows each level of a column (down) has of each class (across)."""
+
+    levels: list[str]
+    classes: list[str]
+    counts: list[list[int]]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`question` is None once a person has answered, or where no answer would change much."""
+
+    kind: Literal["group", "leak", "confounder"]
+    column: str | None
+    title: str
+    text: str
+    question: Question | None = None
+    scores: dict[str, float | None] | None = None
+    outcome: Outcome | None = None
+    cross_table: CrossTable | None = None
+    offer: Answer | None = None
+    """What can still be done where nothing is asked. One that changes no choice takes it out."""
+    explains_the_label: bool = False
+
+    def as_json(self) -> dict[str, Any]:
+        details = {
+            "question": self.question and self.question.for_commands(),
+            "scores": self.scores,
+            "outcome": self.outcome,
+            "cross_table": self.cross_table and vars(self.cross_table),
+        }
+        named = {"kind": self.kind, "column": self.column, "text": self.text}
+        return named | {name: part for name, part in details.items() if part}
+
+
+def findings_text(findings: Sequence[Finding]) -> str:
+    """For a terminal: each finding, with its cross-table and how to answer its question."""
+    lines = []
+    for finding in {finding.text: finding for finding in findings}.values():
+        lines.append(finding.text)
+        if table := finding.cross_table:
+            lines.append(pd.DataFrame(table.counts, table.levels, table.classes).to_string())
+        if finding.question:
+            lines.append(finding.question.for_commands())
+    return "\n".join(lines)
+
+
+def findings_of(
+    dataset: Dataset, facts: dict[str, Any], scoring: Scoring, score: float | None
+) -> list[Finding]:
+    """From `verdict_facts` and the verdict's score, in the order in which to ask about them."""
+    others = facts.get("other_scores", {})
+    return [
+        *(_group(dataset, scoring, score, others["group"]) if "group" in others else ()),
+        *_leaks(dataset, scoring, score, facts.get("leaks", []), others.get("leak")),
+        *(_confounder(dataset, **found) for found in facts.get("confounders", ())),
+    ]
+
+
+def _group(
+    dataset: Dataset, scoring: Scoring, score: float | None, other_score: float | None
+) -> list[Finding]:
+    """`other_score` is with the groups held out if they are not, and the other way round."""
+    if (grouping := dataset.grouping) is None:
+        return []
+    is_hard = dataset.grouping_in_use is not None
+    hard, easy = (score, other_score) if is_hard else (other_score, score)
+    units = "stretches" if grouping.by == "stretches" else "groups"
+    text = (
+        f"The rows come in {described(dataset)}. New rows of the same {units}: "
+        f"{_told(easy, scoring)}; new {units}: {_told(hard, scoring)}."
+    )
+    new = Answer(f"New {units}", {"group": None, "keep_group": True}, "--keep-group")
+    same = Answer(f"The same {units}", {"group": False}, "--no-group")
+    question = None
+    if dataset.group_answer is None and _differ(easy, hard):
+        asked = f"Which will you predict? Until you say, the verdict is for new {units}."
+        question = Question("group", grouping.named_column, asked, (new, same))
+    else:
+        text += f" The verdict is for {'new' if is_hard else 'the same'} {units}."
+    scores = {"same_groups": easy, "new_groups": hard}
+    offer = None if question else same if is_hard else new
+    title = f"Tested on {'new' if is_hard else 'the same'} {units}"
+    return [Finding("group", grouping.named_column, title, text, question, scores, offer=offer)]
+
+
+def _leaks(
+    dataset: Dataset, scoring: Scoring, score: float | None, columns: list[str], rest: float | None
+) -> list[Finding]:
+    """Several are removed together, since each would stand in for the others."""
+    if not columns:
+        return []
+    named, it = listing(columns), "it" if len(columns) == 1 else "them"
+    title = f"{named} {'alone gives' if len(columns) == 1 else 'each give'} the label"
+    text = f"{title}. With {it}: {_told(score, scoring)}; without {it}: {_told(rest, scoring)}."
+    keep = _trusting(dataset, columns, f"Keep {it}")
+    remove = Answer(
+        f"Remove {it}",
+        keep.choices | {"roles": dict.fromkeys(columns, Role.shown)},
+        f"{_options('role', [f'{name}=shown' for name in columns])} {keep.option}",
+    )
+    question = None
+    if not set(columns) <= set(dataset.trusted):
+        question = Question("leak", columns[0], f"Was the label made from {it}?", (remove, keep))
+    scores, offer = {"with": score, "without": rest}, None if question else remove
+    return [Finding("leak", name, title, text, question, scores, offer=offer) for name in columns]
+
+
+def _confounder(
+    dataset: Dataset,
+    column: str,
+    outcome: Outcome,
+    p_value: float,
+    cross_table: dict[str, Any],
+    *,
+    is_taken_out: bool,
+) -> Finding:
+    p, named = p_text(p_value), repr(column)
+    title, text = {
+        "holds": (
+            f"Holds within {named}",
+            f"The label goes with {named}, but holds within its values too ({p}).",
+        ),
+        "confounded": (
+            f"Follows {named}",
+            f"The label goes with {named}, which the other features reveal. Among rows with the "
+            f"same {named}, they show nothing of the label ({p}).",
+        ),
+        "inseparable": (
+            f"Cannot be told from {named}",
+            f"The label cannot be told from {named}: too few rows with the same {named} differ "
+            "in their label.",
+        ),
+    }[outcome]
+    counts = outcome != "holds" and column not in dataset.trusted
+    answers = [] if is_taken_out else [Answer("Take it out", {}, _options("regress-out", [column]))]
+    question = None
+    if counts and not is_taken_out:
+        asked = f"Is {named} a nuisance, such as a batch?"
+        question = Question(
+            "confounder", column, asked, (*answers, _trusting(dataset, [column], "It is not"))
+        )
+    elif outcome != "holds" and not counts:
+        others = [name for name in dataset.trusted if name != column]
+        text += " You said that it is no nuisance."
+        answers = [Answer("It is one", {"trusted": others}, "")]
+    return Finding(
+        "confounder",
+        column,
+        title,
+        text,
+        question,
+        outcome=outcome,
+        cross_table=CrossTable(**cross_table),
+        offer=next(iter(answers), None),
+        explains_the_label=counts,
+    )
+
+
+def _options(name: str, values: list[str]) -> str:
+    return " ".join(f"--{name} {shlex.quote(value)}" for value in values)
+
+
+def _trusting(dataset: Dataset, columns: list[str], caption: str) -> Answer:
+    trusted = list(dict.fromkeys([*dataset.trusted, *columns]))
+    return Answer(caption, {"trusted": trusted}, _options("trust", columns))
+
+
+def _differ(first: float | None, second: float | None) -> bool:
+    return first is None or second is None or abs(first - second) >= _SLIGHT_DIFFERENCE
+
+
+def _told(score: float | None, scoring: Scoring) -> str:
+    return "no score" if score is None else scoring.text(score)
+
+
+def p_text(p_value: float) -> str:
+    """Rounded down, so that a p just under the level is never printed as the level."""
+    if p_value < _LEAST_P_SHOWN:
+        return f"p < {_LEAST_P_SHOWN}"
+    digits = 3 if p_value < 0.1 else 2
+    return f"p = {np.floor(p_value * 10**digits + 1e-9) / 10**digits:.{digits}f}"

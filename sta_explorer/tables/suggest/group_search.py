@@ -1,0 +1,102 @@
+"""Every way in which a table's rows might be grouped, to be measured."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from sta_core.analysis.hidden_groups import FEWEST_GROUPS, Candidate, hidden_groups, is_only_a_code
+from sta_explorer.tables.columns.grouping import parts_of, stems, stretches_along
+from sta_explorer.tables.columns.groups import Codes, numbered
+from sta_explorer.tables.columns.surveying import (
+    describing_columns,
+    is_discrete,
+    survey_of,
+    surveyed_rows,
+)
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.schema import Grouping, Kind, Role
+
+_MOST_PARTS = 10
+
+
+def find_grouping(dataset: Dataset) -> Grouping | None:
+    """For the first label that has one. All labels share it, as they share the split."""
+    found = (_for_label(dataset, label.name) for label in dataset.labels)
+    return next(filter(None, found), None)
+
+
+def _for_label(dataset: Dataset, label: str) -> Grouping | None:
+    sources = {name: place for place, name in enumerate(dataset.features(label))}
+    if not sources or len(rows := surveyed_rows(dataset, label)) < 2 * FEWEST_GROUPS:
+        return None
+    found: dict[bytes, tuple[Grouping, Candidate]] = {}
+    for grouping, groups in _groupings(dataset, label, rows):
+        name, is_stretches = grouping.column, grouping.by == "stretches"
+        if len(sources) == 1 and name in sources:
+            continue
+        is_feature = name in sources and not is_stretches
+        is_number = is_feature and dataset.column(str(name)).kind is Kind.number
+        candidate = Candidate(groups, sources.get(name or ""), is_number, is_stretches)
+        found.setdefault(pd.factorize(groups)[0].tobytes(), (grouping, candidate))
+    if not found:
+        return None
+    groupings, candidates = zip(*found.values(), strict=True)
+    survey = survey_of(dataset, label, rows)
+    if (best := hidden_groups(survey, candidates)) is None:
+        return None
+    chosen = candidates[best]
+    is_code = chosen.source is not None and (chosen.is_stretches or is_only_a_code(chosen, survey))
+    grouping: Grouping = groupings[best]
+    return replace(grouping, is_code=is_code)
+
+
+def _groupings(dataset: Dataset, label: str, rows: Codes) -> Iterator[tuple[Grouping, Codes]]:
+    """With the plainest first, since only the first of several equal ones is kept."""
+    columns = {name: dataset.table[name].take(rows) for name in describing_columns(dataset, label)}
+    for name, values in columns.items():
+        if is_discrete(values) and FEWEST_GROUPS <= values.nunique() < len(values):
+            codes = pd.factorize(values, sort=True)[0]
+            alone = codes.max() + np.cumsum(codes < 0)
+            yield Grouping("values", name), np.where(codes < 0, alone, codes)
+    for name, values in columns.items():
+        column = dataset.column(name)
+        if column.role is Role.shown and column.kind in (Kind.text, Kind.category):
+            yield from _stems(name, values)
+    labels = dataset.given_classes(label).codes
+    clocks = [name for name, values in columns.items() if _may_be_a_clock(dataset, name, values)]
+    for clock in [*clocks, None]:
+        groups = stretches_along(None if clock is None else dataset.table[clock], labels)
+        if groups is not None:
+            yield Grouping("stretches", clock, label=label), groups[rows]
+
+
+def _stems(name: str, ids: pd.Series) -> Iterator[tuple[Grouping, Codes]]:
+    """The start of an id, its end, or one part of it."""
+    parts = parts_of(ids)
+    count = int(np.median([len(each) for each in parts]))
+    if not 2 <= count <= 2 * _MOST_PARTS:
+        return
+    inner = range(1, min(count, _MOST_PARTS))
+    slices: list[tuple[int, int | None]] = [(0, -n) for n in inner]
+    slices += [*((0, n) for n in inner), *((n, None) for n in inner), *((n, n + 1) for n in inner)]
+    for start, stop in slices:
+        groups = numbered(stems(parts, start, stop))
+        if FEWEST_GROUPS <= groups.max() + 1 < len(groups):
+            yield Grouping("stem", name, (start, stop)), groups
+
+
+def _may_be_a_clock(dataset: Dataset, name: str, values: pd.Series) -> bool:
+    """Dates, serial ids, or numbers that step evenly or follow the file. A measurement does not."""
+    column = dataset.column(name)
+    if column.kind is Kind.date:
+        return True
+    if column.kind is Kind.category or values.nunique() < len(values) / 2:
+        return False
+    if column.role is Role.shown or dataset.table[name].is_monotonic_increasing:
+        return True
+    if column.kind is not Kind.number:
+        return False
+    steps = np.diff(np.unique(dataset.table[name].dropna().to_numpy(float)))
+    return bool(np.isclose(steps, np.median(steps), rtol=0.25).mean() > 0.9)

@@ -1,0 +1,114 @@
+"""Groups, leaks and confounders, from a file to the verdict and its question."""
+
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.inputs.sources import open_table
+from sta_explorer.service.results.sweeps import Sweep
+from sta_explorer.service.training.foreground import judge_here
+from sta_explorer.tables.schema import Schema
+from sta_explorer.tables.table import Table
+
+from commands import sta, sta_json
+
+TABLES = Path(__file__).parent / "tables"
+QUICK = {"grid": "6x6", "epochs": 10}
+OPTIONS = [f"--{name}={value}" for name, value in QUICK.items()]
+CASES = {
+    "drifting-sensors": ("class", False, [("group", None)]),
+    "subject-inside-id": ("class", False, [("group", "name")]),
+    "unfamiliar-group-name": ("class", False, [("group", "Proband")]),
+    "dose-sorted": ("class", True, [("leak", "dose")]),
+    "label-cut-from-a-column": ("Class", True, [("leak", "potency")]),
+    "confounded": ("diagnosis", False, [("confounder", "site")]),
+}
+
+
+def case(name):
+    return pd.read_csv(TABLES / f"{name}.csv")
+
+
+def opened(frame, label, answer=None, **settings):
+    layout = Layout().answering(answer) if answer else Layout()
+    source, settings = open_table(
+        Table(frame=frame), "", layout, QUICK | settings | {"label": label}
+    )
+    return source.dataset, settings
+
+
+def judged(*arguments, **settings):
+    dataset, settings = opened(*arguments, **settings)
+    return judge_here(dataset, Sweep(settings))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_names_and_row_order_do_not_change_a_verdict(name):
+    frame, (label, is_real, expected) = case(name), CASES[name]
+    random = np.random.default_rng(0)
+    names = {old: "".join(random.choice([*"жλqßз"], 8)) for old in frame}
+    changed = frame.sample(frac=1, random_state=0, ignore_index=True).rename(columns=names)
+    first, second = judged(frame, label), judged(changed, names[label])
+    assert [(f.kind, f.column) for f in first.findings] == expected
+    assert [(f.kind, f.column) for f in second.findings] == [(k, names.get(c)) for k, c in expected]
+    assert (first.kind == "real") == (second.kind == "real") == is_real
+    assert (first.kind == "confounded") == (second.kind == "confounded") == (name == "confounded")
+
+
+def test_both_scores_are_those_of_the_two_answers():
+    wells = case("wells")
+    unasked = judged(wells, "Rock")
+    [finding] = unasked.findings
+    assert finding.scores["new_groups"] == unasked.verdict.held_out_score < 0.7
+    same = judged(wells, "Rock", finding.question.answers[1])
+    assert finding.scores["same_groups"] == pytest.approx(same.verdict.held_out_score)
+    assert same.verdict.held_out_score > unasked.verdict.held_out_score + 0.25
+    assert same.findings[0].scores == pytest.approx(finding.scores)
+    assert same.findings[0].question is None
+
+
+def test_a_leak_keeps_the_verdict_in_doubt_until_it_is_answered():
+    frame = case("label-cut-from-a-column")
+    unasked = judged(frame, "Class")
+    removed, kept = (judged(frame, "Class", a) for a in unasked.findings[0].question.answers)
+    assert (unasked.is_in_doubt, kept.is_in_doubt, kept.kind) == (True, False, "real")
+    assert (removed.kind, removed.findings) == ("memorised", ())
+    assert unasked.findings[0].scores["without"] == pytest.approx(removed.verdict.held_out_score)
+
+
+def test_the_three_answers_about_a_site():
+    frame = case("confounded")
+    holds = frame.assign(m3=frame["m3"] + 2 * (frame["diagnosis"] == "ill"))
+    tied = frame.assign(diagnosis=np.where(frame["site"].isin(["north", "east"]), "ill", "well"))
+    found = [judged(each, "diagnosis") for each in (holds, frame, tied)]
+    assert [j.findings[-1].outcome for j in found] == ["holds", "confounded", "inseparable"]
+    assert [j.kind for j in found] == ["real", "confounded", "confounded"]
+    assert found[1].findings[0].cross_table.counts == [[100, 13], [113, 15], [10, 110], [20, 99]]
+    assert judged(frame, "diagnosis", found[1].findings[0].question.answers[1]).kind == "real"
+    assert judged(frame, "diagnosis", regress_out="site").kind != "real"
+
+
+@pytest.mark.parametrize("name", ["subject-inside-id", "drifting-sensors"])
+def test_a_stored_schema_keeps_its_groups(name):
+    dataset, _ = opened(frame := case(name), "class")
+    again = Table(frame=frame).dataset(Schema.from_json(dataset.to_json()), "")
+    assert again.groups.tolist() == dataset.groups.tolist()
+    assert again.groups.max() < len(frame) / 4
+
+
+@pytest.mark.parametrize("name", ["unfamiliar-group-name", "label-cut-from-a-column", "confounded"])
+def test_commands_print_a_question_and_take_each_answer(name):
+    command = ["train", TABLES / f"{name}.csv", *OPTIONS]
+    [finding] = sta_json(*command)["findings"]
+    assert finding["text"] in sta(*command).stdout
+    for option in finding["question"].split("Answer with ")[1].removesuffix(".").split(" or "):
+        after = sta_json(*command, *shlex.split(option))["findings"]
+        assert not any("question" in each for each in after)
+
+
+def test_an_ordinary_table_has_no_findings():
+    assert sta_json("train", "penguins", *OPTIONS)["findings"] == []

@@ -1,0 +1,57 @@
+"""The searches for stretches, leaks and confounders, on arrays."""
+
+import numpy as np
+import pytest
+
+from sta_core.analysis.confounders import dependence
+from sta_core.analysis.hidden_groups import stretches
+from sta_core.analysis.leaks import leaks
+from sta_core.analysis.survey import Survey
+
+LABELS = np.arange(200) % 2
+NOISE = np.random.default_rng(0).normal(size=(200, 5))
+
+
+def test_stray_labels_do_not_break_a_stretch():
+    labels = np.arange(80) // 20 % 2
+    labels[[7, 30, 31]] ^= 1
+    assert stretches(labels).tolist() == (np.arange(80) // 20).tolist()
+
+
+@pytest.mark.parametrize("labels", [np.sort(LABELS), np.random.default_rng(0).permutation(LABELS)])
+def test_sorted_or_shuffled_labels_have_no_stretches(labels):
+    assert stretches(labels) is None
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ([LABELS + NOISE[:, 0] / 10], [0]),
+        ([np.where(LABELS, np.nan, NOISE[:, 0])], [0]),
+        ([LABELS, 3 - LABELS], [0, 1]),
+        ([LABELS + NOISE[:, 0] / 2], []),
+        ([LABELS + NOISE[:, n] / 6 for n in range(5)], []),
+    ],
+    ids=["cut from it", "empty in one class", "two copies", "a good marker", "many good markers"],
+)
+def test_which_columns_leak(columns, expected):
+    table, order = np.column_stack([*columns, NOISE]), np.random.default_rng(1).permutation(200)
+    assert leaks(table[order], np.zeros(table.shape[1], bool), LABELS[order], None) == expected
+
+
+def test_a_number_leaks_through_any_steady_function():
+    number = np.exp(NOISE[:, 2])
+    assert leaks(NOISE, np.zeros(5, bool), (number > 1).astype(int), number) == [2]
+
+
+def test_dependence_is_judged_within_strata():
+    site = np.arange(200) // 100
+    labels = site ^ (np.arange(200) % 5 == 0)
+
+    def p_value(values, labels, strata):
+        return dependence(Survey(values.astype(np.float32), np.arange(5), labels), strata)
+
+    shifted = NOISE + site[:, None]
+    assert p_value(shifted, labels, 0 * site) < 0.01 < p_value(shifted, labels, site)
+    assert p_value(shifted + labels[:, None] / 2, labels, site) < 0.01
+    assert p_value(shifted, (NOISE[:, 0] * NOISE[:, 1] > 0).astype(int), site) < 0.01
