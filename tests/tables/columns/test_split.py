@@ -60,7 +60,7 @@ def test_groups_are_held_out_whole(dataset_of, seed):
 
 def test_groups_that_are_the_classes_cannot_be_held_out(dataset_of):
     dataset = dataset_of({"y": [*"aabbcc"]}, labels=["y"], group="y")
-    with pytest.raises(InputError, match="No group of 'y'"):
+    with pytest.raises(InputError, match="None of the groups of 'y'"):
         held_out_rows(dataset, 0.3, 0)
 
 
