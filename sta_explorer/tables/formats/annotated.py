@@ -50,7 +50,9 @@ class Annotated:
         found = {} if adata.X is None else {"X": adata.X}
         for part in ("layers", "obsm"):
             found |= {f"{part}/{key}": held for key, held in getattr(adata, part).items() if key}
-        matrices = {place: partial(lambda held: held, held) for place, held in found.items()}
+        matrices: dict[str, Any] = {
+            place: partial(lambda held: held, held) for place, held in found.items()
+        }
         if is_backed := adata.isbacked and "X" in found:
             matrices["X"] = getattr(found["X"], "to_memory", None) or (lambda: found["X"][:])
         return cls(

@@ -15,9 +15,10 @@ import pyarrow.parquet as pq
 
 from sta_core.imports import one_at_a_time
 from sta_explorer.tables import limits
+from sta_explorer.tables.cells import LARGEST_EXACT, whole_numbers
 from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError, damage_of
-from sta_explorer.tables.formats.column_types import LARGEST_EXACT, typed_table, whole_numbers
+from sta_explorer.tables.formats.column_types import typed_table
 from sta_explorer.tables.formats.frames import plain_categories
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.vectors import holds_vectors, is_list

@@ -117,7 +117,7 @@ def _joined(tables: dict[str, Table], notes: list[str], options: Reading) -> Tab
     }
     kinds = {name: kind for part in parts for name, kind in part.kinds.items()}
     # Such a column is numbers in one file and words in another.
-    if mixed := [name for name, dtype in frame.dtypes.items() if dtype == np.dtype(object)]:
+    if mixed := [str(name) for name, dtype in frame.dtypes.items() if dtype == np.dtype(object)]:
         again = frame_table(
             frame[mixed].assign(**{n: written[n] for n in mixed if n in written}), [], options
         )

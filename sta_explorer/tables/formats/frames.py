@@ -11,10 +11,16 @@ import pyarrow as pa
 from sta_core.arrays import is_sparse
 from sta_core.model.projection import MAX_UNPROJECTED_FEATURES, Projection
 from sta_explorer.tables import limits
-from sta_explorer.tables.cells import cell_text, new_names, unique_names
+from sta_explorer.tables.cells import (
+    LARGEST_EXACT,
+    cell_text,
+    new_names,
+    unique_names,
+    whole_numbers,
+)
 from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.column_types import LARGEST_EXACT, typed_table, whole_numbers
+from sta_explorer.tables.formats.column_types import typed_table
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.genes import GeneMatrix
 from sta_explorer.tables.numbers import looks_numeric

@@ -12,10 +12,9 @@ import numpy as np
 from sta_core.arrays import is_sparse
 from sta_core.imports import one_at_a_time
 from sta_explorer.tables import limits
-from sta_explorer.tables.cells import cell_text, listing
+from sta_explorer.tables.cells import cell_text, listing, whole_numbers
 from sta_explorer.tables.errors import InputError, damage_of
 from sta_explorer.tables.formats.arrays import MATRIX_KEYS, Arrays, array_table
-from sta_explorer.tables.formats.column_types import whole_numbers
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.packages import flattened
 from sta_explorer.tables.table import Table

@@ -49,7 +49,7 @@ def read_h5(path: Path, options: Reading) -> Table:
     with damage_of("a 10x matrix"), h5py.File(path, "r") as file:
         check_hdf5(file, path.stat().st_size)
         # Before Cell Ranger 3, the group is named for the genome.
-        group = next(
+        group: Any = next(
             (g for g in file.values() if isinstance(g, h5py.Group) and "barcodes" in g), {}
         )
         if not group:

@@ -28,7 +28,7 @@ _Rows = NDArray[np.intp]
 def summary_rows(frame: pd.DataFrame) -> list[int]:
     """Under each block of rows, or above or under the whole table."""
     probed = frame.iloc[:, :_PROBED_COLUMNS].join(frame.iloc[:, _PROBED_COLUMNS:].iloc[:, -3:])
-    words = probed.select_dtypes("str")
+    words: pd.DataFrame = probed.select_dtypes("str")
     captions = _matching(words, rf"(?i)(?:.*\s)?(?:{TOTAL.pattern[4:]})")
     beside = _matching(words, _STATISTIC)
     sums = _Sums.of(probed, captions.notna().to_numpy(), beside.notna().to_numpy())
@@ -79,7 +79,7 @@ class _Sums:
         is_captioned = self.is_captioned[rows[first:]]
         best = np.maximum(as_sum, as_other)
         for at in np.flatnonzero(best >= np.where(is_captioned, 0, needed)):
-            end = first + at
+            end = first + int(at)
             if is_captioned[at] or as_sum[at] >= needed or self._stands_out(rows[: end + 1]):
                 yield rows[end]
                 added[end:] = False
@@ -122,15 +122,16 @@ class _Sums:
         is_spread = above(addends**2) < 0.9 * total**2
         is_doubling = abs(values[np.arange(first, len(rows)) - 1] / own - 0.5) < 0.02
         slack = rounding + drift / count
+        others = (mean, deviation, deviation * np.sqrt(1 - 1 / count))
         return (
             odds(total, rounding + drift, is_spread & ~is_doubling, power=2),
-            np.maximum(odds(mean, slack, True), odds(deviation, slack, True)),
+            np.max([odds(statistic, slack, True) for statistic in others], axis=0),
         )
 
     def _stands_out(self, rows: _Rows, row: int | None = None) -> bool:
         """Whether the last row has a gap or a word, digits aside, that none before it has."""
         cells = self.frame.iloc[np.append(rows, row or rows[:0])[-_LONGEST_BLOCK:]]
-        stems = cells.select_dtypes("str").replace(r"\d+", "", regex=True)
+        stems: pd.DataFrame = cells.select_dtypes("str").replace(r"\d+", "", regex=True)
         return any(not v.duplicated().iloc[-1] for f in (cells.isna(), stems) for _, v in f.items())
 
 
@@ -138,7 +139,9 @@ def _matching(words: pd.DataFrame, pattern: str) -> pd.Series:
     """Each row's word that fits. One that stands in two rows running is an ordinary value."""
     found = pd.Series(None, words.index, "str")
     for _, values in words.items():
-        if (fits := values.str.fullmatch(pattern)).any():
+        distinct = values.drop_duplicates()
+        if len(fitting := distinct[distinct.str.fullmatch(pattern)]):
+            fits = values.isin(fitting)
             repeats = values[fits & (values == values.shift())]
             found = found.fillna(values.where(fits & ~values.isin(repeats)))
     return found
