@@ -48,7 +48,7 @@ def main() -> None:
     print(f"An edit on {ROWS:,} rows: {1000 * first:.1f} ms at first, and {1000 * later:.1f} ms")
     print(f"after {EDITS:,} edits and {SELECTIONS} large selections, kept in {size / 1e6:.0f} MB.")
     print(f"Ratio {later / first:.2f}; the target is at most {TARGET}.")
-    raise SystemExit(later > TARGET * first)
+    raise SystemExit(int(later > TARGET * first))
 
 
 if __name__ == "__main__":
