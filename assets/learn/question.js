@@ -5,6 +5,7 @@ import { positionsOf } from "../map/picture.js";
 import { button, byId, count, element, hint, post, problem, toast } from "../shared/dom.js";
 import { keepUp } from "../state/updates.js";
 import { currentView, isPageCurrent, pageSignal } from "../state/view.js";
+import { ARROWS, stepped } from "./pointing.js";
 
 /** @typedef {{lesson: string, id: string, choices: string[], data: string, isLecturer: boolean, hasClass: boolean}} Asked */
 
@@ -93,6 +94,17 @@ class Question {
     });
   }
 
+  /** @param {KeyboardEvent} event */
+  #movePoint(event) {
+    const [direction, picture] = [ARROWS[event.key], /** @type {Picture | undefined} */ (this.#page?.map.picture)];
+    if (!direction || !picture || event.altKey) return;
+    event.preventDefault();
+    const { scene, places } = picture;
+    const [from] = this.#pointed ? positionsOf(scene, [Number(this.#pointed) - 1]) : [];
+    const position = stepped(places, scene.extent, from, direction);
+    if (position !== undefined) this.#page?.onPoint?.(scene.rows[position]);
+  }
+
   /** A point is the row nearest to it, which means the same on a map with other settings. @param {QuestionState} state @returns {HTMLElement[]} */
   #pointing({ given, tally }) {
     const [page, own] = [this.#page, given ?? (this.#mayAnswer ? this.#pointed : "")];
@@ -108,8 +120,9 @@ class Question {
     /** @param {string} row */
     const classOf = (row) => scene.class_names[scene.labels[positionsOf(scene, [Number(row) - 1])[0]]] ?? "no label";
     if (this.#mayAnswer) {
-      const send = element("button", { className: "choice", onclick: () => this.#send("answer", own) }, "Answer with this point");
-      return [own ? send : hint("Tap or click the map to point.")];
+      const words = own ? "Answer with this point" : "Tap or click the map to point, or press the arrow keys here.";
+      const onclick = () => own && this.#send("answer", own);
+      return [element("button", { className: "choice", ariaDisabled: String(!own), onclick, onkeydown: (event) => this.#movePoint(event) }, words)];
     }
     /** @type {Map<string, number>} */
     const byClass = new Map();
