@@ -116,7 +116,9 @@ def with_replaced(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFra
 
 def as_numbers(values: pd.Series) -> NDArray[np.float64]:
     """The column as a new float array, with NaN for a missing or infinite value."""
-    if pd.api.types.is_numeric_dtype(values.dtype):
+    if isinstance(array := values.values, np.ndarray) and array.dtype.kind in "biuf":
+        numbers = array.astype(np.float64)
+    elif pd.api.types.is_numeric_dtype(values.dtype):
         numbers = values.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
     else:
         codes, texts = distinct_texts(values)

@@ -11,7 +11,7 @@ from sta_explorer.tables.columns.split import held_out_rows
 from sta_explorer.tables.encoders.preprocess import Preprocessor
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.schema import Schema
-from sta_explorer.tables.suggest import Choices, build_dataset
+from sta_explorer.tables.suggest import Choices, build_dataset, wide
 from sta_explorer.tables.table import load_table, save_table
 
 from commands import sta, sta_json
@@ -245,3 +245,14 @@ def test_an_export_comes_back_with_its_features_and_label(table_of):
     for dataset in (build_dataset(table), build_dataset(table, Choices(labels=["final_label"]))):
         assert dataset.classes(dataset.default_label).counts() == {"f": 19, "m": 20, "odd": 2}
         assert dataset.features(None) == again.features(None)
+
+
+def test_the_short_cut_for_wide_tables_changes_no_decision(table_of, monkeypatch):
+    odd = {"gaps": [None] * 55 + [*X[:5]], "same": ROWS * 0, "a": ROWS, "b": np.argsort(X)}
+    odd |= {"ids": AGES + ROWS * 100 + 10**9, "flag": FLAG, "batch": ROWS % 3, "target": AGES}
+    plain = [(f"g{j}", X * j if j % 2 else AGES + j) for j in range(1, 121)]
+    table = table_of(dict(plain[:60]) | odd | MESSY | dict(plain[60:]))
+    assert 10 < len(wide.plain_measurements(table, Choices())) < 30
+    quick = build_dataset(table)
+    monkeypatch.setattr(wide, "_ENDS", 1000)
+    assert build_dataset(table).decisions() == quick.decisions()

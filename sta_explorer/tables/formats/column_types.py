@@ -32,6 +32,8 @@ from sta_explorer.tables.table import Table
 _MISSING = pa.array(sorted(MISSING_SPELLINGS), pa.large_string())
 _PADDING = " \t\r\n\0\u00a0\u202f\u200b\ufeff"
 _PROBE = 30
+# pandas is slow on so many columns unless they are copied into one block.
+_WIDE = 1_000
 _THOUSANDS = r"^[+-]?(\d+|[1-9]\d{{0,2}}({}\d{{3}})+)$"
 
 
@@ -73,7 +75,7 @@ def typed_table(
         elif given.strip() or not _is_blank(column):
             typing.add(name, column, known_mark)
     typing.settle_ambiguous(usual_decimal)
-    frame = pd.DataFrame(typing.values, copy=False)
+    frame = pd.DataFrame(typing.values, copy=len(unique) > _WIDE)
     numbers = sum(dtype.kind in "iuf" for dtype in frame.dtypes)
     return Table(
         frame=frame,
@@ -125,9 +127,9 @@ class _Typing:
         if floats is None:
             return False
         numbers, mark = whole_numbers(floats), known_mark or self.decimal
-        if numbers is floats and floats[0] % 1 and self.marks_seen == {"."} and mark != ",":
+        if numbers is floats and _has_point(cells) and self.marks_seen == {"."} and mark != ",":
             pass  # Other columns have shown what a point means.
-        elif _any_contain(cells, "."):
+        elif _has_point(cells):
             if not _all_match(cells, _THOUSANDS.format(r"\.")):
                 self.marks_seen.update([] if known_mark else ["."])
             elif mark != ".":
@@ -229,11 +231,24 @@ def _example(words: dict[str, int]) -> str:
 def _floats(cells: pa.Array) -> NDArray[np.float64] | None:
     """None unless there are values, and each is a number. A written "NaN" is not one."""
     try:
-        cells[:_PROBE].cast(pa.float64())  # a cast that fails is slow on a long column
+        if len(cells) > _WIDE:
+            cells[:_PROBE].cast(pa.float64())  # a cast that fails is slow on a long column
         floats: NDArray[np.float64] = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
     return floats if np.isnan(floats).sum() == cells.null_count < len(cells) else None
+
+
+def _bytes(cells: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.integer]]:
+    """All the text, and where each cell starts and the last ends. An Arrow call costs far more."""
+    _, offsets, text = cells.buffers()
+    ends = np.frombuffer(offsets, np.int64 if cells.type == pa.large_string() else np.int32)
+    ends = ends[cells.offset : cells.offset + len(cells) + 1]
+    return np.frombuffer(text, np.uint8)[ends[0] : ends[-1]], ends - ends[0]
+
+
+def _has_point(cells: pa.Array) -> bool:
+    return ord(".") in _bytes(cells)[0]
 
 
 def _is_blank(cells: pa.Array) -> bool:
@@ -243,11 +258,11 @@ def _is_blank(cells: pa.Array) -> bool:
 
 def _digits_to_keep(cells: pa.Array, numbers: NDArray[np.float64]) -> int:
     """The length of the longest whole number that is zero-padded or too long for a float."""
-    lengths = pc.binary_length(cells)
-    padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(lengths, 1))
-    suspects = cells.filter(pc.or_(padded, pa.array(np.abs(numbers) >= LARGEST_EXACT)))
-    if not len(suspects):
+    text, ends = _bytes(cells)
+    is_padded = (text.take(ends[:-1], mode="clip") == ord("0")) & (ends[1:] - ends[:-1] > 1)
+    if not (is_suspect := is_padded | (np.abs(numbers) >= LARGEST_EXACT)).any():
         return 0
+    suspects = cells.filter(is_suspect).drop_null()
     digits = suspects.filter(pc.match_substring_regex(suspects, r"^[+-]?\d+$"))
     return int(pc.max(pc.binary_length(digits)).as_py() or 0)
 

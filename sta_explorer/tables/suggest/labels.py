@@ -181,4 +181,5 @@ def _is_measured_y(name: str, values: pd.Series, words: Mapping[str, str]) -> bo
 
 
 def is_label_name(name: str) -> bool:
-    return any(pattern.fullmatch(name_words(name)) for pattern in _NAMES.values())
+    words = name_words(name)
+    return any(pattern.fullmatch(words) for pattern in _NAMES.values())

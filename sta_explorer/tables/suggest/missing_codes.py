@@ -101,21 +101,27 @@ def _decide(draft: Draft, code: str, holders: dict[str, _Spread]) -> None:
         draft.questions.append(Question("missing", names[0], text, answers))
 
 
+def may_be_a_code(number: float) -> bool:
+    return _CODE.fullmatch(_written(float(number))) is not None
+
+
 def _written(number: float) -> str:
     """A float32's -999.9 is written as such, and not with the digits that widening gave it."""
     short = float(f"{number:.7g}")
-    return cell_text(short if np.float32(short) == number != round(number) else number)
+    return cell_text(
+        short if abs(number) < 1e7 and np.float32(short) == np.float64(number) else number
+    )
 
 
 def _spread(column: pd.Series) -> _Spread | None:
     """None unless the column ends in a possible code."""
     values = np.asarray(column.array, dtype=float)
     ends = (np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan))
-    if not any(np.isfinite(end) and _CODE.fullmatch(_written(end)) for end in ends):
+    if not any(map(may_be_a_code, ends)):
         return None
     distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     outer = {*range(len(distinct))[:4], *range(len(distinct))[-4:]}
-    at = [i for i in sorted(outer) if _CODE.fullmatch(_written(distinct[i]))]
+    at = [i for i in sorted(outer) if may_be_a_code(distinct[i])]
     others = np.delete(distinct, at)
     # A column that is nearly all zeros has no usual range, so any count would seem far from it.
     if counts[distinct == 0].sum() > _MOST_ZEROS * counts.sum() and len(others) > 2:

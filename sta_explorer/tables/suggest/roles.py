@@ -31,7 +31,7 @@ _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)|date .*")
 # CellProfiler's mark for what it did not measure.
 _METADATA = ("Metadata_", "Image_Metadata_")
 _FEWEST_ROWS_TO_COUNT, _FEWEST_SHUFFLED_ROWS = 5, 20
-_MOST_MISSING = 0.8
+MOST_MISSING = 0.8
 _LEAST_BLANKS_AMONG_TICKS = 0.05
 _TEXTS_PROBED = 200
 
@@ -73,7 +73,7 @@ def guess_role(name: str, values: pd.Series, kind: Kind, missing: int) -> tuple[
         return Role.shown, "Dates or times"
     if kind is Kind.text:
         return Role.shown, "Names, ids or free text: most values differ"
-    if missing > _MOST_MISSING * rows:
+    if missing > MOST_MISSING * rows:
         return Role.shown, f"Missing in {missing / rows:.0%} of rows"
     words = name_words(name)
     if kind is Kind.category:
@@ -88,6 +88,11 @@ def guess_role(name: str, values: pd.Series, kind: Kind, missing: int) -> tuple[
     if _DATE_NAME.fullmatch(words) and codes.min() > 10_000:
         return Role.shown, "Dates written as numbers"
     return Role.feature, "Numbers"
+
+
+def has_telling_name(name: str) -> bool:
+    patterns, words = (_ID_NAME, _MAYBE_ID_NAME, _DATE_NAME), name_words(name)
+    return name.startswith(_METADATA) or any(pattern.fullmatch(words) for pattern in patterns)
 
 
 def _why_ids(words: str, numbers: NDArray[np.int64]) -> str | None:
