@@ -19,6 +19,14 @@ def range_of(numbers: Floats) -> Floats:
     return np.array([numbers.min(), np.ptp(numbers) or 1.0])
 
 
+def band_edges(numbers: Floats, count: int) -> Floats:
+    """Cuts into at most `count` bands of about equal size. A number on an edge lies above it."""
+    cuts = np.quantile(numbers, np.arange(1, count) / count, method="higher")
+    # An edge at the least number would leave the first band empty.
+    second_least = numbers[numbers > numbers.min()].min(initial=np.inf)
+    return np.unique(np.maximum(cuts, second_least))
+
+
 def number_targets(numbers: Floats, number_range: Floats) -> Floats:
     """Shape (n, 2)."""
     low, span = number_range

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_core.model.minus_one import meaning_of_minus_one
+from sta_core.model.numeric_label import band_edges
 from sta_explorer.tables.cells import as_numbers, counted, distinct_texts
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.limits import MAX_CLASSES
@@ -129,10 +130,7 @@ def _banded(name: str, ordered: NDArray[np.float64], bands: int | Sequence[float
     if not isinstance(bands, int):
         edges = tuple(sorted(set(bands)))
         return Label(name, name, "Cut into bands at the edges given.", edges)
-    cuts = np.quantile(ordered, np.arange(1, count) / count, method="higher")
-    # An edge at the least value would leave the first band empty.
-    second_least = ordered[np.searchsorted(ordered, ordered[0], side="right")]
-    edges = _rounded(np.unique(np.maximum(cuts, second_least)), ordered)
+    edges = _rounded(band_edges(ordered, count), ordered)
     return Label(name, name, f"Cut into {len(edges) + 1} bands of about equal size.", edges)
 
 

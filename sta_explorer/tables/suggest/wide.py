@@ -1,4 +1,4 @@
-"""A short cut for wide tables: the columns that no guess has anything to say about, found at once."""
+"""A short cut for wide tables: finding at once the columns that no guess is about."""
 
 import numpy as np
 import pandas as pd
