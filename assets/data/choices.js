@@ -6,6 +6,7 @@
  * @property {Record<string, string>} kinds
  * @property {Record<string, string>} bands
  * @property {Record<string, boolean>} na_is_missing
+ * @property {Record<string, string>} transforms "*" stands for the numbers that are not named.
  * @property {string[] | null} labels Null leaves them to the guess.
  * @property {string | false | null} group Null leaves it to the guess, and false holds out single rows.
  */
@@ -27,7 +28,7 @@ export const withAnswer = (choices, answer) => ({
 });
 
 /**
- * The choices after a field of the grid has been set for some columns.
+ * The choices after a field of the grid has been set for some columns. A transform for none is for all.
  * @param {Choices} choices
  * @param {string[]} labels Those on the screen, which a change of role must not guess anew.
  * @param {string[]} columns
@@ -39,7 +40,13 @@ export function withColumnsSet(choices, labels, columns, field, value) {
   const names = new Set(columns);
   /** @template T @param {Record<string, T>} byColumn @param {T} to */
   const set = (byColumn, to) => ({ ...byColumn, ...Object.fromEntries(columns.map((name) => [name, to])) });
-  if (field === "type") return { ...choices, kinds: set(choices.kinds, value), bands: without(choices.bands, names) };
+  if (field === "type") {
+    const [bands, transforms] = [without(choices.bands, names), without(choices.transforms, names)];
+    return { ...choices, kinds: set(choices.kinds, value), bands, transforms };
+  }
+  if (field === "transform") {
+    return { ...choices, transforms: columns.length ? set(choices.transforms, value) : { "*": value } };
+  }
   if (field === "na") return { ...choices, na_is_missing: set(choices.na_is_missing, value === "missing") };
   if (value === "label") {
     return { ...choices, labels: [...new Set([...labels, ...columns])], roles: without(choices.roles, names) };

@@ -162,6 +162,7 @@ class Draft {
       const ticked = grid.getSelectedRows().length;
       const placeholder = ticked ? `Set the role of ${ticked} ticked` : "Role of ticked columns";
       setProps("ticked-role", { placeholder, disabled: !ticked });
+      setProps("ticked-transform", { placeholder: `Transform ${ticked ? `${ticked} ticked` : "all numbers"}` });
     });
   }
 }
@@ -175,11 +176,12 @@ let draft = null;
  * @param {string | null} group
  * @param {string} text
  * @param {string | null} role For the ticked columns.
+ * @param {string | null} transform For the ticked columns, or for all.
  * @param {number} _clicks
  * @param {Opened | null} opened
  * @param {unknown[]} form The reading options, and then Dash's context.
  */
-export async function edit(labels, bands, group, text, role, _clicks, opened, ...form) {
+export async function edit(labels, bands, group, text, role, transform, _clicks, opened, ...form) {
   const { triggered } = /** @type {CallbackContext} */ (form.pop());
   const changed = new Set(triggered.map(({ prop_id }) => prop_id.split(".")[0]));
   if (changed.has("opened") && opened?.choices && !draft?.isOnShow) draft = new Draft(opened, opened.choices);
@@ -208,17 +210,20 @@ export async function edit(labels, bands, group, text, role, _clicks, opened, ..
     draft.put({});
     draft.send();
   }
-  if (changed.has("ticked-role") && role) await setTicked(draft, role);
+  if (changed.has("ticked-role") && role) await setTicked(draft, "role", role);
+  if (changed.has("ticked-transform") && transform) await setTicked(draft, "transform", transform);
   if (changed.has("map-it")) draft.mapIt();
 }
 
-/** @param {Draft} draft @param {string} role */
-async function setTicked(draft, role) {
+/** @param {Draft} draft @param {"role" | "transform"} field @param {string} value */
+async function setTicked(draft, field, value) {
   const grid = await columnGrid();
-  const names = grid.getSelectedRows().map((/** @type {{ name: string }} */ { name }) => name);
-  draft.setColumns(names, "role", role);
+  /** @type {Record<string, string>[]} */
+  const ticked = grid.getSelectedRows();
+  const names = ticked.filter((row) => row[field]).map(({ name }) => name);
+  if (names.length || !ticked.length) draft.setColumns(names, field, value);
   grid.deselectAll();
-  setProps("ticked-role", { value: null });
+  setProps(`ticked-${field}`, { value: null });
 }
 
 /** @param {Answer} answer */

@@ -6,6 +6,7 @@ from typing import Any
 
 from sta_explorer.tables.cells import find_column
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import EVERY_COLUMN
 from sta_explorer.tables.suggest import Choices
 
 _EDGES = re.compile(r"(?:.*\bat\b:?|(?=.*[,;]))(.*)", re.IGNORECASE)
@@ -22,7 +23,7 @@ def as_typed(choices: Choices) -> dict[str, Any]:
 
 def surviving(typed: Mapping[str, Any], columns: Collection[str]) -> dict[str, Any]:
     """The choices whose columns the table has. The page keeps the rest for another reading."""
-    known = dict.fromkeys(columns)
+    known = dict.fromkeys([*columns, EVERY_COLUMN])
     kept = dict(typed)
     for field, chosen in typed.items():
         if isinstance(chosen, dict):

@@ -8,6 +8,7 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
+from sta_core.model.scaling import TRANSFORMS
 from sta_explorer.components.shared.tables import data_grid
 from sta_explorer.components.shared.widgets import aria, class_bars, hint
 from sta_explorer.tables.cells import counted
@@ -34,6 +35,14 @@ def column_grid() -> list[Component]:
         size="xs",
         **aria("Role of the ticked columns"),
     )
+    transform = dmc.Select(
+        id="ticked-transform",
+        data=list(TRANSFORMS),
+        value=None,
+        placeholder="Transform all numbers",
+        size="xs",
+        **aria("Transform of the ticked columns, or of all"),
+    )
     grid = data_grid(
         id="columns",
         columnDefs=column_headings(shows_na=False),
@@ -47,7 +56,7 @@ def column_grid() -> list[Component]:
         },
     )
     return [
-        html.Div([find, role], className="pair once-read"),
+        html.Div([find, role, transform], className="column-tools once-read"),
         html.Div(grid, className="fill once-read"),
     ]
 
@@ -62,12 +71,14 @@ def column_headings(*, shows_na: bool) -> list[dict[str, Any]]:
 
     wrapped = {"wrapText": True, "autoHeight": True, "cellClass": "wrapped", "minWidth": 200}
     has_na = {"function": "params.data.na != null"}
+    is_number = {"function": "params.data.transform != null"}
     return [
         text(
             "name", "Column", width=140, pinned="left", filter=True, suppressHeaderFilterButton=True
         ),
         {"field": "role", **choice(list(Role))},
         {"field": "type", **choice(list(Kind))},
+        {"field": "transform", **choice(TRANSFORMS, editable=is_number)},
         {"field": "missing", "width": 76, "type": "rightAligned"},
         text("reason", "Why", flex=3, **wrapped),
         text("examples", "Examples", flex=2, minWidth=130),

@@ -154,6 +154,7 @@ def _controls(dataset: Dataset, choices: Mapping[str, Any]) -> dict[str, Any]:
         unlabelled = Role.shown if row["role"] == Role.label else row["role"]
         row["role"] = Role.label if name in labels else choices["roles"].get(name, unlabelled)
         row["type"] = choices["kinds"].get(name, row["type"])
+        row["transform"] = choices["transforms"].get(name, row["transform"])
     return {
         "rows": list(rows.values()),
         "headings": parts.column_headings(shows_na=any(row["na"] for row in rows.values())),
@@ -167,7 +168,8 @@ def _controls(dataset: Dataset, choices: Mapping[str, Any]) -> dict[str, Any]:
 browser_callback(
     "data/preparing",
     "edit",
-    *(Input(name, "value") for name in ("labels", "bands", "group", "text-by", "ticked-role")),
+    *(Input(name, "value") for name in ("labels", "bands", "group", "text-by")),
+    *(Input(f"ticked-{field}", "value") for field in ("role", "transform")),
     Input("map-it", "n_clicks"),
     *SOURCE.inputs(),
     prevent_initial_call=True,

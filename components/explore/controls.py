@@ -168,7 +168,10 @@ def remark_on(run: Watched) -> list[html.P]:
     if texts:
         notes = remembered(f"notes/{preparation_key(dataset, settings)}", text_notes)
         remarks += [f"{name}: {notes[name]}." for name in texts if name in notes]
-    return [hint(remark) for remark in remarks if remark]
+    if view := current_runs().view(run["id"]):
+        key = f"remarks/{preparation_key(dataset, settings)}"
+        remarks += remembered(key, lambda: view.pipeline.remarks(dataset.table))
+    return [hint(remark) for remark in dict.fromkeys(remarks) if remark]
 
 
 @callback(

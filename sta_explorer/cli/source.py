@@ -18,6 +18,7 @@ BY_COLUMN = {
     "--type": "COLUMN=number, category, text or date.",
     "--bands": "COLUMN=COUNT or COLUMN=at:EDGE,EDGE cuts a numeric label into classes.",
     "--na": "COLUMN=missing or value: what NA, None and the like mean in it.",
+    "--transform": "[COLUMN=]auto, none, log, arcsinh or clr: how skewed numbers are evened out.",
 }
 
 
@@ -78,7 +79,10 @@ def open_with_settings(options: dict[str, Any]) -> tuple["Opened", "RunSettings"
 
 
 def _take_choices(options: dict[str, Any]) -> dict[str, Any]:
-    roles, kinds, bands, words = (_pairs(n, options.pop(n[2:])) for n in BY_COLUMN)
+    from sta_explorer.tables.schema import EVERY_COLUMN
+
+    options["transform"] = [t if "=" in t else f"{EVERY_COLUMN}={t}" for t in options["transform"]]
+    roles, kinds, bands, words, transforms = (_pairs(n, options.pop(n[2:])) for n in BY_COLUMN)
     group = options.pop("group")
     labels = [column for column, role in roles.items() if role == "label"]
     return {
@@ -87,6 +91,7 @@ def _take_choices(options: dict[str, Any]) -> dict[str, Any]:
         "kinds": kinds,
         "bands": {c: v[3:].split(",") if v.startswith("at:") else v for c, v in bands.items()},
         "na_is_missing": {c: {"missing": True, "value": False}.get(v) for c, v in words.items()},
+        "transforms": transforms,
         "group": False if options.pop("no_group") else group,
         "keep_group": options.pop("keep_group"),
         "trusted": list(options.pop("trust")),

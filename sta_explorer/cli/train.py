@@ -50,6 +50,7 @@ def train(
     from sta_explorer.service.inputs.preview import dataset_notes
     from sta_explorer.service.results.findings import findings_text
     from sta_explorer.service.results.headline import headline_of
+    from sta_explorer.service.results.leftovers import leftovers
     from sta_explorer.service.results.spreadsheets import write_table
     from sta_explorer.service.training.foreground import findings_here, train_here
 
@@ -64,7 +65,7 @@ def train(
         write_table(result.rows(), rows)
     if html:
         _write_page(html, result, opened, leave_out, include)
-    for note in result.pipeline.preprocessor.remarks(result.dataset.table):
+    for note in result.pipeline.remarks(result.dataset.table):
         click.echo(note, err=as_json)
     headline, findings = headline_of(result), findings_here(result.dataset, settings)
     if as_json:
@@ -75,6 +76,7 @@ def train(
         found: dict[str, Any] = {"confusion": confusion, "importance": result.importance()}
         found["headline"] = headline and headline.as_json()
         found["findings"] = [finding.as_json() for finding in findings]
+        found["taken_out"] = [left.as_json() for left in leftovers(result)]
         print_json({"settings": settings.model_dump(), **result.measures, **found})
         return
     shown = settings.differences(opened.dataset) | {"label": settings.label}
@@ -83,6 +85,8 @@ def train(
         click.echo(note)
     if headline:
         click.echo(f"\n{headline.sentence}\n")
+    for left in leftovers(result):
+        click.echo(f"{left.sentence}\n")
     if findings:
         click.echo(f"{findings_text(findings)}\n")
     _print_measures(result)

@@ -12,14 +12,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sta_core.model.scaling import Transform
 from sta_explorer.tables.cells import as_numbers, cell_text, distinct_texts, listing, with_replaced
 from sta_explorer.tables.columns.grouping import parts_of, stems, stretches_along
 from sta_explorer.tables.columns.groups import row_groups
 from sta_explorer.tables.encoders.pictures.names import FEATURE_NAMES, OWN_VECTOR
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.genes import Genes
+from sta_explorer.tables.schema import EVERY_COLUMN, Grouping, Schema
 from sta_explorer.tables.schema import Column as Column
-from sta_explorer.tables.schema import Grouping, Schema
 from sta_explorer.tables.schema import Kind as Kind
 from sta_explorer.tables.schema import Label as Label
 from sta_explorer.tables.schema import Role as Role
@@ -195,6 +196,20 @@ class Dataset(Schema):
         )
         return replace(self, columns=tuple(columns), chosen_from=None)
 
+    def with_transforms(self, chosen: Mapping[str, Transform]) -> "Dataset":
+        if not chosen:
+            return self
+        for name in chosen.keys() - {EVERY_COLUMN}:
+            if self.column(name).kind is not Kind.number:
+                raise InputError(f"{name!r} is not a number, so it cannot be evened out.")
+        columns = (
+            replace(c, transform=chosen.get(c.name, chosen.get(EVERY_COLUMN, c.transform)))
+            if c.kind is Kind.number
+            else c
+            for c in self.columns
+        )
+        return replace(self, columns=tuple(columns))
+
     @cached_property
     def feature_choices(self) -> tuple[str, ...]:
         """What pictures can be mapped by, with the default first. Other tables have no choice."""
@@ -253,6 +268,8 @@ class Dataset(Schema):
         ]
         if (grouping := self.grouping_in_use) and grouping.by != "values":
             layout.append(astuple(grouping))
+        if transforms := {c.name: c.transform for c in self.columns if c.transform != "auto"}:
+            layout.append(transforms)
         digest = hashlib.sha256(json.dumps(layout).encode())
         if self.own_test_rows is not None:
             digest.update(self.own_test_rows.tobytes())

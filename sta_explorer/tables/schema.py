@@ -26,6 +26,7 @@ from sta_explorer.tables.cells import (
 from sta_explorer.tables.errors import InputError
 
 VERSION = 1
+EVERY_COLUMN = "*"
 
 
 class Role(StrEnum):

@@ -81,6 +81,18 @@ def test_quick_edits_and_map_it_wait_for_no_reply(open_table):
     expect(page.locator("#classes i")).to_have_count(2)
 
 
+def test_a_transform_for_all_numbers_and_another_for_one(open_table):
+    page = open_table()
+    page.locator("#ticked-transform").click()
+    page.get_by_role("listbox").get_by_role("option", name="arcsinh").click()
+    expect(page.get_by_label("transform of term3")).to_have_value("arcsinh")
+    page.get_by_label("transform of age").select_option("log")
+    page.get_by_role("link", name="Map it").click()
+    about = page.locator("#about-label")
+    expect(about).to_contain_text("Skew in 'age' is evened out by a logarithm")
+    expect(about).to_contain_text("Skew in 4 columns is evened out by an arcsinh")
+
+
 def test_a_late_reply_leaves_typing_alone_and_a_refused_choice_loses_no_other(open_table):
     page = open_table()
     role(page, "term3").select_option("label")

@@ -24,7 +24,8 @@ def test_a_search_follows_the_map_and_clears_only_its_own_selection(explore, ser
     wait_until(lambda: selected() == before)
     tab.move_kappa("End")
     tab.wait_for_rest()
-    assert (after := list(confidences() < limit)) != before
+    after = list(confidences() < limit)
+    assert after != before
     wait_until(lambda: selected() == after)
 
     tab.key("Gentoo").click()

@@ -3,7 +3,7 @@ import test from "node:test";
 
 import { withColumnsSet } from "../../assets/data/choices.js";
 
-const GUESSED = { roles: {}, kinds: {}, bands: {}, na_is_missing: {}, labels: null, group: null };
+const GUESSED = { roles: {}, kinds: {}, bands: {}, na_is_missing: {}, transforms: {}, labels: null, group: null };
 
 test("a change of role keeps the labels on the screen", () => {
   const { labels, roles } = withColumnsSet(GUESSED, ["a", "b"], ["b", "c"], "role", "shown");

@@ -22,6 +22,7 @@ class ColumnPreview:
     examples: str
     na: str | None
     """What words such as "NA" or codes such as -9999 are taken for, in a column that has some."""
+    transform: str | None
 
 
 def dataset_notes(dataset: Dataset) -> list[str]:
@@ -49,6 +50,7 @@ def preview_columns(dataset: Dataset, label: str | None) -> list[ColumnPreview]:
                 cell_text(v)[:60] for v in [*dict.fromkeys(values[known])][:EXAMPLES]
             ),
             na=_meaning_of_na(column),
+            transform=column.transform if column.kind is Kind.number else None,
         )
         for column, values, known in zip(dataset.columns, cells, is_known, strict=True)
     ]

@@ -22,7 +22,6 @@ class Opened:
     dataset: Dataset
     notes: tuple[str, ...] = ()
     layout: Layout | None = None
-    """Of a person's own file."""
     warnings: tuple[str, ...] = ()
     """Of what was asked for, and could not be used."""
 
@@ -44,11 +43,12 @@ def open_source(
         paths = [_find_file(each, data_dir) for each in sources]
         table, title = read_table(paths, layout.reading), title_of([path.name for path in paths])
         opened, settings = open_table(table, title, layout, {**values, "data": source}, assigned)
-    elif layout != Layout():
+    elif layout.choosing(transforms={}) != Layout():
         raise InputError(f"Options for reading a file do not apply to the data set {source}.")
     else:
         dataset = open_bundled(source, data_dir, usual_state_dir(), download=download)
-        opened = Opened(settings.chosen_from(dataset))
+        dataset = dataset.with_transforms(layout.choices.transforms)
+        opened = Opened(settings.chosen_from(dataset), layout=layout)
         opened, settings = _resolved(
             opened, _labelled_as(settings, assigned), Table(frame=dataset.table), assigned
         )

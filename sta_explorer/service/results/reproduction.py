@@ -8,7 +8,9 @@ from pathlib import PurePosixPath
 from sta_explorer.service.inputs.label_files import label_file_name
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.settings import SETTINGS, RunSettings
+from sta_explorer.tables.bundled.catalog import CATALOG
 from sta_explorer.tables.dataset import Dataset, Role
+from sta_explorer.tables.schema import EVERY_COLUMN
 
 
 @dataclass(frozen=True)
@@ -21,13 +23,13 @@ class Reproduction:
 
 
 def reproduction(settings: RunSettings, dataset: Dataset, layout: Layout | None) -> Reproduction:
-    """`layout` is given for a person's own file, which is then expected in the current folder."""
+    """A person's own file is expected in the current folder."""
     if not settings.edits and dataset.is_own(settings.label):
         return reproduction(settings.model_copy(update={"label": None}), dataset.as_given, layout)
     changed = settings.differences(dataset)
     edits = changed.pop("edits", None)
     source = changed.pop("data")
-    if layout is not None:
+    if layout is not None and source not in CATALOG:
         source, layout = dataset.title, _portable(layout)
     words = [
         f"--{name.replace('_', '-')}={value}"
@@ -74,6 +76,8 @@ def _layout_options(layout: Layout, dataset: Dataset) -> Iterator[str]:
         yield f"--bands={column}={bands if isinstance(bands, int) else _edges(bands)}"
     for column, is_missing in choices.na_is_missing.items():
         yield f"--na={column}={'missing' if is_missing else 'value'}"
+    for column, transform in choices.transforms.items():
+        yield f"--transform={'' if column == EVERY_COLUMN else f'{column}='}{transform}"
     yield from (f"--trust={column}" for column in choices.trusted)
     if choices.keep_group:
         yield "--keep-group"

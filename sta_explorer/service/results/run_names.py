@@ -73,6 +73,7 @@ def _layout_facts(layout: Layout) -> Iterator[str]:
     yield from (f"{column} bands {_listed(bands)}" for column, bands in choices.bands.items())
     for column, is_missing in choices.na_is_missing.items():
         yield f"NA in {column} is {'missing' if is_missing else 'a value'}"
+    yield from (f"{way} of {column}" for column, way in choices.transforms.items())
     if choices.labels is not None:
         yield f"labels {_listed(choices.labels) or 'none'}"
     if choices.group is not None:

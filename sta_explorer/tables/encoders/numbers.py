@@ -51,9 +51,9 @@ class NumberEncoding(ColumnEncoding):
     @classmethod
     def fit_all(cls, names: Sequence[str], training: Training) -> list[Self]:
         dataset = training.dataset
-        if dataset.image_shape is not None:
-            return cls._fit_pixels(names, training)
         transforms = _transforms(names, training)
+        if dataset.image_shape is not None and set(transforms.values()) == {"none"}:
+            return cls._fit_pixels(names, training)
         counts = [name for name in names if transforms[name] == "clr"]
         depth, factors = None, np.ones(len(training.rows))
         if counts:
@@ -188,8 +188,9 @@ def _transforms(names: Sequence[str], training: Training) -> dict[str, Transform
     straight = {name for block in dataset.blocks.values() for name in block}
     transforms: dict[str, Transform] = {}
     for column in map(dataset.column, names):
-        is_vector = dataset.shared_scale or column.name in straight
-        transforms[column.name] = "none" if column.kind is Kind.date or is_vector else "auto"
+        is_vector = dataset.shared_scale or dataset.image_shape or column.name in straight
+        is_straight = column.kind is Kind.date or (is_vector and column.transform == "auto")
+        transforms[column.name] = "none" if is_straight else column.transform
     free = [name for name in names if transforms[name] == "auto"]
     if len(free) >= LEAST_COUNT_COLUMNS:
         sample = training.rows[sample_rows(len(training.rows), len(free))]

@@ -26,7 +26,8 @@ __all__ = ["Choices", "build_dataset"]
 def build_dataset(table: Table, choices: Choices | None = None, title: str = "Table") -> Dataset:
     """The table under a schema that is suggested now, around what the user has chosen."""
     choices = (choices or Choices()).with_exact_names(list(table.frame.columns))
-    return with_group(table.dataset(_schema(Draft(table, choices)), title), choices)
+    dataset = table.dataset(_schema(Draft(table, choices)), title)
+    return with_group(dataset.with_transforms(choices.transforms), choices)
 
 
 def _schema(draft: Draft) -> Schema:

@@ -3,11 +3,12 @@
 import shlex
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat
+from pydantic import BaseModel, ConfigDict, FiniteFloat, field_validator
 
+from sta_core.model.scaling import Transform
 from sta_explorer.tables.cells import find_column, listing
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.schema import Answer, Kind, Role
+from sta_explorer.tables.schema import EVERY_COLUMN, Answer, Kind, Role
 
 CHOSEN = "Your choice"
 
@@ -31,6 +32,13 @@ class Choices(BaseModel):
     trusted: list[str] = []
     # Whether a column's "NA", "None" or -9999 and the like mean "missing".
     na_is_missing: dict[str, bool] = {}
+    # How numbers are evened out. `EVERY_COLUMN` stands for those that are not named.
+    transforms: dict[str, Transform] = {}
+
+    @field_validator("transforms", mode="before")
+    @classmethod
+    def _one_for_all(cls, given: object) -> object:
+        return {EVERY_COLUMN: given} if isinstance(given, str) else given
 
     def with_exact_names(self, names: list[str]) -> Self:
         known = dict.fromkeys(names)
@@ -44,7 +52,11 @@ class Choices(BaseModel):
         update: dict[str, object] = {
             field: {exact(name): value for name, value in chosen.items()}
             for field, chosen in self
-            if isinstance(chosen, dict)
+            if isinstance(chosen, dict) and field != "transforms"
+        }
+        update["transforms"] = {
+            name if name == EVERY_COLUMN else exact(name): transform
+            for name, transform in self.transforms.items()
         }
         update["labels"] = None if self.labels is None else [exact(n) for n in self.labels]
         update["group"] = exact(self.group) if self.group else self.group
