@@ -25,8 +25,7 @@ def attach_stored_labels(database: Database, datasets: Datasets) -> None:
             with suppress(InputError), unless_disk_full():
                 for former, subject in _former_subjects(datasets, data, upload):
                     for row in [row for row in sets if row["former_subject"] == former]:
-                        cells = datasets.cells(data)
-                        table, keys = matching.table_id(cells), matching.keys(cells)
+                        table, keys = matching.keyed(datasets.cells(data))
                         matching.store.attach(row["id"], subject, table, keys)
                         sets.remove(row)
             if not sets:

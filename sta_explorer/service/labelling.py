@@ -126,9 +126,9 @@ class Labelling:
         """The labels file of a run."""
         if (assigned := self.datasets.dataset_of(settings).assigned) is None:
             raise InputError("This map was trained on no assigned labels.")
-        cells = self.datasets.cells(settings.data)
-        state = LabelState(assigned.names, {self._matching.table_id(cells): assigned.codes})
-        return label_lines(state, assigned.label, lambda _: self._matching.keys(cells))
+        table, keys = self._matching.keyed(self.datasets.cells(settings.data))
+        state = LabelState(assigned.names, {table: assigned.codes})
+        return label_lines(state, assigned.label, lambda _: keys)
 
     def cluster_names(self, person: str, data: str) -> dict[int, str]:
         """Each by a row of its cluster, so that it stays true as κ or k changes."""
@@ -142,13 +142,13 @@ class Labelling:
 
     def _append(self, person: str, asked: _Asked, changes: Sequence[Change]) -> None:
         """On the latest state, whichever one the sender has seen."""
-        table, keys = self._matching.table_id(asked.cells), self._matching.keys(asked.cells)
-        if not all(0 <= row < table.row_count for _, rows in changes for row in rows):
+        if not all(0 <= row < len(asked.cells.frame) for _, rows in changes for row in rows):
             raise InputError("The selection holds rows that are not in the table.")
         subject = Subject(asked.label, asked.dataset.title, asked.cells.source)
         while True:
             own = self._set(person, asked)
             stored = self.store.state(_head(own))
+            table, keys = self._matching.keyed(asked.cells, stored.codes)
             old = self._matching.placed(stored, asked.cells)
             here = LabelState(old.names, {**old.strays, table: old.codes}, stored.replayed)
             new = here.changed(table, changes)

@@ -24,9 +24,12 @@ Positions = NDArray[np.intp]
 
 _DESCRIPTIONS = 0
 """The part that holds the columns which only describe a row, such as an index or `obs`."""
-_PARTS = 9
+_ADDED = 9
+"""The part that holds the columns which the table has gained since it was first labelled."""
+_PARTS = 10
 _FEWEST_OTHER_COLUMNS = 4
 _STILL_DISTINCT = 0.95
+_MOST_BY_CHANCE = 0.02
 _BITS = np.array([[24], [12]])
 """That count of a fraction: about seven digits, and under four for the last key."""
 
@@ -47,10 +50,13 @@ class RowKeys:
     """(2 + len(spare), rows)"""
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, descriptions: Collection[str] = ()) -> Self:
+    def of(
+        cls, frame: pd.DataFrame, descriptions: Collection[str] = (), added: Collection[str] = ()
+    ) -> Self:
         columns = tuple(map(str, frame.columns))
+        apart = dict.fromkeys(added, _ADDED) | dict.fromkeys(descriptions, _DESCRIPTIONS)
         parts = tuple(
-            _DESCRIPTIONS if name in descriptions else 1 + place * (_PARTS - 1) // len(columns)
+            apart.get(name, 1 + place * (_ADDED - 1) // len(columns))
             for place, name in enumerate(columns)
         )
         sums, rounded = _sums(frame, range(len(columns)), parts)
@@ -68,6 +74,16 @@ class RowKeys:
         keys: Keys = self.keys[int(_DESCRIPTIONS in self.spare)]
         return keys
 
+    @property
+    def copied_share(self) -> float:
+        """Of the rows that have a copy: about how many of another sample's rows would be found."""
+        return float(pd.Series(self.keys[0]).duplicated(keep=False).mean())
+
+    def first_columns(self, frame: pd.DataFrame) -> set[str]:
+        """The names that its columns now have, without those that were added."""
+        places = zip(self.places_in(frame), self.parts, strict=True)
+        return {str(frame.columns[place]) for place, part in places if place >= 0 and part < _ADDED}
+
     def places_in(self, frame: pd.DataFrame) -> list[int]:
         """Where each column is now, or -1. Under other names, as with no header, they stay put."""
         named = {str(name): place for place, name in enumerate(frame.columns)}
@@ -83,10 +99,16 @@ class RowKeys:
         if len(gone) > 1 or not gone <= set(self.spare):
             return found
         sums, rounded = _sums(frame, places, self.parts)
-        pairs = list(zip(self.keys, _keys(sums, self.spare, rounded), strict=True))
+        exact, *loose = zip(self.keys, _keys(sums, self.spare, rounded), strict=True)
+        found, is_first_copy = paired(*exact, found), ~pd.Series(self.keys[0]).duplicated()
         is_telling = len(pd.unique(self.keys[-1])) >= _STILL_DISTINCT * len(pd.unique(self.keys[0]))
-        for old, new in pairs if is_telling else pairs[:-1]:
-            found = paired(old, new, found)
+        for old, new in loose if is_telling else loose[:-1]:
+            more = paired(old, new, found)
+            # Rows that were taken out may resemble some that were put in.
+            strangers = np.count_nonzero(more < 0) * (len(new) - np.count_nonzero(more >= 0))
+            by_chance = strangers * _chance_of_a_pair(old[is_first_copy])
+            if by_chance <= _MOST_BY_CHANCE * np.count_nonzero(more != found):
+                found = more
         return found
 
 
@@ -108,8 +130,16 @@ def paired(old: Keys, new: Keys, found: Positions) -> Positions:
     return found
 
 
+def _chance_of_a_pair(keys: Keys) -> float:
+    """That two different rows share a key. That none here do shows only that it is rare."""
+    counts = np.unique(keys, return_counts=True)[1]
+    return float(counts @ (counts - 1) + 1) / len(keys) ** 2
+
+
 def _can_spare(part: int, parts: Sequence[int], sums: Keys) -> bool:
     """Whether the other columns tell the rows apart, and not by one alone, such as ids from 1."""
+    if part == _ADDED:
+        return True
     whole = sums.sum(axis=0)
     rest, distinct = whole - sums[part], len(pd.unique(whole))
     if len(pd.unique(rest)) < _STILL_DISTINCT * distinct:

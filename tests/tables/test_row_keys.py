@@ -53,3 +53,11 @@ def test_rows_that_are_only_alike_are_not_taken_for_each_other():
     assert set(found(design[:120], design[120:])) == {-1}
     batch = pd.DataFrame({"id": range(50), "site": "A", "year": 2024, "ok": True, "x": TABLE["a"]})
     assert set(found(batch, batch.assign(x=batch["x"] + 9))) == {-1}
+
+
+def test_a_row_that_has_gone_does_not_pass_for_a_new_one_with_a_corrected_cell():
+    scores = np.random.default_rng(1).integers(0, 6, (900, 7))
+    table = pd.DataFrame(scores).drop_duplicates(ignore_index=True)
+    assert found(table[:600], table[300:]) == [-1] * 300 + list(range(300))
+    table.loc[[5, 6], 3] = 9
+    assert found(pd.DataFrame(scores[:20]), table[:20]) == list(range(20))

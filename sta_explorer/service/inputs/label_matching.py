@@ -1,7 +1,7 @@
 """Which stored labels belong to a table, and to which of its rows."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -19,7 +19,7 @@ from sta_explorer.tables.row_keys import Positions, RowKeys, descriptions_of
 
 CACHE_BYTES = 128 * 2**20
 RELATED_SHARE = 0.2
-"""Of the smaller table's rows. Unrelated tables of a few categories share some rows by chance."""
+"""Of the smaller table's rows, beyond those that another sample would share by chance."""
 _MOVE_NO_ROW = {"missing", "not_missing", "decimal", "encoding", "matrix"}
 
 
@@ -72,6 +72,10 @@ class _Match(NamedTuple):
     rows: Positions
     """For each row of a labelled table, its place in this one, or -1. Empty if none has one."""
     renamed: dict[str, str]
+    first_columns: Collection[str] = ()
+    share: float = 0
+    """Of the smaller table's rows."""
+    is_beyond_chance: bool = False
 
 
 class LabelMatching:
@@ -79,7 +83,7 @@ class LabelMatching:
         self.store = store
         self.keys = cached(
             LRUCache[object, RowKeys](CACHE_BYTES, lambda keys: min(keys.keys.nbytes, CACHE_BYTES)),
-            key=lambda cells: cells.name,
+            key=lambda cells, added=frozenset(): (cells.name, added),
             condition=threading.Condition(),
         )(_keys_of)
         self._match = cached(
@@ -88,8 +92,13 @@ class LabelMatching:
             condition=threading.Condition(),
         )(self._find_match)
 
-    def table_id(self, cells: Cells) -> TableId:
-        return TableId(cells.origin, self.keys(cells).digest, len(cells.frame))
+    def keyed(self, cells: Cells, earlier: Iterable[TableId] = ()) -> tuple[TableId, RowKeys]:
+        """Such that its rows are also found in the `earlier` tables, if those lack columns."""
+        columns = frozenset(map(str, cells.frame.columns))
+        matches = [self._match(table, cells) for table in earlier]
+        first = columns.intersection(*(m.first_columns for m in matches if m.first_columns))
+        keys = self.keys(cells, columns - (first or columns))
+        return TableId(cells.origin, keys.digest, len(cells.frame)), keys
 
     def belongs(self, label_set: LabelSet, cells: Cells, label: Label) -> bool:
         """Whether its labels are of this label, and of rows that this table has."""
@@ -100,12 +109,12 @@ class LabelMatching:
             return True
         if own.column != label.column and (own.column in cells.frame or not own.column):
             return False
-        for table in label_set.tables:
-            rows, renamed = self._match(table, cells)
-            share = np.count_nonzero(rows >= 0) / min(table.row_count, len(cells.frame))
-            if share >= RELATED_SHARE and label.column == renamed.get(own.column, own.column):
-                return True
-        return False
+        is_same_file = cells.source is not None and cells.source == label_set.subject.source
+        return any(
+            (match.is_beyond_chance or (is_same_file and match.share >= RELATED_SHARE))
+            and label.column == match.renamed.get(own.column, own.column)
+            for match in (self._match(table, cells) for table in label_set.tables)
+        )
 
     def placed(self, state: LabelState, cells: Cells) -> Placed:
         codes, strays = np.full(len(cells.frame), -1, np.int32), {}
@@ -128,8 +137,15 @@ class LabelMatching:
             return _Match(rows[:0].copy(), {})
         places = zip(keys.columns, keys.places_in(cells.frame), strict=True)
         now = {name: str(cells.frame.columns[place]) for name, place in places if place >= 0}
-        return _Match(rows, {name: new for name, new in now.items() if name != new})
+        renamed = {name: new for name, new in now.items() if name != new}
+        count, found = len(cells.frame), np.count_nonzero(rows >= 0)
+        share = found / min(len(rows), count)
+        chance = max(keys.copied_share, self.keys(cells).copied_share)
+        # Where most rows have copies, only the same table, sorted or carried on, is beyond doubt.
+        is_whole = found == len(rows) == count or bool((rows == np.arange(len(rows))).all())
+        is_related = is_whole or share >= RELATED_SHARE + chance
+        return _Match(rows, renamed, keys.first_columns(cells.frame), share, is_related)
 
 
-def _keys_of(cells: Cells) -> RowKeys:
-    return RowKeys.of(cells.frame, cells.descriptions)
+def _keys_of(cells: Cells, added: Collection[str] = ()) -> RowKeys:
+    return RowKeys.of(cells.frame, cells.descriptions, added)

@@ -105,6 +105,31 @@ def test_labels_on_separate_parts_meet_in_the_whole(runs, me):
     assert seen(runs, me, top) == ({1.5: "yew"}, 1)
 
 
+def test_labels_come_back_from_a_table_with_more_columns(runs, me):
+    plain = upload(runs, me, TREES)
+    wider = upload(runs, me, TREES.assign(x=range(60), y=TREES["height"] % 7)[::-1], "wider.csv")
+    assign(runs, me, plain, "yew", [1])
+    for row in (0, 1):
+        assign(runs, me, wider, "fir", [row])
+    assert seen(runs, me, plain) == ({1.5: "yew", 59.5: "fir", 58.5: "fir"}, 0)
+
+
+def test_another_sample_of_a_few_answers_gets_no_labels(runs, me):
+    answers = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (400, 3)), columns=list("abc"))
+    answers["class"] = np.where(answers["a"] > 0, "ash", "elm")
+    first = answers[:100]
+    assign(runs, me, upload(runs, me, first, "2023.csv"), "odd", range(10))
+    for table, name, count in (
+        (answers[100:200], "2024.csv", 0),
+        (answers[100:], "later.csv", 0),
+        (first[::-1], "sorted.csv", 10),
+        (answers, "all.csv", 10),
+        (answers[::-1], "2023.csv", 10),
+    ):
+        settings = RunSettings(data=upload(runs, me, table, name))
+        assert runs.labelling.summary(me, settings)["assigned"] == count, name
+
+
 def test_a_colleagues_labels_outlast_the_owners_delete(runs, me):
     owner = uuid4().hex
     assign(runs, me, data := upload(runs, owner, TREES), "yew", [4])
