@@ -5,6 +5,7 @@ from dash import Input, Output, callback, html
 from dash.development.base_component import Component
 
 from sta_explorer.components.explore.shown_frame import Watched
+from sta_explorer.components.shared.browser import browser_event
 from sta_explorer.components.shared.context import current_runs, remembered
 from sta_explorer.components.shared.links import LinkedRun
 from sta_explorer.components.shared.widgets import hint, term
@@ -40,3 +41,6 @@ def say_what_is_left(run: Watched) -> list[html.P]:
         return [hint("How much is left will show when the map is done.")]
     found = remembered(f"leftovers/{view.version}", lambda: [e.sentence for e in leftovers(view)])
     return [hint(sentence) for sentence in found]
+
+
+browser_event("explore/take_out", "closeList", Input("regress_out", "value"))
