@@ -170,14 +170,22 @@ interface ShownFrame {
   isLive: boolean;
 }
 
+/** Each subject's rows in order, and what to call each of those: `components/shared/path_layer.py`. */
+interface Paths {
+  rows: number[][];
+  captions: string[][];
+  note?: string;
+}
+
 interface Layers {
+  paths: Paths | null;
   shown: ShownFrame;
   points: Layer;
   units: Layer;
   prototypes: Layer & { sheet?: string; isInk?: boolean };
   /** The pinned row, and then the rows most like it. */
   nearest: number[];
-  choices: { colour: string; background: string; k: number | null; show: string };
+  choices: { colour: string; background: string; k: number | null; show: string; paths: string | null; order: string | null };
 }
 
 interface Shading {
@@ -205,6 +213,9 @@ interface Drawing {
   names: Name[];
   selection: Uint8Array | null;
   ringed: number[];
+  paths: number[][];
+  /** For each row on a path: which, and its subject and time in words. */
+  steps: Map<number, { path: number; caption: string }>;
   nearest: number[];
 }
 

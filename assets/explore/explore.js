@@ -153,7 +153,7 @@ export class Explore {
     this.#drawn = causes;
     const look = hasWeights ? this.#layers : withoutWeights(this.#layers);
     this.#picture = pictureOf(map, look, { ...marks, clusterNames: clusterNames() });
-    this.#notes = [look.points, look.units, look.prototypes].flatMap((layer) => layer.note ?? []);
+    this.#notes = [look.points, look.units, look.prototypes, look.paths].flatMap((layer) => layer?.note ?? []);
     byId("readings").dataset.isBehind = String(!hasWeights);
     this.map.draw(this.#picture);
     this.fold.draw(this.#picture);
@@ -216,6 +216,7 @@ export class Explore {
 
   /** @param {number | null} position */
   #hover(position) {
+    this.map.mark({ lit: this.map.shown?.steps.get(position ?? -1)?.path });
     if (position === null || this.signal.aborted) this.pointer.leave();
     else this.pointer.hover(position, this.map, this.player?.run.thumbnails ?? null);
   }

@@ -34,7 +34,7 @@ export async function whenDrawn(signal) {
 
 /** Moves the controls to another person's view. False if that takes a new page. @param {Record<string, string | null>} changes */
 export function takeOn(changes) {
-  const { kappa, frame, zoom, selection, row, colour, background, k, show, panel, ...others } = changes;
+  const { kappa, frame, zoom, selection, row, colour, background, k, show, paths, order, panel, ...others } = changes;
   const wanted = changed(currentView(), changes);
   const needsDefault = [kappa, colour, show].includes(null);
   if (!page?.player || Object.keys(others).length || needsDefault || (kappa && wanted.frame)) return false;
@@ -46,6 +46,7 @@ export function takeOn(changes) {
   updateView({ ...changes, background: wanted.background, panel: wanted.panel });
   const values = { kappa: kappa && Number(kappa), colour, show, k: k && Number(k) };
   for (const [id, value] of Object.entries(values)) if (value !== undefined) setProps(id, { value: value ?? "" });
+  for (const [id, value] of Object.entries({ paths, order })) if (value !== undefined) setProps(id, { value });
   if (background !== undefined || row !== undefined) setProps("background", { value: wanted.background ?? "islands" });
   if (panel !== undefined || row !== undefined) setProps("readings", { value: wanted.panel ?? "measures" });
   if (zoom !== undefined) page.gestures.zooming.zoomTo(readZoom(wanted.zoom));

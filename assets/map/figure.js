@@ -4,6 +4,7 @@ import { element, toast } from "../shared/dom.js";
 import { CONFIG, loadPlotly } from "../shared/plotly.js";
 import { Backdrop } from "./figure_backdrop.js";
 import { legendLayout, legendRoom, mapLayout } from "./figure_layout.js";
+import { pathTraces } from "./figure_paths.js";
 import { keyTraces, markTraces, rowTraces, tracedRows } from "./figure_traces.js";
 import { wholeMap } from "./geometry.js";
 import { Glide } from "./glide.js";
@@ -73,8 +74,9 @@ export class MapFigure extends HTMLElement {
 
   /** @param {import("./figure_traces.js").Marks} marks */
   mark(marks) {
-    Object.assign(this.#marks, marks);
-    this.redrawSoon();
+    const before = this.#marks;
+    this.#marks = { ...before, ...marks };
+    if (marks.votes || this.#marks.lit !== before.lit) this.redrawSoon();
   }
 
   /** A new drawing would end Plotly's drag, so the map waits while it is held. @param {boolean} isHeld */
@@ -99,7 +101,8 @@ export class MapFigure extends HTMLElement {
     Object.assign(this, { viewport, showing, written: writtenNames(viewport, shown) });
     this.#hasTracedRows = rows !== null;
     const room = legendRoom(this, picture);
-    const traces = [...rowTraces(shown, viewport, rows ?? [], room), ...keyTraces(shown, showing, room), ...markTraces(shown, viewport, this.#marks)];
+    const { beneath, above } = pathTraces(shown, viewport, this.#marks.lit ?? shown.steps.get(shown.ringed[0])?.path);
+    const traces = [beneath, rowTraces(shown, viewport, rows ?? [], room), keyTraces(shown, showing, room), above, markTraces(shown, viewport, this.#marks)].flat();
     const modes = { dragmode: this.dragMode(), hovermode: this.labelsRows && "closest" };
     const layout = { ...mapLayout(viewport, this.written), ...legendLayout(viewport, room), images, ...modes };
     plotly.react(this.plot, traces, layout, { ...CONFIG, scrollZoom: true });

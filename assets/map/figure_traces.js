@@ -11,7 +11,7 @@ import { rowSummary } from "./row_summary.js";
 
 /** @import { Viewport } from "./viewport.js" */
 /** @import { Room } from "./figure_layout.js" */
-/** @typedef {{votes?: Map<number, number>}} Marks `votes` counts the people who point at each row, by its number. */
+/** @typedef {{votes?: Map<number, number>, lit?: number}} Marks `votes` counts the people who point at each row, by its number, and `lit` is a path. */
 
 // WebGL is three times as quick at 2,000 points, but slow to start, and some machines have none.
 const MOST_SVG_POINTS = 1000;
@@ -19,7 +19,7 @@ const MOST_SVG_POINTS = 1000;
 let hasWebGl;
 
 /** @param {Drawing} picture */
-const typeOf = ({ scene }) => (scene.rows.length > MOST_SVG_POINTS && (hasWebGl ??= Boolean(element("canvas").getContext("webgl"))) ? "scattergl" : "scatter");
+export const typeOf = ({ scene }) => (scene.rows.length > MOST_SVG_POINTS && (hasWebGl ??= Boolean(element("canvas").getContext("webgl"))) ? "scattergl" : "scatter");
 
 const summariesOf = onceEach((/** @type {Frame} */ _frame) => /** @type {Map<number, string>} */ (new Map()));
 
@@ -46,7 +46,7 @@ function legendEntry(section, title, name, room, takes) {
  * @param {Picture} picture @param {Viewport} viewport @param {Iterable<number>} rows @param {Room} room @returns {Trace[]}
  */
 export function rowTraces(picture, viewport, rows, room) {
-  const { scene, frame, layer, codes, selection } = picture;
+  const { scene, frame, layer, codes, selection, steps } = picture;
   const own = [...(layer.groups ?? []).keys()].slice(0, MOST_KEYS);
   const byGroup = new Map([...own, ...(codes.includes(NO_GROUP) ? [NO_GROUP] : [])].map((code) => [code, /** @type {number[]} */ ([])]));
   const [others, heldOut] = /** @type {number[][]} */ ([[], []]);
@@ -64,7 +64,7 @@ export function rowTraces(picture, viewport, rows, room) {
     ...through(picture, members),
     members,
     hoverinfo: "text",
-    hovertext: members.map(summary),
+    hovertext: members.map((i) => (steps.has(i) ? `${summary(i)}<br>${plain(steps.get(i)?.caption ?? "")}` : summary(i))),
     marker: { color, symbol, size: 2 * radius, opacity: 1, line: { color: outline, width: rim } },
     selectedpoints: selection && members.flatMap((i, at) => (selection[i] ? [at] : [])),
     selected: { marker: { size: 2 * (isFewSelected ? Math.max(3, radius) : radius) } },

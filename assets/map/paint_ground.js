@@ -1,7 +1,7 @@
 // Smooth backgrounds: islands where rows gather, and a relief through the units' values.
-// `components/export/regions.py` does the same for print.
+// `components/export/regions.py` does the same for print, and `tests/test_regions.py` holds the two together.
 
-import { contextOf, element, onceEach } from "../shared/dom.js";
+import { element, onceEach } from "../shared/dom.js";
 import { channels } from "./geometry.js";
 import { groupOf } from "./layers.js";
 
@@ -13,8 +13,10 @@ const TINT = 0.17;
 const RELIEF_PIXELS = 4; // To a unit.
 const RELIEF_BLUR = 0.55;
 
-/** Tinted in the rows' mean colour, with the gaps between groups left clear. */
-export const islands = onceEach((/** @type {Drawing} */ { scene, places, codes, layer }) => {
+export const islands = onceEach((/** @type {Drawing} */ picture) => canvasOf(islandPixels(picture)));
+
+/** Tinted in the rows' mean colour, with the gaps between groups left clear. @param {Drawing} picture */
+export function islandPixels({ scene, places, codes, layer }) {
   const sigma = (BLUR * ISLAND_PIXELS) / Math.sqrt(Math.max(150, Math.min(FINEST, codes.length)));
   const colours = [groupOf(layer, -1), ...(layer.groups ?? [])].map(({ colour }) => channels(colour));
   const mean = 2 * Math.PI * BLUR ** 2 * Math.max(1, codes.length / FINEST);
@@ -22,7 +24,7 @@ export const islands = onceEach((/** @type {Drawing} */ { scene, places, codes, 
     for (let channel = at; channel < at + 3; channel += 1) pixels[channel] = sums[channel] / sums[at + 3];
     pixels[at + 3] = 255 * TINT * Math.min(1, (sums[at + 3] / mean - SHORE[0]) / (SHORE[1] - SHORE[0]));
   });
-});
+}
 
 /** A surface, so that no chessboard competes with the rows. */
 export const relief = onceEach((/** @type {Drawing} */ { scene, shading }) => {
@@ -30,10 +32,10 @@ export const relief = onceEach((/** @type {Drawing} */ { scene, shading }) => {
   const [x, y] = [0, 1].map((axis) => scene.centres.filter((_, i) => i % 2 === axis));
   const size = [0, 1].map((axis) => Math.round((scene.extent[1][axis] - scene.extent[0][axis]) * RELIEF_PIXELS));
   const colour = channels(colours[1]);
-  return blurred({ x, y }, (unit) => [(values[unit] - low) / (high - low || 1), 0, 0], scene, size, RELIEF_BLUR * RELIEF_PIXELS, (pixels, sums, at) => {
+  return canvasOf(blurred({ x, y }, (unit) => [(values[unit] - low) / (high - low || 1), 0, 0], scene, size, RELIEF_BLUR * RELIEF_PIXELS, (pixels, sums, at) => {
     pixels.set(colour, at);
     pixels[at + 3] = 255 * (sums[at] / sums[at + 3]) ** 2;
-  });
+  }));
 });
 
 /**
@@ -65,9 +67,15 @@ function blurred({ x, y }, valuesOf, { extent: [[left, top], [right, bottom]] },
       }
     }
   }
-  const [image, canvas] = [new ImageData(width, height), element("canvas", { width, height })];
-  const pixels = image.data;
+  const pixels = new Uint8ClampedArray(sums.length);
   for (let at = 0; at < sums.length; at += 4) paint(pixels, sums, at);
-  contextOf(canvas).putImageData(image, 0, 0);
+  return { pixels, width, height };
+}
+
+/** @param {ReturnType<typeof blurred>} image */
+function canvasOf({ pixels, width, height }) {
+  const canvas = element("canvas", { width, height });
+  // Kept off the graphics card, from which Plotly's copy would have to be read back.
+  canvas.getContext("2d", { willReadFrequently: true })?.putImageData(new ImageData(pixels, width, height), 0, 0);
   return canvas;
 }

@@ -6,7 +6,7 @@ import { pointCodes, unitShading } from "./layers.js";
 import { regionsOf } from "./names.js";
 
 /**
- * @typedef {Pick<Layers, "points" | "units"> & Partial<Pick<Layers, "prototypes" | "nearest"> & {sheet: HTMLImageElement | null}>} Look
+ * @typedef {Pick<Layers, "points" | "units"> & Partial<Pick<Layers, "prototypes" | "nearest" | "paths"> & {sheet: HTMLImageElement | null}>} Look
  * @typedef {{selection?: number[] | null, marked?: number[], pinned?: number | null, clusterNames?: [row: number, name: string][]}} Marks
  *   Rows are given by number. A cluster's name goes with one of its rows, so it stays true as κ or k changes.
  * @typedef {{polygon: Point[]} | {units: number[]} | {group: number} | {region: number} | {isHeldOut: number}} Gesture
@@ -38,7 +38,11 @@ export function pictureOf({ scene, frame, places = positions(scene, frame) }, lo
   const mask = selection && new Uint8Array(count);
   if (mask) for (const i of drawn(selection)) mask[i] = 1;
   const nearest = look.nearest ?? [];
+  const { rows: paths = [], captions = [] } = look.paths ?? {};
+  const steps = paths.flatMap((rows, path) => rows.flatMap((row, step) => drawn([row]).map((i) => /** @type {const} */ ([i, { path, caption: captions[path][step] }]))));
   return {
+    paths: paths.map(drawn),
+    steps: new Map(steps),
     scene,
     frame,
     places,

@@ -19,6 +19,7 @@ from sta_explorer.components.shared.browser import browser_callback, browser_eve
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.layers import OF_PINNED_ROW
 from sta_explorer.components.shared.links import LinkedRun
+from sta_explorer.components.shared.path_layer import path_layer, subjects
 from sta_explorer.components.shared.widgets import (
     Options,
     aria,
@@ -34,7 +35,7 @@ from sta_explorer.service.training.frames import FRAMES_PER_RUN
 from sta_explorer.tables.errors import InputError
 
 OPTIONS_SHOWN = 100  # MNIST has 784 columns; typing finds the rest.
-LOOK = "show", "colour", "background", "k", "readings"
+LOOK = "show", "colour", "background", "k", "paths", "order", "readings"
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,10 @@ class View:
     background: str
     k: int | None
     row: int | None
+    subjects: list[str]
+    orders: list[str]
+    paths: str | None
+    order: str | None
 
 
 def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
@@ -59,6 +64,8 @@ def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
     )
     linked.number(query, "frame", Range("The frame", 0, FRAMES_PER_RUN, whole=True))
     background = linked.choice(query, "background", backgrounds, OF_PINNED_ROW if row else "")
+    repeated = list(subjects(dataset))
+    orders = list(dataset.table.columns) if dataset and repeated else []
     return View(
         colours,
         backgrounds,
@@ -68,6 +75,10 @@ def read_view(query: Mapping[str, str], linked: LinkedRun) -> View:
         background="islands" if background == OF_PINNED_ROW and not row else background,
         k=linked.number(query, "k", CLUSTER_COUNT),
         row=row - 1 if row else None,
+        subjects=repeated,
+        orders=orders,
+        paths=linked.choice(query, "paths", ["", *repeated]) or None,
+        order=linked.choice(query, "order", ["", *orders]) or None,
     )
 
 
@@ -97,8 +108,30 @@ def _pickers(view: View) -> list[Component]:
             className="k-field",
             display="none",
         ),
+        _column_picker("paths", "Paths", view.subjects, view.paths, is_shown=bool(view.subjects)),
+        _column_picker("order", "In order of", view.orders, view.order, is_shown=bool(view.paths)),
         selecting.search_box(),
     ]
+
+
+def _column_picker(
+    name: str, label: str, columns: list[str], value: str | None, *, is_shown: bool
+) -> Component:
+    picker: Component = dmc.Select(
+        id=name,
+        label=label,
+        data=columns,
+        value=value,
+        placeholder="None",
+        clearable=True,
+        clearButtonProps={"aria-label": f"Clear {label}"},
+        searchable=True,
+        limit=OPTIONS_SHOWN,
+        size="xs",
+        comboboxProps={"width": 240, "position": "bottom-start"},
+        display="block" if is_shown else "none",
+    )
+    return picker
 
 
 def layout(view: View, *, hides_pickers: bool) -> list[Component]:
@@ -172,6 +205,8 @@ def _as_data(options: dict[str, str]) -> Options:
     Output("layers", "data"),
     Output("layer-problem", "children"),
     Output("k", "display"),
+    Output("order", "display"),
+    Output("order", "placeholder"),
     Input("shown-frame", "data"),
     *(Input(name, "value") for name in LOOK),
     Input("pinned", "data"),
@@ -183,9 +218,11 @@ def describe_layers(
     colour: str,
     background: str,
     k: object,
+    paths: str | None,
+    order: str | None,
     panel: str,
     pinned: int | None,
-) -> tuple[dict[str, Any], html.Div | None, str]:
+) -> tuple[dict[str, Any], html.Div | None, str, str, str]:
     """`Layers` of `assets/types.d.ts`. They name their frame, so that a late answer is known."""
     if shown is None:
         raise PreventUpdate
@@ -211,12 +248,16 @@ def describe_layers(
         if layer.get("usesWeights") and layer["source"] is None:
             layer["note"] = absence(shown)
     latest = runs.view(shown["run"]) if pinned is not None else None
+    joined = path_layer(dataset, paths, order)
     about = {
         "shown": shown,
         "nearest": [pinned, *latest.nearest(pinned)] if latest and pinned is not None else [],
-        "choices": {"colour": colour, "background": background, "k": count, "show": show},
+        "paths": joined,
+        "choices": {"colour": colour, "background": background, "k": count, "show": show}
+        | {"paths": paths, "order": order},
     }
-    return drawn | about, complaint if uses_k else None, "block" if uses_k else "none"
+    order_field = "block" if joined else "none", (joined and joined["order"]) or "the table"
+    return drawn | about, complaint if uses_k else None, "block" if uses_k else "none", *order_field
 
 
 browser_event("explore/page", "changeLook", *(Input(name, "value") for name in LOOK))

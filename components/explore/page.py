@@ -88,7 +88,9 @@ def _readings(pinned: int | None, linked: LinkedRun, chosen: str) -> Component:
             html.P(id="fold-hint", className="hint"),
         ],
     }
-    titles = [dmc.TabsTab(title, value=name) for name, title in PANELS.items()]
+    titles = [
+        dmc.TabsTab(title, value=name, className=f"tab-{name}") for name, title in PANELS.items()
+    ]
     tabs: Component = dmc.Tabs(
         [
             dmc.TabsList(titles, grow=True),

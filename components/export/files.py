@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from sta_core.imports import one_at_a_time
 from sta_explorer.components.export.offline import held_columns, offline_html, slider_settings
 from sta_explorer.components.shared import layers
+from sta_explorer.components.shared.path_layer import path_layer
 from sta_explorer.service.errors import NotFoundError
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.judgement import judgement_of
@@ -23,7 +24,12 @@ from sta_explorer.service.results.sweeps import FEW_KAPPAS, Sweep
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.scheduling.claims import Priority
 from sta_explorer.service.state.run_store import RunRecord
+from sta_explorer.service.training.frames import unpack
+from sta_explorer.tables.cells import readable
 from sta_explorer.tables.errors import InputError
+
+if TYPE_CHECKING:
+    from sta_explorer.components.export.picture import Picture
 
 POLL_SECONDS = 0.2
 LISTS = "rows", "kappas", "leave_out"
@@ -45,6 +51,8 @@ class ExportOptions(BaseModel):
     show: str | None = None
     pinned: int | None = None
     panel: str | None = None
+    paths: str | None = None
+    order: str | None = None
     names: dict[int, str] = {}
     """Of clusters, each by a row that it holds. By default, those that the person has stored."""
     kappas: Annotated[
@@ -86,7 +94,7 @@ def run_file(
             view = result if options.frame is None else runs.view_at(run, options.frame)
             if view is None:
                 raise InputError("That frame cannot be worked out again. Go to the last frame.")
-            return [figure_bytes([view], options, kind)]
+            return [figure_bytes([view], options, kind, _progress(runs, run, options.frame))]
         case "strip", _, "png" | "svg" | "pdf" as kind:
             if result.settings.label is None:
                 raise InputError("Without a label there is only the map at κ = 0.")
@@ -143,32 +151,54 @@ def _explorer(runs: Runs, person: str, run: str, options: ExportOptions) -> str:
     return offline_html(result, others, judgement, runs.reproduction(run), columns, view)
 
 
-def figure_bytes(views: Sequence[RunView], options: ExportOptions, kind: str) -> bytes:
+def _progress(runs: Runs, run: str, frame: int | None) -> str:
+    """How far training had come at a frame, unless that is the last."""
+    if frame is None:
+        return ""
+    scene, *frames = unpack(runs.frames(run, 0))
+    if frame >= len(frames) - 1:
+        return ""
+    epoch = scene["epochs"] * frames[frame]["step"] / scene["steps"]
+    return f"epoch {readable(epoch, 2)} of {readable(scene['epochs'], 2)}"
+
+
+def figure_bytes(
+    views: Sequence[RunView], options: ExportOptions, kind: str, progress: str = ""
+) -> bytes:
     with one_at_a_time:
-        from sta_explorer.components.export.map_axes import Picture
         from sta_explorer.components.export.map_figure import map_figure
         from sta_explorer.components.export.paper import image_bytes
 
-    def picture(view: RunView) -> Picture:
-        subject = layers.Subject.of(view, options.k)
-        colours, backgrounds = layers.choices(subject.dataset, subject.label)
-        backgrounds |= {} if options.pinned is None else {layers.OF_PINNED_ROW: ""}
-        colour = layers.kept_or_first(options.colour, colours)
-        background = layers.kept_or_first(options.background, backgrounds)
-        points = layers.colour_layer(colour, subject)
-        units = layers.background_layer(background, subject, options.pinned, options.panel)
-        has_pictures = options.show == "pictures" and "pictures" in layers.shows(view.dataset)
-        zoom = options.zoom if len(views) == 1 else None
-        return Picture(
-            view,
-            layers.renamed(points, view, options.names),
-            layers.renamed(units, view, options.names),
-            layers.prototypes_layer(subject) if has_pictures else None,
-            options.rows,
-            None if zoom is None else np.array([[zoom[0], zoom[3]], [zoom[1], zoom[2]]]),
-        )
+    options = options if len(views) == 1 else options.model_copy(update={"zoom": None})
+    pictures = [replace(picture_of(view, options), progress=progress) for view in views]
+    return image_bytes(map_figure(pictures, title_of(views[0], options)), kind)
 
-    title = usual_title(views[0]) if options.title is None else options.title
-    if views[0].settings.shuffled and "shuffled" not in title:
+
+def title_of(view: RunView, options: ExportOptions) -> str:
+    title = usual_title(view) if options.title is None else options.title
+    if view.settings.shuffled and "shuffled" not in title:
         title = f"With shuffled labels: {title}".removesuffix(": ")
-    return image_bytes(map_figure([picture(view) for view in views], title), kind)
+    return title
+
+
+def picture_of(view: RunView, options: ExportOptions) -> "Picture":
+    with one_at_a_time:
+        from sta_explorer.components.export.picture import Picture
+
+    subject, zoom = layers.Subject.of(view, options.k), options.zoom
+    colours, backgrounds = layers.choices(subject.dataset, subject.label)
+    backgrounds |= {} if options.pinned is None else {layers.OF_PINNED_ROW: ""}
+    colour = layers.kept_or_first(options.colour, colours)
+    background = layers.kept_or_first(options.background, backgrounds)
+    points = layers.colour_layer(colour, subject)
+    units = layers.background_layer(background, subject, options.pinned, options.panel)
+    has_pictures = options.show == "pictures" and "pictures" in layers.shows(view.dataset)
+    return Picture(
+        view,
+        layers.renamed(points, view, options.names),
+        layers.renamed(units, view, options.names),
+        layers.prototypes_layer(subject) if has_pictures else None,
+        options.rows,
+        None if zoom is None else np.array([[zoom[0], zoom[3]], [zoom[1], zoom[2]]]),
+        path_layer(view.dataset, options.paths, options.order),
+    )

@@ -1,105 +1,43 @@
-"""One map on Matplotlib axes, as `assets/map/view.js` draws it on the page."""
+"""One map on Matplotlib axes, in the look of the live one."""
 
 import base64
 import io
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
-from matplotlib.colors import Normalize, to_rgba, to_rgba_array
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 from PIL import Image
 
-from sta_core.arrays import Floats, Ints
-from sta_explorer.components.export import regions
-from sta_explorer.components.export.paper import INK, printable
-from sta_explorer.components.shared.layers import Layer, point_codes, unit_values
-from sta_explorer.components.shared.palette import NEUTRAL, SHADES
-from sta_explorer.service.results.run_view import RunView
-from sta_explorer.service.training.training_data import drawn_rows
+from sta_core.arrays import Floats
+from sta_explorer.components.export.paper import printable
+from sta_explorer.components.export.picture import FADED, INK, MOST_POINTS, PATH_INK, Picture
+from sta_explorer.components.export.regions import NAMING_ROWS
+from sta_explorer.components.shared.layers import Layer
 
-MOST_POINTS, DENSITY_PIXELS, RELIEF_PIXELS = 12_000, 360, 300
-FADED, TINT = 0.14, 0.2
-MARGIN = 0.4  # In cells. Shores reach beyond the outer rows.
 MOST_HIDDEN = 0.3  # Of its region's rows. A name that would hide more steps aside.
 NUDGES = (0, 0), (0, 1), (0, -1), (-0.5, 0), (0.5, 0), (0, 1.6), (0, -1.6)
 
 
-@dataclass(frozen=True)
-class Picture:
-    """A map under the page's layers. Rows are in the order of `drawn_rows`."""
-
-    view: RunView
-    points: Layer
-    units: Layer
-    prototypes: Layer | None = None
-    selection: Sequence[int] | None = None
-    zoom: Floats | None = None
-    """The least and the greatest (x, y) in sight."""
-
-    @cached_property
-    def rows(self) -> Ints:
-        return drawn_rows(len(self.view.labels))
-
-    @cached_property
-    def places(self) -> Floats:
-        return self.view.placed().position[self.rows]
-
-    @cached_property
-    def codes(self) -> Ints:
-        return point_codes(self.points, self.view)
-
-    @cached_property
-    def colours(self) -> Floats:
-        return _colours(self.points, NEUTRAL)[self.codes]
-
-    @property
-    def whole(self) -> Floats:
-        return np.add(self.view.map.grid.extent, [[-MARGIN], [MARGIN]])
-
-    @property
-    def box(self) -> Floats:
-        return self.whole if self.zoom is None else self.zoom
-
-    @cached_property
-    def in_sight(self) -> NDArray[np.bool_]:
-        return np.asarray(((self.places >= self.box[0]) & (self.places <= self.box[1])).all(axis=1))
-
-    @property
-    def shows_points(self) -> bool:
-        return self.prototypes is None and int(self.in_sight.sum()) <= MOST_POINTS
-
-    @property
-    def named(self) -> Layer:
-        """The layer whose groups are written on the map."""
-        return self.units if self.units.get("isClusters") else self.points.get("named", self.points)
-
-
-def draw_map(axes: Axes, picture: Picture) -> set[str]:
-    """Gives the names that stand on the map in full, and so need no legend."""
+def draw_map(axes: Axes, picture: Picture) -> None:
+    """The axes have the map's own coordinates, with y downwards."""
     (left, top), (right, bottom) = picture.box
     axes.set(xlim=(left, right), ylim=(bottom, top), autoscale_on=False)
     axes.set_axis_off()
     _background(axes, picture)
     if picture.prototypes is not None:
         _prototypes(axes, picture, picture.prototypes)
-        return set()
+        return
+    _paths(axes, picture)
     chosen = picture.in_sight
     if picture.selection is not None:
         is_selected = np.isin(picture.rows, picture.selection)
         _rows(axes, picture, chosen & ~is_selected, FADED)
         chosen = chosen & is_selected
     _rows(axes, picture, chosen, 1)
-    return set() if "ends" in picture.named else _write_names(axes, picture)
-
-
-def _colours(layer: Layer, of_none: str) -> Floats:
-    return np.asarray(to_rgba_array([*(group["colour"] for group in layer["groups"]), of_none]))
+    _write_names(axes, picture)
 
 
 def _inches(axes: Axes) -> float:
@@ -108,31 +46,30 @@ def _inches(axes: Axes) -> float:
 
 def _image(axes: Axes, pixels: Any, box: Floats, **style: Any) -> None:
     (left, top), (right, bottom) = box
-    axes.imshow(pixels, extent=(left, right, bottom, top), aspect="auto", **style)
+    axes.imshow(pixels, extent=(left, right, bottom, top), aspect=axes.get_aspect(), **style)
 
 
 def _background(axes: Axes, picture: Picture) -> None:
-    layer, grid, whole = picture.units, picture.view.map.grid, picture.whole
-    if layer.get("isIslands") and picture.prototypes is None and len(picture.rows) <= MOST_POINTS:
-        tints = regions.islands(picture.places, picture.colours, whole)
-        _image(axes, tints, whole, interpolation="bilinear")
-    if layer["source"] is None:
+    if ground := picture.ground():
+        _image(axes, *ground, interpolation="bilinear")
+    elif picture.units["source"]:
+        grid = picture.view.map.grid
+        corners = list(grid.positions[:, None, :] + grid.cell_outline)
+        # An edge in each cell's own colour closes the seams between them.
+        cells = PolyCollection(corners, facecolors=picture.unit_colours(), ec="face", lw=0.3)
+        axes.add_collection(cells).set_zorder(-1)
+
+
+def _paths(axes: Axes, picture: Picture) -> None:
+    if not (lines := picture.path_lines()):
         return
-    values = unit_values(layer, picture.view)
-    if "groups" in layer:
-        colours = 1 - TINT + TINT * _colours(layer, "white")[values]
-    else:
-        shares = np.asarray(Normalize()(values.astype(float))) ** (1 + layer.get("isRelief", 0))
-        colours = 1 + shares[:, None] * (np.array(to_rgba(SHADES[layer["shade"]])) - 1)
-    if layer.get("isRelief"):
-        blur = 0.55 * RELIEF_PIXELS / min(grid.shape)
-        relief = regions.mean_colours(grid.positions, colours, grid.extent, RELIEF_PIXELS, blur)[0]
-        _image(axes, relief, grid.extent, interpolation="bilinear")
-        return
-    corners = list(grid.positions[:, None, :] + grid.cell_outline)
-    # An edge in each cell's own colour closes the seams between them.
-    cells = PolyCollection(corners, facecolors=colours.clip(0, 1), edgecolors="face", lw=0.3)
-    axes.add_collection(cells).set_zorder(-1)
+    style: dict[str, Any] = {"alpha": 0.55, "zorder": 0.5}
+    axes.add_collection(LineCollection(lines, colors=PATH_INK, lw=0.5, gid="paths", **style))
+    middles, steps = picture.arrows()
+    ahead = 0.009 * np.ptp(picture.box[:, 0]) * steps / np.hypot(*steps.T)[:, None]
+    aside = 0.65 * ahead[:, ::-1] * [1, -1]
+    heads = np.stack([ahead, aside - ahead, -aside - ahead], axis=1) + middles[:, None]
+    axes.add_collection(PolyCollection(list(heads), facecolors=PATH_INK, lw=0, **style))
 
 
 def _prototypes(axes: Axes, picture: Picture, layer: Layer) -> None:
@@ -152,9 +89,7 @@ def _prototypes(axes: Axes, picture: Picture, layer: Layer) -> None:
 def _rows(axes: Axes, picture: Picture, chosen: NDArray[np.bool_], opacity: float) -> None:
     places, colours = picture.places[chosen], picture.colours[chosen]
     if not picture.shows_points and len(places) > MOST_POINTS // 6:
-        means, counts = regions.mean_colours(places, colours, picture.box, DENSITY_PIXELS)
-        solidity = np.minimum(1, 0.25 + 0.75 * counts / (2 * counts[counts > 0].mean()))
-        pixels = np.dstack([means, opacity * solidity * (counts > 0)])
+        pixels = picture.density(chosen) * [1, 1, 1, opacity]
         _image(axes, pixels, picture.box, interpolation="none", zorder=1)
         return
     room = 72 * _inches(axes) / max(int(picture.in_sight.sum()), 1) ** 0.5
@@ -173,17 +108,15 @@ def _rows(axes: Axes, picture: Picture, chosen: NDArray[np.bool_], opacity: floa
         )
 
 
-def _write_names(axes: Axes, picture: Picture) -> set[str]:
+def _write_names(axes: Axes, picture: Picture) -> None:
     layer, frame, is_small = picture.named, axes.bbox, _inches(axes) < 3
-    codes = point_codes(layer, picture.view)
-    found = regions.regions(picture.places, codes, picture.view.map.grid.extent)
+    found = picture.named_regions()
     # The more there is to write, the smaller.
     length = sum(min(len(layer["groups"][region.code]["name"]), 26) + 2 for region in found)
     usual = (8 if is_small else 11) * float(np.clip(9 / max(length, 1) ** 0.5, 0.7, 1.1))
     plate = {"boxstyle": "round,pad=0.2,rounding_size=0.45", "fc": "#ffffffe0", "ec": "none"}
-    rows = axes.transData.transform(picture.places[: regions.NAMING_ROWS])
+    rows = axes.transData.transform(picture.places[:NAMING_ROWS])
     taken: list[Bbox] = []
-    whole_names = set()
     for rank, code, place, count in found:
         group, middle = layer["groups"][code], axes.transData.transform(place)
         words = printable(group["name"], 14 if is_small else 22, 2)
@@ -191,7 +124,7 @@ def _write_names(axes: Axes, picture: Picture) -> set[str]:
         if not frame.contains(*middle) or not words or (rank and "\n" in words):
             continue
         size = min(usual, 6 if is_small else 8) if "\n" in words else usual
-        ink = np.average(to_rgba_array([group["colour"], INK]), axis=0, weights=[0.55, 0.45])
+        ink = picture.name_colour(code)
         text = axes.text(0, 0, words, size=size, color=ink.clip(0, 1), bbox=plate, zorder=5)
         text.set(ha="center", va="center", weight="bold")
         half = np.divide(text.get_window_extent().size, 2) + 0.25 * size * axes.figure.dpi / 72
@@ -204,5 +137,3 @@ def _write_names(axes: Axes, picture: Picture) -> set[str]:
             continue
         taken.append(min(free, key=lambda box: max(box.count_contains(rows), MOST_HIDDEN * count)))
         text.set_position(tuple(axes.transData.inverted().transform(taken[-1].min + half)))
-        whole_names |= {group["name"]} if not words.endswith("…") else set()
-    return whole_names

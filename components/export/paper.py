@@ -14,7 +14,6 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 DOTS_PER_INCH = 300
-INK = "#1b1e24"
 # Each letter comes from the first of these that has it.
 _FONTS = (
     *("Arial", "Liberation Sans", "DejaVu Sans", "IPAexGothic", "Noto Sans CJK JP"),

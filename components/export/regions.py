@@ -1,16 +1,22 @@
-"""Where rows gather, and where each group's name goes: `assets/map/` by the same rules."""
+"""Where rows gather, and where each group's name goes.
+
+The browser finds the same for each frame, in `assets/map/names.js` and `paint_ground.js`.
+`tests/test_regions.py` runs one table of cases through both.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from sta_core.arrays import Floats, Ints
 
-NAMING_ROWS, FINEST_ISLANDS = 4000, 3000
+NAMING_ROWS = 4000
+KERNEL = np.array([1, 4, 6, 4, 1]) / 16
 LEAST_PURITY, LEAST_DENSITY, LEAST_SHARE = 0.6, 0.45, 0.13
-ISLAND_BLUR, SHORE, ISLAND_TINT = 0.8, (0.53, 0.56), 0.17
-ISLAND_PIXELS = 600
+COARSEST_ISLANDS, FINEST_ISLANDS = 150, 3000
+ISLAND_BLUR, SHORE, ISLAND_TINT = 0.8, (0.5, 0.62), 0.17
 
 
 class Region(NamedTuple):
@@ -28,7 +34,7 @@ def binned(places: Floats, box: Floats, side: int, weights: Floats | None = None
 
 
 def mean_colours(
-    places: Floats, colours: Floats, box: Floats, side: int, blur: float = 0
+    places: Floats, colours: Floats, box: Floats, side: int, blur: Floats | float = 0
 ) -> tuple[Floats, Floats]:
     """Each pixel's mean colour, and its count of rows."""
     *sums, counts = (
@@ -38,37 +44,46 @@ def mean_colours(
     return np.clip(np.dstack(sums) / np.maximum(counts, 1e-12)[..., None], 0, 1), counts
 
 
-def islands(places: Floats, colours: Floats, box: Floats) -> Floats:
-    """An RGBA image that is tinted where rows gather."""
-    blur = ISLAND_BLUR * ISLAND_PIXELS / min(max(len(places), 150), FINEST_ISLANDS) ** 0.5
-    tints, counts = mean_colours(places, colours, box, ISLAND_PIXELS, blur)
-    densities = counts * ISLAND_PIXELS**2 / max(len(places), 150)
+def islands(
+    places: Floats, colours: Floats, extent: Floats, box: Floats, side: int = 600
+) -> Floats:
+    """An RGBA image of `box` that is tinted where rows gather. `extent` is the map's own box."""
+    pixels = (side * np.ptp(extent, axis=0) / np.ptp(box, axis=0))[::-1]
+    blur = ISLAND_BLUR * pixels / np.clip(len(places), COARSEST_ISLANDS, FINEST_ISLANDS) ** 0.5
+    tints, counts = mean_colours(places, colours, box, side, blur)
+    densities = counts * pixels.prod() / max(len(places), COARSEST_ISLANDS)
     return np.dstack([tints, np.interp(densities, SHORE, (0, ISLAND_TINT))])
 
 
 def regions(places: Floats, codes: Ints, box: Floats) -> list[Region]:
     """Those that a group has mostly to itself. Each group's largest comes before any second."""
-    places, codes = places[:NAMING_ROWS], codes[:NAMING_ROWS]
+    places, codes = places[:NAMING_ROWS].astype(float), codes[:NAMING_ROWS]
     side = round(float(np.clip(len(places) ** 0.5, 12, 44)))
-    places, codes = places[codes >= 0], codes[codes >= 0]
-    column, row = np.clip((places - box[0]) / (box[1] - box[0]) * side, 0, side - 1).astype(int).T
+    cells = np.floor((places - box[0]) / (box[1] - box[0]) * side).astype(int)[:, ::-1]
+    kept = (codes >= 0) & ((cells >= 0) & (cells < side)).all(axis=1)
+    places, codes, cells = places[kept], codes[kept], cells[kept]
 
-    def density(among: Floats) -> Floats:
-        return np.asarray(ndimage.gaussian_filter(binned(among, box, side), 1, mode="constant"))
+    def density(among: Ints) -> Floats:
+        counts = np.bincount(among[:, 0] * side + among[:, 1], minlength=side**2).astype(float)
+        kernel = np.outer(KERNEL, KERNEL)
+        return np.asarray(ndimage.convolve(counts.reshape(side, side), kernel, mode="constant"))
 
-    least = np.maximum(LEAST_PURITY * density(places), LEAST_DENSITY * len(places) / side**2)
+    least = np.maximum(LEAST_PURITY * density(cells), LEAST_DENSITY * len(places) / side**2)
     found = []
     for code in np.unique(codes).tolist():
         own = codes == code
-        parts = ndimage.label(density(places[own]) > least)[0]
-        part_of_row = np.where(own, parts[row, column], 0)
-        sizes = np.bincount(part_of_row)[1:]
-        for rank, part in enumerate(np.argsort(-sizes) + 1):
-            if sizes[part - 1] < LEAST_SHARE * own.sum():
-                break
-            rows = np.flatnonzero(part_of_row == part)
-            cells = np.column_stack([row[rows], column[rows]])
-            around = 25 * ndimage.uniform_filter(1.0 * (parts == part), 5, mode="constant")
-            depth = around[*cells.T] - np.linalg.norm(cells - cells.mean(axis=0), axis=1) / 2
-            found.append(Region(rank, code, places[rows[depth.argmax()]], len(rows)))
+        parts = ndimage.label(density(cells[own]) > least)[0]
+        part_of_row = np.where(own, parts[*cells.T], 0)
+        members = [np.flatnonzero(part_of_row == part) for part in range(1, parts.max() + 1)]
+        large = [rows for rows in members if len(rows) >= LEAST_SHARE * own.sum()]
+        for rank, rows in enumerate(sorted(large, key=lambda rows: (-len(rows), rows[0]))):
+            middle = rows[_middle(cells[rows], parts == part_of_row[rows[0]])]
+            found.append(Region(rank, code, places[middle], len(rows)))
     return sorted(found, key=lambda region: (region.rank, -region.size))
+
+
+def _middle(cells: Ints, is_inside: NDArray[np.bool_]) -> int:
+    """A row that is deep inside its region and near its mean, which a bent region may not hold."""
+    around = ndimage.convolve(is_inside.astype(int), np.ones((5, 5), int), mode="constant")
+    mean = np.unique(cells, axis=0).mean(axis=0)
+    return int((around[*cells.T] - np.hypot(*(cells - mean).T) / 2).argmax())

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
+from sta_explorer.api.drawing import Look, draw_matplotlib, draw_plotly, png
 from sta_explorer.api.placed_rows import PlacedRows
 from sta_explorer.service.results import result
 from sta_explorer.service.results.headline import Headline, headline_of
@@ -15,6 +16,10 @@ from sta_explorer.service.results.methods import methods_paragraph
 from sta_explorer.service.results.search import search_map
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.training.foreground import judge_here
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from plotly.graph_objects import Figure
 
 SHOWN_WIDTH = 640
 
@@ -49,19 +54,28 @@ class Result(result.Result):
         """A paragraph for a paper: data, preparation, settings, split, score and citation."""
         return methods_paragraph(self)
 
+    def figure(self, **look: Unpack[Look]) -> "Figure":
+        """The map as a Plotly figure, with each row's index entry on hover.
+
+        It takes `colour`, `background`, `k`, `paths`, `order` and `title`: see `Look`.
+        """
+        return draw_plotly(self, self._index(), look)
+
+    def plot(self, ax: "Axes | None" = None, **look: Unpack[Look]) -> "Axes":
+        """Draws the map on Matplotlib axes, or on new ones, with the options of `figure`.
+
+        The axes are in `map_x` and `map_y` of `rows()`, so your own marks land on their rows.
+        `map_y` grows downwards, as the grid's rows do: on other axes, call `invert_yaxis()`.
+        """
+        return draw_matplotlib(self, ax, look)
+
     def __repr__(self) -> str:
         settings, rows = self.settings, len(self.labels)
         about = f"{rows:,} rows, label={settings.label!r}, kappa={settings.kappa:g}"
         return f"<Result of {self.dataset.title}: {about}>"
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        import matplotlib as mpl
-
-        with mpl.rc_context():  # The notebook's own figures keep their style.
-            from sta_explorer.components.export import files, paper
-
-            mpl.rcParams.update(paper.STYLE)
-            return files.figure_bytes([self], files.ExportOptions(), "png"), {"width": SHOWN_WIDTH}
+        return png(self), {"width": SHOWN_WIDTH}
 
     def _index(self) -> pd.Index:
         table = self.dataset.table.reset_index(drop=True)

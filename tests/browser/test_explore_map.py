@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import expect
 
 from explore_page import IRIS
+from servers import wait_until
 
 
 def loneliest(points):
@@ -55,7 +56,11 @@ def test_hover_reads_a_row_and_a_click_pins_it(explore):
     tab.page.mouse.move(point["left"], point["top"])
     expect(panel).to_contain_text(f"Class{point['name']}Prediction")
     expect(panel.locator("tbody tr").first).to_contain_text("sepal length (cm)")
+    step = tab.page.get_by_role("tab", name="Step")
+    expect(step).to_be_hidden()
+    expect(tab.page.locator("#paths")).to_be_hidden()
     tab.page.mouse.click(point["left"], point["top"])
+    expect(step).to_be_visible()
     expect(tab.page.locator("#legend")).to_contain_text(f"Activation by row {tab.link['row']}")
     activation = tab.shading()
     assert activation[round(point["y"])][round(point["x"])] == max(map(max, activation))
@@ -100,3 +105,45 @@ def test_zoom_and_selection_survive_frames_and_the_link_holds_the_view(explore, 
     assert math.isclose(x_range(copy)[0], zoomed[0], abs_tol=0.02)
     expect(copy.page.locator("#legend")).to_contain_text("Rows a unit")
     expect(copy.page.locator("html")).to_have_attribute("data-mantine-color-scheme", "dark")
+
+
+def test_shift_adds_to_a_selection(explore):
+    def expect_rows(count):
+        expect(tab.page.locator("#legend")).to_contain_text(f"Clear {count} selected")
+
+    tab = explore(IRIS).wait_for_rest()
+    tab.key("setosa").press("Enter")
+    expect_rows(50)
+    tab.key("virginica").click(modifiers=["Shift"])
+    expect_rows(100)
+    tab.page.keyboard.down("Shift")
+    tab.drag((0.01, 0.01), (0.99, 0.01), (0.99, 0.5), (0.01, 0.5))
+    tab.page.keyboard.up("Shift")
+    box = tab.box()
+    upper = [p["name"] for p in tab.points() if p["top"] < box["y"] + box["height"] / 2]
+    assert 0 < upper.count("versicolor") < 50
+    expect_rows(100 + upper.count("versicolor"))
+    tab.key("held-out").click()
+    expect_rows(30)
+
+
+def test_a_path_is_lit_by_pointing_and_held_in_the_link(explore, server):
+    visits = [(mouse, day) for day in (7, 0, 14, 21) for mouse in range(12)]
+    lines = [f"<b>m{m},{day},{'ab'[day > 7]},{day + m % 3}.5,{m * day % 7}.25" for m, day in visits]
+    data = server.upload("mice.csv", "\n".join(["mouse,day,diet,x,y", *lines]))
+    tab = explore(f"data={data}&label=diet&epochs=10").wait_for_rest()
+    paths = "(view) => view.plot.data.filter(({ name }) => name === 'paths').map(({ x }) => x)"
+    tab.pick("paths", "mouse")
+    expect(tab.page.locator("#order")).to_have_attribute("placeholder", "day")
+    assert tab.link["paths"] == "mouse"
+
+    tab.page.reload()
+    points = tab.wait_for_rest().points()
+    rows = tab.map.evaluate("(view) => [...view.picture.scene.rows]")
+    point = loneliest(points)
+    mouse, day = visits[rows[points.index(point)]]
+    tab.page.mouse.move(point["left"], point["top"])
+    expect(tab.map.locator(".hovertext")).to_contain_text(f"mouse <b>m{mouse}, day {day}")
+    wait_until(lambda: len(tab.map.evaluate(paths)) == 2)
+    in_order = [rows.index(visits.index((mouse, day))) for day in (0, 7, 14, 21)]
+    assert tab.map.evaluate(paths)[1] == [*(points[i]["x"] for i in in_order), None]

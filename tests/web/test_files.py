@@ -1,4 +1,5 @@
 import io
+import re
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -70,6 +71,17 @@ def test_a_figure_takes_a_title_a_zoom_and_the_names_of_clusters(files):
     assert requests.get(f"{files}/map.svg?zoom=3_0_3_0").status_code == 400
 
 
+def test_a_figure_has_a_full_key_its_score_and_says_when_it_is_unfinished(files):
+    def words(**view):
+        return texts(requests.get(f"{files}/map.svg", view | {"background": "none"}).content)
+
+    finished = words(frame=1000)
+    assert finished.count("<i>fern</i>") >= 2  # On the map, and in the key.
+    assert re.search(r"Map accuracy [\d.]+% on \d+ held-out rows", " ".join(finished))
+    assert "Unfinished" not in " ".join(finished)
+    assert "Unfinished map: epoch 0 of " in " ".join(words(frame=0))
+
+
 def test_print_formats_and_a_strip(files):
     view = {"title": "庭", "background": "none"}
     assert Image.open(io.BytesIO(requests.get(f"{files}/map.png", view).content)).width > 1400
@@ -78,6 +90,7 @@ def test_print_formats_and_a_strip(files):
     assert b"/Type3" not in pdf
     strip = requests.get(f"{files}/strip.svg", view | {"kappas": [0.5, 1]}).content
     assert [text for text in texts(strip) if "κ" in text] == ["κ = 0.5", "κ = 1"]
+    assert sum(text.startswith("Map accuracy") for text in texts(strip)) == 2
 
 
 def test_the_report_holds_no_feature_and_no_key_to_the_upload(files, data):

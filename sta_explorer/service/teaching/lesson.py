@@ -7,7 +7,10 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_vali
 from sta_explorer.service.settings import SETTINGS, RunSettings, digest
 
 FORMAT = "1"
-LOOK = "colour", "background", "show", "k", "panel", "row", "frame", "zoom", "selection"
+LOOK = (
+    *("colour", "background", "show", "k", "paths", "order"),
+    *("panel", "row", "frame", "zoom", "selection"),
+)
 """What a view holds beside a run's settings."""
 
 Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
