@@ -13,7 +13,10 @@ MOVE = """(key) => new Promise((done) => {
   new MutationObserver((_, observer) => {
     if (bar.run === before || bar.frame === "") return;
     observer.disconnect();
-    setTimeout(() => done((performance.now() - began) / 1000));
+    const end = () => setTimeout(() => done((performance.now() - began) / 1000));
+    const map = document.querySelector("map-figure");
+    if (map.ariaBusy === "true") map.addEventListener("drawn", end, { once: true });
+    else end();
   }).observe(playback, { attributes: true });
   for (const type of ["keydown", "keyup"]) {
     thumb.dispatchEvent(new KeyboardEvent(type, { key, code: key, bubbles: true }));

@@ -13,10 +13,10 @@ from tests.support.servers import running_server
 FEW, MANY, MOST_RATIO, ROUNDS = 10_000, 1_000_000, 2, 5
 
 # The rows of a real map, each many times over with a little noise. A step is timed from its
-# event until its pixels can be read, and leaves no work for later.
+# event until Plotly has drawn it. A drag is Plotly's alone, and ends in one such step.
 STEPS = """async (count) => {
   const { pictureOf } = await import("./assets/map/picture.js");
-  const view = document.querySelector("#map map-view");
+  const view = document.querySelector("#map map-figure");
   const real = (window.real ??= view.picture);
   const like = (values, Kind, noise = 0) => new Kind(count).map(
     (_, i) => values[i % values.length] + noise * (Math.random() - Math.random()));
@@ -28,21 +28,17 @@ STEPS = """async (count) => {
   view.zoom = null;
   view.draw(pictureOf({ scene, frame: real.frame, places: { x, y } },
     { points: real.layer, units: real.unitLayer }));
-  const box = view.getBoundingClientRect(), context = view.firstChild.getContext("2d");
-  const timed = (event) => {
+  view.redraw();
+  const timed = (key) => {
     const began = performance.now();
-    view.dispatchEvent(event);
+    view.dispatchEvent(new KeyboardEvent("keydown", { key }));
     view.redraw();
-    context.getImageData(0, 0, 1, 1);
     return performance.now() - began;
   };
-  const at = { clientX: box.x + box.width / 2, clientY: box.y + box.height / 2 };
   const found = { zoom: [], pan: [] };
-  for (let step = 0; step < 12; step += 1) {
-    found.zoom.push(timed(new WheelEvent("wheel", { ...at, deltaY: -100 })));
-    for (const key of ["ArrowLeft", "ArrowRight"]) {
-      found.pan.push(timed(new KeyboardEvent("keydown", { key })));
-    }
+  for (let step = 0; step < 8; step += 1) {
+    found.zoom.push(timed("+"));
+    found.pan.push(timed("ArrowLeft"), timed("ArrowRight"));
     await new Promise(requestAnimationFrame);
   }
   return found;
@@ -59,7 +55,7 @@ def main() -> None:
         wait_for_rest(page)
         page.wait_for_selector("#kappa[data-scrubs=true]")
         rounds = [{n: page.evaluate(STEPS, n) for n in (FEW, MANY)} for _ in range(ROUNDS)]
-    print(f"ms, from the whole map to 20 times  {FEW:>9,} {MANY:>9,}  ratio")
+    print(f"ms, from the whole map to 25 times  {FEW:>9,} {MANY:>9,}  ratio")
     ratios = []
     for gesture in ("pan", "zoom"):
         steps = [
