@@ -85,7 +85,7 @@ def explore_and_sweep(dataset: Dataset) -> list[Gains]:
 
     @cache
     def marks_of(job: Job) -> Marks | None:
-        prepared = prepare(dataset, job.settings)
+        prepared = prepare(dataset, job.settings).for_map(job.settings.recipe())
         places = train_whole(prepared.data, job.settings.recipe()).placement.position
         held = prepared.data.is_held_out
         return mark_map(places, prepared.classes.codes, None, dataset.groups, held)

@@ -20,8 +20,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from sta_core.arrays import Floats, Ints, is_sparse
-from sta_core.fitting.batches import weighted_index
+from sta_core.fitting.minibatches import weighted_index
 from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.relevance import focused
 from sta_core.fitting.training import train
 from sta_core.measures.importance import feature_importances
 from sta_core.model.array_scaling import ArrayScaling
@@ -98,6 +99,8 @@ class _Map(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         scaled = self.scaling_.apply(features)
         projection = Projection.fit(scaled)
         rows = replace(projection.project(scaled, labels, n_classes), numbers=numbers)
+        if self.recipe_.has_lens and (focus := focused(projection, scaled, rows)):
+            projection, rows = focus, focus.project_again(scaled, rows)
         if is_sparse(scaled):
             projection = replace(projection, mean=projection.mean + self.scaling_.zeros)
         self.projection_ = projection
@@ -253,13 +256,17 @@ class STA(ClassifierMixin, _Map):  # type: ignore[misc]
         return self._fit(features, labels, len(self.classes_), sample_weight)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Each row's class: from the classifier, or at `kappa=0` from the unit vote."""
+        """Each row's class: from the classifier, or at `kappa=0` from the unit vote.
+
+        The classifier favours a rare class, so that it is found: it may be predicted where its
+        probability is not the highest. For the likeliest class, take the largest `predict_proba`.
+        """
         rows = self.to_rows(X)
         self._require_classes()
         return self.classes_[self.map_.place(rows).predicted]
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Each class's share of the output, shape (n, classes). The shares are not calibrated."""
+        """Each class's probability, shape (n, classes), calibrated on the training rows."""
         rows = self.to_rows(X)
         self._require_classes()
         return self.map_.probabilities(rows)
@@ -304,7 +311,8 @@ class STARegressor(RegressorMixin, _Map):  # type: ignore[misc]
     def predict(self, X: ArrayLike) -> Floats:
         """In the label's units: from the head, or at `kappa=0` the mean around the row's unit."""
         rows = self.to_rows(X)
-        return np.asarray(self.map_.place(rows).number)
+        # In float32, a row's last digit would depend on the rows that come with it.
+        return np.asarray(self.map_.place(replace(rows, values=rows.values.astype(float))).number)
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R² on the rows that have a label."""

@@ -51,7 +51,7 @@ class Study:
     def run(self, name: str, **settings: float) -> Evaluation:
         recipe = self.recipe(name, **settings)
         if (name, recipe) not in self._runs:
-            data = self.split(name, recipe.seed).data
+            data = self.split(name, recipe.seed).data.for_map(recipe)
             network = train(data.train, recipe).network
             self._runs[name, recipe] = evaluate(network, data.train, data.held_out)
         return self._runs[name, recipe]

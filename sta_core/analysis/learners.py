@@ -11,6 +11,7 @@ from sta_core.analysis.sampling import even_sample, sample_index, within_budget
 from sta_core.analysis.scoring import prediction
 from sta_core.arrays import Floats
 from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.relevance import focus_of
 from sta_core.fitting.training import train
 from sta_core.model.rows import Rows
 from sta_core.model.trained_map import TrainedMap
@@ -18,9 +19,16 @@ from sta_core.model.trained_map import TrainedMap
 MOST_LINEAR_ROWS = 20_000
 
 
+def fold_map(rows: Rows, recipe: Recipe) -> tuple[TrainedMap, Callable[[Rows], Rows]]:
+    """A map that has learnt from no labels but these rows', and the way that it sees others."""
+    seen = focus_of(rows) if recipe.has_lens else lambda others: others
+    rows = seen(rows)
+    return TrainedMap.of(train(rows, within_budget(recipe, rows)).network, rows), seen
+
+
 def learn_map(rows: Rows, recipe: Recipe) -> Callable[[Rows], NDArray[Any]]:
-    trained = TrainedMap.of(train(rows, within_budget(recipe, rows)).network, rows)
-    return lambda others: prediction(trained.place(others))
+    trained, seen = fold_map(rows, recipe)
+    return lambda others: prediction(trained.place(seen(others)))
 
 
 def learn_linear(rows: Rows) -> Callable[[Rows], NDArray[Any]]:

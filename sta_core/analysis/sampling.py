@@ -36,8 +36,11 @@ def joined(first: Rows, second: Rows) -> Rows:
         parts = getattr(first, name), getattr(second, name)
         return None if any(part is None for part in parts) else np.concatenate(parts)
 
+    wide = None
+    if first.wide and second.wide:
+        wide = replace(first.wide, index=np.concatenate([first.wide.index, second.wide.index]))
     names = ("values", "residual", "labels", "groups", "numbers")
-    return replace(first, **{name: both(name) for name in names})
+    return replace(first, wide=wide, **{name: both(name) for name in names})
 
 
 def group_numbers(rows: Rows) -> Ints:

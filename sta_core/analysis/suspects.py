@@ -8,16 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sta_core.analysis.sampling import group_folds, joined, sample_index, within_budget
+from sta_core.analysis.learners import fold_map
+from sta_core.analysis.sampling import group_folds, joined, sample_index
 from sta_core.analysis.scoring import prediction
 from sta_core.analysis.verdict import VERDICT_KAPPA
 from sta_core.arrays import Floats, chunks
 from sta_core.fitting.initialisation import class_weights
 from sta_core.fitting.recipe import Recipe
-from sta_core.fitting.training import train as train_map
 from sta_core.model.grid import MIN_SIDE, Grid
 from sta_core.model.rows import UNLABELLED, Rows
-from sta_core.model.trained_map import TrainedMap
 
 FOLDS = 5
 NEIGHBOURS = 10
@@ -81,11 +80,10 @@ def _affordable(grid: Grid, n_rows: int) -> Grid:
 
 
 def _map_opinion(witnesses: Rows, recipe: Recipe) -> Callable[[Rows], Floats]:
-    recipe = within_budget(recipe, witnesses)
-    trained = TrainedMap.of(train_map(witnesses, recipe).network, witnesses)
+    trained, seen = fold_map(witnesses, recipe)
     if witnesses.numbers is None:
-        return trained.probabilities
-    return lambda rows: prediction(trained.place(rows))
+        return lambda rows: trained.shares(seen(rows))
+    return lambda rows: prediction(trained.place(seen(rows)))
 
 
 def _neighbour_opinion(witnesses: Rows) -> Callable[[Rows], Floats]:

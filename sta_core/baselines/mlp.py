@@ -9,10 +9,9 @@ from scipy.special import expit
 from sta_core.arrays import Floats
 from sta_core.baselines.fitted import Fitted
 from sta_core.fitting.adam import Moments, descend
-from sta_core.fitting.batches import batch_index
 from sta_core.fitting.initialisation import class_weights, feature_spread, initial_network
-from sta_core.fitting.recipe import LEAST_LARGE_BATCH, SMALL_BATCH, Recipe
-from sta_core.fitting.tuning import is_large
+from sta_core.fitting.minibatches import batch_index
+from sta_core.fitting.recipe import LEAST_BATCH, Recipe
 from sta_core.model.rows import UNLABELLED, Rows
 
 HIDDEN_UNITS = 64
@@ -56,7 +55,7 @@ def fit_mlp(rows: Rows, recipe: Recipe, kappa: float) -> Fitted:
     start, covariance = initial_network(replace(rows, numbers=None), recipe)
     spread = feature_spread(covariance)
     mean = rows.values.mean(axis=0)
-    size = min(len(rows), LEAST_LARGE_BATCH if is_large(len(rows)) else SMALL_BATCH)
+    size = min(replace(recipe, epochs=None).batch_size(len(rows)), 2 * LEAST_BATCH)
     targets = Targets(start.decoder_low, start.decoder_span, class_weights(rows), kappa)
     layers = random_layers(len(mean), len(mean) + rows.n_classes, recipe.seed)
     # Each output starts at its target's mean, as the STA's do.

@@ -6,9 +6,9 @@ import numpy as np
 
 from sta_core.analysis.sampling import sample_index
 from sta_core.arrays import Floats
-from sta_core.fitting.batches import batch_index
 from sta_core.fitting.gradients import weighted_offsets
 from sta_core.fitting.initialisation import initial_network
+from sta_core.fitting.minibatches import batch_index
 from sta_core.fitting.recipe import Recipe
 from sta_core.fitting.schedule import width_at
 from sta_core.fitting.som import FIRST_RATE

@@ -1,17 +1,26 @@
 """The anchor: a batch Kohonen pull toward the rows that landed near each unit."""
 
+import math
+
 import numpy as np
 
 from sta_core.arrays import Floats, Ints, with_columns
 from sta_core.fitting.gradients import weighted_offsets
 from sta_core.model.grid import Grid
 
-MOST_SAVED_STRENGTH, MOST_SAVED_STEPS = 0.033, 4
+LEAST_ANCHOR, MOST_ANCHOR = 0.006, 0.09
+# The topographic error that the anchor lets a map have.
+ALLOWED_DISORDER = 0.11
+
+
+def adjusted(strength: float, disorder: float) -> float:
+    """The anchor costs accuracy, so it lets go of an ordered map and tightens on a tangled one."""
+    return min(max(strength * math.exp(disorder - ALLOWED_DISORDER), LEAST_ANCHOR), MOST_ANCHOR)
 
 
 def steps_per_pull(strength: float) -> int:
-    """How many steps' pulls can be saved up for one."""
-    return min(max(int(MOST_SAVED_STRENGTH / strength), 1), MOST_SAVED_STEPS) if strength else 1
+    """A weak anchor pulls less often, and that much harder."""
+    return max(int(MOST_ANCHOR / 2 / max(strength, 2 * LEAST_ANCHOR)), 1)
 
 
 def pull(prototypes: Floats, values: Floats, neighbourhood: Floats, strength: float) -> Floats:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sta_core.arrays import Floats
+from sta_core.arrays import Floats, Ints
 from sta_core.fitting.lens import lens_gradient
-from sta_core.model.bands import Band
 from sta_core.model.network import Network, head_output
 from sta_core.model.numeric_label import number_targets
 from sta_core.model.rows import Rows
+from sta_core.model.strips import Strip
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,8 @@ class Gradients:
 
     `prototypes` is the gradient of the mixed loss. Each head has the gradient of its own term,
     without the factor kappa or 1 - kappa that Adam would cancel, or `None` if that factor is 0.
-    `lens` has the gradient of the classifier's term, if it was asked for.
+    `lens` has the gradient of the classifier's term, if it was asked for. The batch's squared
+    `distances` and `winners` come with them, for the anchor.
 
     Under a lens, `prototypes` leaves out the factor `Ω Ωᵀ`, so that a prototype moves straight
     toward a row or away from it, also in directions that the lens has dimmed.
@@ -28,6 +29,8 @@ class Gradients:
     decoder: Floats | None
     classifier: Floats | None
     lens: Floats | None
+    distances: Floats
+    winners: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,8 @@ def gradients(
     network: Network, batch: Rows, kappa: float, class_weights: Floats, *, with_lens: bool = False
 ) -> DenseGradients:
     distances = network.distances(batch.values)
-    neighbourhood = network.grid.neighbourhood(distances.argmin(axis=1), network.width)
+    winners = distances.argmin(axis=1)
+    neighbourhood = network.grid.neighbourhood(winners, network.width)
     hidden = network.hidden(distances, neighbourhood)
 
     decoder = classifier = lens = None
@@ -57,13 +61,13 @@ def gradients(
         classifier = _head_gradient(hidden, delta)
         terms.append((kappa * network.sharpness * delta) @ network.classifier[:-1].T)
         if with_lens:
-            whole = Band(slice(None), slice(network.grid.n_units), hidden)
+            whole = Strip(slice(None), slice(network.grid.n_units), hidden)
             lens = lens_gradient(network, batch.values, [whole], delta)
 
     hidden_delta = sum(terms[1:], terms[0])
     hidden_delta *= hidden
     prototypes = weighted_offsets(hidden_delta, batch.values, network.prototypes)
-    return DenseGradients(prototypes, decoder, classifier, lens, neighbourhood)
+    return DenseGradients(prototypes, decoder, classifier, lens, distances, winners, neighbourhood)
 
 
 def weighted_offsets(weights: Floats, values: Floats, prototypes: Floats) -> Floats:

@@ -6,23 +6,21 @@ from typing import Self
 import numpy as np
 
 from sta_core.arrays import Arrays, Floats, chunks
-from sta_core.fitting.tuning import tuning_for
 from sta_core.model.rows import Rows
 
-# The noise, in the spread of a class, is this at `_USUAL_ROWS`, and falls as a kernel's width does.
-NOISE, MOST_NOISE = 0.3, 0.4
-_USUAL_ROWS = 500
+# In the spread of a class. Like a kernel's width, it falls with the rows' fourth root.
+NOISE = 1.4
 
 
 @dataclass(frozen=True, eq=False)
-class Smoothing:
-    """Each row moves by `noise` times another row's offset from the mean of its own class.
+class Noise:
+    """Each row moves by `size` times another row's offset from the mean of its own class.
 
     `means` has a row for each class, then one for the rows without a label.
     """
 
     means: Floats
-    noise: float
+    size: float
 
     @classmethod
     def start(cls, rows: Rows, strength: float) -> Self:
@@ -32,18 +30,17 @@ class Smoothing:
             members = rows.labels[part] == classes
             sums += members @ rows.values[part]
             counts += members.sum(axis=1, keepdims=True)
-        noise = min(NOISE * (_USUAL_ROWS / rows.labelled.sum()) ** 0.3, MOST_NOISE)
-        noise *= tuning_for(rows).noise
-        return cls((sums / np.maximum(counts, 1)).astype(np.float32), float(noise * strength))
+        size = strength * NOISE / rows.labelled.sum() ** 0.25
+        return cls((sums / np.maximum(counts, 1)).astype(np.float32), float(size))
 
     def of(self, batch: Rows) -> Rows:
         """A batch comes shuffled, so the row at its other end is a random one."""
         moved = batch.values - self.means[batch.labels]
-        moved *= self.noise
+        moved *= self.size
         return replace(batch, values=batch.values + moved[::-1])
 
     def to_arrays(self) -> Arrays:
-        return {"means": self.means, "noise": np.array(self.noise)}
+        return {"means": self.means, "noise": np.array(self.size)}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:

@@ -11,29 +11,32 @@ from sta_core.model.network import squared_distances
 from sta_core.model.readout import winning_units
 from sta_core.model.rows import Rows
 
-# With a larger share of the rows labelled, or more rows, a map does better by those alone.
-MOST_LABELLED_SHARE, MOST_LABELLED_ROWS = 0.5, 2_000
+# With this many labels, or two for each row without one, a map does better by those alone.
+ENOUGH_LABELS = 2_000
 MOST_GRAPH_ROWS = 5_000
 NEIGHBOURS = 10
 RETENTION, ROUNDS = 0.96, 80
 # The kernel falls by e at this multiple of the root of the rows' total variance.
 KERNEL_WIDTH, RIDGE = 2.0, 0.01
-# With this many labels a class, both opinions count alike. Diffusion's say falls with more.
+# With this many labels a class, both opinions count alike. Diffusion's weight falls with more.
 FEW_LABELS, LEAST_DIFFUSION = 8, 0.5
 
 
-def spread_labels(rows: Rows) -> Ints | None:
-    """The labels, with a guess for each missing one. None where too few are missing to pay."""
-    labelled = np.flatnonzero(rows.labelled)
-    most = min(MOST_LABELLED_SHARE * len(rows), MOST_LABELLED_ROWS)
-    if rows.numbers is not None or len(labelled) > most or len(rows) <= NEIGHBOURS:
+def propagate_labels(rows: Rows) -> Ints | None:
+    """The labels, with guesses for missing ones. None if there is no guess to add."""
+    labelled, others = np.flatnonzero(rows.labelled), np.flatnonzero(~rows.labelled)
+    others = others[sample_index(len(others), len(others), seed=0)]
+    # Every row gets a guess until the labels are half of enough, and then ever fewer do.
+    enough = min(ENOUGH_LABELS, 2 * len(others) or 1)
+    share = 2 * (1 - len(labelled) / enough)
+    guessed = others[: max(round(share * len(others)), 0)]
+    if rows.numbers is not None or not len(guessed) or len(rows) <= NEIGHBOURS:
         return None
-    others = np.flatnonzero(~rows.labelled)
-    others = others[sample_index(len(others), MOST_GRAPH_ROWS - len(labelled), seed=0)]
-    values, known = rows.values[np.concatenate([labelled, others])], rows.labels[labelled]
+    graph_rows = np.concatenate([labelled, others])[:MOST_GRAPH_ROWS]
+    values, known = rows.values[graph_rows], rows.labels[labelled]
     guesses = np.unique(known)[class_scores(values, known).argmax(axis=1)]
-    labels: Ints = guesses[winning_units(rows.values, values)]
-    labels[labelled] = known
+    labels = rows.labels.copy()
+    labels[guessed] = guesses[winning_units(rows.values[guessed], values)]
     return labels
 
 
@@ -44,8 +47,8 @@ def class_scores(values: Floats, known: Ints) -> Floats:
     regression puts a border between the labels on its two sides, however crowded either is.
     """
     targets = (known[:, None] == np.unique(known)).astype(np.float64)
-    say = max((FEW_LABELS * targets.shape[1] / len(known)) ** 2, LEAST_DIFFUSION)
-    return say * _scaled(_diffused(values, targets)) + _scaled(_regressed(values, targets))
+    weight = max((FEW_LABELS * targets.shape[1] / len(known)) ** 2, LEAST_DIFFUSION)
+    return weight * _scaled(_diffused(values, targets)) + _scaled(_regressed(values, targets))
 
 
 def _diffused(values: Floats, targets: Floats) -> Floats:

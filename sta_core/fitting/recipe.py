@@ -4,20 +4,17 @@ import math
 from dataclasses import dataclass
 from numbers import Integral, Real
 
-from sta_core.fitting.tuning import SMALL, Tuning, is_large
 from sta_core.model.grid import Grid
 
 # Raise this with any change that gives a different map for the same rows and recipe.
-METHOD_VERSION = 6
+METHOD_VERSION = 7
 
 DEFAULT_N0 = 20.0
 
 STEPS = 1000
-SMALL_BATCH = 64
-# A longer table has more to teach, and its batches grow with it.
-BATCHES_PER_EPOCH, MOST_MEDIUM_BATCH = 30, 256
-LARGE_BATCH = 512
-LEAST_LARGE_BATCH = 128
+# A longer table has more to teach, so its batches grow to give it this many passes.
+USUAL_EPOCHS = 33
+LEAST_BATCH, MOST_BATCH = 64, 512
 
 
 @dataclass(frozen=True)
@@ -67,17 +64,18 @@ class Recipe:
         """N₀, with its default filled in."""
         return max(DEFAULT_N0, self.n_inf) if self.n0 is None else self.n0
 
-    def lens_strength(self, tuning: Tuning = SMALL) -> float:
-        return float(self.lens * self.kappa**tuning.lens_onset)
+    @property
+    def has_lens(self) -> bool:
+        return bool(self.kappa and self.lens)
+
+    def lens_strength(self, *, is_number: bool) -> float:
+        """A little lens does much for classes, which need only win. A number must be met."""
+        return float(self.lens * self.kappa ** (0.5 if is_number else 2))
 
     def batch_size(self, n_rows: int) -> int:
-        if not is_large(n_rows):
-            grown = min(n_rows / BATCHES_PER_EPOCH, MOST_MEDIUM_BATCH)
-            return min(n_rows, max(SMALL_BATCH, round(grown)))
-        if self.epochs is None:
-            return LARGE_BATCH
-        # A short run gives up rows in each step before it gives up steps.
-        return round(min(max(self.epochs * n_rows / STEPS, LEAST_LARGE_BATCH), LARGE_BATCH))
+        """A short run gives up rows in each step before it gives up steps."""
+        size = min(self.epochs or USUAL_EPOCHS, USUAL_EPOCHS) * n_rows / STEPS
+        return min(max(round(size), LEAST_BATCH), MOST_BATCH, n_rows)
 
     def total_steps(self, n_rows: int) -> int:
         if self.epochs is None:

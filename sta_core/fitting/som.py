@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from sta_core.fitting.batches import batch_index
 from sta_core.fitting.gradients import weighted_offsets
 from sta_core.fitting.initialisation import initial_network
+from sta_core.fitting.minibatches import batch_index
 from sta_core.fitting.recipe import Recipe
 from sta_core.fitting.schedule import width_at
 from sta_core.model.network import Network, nearest

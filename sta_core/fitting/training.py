@@ -1,5 +1,6 @@
 """Training, as a pure function from state to state."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, Self
 from weakref import WeakKeyDictionary
@@ -10,10 +11,9 @@ from numpy.typing import NDArray
 
 from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
 from sta_core.fitting.adam import Moments, descend
-from sta_core.fitting.anchor import blurred_pull, pull, steps_per_pull
-from sta_core.fitting.banded_gradients import BandedGradients, banded_gradients
-from sta_core.fitting.batches import batch_index, weighted_index
-from sta_core.fitting.gradients import DenseGradients, gradients
+from sta_core.fitting.anchor import LEAST_ANCHOR, adjusted, blurred_pull, pull, steps_per_pull
+from sta_core.fitting.calibration import calibrated
+from sta_core.fitting.gradients import DenseGradients, Gradients, gradients
 from sta_core.fitting.initialisation import (
     LEAST_VARIANCE,
     class_weights,
@@ -21,12 +21,13 @@ from sta_core.fitting.initialisation import (
     initial_network,
 )
 from sta_core.fitting.lens import STEPS_PER_UPDATE, LensState, guiding_lens
-from sta_core.fitting.noise import Smoothing
-from sta_core.fitting.propagation import spread_labels
+from sta_core.fitting.minibatches import batch_index, weighted_index
+from sta_core.fitting.noise import Noise
+from sta_core.fitting.propagation import propagate_labels
 from sta_core.fitting.recipe import Recipe
-from sta_core.fitting.schedule import rates_at, width_at
-from sta_core.fitting.tuning import SMALL, Tuning, tuning_for
-from sta_core.model.network import Network
+from sta_core.fitting.schedule import BLUR, rates_at, width_at
+from sta_core.fitting.strip_gradients import LEAST_STRIP_BATCH, strip_gradients
+from sta_core.model.network import Network, runners_up
 from sta_core.model.rows import Rows
 
 _MOMENTS = ("prototype_moments", "decoder_moments", "classifier_moments")
@@ -41,8 +42,9 @@ class TrainingState:
     """All that is needed to go on training, beside the rows and the recipe.
 
     From `kappa` on, the fields are facts about the rows, kept so that no slice reads them all.
-    `kappa` is the recipe's, or 0 where the rows show fewer than two classes to tell apart. The last
-    three are None for the paper's network, and `labels` also where no label has been spread.
+    `kappa` is the recipe's, or 0 where the rows show fewer than two classes to tell apart. `lens`,
+    `noise` and `labels` are None for the paper's network, and `labels` also where none is guessed.
+    `least_anchor` is what the map has lately needed to stay in order.
     """
 
     step: int
@@ -54,8 +56,9 @@ class TrainingState:
     feature_spread: float
     class_weights: Floats
     lens: LensState | None = None
-    smoothing: Smoothing | None = None
+    noise: Noise | None = None
     labels: Ints | None = None
+    least_anchor: float = LEAST_ANCHOR
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         arrays = {
@@ -63,18 +66,21 @@ class TrainingState:
             "kappa": np.array(self.kappa),
             "feature_spread": np.array(self.feature_spread),
             "class_weights": self.class_weights,
+            "least_anchor": np.array(self.least_anchor),
         }
-        for name in ("network", *_MOMENTS, "lens", "smoothing"):
+        for name in ("network", *_MOMENTS, "lens", "noise"):
             if (part := getattr(self, name)) is not None:
                 arrays |= nest(name, part.to_arrays())
         return arrays if self.labels is None else arrays | {"labels": self.labels}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        lens, smoothing = unnest("lens", arrays), unnest("smoothing", arrays)
+        lens = unnest("lens", arrays)
+        noise = unnest("noise", arrays) or unnest("smoothing", arrays)  # As once stored.
         return cls(
             lens=LensState.from_arrays(lens) if lens else None,
-            smoothing=Smoothing.from_arrays(smoothing) if smoothing else None,
+            noise=Noise.from_arrays(noise) if noise else None,
+            least_anchor=float(arrays.get("least_anchor", LEAST_ANCHOR)),
             labels=arrays.get("labels"),
             step=int(arrays["step"]),
             network=Network.from_arrays(unnest("network", arrays)),
@@ -90,41 +96,48 @@ def start(rows: Rows, recipe: Recipe) -> TrainingState:
     if rows.values.size == 0:
         raise ValueError("Training needs at least one row and one feature.")
     network, covariance = initial_network(rows, recipe)
+    # Where all rows are alike, a lens would have nothing to look at.
+    has_lens = recipe.has_lens and rows.tells_classes_apart
+    has_lens &= bool(np.trace(covariance) > LEAST_VARIANCE)
+    taught, weights = as_taught(rows, has_lens=has_lens)
     state = TrainingState(
         step=0,
         network=network,
         prototype_moments=Moments.zeros(network.prototypes, shared=True),
         decoder_moments=Moments.zeros(network.decoder),
         classifier_moments=Moments.zeros(network.classifier),
-        kappa=float(recipe.kappa) if np.count_nonzero(rows.class_counts()) > 1 else 0.0,
+        kappa=float(recipe.kappa) if rows.tells_classes_apart else 0.0,
         feature_spread=feature_spread(covariance),
-        class_weights=class_weights(rows),
+        class_weights=weights,
     )
-    tuning = tuning_for(rows)
-    strength = recipe.lens_strength(tuning)
-    # Where all rows are alike, a lens would have nothing to look at.
-    if not (state.kappa and strength and np.trace(covariance) > LEAST_VARIANCE):
+    if not has_lens:
         return state
-    labels, guide = _labels_and_guide(rows, covariance)
-    rows = _relabelled(rows, labels)
+    strength = recipe.lens_strength(is_number=rows.numbers is not None)
     identity = np.eye(len(covariance), dtype=np.float32)
-    sigma = network.sigma * (1 + tuning.widening * min(strength, 1))
+    lens = LensState.start(taught, covariance, _guide(rows, taught, covariance), strength)
     return replace(
         state,
-        network=replace(network, lens=identity, lens_strength=min(strength, 1), sigma=sigma),
-        class_weights=class_weights(rows),
-        lens=LensState.start(rows, covariance, guide, strength),
+        network=replace(network, lens=identity, lens_strength=min(strength, 1)),
+        lens=lens,
         # The classifier can overfit long before the lens is strong.
-        smoothing=Smoothing.start(rows, min(4 * state.kappa * recipe.lens, 1)),
-        labels=labels,
+        noise=Noise.start(taught, min(recipe.lens * math.sqrt(state.kappa), 1)),
+        labels=None if taught is rows else taught.labels,
     )
 
 
-@cached(WeakKeyDictionary[Rows, Any](), key=lambda rows, _: rows)
-def _labels_and_guide(rows: Rows, covariance: Floats) -> tuple[Ints | None, Floats | None]:
-    """Most of a start's work. No setting changes it, so every κ on the same rows shares it."""
-    labels = spread_labels(rows)
-    return labels, guiding_lens(_relabelled(rows, labels), covariance)
+def as_taught(rows: Rows, *, has_lens: bool) -> tuple[Rows, Floats]:
+    """The training rows with the labels that a map learns, given or guessed; and class weights."""
+    rows = _relabelled(rows, _propagated(rows) if has_lens else None)
+    return rows, class_weights(rows)
+
+
+# These two are most of a start's work. No setting changes them, so every κ on the rows shares it.
+_propagated = cached(WeakKeyDictionary[Rows, Any](), key=lambda rows: rows)(propagate_labels)
+
+
+@cached(WeakKeyDictionary[Rows, Any](), key=lambda rows, *_: rows)
+def _guide(rows: Rows, taught: Rows, covariance: Floats) -> Floats:
+    return guiding_lens(taught, covariance)
 
 
 def _relabelled(rows: Rows, labels: Ints | None) -> Rows:
@@ -137,16 +150,18 @@ def advance(state: TrainingState, rows: Rows, recipe: Recipe, steps: int) -> Tra
     The result is the same to the bit however a run is sliced.
     """
     total, size = recipe.total_steps(len(rows)), recipe.batch_size(len(rows))
-    rows, tuning = _relabelled(rows, state.labels), tuning_for(rows)
+    given, rows = rows, _relabelled(rows, state.labels)
     with np.errstate(all="ignore"):  # Overflow is reported once, below.
         for step in range(state.step, min(state.step + steps, total)):
             if rows.weights is None:
                 index = batch_index(len(rows), size, recipe.seed, step)
             else:
                 index = weighted_index(rows.weights, size, recipe.seed, step)
-            state = take_step(state, rows.take(index), recipe, total, tuning)
+            state = take_step(state, rows.take(index), recipe, total)
     _require_finite(state)
-    return state
+    if state.step < total:
+        return state
+    return replace(state, network=calibrated(state.network, given, state.class_weights))
 
 
 def train(rows: Rows, recipe: Recipe) -> TrainingState:
@@ -154,35 +169,37 @@ def train(rows: Rows, recipe: Recipe) -> TrainingState:
     return advance(start(rows, recipe), rows, recipe, recipe.total_steps(len(rows)))
 
 
-def take_step(
-    state: TrainingState, batch: Rows, recipe: Recipe, total: int, tuning: Tuning = SMALL
-) -> TrainingState:
+def take_step(state: TrainingState, batch: Rows, recipe: Recipe, total: int) -> TrainingState:
     """One step of `total`: descend the loss, then let the anchor pull the map into order."""
     network, step = state.network, state.step + 1
-    if state.smoothing:
-        batch = state.smoothing.of(batch)
+    if state.noise:
+        batch = state.noise.of(batch)
     updates, since_update = divmod(step, STEPS_PER_UPDATE)
-    gradient = (banded_gradients if tuning.banded else gradients)(
+    gradient = (strip_gradients if len(batch) >= LEAST_STRIP_BATCH else gradients)(
         network,
         batch,
         state.kappa,
         state.class_weights,
         with_lens=bool(state.lens and not since_update),
     )
-    disorder = gradient.disorder if isinstance(gradient, BandedGradients) else None
+    least_anchor = state.least_anchor
+    if not since_update:
+        seconds = runners_up(gradient.distances, gradient.winners)
+        in_order = network.grid.adjacent(gradient.winners, seconds)
+        least_anchor = adjusted(least_anchor, 1 - np.count_nonzero(in_order) / len(batch))
     rates = rates_at(
         state.step / total,
         recipe,
         state.kappa,
         network.n_classes,
-        tuning,
-        lens_strength=network.lens_strength,
-        disorder=disorder,
+        len(batch),
+        least_anchor,
+        network.lens_strength,
     )
 
     prototypes, prototype_moments = descend(
         network.prototypes,
-        network.grid.blur(gradient.prototypes, rates.blur_width),
+        network.grid.blur(gradient.prototypes, BLUR * network.width),
         state.prototype_moments,
         rates.prototypes * state.feature_spread,
         step,
@@ -196,8 +213,7 @@ def take_step(
     lens, lens_state = network.lens, state.lens
     if lens_state and lens is not None and gradient.lens is not None:
         lens, lens_state = lens_state.update(lens, gradient.lens, rates.pace, updates)
-    # A weak anchor pulls every few steps and that much harder, which pays for the lens.
-    pause = steps_per_pull(rates.anchor) if lens_state and not tuning.banded else 1
+    pause = steps_per_pull(rates.anchor)
     anchor = 0 if step % pause else rates.anchor * pause
     network = replace(
         network,
@@ -205,7 +221,7 @@ def take_step(
         prototypes=_anchored(prototypes, network, batch, gradient, anchor),
         decoder=decoder,
         classifier=classifier,
-        width=width_at(step / total, recipe, tuning),
+        width=width_at(step / total, recipe, len(batch)),
         decoder_trained=gradient.decoder is not None,
         classifier_trained=gradient.classifier is not None,
     )
@@ -214,6 +230,7 @@ def take_step(
         step=step,
         network=network,
         lens=lens_state,
+        least_anchor=least_anchor,
         prototype_moments=prototype_moments,
         decoder_moments=decoder_moments,
         classifier_moments=classifier_moments,
@@ -224,7 +241,7 @@ def _anchored(
     prototypes: Floats,
     before: Network,
     batch: Rows,
-    gradient: DenseGradients | BandedGradients,
+    gradient: Gradients,
     strength: float,
 ) -> Floats:
     if strength == 0:

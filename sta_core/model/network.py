@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sta_core.arrays import Arrays, Floats, Ints, squared_norms, with_columns
+from sta_core.arrays import Arrays, Floats, Ints, nest, squared_norms, unnest, with_columns
+from sta_core.model.calibration import Calibration
 from sta_core.model.grid import Grid
 
 # Exponents stop here: further out, float32 overflows or turns to slow denormals.
@@ -30,6 +31,8 @@ class Network:
         lens_strength: the recipe's, up to 1.
         number_range: a numeric label's least value and its span. The classifier then has two
             outputs, with the targets 1 - t and t.
+        calibration: of whichever predicts classes, the head or the unit vote. Only a finished
+            map has one, and none from a release that did not calibrate.
     """
 
     grid: Grid
@@ -45,6 +48,7 @@ class Network:
     lens: Floats | None = None
     lens_strength: float = 0.0
     number_range: Floats | None = None
+    calibration: Calibration | None = None
 
     @property
     def n_classes(self) -> int:
@@ -81,21 +85,27 @@ class Network:
         winners = distances.argmin(axis=1)
         return self.hidden(distances, self.grid.neighbourhood(winners, self.width))
 
+    def as_probabilities(self, shares: Floats) -> Floats:
+        return self.calibration.probabilities(shares) if self.calibration else shares
+
     def as_values(self, outputs: Floats) -> Floats:
         """The decoder's outputs as a reconstruction, shape (n, k)."""
         return self.decoder_low + self.decoder_span * outputs
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         parts = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "grid"}
+        calibration = parts.pop("calibration")
         arrays = {name: np.asarray(value) for name, value in parts.items() if value is not None}
         return arrays | {
             "grid": np.array(self.grid.shape),
             "hexagonal": np.array(self.grid.hexagonal),
+            **nest("calibration", calibration.to_arrays() if calibration else {}),
         }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         rows, columns = arrays["grid"]
+        calibration = unnest("calibration", arrays)
         return cls(
             grid=Grid(rows, columns, bool(arrays.get("hexagonal", False))),
             prototypes=arrays["prototypes"],
@@ -110,6 +120,7 @@ class Network:
             lens=arrays.get("lens"),
             lens_strength=float(arrays.get("lens_strength", 0)),
             number_range=arrays.get("number_range"),
+            calibration=Calibration.from_arrays(calibration) if calibration else None,
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -26,10 +27,12 @@ class Projection:
     """An orthogonal projection, so a squared distance splits into a kept part and a residual.
 
     `components` has shape (k, features). With k = 0 the projection is the identity.
+    `relevance` has a weight for each feature, if the labels have had a part in the components.
     """
 
     mean: Floats
     components: Floats
+    relevance: Floats | None = None
 
     @classmethod
     def fit(cls, scaled_train: Any) -> Self:
@@ -75,18 +78,34 @@ class Projection:
         parts = self._sparse_parts if is_sparse(scaled) else self._dense_parts
         for part, kept, lost in parts(scaled):
             values[part], residual[part] = kept, lost
-        return replace(Rows.of(values, labels, n_classes), residual=residual, n_features=n_features)
+        rows = Rows.of(values, labels, n_classes)
+        return replace(rows, residual=residual, n_features=n_features, relevance=self._metric)
+
+    def project_again(self, scaled: Any, rows: Rows) -> Rows:
+        """`rows`, which came from `scaled` through the first of the components, through all."""
+        values, residual = rows.values, rows.residual
+        if len(added := self.components[values.shape[1] :]):
+            more = Projection(self.mean, added).project(scaled).values
+            values, residual = np.hstack([values, more]), (residual - squared_norms(more)).clip(0)
+        return replace(rows, values=values, residual=residual, wide=None, relevance=self._metric)
 
     def restore(self, values: Floats) -> Floats:
         """Scaled features for points in the map's space. They may lie a little outside [0, 1]."""
         return values if self.is_identity else values @ self.components + self.mean
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        return {"mean": self.mean, "components": self.components}
+        weights = {} if self.relevance is None else {"relevance": self.relevance}
+        return {"mean": self.mean, "components": self.components, **weights}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls(arrays["mean"], arrays["components"])
+        return cls(arrays["mean"], arrays["components"], arrays.get("relevance"))
+
+    @cached_property
+    def _metric(self) -> Floats | None:
+        if self.relevance is None:
+            return None
+        return (self.components * self.relevance) @ self.components.T
 
     def _dense_parts(self, scaled: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
         for part in chunks(*scaled.shape):

@@ -1,14 +1,26 @@
 """Rows as the map sees them."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sta_core.arrays import Floats, Ints
 
+if TYPE_CHECKING:
+    from sta_core.model.projection import Projection
+
 UNLABELLED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Wide:
+    """The rows at `index` of a table's scaled `features`, and the projection that they took."""
+
+    features: Floats
+    index: Ints
+    projection: "Projection"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +37,9 @@ class Rows:
             or copies of one row. A split keeps them together. None means that each is alone.
         numbers: float64 (n,): a numeric label, with NaN for none. `labels` then has its bands.
         weights: (n,): how often training draws each row, with mean 1. None draws all alike.
+        wide: the rows before their projection, so that each fold of an analysis can choose among
+            the features by its own labels. Training does not use it.
+        relevance: (k, k): the metric by which the labels weigh a projection's original features.
     """
 
     values: Floats
@@ -35,6 +50,8 @@ class Rows:
     groups: Ints | None = None
     numbers: Floats | None = None
     weights: Floats | None = None
+    wide: "Wide | None" = None
+    relevance: Floats | None = None
 
     def __post_init__(self) -> None:
         if self.values.ndim != 2:
@@ -67,6 +84,11 @@ class Rows:
         mask: NDArray[np.bool_] = self.labels != UNLABELLED
         return mask
 
+    @property
+    def tells_classes_apart(self) -> bool:
+        """Whether the rows show two classes or more. If not, labels have nothing to teach."""
+        return bool(np.count_nonzero(self.class_counts()) > 1)
+
     def class_counts(self) -> Ints:
         return np.bincount(self.labels[self.labelled], minlength=self.n_classes)
 
@@ -81,4 +103,6 @@ class Rows:
             None if self.groups is None else self.groups[index],
             None if self.numbers is None else self.numbers[index],
             None if self.weights is None else self.weights[index],
+            None if self.wide is None else replace(self.wide, index=self.wide.index[index]),
+            self.relevance,
         )

@@ -7,12 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sta_core.arrays import Arrays, Floats, Ints, nest, squared_norms, unnest
-from sta_core.model.bands import banded_output, bands
 from sta_core.model.grid import Grid
 from sta_core.model.network import Network, as_shares
 from sta_core.model.numeric_label import range_of
-from sta_core.model.readout import Readout, read_out, unit_distances, winners, winning_units
+from sta_core.model.readout import (
+    Readout,
+    lists_probabilities,
+    read_out,
+    unit_distances,
+    winners,
+    winning_units,
+)
 from sta_core.model.rows import UNLABELLED, Rows
+from sta_core.model.strips import strip_output, strips
 from sta_core.surfaces import u_matrix
 
 
@@ -24,11 +31,13 @@ class Placement:
         unit, second_unit: the nearest prototype and the next.
         position: (x, y), inside and between the cells.
         distance: to that nearest prototype, in the original scaled features.
-        predicted: a class number, or `UNLABELLED` if no training row had a label.
+        predicted: a class number, or `UNLABELLED` if no training row had a label. A rare class
+            counts for more in the head's training, so it can win with the lesser probability.
         confidence: the predicted class's probability, or 0 without a prediction.
         reconstruction_error: mean squared, in the original scaled features.
         lens_distance: `distance` through the lens, if there is one.
         number: the prediction for a numeric label. `predicted` is then its band.
+        probabilities: (n, n_classes), from a calibrated map of up to `MOST_LISTED_CLASSES`.
     """
 
     unit: Ints
@@ -40,6 +49,7 @@ class Placement:
     reconstruction_error: Floats
     lens_distance: Floats | None = None
     number: Floats | None = None
+    probabilities: Floats | None = None
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return {name: array for name, array in vars(self).items() if array is not None}
@@ -90,6 +100,7 @@ class TrainedMap:
     def placement(self, rows: Rows, readout: Readout) -> Placement:
         """`place`, for rows that have been through the network already."""
         network, number, lens_distance = self.network, None, None
+        probabilities = readout.head_probabilities
         if self.unit_numbers is not None:
             is_trained = network.classifier_trained
             number = readout.head_number if is_trained else self.unit_numbers[readout.unit]
@@ -98,6 +109,9 @@ class TrainedMap:
             predicted, confidence = readout.head_class, readout.head_confidence
         else:
             predicted, confidence = self.vote(rows, readout.unit)
+            if lists_probabilities(network):
+                shares = self.vote_shares(self._voters(rows, readout.unit))
+                probabilities = network.as_probabilities(shares)
         if network.lens is not None:
             offsets = network.through_lens(rows.values) - network.lensed_prototypes[readout.unit]
             lens_distance = np.sqrt(squared_norms(offsets))
@@ -112,6 +126,7 @@ class TrainedMap:
             reconstruction_error=readout.decoder_error if decoded else readout.prototype_error,
             lens_distance=lens_distance,
             number=number,
+            probabilities=probabilities,
         )
 
     def bands(self, numbers: Floats) -> Ints:
@@ -119,11 +134,23 @@ class TrainedMap:
         return np.digitize(numbers, self.band_edges).astype(np.int32)
 
     def vote(self, rows: Rows, units: Ints) -> tuple[Ints, Floats]:
-        """The majority class of each row's nearest occupied unit, and that class's share."""
+        """The majority class of each row's nearest occupied unit, and its probability."""
         if not self.class_counts.any():
             return np.full(len(rows), UNLABELLED, np.int32), np.zeros(len(rows), np.float32)
-        shares, voters = self.class_shares(), self._voters(rows, units)
-        return shares.argmax(axis=1).astype(np.int32)[voters], shares.max(axis=1)[voters]
+        units, voters = np.arange(self.grid.n_units), self._voters(rows, units)
+        shares = self._unit_shares()
+        best = shares.argmax(axis=1).astype(np.int32)
+        return best[voters], self.network.as_probabilities(shares)[units, best][voters]
+
+    def vote_shares(self, units: Ints, without: Ints | None = None) -> Floats:
+        """The classes' shares on each of `units`, `without` one of its rows of the given class.
+
+        The units around it have one vote between them, and the whole map has one among those.
+        """
+        counts = self.class_counts.astype(np.float32)
+        own = 0 if without is None else np.eye(counts.shape[1], dtype=np.float32)[without]
+        around = (self.grid.blur(counts, self.network.width)[units] - own).clip(min=0)
+        return as_shares(counts[units] - own + as_shares(around + counts.sum(0) / counts.sum()))
 
     def class_shares(self) -> Floats:
         """Eq. 12, shape (n_units, n_classes). A unit with no labelled row has all zeros."""
@@ -133,12 +160,16 @@ class TrainedMap:
 
     def probabilities(self, rows: Rows) -> Floats:
         """Shape (n, n_classes). All zeros if no training row had a label."""
+        return self.network.as_probabilities(self.shares(rows))
+
+    def shares(self, rows: Rows) -> Floats:
+        """`probabilities` before calibration. The largest is the predicted class's."""
         network = self.network
         if network.classifier_trained:
             return as_shares(self._outputs(network.classifier, rows))
         if not self.class_counts.any():
             return np.zeros((len(rows), network.n_classes), np.float32)
-        return self.class_shares()[self._voters(rows, winners(self.network, rows.values))]
+        return self._unit_shares()[self._voters(rows, winners(self.network, rows.values))]
 
     def reconstruct(self, rows: Rows) -> Floats:
         """Shape (n, k), in the space of `rows.values`."""
@@ -150,8 +181,8 @@ class TrainedMap:
         """H, shape (n, n_units)."""
         hidden = np.zeros((len(rows), self.grid.n_units), np.float32)
         for part, distances in unit_distances(self.network, rows.values):
-            for band in bands(self.network, distances, distances.argmin(axis=1)):
-                hidden[part][band.rows, band.units] = band.hidden
+            for strip in strips(self.network, distances, distances.argmin(axis=1)):
+                hidden[part][strip.rows, strip.units] = strip.hidden
         return hidden
 
     def u_matrix(self) -> Floats:
@@ -171,6 +202,12 @@ class TrainedMap:
         network, counts = Network.from_arrays(unnest("network", arrays)), arrays["class_counts"]
         return cls(network, counts, arrays.get("band_edges"), arrays.get("unit_numbers"))
 
+    def _unit_shares(self) -> Floats:
+        """One row on a unit would make it certain, which no calibration could mend."""
+        if self.network.calibration is None or self.network.classifier_trained:
+            return self.class_shares()
+        return self.vote_shares(np.arange(self.grid.n_units))
+
     def _voters(self, rows: Rows, units: Ints) -> Ints:
         """Each row's nearest unit that holds a labelled training row."""
         occupied = self.occupied
@@ -186,8 +223,8 @@ class TrainedMap:
     def _outputs(self, head: Floats, rows: Rows) -> Floats:
         outputs = np.empty((len(rows), head.shape[1]), np.float32)
         for part, distances in unit_distances(self.network, rows.values):
-            layer = list(bands(self.network, distances, distances.argmin(axis=1)))
-            outputs[part] = banded_output(head, layer, len(distances))
+            layer = list(strips(self.network, distances, distances.argmin(axis=1)))
+            outputs[part] = strip_output(head, layer, len(distances))
         return outputs
 
 

@@ -40,7 +40,8 @@ class PlacedRows:
             added = added.astype({"held_out": "boolean"}).reindex(names)
         adata.obsm[f"X_{key}"] = np.column_stack([added.pop("map_x"), added.pop("map_y")])
         for name, values in added.items():
-            adata.obs[f"{key}_{name}"] = _for_obs(values)
+            # A class's name may hold a slash, which an .h5ad file cannot have in a column's.
+            adata.obs[f"{key}_{name}".replace("/", "_")] = _for_obs(values)
 
 
 def _for_obs(values: pd.Series) -> Any:

@@ -304,7 +304,8 @@ class Runs:
     def _replay(self, record: RunRecord, view: RunView, frame: dict[str, Any]) -> RunView | None:
         is_current = self.datasets.is_current(record.id, record.job)
         stored = None if is_current else self._store.setup(record.id)
-        return replayed(view, self.datasets.prepared(record.settings, stored).data, frame)
+        data = self.datasets.prepared(record.settings, stored).data
+        return replayed(view, data.for_map(record.settings.recipe()), frame)
 
     def _load_view(self, record: RunRecord) -> RunView:
         pipeline, is_held_out, labels, numbers = self._store.setup(record.id)

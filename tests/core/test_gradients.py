@@ -11,7 +11,7 @@ from sta_core.fitting import training
 from sta_core.fitting.adam import Moments, descend
 from sta_core.fitting.gradients import gradients
 from sta_core.fitting.recipe import Recipe
-from sta_core.fitting.schedule import rates_at
+from sta_core.fitting.schedule import BLUR, rates_at
 
 EQUAL_WEIGHTS = np.ones(3)
 
@@ -114,13 +114,13 @@ def test_a_whole_step_matches_the_recipe_row_by_row(network, batch):
 
     # Adam's first step is the gradient over its size: each weight's own, or the shared one.
     d_prototypes, d_decoder, d_classifier = paper_gradients(network, batch, kappa)
-    rates = rates_at(0, recipe, kappa, batch.n_classes)
+    rates = rates_at(0, recipe, kappa, batch.n_classes, len(batch), state.least_anchor)
     decoder = network.decoder - rates.decoder * np.sign(d_decoder)
     classifier = network.classifier - rates.classifier * np.sign(d_classifier)
     assert_allclose(stepped.decoder, decoder, atol=1e-4)
     assert_allclose(stepped.classifier, classifier, atol=1e-4)
 
-    blur = rates.blur_width
+    blur = BLUR * network.width
     blurred = np.array(
         [sum(gaussian(grid, j, k, blur) * d_prototypes[k] for k in units) for j in units]
     )

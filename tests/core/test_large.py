@@ -1,4 +1,4 @@
-"""Large tables: the banded mathematics against the plain reference, and their own schedule."""
+"""Large tables: the strip mathematics against the plain reference."""
 
 from dataclasses import replace
 
@@ -10,28 +10,28 @@ from sklearn.preprocessing import minmax_scale
 
 from sta_core import STA
 from sta_core.clusterers.maps import shortened
-from sta_core.fitting import banded_gradients, training
-from sta_core.fitting.anchor import blurred_pull, pull
+from sta_core.fitting import strip_gradients, training
+from sta_core.fitting.anchor import adjusted, blurred_pull, pull
 from sta_core.fitting.gradients import gradients
 from sta_core.fitting.recipe import Recipe
 from sta_core.fitting.schedule import rates_at
 from sta_core.fitting.training import DivergedError, TrainingState, advance, start, take_step, train
-from sta_core.fitting.tuning import LARGE, MOST_SMALL_ROWS
 from sta_core.measures.quality import class_similarity, evaluate
-from sta_core.model.bands import bands
 from sta_core.model.grid import NEGLIGIBLE, Grid
 from sta_core.model.network import as_shares, head_output, squared_distances
 from sta_core.model.rows import Rows
+from sta_core.model.strips import strips
 from sta_core.model.trained_map import TrainedMap
 
+N_ROWS = 20_000
 GRIDS = [Grid(26, 7), Grid(27, 6, hexagonal=True), Grid(2, 9)]
-SHORT = Recipe(0.5, Grid(18, 7), epochs=0.3)
+SHORT = Recipe(0.5, Grid(18, 7), epochs=0.15)
 
 
 @pytest.fixture(scope="module")
 def large() -> Rows:
     """Twelve blobs in four classes. A fifth of the rows have no label."""
-    features, blobs = make_blobs(MOST_SMALL_ROWS + 1, 5, centers=12, random_state=0)
+    features, blobs = make_blobs(N_ROWS, 5, centers=12, random_state=0)
     labels = np.where(np.arange(len(blobs)) % 5, blobs % 4, -1)
     return Rows.of(minmax_scale(features), labels, 4)
 
@@ -49,16 +49,14 @@ def assert_close(found, expected, share):
 
 
 @pytest.mark.parametrize("kappa", [0, 0.3, 1])
-@pytest.mark.parametrize(("faint", "share"), [(NEGLIGIBLE, 1e-4), (banded_gradients.FAINT, 2e-3)])
-def test_banded_gradients_match_the_reference(midway, kappa, faint, share, monkeypatch):
+@pytest.mark.parametrize(("faint", "share"), [(NEGLIGIBLE, 1e-4), (strip_gradients.FAINT, 2e-3)])
+def test_strip_gradients_match_the_reference(midway, kappa, faint, share, monkeypatch):
     state, batch, _ = midway
-    monkeypatch.setattr(banded_gradients, "FAINT", faint)
+    monkeypatch.setattr(strip_gradients, "FAINT", faint)
     arguments = state.network, batch, kappa, state.class_weights
-    found, expected = banded_gradients.banded_gradients(*arguments), gradients(*arguments)
+    found, expected = strip_gradients.strip_gradients(*arguments), gradients(*arguments)
 
     assert_array_equal(found.winners, expected.neighbourhood.argmax(axis=1))
-    measures = evaluate(state.network, batch, batch).train
-    assert found.disorder == pytest.approx(measures["topographic_error"])
     for name in ("prototypes", "decoder", "classifier"):
         if getattr(expected, name) is None:
             assert getattr(found, name) is None
@@ -66,16 +64,12 @@ def test_banded_gradients_match_the_reference(midway, kappa, faint, share, monke
             assert_close(getattr(found, name), getattr(expected, name), share)
 
 
-def test_a_banded_step_matches_a_reference_step(midway, monkeypatch):
+def test_a_strip_step_matches_a_reference_step(midway, monkeypatch):
     state, batch, recipe = midway
-    found = take_step(state, batch, recipe, 47, LARGE).network
-    arguments = state.network, batch, state.kappa, state.class_weights
-    disorder = banded_gradients.banded_gradients(*arguments).disorder
-    monkeypatch.setattr(training, "banded_gradients", gradients)
-    monkeypatch.setattr(
-        training, "rates_at", lambda *a, **k: rates_at(*a, **k | {"disorder": disorder})
-    )
-    expected = take_step(state, batch, recipe, 47, LARGE).network
+    state = replace(state, step=31)  # The next step updates the lens and the anchor too.
+    found = take_step(state, batch, recipe, 47).network
+    monkeypatch.setattr(training, "strip_gradients", gradients)
+    expected = take_step(state, batch, recipe, 47).network
 
     for name in ("prototypes", "decoder", "classifier"):
         before = getattr(state.network, name)
@@ -93,15 +87,15 @@ def test_the_blurred_pull_matches_the_reference(grid, strength):
     assert_close(blurred_pull(prototypes, values, winners, grid, 3, strength), expected, 1e-5)
 
 
-def test_bands_hold_every_row_once_and_skip_distant_units(large):
+def test_strips_hold_every_row_once_and_skip_distant_units(large):
     network = train(large, replace(SHORT, grid=Grid(40, 5))).network
     distances = squared_distances(large.values[:2000], network.prototypes)
-    layer = list(bands(network, distances, distances.argmin(axis=1)))
-    assert sorted(np.concatenate([band.rows for band in layer])) == list(range(2000))
-    assert sum(band.hidden.size for band in layer) < distances.size / 2
+    layer = list(strips(network, distances, distances.argmin(axis=1)))
+    assert sorted(np.concatenate([strip.rows for strip in layer])) == list(range(2000))
+    assert sum(strip.hidden.size for strip in layer) < distances.size / 2
 
 
-def test_a_map_read_in_bands_matches_the_dense_network(midway):
+def test_a_map_read_in_strips_matches_the_dense_network(midway):
     state, batch, _ = midway
     network, trained = state.network, TrainedMap.of(state.network, batch)
     hidden = network.activation(batch.values)
@@ -121,7 +115,8 @@ def test_class_similarity_is_the_same_for_many_rows_as_for_few(large):
 
 
 @pytest.mark.parametrize("kappa", [0, 0.5, 1])
-def test_slices_equal_the_whole_run(large, kappa):
+def test_slices_equal_the_whole_run(large, kappa, monkeypatch):
+    monkeypatch.setattr(training, "LEAST_STRIP_BATCH", 0)
     recipe = replace(SHORT, kappa=kappa)
     state = start(large, recipe)
     for steps in (1, 7, 20, 10_000):
@@ -147,16 +142,13 @@ def test_a_default_run_is_ordered_and_accurate(large):
 
 
 def test_the_anchor_tightens_on_a_tangled_map_unless_it_is_off():
-    def anchors(recipe):
-        return [rates_at(0.5, recipe, 1, 2, LARGE, disorder=d).anchor for d in (0, 0.14, 1)]
-
-    ordered, usual, tangled = anchors(SHORT)
-    assert 0 < ordered < usual < tangled
-    assert anchors(replace(SHORT, anchor=0)) == [0, 0, 0]
+    assert 0 < adjusted(0.02, disorder=0) < 0.02 < adjusted(0.02, disorder=0.5)
+    assert rates_at(0.5, SHORT, 1, 2, 512, least_anchor=0.02).anchor == 0.02
+    assert rates_at(0.5, replace(SHORT, anchor=0), 1, 2, 512, least_anchor=0.02).anchor == 0
 
 
 @pytest.mark.parametrize(
-    ("epochs", "size", "steps"), [(None, 512, 1000), (1, 128, 391), (5, 250, 1000), (20, 512, 1953)]
+    ("epochs", "size", "steps"), [(None, 512, 1000), (1, 64, 781), (5, 250, 1000), (20, 512, 1953)]
 )
 def test_a_short_run_shrinks_its_batches_first(epochs, size, steps):
     recipe = replace(SHORT, epochs=epochs)
@@ -178,7 +170,7 @@ def test_divergence_is_reported(large, setting):
 
 
 def test_identical_rows_train():
-    rows = Rows.of(np.ones((MOST_SMALL_ROWS + 1, 2)), np.arange(MOST_SMALL_ROWS + 1) % 2, 2)
+    rows = Rows.of(np.ones((N_ROWS, 2)), np.arange(N_ROWS) % 2, 2)
     assert_allclose(train(rows, SHORT).network.prototypes, 1, atol=1e-3)
 
 

@@ -6,11 +6,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from sta_core.fitting.banded_gradients import banded_gradients
 from sta_core.fitting.discriminant import discriminant
 from sta_core.fitting.gradients import gradients
-from sta_core.fitting.propagation import spread_labels
+from sta_core.fitting.propagation import propagate_labels
 from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.strip_gradients import strip_gradients
 from sta_core.fitting.training import TrainingState, advance, start, train
 from sta_core.measures.quality import evaluate
 from sta_core.model.grid import Grid
@@ -36,7 +36,7 @@ def classifier_term(network, lens, batch, winners):
     return errors[batch.labelled].sum() / len(batch)
 
 
-@pytest.mark.parametrize("step", [gradients, banded_gradients])
+@pytest.mark.parametrize("step", [gradients, strip_gradients])
 @pytest.mark.parametrize("is_numeric", [False, True])
 def test_the_gradient_matches_finite_differences(network, batch, step, is_numeric):
     lens = np.eye(5) + np.random.default_rng(0).normal(scale=0.3, size=(5, 5))
@@ -62,7 +62,7 @@ def test_at_kappa_zero_it_changes_nothing(iris):
     assert_array_equal(with_lens.prototypes, without.prototypes)
 
 
-def test_a_run_with_spread_labels_goes_on_from_its_arrays_to_the_same_bits(iris):
+def test_a_run_with_guessed_labels_goes_on_from_its_arrays_to_the_same_bits(iris):
     rows = replace(iris, labels=np.where(np.arange(150) % 10, -1, iris.labels))
     state = advance(start(rows, RECIPE), rows, RECIPE, 21)
     assert (state.labels >= 0).sum() > 60
@@ -108,20 +108,12 @@ def test_the_discriminant_trusts_neither_noise_nor_copies_of_it():
     random = np.random.default_rng(0)
     values, labels = random.random((60, 30)), np.arange(60) % 2
     copied = np.repeat(np.arange(60), 5)
-    assert discriminant(replace(Rows.of(values[copied], labels[copied], 2), groups=copied))[1] < 0.1
+    targets = 2.0 * labels[:, None] - 1
+    assert discriminant(values[copied], targets[copied], groups=copied)[1] < 0.1
     values[:, 3] += labels
-    directions, fit, _ = discriminant(Rows.of(values, labels, 2))
+    directions, fit = discriminant(values, targets, groups=np.arange(60))
     assert fit > 0.3
     assert np.abs(directions).argmax() == 3
-
-
-def test_a_linear_rule_is_dropped_where_neighbours_vote_better_without_it():
-    random = np.random.default_rng(0)
-    centres, blob = random.random((24, 40)), np.arange(144) % 24
-    values = centres[blob] + random.normal(scale=0.3, size=(144, 40))
-    by_blob, by_side = blob % 2, values[:, :3].sum(axis=1) > 1.5
-    assert discriminant(Rows.of(values, by_blob, 2)).misleads
-    assert not discriminant(Rows.of(values, by_side, 2)).misleads
 
 
 def test_unlabelled_rows_help_with_three_labels_a_class(digits):
@@ -141,12 +133,12 @@ def test_labels_that_crowd_a_border_still_put_it_in_its_place():
     margins = values[:, :4].sum(axis=1) - 2
     truth, near = (margins > 0).astype(int), np.flatnonzero(abs(margins) < 0.4)[:150]
     labels = np.where(np.isin(np.arange(1500), near), truth, -1)
-    assert (spread_labels(Rows.of(values, labels, 2)) == truth).mean() > 0.9
+    assert (propagate_labels(Rows.of(values, labels, 2)) == truth).mean() > 0.9
 
 
 def test_a_class_without_a_label_is_never_guessed(iris):
     labels = np.where((np.arange(150) % 10 == 0) & (iris.labels != 1), iris.labels, -1)
-    assert set(spread_labels(replace(iris, labels=labels))) == {0, 2}
+    assert set(propagate_labels(replace(iris, labels=labels))) == {0, 2}
 
 
 def test_rows_do_not_pile_up_on_the_border():

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 
-from sta_core.fitting.batches import batch_index
 from sta_core.fitting.initialisation import MAX_CLASS_WEIGHT, class_weights
+from sta_core.fitting.minibatches import batch_index
 from sta_core.fitting.recipe import Recipe
 from sta_core.fitting.training import DivergedError, TrainingState, advance, start, train
 from sta_core.measures.quality import evaluate

@@ -171,6 +171,9 @@ class Datasets:
     def _prepare(self, dataset: Dataset, settings: RunSettings, stored: Setup | None) -> Prepared:
         prepared = stored.restore(dataset) if stored else prepare(dataset, settings)
         self._projected[_space_key(dataset, prepared.pipeline)] = prepared.data
+        if prepared.focus and prepared.data.focused:
+            pipeline = replace(prepared.pipeline, projection=prepared.focus)
+            self._projected[_space_key(dataset, pipeline)] = prepared.data.focused
         return prepared
 
     def _rows(self, dataset: Dataset, pipeline: Pipeline) -> Rows:

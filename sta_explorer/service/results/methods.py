@@ -70,6 +70,8 @@ def _preparation(view: RunView) -> Iterator[str]:
     if not pipeline.projection.is_identity:
         kept, width = pipeline.projection.components.shape
         yield f"The {width:,} encoded columns were projected onto {kept} components."
+    if pipeline.projection.relevance is not None:
+        yield "The training rows' labels weighed those columns, and chose any beyond the principal."
 
 
 def _column_notes(notes: Mapping[str, str]) -> Iterator[str]:

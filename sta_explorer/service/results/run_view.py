@@ -14,8 +14,7 @@ from sta_core.analysis.sampling import sample_index
 from sta_core.arrays import Floats, Ints
 from sta_core.clustering import kmeans_units, silhouettes, stable_numbers, watershed_units
 from sta_core.contrast import nearest_rows
-from sta_core.fitting.initialisation import class_weights
-from sta_core.fitting.propagation import spread_labels
+from sta_core.fitting.training import as_taught
 from sta_core.measures.importance import feature_importances
 from sta_core.model.readout import winners
 from sta_core.model.rows import Rows
@@ -182,7 +181,7 @@ class RunView:
         return one_step(network, rows.take([self._known(row)]), kappa, weights)
 
     def taught_class(self, row: int) -> str | None:
-        """The class that training gives the row: its own, or one spread from other rows."""
+        """The class that training gives the row: its own, or one propagated from other rows."""
         return self.class_name(self._taught[0].labels[row])
 
     def detail(self, row: int) -> RowDetail:
@@ -226,11 +225,9 @@ class RunView:
         rows = replace(
             self.space(), labels=labels, numbers=self.numbers, groups=self.dataset.groups
         )
-        train = rows.take(side)
-        if self.map.network.lens is not None:
-            spread = spread_labels(train)
-            labels[side] = train.labels if spread is None else spread
-        return rows, class_weights(replace(train, labels=labels[side]))
+        taught, weights = as_taught(rows.take(side), has_lens=self.map.network.lens is not None)
+        labels[side] = taught.labels
+        return rows, weights
 
     def _known(self, row: int) -> int:
         if not 0 <= row < len(self.labels):

@@ -91,6 +91,7 @@ class SavedMap:
             "map_y": placement.position[:, 1],
             "cluster": self.unit_clusters[placement.unit] + 1,
             **self.pipeline.predictions(placement, numbers),
+            **self.pipeline.probabilities(placement),
             "reconstruction_error": placement.reconstruction_error,
         }
 

@@ -49,7 +49,8 @@ class Turns:
         source = record.settings, self.store.setup(run) if is_earlier else None
         if self.datasets.is_slow_to_prepare(*source):
             return self._prepare_aside(run, *source)
-        prepared, recipe = self.datasets.prepared(*source), record.settings.recipe()
+        recipe = record.settings.recipe()
+        prepared = self.datasets.prepared(*source).for_map(recipe)
         seconds = CROWDED_SLICE_SECONDS if is_crowded else SLICE_SECONDS
         if state is None:
             classes, dataset = prepared.classes, self.datasets.dataset_of(record.settings)

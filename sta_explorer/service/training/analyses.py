@@ -30,6 +30,8 @@ def inputs(job: Job, dataset: Dataset, data: TrainingData) -> tuple[Any, ...]:
     raw = [_counts(dataset, job, data)] if job.task.startswith("clusterers:direct") else []
     if _ANALYSES[name] is _verdict:
         return name, data, job.settings.recipe(), scrutinise(dataset, job.settings)
+    if name != "suspects":  # The others keep to the split, and cut no folds of their own.
+        data = data.for_map(job.settings.recipe())
     return name, data, job.settings.recipe(), *arguments, *raw
 
 

@@ -40,7 +40,7 @@ def train_here(dataset: Dataset, settings: RunSettings) -> Result:
     dataset = settings.chosen_from(dataset)
     settings = settings.resolve(dataset)
     with threadpool_limits(1):
-        prepared = prepare(dataset, settings)
+        prepared = prepare(dataset, settings).for_map(settings.recipe())
         outcome = train_whole(prepared.data, settings.recipe())
     return Result(
         version=Job(settings).id(dataset),
@@ -100,8 +100,10 @@ def _measure_all(
             group = list(same_split)
             prepared = prepare(dataset, group[0].settings)
             data, classes = prepared.data, prepared.classes
+            recipes = {job: job.settings.recipe() for job in group}
             futures = {
-                job: workers.submit(train_whole, data, job.settings.recipe()) for job in group
+                job: workers.submit(train_whole, data.for_map(recipe), recipe)
+                for job, recipe in recipes.items()
             }
             for job, future in futures.items():
                 outcome = future.result()

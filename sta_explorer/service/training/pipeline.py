@@ -77,6 +77,13 @@ class Pipeline:
         residual = {} if numbers is None else {"residual": numbers - placement.number}
         return {"predicted": placement.number, **residual}
 
+    def probabilities(self, placement: Placement) -> dict[str, Floats]:
+        """A column for each class, from a calibrated map of few enough classes."""
+        if placement.probabilities is None:
+            return {}
+        names = (f"probability_{name}" for name in self.class_names)
+        return dict(zip(names, placement.probabilities.T, strict=True))
+
     def to_arrays(self) -> Arrays:
         number = {"number_column": json_array(self.number_column)} if self.number_column else {}
         return {

@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from sta_core.arrays import Floats
+from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.relevance import focused
 from sta_core.model.projection import Projection
-from sta_core.model.rows import Rows
+from sta_core.model.rows import Rows, Wide
 from sta_explorer.service.settings import SETTINGS, RunSettings, digest
 from sta_explorer.service.training.pipeline import Pipeline
 from sta_explorer.service.training.taking_out import TakenOut
@@ -16,6 +19,9 @@ from sta_explorer.tables.dataset import Assigned, Classes, Dataset
 from sta_explorer.tables.encoders.preprocess import Preprocessor
 from sta_explorer.tables.errors import InputError
 
+# The folds of a larger table make do with its principal components, which spares its memory.
+MOST_KEPT_CELLS = 25_000_000
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -24,6 +30,16 @@ class Prepared:
     classes: Classes
     """As trained on and scored: a held-out row has only the label that it was given."""
     data: TrainingData
+    focus: Projection | None = None
+    """The projection that gave `data.focused`."""
+
+    def for_map(self, recipe: Recipe) -> "Prepared":
+        """What one map trains on and stores. Without a lens, the labels have no part in it."""
+        data = self.data.for_map(recipe)
+        if not (self.focus and recipe.has_lens):
+            return replace(self, data=data, focus=None)
+        pipeline = replace(self.pipeline, projection=self.focus)
+        return Prepared(digest(self.key, "focused"), pipeline, self.classes, data)
 
 
 def preparation_key(dataset: Dataset, settings: RunSettings) -> str:
@@ -63,10 +79,32 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
         is_held_out=held,
         drawn=drawn_rows(len(held)),
     )
+    if focus := focused(projection, scaled_train, data.train):
+        data = _with_focus(data, projection, focus, scaled_train, scaled_held)
     label = None if settings.label is None else dataset.label(settings.label)
     number_column = label.column if label and label.is_number else None
     pipeline = Pipeline(preprocessor, projection, classes.names, number_column, taken_out)
-    return Prepared(preparation_key(dataset, settings), pipeline, classes, data)
+    return Prepared(preparation_key(dataset, settings), pipeline, classes, data, focus)
+
+
+def _with_focus(
+    data: TrainingData, plain: Projection, focus: Projection, train: Floats, held_out: Floats
+) -> TrainingData:
+    through_focus = replace(
+        data,
+        train=focus.project_again(train, data.train),
+        held_out=focus.project_again(held_out, data.held_out),
+    )
+    if train.size + held_out.size > MOST_KEPT_CELLS:
+        return replace(data, focused=through_focus)
+    features = np.concatenate([train, held_out])
+    first, second = np.split(np.arange(len(features)), [len(train)])
+    return replace(
+        data,
+        train=replace(data.train, wide=Wide(features, first, plain)),
+        held_out=replace(data.held_out, wide=Wide(features, second, plain)),
+        focused=through_focus,
+    )
 
 
 def shown_labels(

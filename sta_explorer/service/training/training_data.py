@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sta_core.fitting.recipe import Recipe
 from sta_core.fitting.training import TrainingState
 from sta_core.measures.quality import evaluate
 from sta_core.model.rows import UNLABELLED, Rows
@@ -38,10 +39,23 @@ class TrainingData:
     is_held_out: NDArray[np.bool_]
     drawn: NDArray[np.int64]
     """Every row, shuffled. Live frames show the first `LIVE_ROWS`."""
+    focused: "TrainingData | None" = None
+    """A wide table's rows with the directions that the training labels chose, for a lens."""
 
     @property
     def nbytes(self) -> int:
-        return self.train.values.nbytes + self.held_out.values.nbytes
+        own = self.train.values.nbytes + self.held_out.values.nbytes
+        own += self.train.wide.features.nbytes if self.train.wide else 0
+        return own + (self.focused.nbytes if self.focused else 0)
+
+    def for_map(self, recipe: Recipe) -> "TrainingData":
+        """The rows that a map trains on, and no more. Folds must not be cut from these."""
+        if self.focused is None:
+            return self
+        if recipe.has_lens:
+            return self.focused
+        train, held_out = (replace(rows, wide=None) for rows in (self.train, self.held_out))
+        return replace(self, train=train, held_out=held_out, focused=None)
 
     @cached_property
     def sample(self) -> "TrainingData":
@@ -72,6 +86,7 @@ class TrainingData:
             labels=np.full(len(self.is_held_out), UNLABELLED, np.int32),
             groups=None,
             numbers=None,
+            wide=None,
         )
 
     def outcome(self, state: TrainingState) -> Outcome:

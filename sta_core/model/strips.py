@@ -1,7 +1,7 @@
 """The hidden layer, computed only where it is not zero.
 
 A narrow neighbourhood reaches a few grid rows either side of the winner, and their units are one
-slice of every weight matrix. So rows whose winners lie in the same band of the grid share small
+slice of every weight matrix. So rows whose winners lie in the same strip of the grid share small
 dense products, and the rest of the map is never touched.
 """
 
@@ -14,13 +14,13 @@ from sta_core.arrays import Floats, Ints
 from sta_core.model.grid import NEGLIGIBLE
 from sta_core.model.network import Network, sigmoid
 
-# Thinner bands skip more units, but each band costs some Python.
-_BAND_HEIGHT = 4
-_MIN_BAND_ROWS = 64
+# Thinner strips skip more units, but each strip costs some Python.
+_STRIP_HEIGHT = 4
+_MIN_STRIP_ROWS = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Band:
+class Strip:
     """Some rows, by position, and their H over the slice of units in their reach."""
 
     rows: Ints | slice
@@ -28,12 +28,12 @@ class Band:
     hidden: Floats
 
 
-def bands(
+def strips(
     network: Network, distances: Floats, winners: Ints, faint: float = NEGLIGIBLE
-) -> Iterator[Band]:
-    """H of Eq. 2 in bands, which between them hold every row once.
+) -> Iterator[Strip]:
+    """H of Eq. 2 in strips, which between them hold every row once.
 
-    A band leaves out the grid rows where all of its neighbourhoods are below `faint`.
+    A strip leaves out the grid rows where all of its neighbourhoods are below `faint`.
     """
     grid = network.grid
     reach = grid.rows_reached(network.width, faint)
@@ -45,14 +45,14 @@ def bands(
         last = min(int(heights[part.stop - 1]) + reach + 1, grid.rows)
         rows, units = order[part], slice(first * grid.columns, last * grid.columns)
         neighbourhood = grid.neighbourhood(winners[part], network.width, slice(first, last))
-        yield Band(rows, units, network.hidden(distances[rows, units], neighbourhood))
+        yield Strip(rows, units, network.hidden(distances[rows, units], neighbourhood))
 
 
-def banded_output(weights: Floats, layer: Sequence[Band], n_rows: int) -> Floats:
-    """`head_output` for a hidden layer in bands."""
+def strip_output(weights: Floats, layer: Sequence[Strip], n_rows: int) -> Floats:
+    """`head_output` for a hidden layer in strips."""
     inputs = np.zeros((n_rows, weights.shape[1]), weights.dtype)
-    for band in layer:
-        inputs[band.rows] = band.hidden @ weights[band.units]
+    for strip in layer:
+        inputs[strip.rows] = strip.hidden @ weights[strip.units]
     return sigmoid(inputs, weights[-1])
 
 
@@ -60,8 +60,8 @@ def _parts(heights: Ints) -> Iterator[slice]:
     """Cut sorted grid rows into runs, never between two equal ones."""
     start = 0
     while start < len(heights):
-        least = heights[min(start + _MIN_BAND_ROWS, len(heights)) - 1]
-        top = max(heights[start] + _BAND_HEIGHT - 1, least)
+        least = heights[min(start + _MIN_STRIP_ROWS, len(heights)) - 1]
+        top = max(heights[start] + _STRIP_HEIGHT - 1, least)
         stop = int(heights.searchsorted(top, "right"))
         yield slice(start, stop)
         start = stop
