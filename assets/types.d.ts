@@ -213,6 +213,8 @@ interface Drawing {
   names: Name[];
   selection: Uint8Array | null;
   ringed: number[];
+  /** Other rows, whose islands lie beneath these. */
+  beneath?: Drawing;
   paths: number[][];
   /** For each row on a path: which, and its subject and time in words. */
   steps: Map<number, { path: number; caption: string }>;

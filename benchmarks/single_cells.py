@@ -67,8 +67,9 @@ def from_the_file(path: str) -> None:
     from sta_explorer.api import train
 
     result = train(path)
-    marked = result.describer.differences(result.labels == 0, 2)
-    assert "gene0" in [difference.feature for difference in marked]
+    index, is_first = result.rows().index, result.labels == 0
+    columns = result.compare(index[is_first], index[~is_first])["column"]
+    assert columns[columns.str.startswith("gene")].iloc[0] == "gene0"
 
 
 def measured(step: str, *arguments: str) -> tuple[float, int]:

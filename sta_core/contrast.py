@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from sta_core.arrays import Floats, Ints, chunks, squared_norms
 
 _ORIGIN_ROWS = 64
+# For a column that is constant on each side.
+LARGEST_D = 99
 
 
 def contrast(values: NDArray[Any], chosen_mask: NDArray[np.bool_]) -> Floats:
@@ -27,6 +29,17 @@ def contrast(values: NDArray[Any], chosen_mask: NDArray[np.bool_]) -> Floats:
     spread = np.sqrt((squares / total - (sums.sum(axis=0) / total) ** 2).clip(min=0))
     np.divide(means[0] - means[1], spread, out=effects, where=counts.all(axis=0) & (spread > 0))
     return effects
+
+
+def cohens_d(effects: Floats, share: Any) -> Floats:
+    """From `contrast`'s effects, where the chosen rows are this share of those with a value."""
+    within = np.maximum(1 - effects**2 * share * (1 - share), 1e-12)
+    return np.asarray(np.clip(effects / np.sqrt(within), -LARGEST_D, LARGEST_D))
+
+
+def share_effect(first: Any, second: Any) -> Any:
+    """Cohen's h between two shares. It reads like his d: 0.2 is small, and 0.8 is large."""
+    return 2 * (np.arcsin(np.sqrt(first)) - np.arcsin(np.sqrt(second)))
 
 
 def nearest_rows(values: NDArray[Any], row: int, count: int) -> tuple[Ints, Floats]:

@@ -6,7 +6,8 @@ import subprocess
 import numpy as np
 import pytest
 
-from sta_explorer.components.export import regions
+from sta_core.analysis.regions import regions
+from sta_explorer.components.export.islands import islands
 from sta_explorer.components.export.picture import channels
 from sta_explorer.folders import ASSETS
 
@@ -59,7 +60,7 @@ def in_the_browser():
 
 @pytest.mark.parametrize("name", CASES)
 def test_both_name_the_same_regions_at_the_same_rows(name, in_the_browser):
-    ours = {(r.rank, r.code, r.size, *r.place) for r in regions.regions(*rows_of(name), EXTENT)}
+    ours = {(r.rank, r.code, r.size, *r.place) for r in regions(*rows_of(name), EXTENT)}
     fields = "rank", "code", "size", "x", "y"
     assert len(ours) >= 2
     assert ours == {tuple(map(region.get, fields)) for region in in_the_browser[name]["regions"]}
@@ -69,6 +70,6 @@ def test_both_name_the_same_regions_at_the_same_rows(name, in_the_browser):
 def test_both_tint_the_same_ground(name, in_the_browser):
     places, codes = rows_of(name)
     theirs = np.reshape(in_the_browser[name]["pixels"], (220, 220, 4)) / 255
-    ours = regions.islands(places, channels(COLOURS)[codes], EXTENT, EXTENT, 220)
+    ours = islands(places, channels(COLOURS)[codes], EXTENT, EXTENT, 220)
     assert np.abs(ours - theirs)[..., 3].sum() < 0.04 * theirs[..., 3].sum()
     assert np.abs(ours - theirs)[theirs[..., 3] > 0.1].mean() < 0.01

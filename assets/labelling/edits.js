@@ -13,10 +13,10 @@ const otherTabs = new BroadcastChannel("labels");
  * @param {"read" | "assign" | "undo" | "redo"} action @param {() => object} details @param {(labels: Labels) => void} onAnswer
  */
 export function send(action, details, onAnswer) {
-  const { data, label } = currentView();
+  const { data, label, only } = currentView();
   unsaved += Number(action !== "read");
   const done = queue.then(async () => {
-    onAnswer(await post(`api/labels/${action}`, JSON.stringify({ data, label, ...details() })));
+    onAnswer(await post(`api/labels/${action}`, JSON.stringify({ data, label, only, ...details() })));
     if (action !== "read") otherTabs.postMessage(null);
   });
   queue = done.catch(() => {}).then(() => (unsaved -= Number(action !== "read")));

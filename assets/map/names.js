@@ -1,5 +1,5 @@
 // Where the names of groups go: on the regions that each group has mostly to itself.
-// `components/export/regions.py` does the same for print, and `tests/test_regions.py` holds the two together.
+// `sta_core/analysis/regions.py` does the same for print, and `tests/test_regions.py` holds the two together.
 
 export const MOST_ROWS = 4000; // Rows come shuffled, so the first are a fair sample.
 const KERNEL = [1, 4, 6, 4, 1].map((weight) => weight / 16);

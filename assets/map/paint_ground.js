@@ -1,5 +1,5 @@
 // Smooth backgrounds: islands where rows gather, and a relief through the units' values.
-// `components/export/regions.py` does the same for print, and `tests/test_regions.py` holds the two together.
+// `components/export/islands.py` does the same for print, and `tests/test_regions.py` holds the two together.
 
 import { element, onceEach } from "../shared/dom.js";
 import { channels } from "./geometry.js";

@@ -20,6 +20,7 @@ export function cleared(context, { width, height }) {
 /** An image of the whole map, for a background that is smooth. A density shows its islands by itself. @param {Drawing} picture */
 export function smoothGround(picture) {
   const { shading, unitLayer, sheet, codes } = picture;
+  if (picture.beneath) return islands(picture.beneath);
   if (shading && unitLayer.isRelief) return relief(picture);
   return unitLayer.isIslands && !sheet && codes.length <= MOST_POINTS ? islands(picture) : null;
 }

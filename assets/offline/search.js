@@ -14,12 +14,13 @@ import { onceEach } from "../shared/dom.js";
  * @property {boolean} [needsNaming] A bare word or number is not looked for in it.
  */
 
-const LONGEST_QUERY = 300;
+const LONGEST_QUERY = 1000;
 /** @type {Record<string, (a: number, b: number) => boolean>} */
 const ORDERS = { "<=": (a, b) => a <= b, "≤": (a, b) => a <= b, ">=": (a, b) => a >= b, "≥": (a, b) => a >= b, "<": (a, b) => a < b, ">": (a, b) => a > b };
 const UNEQUAL = ["!=", "<>", "≠"];
 const SIGN = new RegExp([...UNEQUAL, ...Object.keys(ORDERS), "==?"].join("|"), "g");
 const JOIN = /\s(?:and|or)\s/i;
+const QUOTED = /(?<![^\s<>=≤≥≠])"(?:[^"]|"")+"(?![^\s<>=!≤≥≠])/g;
 const ONE_ON_EACH_SIDE = "Search for one thing on each side of “and” or “or”.";
 const DATE = /^(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?)?)?$/;
 const LETTER = String.raw`[[\p{L}\p{M}\p{N}]--[${["Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"].map((name) => `\\p{sc=${name}}`).join("")}]]`;
@@ -41,17 +42,19 @@ class Search {
   /** @param {string} query @returns {boolean[]} */
   matches(query) {
     if (!query) throw new Error(ONE_ON_EACH_SIDE);
-    const found = this.#anywhere(query);
+    const found = this.#signAfterName(query) ? [] : this.#anywhere(query);
     if (found.includes(true)) return found;
     const numbered = /^(?:row\s*|#)(\d[\d,]{0,11})$/i.exec(query);
     if (numbered) return this.#row(Number(numbered[1].replaceAll(",", "")));
     try {
       return this.#condition(query);
     } catch (error) {
-      if (!JOIN.test(query)) throw error;
+      if (!JOIN.test(outline(query))) throw error;
     }
-    const isEither = /\sor\s/i.test(query);
-    return (isEither ? anyOf : allOf)(query.split(isEither ? /\sor\s/i : /\sand\s/i).map((part) => this.matches(part.trim())));
+    const isEither = /\sor\s/i.test(outline(query));
+    const joins = [...outline(query).matchAll(isEither ? /\sor\s/gi : /\sand\s/gi)];
+    const starts = [0, ...joins.map((join) => join.index + join[0].length)];
+    return (isEither ? anyOf : allOf)(starts.map((start, i) => this.matches(query.slice(start, joins[i]?.index).trim())));
   }
 
   /** @param {number} number */
@@ -61,11 +64,16 @@ class Search {
   }
 
   /** @param {string} query */
+  #signAfterName(query) {
+    return [...outline(query).matchAll(SIGN)].find((each) => this.#named(unquoted(query.slice(0, each.index))));
+  }
+
+  /** @param {string} query */
   #condition(query) {
-    const signs = [...query.matchAll(SIGN)];
-    if (!signs.length) return this.#words(query);
-    const { 0: sign, index } = signs.find((each) => this.#named(query.slice(0, each.index).trim())) ?? signs[0];
-    const [name, wanted] = [query.slice(0, index), query.slice(index + sign.length)].map((part) => part.replace(/^[ "'“”]+|[ "'“”]+$/g, ""));
+    const found = this.#signAfterName(query) ?? [...outline(query).matchAll(SIGN)].at(0);
+    if (!found) return this.#words(query);
+    const { 0: sign, index } = found;
+    const [name, wanted] = [query.slice(0, index), query.slice(index + sign.length)].map(unquoted);
     if (!name || !wanted) throw new Error(`Give a column and a value, as in: column ${sign} value.`);
     return compare(this.#column(name), sign, wanted);
   }
@@ -120,10 +128,19 @@ function compare(column, sign, wanted) {
     const fits = order ?? ((a, b) => a === b);
     found = rowsWhere(column, (text, code) => fits(numbers ? (numbers[code] ?? NaN) : Number(text), number));
   } else {
-    found = holding([column], wanted, codes.length);
+    found = kind !== "text" && texts.includes(wanted) ? rowsWhere(column, (text) => text === wanted) : holding([column], wanted, codes.length);
     if (!found.includes(true) && (kind !== "text" || JOIN.test(wanted))) throw new Error(`${name} is never “${wanted}”. It has ${listing(texts)}.`);
   }
   return isUnequal ? found.map((fits, row) => !fits && codes[row] >= 0) : found;
+}
+
+/** With what is quoted blanked out. @param {string} query */
+const outline = (query) => query.replace(QUOTED, (found) => "_".repeat(found.length));
+
+/** @param {string} part */
+function unquoted(part) {
+  const text = part.trim();
+  return text.match(QUOTED)?.[0] === text ? text.slice(1, -1).replaceAll('""', '"') : text.replace(/^[ "'“”]+|[ "'“”]+$/g, "");
 }
 
 /** Whole words or, if no row has those, words that start so. A category that is named in full stands alone. @param {Column[]} columns @param {string} text @param {number} rowCount */
@@ -158,7 +175,7 @@ function rowsWhere({ texts, codes }, fits) {
 
 /** A comma before three digits marks thousands, and any other is a decimal comma. @param {string} written */
 function numberOf(written) {
-  const text = plain(written).replaceAll("−", "-");
+  const text = plain(written).replaceAll("−", "-").replace(/^\((\d.*)\)$/, "-$1");
   if (/^[+-]?[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d*)?$/.test(text)) return Number(text.replace(/[, ]/g, ""));
   return /^[+-]?(?:\d+[.,]?\d*|\.\d+)(?:e[+-]?\d+)?$/.test(text) ? Number(text.replace(",", ".")) : null;
 }

@@ -10,7 +10,7 @@ let focused = "";
 /** Has Dash build the page of the address bar. */
 export function start() {
   showView();
-  setStore("address", { path: location.pathname, query: { ...currentView(), selection: undefined }, visit: visitNumber });
+  setStore("address", { path: location.pathname, query: { ...currentView(), selection: undefined, against: undefined }, visit: visitNumber });
 }
 
 /** A keyboard's owner goes on from the control that opened the page. */
@@ -25,12 +25,17 @@ export function reopen({ triggered, triggered_id }) {
 
 export const unshuffle = () => reopenPage({ shuffled: null, frame: null });
 
+export const mapAllRows = () => reopenPage({ only: null });
+
 function showView() {
   const view = currentView();
   for (const link of pageLinks()) {
     link.href = link.pathname + linkOf(forAnotherPage(view));
     link.ariaCurrent = link.pathname === location.pathname ? "page" : null;
   }
+  const [, some, all] = /^(\d+)of(\d+)-/.exec(view.only ?? "") ?? [];
+  byId("part-notice").hidden = !some;
+  byId("part-size").textContent = `Only ${Number(some).toLocaleString("en")} of ${Number(all).toLocaleString("en")} rows are mapped.`;
   // The words that the server reads as true.
   byId("shuffled-notice").hidden = !/^(true|t|yes|y|on|1)$/i.test(view.shuffled ?? "");
 }

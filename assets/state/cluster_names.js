@@ -13,10 +13,10 @@ export const onClusterNames = (listener, signal) => events.addEventListener("nam
 
 /** A link's own names stand, and so do those of a lesson or a presenter. @param {AbortSignal} signal */
 export async function restoreClusterNames(signal) {
-  const { data, lesson, follow } = currentView();
+  const { data, only, lesson, follow } = currentView();
   if (lesson || follow || clusterNames().length) return;
   await saving;
-  const names = await post("api/cluster-names", JSON.stringify({ data })).catch(() => ({}));
+  const names = await post("api/cluster-names", JSON.stringify({ data, only })).catch(() => ({}));
   if (signal.aborted || clusterNames().length || !Object.keys(names).length) return;
   updateView(inView(names));
   events.dispatchEvent(new Event("names"));
@@ -40,7 +40,7 @@ export function renameCluster({ scene, frame, places: { x, y } }, { values = [] 
   const rows = new Set(members.map((i) => scene.rows[i]));
   const replaced = clusterNames().filter(([row]) => rows.has(row)).map(([row]) => [row, null]);
   const names = { ...Object.fromEntries(replaced), [scene.rows[middle]]: name.trim() };
-  const body = JSON.stringify({ data: currentView().data, names });
+  const body = JSON.stringify({ data: currentView().data, only: currentView().only, names });
   updateView(inView(names));
   saving = saving.then(() => post("api/cluster-names", body)).catch((error) => toast(error.message));
 }

@@ -3,6 +3,9 @@
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 const MOST_ROWS = 2 ** 24;
 
+const SETS_OF_ROWS = ["only", "against", "selection"];
+/** These count rows or suit their number, so they end when other rows of the table are mapped. */
+const OF_THE_ROWS = /^(selection|against|row|name-\d+|grid|zoom|frame|panel)$/;
 /** These mean something on one page only, so a header link leaves them behind. */
 const OF_ONE_PAGE = ["study", "lesson", "step", "map"];
 /** These are about the room and not the map, so they outlast any link. */
@@ -31,21 +34,25 @@ export function differences(from, to) {
 /** @param {View} view @param {ViewChanges} changes @returns {View} */
 export function changed(view, changes) {
   const isOtherData = changes.data && changes.data !== view.data;
-  const kept = isOtherData ? only(view, (name, value) => FOR_ANY_DATA.includes(name) && !value.includes(":")) : view;
+  const isOtherRows = "only" in changes && (changes.only || null) !== (view.only ?? null);
+  const kept = only(view, (name, value) => (isOtherData ? FOR_ANY_DATA.includes(name) && !value.includes(":") : !(isOtherRows && OF_THE_ROWS.test(name))));
   const entries = Object.entries({ ...kept, ...changes }).filter(([, value]) => (value ?? "") !== "");
   return Object.fromEntries(entries.map(([name, value]) => [name, String(value)]));
 }
 
-/** The selection follows the #, which is never sent, so no server or proxy limits its length. @param {View} view */
-export function linkOf({ selection, ...rest }) {
-  const query = String(new URLSearchParams(/** @type {Record<string, string>} */ (rest)));
-  return (query && `?${query}`) + (selection ? `#selection=${selection}` : "");
+/** Sets of rows follow the #, which is never sent, so no server or proxy limits their length. @param {View} view */
+export function linkOf(view) {
+  const [query, hash] = [false, true].map((isRows) => {
+    const part = only(view, (name, value) => SETS_OF_ROWS.includes(name) === isRows && (value !== "" || !isRows));
+    return String(new URLSearchParams(/** @type {Record<string, string>} */ (part)));
+  });
+  return (query && `?${query}`) + (hash && `#${hash}`);
 }
 
 /** @param {{search: string, hash: string}} address @returns {View} */
 export function viewOf({ search, hash }) {
-  const selection = new URLSearchParams(hash.slice(1)).get("selection");
-  return changed({}, { ...Object.fromEntries(new URLSearchParams(search)), selection });
+  const rows = only(Object.fromEntries(new URLSearchParams(hash.slice(1))), (name) => SETS_OF_ROWS.includes(name));
+  return changed({}, { ...Object.fromEntries(new URLSearchParams(search)), ...rows });
 }
 
 /**

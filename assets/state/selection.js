@@ -40,6 +40,14 @@ export function followSelection(rows, { triggered_id }) {
   for (const listener of listeners) listener.select(rows ?? null, text !== selection);
 }
 
+/** The rows that are held as A are kept in the view too. @param {number[] | null} rows @param {CallbackContext} context */
+export function followHeld(rows, { triggered_id }) {
+  if (!isPageCurrent()) return;
+  const { against } = currentView();
+  if (triggered_id) updateView({ against: packRows(rows ?? []) });
+  else if (against) setStore("held-rows", unpackRows(against));
+}
+
 /** @param {{row: number}[] | null} lines */
 export function markLines(lines) {
   for (const listener of listeners) listener.mark((lines ?? []).map((line) => line.row - 1));

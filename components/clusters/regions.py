@@ -72,9 +72,8 @@ def findings(question: Question, state: BatchState) -> Findings:
 
 def _named(table: pd.DataFrame, clustering: Clustering) -> pd.DataFrame:
     """With the person's names for the clusters, which are its lines or else its columns."""
-    stored = current_runs().labelling.cluster_names(
-        current_person(), clustering.result.settings.data
-    )
+    settings = clustering.result.settings
+    stored = current_runs().labelling.cluster_names(current_person(), settings.data, settings.only)
     names = replace(clustering.result, cluster_names=stored).names_of(clustering.row_clusters + 1)
     if "cluster" not in table:
         return table.rename(columns={f"cluster {n}": f"cluster {n}: {t}" for n, t in names.items()})

@@ -123,7 +123,8 @@ def _advanced(linked: LinkedRun, usual: RunSettings) -> dict[str, Component]:
     for name, setting in sorted(ADVANCED.items(), key=lambda item: item[1].kind == "switch"):
         value, default = getattr(linked.settings, name), getattr(usual, name)
         props: dict[str, Any] = {"label": term(setting.title), "size": "xs"}
-        props["display"] = "none" if setting.for_text and not has_text else "block"
+        is_idle = linked.settings.only if name == "held_out" else setting.for_text and not has_text
+        props["display"] = "none" if is_idle else "block"
         if setting.kind == "switch":
             controls[name] = dmc.Switch(id=name, checked=value, **props)
         elif setting.kind == "choice":

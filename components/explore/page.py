@@ -18,7 +18,8 @@ from sta_explorer.components.explore import (
     shown_frame,
     step_panel,
 )
-from sta_explorer.components.shared import label_bar, selection_panel
+from sta_explorer.components.selection import panel as selection_panel
+from sta_explorer.components.shared import label_bar
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.links import LinkedRun, read_link
 from sta_explorer.components.shared.widgets import aria

@@ -65,7 +65,8 @@ def _nearest(view: RunView, row: int) -> html.Div:
         )
         for other in view.nearest(row)
     ]
-    return html.Div([html.Span("Nearest rows"), *buttons], className="nearest")
+    more = html.Button("Rows like this one", id="select-alike", className="text-button")
+    return html.Div([html.Span("Nearest rows"), *buttons, more], className="nearest")
 
 
 def _heading(detail: RowDetail) -> list[Component]:

@@ -35,7 +35,7 @@ def find_rows(query: str | None, _again: int, run: Watched | None) -> tuple[Any,
     if not query or not query.strip() or not run:
         return found, None
     try:
-        dataset = runs.datasets.dataset(runs.settings_of(run["id"]).data)
+        dataset = runs.datasets.dataset_of(runs.settings_of(run["id"]))
         rows, is_of_map = search_map(dataset, runs.view(run["id"]), query)
     except InputError as error:
         return found | {"of": run}, str(error)  # Another map may have the column or the value.

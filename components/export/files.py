@@ -79,7 +79,7 @@ def run_file(
     """A strip and the offline file wait for the other maps that they need, as `person`'s work."""
     result = runs.result(run)
     if "names" not in options.model_fields_set and person:
-        stored = runs.labelling.cluster_names(person, result.settings.data)
+        stored = runs.labelling.cluster_names(person, result.settings.data, result.settings.only)
         options = options.model_copy(update={"names": stored})
     match name.partition("."):
         case "rows", _, kind:

@@ -11,10 +11,10 @@ from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 from PIL import Image
 
+from sta_core.analysis.regions import NAMING_ROWS
 from sta_core.arrays import Floats
 from sta_explorer.components.export.paper import printable
 from sta_explorer.components.export.picture import FADED, INK, MOST_POINTS, PATH_INK, Picture
-from sta_explorer.components.export.regions import NAMING_ROWS
 from sta_explorer.components.shared.layers import Layer
 
 MOST_HIDDEN = 0.3  # Of its region's rows. A name that would hide more steps aside.

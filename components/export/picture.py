@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from sta_core.analysis.regions import Region, regions
 from sta_core.arrays import Floats, Ints
-from sta_explorer.components.export import regions
+from sta_explorer.components.export.islands import islands, mean_colours
 from sta_explorer.components.shared.layers import Layer, point_codes, unit_values
 from sta_explorer.components.shared.palette import NEUTRAL, SHADES
 from sta_explorer.service.results.headline import headline_of
@@ -80,11 +81,11 @@ class Picture:
         """The layer whose groups are written on the map."""
         return self.units if self.units.get("isClusters") else self.points.get("named", self.points)
 
-    def named_regions(self) -> list[regions.Region]:
+    def named_regions(self) -> list[Region]:
         if "ends" in self.named or self.prototypes is not None:
             return []
         codes = point_codes(self.named, self.view)
-        return regions.regions(self.places, codes, self.view.map.grid.extent)
+        return regions(self.places, codes, self.view.map.grid.extent)
 
     def name_colour(self, code: int) -> Floats:
         colours = channels([self.named["groups"][code]["colour"], INK])
@@ -120,9 +121,9 @@ class Picture:
         if self.units.get("isRelief") and self.units["source"]:
             blur = 0.55 * RELIEF_PIXELS / min(grid.shape)
             colours, box = self.unit_colours(), grid.extent
-            return regions.mean_colours(grid.positions, colours, box, RELIEF_PIXELS, blur)[0], box
+            return mean_colours(grid.positions, colours, box, RELIEF_PIXELS, blur)[0], box
         if self.units.get("isIslands") and not self.prototypes and len(self.rows) <= MOST_POINTS:
-            return regions.islands(self.places, self.colours, grid.extent, self.whole), self.whole
+            return islands(self.places, self.colours, grid.extent, self.whole), self.whole
         return None
 
     def unit_colours(self) -> Floats:
@@ -136,7 +137,7 @@ class Picture:
     def density(self, chosen: NDArray[np.bool_]) -> Floats:
         """An image of some rows, which fills `box`."""
         places, colours = self.places[chosen], self.colours[chosen]
-        means, counts = regions.mean_colours(places, colours, self.box, DENSITY_PIXELS)
+        means, counts = mean_colours(places, colours, self.box, DENSITY_PIXELS)
         solidity = np.minimum(1, 0.25 + 0.75 * counts / (2 * counts[counts > 0].mean()))
         return np.dstack([means, solidity * (counts > 0)])
 

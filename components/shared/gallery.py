@@ -21,11 +21,12 @@ def layout() -> html.Div:
 
 
 def content(panels: Sequence[Panel], columns: int, dataset: Dataset, settings: RunSettings) -> Any:
+    run = next(filter(None, (panel.get("run") for panel in panels)), None)
     return {
         "panels": list(panels),
         "points": class_layer(dataset, settings.label),
         "columns": columns,
-        "thumbnails": thumbnails_address(settings.data, dataset),
+        "thumbnails": thumbnails_address(settings.data, dataset, run),
     }
 
 

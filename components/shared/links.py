@@ -61,7 +61,7 @@ def read_link(query: Mapping[str, str]) -> LinkedRun:
             if name == "data":
                 settings = settings.model_copy(update={"data": _located(settings.data, query)})
                 linked.dataset = _dataset(settings.data)
-            elif name == "features" and linked.dataset:
+            elif name in ("features", "only") and linked.dataset:
                 linked.dataset = settings.chosen_from(linked.dataset)
             elif name == "label" and linked.dataset and settings.label:
                 linked.dataset.offering(settings.label).label(settings.label)

@@ -16,6 +16,7 @@ from sta_core.imports import one_at_a_time
 from sta_core.model.grid import Grid
 from sta_explorer.components.shared.palette import SHADES
 from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.parts import Part
 
 PLANE_PIXELS = 256
 MOSAIC_PIXELS = 1600
@@ -26,9 +27,11 @@ def picture_address(pixels: NDArray[Any], brightest: float) -> str:
     return _address(_grey(pixels, brightest))
 
 
-def thumbnails_address(data: str, dataset: Dataset) -> str | None:
-    """Followed by a row's number, it is that row's thumbnail."""
-    return f"api/data/{data}/thumbnails/" if dataset.thumbnails or dataset.image_shape else None
+def thumbnails_address(data: str, dataset: Dataset, run: str | None) -> str | None:
+    """Followed by a row's number, it is that row's thumbnail. Only a run names a part's rows."""
+    source = (run and f"runs/{run}") if isinstance(dataset, Part) else f"data/{data}"
+    has_pictures = dataset.thumbnails or dataset.image_shape
+    return f"api/{source}/thumbnails/" if source and has_pictures else None
 
 
 def thumbnail(dataset: Dataset, row: int) -> bytes | None:

@@ -11,12 +11,12 @@ from dash.exceptions import PreventUpdate
 
 from sta_explorer.components.clusters import page as clusters
 from sta_explorer.components.compare import page as compare
+from sta_explorer.components.selection import panel as selection_panel
 from sta_explorer.components.shared import (
     batch_controls,
     data_picker,
     gallery,
     label_bar,
-    selection_panel,
 )
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_person, current_runs, pressed

@@ -52,11 +52,13 @@ def layout() -> Component:
         html.Span([html.B("The labels are shuffled"), ", so all results are about noise."]),
         html.Button("Use the real labels", id="unshuffle", className="text-button"),
     ]
+    part = [html.B(id="part-size"), html.Button("Map all", id="map-all", className="text-button")]
     header = html.Header(
         [
             html.H1([html.Img(src="assets/icons/logo.svg", alt=""), "STA Explorer"]),
             html.Nav(links, id="pages", **aria("Pages")),
             html.Div(shuffled, id="shuffled-notice", role="status", hidden=True),
+            html.Div(part, id="part-notice", role="status", hidden=True),
             *presenter.buttons(),
             html.Button("Runs", id="open-runs", className="text-button"),
             html.Button("Share", id="share", className="text-button"),
@@ -113,3 +115,4 @@ browser_callback(
 )
 browser_callback("shell/header", "complain", Input("complaint", "data"), prevent_initial_call=True)
 browser_event("shell/header", "share", Input("share", "n_clicks"))
+browser_event("shell/navigation", "mapAllRows", Input("map-all", "n_clicks"))

@@ -15,6 +15,7 @@ from sta_explorer.service.results.saved_map import SavedMap
 from sta_explorer.service.training.foreground import train_here
 from sta_explorer.tables.encoders.meaning.models import use_text_model
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.parts import own_index
 
 __all__ = [
     "InputError",
@@ -62,7 +63,8 @@ def train(
     for question in opened.dataset.questions:
         answers = " or ".join(f"choices={answer.choices}" for answer in question.answers)
         warnings.warn(f"{question.text} Answer with {answers}.", stacklevel=2)
-    return Result(**vars(train_here(opened.dataset, resolved)), index=given.index)
+    index = own_index(given.index, opened.dataset)
+    return Result(**vars(train_here(opened.dataset, resolved)), index=index)
 
 
 def explore(

@@ -1,21 +1,26 @@
 """A finished run as Python gets it: with the data's own index, and drawn by a notebook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
+import numpy as np
 import pandas as pd
 
 from sta_explorer.api.drawing import Look, draw_matplotlib, draw_plotly, png
 from sta_explorer.api.placed_rows import PlacedRows
 from sta_explorer.service.results import result
+from sta_explorer.service.results.comparison import Comparison
+from sta_explorer.service.results.descriptions import Mask
 from sta_explorer.service.results.headline import Headline, headline_of
 from sta_explorer.service.results.judgement import Judgement
 from sta_explorer.service.results.methods import methods_paragraph
+from sta_explorer.service.results.rules import Rule, rule_for
 from sta_explorer.service.results.search import search_map
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.training.foreground import judge_here
+from sta_explorer.tables.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -39,6 +44,19 @@ class Result(result.Result):
     def search(self, query: str) -> pd.Index:
         """The index of the rows that the Search box finds for `Dream` or `confidence < 0.6`."""
         return self._index()[search_map(self.dataset, self, query)[0]]
+
+    def rule(self, rows: Iterable[Any]) -> Rule:
+        """At most four conditions that pick out these entries of the index, as a `search`."""
+        return rule_for(self, self._mask(rows))
+
+    def compare(self, rows: Iterable[Any], other_rows: Iterable[Any]) -> pd.DataFrame:
+        """Every column's difference between two sets of entries of the index, largest first.
+
+        `a` and `b` are their means and `effect` is Cohen's d or, with a `level`, they are the
+        shares of that category and it is Cohen's h. The label and ids are left out.
+        """
+        sides = (np.flatnonzero(self._mask(side)) for side in (rows, other_rows))
+        return Comparison(self.describer, *sides).table()
 
     @cached_property
     def headline(self) -> Headline | None:
@@ -76,6 +94,21 @@ class Result(result.Result):
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         return png(self), {"width": SHOWN_WIDTH}
+
+    def _mask(self, rows: Iterable[Any]) -> Mask:
+        """A DataFrame stands for its index, and a truth for each row for those that are true."""
+        index = self._index()
+        entries = pd.Index(rows.index if isinstance(rows, pd.DataFrame) else list(rows))
+        if entries.dtype == bool and len(entries) == len(index):
+            is_reordered = isinstance(rows, pd.Series) and not rows.index.equals(index)
+            mask = self._mask(rows.index[rows]) if is_reordered else entries.to_numpy()  # type: ignore[attr-defined]
+        elif len(strangers := entries[~entries.isin(index)]):
+            raise InputError(f"The table's index has no entry {strangers.tolist()[0]!r}.")
+        else:
+            mask = index.isin(entries)
+        if not mask.any():
+            raise InputError("Give at least one row.")
+        return mask
 
     def _index(self) -> pd.Index:
         table = self.dataset.table.reset_index(drop=True)

@@ -18,6 +18,7 @@ import pandas as pd
 import psutil
 from filelock import FileLock
 
+from sta_core.arrays import Ints
 from sta_explorer.api.calls import Caller, answer_call
 from sta_explorer.api.placed_rows import PlacedRows
 from sta_explorer.service.inputs.layouts import Layout
@@ -28,6 +29,7 @@ from sta_explorer.service.state.database import DATABASE_FILE, shared_database
 from sta_explorer.service.state.folders import notebook_labels_in, usual_state_dir
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Reading, Table
+from sta_explorer.tables.parts import own_index, whole_rows
 from sta_explorer.web.access import NOTEBOOK_PERSON
 from sta_explorer.web.server import Server, ServerOptions, serving
 from sta_explorer.web.watch_route import Shown
@@ -116,14 +118,18 @@ class _Views:
             self._runs.history.delete_upload(NOTEBOOK_PERSON, upload)
 
     def selection(self, key: str) -> list[int]:
-        return sorted(set(self._page(key).selection))
+        """Places in the whole table, of which the page may show a part."""
+        page = self._page(key)
+        dataset, only = self._runs.datasets.dataset(page.view["data"]), page.view.get("only")
+        places = whole_rows(dataset.part(only) if only else dataset)
+        return [int(places[row]) for row in sorted(set(page.selection)) if row < len(places)]
 
     def selected_rows(self, key: str) -> pd.DataFrame:
         dataset = self._runs.datasets.dataset(self._page(key).view["data"])
         return PlacedRows.of(dataset.table.iloc[self.selection(key)], dataset).rows
 
-    def rows(self, key: str) -> PlacedRows | None:
-        """None while the map trains."""
+    def rows(self, key: str) -> tuple[PlacedRows, Ints] | None:
+        """With their places in the whole table. None while the map trains."""
         view = self._page(key).view
         settings = RunSettings.parse({name: view[name] for name in SETTINGS if name in view})
         run = self._runs.join(NOTEBOOK_PERSON, settings, tab=key).id
@@ -134,10 +140,11 @@ class _Views:
             self._runs.resume(NOTEBOOK_PERSON, run, tab=key)
         if report["status"] != "done":
             return None
-        names = self._runs.labelling.cluster_names(NOTEBOOK_PERSON, settings.data)
+        names = self._runs.labelling.cluster_names(NOTEBOOK_PERSON, settings.data, settings.only)
         result = replace(self._runs.result(run), cluster_names=names)
         k = CLUSTER_COUNT.whole_number(view["k"]) if view.get("k", "auto") != "auto" else None
-        return PlacedRows.of(result.rows(k), result.dataset)
+        placed = PlacedRows.of(result.rows(k), result.dataset)
+        return placed.under(own_index(None, result.dataset)), whole_rows(result.dataset)
 
     def _page(self, key: str) -> Shown:
         if key not in self._shown:

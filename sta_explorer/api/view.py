@@ -100,8 +100,8 @@ class View:
     def _placed(self) -> PlacedRows:
         while (answer := self._server.ask("rows", self._key)) is None:
             time.sleep(POLL_SECONDS)
-        placed: PlacedRows = answer
-        return placed.under(self._given.index)
+        placed: PlacedRows = answer[0]
+        return placed.under(None if self._given.index is None else self._given.index[answer[1]])
 
 
 def _closed(_reading: object) -> NoReturn:

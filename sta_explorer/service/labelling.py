@@ -20,6 +20,7 @@ from sta_explorer.service.state.label_states import Change, Codes, Edit, LabelSt
 from sta_explorer.service.state.label_store import CLUSTER_NAMES, LabelSet, LabelStore, Subject
 from sta_explorer.tables.dataset import OWN_LABEL, Dataset, Label
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.parts import whole_rows
 
 NO_EDITS = "none"
 """As the setting `edits`, it asks for the given labels alone."""
@@ -42,6 +43,10 @@ class _Asked:
     @cached_property
     def cells(self) -> Cells:
         return self.datasets.cells(self.data)
+
+    def rows(self, only: str | None) -> Ints:
+        """Labels lie on the whole table, and a map of some rows counts among those."""
+        return whole_rows(self.dataset.part(only) if only else self.dataset)
 
 
 @dataclass(frozen=True)
@@ -103,7 +108,7 @@ class Labelling:
         assigned = self._placed(self._set(person, asked), asked).assigned(name)
         known = [*asked.dataset.given_classes(name).names, *assigned.names]
         named = [Change(None if n is None else _class_name(n, known), rows) for n, rows in changes]
-        self._append(person, asked, named)
+        self._append(person, asked, named, settings.only)
 
     def undo(self, person: str, settings: RunSettings, seen: str | None) -> None:
         if own := self._set(person, self._asked(settings)):
@@ -120,30 +125,38 @@ class Labelling:
         asked = self._asked(view.settings)
         assigned = self._placed(self._set(person, asked), asked).assigned(asked.label.name)
         classes = assigned.over(asked.dataset.given_classes(asked.label.name))
-        return offered_rows(view, classes.codes, skipped)
+        return offered_rows(view, classes.codes[whole_rows(view.dataset)], skipped)
 
     def lines(self, settings: RunSettings) -> pd.DataFrame:
         """The labels file of a run."""
-        if (assigned := self.datasets.dataset_of(settings).assigned) is None:
+        of_all_rows = settings.model_copy(update={"only": None})
+        if (assigned := self.datasets.dataset_of(of_all_rows).assigned) is None:
             raise InputError("This map was trained on no assigned labels.")
         table, keys = self._matching.keyed(self.datasets.cells(settings.data))
         state = LabelState(assigned.names, {table: assigned.codes})
         return label_lines(state, assigned.label, lambda _: keys)
 
-    def cluster_names(self, person: str, data: str) -> dict[int, str]:
+    def cluster_names(self, person: str, data: str, only: str | None = None) -> dict[int, str]:
         """Each by a row of its cluster, so that it stays true as κ or k changes."""
         asked = self._asked(RunSettings(data=data), CLUSTER_NAMES)
         names, codes, _ = self._placed(self._set(person, asked), asked)
+        codes = codes[asked.rows(only)]
         return {row: names[codes[row]] for row in np.flatnonzero(codes >= 0).tolist()}
 
-    def name_clusters(self, person: str, data: str, names: Mapping[int, str | None]) -> None:
+    def name_clusters(
+        self, person: str, data: str, names: Mapping[int, str | None], only: str | None = None
+    ) -> None:
         changes = [Change(_class_name(n, ()) if n else None, [row]) for row, n in names.items()]
-        self._append(person, self._asked(RunSettings(data=data), CLUSTER_NAMES), changes)
+        self._append(person, self._asked(RunSettings(data=data), CLUSTER_NAMES), changes, only)
 
-    def _append(self, person: str, asked: _Asked, changes: Sequence[Change]) -> None:
+    def _append(
+        self, person: str, asked: _Asked, changes: Sequence[Change], only: str | None
+    ) -> None:
         """On the latest state, whichever one the sender has seen."""
-        if not all(0 <= row < len(asked.cells.frame) for _, rows in changes for row in rows):
+        places = asked.rows(only)
+        if not all(0 <= row < len(places) for _, rows in changes for row in rows):
             raise InputError("The selection holds rows that are not in the table.")
+        changes = [Change(name, places[list(rows)].tolist()) for name, rows in changes]
         subject = Subject(asked.label, asked.dataset.title, asked.cells.source)
         while True:
             own = self._set(person, asked)

@@ -15,6 +15,7 @@ from sta_explorer.tables.dataset import Dataset, Kind
 from sta_explorer.tables.encoders.base import ColumnEncoding
 from sta_explorer.tables.encoders.registry import TEXT_WAYS, encoder_for
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.parts import Part
 
 if TYPE_CHECKING:
     TextWay = str
@@ -43,6 +44,8 @@ class RunSettings(BaseModel):
     """Columns, such as a batch, whose effect is taken out of the features and so off the map."""
     features: Annotated[str | None, Setting("Features", advanced=False)] = None
     """What describes a picture: its look or your own vectors, its keywords, both, or pixels."""
+    only: Annotated[str | None, Setting("Only", advanced=False, shapes_data=True)] = None
+    """Some of the rows, and which of them are held out, as Map only these writes them."""
     edits: Annotated[str | None, Setting("Assigned labels", advanced=False)] = None
     """A state of the labels that you assigned on a server: by default the latest, or `none`."""
     kappa: Annotated[float, Setting("κ", 0, 1, step=0.01, advanced=False)] = 0.5
@@ -167,8 +170,11 @@ class RunSettings(BaseModel):
         return encoder_for(Kind.text, self.text)
 
     def chosen_from(self, dataset: Dataset) -> Dataset:
-        """The data set with these settings' features."""
-        return dataset.with_features(self.features) if self.features else dataset
+        """The data set with these settings' features and rows."""
+        if isinstance(dataset, Part):
+            return dataset
+        chosen = dataset.with_features(self.features) if self.features else dataset
+        return chosen.part(self.only) if self.only else chosen
 
     def recipe(self) -> Recipe:
         if self.grid is None or self.n_inf is None:

@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from sta_explorer.tables.schema import Kind as Kind
 from sta_explorer.tables.schema import Label as Label
 from sta_explorer.tables.schema import Role as Role
 
+_KEPT_PARTS = 8
 OWN_LABEL = "my labels"
 """Any data set can take this label, which has only the classes that a person assigns."""
 
@@ -247,6 +248,13 @@ class Dataset(Schema):
         if choice not in self._by_features:
             self._by_features[choice] = with_feature_set(self, choice)
         return self._by_features[choice]
+
+    @cached_property
+    def part(self) -> "Callable[[str], Dataset]":
+        """From a value of the setting `only` to those rows. The latest few are kept."""
+        from sta_explorer.tables.parts import part_of  # imports this module
+
+        return lru_cache(_KEPT_PARTS)(partial(part_of, self))
 
     @cached_property
     def _by_features(self) -> dict[str, "Dataset"]:

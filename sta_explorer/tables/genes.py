@@ -60,6 +60,17 @@ class GeneMatrix:
         return {name: place for place, name in enumerate(self.names)}
 
 
+def between(
+    genes: Genes, first: NDArray[np.bool_], second: NDArray[np.bool_]
+) -> tuple[Floats, Floats, Floats]:
+    """`contrast` of two sets of rows, still in standard deviations of all rows."""
+    effects, here, rest = genes.contrast(first)
+    there = rest if (first != second).all() else genes.contrast(second)[1]
+    scaled = np.zeros(len(here))
+    np.divide(effects * (here - there), here - rest, out=scaled, where=effects != 0)
+    return np.nan_to_num(scaled), here, there
+
+
 def save_genes(genes: Genes, folder: Path) -> None:
     assert isinstance(genes, GeneMatrix)
     matrix = genes.matrix()

@@ -68,8 +68,13 @@ def export_applied(source: str, data: str, kind: str) -> Response:
 
 
 @file_routes.get("/api/data/<data>/thumbnails/<int:row>")
-def send_thumbnail(data: str, row: int) -> Response:
-    if (png := thumbnail(current_runs().datasets.dataset(data), row)) is None:
+@file_routes.get("/api/runs/<run>/thumbnails/<int:row>")
+def send_thumbnail(row: int, data: str = "", run: str = "") -> Response:
+    runs = current_runs()
+    dataset = (
+        runs.datasets.dataset_of(runs.settings_of(run)) if run else runs.datasets.dataset(data)
+    )
+    if (png := thumbnail(dataset, row)) is None:
         raise NotFoundError("There is no such picture.")
     headers = {"Cache-Control": "private, max-age=3600"}
     return Response(png, mimetype="image/png", headers=headers)

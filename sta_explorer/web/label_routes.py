@@ -32,6 +32,8 @@ class Asked(BaseModel):
 
     data: str = ""
     label: str | None = None
+    only: str | None = None
+    """The setting of a map of some rows, if rows are counted among those."""
     assign: list[tuple[str | None, list[StrictInt]]] = []
     """Classes, each with its rows from 0. A null class takes their assigned labels back."""
     head: str | None = None
@@ -45,7 +47,7 @@ class Asked(BaseModel):
     def settings(self) -> RunSettings:
         if not self.data:
             raise InputError("Name the data, such as iris or an upload's name.")
-        return RunSettings.parse(self.model_dump(include={"data", "label", "shuffled"}))
+        return RunSettings.parse(self.model_dump(include={"data", "label", "only", "shuffled"}))
 
 
 def _asked() -> Asked:
@@ -81,9 +83,10 @@ def edit_labels(action: str) -> Response:
 def name_clusters() -> Response:
     """Gives all of the caller's names on this data, after storing any that are sent."""
     labelling, asked = current_runs().labelling, _asked()
+    data, only = asked.settings().data, asked.only
     if asked.names:
-        labelling.name_clusters(_editor(), asked.settings().data, asked.names)
-    return jsonify(labelling.cluster_names(current_person(), asked.settings().data))
+        labelling.name_clusters(_editor(), data, asked.names, only)
+    return jsonify(labelling.cluster_names(current_person(), data, only))
 
 
 @label_routes.get("/api/labels/<name>.csv")
@@ -99,7 +102,7 @@ def offer_rows(run: str) -> Response:
     if (view := runs.view(run)) is None:
         raise InputError("The map has yet to start forming.")
     rows = runs.labelling.next_rows(current_person(), view, _asked().skip)
-    pictures, columns = thumbnails_address(view.settings.data, view.dataset), _telling(view)
+    pictures, columns = thumbnails_address(view.settings.data, view.dataset, run), _telling(view)
     return jsonify(
         [
             {

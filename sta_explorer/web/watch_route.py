@@ -58,6 +58,6 @@ def watch() -> Response:
         seenBefore=joined.seen_before,
         family=digest(settings.model_dump(exclude={"kappa"})),
         ground=digest(settings.data, settings.label, settings.grid, settings.hexagonal),
-        thumbnails=thumbnails_address(settings.data, dataset),
+        thumbnails=thumbnails_address(settings.data, dataset, joined.id),
         link=link,
     )

@@ -102,8 +102,9 @@ def test_genes_describe_rows_and_results_go_back(cells, tmp_path):
     result = train(cells, **QUICK)
     assert result.settings.label == "cell_type"
     assert result.pipeline.preprocessor.features == [f"X_pca {j}" for j in range(1, 6)]
-    described = result.describer.differences((cells.obs["cell_type"] == "NK").to_numpy(), 2)
-    assert {d.feature for d in described} == {"cell_type", "NKG7"}
+    killers, others = (result.search(f"cell_type {sign} NK") for sign in ("=", "!="))
+    columns = result.compare(killers, others)["column"]
+    assert columns[~columns.str.startswith("X_pca")].iloc[0] == "NKG7"
 
     for target in (cells.copy(), cells[::-2].copy()):
         result.write_to(target)

@@ -109,7 +109,7 @@ def test_the_round_trip(tmp_path, new_person, cells_file):
         tab.page.get_by_role("option", name="NKG7").click()
         expect(tab.page.locator("#legend")).to_contain_text("NKG7")
         tab.page.locator("#search").fill("NK")
-        expect(tab.page.locator("#selected table")).to_contain_text("NKG7")
+        expect(tab.page.locator("#differences")).to_contain_text("NKG7")
         tab.page.get_by_role("link", name="Data", exact=True).click()
         expect(tab.page.locator("#matrix")).to_have_value("obsm/X_pca")
         pick(tab.page, "#matrix", "layers/log")

@@ -39,4 +39,5 @@ def test_a_number_is_predicted_in_its_units_and_explained(person, server, tmp_pa
     expect(page.locator("#unpin")).to_be_hidden()
 
     page.locator("#search").fill("residual > 20")
+    page.locator("#selected").get_by_text("Rows", exact=True).click()
     expect(page.locator("#selected-rows")).to_contain_text("predicted")

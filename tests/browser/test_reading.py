@@ -13,9 +13,8 @@ def test_selecting_by_search_unit_and_table(explore):
     page, panel = tab.page, tab.page.locator("#selected")
     page.get_by_label("Search").fill("gentoo")
     expect(panel).to_contain_text("124 rows of 344")
-    expect(panel.locator("tbody tr").filter(has_text="flipper")).to_have_text(
-        "flipper_length_mm217192"
-    )
+    expect(panel.get_by_role("row").filter(has_text="flipper")).to_contain_text("217192")
+    panel.get_by_text("Rows", exact=True).click()
     wait_until(lambda: {p["name"] for p in tab.points() if p["selected"]} == {"Gentoo"})
 
     for _ in range(2):  # The second click sorts downwards, past the first block of rows.
@@ -45,7 +44,7 @@ def test_many_rows_are_a_density_and_a_lasso_on_a_rewound_sample_takes_those_dra
     tab = explore("data=mnist&epochs=0.2&grid=12x16&n0=20&row=2")
     page = tab.page
     expect(page.locator("#legend")).to_contain_text("Density of 70,000 rows", timeout=120_000)
-    expect(page.locator(".nearest button")).to_have_text([re.compile(r" 0$")] * 5)
+    expect(page.locator(".nearest .tag")).to_have_text([re.compile(r" 0$")] * 5)
     tab.map.hover()
     page.wait_for_function("document.querySelector('#tip img')?.naturalWidth == 28")
     page.get_by_role("button", name="Drag to zoom in").click()
@@ -77,7 +76,7 @@ def test_the_clusters_page(person, server):
     page = person.new_page()
     page.goto(f"{server.url}clusters?data=iris&kappa=0&epochs=100")
     expect(page.locator("#batch-button")).to_have_text("Done")
-    setosa = page.locator(".descriptions").first.get_by_role("button", name="50 rows: low petal")
+    setosa = page.locator(".descriptions").first.get_by_role("button", name="50 rows: petal")
     setosa.click()
     expect(page.locator("#selected .class-mix")).to_have_text("setosa50")
     expect(page.locator("#study-aside")).to_contain_text("k = 2 separates")

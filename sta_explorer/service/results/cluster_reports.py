@@ -9,7 +9,10 @@ from sta_core.arrays import Ints
 from sta_core.clusterers import FAMILIES
 from sta_core.pair_scores import class_by_cluster, pair_scores
 from sta_explorer.service.jobs import Job
+from sta_explorer.service.results.comparison import Comparison, line_title
+from sta_explorer.service.results.descriptions import LEAST_TELLING_EFFECT, Mask
 from sta_explorer.service.results.result import Result
+from sta_explorer.service.results.rules import NO_RULE, rule_columns, rule_for
 from sta_explorer.service.settings import RunSettings
 
 METHOD_TITLES = {"kmeans": "k-means regions", "watershed": "U-matrix watershed"}
@@ -39,10 +42,24 @@ class Clustering:
 
     def descriptions(self) -> dict[int, str]:
         """By cluster number. A watershed with too few basins leaves some numbers unused."""
-        clusters, describer = self.row_clusters, self.result.describer
-        return {
-            n: describer.one_line(clusters == n) for n in np.unique(self.unit_clusters).tolist()
-        }
+        clusters = self.row_clusters
+        return {n: self._described(clusters == n) for n in np.unique(self.unit_clusters).tolist()}
+
+    def _described(self, members: Mask) -> str:
+        """Its rule or, where none fits that a person can read, the columns that differ most."""
+        if not members.any() or members.all():
+            return "Every row lands here." if members.any() else "No row lands here."
+        describer, rule = self.result.describer, rule_for(self.result, members)
+        if rule.fits and describer.unreadable.isdisjoint(rule_columns(describer)):
+            return str(rule)
+        sides = np.flatnonzero(members), np.flatnonzero(~members)
+        table = Comparison(describer, *sides).readable().head(3)
+        telling = table[table["effect"].abs() >= LEAST_TELLING_EFFECT].itertuples()
+        names = ", ".join(
+            f"{'more' if line.effect > 0 else 'less'} {line_title(line.column, line.level)}"
+            for line in telling
+        )
+        return (str(rule) if rule.fits else NO_RULE) + f" They have {names}." * bool(names)
 
     def class_counts(self) -> Ints:
         classes = len(self.result.pipeline.class_names)

@@ -15,6 +15,7 @@ from sta_explorer.service.results.saved_map import SavedMap, with_columns
 from sta_explorer.service.training.training_data import Measures
 from sta_explorer.tables.cells import count_unnamed
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.parts import part_title
 from sta_explorer.tables.schema import Schema
 
 # Beyond nearly every known row, with a margin. A few outliers among them do not stretch it.
@@ -34,10 +35,12 @@ class Result(RunView):
     def saved_map(self, k: int | None = None) -> SavedMap:
         lensed = self.placement.lens_distance
         used = {*self.pipeline.columns, self.pipeline.number_column}
+        only = self.settings.only
+        remarks = only and part_title(only), "shuffled labels" * self.settings.shuffled
         return SavedMap(
-            title=self.dataset.title + " (shuffled labels)" * self.settings.shuffled,
+            title=self.dataset.title + "".join(f" ({remark})" for remark in remarks if remark),
             # An upload's name is the key to its rows, and the file may be passed on.
-            settings=self.settings.model_dump(mode="json", exclude={"data", "edits"}),
+            settings=self.settings.model_dump(mode="json", exclude={"data", "edits", "only"}),
             measures=self.measures,
             familiar_distance=self._familiar(self.placement.distance),
             familiar_lens_distance=None if lensed is None else self._familiar(lensed),

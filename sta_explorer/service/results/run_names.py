@@ -7,9 +7,10 @@ from datetime import datetime
 
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.uploads import Uploads, is_upload
-from sta_explorer.service.settings import SETTINGS, RunSettings
+from sta_explorer.service.settings import SETTINGS, RunSettings, digest
 from sta_explorer.tables.bundled.catalog import CATALOG
 from sta_explorer.tables.formats import Reading
+from sta_explorer.tables.parts import part_title
 
 MOST_DIFFERENCES = 5
 
@@ -60,6 +61,8 @@ def _settings_facts(settings: RunSettings) -> Iterator[str]:
         setting = SETTINGS[name]
         if name == "edits":
             yield f"assigned labels {text[:4]}"
+        elif name == "only":
+            yield f"{part_title(text)} {digest(text)[:4]}"
         elif name not in ("data", "label", "kappa"):
             yield setting.title if setting.kind == "switch" else f"{setting.title} {text}"
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ from sta_explorer.tables.numbers import read_number
 
 Mask = NDArray[np.bool_]
 
-LONGEST_QUERY = 300
+LONGEST_QUERY = 1000
 # Sentences that have nothing to do with each other stay below this.
 LEAST_COSINE = 0.25
 _ORDERS = {"<=": operator.le, "≤": operator.le, ">=": operator.ge, "≥": operator.ge}
@@ -45,6 +46,9 @@ _LETTER = (
 )
 _EDGE = regex.compile(f"(?<!{_LETTER})|(?!{_LETTER})", regex.V1)
 _QUOTES = "\"'“”"
+# A name or a value in double quotes is taken as it is. A quote inside it is written twice.
+_QUOTED = re.compile(r'(?<![^\s<>=≤≥≠])"(?:[^"]|"")+"(?![^\s<>=!≤≥≠])')
+_BARE = re.compile(r"[\w.%/()+-]+(?: [\w.%/()+-]+)*")
 _ONE_ON_EACH_SIDE = "Search for one thing on each side of “and” or “or”."
 
 
@@ -77,6 +81,12 @@ def search(
     return np.flatnonzero(_Search(dataset, computed).matches(query))
 
 
+def quoted(text: str) -> str:
+    """A column's name or a value, as a search must write it to mean just that."""
+    is_bare = _BARE.fullmatch(text) and not _JOIN.search(f" {text} ")
+    return text if is_bare else '"' + text.replace('"', '""') + '"'
+
+
 def search_by_meaning(
     dataset: Dataset, texts: Sequence[ColumnEncoding], query: str
 ) -> NDArray[np.intp] | None:
@@ -107,17 +117,18 @@ class _Search:
         if not query:
             raise InputError(_ONE_ON_EACH_SIDE)
         # As it stands first: a value may hold a sign or an "and", as "<=50K" does.
-        if (found := self.anywhere(query)).any():
+        if not self._sign_after_name(query) and (found := self.anywhere(query)).any():
             return found
         if numbered := _ROW.fullmatch(query):
             return self._row(int(numbered[1].replace(",", "")))
         try:
             return self._condition(query)
         except InputError:
-            if not _JOIN.search(query):
+            if not _JOIN.search(outline := _outline(query)):
                 raise
-        word = "or" if re.search(r"\sor\s", query, re.IGNORECASE) else "and"
-        parts = re.split(rf"\s{word}\s", query, flags=re.IGNORECASE)
+        word = "or" if re.search(r"\sor\s", outline, re.IGNORECASE) else "and"
+        ends = [e for join in re.finditer(rf"(?i)\s{word}\s", outline) for e in join.span()]
+        parts = [query[start:end] for start, end in pairwise([0, *ends, len(query)])][::2]
         joined: Mask = (np.any if word == "or" else np.all)(
             [self.matches(p.strip()) for p in parts], 0
         )
@@ -129,18 +140,15 @@ class _Search:
             raise InputError(f"The table has {counted(count, 'row')}.")
         return np.isin(np.arange(1, count + 1), number)
 
+    def _sign_after_name(self, query: str) -> re.Match[str] | None:
+        """A column's name may itself hold a sign, so each one is tried as the comparison."""
+        signs, names = _SIGN.finditer(_outline(query)), self.dataset.table.columns
+        return next((s for s in signs if find_column(_unquoted(query[: s.start()]), names)), None)
+
     def _condition(self, query: str) -> Mask:
-        signs = list(_SIGN.finditer(query))
-        if not signs:
+        if not (sign := self._sign_after_name(query) or _SIGN.search(_outline(query))):
             return self._words(query)
-        # A column's name may itself hold a sign, so each one is tried as the comparison.
-        exact = (
-            s for s in signs if find_column(query[: s.start()].strip(), self.dataset.table.columns)
-        )
-        sign = next(exact, signs[0])
-        name, wanted = (
-            part.strip(f" {_QUOTES}") for part in (query[: sign.start()], query[sign.end() :])
-        )
+        name, wanted = _unquoted(query[: sign.start()]), _unquoted(query[sign.end() :])
         if not name or not wanted:
             raise InputError(f"Give a column and a value, as in: column {sign[0]} value.")
         return self._compare(self._column(name), sign[0], wanted)
@@ -201,10 +209,13 @@ class _Search:
         elif sign in _ORDERS:
             found = compare(_written_numbers(values), _required_number(name, wanted))
         else:
-            texts = _Texts.of(values, kind is Kind.text)
-            found = _holding([texts], wanted, len(values))
+            codes, spellings = distinct_texts(values)
+            if kind is not Kind.text and wanted in spellings:  # Aa is not aa, where both occur.
+                found = codes == spellings.index(wanted)
+            else:
+                found = _holding([_Texts.of(values, kind is Kind.text)], wanted, len(values))
             if not found.any() and (kind is not Kind.text or _JOIN.search(wanted)):
-                choices = listing(distinct_texts(values)[1], 4)
+                choices = listing(spellings, 4)
                 raise InputError(f"{name} is never {wanted[:40]!r}. It has {choices}.")
         matching: Mask = ~found & is_known if sign in _UNEQUAL else found
         return matching
@@ -230,6 +241,17 @@ class _Texts:
         else:
             fits = [wanted in text and _holds(text, wanted, is_whole) for text in self.texts]
         return np.array([*fits, False]).take(self.codes)
+
+
+def _outline(query: str) -> str:
+    """With what is quoted blanked out."""
+    return _QUOTED.sub(lambda found: "_" * len(found[0]), query)
+
+
+def _unquoted(text: str) -> str:
+    if _QUOTED.fullmatch(text := text.strip()):
+        return text[1:-1].replace('""', '"')
+    return text.strip(f" {_QUOTES}")
 
 
 def _holding(columns: Sequence[_Texts], wanted: str, row_count: int) -> Mask:

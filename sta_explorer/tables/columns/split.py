@@ -11,6 +11,7 @@ from sta_explorer.tables.cells import counted, distinct_texts, shortened
 from sta_explorer.tables.columns.grouping import first_stem
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.parts import Part
 
 DEFAULT_SHARE = 0.2
 # So few repeated rows can follow their first without upsetting the classes' shares.
@@ -23,6 +24,8 @@ def held_out_rows(dataset: Dataset, share: float | None, seed: int) -> NDArray[n
     With `share=None` these are the set's own test rows, or else a fifth of it. Every class keeps a
     training row: of every label, or of the default label when whole groups are held out.
     """
+    if isinstance(dataset, Part):
+        return _unseen_test_rows(dataset)
     if share is None:
         if (own := _unseen_test_rows(dataset)).any():
             return own

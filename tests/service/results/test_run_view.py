@@ -9,10 +9,7 @@ import pytest
 from sta_core.analysis.one_step import one_step
 from sta_core.fitting import training
 from sta_explorer import api
-from sta_explorer.service.inputs.layouts import Layout
-from sta_explorer.service.inputs.sources import open_source
 from sta_explorer.service.results.cluster_reports import Clustering
-from sta_explorer.service.results.descriptions import Describer
 from sta_explorer.service.results.importances import importances
 from sta_explorer.service.training.preparation import prepare
 from sta_explorer.tables.bundled.catalog import load_dataset
@@ -23,36 +20,6 @@ PENGUINS = load_dataset("penguins")
 @pytest.fixture(scope="module")
 def result():
     return api.train("penguins", grid=(7, 10), hexagonal=True)
-
-
-def test_differences_are_ranked_and_in_their_own_units():
-    gentoo = (PENGUINS.table["species"] == "Gentoo").to_numpy()
-    found = Describer(PENGUINS, "species").differences(gentoo, most=9)
-    assert found[0].phrase() == "island is Biscoe (100% against 20%)"
-    first, *_, last = (each for each in found if each.level is None and each.feature != "year")
-    flippers = PENGUINS.table["flipper_length_mm"]
-    assert (first.feature, last.feature) == ("flipper_length_mm", "bill_length_mm")
-    assert [first.chosen, first.rest] == pytest.approx(
-        [flippers[gentoo].mean(), flippers[~gentoo].mean()]
-    )
-
-
-def test_a_category_is_described_by_its_share(plants):
-    result = api.train(plants, epochs=1)
-    line = result.describer.one_line((result.dataset.table["soil"] == "clay").to_numpy())
-    assert line.startswith("soil is clay (100% against 0%)")
-
-
-def test_a_vector_is_described_by_what_is_shown_beside_it(tmp_path):
-    random, is_first = np.random.default_rng(0), np.arange(80) < 40
-    cells = pd.DataFrame({f"PC{n}": random.normal(9 * is_first) for n in range(1, 5)})
-    cells["id"], cells["CD4"] = np.arange(80), random.normal(2 * is_first)
-    cells["note"] = [f"{'round' if n < 40 else 'flat'} cell on plate {n}" for n in range(80)]
-    cells.assign(kind=np.where(is_first, "T", "B")).to_csv(path := tmp_path / "c.csv", index=False)
-    layout = Layout().choosing(roles={"CD4": "shown", "note": "shown"})
-    dataset = open_source(str(path), layout, {}, tmp_path)[0].dataset
-    titles = {each.title for each in Describer(dataset, "kind").differences(is_first, most=9)}
-    assert titles == {"kind: T", "CD4", "“round”", "“flat”"}
 
 
 def test_importance_leads_with_what_the_labels_raised_and_not_the_widest_column(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from sta_explorer import api
 from sta_explorer.components.export.offline import coded
 from sta_explorer.folders import ASSETS
-from sta_explorer.service.results.search import search
+from sta_explorer.service.results.search import quoted, search
 from sta_explorer.tables.bundled.catalog import load_dataset
 from sta_explorer.tables.errors import InputError
 
@@ -111,6 +111,11 @@ VALUES = (
 )
 VALUES += " 0 1 7 -7 0.1 1,5 4,000 0.123456789 1e999 pep row #2 nan ' \" \\ [ / -"
 NAMES, SIGNS = [*AWKWARD, "light", "SIZE", "odd"], ["=", "==", "!=", "≠", "<", ">=", ""]
+QUOTED = [
+    f"{quoted(name)} != {quoted(value)} and size > 1 or {quoted(name)}={quoted(value)}"
+    for name in ("even or odd", "a>b", "state", "place")
+    for value in AWKWARD[name][:3]
+]
 IN_NODE = """
 const { search } = await import(process.argv[1]);
 const { columns, queries } = JSON.parse(await new Response(process.stdin).text());
@@ -150,7 +155,7 @@ def test_any_query_gives_the_same_rows_offline_or_is_refused_by_both(table):
     if table == "awkward":
         rows = pd.concat([pd.DataFrame(AWKWARD)] * 5, ignore_index=True)
         dataset = api.train(rows, label="lit", epochs=1, held_out=0).dataset
-        queries = ["even or odd = odd", "salt and pepper", *random_queries(400)]
+        queries = ["even or odd = odd", "salt and pepper", *QUOTED, *random_queries(400)]
     columns = [coded(dataset.table[column.name], column.kind) for column in dataset.columns]
     script = (ASSETS / "offline/search.js").as_uri()
     offline = subprocess.check_output(

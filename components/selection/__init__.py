@@ -1,0 +1,1 @@
+"""The Selection panel, which stands on Explore, Compare and Clusters."""

@@ -1,0 +1,225 @@
+"""The selected rows: their classes and their rule, what can be done with them, and three tables."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from sta_explorer.components.selection import differences, rows, ruling
+from sta_explorer.components.selection.selected import STATES, Selected, rows_in
+from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.context import current_runs, pressed
+from sta_explorer.components.shared.widgets import aria, as_items, class_bars, hint, icon_button
+from sta_explorer.service.results.comparison import rows_like
+from sta_explorer.service.results.rules import commonest_class
+from sta_explorer.service.results.spreadsheets import csv_chunks
+from sta_explorer.tables.cells import counted
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.parts import part_text
+
+TABLES = {"differences": "Differences", "kinds": "Kinds", "rows": "Rows"}
+USUAL_ALIKE, CLASSES_OFFERED = 20, 30
+INVITATION = (
+    "Draw around rows on the map, click a unit or a legend entry, or search. "
+    "Shift adds to a selection."
+)
+
+
+def layout(*above: Component) -> html.Div:
+    stores = [dcc.Store(id=n) for n in ("selection", "inspected", "held-rows", "followed-rule")]
+    return html.Div(
+        [
+            *stores,
+            dcc.Store(id="part"),
+            dcc.Download(id="selected-file"),
+            *above,
+            html.Div(id="held"),
+            html.Div(id="selected", className="stack"),
+            html.Div([hint(INVITATION), html.Div(id="class-offers")], className="invitation"),
+        ],
+        className="selection-panel",
+    )
+
+
+@callback(Output("class-offers", "children"), Input("inspected", "data"))
+def offer_classes(run: str | None) -> list[Component]:
+    if (view := current_runs().view(run) if run else None) is None:
+        return []
+    codes = np.unique(view.labels[view.labels >= 0])[:CLASSES_OFFERED].tolist()
+    buttons = [
+        html.Button(view.class_name(c), id={"take-class": c}, className="tag") for c in codes
+    ]
+    return [hint("Or take a class, for its rule and its kinds:"), *buttons] if buttons else []
+
+
+@callback(
+    Output("selection", "data", allow_duplicate=True),
+    Input({"take-class": ALL}, "n_clicks"),
+    Input("select-alike", "n_clicks", allow_optional=True),
+    Input("alike-count", "value", allow_optional=True),
+    *STATES,
+    prevent_initial_call=True,
+)
+def select_rows(
+    _classes: object, _alike: object, count: Any, now: Any, run: str, _held: Any, pinned: int | None
+) -> list[int]:
+    if not (clicked := pressed()) or (view := current_runs().view(run)) is None:
+        raise PreventUpdate
+    if isinstance(clicked, dict):
+        return [*np.flatnonzero(view.shown_labels == clicked["take-class"]).tolist()]
+    count = USUAL_ALIKE if clicked == "select-alike" else count
+    if pinned is None or not isinstance(count, int) or count < 1:
+        raise PreventUpdate
+    if clicked == "alike-count" and count == len(now or ()) - 1:
+        raise PreventUpdate
+    return [pinned, *rows_like(view, pinned, count)]
+
+
+@callback(
+    Output("held-rows", "data"),
+    Input("hold", "n_clicks", allow_optional=True),
+    Input("let-go", "n_clicks", allow_optional=True),
+    State("selection", "data"),
+    prevent_initial_call=True,
+)
+def hold(_hold: object, _let_go: object, selection: list[int] | None) -> list[int] | None:
+    if not (clicked := pressed()):
+        raise PreventUpdate
+    return selection if clicked == "hold" else None
+
+
+@callback(Output("held", "children"), *(Input(s.component_id, "data") for s in STATES[:3]))
+def show_held(now: list[int] | None, run: str | None, held: list[int] | None) -> Any:
+    view = current_runs().view(run) if run and held else None
+    if view is None or (own := rows_in(view, held)) is None:
+        return None
+    labels, about = view.shown_labels[own], f": {counted(len(own), 'row')}"
+    if (labels >= 0).any():
+        counts = np.bincount(labels[labels >= 0])
+        about += f", {counts.max() / counts.sum():.0%} {view.class_name(counts.argmax())}"
+    if not now or set(now) == set(own.tolist()):
+        about += ". Now select B."
+    name = html.Span([html.B("A", className="side-a"), about])
+    return [name, icon_button("close", "Stop comparing", id="let-go")]
+
+
+@callback(
+    Output("selected", "children"),
+    *(Input(state.component_id, "data") for state in STATES[:3]),
+    STATES[3],
+    State("followed-rule", "data"),
+    State("selected-view", "value", allow_optional=True),
+)
+def describe_selection(*values: Any) -> list[Any] | None:
+    *states, followed, shown = values
+    if (selected := Selected.of(*states)) is None:
+        return None
+    view, labels = selected.view, selected.view.shown_labels[selected.rows]
+    names = view.pipeline.class_names
+    mix = np.bincount(labels[labels >= 0], minlength=len(names)).tolist()
+    bars = class_bars(dict(zip(names, mix, strict=True)), largest_first=True)
+    tables = {name: title for name, title in TABLES.items() if name != "kinds" or any(mix)}
+    switch = dmc.SegmentedControl(
+        id="selected-view",
+        data=as_items(tables),
+        value=_opening(selected, tables, shown),
+        size="xs",
+    )
+    download = html.Button("CSV", id="selected-csv", className="text-button")
+    hold_title = "Hold these rows as A, and compare them with the next that you select"
+    actions = [
+        html.Button("Map only these", id="map-only", className="text-button"),
+        html.Button("Compare…", id="hold", className="text-button", title=hold_title),
+    ]
+    return [
+        _heading(selected),
+        html.Div(bars, className="class-mix", tabIndex=0),
+        None if selected.mask.all() else ruling.rule_card(selected, followed),
+        html.Div(actions[bool(selected.mask.all()) :], className="selection-actions"),
+        html.Div([switch, download], className="selection-tables"),
+        html.Div(id="selected-table", className="fill"),
+    ]
+
+
+def _heading(selected: Selected) -> Component:
+    size, total = len(selected.rows), len(selected.mask)
+    side = [] if selected.held is None else [html.B("B", className="side-b"), ": "]
+    if selected.distances and selected.pinned is not None:
+        count = dcc.Input(
+            id="alike-count", type="number", value=size - 1, min=1, step=1, debounce=True
+        )
+        words = [*side, f"Row {selected.pinned + 1:,} and its ", count, " nearest"]
+        return html.H2(html.Label(words, **aria("How many rows like this one")))
+    words = selected.view.describer.telling_words(selected.mask)
+    return html.H2([*side, f"{counted(size, 'row')} of {total:,}{words and ': '}{words}"])
+
+
+def _opening(selected: Selected, tables: dict[str, str], shown: str | None) -> str:
+    """The table that the selection was made for, or else the one that is on show."""
+    view, code = selected.view, commonest_class(selected.view, selected.mask)
+    if selected.held is not None:
+        return "differences"
+    if selected.distances:
+        return "rows"
+    if np.array_equal(selected.mask, view.shown_labels == code) and ruling.kinds(view, code)[1:]:
+        return "kinds"
+    is_to_read = view.dataset.thumbnails or view.dataset.text_features(view.settings.label)
+    return shown if shown in tables else "rows" if is_to_read else "differences"
+
+
+@callback(
+    Output("selected-table", "children"),
+    Output("selected-csv", "hidden"),
+    Input("selected-view", "value"),
+    Input("run", "data", allow_optional=True),
+    *STATES,
+)
+def show_table(name: str, _run: object, *states: Any) -> tuple[Any, Any]:
+    if (selected := Selected.of(*states)) is None:
+        raise PreventUpdate
+    if ctx.triggered_prop_ids.keys() == {"run.data"} and name == "differences":
+        return no_update, no_update
+    try:
+        show = {"kinds": ruling.kinds_list, "differences": differences.layout}.get(name)
+        content = show(selected) if show else [rows.layout(selected)]
+    except InputError as error:
+        return hint(str(error)), True
+    # A new key makes a grid forget the selection before.
+    key = str(hash((name, selected.view.version, selected.rows.tobytes())))
+    return html.Div(content, key=key), name == "kinds"
+
+
+@callback(
+    Output("selected-file", "data"),
+    Input("selected-csv", "n_clicks", allow_optional=True),
+    State("selected-view", "value", allow_optional=True),
+    *STATES,
+    prevent_initial_call=True,
+)
+def download(_clicks: object, name: str, *states: Any) -> Any:
+    if not pressed() or (selected := Selected.of(*states)) is None:
+        raise PreventUpdate
+    table = rows.table(selected) if name == "rows" else differences.table(selected)
+    return dcc.send_bytes(b"".join(csv_chunks(table)), f"{name}.csv")
+
+
+@callback(
+    Output("part", "data"),
+    Input("map-only", "n_clicks", allow_optional=True),
+    *STATES,
+    prevent_initial_call=True,
+)
+def map_only_these(_clicks: object, *states: Any) -> dict[str, str]:
+    if not pressed() or (selected := Selected.of(*states)) is None:
+        raise PreventUpdate
+    return {"only": part_text(selected.view.dataset, selected.mask, selected.view.is_held_out)}
+
+
+browser_callback("state/view", "reopenPage", Input("part", "data"), prevent_initial_call=True)
+for function, store in (("followSelection", "selection"), ("followHeld", "held-rows")):
+    browser_callback(
+        "state/selection", function, Output("selected", f"data-{store}"), Input(store, "data")
+    )
