@@ -117,7 +117,7 @@ def _write_names(axes: Axes, picture: Picture) -> None:
     plate = {"boxstyle": "round,pad=0.2,rounding_size=0.45", "fc": "#ffffffe0", "ec": "none"}
     rows = axes.transData.transform(picture.places[:NAMING_ROWS])
     taken: list[Bbox] = []
-    for rank, code, place, count in found:
+    for rank, code, place, count, _ in found:
         group, middle = layer["groups"][code], axes.transData.transform(place)
         words = printable(group["name"], 14 if is_small else 22, 2)
         # Names hide rows, so a long one is smaller and stands once.
