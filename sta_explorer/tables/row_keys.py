@@ -1,7 +1,7 @@
 """Knowing a row again by its cells, in a table that was read otherwise, sorted or added to.
 
-Keys are stored, so how they are made must not change. They are digests of whole rows, from which
-no single cell can be read back.
+Keys are stored, so how they are made must not change. They are digests of whole rows and whole
+columns, from which no single cell can be read back.
 """
 
 import hashlib
@@ -27,7 +27,7 @@ _DESCRIPTIONS = 0
 _ADDED = 9
 """The part that holds the columns which the table has gained since it was first labelled."""
 _PARTS = 10
-_FEWEST_OTHER_COLUMNS = 4
+_FEWEST_OTHER_COLUMNS, _FEWEST_SHARED_COLUMNS = 4, 3
 _STILL_DISTINCT = 0.95
 _MOST_BY_CHANCE = 0.02
 _BITS = np.array([[24], [12]])
@@ -46,6 +46,8 @@ class RowKeys:
     parts: tuple[int, ...]
     """Of each column."""
     spare: tuple[int, ...]
+    column_keys: tuple[int, ...]
+    """Of each column's cells, in their order."""
     keys: Keys
     """(2 + len(spare), rows)"""
 
@@ -59,9 +61,9 @@ class RowKeys:
             apart.get(name, 1 + place * (_ADDED - 1) // len(columns))
             for place, name in enumerate(columns)
         )
-        sums, rounded = _sums(frame, range(len(columns)), parts)
+        sums, rounded, column_keys = _sums(frame, range(len(columns)), parts)
         spare = tuple(part for part in sorted(set(parts)) if _can_spare(part, parts, sums))
-        return cls(columns, parts, spare, _keys(sums, spare, rounded))
+        return cls(columns, parts, spare, column_keys, _keys(sums, spare, rounded))
 
     @cached_property
     def digest(self) -> str:
@@ -94,11 +96,13 @@ class RowKeys:
 
     def find_in(self, frame: pd.DataFrame) -> Positions:
         """Where each row is now, or -1."""
+        if self._is_other_columns_of(frame):
+            return np.arange(len(frame))
         found, places = np.full(self.keys.shape[1], -1), self.places_in(frame)
         gone = {part for part, place in zip(self.parts, places, strict=True) if place < 0}
         if len(gone) > 1 or not gone <= set(self.spare):
             return found
-        sums, rounded = _sums(frame, places, self.parts)
+        sums, rounded, _ = _sums(frame, places, self.parts)
         exact, *loose = zip(self.keys, _keys(sums, self.spare, rounded), strict=True)
         found, is_first_copy = paired(*exact, found), ~pd.Series(self.keys[0]).duplicated()
         is_telling = len(pd.unique(self.keys[-1])) >= _STILL_DISTINCT * len(pd.unique(self.keys[0]))
@@ -110,6 +114,15 @@ class RowKeys:
             if by_chance <= _MOST_BY_CHANCE * np.count_nonzero(more != found):
                 found = more
         return found
+
+    def _is_other_columns_of(self, frame: pd.DataFrame) -> bool:
+        """Whether it is another choice from the same table: all that they share is unchanged."""
+        own = dict(zip(self.columns, self.column_keys, strict=True))
+        shared = [name for name in frame.columns if name in own]
+        if len(frame) != self.keys.shape[1] or not _FEWEST_SHARED_COLUMNS <= len(shared) < len(own):
+            return False
+        is_unchanged = all(_column_key(_cell_hashes(frame[name])) == own[name] for name in shared)
+        return is_unchanged and frame.duplicated(shared).mean() < 0.5
 
 
 def descriptions_of(table: Table) -> set[str]:
@@ -150,17 +163,25 @@ def _can_spare(part: int, parts: Sequence[int], sums: Keys) -> bool:
     )
 
 
-def _sums(frame: pd.DataFrame, places: Sequence[int], parts: Sequence[int]) -> tuple[Keys, Keys]:
-    """The cells' hashes, each mixed with its column's number: added up by part, and all rounded."""
+def _sums(
+    frame: pd.DataFrame, places: Sequence[int], parts: Sequence[int]
+) -> tuple[Keys, Keys, tuple[int, ...]]:
+    """The cells' hashes, added up: each row's by part, each row's rounded, and each column's."""
+    column_keys = []
     describes = np.equal(parts, _DESCRIPTIONS)  # These are numbered apart, as they come and go.
     salts = _mixed(np.where(describes, -np.cumsum(describes), np.cumsum(~describes)))
     sums, rounded = np.zeros((_PARTS, len(frame)), np.uint64), np.zeros(len(frame), np.uint64)
     for place, part, salt in zip(places, parts, salts, strict=True):
         if place >= 0:
-            hashes = _mixed(_cell_hashes(frame.iloc[:, place]) ^ salt)
+            column_keys.append(_column_key(cells := _cell_hashes(frame.iloc[:, place])))
+            hashes = _mixed(cells ^ salt)
             sums[part] += hashes[0]
             rounded += hashes[-1]
-    return sums, rounded
+    return sums, rounded, tuple(column_keys)
+
+
+def _column_key(cells: Keys) -> int:
+    return int.from_bytes(hashlib.sha256(cells[0].astype("<u8").tobytes()).digest()[:6])
 
 
 def _keys(sums: Keys, spare: Sequence[int], rounded: Keys) -> Keys:

@@ -37,6 +37,12 @@ def test_rows_are_found_in_a_table_that_was_sorted_and_changed(change):
     assert found(TABLE, change(TABLE[::-1])) == list(range(49, -1, -1))
 
 
+def test_rows_are_found_under_another_choice_of_columns():
+    chosen = TABLE[["c", "a", "kind"]].assign(score=TABLE["b"] * 2)
+    assert found(TABLE, chosen) == list(range(50))
+    assert set(found(TABLE, chosen.assign(a=TABLE["d"]))) == {-1}
+
+
 def test_rows_are_found_after_a_spreadsheet_has_saved_fewer_digits():
     table = pd.DataFrame(RANDOM.normal(size=(200, 60)))
     assert found(table, table.round(9)[::-1]) == list(range(199, -1, -1))

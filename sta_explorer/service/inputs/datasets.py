@@ -101,7 +101,8 @@ class Datasets:
         evict(self._dataset, lambda key: upload_of(key[0]) == upload)
         evict(self._table, lambda key: key[0] == upload)
         evict(self._prepared, lambda key: key[0] == upload)
-        evict(self._space, lambda _: True)  # These do not say whose they are, and are soon made.
+        for nameless in (self._space, self.labels.keys):  # These are soon made again.
+            evict(nameless, lambda _: True)
 
     def prepared(self, settings: RunSettings, stored: Setup | None = None) -> Prepared:
         """On the `stored` split and pipeline, if given."""

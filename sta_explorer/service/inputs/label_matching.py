@@ -20,6 +20,7 @@ from sta_explorer.tables.row_keys import Positions, RowKeys, descriptions_of
 CACHE_BYTES = 128 * 2**20
 RELATED_SHARE = 0.2
 """Of the smaller table's rows, beyond those that another sample would share by chance."""
+_ALIKE_SHARE = 0.95
 _MOVE_NO_ROW = {"missing", "not_missing", "decimal", "encoding", "matrix"}
 
 
@@ -137,10 +138,11 @@ class LabelMatching:
             return _Match(rows[:0].copy(), {})
         places = zip(keys.columns, keys.places_in(cells.frame), strict=True)
         now = {name: str(cells.frame.columns[place]) for name, place in places if place >= 0}
-        renamed = {name: new for name, new in now.items() if name != new}
-        count, found = len(cells.frame), np.count_nonzero(rows >= 0)
-        share = found / min(len(rows), count)
-        chance = max(keys.copied_share, self.keys(cells).copied_share)
+        own, count, found = self.keys(cells), len(cells.frame), np.count_nonzero(rows >= 0)
+        # A column with another name and other cells is another column.
+        is_alike = np.isin(keys.keys[0], own.keys[0]).sum() >= _ALIKE_SHARE * found
+        renamed = {name: new for name, new in now.items() if name != new and is_alike}
+        share, chance = found / min(len(rows), count), max(keys.copied_share, own.copied_share)
         # Where most rows have copies, only the same table, sorted or carried on, is beyond doubt.
         is_whole = found == len(rows) == count or bool((rows == np.arange(len(rows))).all())
         is_related = is_whole or share >= RELATED_SHARE + chance

@@ -88,9 +88,9 @@ class LabelStore:
         rows = self._database.execute("SELECT about, keys FROM row_keys WHERE id = ?", table.keys)
         if not rows:
             raise NotFoundError(_DELETED)
-        columns, parts, spare = map(tuple, json.loads(rows[0]["about"]))
+        columns, parts, spare, column_keys = map(tuple, json.loads(rows[0]["about"]))
         keys = np.frombuffer(rows[0]["keys"], "<u8").reshape(2 + len(spare), -1)
-        return RowKeys(columns, parts, spare, keys)
+        return RowKeys(columns, parts, spare, column_keys, keys)
 
     def append(
         self,
@@ -237,7 +237,7 @@ def _describe(
     connection.execute(naming, (_as_text(subject), label_set))
     adding = "INSERT OR IGNORE INTO labelled_tables VALUES (?, ?)"
     if connection.execute(adding, (label_set, json.dumps(table))).rowcount:
-        about = json.dumps([keys.columns, keys.parts, keys.spare])
+        about = json.dumps([keys.columns, keys.parts, keys.spare, keys.column_keys])
         connection.execute(
             "INSERT OR IGNORE INTO row_keys VALUES (?, ?, ?, ?)",
             (table.keys, KEYS_VERSION, about, keys.keys.astype("<u8").tobytes()),

@@ -114,6 +114,15 @@ def test_labels_come_back_from_a_table_with_more_columns(runs, me):
     assert seen(runs, me, plain) == ({1.5: "yew", 59.5: "fir", 58.5: "fir"}, 0)
 
 
+def test_labels_follow_their_column_under_a_new_name_and_no_other_in_its_place(runs, me):
+    table = pd.DataFrame(np.random.default_rng(0).random((60, 5))).add_prefix("x")
+    first = upload(runs, me, table.assign(died=TREES["class"]))
+    runs.labelling.assign(me, RunSettings(data=first, label="died"), [Change("odd", [3])])
+    for label, cells, count in (("dead", TREES["class"], 1), ("ill", sorted(TREES["class"]), 0)):
+        data = upload(runs, me, table.assign(**{label: cells}))
+        assert len(seen(runs, me, data, label)[0]) == count
+
+
 def test_another_sample_of_a_few_answers_gets_no_labels(runs, me):
     answers = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (400, 3)), columns=list("abc"))
     answers["class"] = np.where(answers["a"] > 0, "ash", "elm")
