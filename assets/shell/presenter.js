@@ -3,7 +3,7 @@
 import { byId, setProps, setStore } from "../shared/dom.js";
 import { isPageCurrent, reopenPage, updateView } from "../state/view.js";
 import { invite } from "./leading.js";
-import { until } from "./room.js";
+import { until, whenSettled } from "./room.js";
 
 const KAPPA_STEP = 0.1;
 
@@ -69,7 +69,10 @@ for (const type of /** @type {const} */ (["keydown", "keyup"])) {
     if (/** @type {Element} */ (event.target).closest(ownersOf(event.key))) return;
     event.preventDefault();
     event.stopPropagation();
-    if (type === "keydown" && (event.key.startsWith("Page") ? !event.repeat : isPageCurrent())) act();
+    if (type !== "keydown") return;
+    if (event.key.startsWith("Page")) return void (event.repeat || act());
+    if (isPageCurrent()) act();
+    else if (!event.repeat) whenSettled().then(act); // As after a choice of data, which builds the page again.
   }, { capture: true });
 }
 
