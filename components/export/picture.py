@@ -157,7 +157,7 @@ class Picture:
 
 def channels(colours: Sequence[str]) -> Floats:
     """Shape (n, 3), from #rrggbb."""
-    return np.array([list(bytes.fromhex(colour[1:])) for colour in colours]) / 255
+    return np.asarray(np.divide([list(bytes.fromhex(colour[1:])) for colour in colours], 255))
 
 
 def _group_colours(layer: Layer, of_none: str) -> Floats:

@@ -12,7 +12,7 @@ from sta_explorer.components.selection import differences, rows, ruling
 from sta_explorer.components.selection.selected import STATES, Selected, rows_in
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_runs, pressed
-from sta_explorer.components.shared.widgets import aria, as_items, class_bars, hint, icon_button
+from sta_explorer.components.shared.widgets import as_items, class_bars, hint, icon_button
 from sta_explorer.service.results.comparison import rows_like
 from sta_explorer.service.results.rules import commonest_class
 from sta_explorer.service.results.spreadsheets import csv_chunks
@@ -99,7 +99,7 @@ def show_held(now: list[int] | None, run: str | None, held: list[int] | None) ->
     labels, about = view.shown_labels[own], f": {counted(len(own), 'row')}"
     if (labels >= 0).any():
         counts = np.bincount(labels[labels >= 0])
-        about += f", {counts.max() / counts.sum():.0%} {view.class_name(counts.argmax())}"
+        about += f", {counts.max() / counts.sum():.0%} {view.class_name(int(counts.argmax()))}"
     if not now or set(now) == set(own.tolist()):
         about += ". Now select B."
     name = html.Span([html.B("A", className="side-a"), about])
@@ -146,13 +146,13 @@ def describe_selection(*values: Any) -> list[Any] | None:
 
 def _heading(selected: Selected) -> Component:
     size, total = len(selected.rows), len(selected.mask)
-    side = [] if selected.held is None else [html.B("B", className="side-b"), ": "]
+    side: list[Any] = [] if selected.held is None else [html.B("B", className="side-b"), ": "]
     if selected.distances and selected.pinned is not None:
         count = dcc.Input(
             id="alike-count", type="number", value=size - 1, min=1, step=1, debounce=True
         )
-        words = [*side, f"Row {selected.pinned + 1:,} and its ", count, " nearest"]
-        return html.H2(html.Label(words, **aria("How many rows like this one")))
+        parts: list[Any] = [*side, f"Row {selected.pinned + 1:,} and its ", count, " nearest"]
+        return html.H2(html.Label(parts))
     words = selected.view.describer.telling_words(selected.mask)
     return html.H2([*side, f"{counted(size, 'row')} of {total:,}{words and ': '}{words}"])
 
@@ -203,7 +203,7 @@ def download(_clicks: object, name: str, *states: Any) -> Any:
     if not pressed() or (selected := Selected.of(*states)) is None:
         raise PreventUpdate
     table = rows.table(selected) if name == "rows" else differences.table(selected)
-    return dcc.send_bytes(b"".join(csv_chunks(table)), f"{name}.csv")
+    return {"content": b"".join(csv_chunks(table)).decode(), "filename": f"{name}.csv"}
 
 
 @callback(

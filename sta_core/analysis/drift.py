@@ -23,7 +23,7 @@ def shifted_shares(old: Ints, old_rows: Ints, new: Ints, new_rows: Ints) -> NDAr
         from scipy.stats import hypergeom
 
     rows, both = old_rows + new_rows, old + new
-    limit = FALSE_ALARMS / max(2 * np.count_nonzero((both > 0) & (both < rows)), 1)
+    limit = FALSE_ALARMS / max(2 * int(np.count_nonzero((both > 0) & (both < rows))), 1)
     effects: Floats = share_effect(new / np.maximum(new_rows, 1), old / np.maximum(old_rows, 1))
     # The exact test is slow, and no share within two standard errors can pass it.
     errors = abs(effects) * np.sqrt(old_rows * new_rows / np.maximum(rows, 1))

@@ -72,4 +72,4 @@ def regions(
 
 
 def _cells(places: Floats, box: Floats, side: int) -> Ints:
-    return np.floor((places - box[0]) / (box[1] - box[0]) * side).astype(int)[:, ::-1]
+    return np.asarray(np.floor((places - box[0]) / (box[1] - box[0]) * side), int)[:, ::-1]

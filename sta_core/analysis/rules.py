@@ -62,8 +62,10 @@ def find_rule(
     last = np.maximum((ranked == ranked).sum(axis=0) - 1, 0)
     ranks = np.linspace(0, last, min(_CUTS, len(ranked))).round().astype(int)
     edges = np.take_along_axis(ranked, ranks, axis=0)
-    sides = [_tested(numbers[side], edges, ticks[:, side]) for side in (chosen, ~chosen)]
-    search = _Search(*sides, int(chosen.sum()), (~chosen).sum() * other_weight, other_weight)
+    inside, outside = (_tested(numbers[side], edges, ticks[:, side]) for side in (chosen, ~chosen))
+    search = _Search(
+        inside, outside, int(chosen.sum()), (~chosen).sum() * other_weight, other_weight
+    )
     # Tests of one column and direction are one start.
     families = np.tile(np.arange(2 * edges.shape[1]), len(edges))
     families = np.concatenate([-1 - np.arange(len(ticks)), families])

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -93,7 +94,7 @@ def part_title(text: str) -> str:
 
 def part_of(whole: Dataset, text: str) -> Part:
     rows, is_held_out = _read(text, len(whole.table))
-    own = {
+    own: dict[str, Any] = {
         "table": whole.table.iloc[rows].reset_index(drop=True),
         "written": {
             n: cells.iloc[rows].reset_index(drop=True) for n, cells in whole.written.items()

@@ -54,10 +54,10 @@ class Clustering:
             return str(rule)
         sides = np.flatnonzero(members), np.flatnonzero(~members)
         table = Comparison(describer, *sides).readable().head(3)
-        telling = table[table["effect"].abs() >= LEAST_TELLING_EFFECT].itertuples()
+        telling = table[table["effect"].abs() >= LEAST_TELLING_EFFECT].to_numpy().tolist()
         names = ", ".join(
-            f"{'more' if line.effect > 0 else 'less'} {line_title(line.column, line.level)}"
-            for line in telling
+            f"{'more' if effect > 0 else 'less'} {line_title(column, level)}"
+            for column, level, effect, *_ in telling
         )
         return (str(rule) if rule.fits else NO_RULE) + f" They have {names}." * bool(names)
 

@@ -137,9 +137,9 @@ def _shift(before: Summary, after: Summary, is_sure: NDArray[np.bool_]) -> Shift
         means = f"{before.text(before.mean)} to {before.text(after.mean)}"
         text = f"mean from {means} ({ratio}{moved:+.2f} standard deviations)"
         return Shift(before.column, "mean", before.mean, after.mean, moved, text)
-    name, figures = before.share_name(place), (float(of[place]) for of in (old, new, effects))
-    text = f"{name} in {new[place]:.0%} of rows, from {old[place]:.0%}"
-    return Shift(before.column, name, *figures, text)  # type: ignore[call-arg]
+    name, was, now = before.share_name(place), float(old[place]), float(new[place])
+    text = f"{name} in {now:.0%} of rows, from {was:.0%}"
+    return Shift(before.column, name, was, now, float(effects[place]), text)
 
 
 def _sample(table: pd.DataFrame, columns: int) -> pd.DataFrame:

@@ -54,14 +54,16 @@ def kinds_of(view: RunView, code: int) -> list[ClassKind]:
         shares = share_of(own[rows & is_scored]), share_of(rows[own & is_scored])
         return ClassKind(rows, query, is_region, int((rows & is_scored).sum()), *shares)
 
-    for region in _regions(view, code, is_taught):
-        if (region & left & is_taught).sum() >= least:
-            query = learnt_query(view.describer, region & own, is_taught, _STRAY_COST)
-            if stands_for(rows := matching(view, query), region & own, view.is_held_out):
-                found.append(kind(rows, query, True))
-                left &= ~rows
-            else:
-                unruled.append(region)
+    areas = [*_regions(view, code, is_taught)]
+    for region in areas:
+        if (region & left & is_taught).sum() < least:
+            continue
+        rivals = [other & own & is_taught for other in areas if other is not region]
+        if query := _query_of(view, region & own, own, rivals):
+            found.append(kind(matching(view, query), query, True))
+            left &= ~found[-1].rows
+        else:
+            unruled.append(region)
     while len(found) < MOST_KINDS and (left & is_taught).sum() >= least:
         query = learnt_query(view.describer, left, is_taught & (left | ~own), _STRAY_COST)
         rows = matching(view, query)
@@ -73,8 +75,24 @@ def kinds_of(view: RunView, code: int) -> list[ClassKind]:
             found.append(rest)
         left &= ~rows
     covered = np.any([~own, *(each.rows for each in found)], axis=0)
-    found += [kind(r, None, True) for r in unruled if covered[r & own & is_taught].mean() < 0.5]
+    for region in unruled:
+        is_main = region[own & is_taught].mean() > 0.5
+        if is_main or covered[region & own & is_taught].mean() < 0.5:
+            found.append(kind(region, None, True))
     return sorted(found, key=lambda each: -(each.rows & own & is_taught).sum())[:MOST_KINDS]
+
+
+def _query_of(view: RunView, members: Mask, own: Mask, rivals: list[Mask]) -> str | None:
+    """What tells a region from other classes or, if that takes in `rivals`, from all rows."""
+    held, is_known = view.is_held_out, view.labels >= 0
+    size = (members & ~held).sum()
+    for among in (is_known & (members | ~own), is_known):
+        query = learnt_query(view.describer, members, among & ~held, _STRAY_COST)
+        rows = matching(view, query)
+        merges = any(2 * other.sum() > size and rows[other].mean() > 0.5 for other in rivals)
+        if not merges and stands_for(rows[among], members[among], held[among]):
+            return query
+    return None
 
 
 def _regions(view: RunView, code: int, is_taught: Mask) -> Iterator[Mask]:

@@ -14,6 +14,7 @@ from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.settings import SETTINGS
 from sta_explorer.tables.cells import counted, listing
 from sta_explorer.tables.columns.split import split_notes
+from sta_explorer.tables.parts import part_title
 
 CITATION = (
     'P. Hartono, "Mixing Autoencoder With Classifier: Conceptual Data Visualization", '
@@ -25,6 +26,9 @@ _CELLS_CHANGED = re.compile(r"(?P<count>[\d,]+) (?P<values>[a-z ]*value)s? (?P<d
 
 PREPARATION: dict[str, Callable[[RunView], str]] = {
     "features": lambda view: f"The pictures' features were: {view.settings.features}.",
+    "only": lambda view: (
+        f"Only {part_title(view.settings.only or '')} were mapped, picked by hand."
+    ),
     "partitioned": lambda _: "Terms were grouped by their rank in each class of the training rows.",
     "regress_out": lambda view: _taken_out(view),
     "shuffled": lambda _: "The labels were shuffled, as a control.",
@@ -136,6 +140,7 @@ def _split(view: RunView) -> Iterator[str]:
         yield "No rows were held out, so the map was not tested."
         return
     how = "the data set's own test rows" if view.settings.held_out is None else "chosen at random"
+    how = "which were held out before they were picked" if view.settings.only else how
     yield f"Training did not see {counted(held, 'row')} ({view.is_held_out.mean():.0%}), {how}."
     yield from split_notes(view.dataset)
 
