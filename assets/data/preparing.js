@@ -127,6 +127,9 @@ class Draft {
   #takeAnswer(event) {
     const button = /** @type {HTMLElement} */ (event.target).closest("#table-summary [data-choices]");
     if (!this.isOnShow || !(button instanceof HTMLElement) || event.detail > 1) return;
+    const form = Object.entries(JSON.parse(button.dataset.form ?? "{}"));
+    for (const [option, value] of form) setProps(option, { value });
+    if (form.length) return; // Dash reports them, as if they had been typed.
     /** @type {Partial<Choices>} */
     const answer = JSON.parse(button.dataset.choices ?? "{}");
     this.choices = withAnswer(this.choices, answer);

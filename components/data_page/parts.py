@@ -9,6 +9,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from sta_core.model.scaling import TRANSFORMS
+from sta_explorer.components.data_page.table_source import as_shown
 from sta_explorer.components.shared.tables import data_grid
 from sta_explorer.components.shared.widgets import aria, class_bars, hint
 from sta_explorer.tables.cells import counted
@@ -114,8 +115,12 @@ def _note(text: str, undo: Answer | None) -> html.Li:
 
 
 def _button(answer: Answer) -> html.Button:
-    """`assets/data/preparing.js` adds its choices to those on the screen."""
-    marks: dict[str, Any] = {"data-choices": json.dumps(answer.choices)}
+    """`assets/data/preparing.js` adds its choices and its reading to those on the screen."""
+    form = {name: as_shown(value) for name, value in answer.reading.items()}
+    marks: dict[str, Any] = {
+        "data-choices": json.dumps(answer.choices),
+        "data-form": json.dumps(form),
+    }
     return html.Button(answer.caption, className="text-button", **marks)
 
 

@@ -122,17 +122,15 @@ def reading_notes(notes: Sequence[str]) -> html.Ul:
 def _opening(data: str, *, is_same: bool = False) -> dict[str, Any]:
     datasets = current_runs().datasets
     upload, layout = datasets.uploads.find(data)
-    form = {name: _as_shown(value) for name, value in layout.reading}
-    sheets: list[str] = []
-    with suppress(InputError):  # Whoever needs the table says why it cannot be read.
-        sheets = sheet_names(datasets.uploads.path(upload))
-        if len(sheets) > 1:
-            form["sheet"] = datasets.table(data).sheet
+    form = {name: as_shown(value) for name, value in layout.reading}
+    sheets: Sequence[str] = ()
     matrices: Sequence[str] = ()
-    if upload.file_name.lower().endswith(".h5ad") or upload.id in datasets.uploads.lent:
-        with suppress(InputError):
-            matrices = datasets.table(upload.id).matrices
-            form["matrix"] = datasets.table(data).matrix
+    with suppress(InputError):  # Whoever needs the table says why it cannot be read.
+        if upload.id not in datasets.uploads.lent:
+            sheets = sheet_names(datasets.uploads.path(upload))
+        table = datasets.table(data)
+        sheets, matrices = table.sheets, table.matrices
+        form |= {"sheet": table.sheet if len(sheets) > 1 else form["sheet"], "matrix": table.matrix}
     metadata = layout.reading.metadata
     offered = {
         "matrix": {name: name for name in matrices},
@@ -172,7 +170,7 @@ def _control(element: str, name: str) -> Any:
     )
 
 
-def _as_shown(value: object) -> list[str] | str | None:
-    if isinstance(value, tuple):
+def as_shown(value: object) -> list[str] | str | None:
+    if isinstance(value, tuple | list):
         return list(value)
     return None if value is None else str(value)

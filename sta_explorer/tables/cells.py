@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.numbers import NOT_DETERMINED, parse_numbers, plain_number
+from sta_explorer.tables.numbers import is_lab_mark, parse_numbers, plain_number
 
 # Lower case. Among numbers all of these mean "missing"; among words, some can be real values.
 MISSING_SPELLINGS = frozenset(
@@ -65,6 +65,12 @@ def readable(value: Any, digits: int = 6) -> str:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def as_text(values: pd.Series) -> pd.Series:
+    if isinstance(values.dtype, pd.StringDtype):
+        return values.astype("str")
+    return values.astype(object).map(cell_text, na_action="ignore").astype("str")
 
 
 def distinct_texts(values: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
@@ -124,8 +130,8 @@ def as_numbers(values: pd.Series) -> NDArray[np.float64]:
         codes, texts = distinct_texts(values)
         truths = {"true": "1", "false": "0"}
         parsed = parse_numbers([truths.get(text.lower(), text) for text in texts])
-        is_excused = np.array([text.lower() in NOT_DETERMINED for text in texts], dtype=bool)
-        _refuse_unread(values, codes, texts, np.isnan(parsed) & ~is_excused, "a number")
+        unread = [code for code in np.flatnonzero(np.isnan(parsed)) if not is_lab_mark(texts[code])]
+        _refuse_unread(values, codes, texts, unread, "a number")
         numbers = np.append(parsed, np.nan)[codes]
     numbers[np.abs(numbers) > LARGEST_NUMBER] = np.nan
     return numbers
@@ -133,7 +139,7 @@ def as_numbers(values: pd.Series) -> NDArray[np.float64]:
 
 def whole_numbers(numbers: NDArray[np.float64]) -> Any:
     """Floats as integers if all are whole, so that an id is not exported as 7.0."""
-    if (np.modf(numbers[:30])[0] > 0).any():
+    if len(numbers) and float(numbers[0]) % 1 > 0:
         return numbers
     known = numbers[~np.isnan(numbers)]
     if not len(known) or (known != np.rint(known)).any() or np.abs(known).max() >= LARGEST_EXACT:
@@ -149,8 +155,8 @@ def as_seconds(values: pd.Series) -> NDArray[np.float64]:
         return _seconds(pd.to_datetime(values, utc=True))
     codes, texts = distinct_texts(values)
     dates = pd.to_datetime(pd.Series(texts), format="ISO8601", utc=True, errors="coerce")
-    seconds = _seconds(dates)
-    _refuse_unread(values, codes, texts, np.isnan(seconds), "a date written like 2024-01-31")
+    unread = np.flatnonzero(np.isnan(seconds := _seconds(dates)))
+    _refuse_unread(values, codes, texts, unread, "a date written like 2024-01-31")
     return np.append(seconds, np.nan)[codes]
 
 
@@ -160,14 +166,9 @@ def _seconds(dates: pd.Series) -> NDArray[np.float64]:
 
 
 def _refuse_unread(
-    values: pd.Series,
-    codes: NDArray[np.intp],
-    texts: list[str],
-    unread: NDArray[np.bool_],
-    wanted: str,
+    values: pd.Series, codes: NDArray[np.intp], texts: list[str], unread: Iterable[Any], wanted: str
 ) -> None:
-    wrong = [code for code in np.flatnonzero(unread) if not spells_missing(texts[code])]
-    if wrong:
+    if wrong := [code for code in unread if not spells_missing(texts[code])]:
         # A word is a likelier culprit than a number written another way.
         words = [code for code in wrong if any(map(str.isalpha, texts[code]))]
         row = int(np.isin(codes, words or wrong).argmax())

@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-# Lower case. These mean something only among numbers: ND is also North Dakota.
-NOT_DETERMINED = frozenset(
-    {"nd", "n.d.", "n.d", "n. d.", "n/d", "not detected", "not determined", "n.n.", "n.b.", "n.m."}
-)
 SIGNS = frozenset("$€£¥₹%")
-BELOW, ABOVE, UNSTATED = "<", ">", "<LOD"
+# What a cell can give in place of a measurement, each in the words that say how it is read.
+BELOW, ABOVE = "such as <0.05 as half the limit", "such as >100 as the limit"
+UNSTATED, UNDETERMINED = "such as <LOD as 0", "such as n.d. as missing"
 
+# These mean something only among numbers: ND is also North Dakota.
+_UNDETERMINED = re.compile(r"(?i)n[./]? ?d\.?|not det(ect|ermin)ed|n\.[nbm]\.")
 _UNSTATED = re.compile(
-    r"(?i)< ?(l?lo[dq]|[mr]?dl|d\.l\.|rl)( ?\(.*\))?|b\.?d\.?l?\.?|bl[oq]q?|blod|lod|traces?"
+    r"(?i)< ?[^\W\d][\w. ]{0,7}(\(.*\))?|b\.?d\.?l?\.?|bl[oq]q?|blod|lod|traces?"
     r"|n\.?q\.?|n\.?d\.? ?[(<][ <]*[\d.,]+\)?"
 )
 _CELL = re.compile(
@@ -50,11 +50,12 @@ class Number(NamedTuple):
     @property
     def mark(self) -> str | None:
         """The decimal mark that the cell shows, if only one can read it."""
-        return "," if math.isnan(self.with_point) else "." if math.isnan(self.with_comma) else None
+        by_point, by_comma = not math.isnan(self.with_point), not math.isnan(self.with_comma)
+        return None if by_point == by_comma else "." if by_point else ","
 
     @property
     def is_ambiguous(self) -> bool:
-        return self.mark is None and self.with_point != self.with_comma
+        return abs(self.with_point - self.with_comma) > 0
 
     def value(self, decimal: str) -> float:
         return self.with_point if (self.mark or decimal) == "." else self.with_comma
@@ -68,6 +69,8 @@ def read_number(cell: str) -> Number | None:
     if not (found := _CELL.fullmatch(text)):
         if math.isinf(plain := plain_number(text)):
             return Number(plain, plain)
+        if _UNDETERMINED.fullmatch(text):
+            return Number(math.nan, math.nan, UNDETERMINED)
         return Number(0, 0, UNSTATED) if _UNSTATED.fullmatch(text) else None
     unit = found["unit"] or found["currency"]
     if unit and not (unit in SIGNS or is_unit(unit) or (found["gap"] and unit.isalpha())):
@@ -114,8 +117,7 @@ def looks_numeric(cell: str) -> bool:
 
 def is_lab_mark(cell: str) -> bool:
     """Whether the cell stands in for a number that could not be measured."""
-    number = read_number(cell)
-    return bool(number.bound) if number else cell.strip().lower() in NOT_DETERMINED
+    return bool((number := read_number(cell)) and number.bound)
 
 
 def is_unit(text: str) -> bool:

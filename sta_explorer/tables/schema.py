@@ -17,7 +17,7 @@ from sta_core.model.scaling import Transform
 from sta_explorer.tables.cells import (
     as_category,
     as_numbers,
-    cell_text,
+    as_text,
     distinct_texts,
     whole_numbers,
     with_replaced,
@@ -76,9 +76,7 @@ class Column:
             return values if is_numeric else pd.Series(whole_numbers(as_numbers(values)))
         if self.kind is Kind.category:
             return as_category(values, dict(self.respelt), self.blank)
-        if is_numeric:
-            return values.astype(object).map(cell_text, na_action="ignore").astype("str")
-        return values
+        return as_text(values) if is_numeric else values
 
 
 @dataclass(frozen=True)
@@ -136,6 +134,11 @@ class Answer:
     choices: dict[str, Any]
     # The same, as a command's option.
     option: str
+    # What it changes of `Reading`.
+    reading: dict[str, Any] = field(default_factory=dict)
+
+    def for_python(self) -> str:
+        return f"reading={self.reading}" if self.reading else f"choices={self.choices}"
 
 
 @dataclass(frozen=True)
@@ -156,6 +159,9 @@ class Traits:
     """What a schema takes over from the table that it is made for."""
 
     notes: tuple[str, ...] = ()
+    # For some of the notes, what reverses the decision that they tell of.
+    undos: dict[str, Answer] = field(default_factory=dict)
+    questions: tuple[Question, ...] = ()
     image_shape: tuple[int, int] | None = None
     # The numeric features are coordinates of one space, as in an embedding.
     shared_scale: bool = False
@@ -185,9 +191,6 @@ class Schema(Traits):
     plain_split: bool = False
     # A column that only the verdict goes by, in such a table.
     unsplit_group: str | None = None
-    questions: tuple[Question, ...] = ()
-    # For some of the `notes`, what reverses the decision that they tell of.
-    undos: dict[str, Answer] = field(default_factory=dict)
 
     @property
     def grouping_in_use(self) -> Grouping | None:
@@ -208,18 +211,18 @@ class Schema(Traits):
     @staticmethod
     def from_json(text: str | bytes) -> "Schema":
         try:
-            if _Versioned.model_validate_json(text).version > VERSION:
+            if Versioned.model_validate_json(text).version > VERSION:
                 raise InputError("It was saved by a newer STA Explorer. Upgrade to open it.")
             return _Stored.model_validate_json(text).decisions
         except ValidationError as error:
             raise InputError("The stored schema is damaged.") from error
 
 
-class _Versioned(BaseModel):
+class Versioned(BaseModel):
     version: int
 
 
-class _Stored(_Versioned):
+class _Stored(Versioned):
     decisions: Schema
 
 

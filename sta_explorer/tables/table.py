@@ -10,7 +10,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
-from pydantic import BaseModel
 
 from sta_core.model.scaling import Transform
 from sta_explorer.tables.cells import counted
@@ -19,7 +18,7 @@ from sta_explorer.tables.encoders.pictures import pixels_of
 from sta_explorer.tables.encoders.pictures.names import PIXEL_NAMES
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.genes import Genes, load_genes, save_genes
-from sta_explorer.tables.schema import Kind, Role, Schema, Traits, read_columns
+from sta_explorer.tables.schema import Answer, Kind, Role, Schema, Traits, Versioned, read_columns
 
 _VERSION = 3
 _ROWS_FILE, _FACTS_FILE = "table.parquet", "table.json"
@@ -73,15 +72,16 @@ class Table(TableFacts):
         }
         return replace(self, frame=self.frame.reindex(rows).reset_index(drop=True), written=written)
 
+    def telling(self, note: str, undo: Answer | None = None) -> Self:
+        undos = self.undos | ({note: undo} if undo else {})
+        return replace(self, notes=(*self.notes, note), undos=undos)
+
     def dataset(self, schema: Schema, title: str) -> Dataset:
         frame = self.frame
         altered = {
             column.name: frame[column.name]
             for column in schema.columns
-            if column.missing_codes
-            or column.missing_words
-            or column.respelt
-            or column.blank
+            if any([column.missing_codes, column.missing_words, column.respelt, column.blank])
             or column.empty_where
         }
         return Dataset(
@@ -108,11 +108,7 @@ class Table(TableFacts):
         return pd.concat([self.frame, pixels_of(self.thumbnails)], axis=1)
 
 
-class _Versioned(BaseModel):
-    version: int
-
-
-class _Saved(_Versioned):
+class _Saved(Versioned):
     facts: TableFacts
     has_thumbnails: bool
     has_genes: bool = False
@@ -143,7 +139,7 @@ def save_table(table: Table, folder: Path) -> None:
 def load_table(folder: Path) -> Table:
     try:
         stored = (folder / _FACTS_FILE).read_bytes()
-        if _Versioned.model_validate_json(stored).version <= _VERSION:
+        if Versioned.model_validate_json(stored).version <= _VERSION:
             saved = _Saved.model_validate_json(stored)
             written = _read(folder / _WRITTEN_FILE).items() if saved.has_written else ()
             thumbnails = _read(folder / _THUMBNAILS_FILE)["png"] if saved.has_thumbnails else None

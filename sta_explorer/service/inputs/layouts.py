@@ -32,12 +32,9 @@ class Layout(BaseModel):
 
     def answering(self, answer: Answer) -> Self:
         chosen = self.choices.model_dump()
-        return self.choosing(
-            **{
-                field: chosen[field] | value if isinstance(value, dict) else value
-                for field, value in answer.choices.items()
-            }
-        )
+        for field, value in answer.choices.items():
+            chosen[field] = chosen[field] | value if isinstance(value, dict) else value
+        return self.parse(self.reading.model_dump() | answer.reading, chosen)
 
     def dataset(self, table: Table, title: str) -> Dataset:
         return build_dataset(table, self.choices, title)

@@ -38,6 +38,7 @@ from sta_explorer.tables.formats.tabulate import turned_table
 from sta_explorer.tables.formats.ten_x import MATRIX_SUFFIXES, read_h5, read_mtx
 from sta_explorer.tables.formats.unread import way_to_convert
 from sta_explorer.tables.formats.weka import read_arff
+from sta_explorer.tables.suggest.orientation import asking_for_samples
 from sta_explorer.tables.suggest.sample_sheet import joined, mismatch, names_columns
 from sta_explorer.tables.table import Table
 
@@ -94,6 +95,8 @@ def read_table(
         return table
     companion = metadata or find_metadata(path, table)
     described = _described(path, read, table, companion, options) if companion else None
+    if not (described or options.samples_in or options.samples):
+        table = asking_for_samples(table)
     return with_missing_codes(described or as_vectors(path, table, None), options)
 
 
@@ -190,10 +193,7 @@ def _guarded(path: Path, read: Callable[[], Table]) -> Table:
     try:
         if not (path.is_file() or path.is_dir()):
             raise InputError("There is no such file.")
-        if path.is_file() and path.suffix.lower() not in (
-            ".h5ad",
-            ".h5",
-        ):  # They have their own limit.
+        if path.is_file() and _reader(path.name) not in (read_h5ad, read_h5):  # They stay sparse.
             limits.check_file_size(path.stat().st_size)
         return read()
     except InputError as error:

@@ -1,12 +1,10 @@
 """Parquet and Feather files, and a Parquet table that is cut into a folder of files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,16 +13,18 @@ import pyarrow.parquet as pq
 
 from sta_core.imports import one_at_a_time
 from sta_explorer.tables import limits
-from sta_explorer.tables.cells import LARGEST_EXACT, whole_numbers
+from sta_explorer.tables.cells import listing
 from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError, damage_of
-from sta_explorer.tables.formats.column_types import typed_table
-from sta_explorer.tables.formats.frames import plain_categories
+from sta_explorer.tables.formats.frames import frame_table
 from sta_explorer.tables.formats.options import Reading
-from sta_explorer.tables.formats.vectors import holds_vectors, is_list
 from sta_explorer.tables.table import Table
 
 _PART = re.compile(r"=.*/|(^|/)(part[-._]|data_\d)")
+_TEXT = (pa.string(), pa.large_string())
+_OPAQUE = re.compile(r"binary|(struct|map|extension)<")
+# Beside a gap, a long id would become a float.
+_EXACT = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 
 
 def read_parquet(path: Path, options: Reading) -> Table:
@@ -99,61 +99,21 @@ def _table(declared: pa.Schema, stored: pa.Table, options: Reading) -> Table:
     text_bytes = sum(
         pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
         for column in stored.columns
-        if pa.types.is_dictionary(column.type) and _is_text(column.type.value_type)
+        if pa.types.is_dictionary(column.type) and column.type.value_type in _TEXT
         for chunk in column.chunks
     )
     limits.check_expansion(limits.MAX_FILE_BYTES, text_bytes)
-    notes: list[str] = []
     with damage_of("an Arrow table"):
-        named = [
-            pair
-            for field, column in zip(declared, stored.columns, strict=True)
-            for pair in _columns(field, column, notes)
-        ]
-    names, columns = [name for name, _ in named], [column for _, column in named]
-    table = typed_table(names, columns, notes, options.decimal, usual_decimal=".")
-    index = (declared.pandas_metadata or {}).get("index_columns", [])
-    index = [_name(column) for column in index if isinstance(column, str)]
-    shown = {name: Role.shown for name in index if name in table.frame}
-    return replace(table, roles=table.roles | shown)
-
-
-def _columns(
-    field: pa.Field, column: pa.ChunkedArray, notes: list[str]
-) -> Iterator[tuple[str, Any]]:
-    """The file's column in a form that can be typed, or nothing."""
-    name = _name(field.name)
-    kind = field.type
-    if pa.types.is_dictionary(kind):
-        yield name, plain_categories(column.to_pandas())
-    elif pa.types.is_floating(kind) or (pa.types.is_decimal(kind) and kind.scale > 0):
-        exact = column if kind == pa.float32() else column.cast(pa.float64())
-        yield name, exact.to_numpy()
-    elif pa.types.is_integer(kind) and _is_exact(floats := column.to_numpy().astype(float)):
-        yield name, whole_numbers(floats)
-    elif pa.types.is_timestamp(kind):
-        yield name, column.to_pandas()
-    elif is_list(kind) and holds_vectors(lists := column.combine_chunks()):
-        yield name, lists
-    elif pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType) or _is_bytes(kind):
-        notes.append(f"Left out {name!r}, which holds {kind} values.")
-    elif pa.types.is_boolean(kind):
-        yield name, pd.Series(column.to_pandas(), dtype="str")
-    else:
-        yield name, column.cast(pa.large_string()).combine_chunks()
+        stored = stored.cast(declared).flatten()
+        opaque = [field.name for field in stored.schema if _OPAQUE.search(str(field.type))]
+        frame = stored.drop_columns(opaque).to_pandas(
+            ignore_metadata=True, use_threads=False, types_mapper=_EXACT.get
+        )
+    notes = [f"Left out {listing(opaque)}: no plain values."] if opaque else []
+    table = frame_table(frame.rename(columns=_name), notes, options)
+    index = map(_name, map(str, (declared.pandas_metadata or {}).get("index_columns", [])))
+    return replace(table, roles=table.roles | {n: Role.shown for n in index if n in table.frame})
 
 
 def _name(stored: str) -> str:
     return "index" if stored.startswith("__index_level_") else stored
-
-
-def _is_exact(floats: np.ndarray[Any, Any]) -> bool:
-    return not (np.abs(floats) >= LARGEST_EXACT).any()
-
-
-def _is_text(kind: pa.DataType) -> bool:
-    return kind in (pa.string(), pa.large_string())
-
-
-def _is_bytes(kind: pa.DataType) -> bool:
-    return kind in (pa.binary(), pa.large_binary()) or pa.types.is_fixed_size_binary(kind)

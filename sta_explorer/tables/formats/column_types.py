@@ -1,8 +1,7 @@
 """Turning columns of text into numbers, where that loses nothing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from sta_explorer.tables.cells import (
     LARGEST_EXACT,
     MISSING_SPELLINGS,
-    cell_text,
+    as_text,
     counted,
     listing,
     new_names,
@@ -25,8 +24,15 @@ from sta_explorer.tables.cells import (
 from sta_explorer.tables.dataset import Kind, Role
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.vectors import NotVectorsError, as_matrix, holds_vectors, is_list
-from sta_explorer.tables.formats.written_numbers import WrittenNumbers
-from sta_explorer.tables.numbers import is_lab_mark, read_number
+from sta_explorer.tables.numbers import (
+    ABOVE,
+    SIGNS,
+    UNDETERMINED,
+    UNSTATED,
+    Number,
+    is_unit,
+    read_number,
+)
 from sta_explorer.tables.table import Table
 
 _MISSING = pa.array(sorted(MISSING_SPELLINGS), pa.large_string())
@@ -34,7 +40,11 @@ _PADDING = " \t\r\n\0\u00a0\u202f\u200b\ufeff"
 _PROBE = 30
 # pandas is slow on so many columns unless they are copied into one block.
 _WIDE = 1_000
-_THOUSANDS = r"^[+-]?(\d+|[1-9]\d{{0,2}}({}\d{{3}})+)$"
+_THOUSANDS = r"^[+-]?(\d+|[1-9]\d{0,2}([.,]\d{3})+)$"
+# Doses of "10 mg" and "20 mg", or incomes of "<50" and ">50", are categories.
+_MOST_LEVELS = 5
+_COMMAS = "Read commas as decimal marks in {columns}."
+_UNITS = "Read the numbers without their units in {columns}."
 
 
 def typed_table(
@@ -50,12 +60,12 @@ def typed_table(
     A column such as 1.234 follows `decimal`, or else the file's other columns, or else
     `usual_decimal` if it is written with that mark. `point_columns` need no such evidence.
     """
-    typing = _Typing(decimal)
+    typing = _Typing()
     unique = unique_names(map(restored, names))
     blocks: dict[str, tuple[str, ...]] = {}
     roles = {}
     for j, (given, name, column) in enumerate(zip(names, unique, columns, strict=True)):
-        known_mark = "." if j in point_columns else None
+        known_mark = "." if j in point_columns else decimal
         if not isinstance(column, pa.Array):
             typing.values[name] = column
         elif not is_list(column.type) and typing.add_plain(name, column, known_mark):
@@ -90,60 +100,83 @@ def typed_table(
     )
 
 
-@dataclass
 class _Typing:
     """The columns so far, and what they show about how this file writes numbers."""
 
-    decimal: str | None
-    values: dict[str, Any] = field(default_factory=dict)
-    written: dict[str, pd.Series] = field(default_factory=dict)
-    kinds: dict[str, Kind] = field(default_factory=dict)
-    spellings: set[str] = field(default_factory=set)
-    notes: list[str] = field(default_factory=list)
-    marks_seen: set[str] = field(default_factory=set)
-    with_commas: list[str] = field(default_factory=list)
-    units: list[str] = field(default_factory=list)
-    stand_ins: dict[object, dict[str, int]] = field(default_factory=lambda: defaultdict(dict))
-    ambiguous: dict[str, tuple[pa.Array, WrittenNumbers]] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.values: dict[str, Any] = {}
+        self.written: dict[str, pd.Series] = {}
+        self.kinds: dict[str, Kind] = {}
+        self.spellings: set[str] = set()
+        self.marks_seen: set[str] = set()
+        self.notes: list[str] = []
+        self.told: dict[str, Counter[str]] = defaultdict(Counter)
+        """For each note that is about several columns, how many cells of each it concerns."""
+        self.ambiguous: dict[str, dict[str, Number]] = {}
+
+    def add_plain(self, name: str, cells: pa.Array, known_mark: str | None) -> bool:
+        """The quick way, for numbers as a program writes them."""
+        if (floats := _floats(cells)) is None:
+            return False
+        numbers = whole_numbers(floats)
+        if ord(".") not in _bytes(cells)[0]:
+            if digits := _digits_to_keep(cells, floats):
+                numbers = clean_text(cells)
+                self.kinds |= {name: Kind.number} if digits <= 2 else {}  # 01 is a day; 007 a code
+        elif known_mark != "." and (self.marks_seen != {"."} or known_mark):
+            if _may_be_thousands(cells):
+                return False
+            self.marks_seen.add(".")
+        self.values[name] = numbers
+        return True
 
     def add(self, name: str, cells: pa.Array, known_mark: str | None) -> None:
         cells = pc.utf8_trim(cells.cast(pa.large_string()), _PADDING)
         absent = pc.is_in(pc.ascii_lower(cells), _MISSING)
         present = pc.if_else(absent, None, cells)
         known = present.drop_null()
-        sample = known.take(np.linspace(0, len(known) - 1, min(_PROBE, len(known)), dtype=int))
-        if 2 * sum(bool(read_number(c) or is_lab_mark(c)) for c in sample.to_pylist()) <= len(
-            sample
-        ):
+        sample = known[:: len(known) // (10 * _PROBE) + 1].unique()[:_PROBE].to_pylist()
+        if 2 * sum(read_number(cell) is not None for cell in sample) <= len(sample):
             self.values[name] = clean_text(cells)
             return
         self.spellings.update(set(cells.filter(absent).unique().to_pylist()) - {"", None})
         if not (self.add_plain(name, present, known_mark) or self._add_commas(name, present)):
-            self._add_written(name, cells, WrittenNumbers.of(present), known_mark)
+            self.values[name] = clean_text(cells)
+            self._add_written(name, _read_each(clean_text(known.unique())), known_mark)
 
-    def add_plain(self, name: str, cells: pa.Array, known_mark: str | None) -> bool:
-        """The quick way, for numbers as a program writes them."""
-        floats = _floats(cells)
-        if floats is None:
+    def _add_commas(self, name: str, cells: pa.Array) -> bool:
+        """The quick way for numbers whose commas can only be decimal marks."""
+        if ord(".") in _bytes(cells)[0] or _may_be_thousands(cells):
             return False
-        numbers, mark = whole_numbers(floats), known_mark or self.decimal
-        if numbers is floats and _has_point(cells) and self.marks_seen == {"."} and mark != ",":
-            pass  # Other columns have shown what a point means.
-        elif _has_point(cells):
-            if not _all_match(cells, _THOUSANDS.format(r"\.")):
-                self.marks_seen.update([] if known_mark else ["."])
-            elif mark != ".":
-                return False
-        elif digits := _digits_to_keep(cells, floats):
-            numbers = clean_text(cells)
-            if digits <= 2:  # 01 is a day or a month; 007 is a code
-                self.kinds[name] = Kind.number
-        self.values[name] = numbers
-        return True
+        if (floats := _floats(pc.replace_substring(cells, ",", "."))) is not None:
+            self.marks_seen.add(",")
+            self.values[name], self.told[_COMMAS][name] = whole_numbers(floats), 1
+        return floats is not None
+
+    def _add_written(self, name: str, numbers: dict[str, Number], known_mark: str | None) -> None:
+        text = self.values[name]
+        words, count = _words(text, numbers), int(text.isin(numbers).sum())
+        # A few words among many different numbers are slips; "4+" beside 1, 2 and 3 is a category.
+        if _are_levels(numbers.values()) or (len(words) and len(numbers) <= min(10, count / 2)):
+            return
+        # So is one word that repeats, as each laboratory's own mark for "not found" does.
+        is_mark = len(numbers) > 10 and words.nunique() <= 2
+        shown = Counter(number.mark for number in numbers.values())
+        if len(units := _units(numbers.values())) > 1:
+            self.notes.append(f"{name!r} mixes {' and '.join(units[:4])}, so it is text.")
+        elif len(words) and not is_mark and (count < 4 or len(words) > max(1, count / 10)):
+            self.notes.append(f"{name!r} is not read as numbers, because of {_example(words)}")
+        elif shown["."] != shown[","]:
+            self.marks_seen.add(mark := max(".,", key=shown.__getitem__))
+            self._store(name, numbers, mark)
+        elif known_mark or not any(number.is_ambiguous for number in numbers.values()):
+            self._store(name, numbers, known_mark or ".")
+        else:
+            self.ambiguous[name] = numbers
 
     def settle_ambiguous(self, usual_decimal: str | None) -> None:
-        for name, (cells, written) in self.ambiguous.items():
-            example = written.ambiguous_cell() or ""
+        for name, numbers in self.ambiguous.items():
+            example = next(cell for cell, number in numbers.items() if number.is_ambiguous)
             if len(self.marks_seen) == 1:
                 (mark,) = self.marks_seen
             elif usual_decimal is not None and usual_decimal in example:
@@ -156,76 +189,67 @@ class _Typing:
                 )
             if mark not in example:
                 self.notes.append(f"In {name!r}, read the mark in {example} as thousands.")
-            self._store(name, cells, written, mark)
+            self._store(name, numbers, mark)
+
+    def _store(self, name: str, numbers: dict[str, Number], mark: str) -> None:
+        text = self.values[name]
+        floats = text.map({cell: n.value(mark) for cell, n in numbers.items()}).to_numpy(float)
+        words, units = _words(text, numbers), _units(numbers.values())
+        if words.empty and _digits_to_keep(pa.array(text.tolist(), from_pandas=True), floats) > 2:
+            return
+        bounds = text.map({cell: n.bound for cell, n in numbers.items() if n.bound}).value_counts()
+        self.values[name] = whole_numbers(floats)
+        if len(words) or units or len(bounds):
+            self.written[name] = text
+        if len(
+            words
+        ):  # They stay, so that a saved map knows them from words that it should refuse.
+            self.values[name] = as_text(pd.Series(floats)).fillna(words)
+            self.kinds[name] = Kind.number
+            self.notes.append(f"{name!r} holds numbers but for {_example(words)}")
+        if mark == "," and any("," in cell for cell in numbers):
+            self.told[_COMMAS][name] = 1
+        for how, count in bounds.items():
+            self.told[f"Read {{cells}} {how}, in {{columns}}."][name] = count
+        for unit in units:
+            self.told[_UNITS][f"{name} ({unit})"] = 1
 
     def all_notes(self) -> list[str]:
-        commas = f"Read commas as decimal marks in {listing(self.with_commas, 3)}."
-        units = f"Read the numbers without their units in {listing(self.units, 5)}."
-        stand_ins = [
-            f"Read {counted(sum(counts.values()), 'cell')} {how}, in {listing(list(counts), 5)}."
-            for how, counts in self.stand_ins.items()
+        return self.notes + [
+            note.format(cells=counted(counts.total(), "cell"), columns=listing(list(counts), 5))
+            for note, counts in self.told.items()
         ]
-        return (
-            [commas] * bool(self.with_commas) + self.notes + stand_ins + [units] * bool(self.units)
-        )
-
-    def _add_commas(self, name: str, cells: pa.Array) -> bool:
-        """The quick way for numbers whose commas can only be decimal marks."""
-        probe = cells[:_PROBE]
-        if not _any_contain(probe, ",") or _all_match(probe, _THOUSANDS.format(",")):
-            return False
-        floats = (
-            None if _any_contain(cells, ".") else _floats(pc.replace_substring(cells, ",", "."))
-        )
-        if floats is not None:
-            self.marks_seen.add(",")
-            self.with_commas.append(name)
-            self.values[name] = whole_numbers(floats)
-        return floats is not None
-
-    def _add_written(
-        self, name: str, cells: pa.Array, written: WrittenNumbers, known_mark: str | None
-    ) -> None:
-        self.values[name] = clean_text(cells)
-        words, distinct = written.words, sum(map(bool, written.numbers))
-        strays = sum(words.values())
-        count = sum(written.counts) - strays
-        # A few words among many different numbers are slips; "4+" beside 1, 2 and 3 is a category.
-        if written.are_levels() or (words and distinct <= min(10, count / 2)):
-            return
-        if len(units := written.units) > 1:
-            self.notes.append(f"{name!r} mixes {' and '.join(units[:4])}, so it is text.")
-        elif words and (count < 4 or strays > max(1, count / 10)):
-            self.notes.append(f"{name!r} is not read as numbers, because of {_example(words)}")
-        elif (mark := written.decimal) is not None:
-            self.marks_seen.add(mark)
-            self._store(name, cells, written, mark)
-        elif (known_mark or self.decimal) or written.ambiguous_cell() is None:
-            self._store(name, cells, written, known_mark or self.decimal or ".")
-        else:
-            self.ambiguous[name] = (cells, written)
-
-    def _store(self, name: str, cells: pa.Array, written: WrittenNumbers, mark: str) -> None:
-        numbers, text = written.values(mark), self.values[name]
-        words, units, stand_ins = written.words, written.units, written.stand_ins()
-        if not words and _digits_to_keep(cells, numbers) > 2:
-            return
-        self.values[name] = whole_numbers(numbers)
-        if words or units or stand_ins:
-            self.written[name] = text
-        if words:  # They stay, so that a saved map knows them from words that it should refuse.
-            plain = pd.Series(numbers).map(cell_text, na_action="ignore").astype("str")
-            self.values[name], self.kinds[name] = plain.mask(text.isin(words), text), Kind.number
-            self.notes.append(f"{name!r} holds numbers but for {_example(words)}")
-        if mark == "," and _any_contain(cells, ","):
-            self.with_commas.append(name)
-        self.units += [f"{name} ({unit})" for unit in units]
-        for how, count in stand_ins.items():
-            self.stand_ins[how][name] = count
 
 
-def _example(words: dict[str, int]) -> str:
-    return f"{counted(sum(words.values()), 'cell')}, such as {next(iter(words))[:40]!r}."
+def _read_each(cells: Iterable[str]) -> dict[str, Number]:
+    """Those that are numbers. Any word may be the unit if it is the only one, as in "3 years"."""
+    numbers = {cell: number for cell in cells if (number := read_number(cell))}
+    if len(_units(numbers.values())) <= 1:
+        return numbers
+    return {c: n for c, n in numbers.items() if n.unit in {"", *SIGNS} or is_unit(n.unit)}
+
+
+def _words(text: pd.Series, numbers: Collection[str]) -> pd.Series:
+    return text[text.notna() & ~text.isin(numbers) & ~text.str.lower().isin(MISSING_SPELLINGS)]
+
+
+def _units(numbers: Iterable[Number]) -> list[str]:
+    found = [number.unit for number in numbers if number.unit]
+    return list({unit.lower().removesuffix("s") or unit: unit for unit in found[::-1]}.values())
+
+
+def _are_levels(numbers: Iterable[Number]) -> bool:
+    """A few whole numbers, all with units or limits, or with the last one open-ended."""
+    read = [n for n in numbers if n.bound not in (UNSTATED, UNDETERMINED)]
+    if len(read) > _MOST_LEVELS or any(2 * n.value(".") % 1 for n in read if n.bound):
+        return False
+    is_bare = any(not n.bound and n.unit in {"", *SIGNS} for n in read)
+    is_open = any(n.bound == ABOVE for n in read) and not any(n.value(".") % 1 for n in read)
+    return is_open or not is_bare
+
+
+def _example(words: pd.Series) -> str:
+    return f"{counted(len(words), 'cell')}, such as {words.iloc[0][:40]!r}."
 
 
 def _floats(cells: pa.Array) -> NDArray[np.float64] | None:
@@ -247,10 +271,6 @@ def _bytes(cells: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.integer]]:
     return np.frombuffer(text, np.uint8)[ends[0] : ends[-1]], ends - ends[0]
 
 
-def _has_point(cells: pa.Array) -> bool:
-    return ord(".") in _bytes(cells)[0]
-
-
 def _is_blank(cells: pa.Array) -> bool:
     parts = (cells[:_PROBE], cells)
     return not any(pc.not_equal(pc.utf8_trim(part, _PADDING), "").true_count for part in parts)
@@ -267,13 +287,9 @@ def _digits_to_keep(cells: pa.Array, numbers: NDArray[np.float64]) -> int:
     return int(pc.max(pc.binary_length(digits)).as_py() or 0)
 
 
-def _any_contain(cells: pa.Array, text: str) -> bool:
-    return any(pc.match_substring(part, text).true_count for part in (cells[:_PROBE], cells))
-
-
-def _all_match(cells: pa.Array, pattern: str) -> bool:
+def _may_be_thousands(cells: pa.Array) -> bool:
     parts = (cells[:_PROBE], cells)
-    return all(pc.match_substring_regex(part, pattern).false_count == 0 for part in parts)
+    return not any(pc.match_substring_regex(part, _THOUSANDS).false_count for part in parts)
 
 
 def clean_text(cells: pa.Array) -> pd.Series:

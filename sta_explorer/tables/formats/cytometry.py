@@ -13,13 +13,13 @@ from sta_core.arrays import Floats
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import listing, unique_names
 from sta_explorer.tables.dataset import Kind, Role
-from sta_explorer.tables.errors import damage_of
+from sta_explorer.tables.errors import InputError, damage_of
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.table import Table
 
 # The clock, the counter, and what a mass cytometer says about each pulse.
 _OF_THE_RUN = re.compile(
-    r"(?i)(hdr-)?time|hdr-t|tlsw|tmsw|event ?#|(event|cell)_length|center|offset|width|residual"
+    r"(?i)time|hdr-.*|tlsw|tmsw|event ?#|(event|cell)_length|center|offset|width|residual"
 )
 _SCATTER = re.compile(r"(?i)[a-z]?[fs]sc|[fs]s[ -]")
 # Some programs export values that have been through an arcsinh or a logicle already.
@@ -33,6 +33,8 @@ def read_fcs(path: Path, options: Reading) -> Table:
     with damage_of("FCS"), warnings.catch_warnings(action="ignore"):
         about = flowio.FlowData(path, only_text=True, **leniently)
         limits.check_shape(about.event_count, about.channel_count)
+        if about.text["p1b"].strip() == "24":
+            raise InputError("Its values have 24 bits. Export it again from FlowJo or flowCore.")
         events = flowio.FlowData(path, **leniently).as_array()
         channels = [channel.strip() for channel in about.pnn_labels]
         if spillover := about.text.get("spillover", about.text.get("spill", "")).strip():
@@ -69,9 +71,10 @@ def _compensate(events: Floats, channels: list[str], spillover: str) -> list[str
     """In place. The keyword lists a count, the channels, and then each dye's share in each."""
     count, *cells = (cell.strip() for cell in spillover.split(","))
     named, shares = cells[: int(count)], cells[int(count) :][: int(count) ** 2]
-    matrix = np.array(shares, float).reshape(len(named), len(named))
-    if np.array_equal(matrix, np.eye(len(named))):
+    # Miltenyi's files list the channels with no shares where nothing spills over.
+    if not shares or np.array_equal(np.array(shares, float), np.eye(len(named)).ravel()):
         return []
+    matrix = np.array(shares, float).reshape(len(named), len(named))
     places = {str(j + 1): j for j in range(len(channels))} | {c: j for j, c in enumerate(channels)}
     if absent := [name for name in named if name not in places]:
         # An export of compensated values renames the channels, and keeps the matrix.

@@ -12,9 +12,9 @@ from typing import TextIO
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.dialects import dialect_table, find_dialect
+from sta_explorer.tables.formats.dialects import find_dialect
 from sta_explorer.tables.formats.options import Reading
-from sta_explorer.tables.formats.orange import find_orange_header, orange_table
+from sta_explorer.tables.formats.orange import find_orange
 from sta_explorer.tables.formats.source import open_text
 from sta_explorer.tables.formats.tabulate import tabulate
 from sta_explorer.tables.formats.text_rows import TextRows
@@ -33,17 +33,16 @@ def read_delimited(source: Path | bytes, options: Reading) -> Table:
     notes: list[str] = []
     with open_text(source, options.encoding, notes) as text:
         lines = text.readlines(_SAMPLE_CHARACTERS) + list(islice(text, 5))
-        if dialect := find_dialect(lines):
-            text.seek(0)
-            return dialect_table(dialect, text, notes, options.decimal)
+        if declared := find_dialect(lines, text):
+            return declared.table(notes, options.decimal)
         separator = options.separator or _find_separator(lines)
         _check_size(text, lines, separator)
         rows: Iterator[Row]
         rows = source_rows = TextRows(text, separator)
         top = top_rows(rows, _TOP_ROWS)
         is_tab = isinstance(source, Path) and ".tab" in map(str.lower, source.suffixes)
-        if orange := find_orange_header([cells for _, cells in top[:10]], is_tab=is_tab):
-            return orange_table(orange, chain(top[orange.depth :], rows), notes, options.decimal)
+        if declared := find_orange(top, rows, is_tab=is_tab):
+            return declared.table(notes, options.decimal)
         if options.header is not False:
             top = _with_commented_names(top, separator)
         rows = _then_closing(chain(top, rows), text)

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from sta_explorer.tables import limits
-from sta_explorer.tables.cells import cell_text, counted, listing, new_names
+from sta_explorer.tables.cells import as_text, counted, listing, new_names
 from sta_explorer.tables.dataset import Kind, Role
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.frames import frame_table
@@ -102,17 +102,13 @@ def _check_alike(name: str, table: Table, earlier: dict[str, Table]) -> None:
             )
 
 
-def _as_written(table: Table, name: str) -> pd.Series:
-    if name in table.written:
-        return table.written[name]
-    return table.frame[name].astype(object).map(cell_text, na_action="ignore").astype("str")
-
-
 def _joined(tables: dict[str, Table], notes: list[str], options: Reading) -> Table:
     first, *_ = parts = list(tables.values())
     frame = pd.concat([part.frame for part in parts], ignore_index=True)
     written = {
-        name: pd.concat([_as_written(part, name) for part in parts], ignore_index=True)
+        name: pd.concat(
+            [as_text(p.written.get(name, p.frame[name])) for p in parts], ignore_index=True
+        )
         for name in {name for part in parts for name in part.written}
     }
     kinds = {name: kind for part in parts for name, kind in part.kinds.items()}

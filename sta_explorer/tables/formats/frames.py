@@ -13,6 +13,7 @@ from sta_core.model.projection import MAX_UNPROJECTED_FEATURES, Projection
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import (
     LARGEST_EXACT,
+    as_text,
     cell_text,
     new_names,
     unique_names,
@@ -42,8 +43,8 @@ def index_table(index: pd.Index, unnamed: str = "index") -> Table:
     if index.name is None and index.equals(pd.RangeIndex(len(index))):
         return Table(frame=pd.DataFrame(index=range(len(index))))
     names = [unnamed if name is None else name for name in index.names]
-    levels = (_plain(pd.Series(index.get_level_values(j))) for j in range(index.nlevels))
-    frame = pd.DataFrame(dict(zip(unique_names(map(str, names)), levels, strict=True)))
+    frame = index.set_names(unique_names(map(str, names))).to_frame(index=False)
+    frame = frame.apply(lambda values: values if values.dtype.kind in "iufM" else as_text(values))
     return Table(frame=frame, index_columns=tuple(frame.columns))
 
 
@@ -114,36 +115,24 @@ def _components(matrix: Any, names: list[str], title: str) -> Table:
     )
 
 
-def plain_categories(values: pd.Series) -> pd.Series:
-    """Unordered and named by text. An empty name is a missing value."""
-    values = values.cat.remove_categories([c for c in values.cat.categories if not str(c).strip()])
-    names = unique_names(map(cell_text, values.cat.categories))
-    return values.cat.as_unordered().cat.rename_categories(names)
-
-
-def _plain(values: pd.Series) -> pd.Series:
-    return values if values.dtype.kind in "iufM" else _texts(values).astype("str")
-
-
-def _texts(values: pd.Series) -> pd.Series:
-    return values.astype(object).map(cell_text, na_action="ignore")
-
-
 def _column(values: pd.Series) -> Any:
+    """As `typed_table` takes it. Whatever is neither a number nor a date goes by its text."""
     if isinstance(values.dtype, pd.SparseDtype):
         values = pd.Series(values.to_numpy())
     if values.dtype.kind == "m":
         values = values.dt.total_seconds()
-    if values.dtype.kind == "M":
-        return values
-    if values.dtype == "float32":
+    if values.dtype.kind == "M" or values.dtype == "float32":
         return values
     if values.dtype.kind in "iuf":
         numbers = values.to_numpy(float, na_value=np.nan)
         if values.dtype.kind == "f" or not (np.abs(numbers) >= LARGEST_EXACT).any():
             return whole_numbers(numbers)
     if isinstance(values.dtype, pd.CategoricalDtype):
-        return plain_categories(values)
+        named = values.cat.remove_categories(
+            [c for c in values.cat.categories if not str(c).strip()]
+        )
+        names = unique_names(map(cell_text, named.cat.categories))
+        return named.cat.as_unordered().cat.rename_categories(names)
     known = values.dropna()
     if len(known) and all(isinstance(value, list | np.ndarray) for value in known):
         try:
@@ -153,4 +142,4 @@ def _column(values: pd.Series) -> Any:
             is_vector = all(looks_numeric(str(item)) for items in known[:30] for item in items)
             form, gap = ("[{}]", " ") if is_vector else ("{}", "|")
             values = known.map(lambda v: form.format(gap.join(map(str, v)))).reindex(values.index)
-    return pa.array(_texts(values).fillna("").tolist(), pa.large_string())
+    return pa.table({"": as_text(values).fillna("")})[0].combine_chunks()

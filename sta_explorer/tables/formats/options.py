@@ -3,12 +3,14 @@
 Each option is declared here once: the command line, the page and the Python API follow.
 """
 
+import shlex
 from pathlib import PurePath
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Answer
 
 _ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "gb18030", "shift_jis", "euc-kr")
 
@@ -67,7 +69,9 @@ class Reading(BaseModel):
         "Sample columns", "A column that is a sample, or many: LFQ intensity*.", default=()
     )
     all_rows: bool | None = _option(
-        "All rows", "Keep hidden rows, and rows of sums or means.", {True: "yes", False: "no"}
+        "All rows",
+        "Keep hidden rows, and rows of sums, means or an axis.",
+        {True: "yes", False: "no"},
     )
 
     @property
@@ -104,3 +108,10 @@ class Reading(BaseModel):
             raise InputError(
                 f"There is no encoding {self.encoding!r}. Examples: utf-8, cp1252, cp1251."
             ) from error
+
+
+def reading_answer(caption: str, option: str, value: Any) -> Answer:
+    flag = f"--{option.replace('_', '-')}"
+    words = flag if value is True else f"{flag} {shlex.quote(value)}"
+    changes = {"samples": [value]} if option == "samples" else {option: value}
+    return Answer(caption, {}, words, ({"samples": []} if value == "rows" else {}) | changes)

@@ -1,19 +1,12 @@
 """Orange's header, which declares each column's type and role, in .tab and .csv files."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Any
+from collections.abc import Iterator
+from itertools import chain, pairwise
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from sta_explorer.tables.cells import unique_names
 from sta_explorer.tables.dataset import Kind, Role
-from sta_explorer.tables.formats.column_types import clean_text, typed_table
-from sta_explorer.tables.table import Table
-from sta_explorer.tables.text_table import Row, TextTable, is_blank
+from sta_explorer.tables.formats.dialects import Declared
+from sta_explorer.tables.text_table import Row, is_blank
 
 _KINDS = {
     **dict.fromkeys(["c", "continuous", "numeric", "n"], Kind.number),
@@ -32,18 +25,22 @@ _ROLES = {
 _PREFIXED = re.compile(r"(?=\w+#)(?P<role>[cmi]?)(?P<type>[CDST]?)#(?P<name>.+)")
 
 
-@dataclass(frozen=True)
-class OrangeHeader:
-    """`depth` is how many of the file's rows come before the data."""
+def find_orange(top: list[Row], rest: Iterator[Row], *, is_tab: bool) -> Declared | None:
+    if (header := _header([cells for _, cells in top[:10]], is_tab)) is None:
+        return None
+    names, types, flags, depth = header
+    roles = {j: _ROLES[w] for j, words in enumerate(flags) for w in words.split() if w in _ROLES}
+    kinds = {j: kind for j, kind in enumerate(map(_kind, types)) if kind}
+    # Orange lets a row end early, as when its class is not known.
+    written = (row for row in chain(top[depth:], rest) if not is_blank(row[1]))
+    rows = ((line, cells + [""] * (len(names) - len(cells))) for line, cells in written)
+    return Declared("Orange", names, rows, roles, kinds)
 
-    names: list[str]
-    types: list[str]
-    flags: list[str]
-    depth: int
 
-
-def find_orange_header(top: list[list[str]], *, is_tab: bool) -> OrangeHeader | None:
-    """Names, types and flags on three rows, or prefixed names on one.
+def _header(
+    top: list[list[str]], is_tab: bool
+) -> tuple[list[str], list[str], list[str], int] | None:
+    """Names, types and flags on three rows or on one, and how many rows come before the data.
 
     Outside a .tab file the types must be spelled out: a row of single letters may be data.
     """
@@ -54,42 +51,16 @@ def find_orange_header(top: list[list[str]], *, is_tab: bool) -> OrangeHeader | 
         below = next((i for i in written if i > at), None)
         if below is not None and (_are_types(types, is_tab) or _list_values(types, top[below:])):
             if _are_flags(top[below]):
-                return OrangeHeader(names, types, _padded(top[below], len(names)), below + 1)
+                return names, types, _padded(top[below], len(names)), below + 1
             if below > at + 1:  # the row of flags is blank
-                return OrangeHeader(names, types, [""] * len(names), below)
+                return names, types, [], below
         if is_tab and at == above + 2 and _are_flags(types):  # the row of types is blank
-            return OrangeHeader(names, [""] * len(names), types, at + 1)
-    names = top[0] if top else []
-    found = [_PREFIXED.fullmatch(name) for name in names]
-    if not is_tab or not any(found):
+            return names, [], types, at + 1
+    if not (is_tab and top and any(map(_PREFIXED.fullmatch, top[0]))):
         return None
-    return OrangeHeader(
-        [match["name"] if match else name for name, match in zip(names, found, strict=True)],
-        [match["type"] if match else "" for match in found],
-        [match["role"] if match else "" for match in found],
-        depth=1,
-    )
-
-
-def orange_table(
-    header: OrangeHeader, rows: Iterable[Row], notes: list[str], decimal: str | None
-) -> Table:
-    # Orange lets a row end early, as when its class is not known.
-    width = len(header.names)
-    full = ((n, cells + [""] * (width - len(cells))) for n, cells in rows if not is_blank(cells))
-    text = TextTable.of(header.names, full)
-    kinds = [_kind(type_name) for type_name in header.types]
-    table = typed_table(text.names, map(_column, text.columns(), kinds), notes, decimal, ".")
-    declared = [
-        (name, kind, _role(flags))
-        for name, kind, flags in zip(unique_names(header.names), kinds, header.flags, strict=True)
-        if name in table.frame
-    ]
-    return replace(
-        table,
-        kinds=table.kinds | {name: kind for name, kind, _ in declared if kind},
-        roles=table.roles | {name: role for name, _, role in declared if role},
-    )
+    parts = (m.groups() if (m := _PREFIXED.fullmatch(name)) else ("", "", name) for name in top[0])
+    flags, types, names = map(list, zip(*parts, strict=True))
+    return names, types, flags, 1
 
 
 def _padded(row: list[str], width: int) -> list[str]:
@@ -123,15 +94,3 @@ def _are_flags(cells: list[str]) -> bool:
 def _kind(type_name: str) -> Kind | None:
     """A type with spaces in it lists a category's values."""
     return Kind.category if " " in type_name else _KINDS.get(type_name.lower())
-
-
-def _role(flags: str) -> Role | None:
-    return next((_ROLES[word] for word in flags.split() if word in _ROLES), None)
-
-
-def _column(cells: pa.Array, kind: Kind | None) -> Any:
-    cells = pc.utf8_trim_whitespace(cells)
-    cells = pc.if_else(pc.is_in(cells, pa.array(["", "?", "~"], cells.type)), None, cells)
-    if kind in (Kind.category, Kind.text):
-        return clean_text(cells)
-    return cells

@@ -34,7 +34,10 @@ def read_r(path: Path, options: Reading) -> Table:
     with damage_of("R data"), warnings.catch_warnings(action="ignore"):
         frames = dict(_frames(_load(path, options.encoding), ""))
     if not frames:
-        raise InputError("It holds no data frame or matrix. In R, save one with saveRDS.")
+        raise InputError(
+            "It holds no data frame or matrix. In R, save one with saveRDS. "
+            "Save a Seurat object or a SingleCellExperiment as .h5ad."
+        )
     name = options.sheet or max(frames, key=lambda name: frames[name].size)
     if name not in frames:
         raise InputError(f"There is no table {name!r}. Choose from {listing(list(frames))}.")
@@ -55,15 +58,28 @@ def _load(path: Path, encoding: str | None) -> Any:
 
     with path.open("rb") as stream:
         opener = _OPENERS.get(stream.read(2), open)
-    times = {
+    classes = {
+        "data.frame": lambda columns, about: rdata.conversion.dataframe_constructor(
+            dict(_spread(columns)) if isinstance(columns, dict) else columns, about
+        ),
         "Date": lambda days, _: pd.to_datetime(np.ma.filled(days * 1.0, np.nan), unit="D"),
         "POSIXct": lambda time, _: pd.to_datetime(np.ma.filled(time * 1.0, np.nan), unit="s"),
     }
     return rdata.conversion.convert(
         rdata.parser.parse_data(unpacked(path, opener)),
-        {**rdata.conversion.DEFAULT_CLASS_MAP, **times},
+        {**rdata.conversion.DEFAULT_CLASS_MAP, **classes},
         default_encoding=encoding or "utf-8",
     )
+
+
+def _spread(columns: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """A data frame's column may be a matrix, as spectra are."""
+    for name, values in columns.items():
+        for _, frame in (inner := list(_frames(values, name))):
+            for part, cells in frame.items():
+                yield f"{name} {str(part).removeprefix('column ')}", cells.array
+        if not inner:
+            yield name, values
 
 
 def _frames(value: Any, name: str) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -22,7 +22,7 @@ from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.hidden_rows import hidden_rows
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.source import check_archive
-from sta_explorer.tables.formats.tabulate import tabulate
+from sta_explorer.tables.formats.tabulate import KEEP_ROWS, tabulate
 from sta_explorer.tables.table import Table
 from sta_explorer.tables.text_table import Row
 
@@ -39,7 +39,7 @@ def read_spreadsheet(path: Path, options: Reading) -> Table:
         raise InputError(
             f"The file is damaged, cut short, too large or not a workbook ({error})."
         ) from error
-    if not sheet.height:
+    if sheet.start is None or sheet.end is None:
         raise InputError(f"The sheet {sheet.name!r} is empty.")
     limits.check_shape(sheet.height - 1, sheet.width)
 
@@ -50,8 +50,12 @@ def read_spreadsheet(path: Path, options: Reading) -> Table:
     hidden = set() if options.all_rows else hidden_rows(path, sheet.name)
     if sheet.merged_cell_ranges is None:
         notes.append("Hidden rows are read, and merged cells are not filled. For those, use .xlsx.")
-    rows = _rows(sheet, hidden, true_numbers, notes)
+    elif any(top < bottom for (top, _), (bottom, _) in sheet.merged_cell_ranges):
+        notes.append("A merged cell's value is given to each row that it covers.")
+    rows = (row for row in _rows(sheet, true_numbers) if row[0] - 1 not in hidden)
     table = tabulate(rows, options, notes, point_columns=true_numbers)
+    if left_out := sum(sheet.start[0] <= row <= sheet.end[0] for row in hidden):
+        table = table.telling(f"Left out {counted(left_out, 'hidden row')}.", KEEP_ROWS)
     return replace(table, sheets=tuple(names), sheet=sheet.name)
 
 
@@ -77,9 +81,7 @@ def _choose_sheet(
     return names, max(map(workbook.get_sheet_by_name, candidates), key=lambda s: s.height * s.width)
 
 
-def _rows(
-    sheet: CalamineSheet, hidden: set[int], true_numbers: set[int], notes: list[str]
-) -> Iterator[Row]:
+def _rows(sheet: CalamineSheet, true_numbers: set[int]) -> Iterator[Row]:
     """The rows as they look, as text. `true_numbers` collects the columns that store fractions."""
     left = sheet.start[1] if sheet.start else 0  # Rows come from the top, without this margin.
     merged: dict[int, list[tuple[int, int]]] = defaultdict(list)
@@ -87,17 +89,9 @@ def _rows(
         if bottom > top and column == right and 0 <= column - left < sheet.width:
             merged[top].append((column - left, bottom))
     carried: dict[int, tuple[Any, int]] = {}
-    left_out = 0
     for i, values in enumerate(sheet.iter_rows()):
         carried |= {j: (values[j], bottom) for j, bottom in merged.get(i, ())}
         for j, (value, bottom) in carried.items():
             values[j] = value if i <= bottom and values[j] == "" else values[j]
-        if i in hidden:
-            left_out += any(value != "" for value in values)
-            continue
         true_numbers.update(j for j, v in enumerate(values) if isinstance(v, float) and v % 1)
         yield i + 1, [value if isinstance(value, str) else cell_text(value) for value in values]
-    if merged:
-        notes.append("A merged cell's value is given to each row that it covers.")
-    if left_out:
-        notes.append(f"Left out {counted(left_out, 'hidden row')}. To use them, set All rows.")

@@ -18,6 +18,7 @@ from sta_explorer.tables.suggest.labels import suggest_labels
 from sta_explorer.tables.suggest.missing_codes import suggest_missing_codes
 from sta_explorer.tables.suggest.roles import ask_about_ids, suggest_roles
 from sta_explorer.tables.suggest.shapes import merge_spellings, tell_of_long_form, vectors_of
+from sta_explorer.tables.suggest.wide import plain_measurements
 from sta_explorer.tables.table import Table
 
 __all__ = ["Choices", "build_dataset"]
@@ -32,8 +33,9 @@ def build_dataset(table: Table, choices: Choices | None = None, title: str = "Ta
 
 def _schema(draft: Draft) -> Schema:
     table = draft.table
-    for name, cells in table.frame.items():
-        draft.add(*typed_column(str(name), cells, table, draft.choices))
+    columns = plain_measurements(table, draft.choices)
+    for name in (name for name in table.frame.columns if name not in columns):
+        draft.add(*typed_column(name, table.frame[name], table, draft.choices))
     suggest_missing_codes(draft)
     merge_spellings(draft)
     suggest_roles(draft)
@@ -45,18 +47,20 @@ def _schema(draft: Draft) -> Schema:
     ask_about_ids(draft)
     tell_of_long_form(draft)
 
+    columns |= {name: _finished(draft, column) for name, column in draft.columns.items()}
+    ordered = tuple(columns[name] for name in table.frame.columns)
     kinds = [draft.columns[name].kind for name in draft.with_role(Role.feature)]
     is_image = set(kinds) == {Kind.number} and len(kinds) == np.prod(table.image_shape or 0)
     return Schema(
-        columns=tuple(_finished(draft, column) for column in draft.columns.values()),
+        columns=ordered,
         labels=labels,
         split=split,
         group=draft.choices.group or None,
         trusted=tuple(draft.choices.trusted),
         notes=tuple(draft.notes),
-        undos=draft.undos,
-        questions=tuple(draft.questions),
-        blocks=vectors_of(draft.columns.values(), table.blocks),
+        undos=table.undos | draft.undos,
+        questions=(*table.questions, *draft.questions),
+        blocks=vectors_of(ordered, table.blocks),
         image_shape=table.image_shape if is_image else None,
         shared_scale=table.shared_scale,
         matrix=table.matrix,

@@ -78,9 +78,12 @@ def kind_answer(caption: str, name: str, kind: Kind) -> Answer:
     return _by_column(caption, {"kinds": {name: kind.value}}, "--type", {name: kind})
 
 
-def missing_answer(caption: str, names: list[str], *, is_missing: bool) -> Answer:
+def missing_answer(caption: str, code: str, names: list[str], *, is_missing: bool) -> Answer:
+    choices = {"na_is_missing": dict.fromkeys(names, is_missing)}
+    if len(names) > 5:  # Nobody would type them all.
+        return Answer(caption, choices, f"--{'' if is_missing else 'not-'}missing={code}")
     words = dict.fromkeys(names, "missing" if is_missing else "value")
-    return _by_column(caption, {"na_is_missing": dict.fromkeys(names, is_missing)}, "--na", words)
+    return _by_column(caption, choices, "--na", words)
 
 
 def _by_column(caption: str, choices: dict[str, Any], flag: str, words: dict[str, Any]) -> Answer:

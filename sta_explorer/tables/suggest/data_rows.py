@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted, spells_missing
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.numbers import looks_numeric
 from sta_explorer.tables.suggest.header import COMMENT_SIGN, Heading, find_heading
 from sta_explorer.tables.suggest.summary_rows import TOTAL
@@ -31,7 +32,7 @@ NextBlock = Callable[[int, int], tuple[int, pa.Array] | None]
 
 
 def find_table(
-    rows: Iterable[Row], header: bool | None, notes: list[str], next_block: NextBlock | None = None
+    rows: Iterable[Row], options: Reading, notes: list[str], next_block: NextBlock | None = None
 ) -> TextTable:
     """What was left out is added to `notes`."""
     rest = iter(rows)
@@ -39,7 +40,7 @@ def find_table(
     if not top:
         raise InputError("The file is empty.")
     limits.check_shape(1, len(top[0][1]))
-    heading = find_heading([cells for _, cells in top], header)
+    heading = find_heading([cells for _, cells in top], options.header, bool(options.all_rows))
     names = _names(top, heading, notes)
     skipped = [row for i, row in enumerate(top[: heading.start]) if i != heading.header]
     if heading.names:
@@ -58,7 +59,6 @@ def find_table(
 
 def _names(top: list[Row], heading: Heading, notes: list[str]) -> list[str]:
     if heading.header is None:
-        notes.append("Found no row of column names, so the columns are numbered.")
         return [""] * heading.width
     names = heading.names or top[heading.header][1]
     if names[0].startswith("# ") and not any(name.startswith("#") for name in names[1:]):

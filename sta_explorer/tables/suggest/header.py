@@ -31,15 +31,17 @@ class Heading:
     names: list[str] | None = None
 
 
-def find_heading(top: list[list[str]], header: bool | None) -> Heading:
+def find_heading(top: list[list[str]], header: bool | None, keeps_axis: bool) -> Heading:
     heading = _one_row_heading(top, header)
     if heading.header is None:
         return heading
-    found = (rule(top, heading, heading.header) for rule in _TALLER_HEADERS)
-    return next(filter(None, found), heading)
+    taller = _qualtrics(top, heading) or _two_rows_of_names(top, heading, heading.header)
+    return taller or replace(
+        heading, start=heading.start + (not keeps_axis and _has_axis(top, heading))
+    )
 
 
-def _qualtrics(top: list[list[str]], heading: Heading, at: int) -> Heading | None:
+def _qualtrics(top: list[list[str]], heading: Heading) -> Heading | None:
     """Names, then the questions, then a row of {"ImportId": …}."""
     for i, row in enumerate(top[1:_DEEPEST_HEADER], start=1):
         if 2 * sum(cell.startswith("{") and "ImportId" in cell for cell in row) > len(row):
@@ -75,17 +77,14 @@ def _two_rows_of_names(top: list[list[str]], heading: Heading, at: int) -> Headi
     return None
 
 
-def _second_axis(top: list[list[str]], heading: Heading, at: int) -> Heading | None:
+def _has_axis(top: list[list[str]], heading: Heading) -> bool:
     """A long ordered run in even steps under the names, such as wavenumbers, and no other."""
     rows = [_over(row, heading.numeric) for row in top[heading.start :][:_SAMPLE_ROWS]]
     if len(rows) < 4 or len(steps := _steps(rows[0])) < 9 or any(map(_steps, rows[1:])):
-        return None
+        return False
     # An instrument with several detectors jumps from one to the next.
     jumps = sum(not 0.6 < after / before < 1.7 for before, after in pairwise(steps))
-    return replace(heading, start=heading.start + 1) if 10 * jumps < len(steps) else None
-
-
-_TALLER_HEADERS = (_qualtrics, _two_rows_of_names, _second_axis)
+    return 10 * jumps < len(steps)
 
 
 def _are_distinct(names: list[str]) -> bool:
@@ -209,10 +208,5 @@ def _is_axis(cells: list[str]) -> bool:
 
 def _steps(cells: list[str]) -> list[float]:
     """The differences between the cells, if they are numbers that only rise or only fall."""
-    steps = [after - before for before, after in pairwise(_floats(cells))]
-    return steps if steps and (min(steps) > 0 or max(steps) < 0) else []
-
-
-def _floats(cells: list[str]) -> list[float]:
-    numbers = parse_numbers(cell.replace(",", ".") for cell in cells)
-    return [] if np.isnan(numbers).any() else numbers.tolist()
+    steps = np.diff(parse_numbers(cell.replace(",", ".") for cell in cells))
+    return steps.tolist() if (steps > 0).all() or (steps < 0).all() else []

@@ -46,7 +46,7 @@ def _read_minus_one(draft: Draft, name: str) -> None:
     if column.kind is Kind.number:
         numbers = np.sort(as_numbers(values[values != -1].dropna()))
         meaning = meaning if _are_classes(name, numbers, len(texts) - 1) else "class"
-    as_class = missing_answer("A class", [name], is_missing=False)
+    as_class = missing_answer("A class", "-1", [name], is_missing=False)
     if meaning == "class":
         return
     if said or (said is None and meaning == "unlabelled"):
@@ -63,7 +63,7 @@ def _read_minus_one(draft: Draft, name: str) -> None:
             f"Is -1 in {name!r} a class, or does it mean unlabelled, as in scikit-learn? "
             "For now -1, 0 and 1 are three classes."
         )
-        answers = (as_class, missing_answer("Unlabelled", [name], is_missing=True))
+        answers = (as_class, missing_answer("Unlabelled", "-1", [name], is_missing=True))
         draft.questions.append(Question("missing", name, text, answers))
 
 

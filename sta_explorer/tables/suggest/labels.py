@@ -32,7 +32,9 @@ class Sign(IntEnum):
 
 # These match `name_words`.
 _NAMES = {
-    Sign.label_name: re.compile(r"class(es)?|labels?|target|class (label|name)|y"),
+    Sign.label_name: re.compile(
+        r"class(es)?|labels?|target|(class|label) (label|name|id|no|number|code)|y"
+    ),
     Sign.class_name: re.compile(r"species|outcome|diagnosis|variety"),
     Sign.outcome_name: re.compile(
         r".* (class|label|target|outcome|diagnosis)|(label|target) .*"
@@ -59,14 +61,18 @@ def suggest_labels(draft: Draft, declared: Mapping[str, str]) -> list[str]:
     guessed = dict(declared)
     if best is not None:
         guessed[best] = _REASONS.get(signs[best], "Named like a label")
-    is_evident = best is None or signs[best] <= Sign.class_name
+    # A passenger's class is no plain label beside a column that says who survived.
+    named = [name for name in signs if signs[name] <= Sign.outcome_name]
+    is_evident = best is None or (signs[best] <= Sign.class_name and len(named) == 1)
 
     if choices.labels is None:
         labels = {name: why for name, why in guessed.items() if name not in choices.roles}
     else:
         labels = dict.fromkeys(choices.labels, CHOSEN)
     labels |= {name: CHOSEN for name, role in choices.roles.items() if role is Role.label}
-    if is_evident:  # A class among the features would draw itself on the map.
+    if is_evident or (
+        best in named and not labels
+    ):  # A class among the features would draw itself on the map.
         for name, reason in guessed.items():
             draft.give_role(name, Role.shown, f"{reason}, so it is kept out of the features")
     if choices.group:
@@ -79,16 +85,17 @@ def suggest_labels(draft: Draft, declared: Mapping[str, str]) -> list[str]:
         draft.give_role(text, Role.feature, "Free text, and the table has no other feature")
 
     offered = [name for name in signs if name not in (*choices.roles, choices.group)]
-    is_plain = best is not None and (
-        is_evident or (len(offered) == 1 and not _is_coded(draft, best))
-    )
+    is_plain = best is not None and (is_evident or (len(offered) == 1 and _stands_out(draft, best)))
     if choices.labels is None and CHOSEN not in labels.values() and offered and not is_plain:
         draft.questions.insert(0, _question(best if best in labels else None, offered))
     return list(labels)
 
 
-def _is_coded(draft: Draft, name: str) -> bool:
-    return draft.columns[name].kind is Kind.number and not is_label_name(name)
+def _stands_out(draft: Draft, name: str) -> bool:
+    """By its name, or as words before or after all the measurements."""
+    used = draft.with_role(Role.feature, Role.label)
+    is_at_an_end = name in (*used[:1], *used[-1:]) and draft.columns[name].kind is not Kind.number
+    return is_at_an_end or is_label_name(name)
 
 
 def _question(best: str | None, offered: list[str]) -> Question:
@@ -111,10 +118,11 @@ def _signs(draft: Draft, text: str | None) -> dict[str, Sign]:
     usable = {
         name: draft.values[name]
         for name, column in draft.columns.items()
-        if column.role is not Role.ignored and column.blank is None and not column.is_bookkeeping
+        if column.role is not Role.ignored and not column.is_bookkeeping
     }
     described = {*draft.table.roles, *(name for name in usable if "Metadata_" in name)}
-    signs = label_signs(usable, (features | described) - set(draft.choices.kinds))
+    ticks = {name for name in usable if draft.columns[name].blank}
+    signs = label_signs(usable, (features | described) - {*draft.choices.kinds, *ticks})
     # A label needs some other feature.
     return {name: sign for name, sign in signs.items() if len(features) > (name in features)}
 

@@ -1,7 +1,6 @@
 """Numbers such as -9999 that stand for "missing". A code is judged once for the whole table."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +11,7 @@ from sta_explorer.tables.numbers import parse_numbers
 from sta_explorer.tables.schema import Kind, Question
 from sta_explorer.tables.suggest.choices import missing_answer
 from sta_explorer.tables.suggest.draft import Draft
+from sta_explorer.tables.suggest.labels import is_label_name
 
 # What people and instruments choose: nines, survey codes, round negatives, an integer's ends.
 _CODE = re.compile(
@@ -33,21 +33,20 @@ class _Spread:
     high: float
     is_telling: bool
 
-    def is_far(self, code: str, *, is_known: bool = False) -> bool:
-        """A code known from another column needs only to be the one negative value."""
+    def is_far(self, code: str) -> bool:
         number = float(code)
         gap, span = max(self.low - number, number - self.high), self.high - self.low
         if abs(number) < 99 and not self.is_telling:
             return False
-        if number < 0 <= self.low and (is_known or "99" in code):
+        if number < 0 <= self.low and "99" in code:
             return True
         if number < 0 < self.low and gap >= max(5, span / 5) and self.is_telling:
             return True
         return span > 0 and gap > (span if number <= -99 else _FAR * span)
 
-    def may_be_capped_at(self, code: str) -> bool:
-        """Values that reach a tenth of it could go on to it, and be cut off there."""
-        return 999 <= float(code) < 10 * self.high
+    def is_alone_below_zero(self, code: str) -> bool:
+        """Beside just 0 and 1, a -1 is one more answer."""
+        return float(code) < 0 <= self.low and (self.is_telling or float(code) < -_FAR * self.high)
 
 
 def suggest_missing_codes(draft: Draft) -> None:
@@ -61,42 +60,42 @@ def suggest_missing_codes(draft: Draft) -> None:
         if column.kind is Kind.number and name not in in_blocks
         if (spread := _spread(draft.values[name]))
     }
-    repeats: Counter[str] = Counter()
-    for spread in suspects.values():
-        repeats.update({code: n for code, n in spread.codes.items() if spread.is_far(code)})
-    for code, count in repeats.items():
-        if count >= (2 if len(code) > 2 else 3):
-            holders = {
-                name: spread
-                for name, spread in suspects.items()
-                if code in spread.codes and spread.is_far(code, is_known=True)
-                if float(code) not in parse_numbers(table.real_values.get(name, ()))
-            }
-            _decide(draft, code, holders)
+    for code in dict.fromkeys(code for spread in suspects.values() for code in spread.codes):
+        holders = {
+            name: spread
+            for name, spread in suspects.items()
+            if code in spread.codes and (spread.is_far(code) or spread.is_alone_below_zero(code))
+            if float(code) not in parse_numbers(table.real_values.get(name, ()))
+        }
+        _decide(draft, code, holders)
 
 
 def _decide(draft: Draft, code: str, holders: dict[str, _Spread]) -> None:
-    said = draft.choices.na_is_missing
-    may_be_cap = all(spread.may_be_capped_at(code) for spread in holders.values())
-    taken = [name for name in holders if said.get(name, not may_be_cap)]
+    said, needed = draft.choices.na_is_missing, 2 if len(code) > 2 else 3
+    is_far = sum(each.codes[code] for each in holders.values() if each.is_far(code)) >= needed
+    if not is_far:  # A label's -1 is decided with its classes.
+        labels = {*(draft.choices.labels or ()), *filter(is_label_name, holders)}
+        holders = {n: each for n, each in holders.items() if each.is_telling and n not in labels}
+    if sum(each.codes[code] for each in holders.values()) < needed:
+        return
+    # Values that reach a tenth of it could go on to it, and be cut off there.
+    may_be_cap = all(999 <= float(code) < 10 * each.high for each in holders.values())
+    is_sure = is_far and not may_be_cap
+    taken = [name for name in holders if said.get(name, is_sure)]
     for name in holders:
         field = "missing_codes" if name in taken else "kept_words"
         draft.reread(name, **{field: (*getattr(draft.columns[name], field), code)})
     if taken:
         cells = counted(sum(holders[name].codes[code] for name in taken), "cell")
-        draft.tell(
-            f"Took {code} as missing in {cells} of {listing(taken, 5)}: "
-            "it lies far outside the other values.",
-            missing_answer("Keep it as a value", taken, is_missing=False),
-        )
-    if may_be_cap and (names := [name for name in holders if name not in said]):
-        text = (
-            f"Does {code} in {listing(names, 3)} mean “at least this much”, or “missing”? "
-            "For now it is a value."
-        )
+        why = ": it lies far outside the other values" if is_far else ""
+        undo = missing_answer("Keep it as a value", code, taken, is_missing=False)
+        draft.tell(f"Took {code} as missing in {cells} of {listing(taken, 5)}{why}.", undo)
+    if not is_sure and (names := [name for name in holders if name not in said]):
+        value = "At least this much" if may_be_cap else "A real value"
+        text = f"Does {code} in {listing(names, 3)} mean “missing”? For now it is a value."
         answers = (
-            missing_answer("At least this much", names, is_missing=False),
-            missing_answer("Missing", names, is_missing=True),
+            missing_answer(value, code, names, is_missing=False),
+            missing_answer("Missing", code, names, is_missing=True),
         )
         draft.questions.append(Question("missing", names[0], text, answers))
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain, islice
 from statistics import median
 
@@ -11,19 +12,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sta_explorer.tables import limits
-from sta_explorer.tables.cells import listing
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.formats.options import Reading, reading_answer
 from sta_explorer.tables.numbers import is_unit, looks_numeric
+from sta_explorer.tables.schema import Question
 from sta_explorer.tables.suggest.header import is_word
-from sta_explorer.tables.suggest.sample_columns import measured_samples, named_samples
+from sta_explorer.tables.suggest.sample_columns import (
+    measured_samples,
+    named_samples,
+    several_measures,
+)
+from sta_explorer.tables.table import Table
 from sta_explorer.tables.text_table import Row, TextTable, chunk_of, is_lone, top_rows
 
 CLASS_NAME = re.compile(
     r"(?i)[#!]?(sample[ _.]?)?(class(es)?|labels?|groups?|condition|treatment|status|diagnosis"
     r"|phenotype|disease|outcome|(cell[ _.]?|sub)?type|tissue|species|target|category)"
 )
-FEATURE_HEADING = re.compile(
+_FEATURE_HEADING = re.compile(
     r"(?i)#?(gene|probe(set)?|protein|transcript|metabolite|otu|asv)[ _.]?(id|name|symbol)?s?"
     r"|id_ref"
 )
@@ -31,6 +37,7 @@ _ABOUT_COLUMNS = re.compile(
     r"(?i)units?|einheit|unité|int(eger)?\d*|float\d*|double|real|num(ber|eric)|str(ing)?"
     r"|continuous|discrete|min|max|mean|sd|count|percent"
 )
+BY_ROWS = reading_answer("Each row is a sample", "samples_in", "rows")
 TOP_ROWS = 60
 _DEEPEST_CLASS_ROW = 8
 _EDGE_COLUMNS = 500
@@ -59,8 +66,8 @@ def class_row(top: list[list[str]]) -> str | None:
     return next(filter(CLASS_NAME.fullmatch, found), found[0] if found else None)
 
 
-def turned(rows: Iterable[Row], options: Reading, notes: list[str]) -> tuple[TextTable, bool]:
-    """The table with a row for each column, and whether its first column names the samples."""
+def turned(rows: Iterable[Row], options: Reading) -> tuple[TextTable, bool, list[str]]:
+    """A row for each column; whether the first cell of each names it; and the columns left out."""
     rest = (row for row in rows if not is_lone(row[1]))
     if not (head := top_rows(rest, TOP_ROWS)):
         raise InputError("The file has no columns of samples.")
@@ -75,7 +82,7 @@ def turned(rows: Iterable[Row], options: Reading, notes: list[str]) -> tuple[Tex
             f"{limits.MAX_COLUMNS:,} features. Keep those that vary most."
         )
     has_ids = not looks_numeric(ids[0]) and not (ids[0] and _is_numbers(ids[1:], ids=False))
-    has_ids |= ids[0].startswith("#") or bool(FEATURE_HEADING.fullmatch(ids[0]))
+    has_ids |= ids[0].startswith("#") or bool(_FEATURE_HEADING.fullmatch(ids[0]))
     # Names such as S1 and S2 show that the first column is a sample too.
     is_sample = len({re.sub(r"\d+", "0", name) for name in ids[:3]}) == 1 < len(set(ids[:3]))
     is_sample &= _is_numbers([row[0] for row in below])
@@ -83,7 +90,7 @@ def turned(rows: Iterable[Row], options: Reading, notes: list[str]) -> tuple[Tex
         not (looks_numeric(ids[0]) or is_sample) if options.header is None else options.header
     )
     names = given.column(0).to_pylist() if has_names else [""] * len(given)
-    if has_ids and (not names[0] or FEATURE_HEADING.fullmatch(names[0])):
+    if has_ids and (not names[0] or _FEATURE_HEADING.fullmatch(names[0])):
         names[0] = "sample"
 
     columns = {j: ids[j] for j in range(has_names, len(ids))}
@@ -98,11 +105,26 @@ def turned(rows: Iterable[Row], options: Reading, notes: list[str]) -> tuple[Tex
         samples = measured_samples({j: columns[j] for j in samples}, body)
     if not samples:
         raise InputError("The file has no columns of samples.")
-    notes.append(f"Took each of {len(samples):,} columns as a sample, and each row as a feature.")
-    if others := [columns[j] for j in sorted(columns.keys() - samples) if columns[j]]:
-        notes.append(f"Left out {listing(others, 5)}. To choose, set Sample columns.")
+    others = [columns[j] for j in sorted(columns.keys() - samples) if columns[j]]
     cells = pa.concat_arrays([given.column(j) for j in samples])
-    return TextTable.of(names, [chunk_of(cells, len(given), np.arange(len(samples)))]), has_ids
+    return (
+        TextTable.of(names, [chunk_of(cells, len(given), np.arange(len(samples)))]),
+        has_ids,
+        others,
+    )
+
+
+def asking_for_samples(table: Table) -> Table:
+    """Where each row is a gene or the like, the samples are probably the columns."""
+    first = str(table.frame.columns[0])
+    if not _FEATURE_HEADING.fullmatch(first) or table.frame[first].dtype.kind == "f":
+        return table
+    measures = several_measures(table.frame[:TOP_ROWS].select_dtypes("number"))
+    answers = [reading_answer(f"The columns {each}", "samples", each) for each in measures] or [
+        reading_answer("Each column is a sample", "samples_in", "columns")
+    ]
+    text = f"The first column is {first!r}. Are the samples the columns? For now they are the rows."
+    return replace(table, questions=(Question("samples", first, text, (*answers, BY_ROWS)),))
 
 
 def _is_measured(cells: pa.Array, among_numbers: bool) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sta_explorer.tables.cells import spells_missing
 from sta_explorer.tables.encoders.encodings import MAX_LEVELS
 from sta_explorer.tables.encoders.words import terms_of, texts_of
 from sta_explorer.tables.schema import Kind, Question, Role
@@ -14,20 +15,20 @@ from sta_explorer.tables.suggest.choices import role_answer
 from sta_explorer.tables.suggest.draft import Draft
 
 NOT_TICKED = "not ticked"
-TICKS = "Ticked or blank"
+_TICKS, _SHUFFLED, _NAMED = "Ticked or blank", "Row numbers, shuffled", "Named like an id"
 
 # These match `name_words`. The second kind may as well be a count, such as a copy number.
-_THING = r"sample|case|row|record|serial|order|customer|account|invoice|phone|code"
+_THING = r"sample|case|row|record|serial|order|customer|account|invoice|phone|code|image|object"
 _ID_NAME = re.compile(
-    r"(.* )?(id|uuid|guid)|id .*|.*(zip|post|postal) ?code|zip"
+    r"(.* )?(id|uuid|guid)|id .*|.*(zip|post|postal) ?code|zip|unnamed \d+"
     rf"|(subject|patient|participant|batch|fold) ?(id|no|nr|#|number)?"
     rf"|(.* )?({_THING}) ?(id|no|nr|#|num|number|code)"
 )
 _MAYBE_ID_NAME = re.compile(
     r".*(num|number|nummer|numero|número|code|id|nr)|(.* )?(no|#)|index|idx|key|row(names)?"
-    r"|unnamed \d+"
 )
 _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)|date .*")
+_DIGIT = re.compile(r"\d")
 # CellProfiler's mark for what it did not measure.
 _METADATA = ("Metadata_", "Image_Metadata_")
 _FEWEST_ROWS_TO_COUNT, _FEWEST_SHUFFLED_ROWS = 5, 20
@@ -42,19 +43,33 @@ def suggest_roles(draft: Draft) -> None:
     for name, column in draft.columns.items():
         declared, values = table.roles.get(name), draft.values[name]
         if declared in (Role.shown, Role.ignored):
-            reason = "Declared in the file" if table.thumbnails is None else "Describes the picture"
+            reason = "Describes the row, and is not among the file's measurements"
             draft.give_role(name, Role(declared), reason)
         elif table.image_shape is not None and declared is None:
             draft.give_role(name, Role.feature, "A pixel")
         elif name.startswith(_METADATA):
             draft.give_role(name, Role.shown, "Marked as metadata, in CellProfiler's way")
         else:
-            role, reason = guess_role(name, values, column.kind, column.missing)
-            if reason == TICKS and (name in draft.choices.kinds or declared is Role.label):
-                role, reason = Role.ignored, "Has only one value"
-            elif reason == TICKS:
-                draft.reread(name, kind=Kind.category, blank=NOT_TICKED)
-            draft.give_role(name, role, reason)
+            _settle(draft, name, *guess_role(name, values, column.kind, column.missing))
+    # One column that puts the rows in some order is an id. Several are ranks.
+    shuffled = [name for name, column in draft.columns.items() if column.reason == _SHUFFLED]
+    for name in shuffled if len(shuffled) > 1 else ():
+        draft.give_role(name, Role.feature, "Ranks")
+
+
+def _settle(draft: Draft, name: str, role: Role, reason: str) -> None:
+    column, is_typed = draft.columns[name], name in draft.choices.kinds
+    if reason == _TICKS and is_typed:
+        role, reason = Role.ignored, "Has only one value"
+    elif reason == _TICKS and draft.table.roles.get(name) is not Role.label:
+        draft.reread(name, kind=Kind.category, blank=NOT_TICKED)
+    elif reason.startswith(_NAMED) and column.missing_words and not is_typed:
+        # Among ids, 207a is one more.
+        gaps = tuple(filter(spells_missing, column.missing_words))
+        draft.reread(name, kind=Kind.category, missing_words=gaps)
+    elif reason.startswith("Missing in") and column.missing_codes:
+        role, reason = Role.feature, "Numbers"  # A code such as 999 for "never" says something.
+    draft.give_role(name, role, reason)
 
 
 def guess_role(name: str, values: pd.Series, kind: Kind, missing: int) -> tuple[Role, str]:
@@ -68,7 +83,7 @@ def guess_role(name: str, values: pd.Series, kind: Kind, missing: int) -> tuple[
         has_ticks = (
             is_whole and kind is not Kind.date and missing > _LEAST_BLANKS_AMONG_TICKS * rows
         )
-        return (Role.feature, TICKS) if has_ticks else (Role.ignored, "Has only one value")
+        return (Role.feature, _TICKS) if has_ticks else (Role.ignored, "Has only one value")
     if kind is Kind.date:
         return Role.shown, "Dates or times"
     if kind is Kind.text:
@@ -80,8 +95,11 @@ def guess_role(name: str, values: pd.Series, kind: Kind, missing: int) -> tuple[
         distinct = int(codes.max()) + 1
         if distinct > MAX_LEVELS:
             return Role.shown, f"A category with too many values ({distinct:,})"
-        if distinct > 2 and _ID_NAME.fullmatch(words):
-            return Role.shown, "Codes that are named like an id"
+        has_numbers = _ID_NAME.fullmatch(words) and all(
+            _DIGIT.search(str(v)) for v in known.unique()
+        )
+        if distinct > 2 and has_numbers:
+            return Role.shown, f"{_NAMED}, and its values are numbered"
         return Role.feature, f"A category with {distinct} values"
     if is_whole and (reason := _why_ids(words, codes)):
         return Role.shown, reason
@@ -109,8 +127,8 @@ def _why_ids(words: str, numbers: NDArray[np.int64]) -> str | None:
     if not (is_named or (is_long and (span == rows or digits >= 9))):
         return None
     counts = np.unique(numbers, return_counts=True)[1]
-    if is_long and len(counts) == span == rows:
-        return "Row numbers, shuffled"
+    if is_long and len(counts) == span == rows and not is_named:
+        return _SHUFFLED
     if is_long and len(counts) == rows and digits >= 9:
         return f"Ids: each row has its own number of {digits} digits"
     if not is_named or len(counts) <= 2:
@@ -124,20 +142,22 @@ def _why_ids(words: str, numbers: NDArray[np.int64]) -> str | None:
         "each has as many rows": is_id and counts.max() - counts.min() <= 1,
         "they are numbered from the start": is_id and low <= 1 and len(counts) == span,
     }
-    return next((f"Named like an id, and {sign}" for sign, holds in signs.items() if holds), None)
+    return next((f"{_NAMED}, and {sign}" for sign, holds in signs.items() if holds), None)
 
 
 def ask_about_ids(draft: Draft) -> None:
-    """Whole numbers with only their name against them stay features."""
-    for name in draft.with_role(Role.feature):
-        values = draft.values[name]
-        is_open = values.dtype.kind in "iu" and name not in draft.choices.roles
-        if is_open and _ID_NAME.fullmatch(name_words(name)) and values.nunique() > 2:
-            text = f"Is {name!r} a measurement, or an id? For now it shapes the map."
+    """Where only a column's name, or only its values, say that it is one."""
+    for name, column in draft.columns.items():
+        values, is_feature = draft.values[name], column.role is Role.feature
+        is_named = is_feature and values.dtype.kind != "f" and _ID_NAME.fullmatch(name_words(name))
+        is_open = (is_named and values.nunique() > 2) or column.reason == _SHUFFLED
+        if is_open and name not in draft.choices.roles:
+            so_far = "shapes the map" if is_feature else "is left out"
             answers = (
                 role_answer("An id", name, Role.shown),
                 role_answer("A measurement", name, Role.feature),
             )
+            text = f"Is {name!r} a measurement, or an id? For now it {so_far}."
             draft.questions.append(Question("id", name, text, answers))
 
 

@@ -39,7 +39,11 @@ def measured_samples(columns: dict[int, str], body: list[list[str]]) -> list[int
         return list(columns)
     numbers = parse_numbers([row[j] for row in body for j in columns]).reshape(len(body), -1)
     values = pd.DataFrame(np.arcsinh(numbers), columns=list(columns))
-    _refuse_several_measures(columns, values.where(values != 0).median())
+    if measures := several_measures(pd.DataFrame(numbers, columns=list(columns.values()))):
+        raise InputError(
+            f"The columns hold several measures of each sample: {listing(measures)}. Set Sample "
+            "columns (--samples) to one of these, or to '*' if every column is a sample."
+        )
     stems = {j: re.sub(r"\d+", "0", name.casefold()) for j, name in columns.items()}
     ends = {j: (f"{stem[:3]}*", f"*{stem[-3:]}") for j, stem in stems.items()}
     uses = Counter(end for pair in ends.values() for end in pair)
@@ -51,10 +55,10 @@ def measured_samples(columns: dict[int, str], body: list[list[str]]) -> list[int
     return [j for j in columns if inner[0] <= j <= inner[-1]]
 
 
-def _refuse_several_measures(columns: dict[int, str], levels: pd.Series) -> None:
-    """As in "Peptides A1" and "Intensity A1": the same samples, on quite different scales."""
+def several_measures(numbers: pd.DataFrame) -> list[str]:
+    """As "Peptides *" and "Intensity *" are: of the same samples, on quite different scales."""
     members: dict[str, dict[str, int]] = defaultdict(dict)
-    for j, name in columns.items():
+    for j, name in enumerate(numbers.columns if numbers.shape[1] < _MOST_COMPARED else ()):
         for gap in re.finditer(r"[\W_]+", name):
             start, end = name[: gap.start()], name[gap.end() :]
             members[f"{start}{gap[0]}*"][end] = members[f"*{gap[0]}{end}"][start] = j
@@ -62,11 +66,9 @@ def _refuse_several_measures(columns: dict[int, str], levels: pd.Series) -> None
     for pattern, samples in members.items():
         measures[frozenset(samples)].append(pattern)
     for names, patterns in sorted(measures.items(), key=lambda item: -len(item[0])):
-        if len(names) > 1 and len(patterns) > 1 and 2 * len(names) * len(patterns) > len(columns):
-            level = pd.Series({p: levels[list(members[p].values())].median() for p in patterns})
-            if level.max() - level.min() > _ANOTHER_MEASURE:
-                raise InputError(
-                    f"The columns hold several measures of {len(names):,} samples: "
-                    f"{listing(patterns)}. Set Sample columns (--samples) to one of these, "
-                    "or to '*' if every column is a sample."
-                )
+        if min(len(names), len(patterns)) > 1 and 2 * len(names) * len(patterns) > numbers.shape[1]:
+            sets = (numbers.iloc[:, list(members[p].values())].astype(float) for p in patterns)
+            levels = pd.Series([each.where(each != 0).median().median() for each in sets])
+            if np.arcsinh(levels.max()) - np.arcsinh(levels.min()) > _ANOTHER_MEASURE:
+                return patterns
+    return []

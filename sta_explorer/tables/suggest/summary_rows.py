@@ -85,7 +85,8 @@ class _Sums:
                 added[end:] = False
                 following = np.maximum(*self._odds(rows[: end + _LAST_ROWS], added, end + 1))
                 for row, odds in zip(rows[end + 1 :], following, strict=False):
-                    if not (self.is_named[row] or (odds > 1 and self._stands_out(rows[:end], row))):
+                    is_likely = odds > (1 if self._stands_out(rows[:end], row) else _NEEDED)
+                    if not (self.is_named[row] or is_likely):
                         return
                     yield row
                 return
@@ -105,7 +106,7 @@ class _Sums:
         deviation = np.sqrt(np.maximum(above(addends**2) - total * mean, 0) / (count - 1))
         step, spacing = _precision(addends[:_PROBED_ROWS])
         # The row was rounded, and so perhaps were the numbers that it was worked out from.
-        rounding = np.minimum(step, _steps(own)) * 0.51 + 1e-9 * abs(own)
+        rounding = _steps(own) * 0.51 + 1e-9 * abs(own)
         drift = np.where(step < 1, step, 0) * np.sqrt(count) * 0.75
         has_gap = (np.isnan(own) & (count == above(added[:, None]))).any(1)
         is_tested = np.isfinite(own) & (count > 0)

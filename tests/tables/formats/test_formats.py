@@ -71,16 +71,17 @@ def test_parquet(read):
         "when": pd.to_datetime(["2024-01-01", "2024-01-02", None]),
         "grade": pd.Categorical(["NA", "B", "B"]),
         "vector": [[1.0, 2.0], None, [5.0, 6.0]],
-        "nested": [{"a": 1}] * 3,
+        "lab": [{"zinc": 4}] * 3,
+        "raw": [b"\xff"] * 3,
     }
     table = read(saved(lambda out: pq.write_table(pa.table(columns), out)), "t.parquet")
     dataset = build_dataset(table)
     assert dataset.table.iloc[0].tolist() == [
         *["007", 1.234, 4, "a", str(2**62 + 1), "True", 1.25],
-        *[pd.Timestamp("2024-01-01"), "NA", 1, 2],
+        *[pd.Timestamp("2024-01-01"), "NA", 1, 2, 4],
     ]
     assert dataset.column("ok").missing == dataset.column("vector 2").missing == 1
-    assert "'nested'" in table.notes[0]
+    assert "'raw'" in table.notes[0]
     assert not table.shared_scale
 
 

@@ -39,7 +39,7 @@ def test_the_rows_and_what_was_left_out(name, options, rows, listed):
 @pytest.mark.parametrize(
     ("name", "options", "cause"),
     [
-        ("protein-groups.txt", {"samples_in": "columns"}, r"6 samples: .*'LFQ intensity \*'"),
+        ("protein-groups.txt", {"samples_in": "columns"}, r"each sample: .*'LFQ intensity \*'"),
         ("protein-groups.txt", {"samples": "iBAQ"}, "No column is named like 'iBAQ'"),
         ("intensities.tsv", {"metadata": "intensities-samples.xlsx"}, "'00_a'.* do not match"),
     ],
