@@ -73,7 +73,7 @@ def open_with_settings(options: dict[str, Any]) -> tuple["Opened", "RunSettings"
     data_dir, download = map(options.pop, ("data_dir", "download"))
     assigned = LabelFile.read(path) if (path := options.pop("assigned")) else None
     found = open_source(source, layout, options, data_dir, download=download, assigned=assigned)
-    for warning in found[0].warnings:
+    for warning in (*found[0].warnings, *(q.for_commands() for q in found[0].dataset.questions)):
         click.echo(warning, err=True)
     return found
 

@@ -1,5 +1,6 @@
 """A user's file as it was read, before any column has been given a role."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -57,7 +58,7 @@ class Table(TableFacts):
     """
 
     frame: pd.DataFrame
-    # Of the format that it was loaded from.
+    # Of the format that it was first stored in.
     version: int = _VERSION
     # The text of the columns whose numbers say less than it does, such as "<0.05" and "16 mm".
     written: dict[str, pd.Series] = field(default_factory=dict, repr=False)
@@ -145,7 +146,7 @@ def load_table(folder: Path) -> Table:
             thumbnails = _read(folder / _THUMBNAILS_FILE)["png"] if saved.has_thumbnails else None
             return Table(
                 frame=_read(folder / _ROWS_FILE),
-                version=saved.version,
+                version=json.loads(stored)["facts"].get("rules", saved.version),
                 written={str(name): cells for name, cells in written},
                 thumbnails=None if thumbnails is None else tuple(thumbnails),
                 genes=load_genes(folder) if saved.has_genes else None,

@@ -82,7 +82,7 @@ def _typed(name: str, table: Table, choices: Choices, version: int) -> tuple[Col
     if column.kind is Kind.number and cells.dtype.kind not in "iuf":
         texts = pd.Series(distinct_texts(cells)[1], dtype=object)
         unread = texts[pd.to_numeric(texts, errors="coerce").isna()]
-        lost = (text for text in unread if version == 1 or text in words or looks_numeric(text))
+        lost = (t for t in unread if version == 1 or t in words or _was_no_lab_value(t))
         column = replace(column, missing_words=tuple(lost))
     elif version == 1 and "NA" in words and name not in choices.na_is_missing:
         is_common = (cells == "NA").mean() >= 0.1 and not cells.dropna().map(spells_missing).all()
@@ -92,7 +92,15 @@ def _typed(name: str, table: Table, choices: Choices, version: int) -> tuple[Col
     elif version > 1 and column.kind is Kind.category and name not in choices.kinds:
         column = replace(column, respelt=spellings_of(values)[1])
     values = column.read(cells).rename(name)
+    if values.dtype.kind == "i" and values.hasnans and cells.dtype.kind not in "iuf":
+        values = values.astype(float)  # So such a column was never taken for ids.
     return replace(column, missing=int(values.isna().sum())), values
+
+
+def _was_no_lab_value(text: str) -> bool:
+    return looks_numeric(text) or bool(
+        re.match(r"(?i)< ?(?!l?lo[dq]|[mr]?dl|d\.l|rl)[^\W\d]", text)
+    )
 
 
 def _with_role(column: Column, values: pd.Series, table: Table) -> Column:

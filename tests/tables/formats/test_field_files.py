@@ -18,7 +18,7 @@ from scipy import sparse
 
 from sta_explorer.tables import errors, limits
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats import Reading, packages, read_table
+from sta_explorer.tables.formats import Reading, packages, r_data, read_table
 from sta_explorer.tables.formats.objects import InMemory
 from sta_explorer.tables.suggest import build_dataset
 
@@ -54,6 +54,15 @@ def test_compensated_channels_are_left_alone_and_a_repeated_marker_names_its_cha
     table = read(fcs([[0, 9, 100, 25]], "2,A,B,1,0.25,0.1,1", ["", "", "CD4", "CD4"]), "t.fcs")
     assert table.frame.iloc[0, 2:].to_dict() == {"CD4 (FITC-A)": 100, "CD4 (PE-A)": 25}
     assert "as stored" in table.notes[0]
+
+
+def test_a_spillover_with_no_shares_changes_nothing(read):
+    assert read(fcs([[0, 9, 100, 25]], "2,FITC-A,PE-A"), "t.fcs").frame["CD8"].tolist() == [25]
+
+
+def test_a_matrix_in_a_column_of_r_is_spread_out():
+    spread = r_data._spread({"octane": np.array([85.0, 88.0]), "NIR": COUNTS})
+    assert [name for name, _ in spread] == ["octane", "NIR 1", "NIR 2", "NIR 3"]
 
 
 def test_r_gives_its_largest_frame_or_the_one_named(tmp_path):
