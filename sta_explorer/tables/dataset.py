@@ -16,7 +16,7 @@ from sta_core.model.scaling import Transform
 from sta_explorer.tables.cells import as_numbers, cell_text, distinct_texts, listing, with_replaced
 from sta_explorer.tables.columns.grouping import parts_of, stems, stretches_along
 from sta_explorer.tables.columns.groups import row_groups
-from sta_explorer.tables.encoders.pictures.names import FEATURE_NAMES, OWN_VECTOR
+from sta_explorer.tables.encoders.pictures import FEATURE_NAMES, OWN_VECTOR
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.genes import Genes
 from sta_explorer.tables.schema import EVERY_COLUMN, Grouping, Schema

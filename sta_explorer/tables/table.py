@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from sta_core.model.scaling import Transform
 from sta_explorer.tables.cells import counted
 from sta_explorer.tables.dataset import Dataset
-from sta_explorer.tables.encoders.pictures import pixels_of
-from sta_explorer.tables.encoders.pictures.names import PIXEL_NAMES
+from sta_explorer.tables.encoders.pictures import PIXEL_NAMES, pixels_of
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.genes import Genes, load_genes, save_genes
 from sta_explorer.tables.schema import Answer, Kind, Role, Schema, Traits, Versioned, read_columns

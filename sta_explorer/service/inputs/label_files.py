@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from sta_explorer.service.state.label_states import LabelState, TableId
+from sta_explorer.service.state.row_keys import Keys, Positions, RowKeys, descriptions_of, paired
 from sta_explorer.tables.cells import counted, restored
 from sta_explorer.tables.dataset import Assigned
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.limits import check_file_size
-from sta_explorer.tables.row_keys import Keys, Positions, RowKeys, descriptions_of, paired
 from sta_explorer.tables.table import Table
 
 COLUMNS = ["row", "label", "class", "row_key"]

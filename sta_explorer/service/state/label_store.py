@@ -21,9 +21,9 @@ from cachetools import LRUCache, cached
 from sta_explorer.service.errors import NotFoundError
 from sta_explorer.service.state.database import Database
 from sta_explorer.service.state.label_states import CHANGES, Edit, LabelState, TableId, replay
+from sta_explorer.service.state.row_keys import RowKeys
 from sta_explorer.tables.dataset import Label
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.row_keys import RowKeys
 
 KEYS_VERSION = 1
 CACHED_STATES = 32

@@ -15,7 +15,7 @@ from sta_explorer.service.state.array_files import json_array, json_value
 from sta_explorer.tables.cells import as_numbers, as_seconds, counted, distinct_texts, listing
 from sta_explorer.tables.dataset import Dataset, Kind, Role
 from sta_explorer.tables.encoders.base import Training
-from sta_explorer.tables.encoders.encodings import matched_levels
+from sta_explorer.tables.encoders.categories import matched_levels
 from sta_explorer.tables.encoders.preprocess import Preprocessor, with_names
 from sta_explorer.tables.errors import InputError
 

@@ -19,7 +19,7 @@ from sta_explorer.tables.bundled.activity_subjects import uci_subjects
 from sta_explorer.tables.cells import listing
 from sta_explorer.tables.dataset import Column, Dataset, Kind, Label, PaperSettings, Role
 from sta_explorer.tables.drafts import drafting
-from sta_explorer.tables.encoders.pictures.names import FEATURES_VERSION
+from sta_explorer.tables.encoders.pictures import FEATURES_VERSION
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import read_table
 from sta_explorer.tables.suggest import Choices, build_dataset

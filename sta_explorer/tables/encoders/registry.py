@@ -2,7 +2,7 @@
 
 from sta_explorer.tables.dataset import Kind
 from sta_explorer.tables.encoders.base import ColumnEncoding
-from sta_explorer.tables.encoders.encodings import CategoryEncoding
+from sta_explorer.tables.encoders.categories import CategoryEncoding
 from sta_explorer.tables.encoders.meaning.encoding import MeaningEncoding
 from sta_explorer.tables.encoders.numbers import NumberEncoding
 from sta_explorer.tables.encoders.text_encoding import TextEncoding

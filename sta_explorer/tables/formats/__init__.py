@@ -3,6 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,9 +20,9 @@ from sta_explorer.tables.formats.arrow import (
 )
 from sta_explorer.tables.formats.cytometry import read_fcs
 from sta_explorer.tables.formats.delimited import read_delimited
-from sta_explorer.tables.formats.folders import on_disk, stacked
+from sta_explorer.tables.formats.folders import stacked
 from sta_explorer.tables.formats.matlab import read_matlab
-from sta_explorer.tables.formats.members import members_of
+from sta_explorer.tables.formats.members import members_of, unpacked_files
 from sta_explorer.tables.formats.missing_codes import with_missing_codes
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.packages import read_json_lines, read_spss, read_stata
@@ -149,7 +150,9 @@ def _read_folder(source: Path, options: Reading, sheet: Path | None) -> Table:
         if not any(member.is_picture for member in members):
             if not (known := [member for member in members if _reader(member.path.name)]):
                 raise InputError("It has no table, and no PNG, JPEG or WebP picture.")
-            with on_disk(source, known) as (folder, files):
+            limits.check_file_size(sum(member.size for member in known))
+            in_place = nullcontext((source, [member.file for member in known if member.file]))
+            with in_place if source.is_dir() else unpacked_files(known) as (folder, files):
                 if not is_partitioned(folder, files):
                     return _read_together(files, options, sheet)
                 return _read(partial(read_partitions, files), folder, options)

@@ -15,7 +15,6 @@ from sta_core.arrays import is_sparse
 from sta_core.imports import one_at_a_time
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted, listing, unique_names
-from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError, damage_of, require_extra
 from sta_explorer.tables.formats.frames import (
     as_vector,
@@ -27,6 +26,7 @@ from sta_explorer.tables.formats.frames import (
 )
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.genes import GeneMatrix
+from sta_explorer.tables.schema import Role
 from sta_explorer.tables.suggest.roles import name_words
 from sta_explorer.tables.table import Table
 

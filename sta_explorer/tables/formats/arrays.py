@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import LARGEST_EXACT, listing
-from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.column_types import typed_table
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.source import check_archive
+from sta_explorer.tables.schema import Role
 from sta_explorer.tables.table import Table
 
 Arrays = dict[str, NDArray[Any]]

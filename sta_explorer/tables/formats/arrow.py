@@ -14,10 +14,10 @@ import pyarrow.parquet as pq
 from sta_core.imports import one_at_a_time
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import listing
-from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError, damage_of
 from sta_explorer.tables.formats.frames import frame_table
 from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.schema import Role
 from sta_explorer.tables.table import Table
 
 _PART = re.compile(r"=.*/|(^|/)(part[-._]|data_\d)")

@@ -8,31 +8,32 @@ from pathlib import PurePosixPath
 from typing import Self
 from zipfile import BadZipFile
 
+import numpy as np
 import pandas as pd
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted, listing
-from sta_explorer.tables.dataset import Kind
 from sta_explorer.tables.encoders.words import LIST_SEPARATOR, plain, texts_of
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats.arrays import read_npy, read_npz
+from sta_explorer.tables.formats.arrow import read_parquet
 from sta_explorer.tables.formats.delimited import read_delimited
-from sta_explorer.tables.formats.members import Member
+from sta_explorer.tables.formats.folders import end_to_end
+from sta_explorer.tables.formats.members import Member, unpacked_files
 from sta_explorer.tables.formats.options import Reading
-from sta_explorer.tables.formats.picture_vectors import (
-    BINARY_READERS,
-    in_order_of_names,
-    read_binary,
-    split_vectors,
-)
+from sta_explorer.tables.schema import Kind
 from sta_explorer.tables.suggest.kinds import guess_kind
 from sta_explorer.tables.suggest.roles import wordiest
+from sta_explorer.tables.suggest.shapes import vectors_by_name
 from sta_explorer.tables.table import Table
 
-TABLE_SUFFIXES = (".csv", ".tsv", *BINARY_READERS)
 _MOST_TABLES = 5
 _KEYWORD_NAMES = re.compile(
     r"(.*[\W_])?(key[\W_]?words?|tags?|captions?|descriptions?|text|words|terms)"
 )
+_BINARY_READERS = {".npy": read_npy, ".npz": read_npz, ".parquet": read_parquet}
+TABLE_SUFFIXES = (".csv", ".tsv", *_BINARY_READERS)
+_UNNAMED = re.compile(r"(column )?\d+")
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class _Companion:
 
     @classmethod
     def read(cls, member: Member, options: Reading, index: dict[str, list[int]]) -> Self:
-        table, vectors = split_vectors(_read(member, options, index))
+        table, vectors = _split_vectors(_read(member, options, index))
         found = {
             str(name): _matches(values, index, member.path.parent)
             for name, values in table.frame.items()
@@ -70,7 +71,7 @@ def read_companions(
         try:
             found.append(_Companion.read(member, options, index))
         except InputError as error:
-            if member.path.suffix.lower() not in BINARY_READERS:
+            if member.path.suffix.lower() not in _BINARY_READERS:
                 raise
             notes.append(f"Left out a file. {error}")
     naming = [each for each in found if each.column is not None]
@@ -85,10 +86,12 @@ def read_companions(
         # Such as train.csv and test.csv.
         parts = [c for c in naming if c.table.frame.dtypes.equals(best.table.frame.dtypes)]
         parts.sort(key=lambda part: part is not best)
-        frame = pd.concat([part.table.frame for part in parts], ignore_index=True)
+        frame, written = end_to_end([part.table for part in parts])
         matches = [match for part in parts for match in part.matches]
         name = " and ".join(part.name for part in parts)
-        captions = _aligned(replace(best.table, frame=frame), best.column, matches, pictures, name)
+        captions = _aligned(
+            replace(best.table, frame=frame, written=written), best.column, matches, pictures, name
+        )
     elif plain_files := [each.name for each in found if each.vectors is None]:
         notes.append(f"Left out {plain_files[0]}: none of its columns names the pictures' files.")
     vectors = _vectors([each for each in found if each.vectors is not None], best, pictures, notes)
@@ -112,7 +115,7 @@ def _vectors(
     elif not file.column and any(_could_be_names(v) for _, v in file.table.frame.items()):
         raise InputError(f"The names beside the vectors of {file.name} fit none of the pictures.")
     elif captions is None or captions is file:
-        matches, how = [*in_order_of_names(file.name, len(vectors), pictures)], "in order of name"
+        matches, how = [*_in_order_of_names(file.name, len(vectors), pictures)], "in order of name"
     elif len(captions.matches) == len(vectors):
         matches, how = captions.matches, f"in the order of {captions.name}"
     else:
@@ -143,9 +146,10 @@ def keywords_column(frame: pd.DataFrame) -> str | None:
 
 def _read(member: Member, options: Reading, index: dict[str, list[int]]) -> Table:
     try:
-        if member.path.suffix.lower() in BINARY_READERS:
-            return read_binary(member)
         limits.check_file_size(member.size)
+        if read := _BINARY_READERS.get(member.path.suffix.lower()):
+            with unpacked_files([member]) as (_, [path]):
+                return read(path, Reading(samples_in="rows"))
         table = read_delimited(member.read(), options)
         # With no numbers to go by, a first row of data passes for names. Its file gives it away.
         files = pd.Series([name for name in table.frame.columns if "." in name], dtype="str")
@@ -208,9 +212,45 @@ def _aligned(
         for files, noun, what in troubles
         if files
     ]
-    order = [rows.get(position, -1) for position in range(len(pictures))]
-    return replace(
-        table,
-        frame=table.frame.drop(columns=column).reindex(order).reset_index(drop=True),
-        notes=(f"Took the pictures' descriptions from {name}.", *table.notes, *notes),
-    )
+    order = np.array([rows.get(position, -1) for position in range(len(pictures))])
+    notes = [f"Took the pictures' descriptions from {name}.", *table.notes, *notes]
+    return replace(table, frame=table.frame.drop(columns=column), notes=tuple(notes)).take(order)
+
+
+def _split_vectors(table: Table) -> tuple[Table, pd.DataFrame | None]:
+    """The table without its longest vector, and that vector's columns."""
+    frame = table.frame.select_dtypes("number")
+    numbers = [str(name) for name, count in frame.count().items() if count > len(frame) / 2]
+    unnamed = [name for name in numbers if _UNNAMED.fullmatch(name)]
+    has_fractions = any(frame[name].dtype.kind == "f" for name in unnamed)
+    declared = [names for names in table.blocks.values() if set(names) <= set(frame)]
+    found: list[Sequence[str]] = [
+        *declared,
+        *vectors_by_name(numbers).values(),
+        unnamed * has_fractions,
+    ]
+    longest = max(found, key=len)
+    if len(names := list(longest)) < 2:
+        return table, None
+    vectors = frame[names].set_axis([f"vector {n + 1}" for n in range(len(names))], axis=1)
+    return replace(table, frame=table.frame.drop(columns=names)), vectors
+
+
+def _in_order_of_names(file: str, vectors: int, pictures: Sequence[PurePosixPath]) -> list[int]:
+    """The pictures for vectors that come with no names, where there is only one such order."""
+
+    def by_number(position: int) -> list[str | int]:
+        parts = re.split(r"([0-9]+)", str(pictures[position]).casefold())
+        return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+    advice = "Add a table with each vector's file name, in the same order."
+    if vectors != len(pictures):
+        found = f"{counted(vectors, 'vector')} for {counted(len(pictures), 'picture')}"
+        raise InputError(f"{file} has {found}. {advice}")
+    order = sorted(range(vectors), key=lambda position: str(pictures[position]))
+    if order != sorted(range(vectors), key=by_number):
+        raise InputError(
+            f"The order of {file} is unclear: the pictures' names sort in two ways, "
+            f"as 2.jpg and 10.jpg do. {advice}"
+        )
+    return order

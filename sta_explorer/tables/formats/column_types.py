@@ -21,7 +21,6 @@ from sta_explorer.tables.cells import (
     unique_names,
     whole_numbers,
 )
-from sta_explorer.tables.dataset import Kind, Role
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.vectors import NotVectorsError, as_matrix, holds_vectors, is_list
 from sta_explorer.tables.numbers import (
@@ -33,6 +32,7 @@ from sta_explorer.tables.numbers import (
     is_unit,
     read_number,
 )
+from sta_explorer.tables.schema import Kind, Role
 from sta_explorer.tables.table import Table
 
 _MISSING = pa.array(sorted(MISSING_SPELLINGS), pa.large_string())

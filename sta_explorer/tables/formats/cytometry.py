@@ -12,9 +12,9 @@ import pandas as pd
 from sta_core.arrays import Floats
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import listing, unique_names
-from sta_explorer.tables.dataset import Kind, Role
 from sta_explorer.tables.errors import InputError, damage_of
 from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.schema import Kind, Role
 from sta_explorer.tables.table import Table
 
 # The clock, the counter, and what a mass cytometer says about each pulse.

@@ -17,12 +17,11 @@ import pandas as pd
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import as_text, counted, listing, new_names
-from sta_explorer.tables.dataset import Kind, Role
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.frames import frame_table
-from sta_explorer.tables.formats.members import Member
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.progress import report
+from sta_explorer.tables.schema import Kind, Role
 from sta_explorer.tables.table import Table
 
 FILE_COLUMN = "file"
@@ -44,22 +43,6 @@ def zipped(files: Sequence[tuple[str, IO[bytes]]]) -> Iterator[IO[bytes]]:
                     shutil.copyfileobj(stream, member, length=2**20)
         bundle.seek(0)
         yield bundle
-
-
-@contextmanager
-def on_disk(source: Path, members: Sequence[Member]) -> Iterator[tuple[Path, list[Path]]]:
-    """A folder and these files in it. A zip is unpacked, since libraries want files."""
-    limits.check_file_size(sum(member.size for member in members))
-    if source.is_dir():
-        yield source, [member.file for member in members if member.file]
-        return
-    with tempfile.TemporaryDirectory(prefix="sta-unpacked-") as name:
-        # On Windows, a colon would start a path of its own.
-        files = [Path(name, str(member.path).replace(":", "_")) for member in members]
-        for file, member in zip(files, members, strict=True):
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(member.read())
-        yield Path(name), files
 
 
 def stacked(files: Sequence[Path], read: Callable[[Path], Table], options: Reading) -> Table:
@@ -102,15 +85,20 @@ def _check_alike(name: str, table: Table, earlier: dict[str, Table]) -> None:
             )
 
 
-def _joined(tables: dict[str, Table], notes: list[str], options: Reading) -> Table:
-    first, *_ = parts = list(tables.values())
-    frame = pd.concat([part.frame for part in parts], ignore_index=True)
+def end_to_end(parts: Sequence[Table]) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
+    """Their `frame`, and their `written`."""
     written = {
         name: pd.concat(
             [as_text(p.written.get(name, p.frame[name])) for p in parts], ignore_index=True
         )
-        for name in {name for part in parts for name in part.written}
+        for name in {name for part in parts for name in part.written_cells()}
     }
+    return pd.concat([part.frame for part in parts], ignore_index=True), written
+
+
+def _joined(tables: dict[str, Table], notes: list[str], options: Reading) -> Table:
+    first, *_ = parts = list(tables.values())
+    frame, written = end_to_end(parts)
     kinds = {name: kind for part in parts for name, kind in part.kinds.items()}
     # Such a column is numbers in one file and words in another.
     if mixed := [str(name) for name, dtype in frame.dtypes.items() if dtype == np.dtype(object)]:

@@ -19,12 +19,12 @@ from sta_explorer.tables.cells import (
     unique_names,
     whole_numbers,
 )
-from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.column_types import typed_table
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.genes import GeneMatrix
 from sta_explorer.tables.numbers import looks_numeric
+from sta_explorer.tables.schema import Role
 from sta_explorer.tables.table import Table
 
 # A larger sparse matrix is mapped by its principal components.

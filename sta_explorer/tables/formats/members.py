@@ -1,11 +1,12 @@
-"""The files of a zip or a folder, listed within the limits and read only into memory."""
+"""The files of a zip or a folder, listed within the limits."""
 
 import os
 import re
 import stat
+import tempfile
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -79,6 +80,18 @@ def members_of(source: Path, encoding: str | None, notes: list[str]) -> Iterator
         ]
         shown = [m for m in members if m.path.parts and not any(map(_is_hidden, m.path.parts))]
         yield sorted(shown, key=lambda member: member.path)
+
+
+@contextmanager
+def unpacked_files(members: Sequence[Member]) -> Iterator[tuple[Path, list[Path]]]:
+    """A temporary folder with these in it, since libraries want files."""
+    with tempfile.TemporaryDirectory(prefix="sta-unpacked-") as name:
+        # On Windows, a colon would start a path of its own.
+        files = [Path(name, str(member.path).replace(":", "_")) for member in members]
+        for file, member in zip(files, members, strict=True):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(member.read())
+        yield Path(name), files
 
 
 def is_data_folder(path: Path) -> bool:

@@ -11,7 +11,6 @@ import pandas as pd
 from sta_core.arrays import is_sparse
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import as_numbers
-from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.annotated import Annotated
 from sta_explorer.tables.formats.arrays import array_table
@@ -24,6 +23,7 @@ from sta_explorer.tables.formats.frames import (
 )
 from sta_explorer.tables.formats.missing_codes import with_missing_codes
 from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.schema import Role
 from sta_explorer.tables.table import Table
 
 _FOR_ANY_OBJECT = frozenset({"decimal", "missing", "not_missing"})

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from sta_explorer.tables.dataset import Kind, Role
 from sta_explorer.tables.formats.dialects import Declared
+from sta_explorer.tables.schema import Kind, Role
 from sta_explorer.tables.text_table import Row, is_blank
 
 _KINDS = {

@@ -7,22 +7,23 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
+import numpy as np
 import pandas as pd
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted, listing, new_names
-from sta_explorer.tables.dataset import Kind, Role
-from sta_explorer.tables.encoders.pictures import FEATURE_NAMES, measure_picture
-from sta_explorer.tables.encoders.pictures.names import OWN_VECTOR
+from sta_explorer.tables.encoders.pictures import FEATURE_NAMES, OWN_VECTOR, measure_picture
 from sta_explorer.tables.encoders.pictures.thumbnails import bits_for, deep_brightest
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.captions import TABLE_SUFFIXES, keywords_column, read_companions
 from sta_explorer.tables.formats.members import Member, members_of
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.progress import report
+from sta_explorer.tables.schema import Kind, Role
 from sta_explorer.tables.suggest.labels import Sign, label_signs
 from sta_explorer.tables.table import Table
 
@@ -41,10 +42,6 @@ def read_pictures(source: Path, options: Reading) -> Table:
     notes: list[str] = []
     with members_of(source, options.encoding, notes) as members:
         pictures = [member for member in members if member.is_picture]
-        if not pictures:
-            raise InputError(
-                "There are no PNG, JPEG or WebP pictures in it. To map a table, give its own file."
-            )
         limits.check_picture_count(len(pictures))
         # The table comes first, so that a mistake in it is told before the slow part.
         paths = [picture.path for picture in pictures]
@@ -54,16 +51,11 @@ def read_pictures(source: Path, options: Reading) -> Table:
     if not measured:
         raise InputError(f"None of the pictures can be read. {skipped[0]}")
     features = pd.DataFrame([row for row, _ in measured.values()], columns=list(FEATURE_NAMES))
-    described = about.frame.iloc[list(measured)].reset_index(drop=True)
-    return Table(
-        frame=pd.concat([described, features], axis=1),
-        kinds=about.kinds,
-        roles=about.roles,
-        blocks=about.blocks,
-        test_column=about.test_column,
+    described = about.take(np.array(list(measured)))
+    return replace(
+        described,
+        frame=pd.concat([described.frame, features], axis=1),
         notes=(*notes, *about.notes, *skipped, *_other_files(members)),
-        missing_spellings=about.missing_spellings,
-        keywords_column=about.keywords_column,
         thumbnails=tuple(thumbnail for _, thumbnail in measured.values()),
     )
 
@@ -136,6 +128,7 @@ def _described(
         notes.append(f"Held out the {counted(sum(is_test), 'picture')} of the test folders.")
     roles = {name: Role.label if name == label else Role.shown for name in frame.columns}
     return Table(
+        written={renamed[name]: cells for name, cells in captions.written_cells().items()},
         frame=frame if vectors is None else pd.concat([frame, vectors], axis=1),
         blocks={OWN_VECTOR: places} if places else {},
         test_column=_IS_TEST if is_split else None,

@@ -1,12 +1,16 @@
 """Excel and OpenDocument workbooks."""
 
-import zipfile
+import io
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import fromstring
+from zipfile import BadZipFile, ZipFile
 
+import xlrd
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -18,13 +22,14 @@ from python_calamine import (
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import cell_text, counted, listing
-from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.hidden_rows import hidden_rows
+from sta_explorer.tables.errors import InputError, damage_of
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.source import check_archive
 from sta_explorer.tables.formats.tabulate import KEEP_ROWS, tabulate
 from sta_explorer.tables.table import Table
 from sta_explorer.tables.text_table import Row
+
+_HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row\s(?=[^>]*\bhidden=["'](?:1|true))[^>]*?\br=["'](\d+)""")
 
 
 def read_spreadsheet(path: Path, options: Reading) -> Table:
@@ -47,7 +52,7 @@ def read_spreadsheet(path: Path, options: Reading) -> Table:
     if options.sheet is None and len(names) > 1:
         notes.append(f"Read the sheet {sheet.name!r}, the largest of {listing(names)}.")
     true_numbers: set[int] = set()
-    hidden = set() if options.all_rows else hidden_rows(path, sheet.name)
+    hidden = set() if options.all_rows else _hidden_rows(path, sheet.name)
     if sheet.merged_cell_ranges is None:
         notes.append("Hidden rows are read, and merged cells are not filled. For those, use .xlsx.")
     elif any(top < bottom for (top, _), (bottom, _) in sheet.merged_cell_ranges):
@@ -65,7 +70,7 @@ def sheet_names(path: Path) -> list[str]:
         check_archive(path)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             return [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-    except (CalamineError, OSError, InputError, zipfile.BadZipFile):
+    except (CalamineError, OSError, InputError, BadZipFile):
         return []
 
 
@@ -95,3 +100,36 @@ def _rows(sheet: CalamineSheet, true_numbers: set[int]) -> Iterator[Row]:
             values[j] = value if i <= bottom and values[j] == "" else values[j]
         true_numbers.update(j for j, v in enumerate(values) if isinstance(v, float) and v % 1)
         yield i + 1, [value if isinstance(value, str) else cell_text(value) for value in values]
+
+
+def _hidden_rows(path: Path, sheet: str) -> set[int]:
+    """From 0. The library that reads the cells does not tell, so only .xls and .xlsx have any."""
+    form = xlrd.inspect_format(path=str(path))
+    if form != "xlsx":
+        return _in_xls(path, sheet) if form == "xls" else set()
+    with damage_of("a workbook"), ZipFile(path) as archive:
+        return _in_xlsx(archive, sheet)
+
+
+def _in_xls(path: Path, sheet: str) -> set[int]:
+    try:
+        with xlrd.open_workbook(path, io.StringIO(), formatting_info=True, on_demand=True) as book:
+            return {i for i, row in book.sheet_by_name(sheet).rowinfo_map.items() if row.hidden}
+    except Exception:  # It is stricter than the reader of the cells, and raises whatever comes.
+        return set()
+
+
+def _in_xlsx(archive: ZipFile, sheet: str) -> set[int]:
+    sheets = fromstring(_part(archive, "workbook.xml")).iterfind(".//{*}sheet")
+    links = {s.get("name"): link for s in sheets for key, link in s.items() if key.endswith("}id")}
+    parts = fromstring(_part(archive, "_rels/workbook.xml.rels"))
+    content = _part(
+        archive, {each.get("Id"): each.attrib["Target"] for each in parts}[links[sheet]]
+    )
+    return {int(row) - 1 for row in _HIDDEN_ROW.findall(content if b"hidden=" in content else b"")}
+
+
+def _part(archive: ZipFile, target: str) -> bytes:
+    """Programs differ in the case and the slashes of these names."""
+    names = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
+    return archive.read(names["xl/" + target.lower().lstrip("/").removeprefix("xl/")])

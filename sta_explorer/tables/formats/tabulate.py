@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from sta_explorer.tables.cells import as_text, counted, listing, unique_names
-from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.formats.column_types import clean_text, typed_table
 from sta_explorer.tables.formats.options import Reading, reading_answer
+from sta_explorer.tables.schema import Role
 from sta_explorer.tables.suggest.data_rows import NextBlock, find_table
 from sta_explorer.tables.suggest.orientation import (
     BY_ROWS,

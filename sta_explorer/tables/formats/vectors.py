@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import MISSING_SPELLINGS, spells_missing
+from sta_explorer.tables.numbers import plain_number
 
 _PROBE = 30
 # Python's wrappers, as in array([np.float32(0.1)], dtype=float32), and then brackets.
 _WRAPPING = r"(np\.\w+|array|tensor)\(|,\s*(dtype|device)=[^,)]+|[][(){}]"
 _GAP = r"[\s,;]+"
-_ITEM = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|nan|\.\.\.")
 _BRACKETED = re.compile(r"(?s)\[.*\]|\{.*\}|(array|tensor)?\(.*\)")
 # Without brackets, a shorter run may be a date or a telephone number.
 _FEWEST_BARE = 8
@@ -68,7 +68,8 @@ def _length(cell: str) -> int:
         return 0
     items = re.sub(_GAP, " ", re.sub(_WRAPPING, "", cell)).split()
     is_listed = len(items) >= _FEWEST_BARE or _BRACKETED.fullmatch(cell)
-    return len(items) if is_listed and all(map(_ITEM.fullmatch, items)) else 0
+    are_numbers = all(item in ("nan", "...") or plain_number(item) < np.inf for item in items)
+    return len(items) if is_listed and are_numbers else 0
 
 
 def _parsed(cells: pa.Array) -> pa.Array:

@@ -12,11 +12,11 @@ import pandas as pd
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import whole_numbers
-from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.column_types import typed_table
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.source import open_text
+from sta_explorer.tables.schema import Role
 from sta_explorer.tables.table import Table
 
 _TYPE = re.compile(r"""(?i)^\s*(@attribute)\s+('.*?'|".*?"|\S+)\s+(date|integer)\b.*""")

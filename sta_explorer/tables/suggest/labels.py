@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import pandas as pd
 
-from sta_explorer.tables.encoders.encodings import MAX_LEVELS
+from sta_explorer.tables.encoders.categories import MAX_LEVELS
 from sta_explorer.tables.limits import MAX_CLASSES
 from sta_explorer.tables.schema import Kind, Question, Role
 from sta_explorer.tables.suggest.choices import CHOSEN, label_answer

@@ -1,27 +1,25 @@
 """Tables with a sample in each column, as omics and spectroscopy write them."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from itertools import chain, islice
 from statistics import median
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sta_explorer.tables import limits
+from sta_explorer.tables.cells import listing
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.options import Reading, reading_answer
-from sta_explorer.tables.numbers import is_unit, looks_numeric
+from sta_explorer.tables.numbers import is_unit, looks_numeric, parse_numbers
 from sta_explorer.tables.schema import Question
 from sta_explorer.tables.suggest.header import is_word
-from sta_explorer.tables.suggest.sample_columns import (
-    measured_samples,
-    named_samples,
-    several_measures,
-)
 from sta_explorer.tables.table import Table
 from sta_explorer.tables.text_table import Row, TextTable, chunk_of, is_lone, top_rows
 
@@ -42,6 +40,10 @@ TOP_ROWS = 60
 _DEEPEST_CLASS_ROW = 8
 _EDGE_COLUMNS = 500
 _FEWEST_SAMPLES, _FEWEST_WITHOUT_A_NAME = 4, 8
+# On a log scale: a sample is seldom five times from the others, nor a whole set of them ten times.
+_FAR, _ANOTHER_MEASURE = 1.5, 2.3
+_TIMES_THE_USUAL = 3
+_MOST_COMPARED = 2_000
 
 
 def class_row(top: list[list[str]]) -> str | None:
@@ -98,11 +100,11 @@ def turned(rows: Iterable[Row], options: Reading) -> tuple[TextTable, bool, list
     worded = set(_word_columns(body))
     samples = [
         j
-        for j in (named_samples(columns, options.samples) if options.samples else columns)
+        for j in (_named_samples(columns, options.samples) if options.samples else columns)
         if j not in worded and _is_measured(given.column(j)[int(has_ids) :], bool(body))
     ]
     if has_ids and not (options.samples or options.metadata):
-        samples = measured_samples({j: columns[j] for j in samples}, body)
+        samples = _measured_samples({j: columns[j] for j in samples}, body)
     if not samples:
         raise InputError("The file has no columns of samples.")
     others = [columns[j] for j in sorted(columns.keys() - samples) if columns[j]]
@@ -119,7 +121,7 @@ def asking_for_samples(table: Table) -> Table:
     first = str(table.frame.columns[0])
     if not _FEATURE_HEADING.fullmatch(first) or table.frame[first].dtype.kind == "f":
         return table
-    measures = several_measures(table.frame[:TOP_ROWS].select_dtypes("number"))
+    measures = _several_measures(table.frame[:TOP_ROWS].select_dtypes("number"))
     answers = [reading_answer(f"The columns {each}", "samples", each) for each in measures] or [
         reading_answer("Each column is a sample", "samples_in", "columns")
     ]
@@ -181,3 +183,59 @@ def _gives_classes(name: str, cells: list[str], ids: list[str], later: list[list
     are_codes = set(counts) <= set("0123") and min(counts.values()) > len(cells) / 8
     are_classes = (are_words and not has_units) or (are_codes and are_measured)
     return are_classes and is_named and has_ids and median(counts.values()) >= 3
+
+
+def _named_samples(columns: dict[int, str], patterns: Sequence[str]) -> list[int]:
+    """A pattern is a name, or the start of names, or has * for any text."""
+    chosen = set()
+    for pattern in patterns:
+        wanted = (pattern if "*" in pattern else f"{pattern}*").replace("[", "[[]").casefold()
+        found = [j for j, name in columns.items() if name == pattern] or [
+            j for j, name in columns.items() if fnmatchcase(name.casefold(), wanted)
+        ]
+        if not found:
+            known = listing(list(columns.values()))
+            raise InputError(f"No column is named like {pattern!r}. The columns are {known}.")
+        chosen.update(found)
+    return sorted(chosen)
+
+
+def _measured_samples(columns: dict[int, str], body: list[list[str]]) -> list[int]:
+    """Without the outer columns that are unlike the rest in name and values, such as a length."""
+    if not body or not 2 < len(columns) < _MOST_COMPARED:
+        return list(columns)
+    numbers = parse_numbers([row[j] for row in body for j in columns]).reshape(len(body), -1)
+    values = pd.DataFrame(np.arcsinh(numbers), columns=list(columns))
+    if measures := _several_measures(pd.DataFrame(numbers, columns=list(columns.values()))):
+        raise InputError(
+            f"The columns hold several measures of each sample: {listing(measures)}. Set Sample "
+            "columns (--samples) to one of these, or to '*' if every column is a sample."
+        )
+    stems = {j: re.sub(r"\d+", "0", name.casefold()) for j, name in columns.items()}
+    ends = {j: (f"{stem[:3]}*", f"*{stem[-3:]}") for j, stem in stems.items()}
+    uses = Counter(end for pair in ends.values() for end in pair)
+    alike = [j for j in columns if max(map(uses.__getitem__, ends[j])) >= max(2, len(columns) / 3)]
+    usual = values[alike or list(columns)]
+    distance = values.sub(usual.median(axis=1), axis=0).abs().mean()
+    far = max(_FAR, _TIMES_THE_USUAL * distance[usual.columns].median())
+    inner = [j for j in columns if j in alike or not distance[j] > far]
+    return [j for j in columns if inner[0] <= j <= inner[-1]]
+
+
+def _several_measures(numbers: pd.DataFrame) -> list[str]:
+    """As "Peptides *" and "Intensity *" are: of the same samples, on quite different scales."""
+    members: dict[str, dict[str, int]] = defaultdict(dict)
+    for j, name in enumerate(numbers.columns if numbers.shape[1] < _MOST_COMPARED else ()):
+        for gap in re.finditer(r"[\W_]+", name):
+            start, end = name[: gap.start()], name[gap.end() :]
+            members[f"{start}{gap[0]}*"][end] = members[f"*{gap[0]}{end}"][start] = j
+    measures = defaultdict(list)
+    for pattern, samples in members.items():
+        measures[frozenset(samples)].append(pattern)
+    for names, patterns in sorted(measures.items(), key=lambda item: -len(item[0])):
+        if min(len(names), len(patterns)) > 1 and 2 * len(names) * len(patterns) > numbers.shape[1]:
+            sets = (numbers.iloc[:, list(members[p].values())].astype(float) for p in patterns)
+            levels = pd.Series([each.where(each != 0).median().median() for each in sets])
+            if np.arcsinh(levels.max()) - np.arcsinh(levels.min()) > _ANOTHER_MEASURE:
+                return patterns
+    return []

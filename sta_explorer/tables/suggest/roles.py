@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_explorer.tables.cells import spells_missing
-from sta_explorer.tables.encoders.encodings import MAX_LEVELS
+from sta_explorer.tables.encoders.categories import MAX_LEVELS
 from sta_explorer.tables.encoders.words import terms_of, texts_of
 from sta_explorer.tables.schema import Kind, Question, Role
 from sta_explorer.tables.suggest.choices import role_answer

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from sta_explorer.tables import limits
-from sta_explorer.tables.cells import cell_text, counted, listing, new_names
-from sta_explorer.tables.dataset import Role
+from sta_explorer.tables.cells import cell_text, counted, listing
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats.frames import beside
+from sta_explorer.tables.schema import Role
 from sta_explorer.tables.suggest.orientation import CLASS_NAME
 from sta_explorer.tables.table import Table
 
@@ -36,7 +37,7 @@ def joined(table: Table, sheet: Table, sheet_name: str, *, is_turned: bool) -> T
     """None if no column of the sheet names the table's rows."""
     keys = _keys(sheet)
     ids = {
-        (name, way): spelt
+        (str(name), way): spelt
         for j, (name, values) in enumerate(table.frame.iloc[:, :_MOST_KEYS].items())
         if name in keys or values.dtype.kind not in "iuf" or (j == 0 and name in table.roles)
         for way, spelt in enumerate(_spellings(values))
@@ -47,30 +48,24 @@ def joined(table: Table, sheet: Table, sheet_name: str, *, is_turned: bool) -> T
         _refuse_unpaired(table, sheet, sheet_name)
         return None
     own, order = spelt[0], pd.Index(keys[key]).get_indexer(pd.Index(ids[spelt]))
-    given = [name for name in sheet.frame.columns if name != key]
-    renamed = new_names(given, table.frame.columns)
     matched = sheet.take(order)
-    about = matched.frame[given].rename(columns=renamed)
-    frame = pd.concat([table.frame[[own]], about, table.frame.drop(columns=[own])], axis=1)
-    notes = [f"Took the samples' descriptions from {sheet_name}, by {key!r}.", *sheet.notes]
+    both = beside(replace(matched, frame=matched.frame.drop(columns=key), notes=()), table)
+    about = both.frame.iloc[:, : sheet.frame.shape[1] - 1]
+    roles = {own: Role.shown} | both.roles
+    classes = [
+        n for n in about.columns if CLASS_NAME.fullmatch(n) and 1 < about[n].nunique() < len(about)
+    ]
+    if classes and Role.label not in roles.values():
+        roles[classes[0]] = Role.label
+    note = f"Took the samples' descriptions from {sheet_name}, by {key!r}."
+    frame = both.frame[[own, *both.frame.columns.drop(own)]]
+    both = replace(both, frame=frame, roles=roles, notes=(*table.notes, note, *sheet.notes))
     if strays := [cell_text(name) for name in table.frame[own][order < 0]]:
         # Among samples in columns these are often not samples, such as a gene's length.
         fate = "Left out" if is_turned else "Found no description for"
-        notes.append(f"{fate} {counted(len(strays), 'sample')} not in it: {listing(strays, 5)}.")
-    roles = dict.fromkeys([str(own), *renamed.values()], Role.shown)
-    classes = [
-        n for n in about if CLASS_NAME.fullmatch(str(n)) and 1 < about[n].nunique() < len(about)
-    ]
-    if classes and Role.label not in table.roles.values():
-        roles[str(classes[0])] = Role.label
-    both = replace(
-        table,
-        frame=frame,
-        written=table.written | {renamed[n]: c for n, c in matched.written.items() if n in renamed},
-        kinds=table.kinds | {renamed[n]: kind for n, kind in sheet.kinds.items() if n in renamed},
-        roles=roles | table.roles,
-        notes=(*table.notes, *notes),
-    )
+        both = both.telling(
+            f"{fate} {counted(len(strays), 'sample')} not in it: {listing(strays, 5)}."
+        )
     return both.take(np.flatnonzero(order >= 0)) if is_turned else both
 
 

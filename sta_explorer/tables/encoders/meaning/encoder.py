@@ -3,20 +3,22 @@
 import hashlib
 import os
 import threading
+import unicodedata
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from functools import cache, cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import regex
 from cachetools import LRUCache, cached
 from loky import cpu_count
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
 from sta_core.imports import one_at_a_time
-from sta_explorer.tables.encoders.meaning.legibility import is_legible
 from sta_explorer.tables.encoders.meaning.models import (
     TOKENIZER,
     WEIGHT_DATA,
@@ -30,6 +32,13 @@ Vectors = NDArray[np.float32]
 
 TOKENS_A_BATCH = 512
 LETTERS_JUDGED = 500
+# An English model loses over half of Chinese and all of Thai. A model loses none of its own.
+MOST_LOST = 0.25
+# It spells Russian, Greek or Arabic out, at over 0.9. A language that it knows takes under 0.5.
+MOST_TOKENS_A_LETTER = 0.75
+
+_WORD = regex.compile(r"[\p{L}\p{M}]{2,}")
+_SYLLABLE = regex.compile(r"[\p{Han}\p{Hangul}]")
 
 
 class ModelIdentity(BaseModel):
@@ -112,7 +121,7 @@ class Encoder:
         return sum(len(encode(prompt + text)) > length for text in texts)
 
     def can_read(self, text: str) -> bool:
-        return is_legible(self._tokenizer, text[:LETTERS_JUDGED])
+        return _is_legible(self._tokenizer, text[:LETTERS_JUDGED])
 
     def _checksum(self) -> str:
         return hashlib.sha256(b"".join([str(self.usage).encode(), *self._digests])).hexdigest()
@@ -150,3 +159,19 @@ def _threads() -> ThreadPoolExecutor:
 def _digest(path: Path) -> bytes:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
+
+
+def _is_legible(tokenizer: Any, text: str) -> bool:
+    """Not if its words become the unknown token, or fall apart into single letters or bytes."""
+    found = _WORD.findall(unicodedata.normalize("NFKC", text))
+    words = " ".join(found) or text
+    ids = tokenizer.encode(words, add_special_tokens=False, truncation=None).ids
+    letters, kept = _letters(words), _letters(tokenizer.decode(ids, skip_special_tokens=True))
+    is_spelt_out = bool(found) and len(ids) > max(2, MOST_TOKENS_A_LETTER * letters)
+    return kept >= (1 - MOST_LOST) * letters and not is_spelt_out
+
+
+def _letters(words: str) -> int:
+    """A character that writes a whole syllable counts as two."""
+    words = unicodedata.normalize("NFKC", words)
+    return len("".join(words.split())) + len(_SYLLABLE.findall(words))

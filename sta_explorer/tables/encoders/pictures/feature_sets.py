@@ -5,8 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from sta_explorer.tables.dataset import Column, Dataset, Kind, Role
-from sta_explorer.tables.encoders.pictures import pixels_of
-from sta_explorer.tables.encoders.pictures.names import FEATURE_NAMES, OWN_VECTOR, PIXEL_NAMES
+from sta_explorer.tables.encoders.pictures import FEATURE_NAMES, OWN_VECTOR, PIXEL_NAMES, pixels_of
 
 
 def with_feature_set(dataset: Dataset, choice: str) -> Dataset:

@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull
 from skimage.feature import canny, graycomatrix, graycoprops, local_binary_pattern
 from skimage.measure import perimeter
 
-from sta_explorer.tables.encoders.pictures.names import CO_OCCURRENCE, EDGE_ANGLES, HUES
+from sta_explorer.tables.encoders.pictures import CO_OCCURRENCE, EDGE_ANGLES, HUES
 from sta_explorer.tables.encoders.pictures.thumbnails import SIDE, on_white
 
 Mask = NDArray[np.bool_]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sta_explorer.tables.row_keys import RowKeys
+from sta_explorer.service.state.row_keys import RowKeys
 
 RANDOM = np.random.default_rng(0)
 TABLE = pd.DataFrame(RANDOM.normal(size=(50, 4)).round(2), columns=list("abcd")).assign(
