@@ -17,7 +17,7 @@ export class Curves {
   #history = null;
   #isStale = false;
   #isDrawing = false;
-  #plots = new Map(MEASURES.map((measure) => [measure, byId(`curve-${measure}`).appendChild(element("div"))]));
+  #plots = new Map(MEASURES.map((measure) => [measure, byId(`curve-${measure}`).appendChild(element("div", { ariaHidden: "true" }))]));
 
   /** @param {AbortSignal} signal */
   constructor(signal) {
@@ -81,7 +81,7 @@ function drawCurve(plotly, plot, measure, history) {
       fixedrange: true,
       rangemode: measure === "csi" ? "normal" : "tozero",
       ticklabeloverflow: "allow",
-      nticks: height > 60 ? 4 : 3,
+      nticks: height > 60 ? 4 : height > 45 ? 3 : 2,
       tickformat: measure in DECIMALS ? "~g" : "~%",
       gridcolor: themeColour("page"),
       zeroline: false,

@@ -216,7 +216,7 @@ export class Explore {
 
   /** @param {number | null} position */
   #hover(position) {
-    this.map.mark({ lit: this.map.shown?.steps.get(position ?? -1)?.path });
+    this.map.pointAt(position);
     if (position === null || this.signal.aborted) this.pointer.leave();
     else this.pointer.hover(position, this.map, this.player?.run.thumbnails ?? null);
   }

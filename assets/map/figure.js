@@ -9,6 +9,7 @@ import { keyTraces, markTraces, rowTraces, tracedRows } from "./figure_traces.js
 import { wholeMap } from "./geometry.js";
 import { Glide } from "./glide.js";
 import { writtenNames } from "./lettering.js";
+import { pointRadius } from "./paint_rows.js";
 import { Viewport } from "./viewport.js";
 
 export class MapFigure extends HTMLElement {
@@ -31,6 +32,10 @@ export class MapFigure extends HTMLElement {
   plotly = null;
   /** @type {import("./figure_traces.js").Marks} */
   #marks = {};
+  /** The position of the row under the pointer. @type {number | null} */
+  #pointed = null;
+  /** It is no trace, so that pointing draws nothing again. */
+  #ring = element("div", { className: "ring", hidden: true });
   #backdrop = new Backdrop();
   #glide = new Glide();
   #hasTracedRows = false;
@@ -40,7 +45,7 @@ export class MapFigure extends HTMLElement {
 
   connectedCallback() {
     this.role = "group";
-    this.append(this.plot);
+    this.append(this.plot, this.#ring);
     this.#sizes.observe(this);
     loadPlotly().then((plotly) => {
       this.plotly = plotly;
@@ -74,9 +79,29 @@ export class MapFigure extends HTMLElement {
 
   /** @param {import("./figure_traces.js").Marks} marks */
   mark(marks) {
-    const before = this.#marks;
-    this.#marks = { ...before, ...marks };
-    if (marks.votes || this.#marks.lit !== before.lit) this.redrawSoon();
+    this.#marks = marks;
+    this.redrawSoon();
+  }
+
+  /** Rings a row, and lights its path. @param {number | null} position */
+  pointAt(position) {
+    const before = this.#litPath();
+    this.#pointed = position;
+    this.#moveRing();
+    if (this.#litPath() !== before) this.redrawSoon();
+  }
+
+  #litPath() {
+    const { shown } = this;
+    return (shown?.steps.get(this.#pointed ?? -1) ?? shown?.steps.get(shown.ringed[0]))?.path;
+  }
+
+  #moveRing() {
+    const [{ shown, viewport }, i] = [this, this.#pointed ?? -1];
+    const at = shown && viewport?.toPixel(shown.places.x[i], shown.places.y[i]);
+    this.#ring.hidden = !at || !viewport?.holds(at);
+    if (!at || !viewport) return;
+    Object.assign(this.#ring.style, { left: `${at[0]}px`, top: `${at[1]}px`, padding: `${Math.max(2, pointRadius(viewport, shown)) + 2}px` });
   }
 
   /** A new drawing would end Plotly's drag, so the map waits while it is held. @param {boolean} isHeld */
@@ -101,11 +126,12 @@ export class MapFigure extends HTMLElement {
     Object.assign(this, { viewport, showing, written: writtenNames(viewport, shown) });
     this.#hasTracedRows = rows !== null;
     const room = legendRoom(this, picture);
-    const { beneath, above } = pathTraces(shown, viewport, this.#marks.lit ?? shown.steps.get(shown.ringed[0])?.path);
+    const { beneath, above } = pathTraces(shown, viewport, room, this.#litPath());
     const traces = [beneath, rowTraces(shown, viewport, rows ?? [], room), keyTraces(shown, showing, room), above, markTraces(shown, viewport, this.#marks)].flat();
     const modes = { dragmode: this.dragMode(), hovermode: this.labelsRows && "closest" };
     const layout = { ...mapLayout(viewport, this.written), ...legendLayout(viewport, room), images, ...modes };
     plotly.react(this.plot, traces, layout, { ...CONFIG, scrollZoom: true });
+    this.#moveRing();
     this.style.visibility = "";
     this.toggleAttribute("data-zoomed", this.zoom !== null);
     this.ariaBusy = "false";

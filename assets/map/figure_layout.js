@@ -2,13 +2,12 @@
 
 import { themeColour } from "../shared/dom.js";
 import { CLEAR, plain } from "../shared/plotly.js";
-import { hasKeyOfItsOwn } from "./layers.js";
+import { MOST_KEYS, hasKeyOfItsOwn } from "./layers.js";
 import { shortened, textWidth } from "./lettering.js";
 
 /** @import { Viewport } from "./viewport.js" */
 /** @typedef {{beside: number, below: number, fontSize: number}} Room What the legend takes of the figure, in pixels. */
 
-export const MOST_KEYS = 60;
 const TOOLS_HEIGHT = 38;
 const NOTES_HEIGHT = 170;
 const SWATCH_WIDTH = 45;
@@ -16,12 +15,12 @@ const LINE_LETTERS = 14;
 const MOST_LINES = 3;
 
 /** The style sheet says whether the legend stands beside the map. Beneath it, it gets a few lines. @param {HTMLElement} figure @param {Picture} picture @returns {Room} */
-export function legendRoom(figure, { layer, unitLayer }) {
+export function legendRoom(figure, { layer, unitLayer, paths }) {
   const style = getComputedStyle(figure);
   const [beside, fontSize] = ["width", "font-size"].map((name) => parseFloat(style.getPropertyValue(`--legend-${name}`)));
   if (beside) return { beside, below: 0, fontSize };
   const groups = [layer.ends ? [] : (layer.groups ?? []), hasKeyOfItsOwn(unitLayer, layer) ? (unitLayer.groups ?? []) : []].flat();
-  const names = [...groups.slice(0, MOST_KEYS).map(({ name }) => name), layer.title ?? "", "training", "held-out"];
+  const names = [...groups.slice(0, MOST_KEYS).map(({ name }) => name), layer.title ?? "", "training", "held-out", ...(paths.length ? [`${layer.title} changes`] : [])];
   const widths = names.map((name) => textWidth(shortened(name, 2 * LINE_LETTERS), fontSize) + SWATCH_WIDTH);
   // Plotly sets entries that need several lines in columns, each as wide as the widest.
   const fitsOneLine = widths.reduce((a, b) => a + b) < figure.clientWidth;

@@ -1,22 +1,35 @@
-// Each subject's rows joined in order, as Plotly traces.
+// Each subject's rows joined in order, as Plotly traces. `components/export/strokes.py` does the same for figures.
 
 import { themeColour } from "../shared/dom.js";
+import { legendText } from "./figure_layout.js";
 import { typeOf } from "./figure_traces.js";
+import { NO_GROUP } from "./layers.js";
 
 /** @import { Viewport } from "./viewport.js" */
 
 const MOST_ARROWS = 600;
 const SHORTEST_ARROWED = 0.04; // Of the map's width.
+const MOST_CROSSINGS = 1 / 3; // Of all steps. More would not stand out.
 
-/** All paths lie beneath the rows, and the one that is lit above them. @param {Drawing} picture @param {Viewport} viewport @param {number} [lit] */
-export function pathTraces(picture, viewport, lit) {
-  const own = picture.paths[lit ?? -1];
-  if (!picture.paths.length || picture.sheet) return { beneath: [], above: [] };
-  return {
-    beneath: joined(picture, viewport, picture.paths, { color: themeColour("muted"), width: 1, size: 8, opacity: own ? 0.2 : 0.55 }),
-    above: own ? joined(picture, viewport, [own], { color: themeColour("text"), width: 2.5, size: 13, opacity: 1 }) : [],
-  };
+/**
+ * All paths lie beneath the rows, and the one that is lit above them. Steps from one colour to another are darker.
+ * @param {Drawing} picture @param {Viewport} viewport @param {import("./figure_layout.js").Room} room @param {number} [lit]
+ */
+export function pathTraces(picture, viewport, room, lit) {
+  const { paths, codes, layer } = picture;
+  if (!paths.length || picture.sheet) return { beneath: [], above: [] };
+  const [own, steps, ink] = [paths[lit ?? -1], stepsOf(paths), themeColour("text")];
+  const crossings = layer.ends ? [] : steps.filter((step) => codes[step[0]] !== codes[step[1]] && step.every((i) => codes[i] !== NO_GROUP));
+  const beneath = joined(picture, viewport, paths, { color: themeColour("muted"), width: 1, size: 8, opacity: own ? 0.25 : 0.45 });
+  if (crossings.length && crossings.length <= MOST_CROSSINGS * steps.length) {
+    const [lines, arrows] = joined(picture, viewport, crossings, { color: ink, width: 1.5, size: 11, opacity: own ? 0.45 : 0.8 });
+    beneath.push({ ...lines, name: legendText(`${layer.title} changes`, room), showlegend: true, legendgroup: "paths", legendrank: 1001 }, arrows);
+  }
+  return { beneath, above: own ? joined(picture, viewport, [own], { color: ink, width: 3, size: 14, opacity: 1 }) : [] };
 }
+
+/** @param {number[][]} paths */
+const stepsOf = (paths) => paths.flatMap((path) => path.slice(1).map((to, i) => [path[i], to]));
 
 /**
  * Lines, and an arrow in the middle of each step that has room for one. Crowds get one a path.
@@ -26,9 +39,7 @@ export function pathTraces(picture, viewport, lit) {
 function joined(picture, viewport, paths, { color, width, size, opacity }) {
   const { x, y } = picture.places;
   const shared = { type: typeOf(picture), opacity, hoverinfo: "skip", showlegend: false };
-  const arrowed = paths.flat().length > MOST_ARROWS ? paths.map((path) => path.slice(-2)) : paths;
-  const steps = arrowed
-    .flatMap((path) => path.slice(1).map((to, i) => [path[i], to]))
+  const steps = stepsOf(paths.flat().length > MOST_ARROWS ? paths.map((path) => path.slice(-2)) : paths)
     .filter(([from, to]) => Math.hypot(x[to] - x[from], y[to] - y[from]) * viewport.xScale > SHORTEST_ARROWED * viewport.width);
   const [lineX, lineY] = [x, y].map((axis) => paths.flatMap((path) => [...path.map((i) => axis[i]), null]));
   const [middleX, middleY] = [x, y].map((axis) => steps.map(([from, to]) => (axis[from] + axis[to]) / 2));

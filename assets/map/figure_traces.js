@@ -2,8 +2,8 @@
 
 import { element, onceEach, themeColour } from "../shared/dom.js";
 import { CLEAR, plain } from "../shared/plotly.js";
-import { MOST_KEYS, legendText } from "./figure_layout.js";
-import { NO_GROUP, groupOf, hasKeyOfItsOwn } from "./layers.js";
+import { legendText } from "./figure_layout.js";
+import { MOST_KEYS, NO_GROUP, groupOf, hasKeyOfItsOwn } from "./layers.js";
 import { FADED, FEW_POINTS, pointRadius } from "./paint_rows.js";
 import { positionsOf } from "./picture.js";
 import { RowIndex } from "./row_index.js";
@@ -11,7 +11,7 @@ import { rowSummary } from "./row_summary.js";
 
 /** @import { Viewport } from "./viewport.js" */
 /** @import { Room } from "./figure_layout.js" */
-/** @typedef {{votes?: Map<number, number>, lit?: number}} Marks `votes` counts the people who point at each row, by its number, and `lit` is a path. */
+/** @typedef {{votes?: Map<number, number>}} Marks `votes` counts the people who point at each row, by its number. */
 
 // WebGL is three times as quick at 2,000 points, but slow to start, and some machines have none.
 const MOST_SVG_POINTS = 1000;

@@ -3,6 +3,8 @@
 import { themeColour } from "../shared/dom.js";
 import { mix } from "./geometry.js";
 
+/** In the live map's legend, where each is a trace. */
+export const MOST_KEYS = 60;
 export const NO_GROUP = -1;
 const TINT = 0.2;
 

@@ -1,7 +1,7 @@
 // What stands beside a map in words: colour scales, notes and, where no Plotly legend lists them, its groups.
 
 import { button, count, element, hint } from "../shared/dom.js";
-import { NO_GROUP, groupOf, hasKeyOfItsOwn } from "./layers.js";
+import { MOST_KEYS, NO_GROUP, groupOf, hasKeyOfItsOwn } from "./layers.js";
 
 /**
  * @typedef {object} Actions
@@ -44,7 +44,9 @@ export class Legend {
       clusters && rename ? [nameFields(clusters, rename)] : [],
     );
     this.#parts.names.querySelectorAll("input").forEach((field, code) => field.matches(":focus") || (field.value = clusters?.groups?.[code].name ?? ""));
+    const groupCount = layer.ends ? 0 : (layer.groups?.length ?? 0);
     const notes = [
+      ...(!selectGroup && groupCount > MOST_KEYS ? [`The key lists ${MOST_KEYS} of ${count(groupCount)}. Search finds the rest.`] : []),
       ...(showing === "density" ? [`Density of ${count(codes.length)} rows. Zoom in for points.`] : []),
       ...(codes.length < scene.row_count ? [`Showing ${count(codes.length)} of ${count(scene.row_count)} rows.`] : []),
       ...new Set(remarks),

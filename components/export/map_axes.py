@@ -14,7 +14,8 @@ from PIL import Image
 from sta_core.analysis.regions import NAMING_ROWS
 from sta_core.arrays import Floats
 from sta_explorer.components.export.paper import printable
-from sta_explorer.components.export.picture import FADED, INK, MOST_POINTS, PATH_INK, Picture
+from sta_explorer.components.export.picture import FADED, INK, MOST_POINTS, Picture
+from sta_explorer.components.export.strokes import strokes
 from sta_explorer.components.shared.layers import Layer
 
 MOST_HIDDEN = 0.3  # Of its region's rows. A name that would hide more steps aside.
@@ -61,15 +62,17 @@ def _background(axes: Axes, picture: Picture) -> None:
 
 
 def _paths(axes: Axes, picture: Picture) -> None:
-    if not (lines := picture.path_lines()):
-        return
-    style: dict[str, Any] = {"alpha": 0.55, "zorder": 0.5}
-    axes.add_collection(LineCollection(lines, colors=PATH_INK, lw=0.5, gid="paths", **style))
-    middles, steps = picture.arrows()
-    ahead = 0.009 * np.ptp(picture.box[:, 0]) * steps / np.hypot(*steps.T)[:, None]
-    aside = 0.65 * ahead[:, ::-1] * [1, -1]
-    heads = np.stack([ahead, aside - ahead, -aside - ahead], axis=1) + middles[:, None]
-    axes.add_collection(PolyCollection(list(heads), facecolors=PATH_INK, lw=0, **style))
+    for stroke in strokes(picture):
+        style: dict[str, Any] = {"color": stroke.colour, "alpha": stroke.opacity, "zorder": 0.5}
+        axes.add_collection(
+            LineCollection(stroke.lines, lw=stroke.weight / 2, gid="paths", **style)
+        )
+        middles, steps = stroke.arrows(picture.box)
+        length = 0.008 * stroke.weight * np.ptp(picture.box[:, 0])
+        ahead = length * steps / np.hypot(*steps.T)[:, None]
+        aside = 0.65 * ahead[:, ::-1] * [1, -1]
+        heads = np.stack([ahead, aside - ahead, -aside - ahead], axis=1) + middles[:, None]
+        axes.add_collection(PolyCollection(list(heads), lw=0, **style))
 
 
 def _prototypes(axes: Axes, picture: Picture, layer: Layer) -> None:

@@ -12,7 +12,8 @@ from matplotlib.lines import Line2D
 
 from sta_explorer.components.export.map_axes import draw_map
 from sta_explorer.components.export.paper import printable
-from sta_explorer.components.export.picture import INK, PATH_INK, Picture
+from sta_explorer.components.export.picture import INK, Picture
+from sta_explorer.components.export.strokes import strokes
 from sta_explorer.components.shared.layers import Layer
 from sta_explorer.components.shared.palette import NEUTRAL
 
@@ -106,8 +107,8 @@ def _keys(picture: Picture) -> list[Line2D]:
         keys += [_key(points["missing"]["name"], NEUTRAL)] if (picture.codes < 0).any() else []
     if picture.shows_points and picture.view.is_held_out.any():
         keys += [_key("training", "white"), _key("held-out", "white", "D")]
-    if picture.paths and picture.prototypes is None:
-        keys.append(_key(picture.paths["title"], PATH_INK, ">"))
+    for stroke in strokes(picture):
+        keys.append(_key(stroke.name, f"{stroke.colour}{round(255 * stroke.opacity):x}", ">"))
     is_repeat = units.get("groups") == points["groups"] and picture.prototypes is None
     return keys + ([] if is_repeat else entries(units, "s", "4d"))
 

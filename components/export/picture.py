@@ -18,10 +18,8 @@ from sta_explorer.service.training.training_data import drawn_rows
 
 MOST_POINTS, DENSITY_PIXELS, RELIEF_PIXELS = 12_000, 360, 300
 FADED, TINT = 0.14, 0.2
-INK, PATH_INK = "#1b1e24", "#5c636e"
+INK = "#1b1e24"
 MARGIN = 0.4  # In cells. Shores reach beyond the outer rows.
-MOST_ARROWS = 600
-SHORTEST_ARROWED = 0.04  # Of the map's width.
 
 
 @dataclass(frozen=True)
@@ -44,13 +42,8 @@ class Picture:
         return drawn_rows(len(self.view.labels))
 
     @cached_property
-    def positions(self) -> Floats:
-        """In the table's order."""
-        return self.view.placed().position
-
-    @cached_property
     def places(self) -> Floats:
-        return self.positions[self.rows]
+        return self.view.placed().position[self.rows]
 
     @cached_property
     def codes(self) -> Ints:
@@ -140,19 +133,6 @@ class Picture:
         means, counts = mean_colours(places, colours, self.box, DENSITY_PIXELS)
         solidity = np.minimum(1, 0.25 + 0.75 * counts / (2 * counts[counts > 0].mean()))
         return np.dstack([means, solidity * (counts > 0)])
-
-    def path_lines(self) -> list[Floats]:
-        return [self.positions[rows] for rows in self.paths["rows"]] if self.paths else []
-
-    def arrows(self) -> tuple[Floats, Floats]:
-        """The middle of each step that shows its direction, and the step. Crowds get one a path."""
-        lines = self.path_lines()
-        if sum(map(len, lines)) > MOST_ARROWS:
-            lines = [line[-2:] for line in lines]
-        starts = np.concatenate([line[:-1] for line in lines])
-        steps = np.concatenate([np.diff(line, axis=0) for line in lines])
-        has_room = np.hypot(*steps.T) > SHORTEST_ARROWED * np.ptp(self.box[:, 0])
-        return (starts + steps / 2)[has_room], steps[has_room]
 
 
 def channels(colours: Sequence[str]) -> Floats:

@@ -8,7 +8,8 @@ from PIL import Image
 from scipy.spatial import KDTree
 
 from sta_core.arrays import Floats, Ints
-from sta_explorer.components.export.picture import INK, PATH_INK, Picture
+from sta_explorer.components.export.picture import INK, Picture
+from sta_explorer.components.export.strokes import strokes
 from sta_explorer.components.shared.figures import plain
 from sta_explorer.tables.cells import readable, shortened
 
@@ -62,8 +63,8 @@ def _rows(picture: Picture, row_names: Any) -> list[Trace]:
 
 def _hover_texts(picture: Picture, rows: Ints, row_names: Any) -> Any:
     view = picture.view
-    labels = view.pipeline.named(view.shown_labels) if view.numbers is None else view.numbers
-    labels, predicted = np.asarray(labels), view.predictions()["predicted"].to_numpy()
+    given = view.pipeline.named(view.shown_labels) if view.numbers is None else view.numbers
+    labels, predicted = np.asarray(given), view.predictions()["predicted"].to_numpy()
     steps = picture.paths or {"rows": [], "captions": []}
     of_path = {
         row: caption
@@ -90,7 +91,7 @@ def _markers(places: Floats, among: int = 0, **marker: Any) -> Trace:
 def _keys(picture: Picture) -> list[Trace]:
     """Traces with no points, for the legend and the colour bars."""
     points, units, nowhere = picture.points, picture.units, np.full((1, 2), np.nan)
-    hollow = {"color": "white", "line": {"color": INK, "width": 1}}
+    hollow: Trace = {"color": "white", "line": {"color": INK, "width": 1}}
     keys = []
     if picture.view.is_held_out.any():
         for name, symbol in (("training", "circle"), ("held-out", "diamond")):
@@ -99,24 +100,26 @@ def _keys(picture: Picture) -> list[Trace]:
         patch = _markers(nowhere, symbol="square", color=group["colour"], opacity=0.3)
         keys.append(patch | {"name": plain(group["name"])})
     for place, (title, colours, ends) in enumerate(picture.scales()):
-        bar = {"title": {"text": plain(title)}, "tickvals": [0, 1], "ticktext": ends}
-        bar |= {"len": 0.28, "y": 0.3 * place, "yanchor": "bottom", "thickness": 12}
-        scale = {"color": [0], "cmin": 0, "cmax": 1, "colorscale": colours, "colorbar": bar}
+        heading = {"text": plain(shortened(title, LONGEST_NAME)), "side": "right"}
+        bar: Trace = {"title": heading, "tickvals": [0, 1], "ticktext": ends}
+        bar |= {"len": 0.28, "y": 0.32 * place, "yanchor": "bottom", "thickness": 12}
+        scale: Trace = {"color": [0], "cmin": 0, "cmax": 1, "colorscale": colours, "colorbar": bar}
         keys.append(_markers(nowhere, **scale) | {"showlegend": False})
     return keys
 
 
 def _paths(picture: Picture) -> list[Trace]:
-    if not picture.paths or not (lines := picture.path_lines()):
-        return []
-    gap = np.full((1, 2), np.nan)
-    joined = _markers(np.concatenate([part for line in lines for part in (line, gap)]))
-    joined |= {"mode": "lines", "line": {"color": PATH_INK, "width": 1}}
-    middles, steps = picture.arrows()
-    angles = np.degrees(np.arctan2(steps[:, 0], -steps[:, 1]))
-    arrows = _markers(middles, symbol="arrow", angle=angles, size=9, color=PATH_INK)
-    shared = {"opacity": 0.6, "legendgroup": "paths", "name": plain(picture.paths["title"])}
-    return [joined | shared, arrows | shared | {"showlegend": False}]
+    traces, gap = [], np.full((1, 2), np.nan)
+    for stroke in strokes(picture):
+        joined = _markers(np.concatenate([part for line in stroke.lines for part in (line, gap)]))
+        joined |= {"mode": "lines", "line": {"color": stroke.colour, "width": stroke.weight}}
+        middles, steps = stroke.arrows(picture.box)
+        angles = np.degrees(np.arctan2(steps[:, 0], -steps[:, 1]))
+        head: Trace = {"symbol": "arrow", "size": 8 * stroke.weight, "color": stroke.colour}
+        arrows = _markers(middles, angle=angles, **head) | {"showlegend": False}
+        shared = {"opacity": stroke.opacity, "legendgroup": stroke.name, "name": plain(stroke.name)}
+        traces += [joined | shared, arrows | shared]
+    return traces
 
 
 def _images(picture: Picture) -> list[dict[str, Any]]:
@@ -136,7 +139,7 @@ def _images(picture: Picture) -> list[dict[str, Any]]:
 def _cells(picture: Picture) -> Floats:
     """Each pixel takes its nearest unit's colour, which draws squares and hexagons alike."""
     grid = picture.view.map.grid
-    across, down = np.linspace(*grid.extent, CELL_PIXELS).T
+    across, down = np.linspace(grid.extent[0], grid.extent[1], CELL_PIXELS).T
     pixels = np.dstack(np.meshgrid(across, down))
     return np.asarray(picture.unit_colours()[KDTree(grid.positions).query(pixels)[1]])
 

@@ -76,6 +76,17 @@ def test_paths_join_each_subject_in_the_order_of_its_times(result):
     assert len(axes.collections[0].get_segments()) == 15
 
 
+def test_steps_from_one_colour_to_another_stand_out(result):
+    traces = result.figure(paths="who").data
+    crossings = next(trace for trace in traces if trace.name == "diet changes")
+    rows = result.rows().sort_values("map_x")
+    starts, ends = np.sort(np.reshape(crossings.x, (15, 3)).T[:2])
+    assert_allclose(starts, rows.query("when == 'week 2'")["map_x"], atol=1e-3)
+    assert_allclose(ends, rows.query("when == 'week 10'")["map_x"], atol=1e-3)
+    # Every step changes the week, so none stands out.
+    assert "when changes" not in [t.name for t in result.figure(paths="who", colour="when").data]
+
+
 def test_a_row_without_a_subject_or_a_time_is_on_no_path():
     table = pd.DataFrame({"who": ["a", "b", "a", None, "a", None], "t": [2, 1, 1, 1, None, 2]})
     assert [(p.subject, p.rows.tolist()) for p in paths_of(table, "who", "t")] == [("a", [2, 0])]
@@ -86,3 +97,11 @@ def test_only_a_table_with_repeated_subjects_offers_paths(result):
     assert repeated_subjects(result.dataset)["who"] == "when"
     for name in ("iris", "penguins", "wine", "vehicle"):
         assert repeated_subjects(load_dataset(name)) == {}
+
+
+def test_subjects_need_not_share_their_dates():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(40, 2)), columns=["a", "b"])
+    table["who"] = list("pqrstuvw") * 5
+    table["seen"] = pd.Timestamp("2020") + pd.to_timedelta(random.permutation(900)[:40], "D")
+    assert repeated_subjects(train(table, epochs=1).dataset) == {"who": "seen"}

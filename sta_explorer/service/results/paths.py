@@ -11,7 +11,7 @@ from sta_core.arrays import Ints
 from sta_explorer.tables.cells import distinct_texts
 from sta_explorer.tables.dataset import Dataset, Kind, Role
 
-PROBED_ROWS, PROBED_COLUMNS = 3000, 24
+PROBED_ROWS, PROBED_COLUMNS, LEAST_SUBJECTS = 3000, 24, 5
 # Chance must give this many pairs of rows with one subject and time, and the table a tenth of it.
 LEAST_CHANCE_CLASHES, MOST_CLASHES = 10, 0.1
 
@@ -26,22 +26,32 @@ def repeated_subjects(dataset: Dataset) -> dict[str, str | None]:
     """The columns that name subjects, each with the column that best orders a subject's rows.
 
     A subject is never measured twice at one time, though subjects share their times. So the pair
-    of columns repeats far less than chance would have it. The table's group is always a subject.
+    of columns repeats far less than chance would have it. Where times are not shared, a subject
+    is the table's group, or one of many names that repeat beside a date or outside the features.
     """
     table = dataset.table.head(PROBED_ROWS)
     columns = [column for column in dataset.columns if column.name in table]
     columns = sorted(columns, key=lambda column: column.role is Role.feature)[:PROBED_COLUMNS]
-    # A date is a likelier order than a number, and that than a name.
-    columns.sort(key=lambda column: (column.kind is not Kind.date, column.kind is not Kind.number))
     codes = {column.name: pd.factorize(table[column.name])[0] for column in columns}
-    dates = [column.name for column in columns if column.kind is Kind.date]
+    date = next((column.name for column in columns if column.kind is Kind.date), None)
     found: dict[str, str | None] = {}
     if dataset.group is not None and dataset.table[dataset.group].dropna().duplicated().any():
-        found[dataset.group] = next(iter(dates), None)
-    for subject in reversed(codes):
-        if subject not in dates and not _has_fractions(table[subject]):
-            keys = (time for time in codes if _is_key(codes[subject], codes[time]))
-            found |= {subject: time} if (time := next(keys, None)) else {}
+        found[dataset.group] = date
+    for column in sorted(columns, key=lambda column: column.kind is Kind.number):
+        own = codes[column.name]
+        if column.kind is Kind.date or _has_fractions(table[column.name]):
+            continue
+        evidence = {time: _clashes_avoided(own, codes[time]) for time in codes}
+        is_aside = column.role in (Role.shown, Role.ignored)
+        if any(evidence.values()):
+            # A date is a likelier order than a number, and that than a name.
+            keys = [time for time in columns if evidence[time.name]]
+            best = max(
+                keys, key=lambda t: (t.kind is Kind.date, t.kind is Kind.number, evidence[t.name])
+            )
+            found[column.name] = best.name
+        elif (is_aside or (date and column.kind is not Kind.number)) and _names_many(own):
+            found[column.name] = date
     return found
 
 
@@ -49,15 +59,21 @@ def _has_fractions(values: "pd.Series[Any]") -> bool:
     return values.dtype.kind == "f" and bool((values % 1 > 0).any())
 
 
-def _is_key(subjects: Ints, times: Ints) -> bool:
+def _names_many(codes: Ints) -> bool:
+    counts = np.bincount(codes[codes >= 0])
+    return len(counts) >= LEAST_SUBJECTS and bool(np.median(counts) >= 2)
+
+
+def _clashes_avoided(subjects: Ints, times: Ints) -> float:
+    """How many pairs of rows chance would give one subject and time, or 0 if the table has them."""
     known = (subjects >= 0) & (times >= 0)
     subjects, times = subjects[known], times[known]
     by_chance = _pairs(np.bincount(subjects)) * _pairs(np.bincount(times))
     by_chance /= max(_pairs(np.array([len(times)])), 1)
     if by_chance < LEAST_CHANCE_CLASHES:
-        return False
+        return 0
     clashes = _pairs(np.unique(subjects * (times.max() + 1) + times, return_counts=True)[1])
-    return clashes <= MOST_CLASHES * by_chance
+    return by_chance if clashes <= MOST_CLASHES * by_chance else 0
 
 
 def _pairs(counts: Ints) -> float:
