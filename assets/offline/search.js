@@ -175,9 +175,17 @@ function rowsWhere({ texts, codes }, fits) {
 
 /** A comma before three digits marks thousands, and any other is a decimal comma. @param {string} written */
 function numberOf(written) {
-  const text = plain(written).replaceAll("−", "-").replace(/^\((\d.*)\)$/, "-$1");
-  if (/^[+-]?[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d*)?$/.test(text)) return Number(text.replace(/[, ]/g, ""));
+  const text = plain(written).trim().replace(/\p{Nd}/gu, digitOf).replace(/[−–]/g, "-").replace(/^\((\d.*)\)$/, "-$1");
+  if (/^[+-]?inf(?:inity)?$/.test(text)) return Number(text.replace(/inf.*/, "Infinity"));
+  if (/^[+-]?[1-9]\d{0,2}(?:[, ']\d{3})+(?:\.\d*)?$/.test(text)) return Number(text.replace(/[, ']/g, ""));
   return /^[+-]?(?:\d+[.,]?\d*|\.\d+)(?:e[+-]?\d+)?$/.test(text) ? Number(text.replace(",", ".")) : null;
+}
+
+/** In Unicode, each script's digits stand in order from its zero. @param {string} digit */
+function digitOf(digit) {
+  let before = 0;
+  while (/\p{Nd}/u.test(String.fromCodePoint((digit.codePointAt(0) ?? 0) - before - 1))) before += 1;
+  return String(before % 10);
 }
 
 /** @param {string} text */

@@ -155,7 +155,8 @@ def test_any_query_gives_the_same_rows_offline_or_is_refused_by_both(table):
     if table == "awkward":
         rows = pd.concat([pd.DataFrame(AWKWARD)] * 5, ignore_index=True)
         dataset = api.train(rows, label="lit", epochs=1, held_out=0).dataset
-        queries = ["even or odd = odd", "salt and pepper", *QUOTED, *random_queries(400)]
+        numbers = ["size > ٣", "۴۰۰۰", "size < inf", "“ 1,5 ”", "size = 4'000"]
+        queries = ["even or odd = odd", "salt and pepper", *numbers, *QUOTED, *random_queries(400)]
     columns = [coded(dataset.table[column.name], column.kind) for column in dataset.columns]
     script = (ASSETS / "offline/search.js").as_uri()
     offline = subprocess.check_output(
