@@ -25,8 +25,9 @@ def test_a_backup_of_a_busy_server_restores(tmp_path, plants, monkeypatch):
     state, restored, copy = tmp_path / "state", tmp_path / "restored", tmp_path / "state.tar"
     with closing(Runs(state)) as runs:
         uploads = runs.datasets.uploads
-        kept, doomed = (
-            uploads.receive("ann", "a.csv", io.BytesIO(plants.read_bytes())).id for _ in range(2)
+        doomed, kept = (  # On the disk they are links to one file.
+            uploads.receive("ann", name, io.BytesIO(plants.read_bytes())).id
+            for name in ("a.csv", "b.csv")
         )
         done = runs.join("ann", RunSettings(data=kept, epochs=5)).id
         rows = finished(runs, done).rows()
@@ -49,6 +50,7 @@ def test_a_backup_of_a_busy_server_restores(tmp_path, plants, monkeypatch):
     assert [path.stat().st_mode & 0o077 for path in (copy, restored)] == [0, 0]
     with closing(Runs(restored)) as runs:
         assert [listed.data for listed in runs.datasets.uploads.listed_for("ann")] == [kept]
+        assert (restored / "uploads" / kept / "source/b.csv").read_bytes() == plants.read_bytes()
         assert runs.result(done).rows().equals(rows)
         assert finished(runs, busy).measures == train("wine", epochs=400).measures
         assert len(unpack(runs.frames(busy, 0))) == frames
