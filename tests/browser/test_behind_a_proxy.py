@@ -9,7 +9,7 @@ from pathlib import Path
 import requests
 from playwright.sync_api import expect
 
-from explore_page import ExplorePage, drop
+from explore_page import ExplorePage, drop, toasting
 from programs import program
 from servers import free_port, is_listening, running, running_server, wait_until
 
@@ -89,8 +89,8 @@ def test_the_page_works_under_jupyter_with_no_prefix_given(tmp_path, new_person,
         page.goto(f"{root}data?data={plants.name}&token={token}")
         page.get_by_role("link", name="Map it").click()
         ExplorePage(page).wait_for_rest()
-        page.get_by_role("button", name="Share").click()
-        expect(page.locator("#toast")).to_contain_text("have this server's token")
+        with toasting(page, "have this server's token"):
+            page.get_by_role("button", name="Share").click()
         assert page.evaluate("navigator.clipboard.readText()").startswith(f"{root}?data=upload-")
         paths = {c["path"] for c in person.cookies() if c["name"].startswith("sta_")}
         assert paths == {root.partition(str(port))[2].rstrip("/")}

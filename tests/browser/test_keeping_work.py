@@ -3,7 +3,7 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
-from explore_page import WINE, pick
+from explore_page import WINE, pick, toasting
 
 
 def test_next_to_label_returns_to_a_row_that_was_undone_or_not_saved(explore, new_person):
@@ -31,8 +31,8 @@ def test_next_to_label_returns_to_a_row_that_was_undone_or_not_saved(explore, ne
     expect(prompt).to_contain_text(third)
 
     page.route("**/labels/assign", lambda route: route.fulfill(status=507, json={"error": "Full."}))
-    page.keyboard.press("2")
-    expect(page.locator("#toast")).to_have_text("Full.")
+    with toasting(page, "Full."):
+        page.keyboard.press("2")
     expect(prompt).to_contain_text(third)
 
     page.get_by_role("button", name="Runs").click()

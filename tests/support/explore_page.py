@@ -38,6 +38,20 @@ RECORD_FRAMES = """(bar) => {
   }).observe(bar, { attributeFilter: ["data-frame"], attributeOldValue: true });
   return frames;
 }"""
+RECORD_TEXT = """(node) => {
+  const texts = [];
+  const note = (records) => records.forEach(({ addedNodes }) => texts.push(addedNodes[0]?.data));
+  new MutationObserver(note).observe(node, { childList: true });
+  return texts;
+}"""
+
+
+@contextmanager
+def toasting(page, words):
+    """Waits for a toast. The page notes it, since it may have gone before a slow test looks."""
+    texts = page.locator("#toast").evaluate_handle(RECORD_TEXT)
+    yield
+    page.wait_for_function("([texts, words]) => texts.join().includes(words)", arg=[texts, words])
 
 
 def pick(page, select, option):
