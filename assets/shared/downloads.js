@@ -43,6 +43,7 @@ export async function exportRun(_clicks, { run, name, columns }, layers, selecti
     rows: button.selected ? selection : null,
     title,
     leave_out: columns.filter((column) => !kept.includes(column)),
+    include: kept.filter((column) => !columns.includes(column)),
   };
   download(button, `api/runs/${run}/files/${button.export}`, `${name} ${button.export}`, {
     method: "POST",

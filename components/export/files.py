@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from sta_explorer.components.export.picture import Picture
 
 POLL_SECONDS = 0.2
-LISTS = "rows", "kappas", "leave_out"
+LISTS = "rows", "kappas", "leave_out", "include"
 
 
 class ExportOptions(BaseModel):
@@ -59,6 +59,7 @@ class ExportOptions(BaseModel):
         list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=2, max_length=6)
     ] = list(FEW_KAPPAS)
     leave_out: list[str] = []
+    include: list[str] = []
 
     @field_validator("zoom", mode="before")
     @classmethod
@@ -141,7 +142,7 @@ def _finished(runs: Runs, person: str, run: str, jobs: Sequence[Job]) -> list[Ru
 
 def _explorer(runs: Runs, person: str, run: str, options: ExportOptions) -> str:
     result, judgement, others = runs.result(run), None, list[Result]()
-    columns = held_columns(result, options.leave_out)
+    columns = held_columns(result, options.leave_out, options.include)
     if result.settings.label:
         jobs = [*Sweep(result.settings).verdict_jobs(), *map(Job, slider_settings(result))]
         tested, rest, *maps = _finished(runs, person, run, jobs)
