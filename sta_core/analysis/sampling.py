@@ -39,8 +39,9 @@ def joined(first: Rows, second: Rows) -> Rows:
     wide = None
     if first.wide and second.wide:
         wide = replace(first.wide, index=np.concatenate([first.wide.index, second.wide.index]))
+    nuisance = first.nuisance and second.nuisance and first.nuisance.followed_by(second.nuisance)
     names = ("values", "residual", "labels", "groups", "numbers")
-    return replace(first, wide=wide, **{name: both(name) for name in names})
+    return replace(first, wide=wide, nuisance=nuisance, **{name: both(name) for name in names})
 
 
 def group_numbers(rows: Rows) -> Ints:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sta_core.arrays import Floats, Ints
 
 if TYPE_CHECKING:
+    from sta_core.model.correction import Nuisance
     from sta_core.model.projection import Projection
 
 UNLABELLED = -1
@@ -40,6 +41,7 @@ class Rows:
         wide: the rows before their projection, so that each fold of an analysis can choose among
             the features by its own labels. Training does not use it.
         relevance: (k, k): the metric by which the labels weigh a projection's original features.
+        nuisance: what was taken out of them, so that each fold can fit that correction again.
     """
 
     values: Floats
@@ -52,6 +54,7 @@ class Rows:
     weights: Floats | None = None
     wide: "Wide | None" = None
     relevance: Floats | None = None
+    nuisance: "Nuisance | None" = None
 
     def __post_init__(self) -> None:
         if self.values.ndim != 2:
@@ -105,4 +108,5 @@ class Rows:
             None if self.weights is None else self.weights[index],
             None if self.wide is None else replace(self.wide, index=self.wide.index[index]),
             self.relevance,
+            None if self.nuisance is None else self.nuisance.take(index),
         )

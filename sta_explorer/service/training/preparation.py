@@ -79,6 +79,11 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
         is_held_out=held,
         drawn=drawn_rows(len(held)),
     )
+    if taken_out:
+        nuisance = taken_out.nuisance(dataset.table)
+        train = replace(data.train, nuisance=nuisance.take(~held))
+        held_out = replace(data.held_out, nuisance=nuisance.take(held))
+        data = replace(data, train=train, held_out=held_out)
     if focus := focused(projection, scaled_train, data.train):
         data = _with_focus(data, projection, focus, scaled_train, scaled_held)
     label = None if settings.label is None else dataset.label(settings.label)

@@ -87,6 +87,7 @@ class TrainingData:
             groups=None,
             numbers=None,
             wide=None,
+            nuisance=None,
         )
 
     def outcome(self, state: TrainingState) -> Outcome:

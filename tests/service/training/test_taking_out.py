@@ -5,11 +5,14 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from sta_core.analysis.learners import correction_of
+from sta_core.analysis.sampling import joined
 from sta_core.model.correction import Correction, Nuisance
 from sta_explorer.api import InputError, load_map, train
 from sta_explorer.service.results.headline import headline_of
 from sta_explorer.service.results.leftovers import leftovers
 from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.training.preparation import prepare
 
 from commands import sta
 
@@ -97,6 +100,21 @@ def test_a_saved_map_corrects_an_unseen_site_from_its_own_rows(corrected, tmp_pa
     assert "was not corrected" in saved.pipeline.remarks(new[:3])[-1]
     with pytest.raises(InputError, match="site"):
         saved.apply(table.drop(columns="site, %"))
+
+
+@pytest.mark.parametrize("width", [8, 150])
+def test_each_fold_is_corrected_by_its_own_rows(width):
+    table = scans(rows=90)
+    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(90, width - 8))).add_prefix("n")
+    run = train(table.join(noise), regress_out=["site, %"], **QUICK | {"epochs": 1})
+    data = prepare(run.dataset, run.settings).data
+    fold = joined(data.train, data.held_out).take(slice(30, None))
+
+    def gap(rows):
+        means = pd.DataFrame(rows.values).groupby(rows.nuisance.levels[:, 0]).mean()
+        return np.ptp(means, axis=0).max()
+
+    assert gap(correction_of(fold)(fold)) < 1e-5 < 0.01 < gap(fold)
 
 
 def test_a_link_holds_names_with_commas():
