@@ -6,6 +6,7 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
+from sta_explorer.components.explore.reliability import rare_class_sentence
 from sta_explorer.components.explore.shown_frame import Watched
 from sta_explorer.components.export.files import short_name, usual_title
 from sta_explorer.components.export.offline import held_columns
@@ -151,7 +152,7 @@ def show_classes(_clicks: int, run: Watched) -> tuple[bool, list[Any]]:
         balanced = result.measures[part]["balanced_accuracy"]
         summary = (
             f"The predictor's balanced accuracy is {balanced:.1%}, where guessing scores "
-            f"{1 / counts.any(axis=1).sum():.1%}. Rare classes weigh more in training."
+            f"{1 / counts.any(axis=1).sum():.1%}. {rare_class_sentence(result)}"
             if balanced is not None
             else "None of these rows has a label."
         )

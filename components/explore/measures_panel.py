@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import html
 
+from sta_explorer.components.explore import reliability
 from sta_explorer.components.shared.glossary import MEASURE_TITLES
 from sta_explorer.components.shared.widgets import term
 
@@ -30,7 +31,11 @@ def layout() -> html.Div:
         )
         for measure in CURVES
     ]
-    rest = [html.Summary("More measures"), *(_reading(measure, "reading") for measure in MORE)]
+    rest = [
+        html.Summary("More measures", id="more-measures"),
+        *(_reading(measure, "reading") for measure in MORE),
+        reliability.layout(),
+    ]
     caveats = html.P(id="measured-on", className="hint")
     return html.Div([key, *cards, html.Details(rest), caveats], id="measures")
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sta_core.arrays import Floats, Ints
+from sta_core.measures.reliability import Reliability
 from sta_core.model.trained_map import Placement
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.results.saved_map import SavedMap, with_columns
@@ -85,6 +86,15 @@ class Result(RunView):
         scored = (self.is_held_out == held_out) & (self.labels >= 0) & (predicted >= 0)
         cells = self.labels[scored] * count + predicted[scored]
         return np.bincount(cells, minlength=count**2).reshape(count, count)
+
+    def reliability(self) -> Reliability | None:
+        """Of the probabilities of held-out rows, if any of those has a class."""
+        predicted, confidence = self.placement.predicted, self.placement.confidence
+        scored = self.is_held_out & (self.labels >= 0) & (predicted >= 0)
+        if self.numbers is not None or not scored.any():
+            return None
+        n_classes = len(self.pipeline.class_names)
+        return Reliability.of(self.labels[scored], predicted[scored], confidence[scored], n_classes)
 
     def _familiar(self, distances: Floats) -> float:
         # Held-out rows lie further out than training rows, as new rows will.
