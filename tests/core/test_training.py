@@ -167,6 +167,7 @@ def test_bad_rows_are_refused():
 
 
 def test_training_and_measuring_do_not_import_scikit_learn():
-    modules = ", ".join(f"sta_core.{m}" for m in ("training", "measures", "surfaces", "projection"))
+    used = "fitting.training", "measures.quality", "surfaces", "model.projection"
+    modules = ", ".join(f"sta_core.{name}" for name in used)
     code = f"import sys, {modules}; sys.exit('sklearn' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
