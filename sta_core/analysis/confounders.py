@@ -1,7 +1,8 @@
 """Whether a label only follows a column such as the batch, by testing it within that column."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from sta_core.analysis.survey import (
     crossed,
     means_by,
     neighbours,
+    ranks,
     shuffled_within,
 )
 from sta_core.arrays import Floats, Ints
@@ -28,56 +30,171 @@ _MOST_ROWS, _MOST_CLASSES, _MOST_TESTED = 2_000, 8, 3
 _CLOSE, _TIED, _LEAST_FREE_ROWS = 0.2, 0.9, 8
 # That the label holds within a feature is worth a remark only if the others all but spell it out.
 _PLAINLY_REVEALED = 0.6
+# A batch accounts for this share of most features, and not only of the few that are akin to it.
+_BROAD = 0.125
+# An amount is cut into a few bands to see what goes with it, and into thin slices to hold it still.
+_BANDS, _ROWS_A_SLICE = 8, 12
+# The share of an amount's variance that the features must give, if they are to stand in for it.
+_REVEALED = 0.15
+_HUB = 0.25
 
 
 @dataclass(frozen=True, eq=False)
 class Nuisance:
-    """Each row's level from 0, or -1 for none, and the feature that it is, if any."""
+    """Each row's level from 0, or -1 for none, and the feature that it is, if any.
+
+    The levels of an amount, such as an age, are in order. A date is an amount too.
+    """
 
     levels: Ints
     source: int | None = None
+    kind: Literal["category", "amount", "date"] = "category"
 
 
 @dataclass(frozen=True)
 class Confounder:
-    """`p_value` is that of the label within the levels of the nuisance at `position`."""
+    """`p_value` is that of the label within the nuisance at `position`, and any `beside` it."""
 
     position: int
     outcome: Outcome
     p_value: float
+    beside: int | None = None
+
+
+_Test = Callable[[Survey, Ints, Nuisance, float], tuple[Outcome, float] | None]
 
 
 def confounders(survey: Survey, groups: Ints, nuisances: Sequence[Nuisance]) -> list[Confounder]:
     """Those that go with the label and that the other features reveal, the closest first."""
-    closeness = [_association(nuisance.levels, survey.labels) for nuisance in nuisances]
+    closeness = [_association(each, survey.labels, groups) for each in nuisances]
     order = [int(n) for n in np.argsort(closeness, kind="stable")[::-1] if closeness[n] > 0]
-    found = []
-    for position in order[:_MOST_TESTED]:
-        others, levels = _evidence(survey, groups, nuisances[position])
-        if not others.values.shape[1]:
-            continue
-        is_feature = nuisances[position].source is not None
-        p_value = dependence(others, levels)
-        if p_value > LEVEL and (outcome := _explanation(others, levels, closeness[position])):
-            found.append(Confounder(position, outcome, p_value))
-        elif p_value <= LEVEL and _is_like_a_batch(others, levels, is_feature=is_feature):
-            found.append(Confounder(position, "holds", p_value))
-    return found
+    categories = [n for n in order if nuisances[n].kind == "category"][:_MOST_TESTED]
+    amounts = [n for n in order if nuisances[n].kind != "category"][:_MOST_TESTED]
+
+    def answers(positions: list[int], test: _Test) -> Iterator[Confounder]:
+        for n in positions:
+            others, levels = _evidence(survey, groups, nuisances[n])
+            if others.values.size and (found := test(others, levels, nuisances[n], closeness[n])):
+                yield Confounder(n, *found)
+
+    found = list(answers(categories, _of_a_category))
+    if any(each.outcome != "holds" for each in found):
+        return found
+    if len(pair := categories[:2]) == 2:
+        p_value = _within_both(survey, groups, *(nuisances[n] for n in pair))
+        if p_value > LEVEL:
+            return [Confounder(n, "confounded", p_value, other) for n, other in (pair, pair[::-1])]
+    # Amounts follow batches and each other, so one explanation is enough.
+    return [*islice(answers(amounts, _of_an_amount), 1), *found]
 
 
-def _association(levels: Ints, labels: Ints) -> float:
+def _within_both(survey: Survey, groups: Ints, first: Nuisance, second: Nuisance) -> float:
+    """A label that follows a site and a machine holds within each, since the other varies there.
+
+    The p-value is 0 unless the features reveal each of the two.
+    """
+    width = second.levels.max() + 2
+    both = Nuisance((first.levels + 1) * width + second.levels + 1, first.source)
+    others, levels = _evidence(survey.without(second.source), groups, both)
+    if not others.values.size or _is_tied(others.labels, levels):
+        return 0
+    if (p_value := dependence(others, levels)) <= LEVEL:
+        return 0
+    one, other = np.divmod(levels, width)
+    reveals = (
+        dependence(replace(others, labels=own), crossed(held, others.labels))
+        for own, held in ((one, other), (other, one))
+    )
+    return p_value if max(reveals) <= LEVEL else 0
+
+
+def _of_a_category(
+    others: Survey, levels: Ints, nuisance: Nuisance, closeness: float
+) -> tuple[Outcome, float] | None:
+    p_value, by_level = dependence(others, levels), replace(others, labels=levels)
+    if p_value <= LEVEL:
+        is_feature = nuisance.source is not None
+        return ("holds", p_value) if _is_like_a_batch(others, levels, is_feature) else None
+    if not _is_tied(others.labels, levels) and dependence(by_level, others.labels) <= LEVEL:
+        return "confounded", p_value
+    # The features follow one of the two, and too few rows go against the other to say which.
+    is_revealed = closeness > _CLOSE and dependence(by_level, 0 * levels) <= LEVEL
+    return ("inseparable", p_value) if is_revealed else None
+
+
+def _of_an_amount(
+    others: Survey, levels: Ints, nuisance: Nuisance, closeness: float
+) -> tuple[Outcome, float] | None:
+    """Most measurements go with the label and with each other, so that alone earns no remark."""
+    labels, slices = others.labels, _cut(levels, len(levels) // _ROWS_A_SLICE)
+    # Within the classes, or any good marker would seem to be revealed by the others.
+    values, amount = (
+        x - means_by(labels, x) for x in (others.values, ranks(1.0 * levels[:, None]))
+    )
+    amount = amount[:, 0]
+    if np.var(amount - _left_out_estimate(values, amount)) >= (1 - _REVEALED) * amount.var():
+        return None
+    if (p_value := dependence(others, slices)) <= LEVEL:
+        return None
+    if _is_tied(labels, slices):
+        # The label was cut from such an amount, but not from a date along which features drift.
+        return ("inseparable", p_value) if nuisance.kind == "date" else None
+    is_hub = _is_the_hub(values, amount, is_feature=nuisance.source is not None)
+    return ("confounded", p_value) if is_hub and closeness > _CLOSE / 2 else None
+
+
+def _is_tied(labels: Ints, levels: Ints) -> bool:
+    least = max((1 - _TIED) * _free_rows(labels, 0 * levels), _LEAST_FREE_ROWS)
+    return _free_rows(labels, levels) < least
+
+
+def _is_the_hub(values: Floats, amount: Floats, *, is_feature: bool) -> bool:
+    """Whether two halves of the features agree on the amount, but not on how they miss it.
+
+    Were a feature one more measure of some common thing, both would miss it by its own error.
+    """
+    closest = np.argsort(-np.abs(amount @ values) / (values.std(axis=0) + 1e-9))
+    if len(closest) < 2:
+        return False
+    halves = np.array([_left_out_estimate(values[:, closest[n::2]], amount) for n in (0, 1)])
+    curves = np.vander(amount, 4)
+    misses = halves - (curves @ np.linalg.lstsq(curves, halves.T)[0]).T
+    agreement, in_missing = np.corrcoef(halves)[0, 1], abs(np.corrcoef(misses)[0, 1])
+    return bool(agreement > _HUB / 2 and (in_missing < _HUB * agreement or not is_feature))
+
+
+def _left_out_estimate(values: Floats, amount: Floats) -> Floats:
+    """Each row's, by a ridge regression on all the other rows. Both are centred."""
+    axes, lengths, _ = np.linalg.svd(values, full_matrices=False)
+    kept = lengths**2 / (lengths**2 + len(lengths) / len(values) * np.mean(lengths**2) + 1e-9)
+    own_share = np.square(axes) @ kept
+    estimate: Floats = (axes @ (kept * (amount @ axes)) - own_share * amount) / (1 - own_share)
+    return estimate
+
+
+def _cut(amounts: Floats | Ints, count: int) -> Ints:
+    """Into about `count` parts of equal size, from 0. Equal amounts stay together."""
+    shares = ranks(1.0 * amounts[:, None])[:, 0] + 0.5
+    return np.unique((shares * count).astype(np.intp), return_inverse=True)[1]
+
+
+def _association(nuisance: Nuisance, labels: Ints, groups: Ints) -> float:
     """The share of the label's variety that the levels account for, or 0 if that may be luck."""
     with one_at_a_time:
         from scipy.special import chdtrc
 
     # A column that is mostly empty cannot account for the label of the other rows.
-    known = levels >= 0
-    if known.mean() < 0.75:
+    known = nuisance.levels >= 0
+    if known.mean() < 0.5:
         return 0
-    levels, labels = (np.unique(part[known], return_inverse=True)[1] for part in (levels, labels))
+    levels = nuisance.levels[known]
+    levels = levels if nuisance.kind == "category" else _cut(levels, _BANDS)
+    levels, labels = (np.unique(part, return_inverse=True)[1] for part in (levels, labels[known]))
     counts = np.zeros((levels.max() + 1, labels.max() + 1))
     np.add.at(counts, (levels, labels), 1)
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(labels)
+    # A patient's rows of one level and class are one piece of evidence.
+    counts *= (crossed(groups[known], crossed(levels, labels)).max() + 1) / len(labels)
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
     if not freedom or chdtrc(freedom, ((counts - expected) ** 2 / expected).sum()) > LEVEL:
         return 0
@@ -97,32 +214,24 @@ def _evidence(survey: Survey, groups: Ints, nuisance: Nuisance) -> tuple[Survey,
     cells = crossed(groups[known], crossed(levels, survey.labels))
     first = np.sort(np.unique(cells, return_index=True)[1])
     # Rows that go against their level are the scarce evidence, so the largest cells are thinned.
-    kinds = crossed(levels[first], survey.labels[first])
+    kinds = crossed(levels[first] * (nuisance.kind == "category"), survey.labels[first])
     turns = np.random.default_rng(0).random(len(first)) * np.bincount(kinds)[kinds]
     rows = first[np.argsort(turns)[:_MOST_ROWS]]
     values = means_by(cells, survey.values) if len(first) < len(cells) else survey.values
     return Survey(values[rows], survey.sources, survey.labels[rows]), levels[rows]
 
 
-def _explanation(survey: Survey, levels: Ints, closeness: float) -> Outcome | None:
-    """Why the label may show nothing within the levels. None if they are mere bystanders."""
-    by_level = replace(survey, labels=levels)
-    is_tied = closeness > _TIED or _free_rows(survey.labels, levels) < _LEAST_FREE_ROWS
-    if not is_tied and dependence(by_level, survey.labels) <= LEVEL:
-        return "confounded"
-    # The features follow one of the two, and too few rows go against the other to say which.
-    is_revealed = closeness > _CLOSE and dependence(by_level, 0 * levels) <= LEVEL
-    return "inseparable" if is_revealed else None
-
-
-def _is_like_a_batch(survey: Survey, levels: Ints, *, is_feature: bool) -> bool:
+def _is_like_a_batch(survey: Survey, levels: Ints, is_feature: bool) -> bool:
     """It marks the features within each class, which a mere trait of the classes does not."""
     if not is_feature:
         return dependence(replace(survey, labels=levels), survey.labels) <= LEVEL
     if _free_rows(levels, survey.labels) < _free_rows(levels, 0 * levels) / 2:
         return False
+    values = survey.values - means_by(survey.labels, survey.values)
+    shares = means_by(levels, values).var(axis=0) / (values.var(axis=0) + 1e-9)
+    if np.median(shares) < _BROAD:
+        return False
     # One other column may only repeat it, as the minutes of a plan repeat that there is one.
-    shares = means_by(levels, survey.values).var(axis=0) / (survey.values.var(axis=0) + 1e-9)
     near = neighbours(survey.without(survey.sources[shares.argmax()]).distances())
     score = balanced_weights(levels) @ credit(levels, near)
     chance = 1 / len(np.unique(levels))

@@ -7,6 +7,7 @@ much less well once its own group is hidden.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,8 @@ from sta_core.analysis.survey import (
 )
 from sta_core.arrays import Floats, Ints, squared_norms
 
-FEWEST_GROUPS = 6
+# Under the second count a column is a category more often than not, so it must show the most.
+FEWEST_GROUPS, _SEVERAL_GROUPS = 3, 6
 # Fewer groups than this, each with several classes, are batches: the label is tested within them.
 _FEWEST_MIXED_GROUPS = 10
 # Many codes that repeat are ids more often than not, so a slight drop is enough for them.
@@ -31,7 +33,7 @@ _MANY_GROUPS, _SMALL_GROUP = 15, 0.125
 _SLIGHT_DROP, _CLEAR_DROP, _LEAST_Z = 0.05, 0.15, 3
 _MOST_ROWS, _ROWS_A_GROUP = 1_200, 12
 _MOST_MEASURED = 6
-_PURE, _SMOOTH, _TIGHT = 0.95, 0.25, 0.8
+_PURE, _STEADY, _SMOOTH, _TIGHT = 0.95, 0.6, 0.25, 0.8
 # So many rows of one label in a row start a stretch. Fewer may be stray labels.
 _STEADY_ROWS = 4
 
@@ -48,7 +50,12 @@ class Candidate:
     groups: Ints
     source: int | None = None
     is_number: bool = False
-    is_stretches: bool = False
+    has_fractions: bool = False
+    by: Literal["values", "stem", "stretches"] = "values"
+
+    @property
+    def is_stretches(self) -> bool:
+        return self.by == "stretches"
 
     @property
     def count(self) -> int:
@@ -57,7 +64,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class _Drop:
-    """Of the neighbours' balanced accuracy. `lead` is over chance, before the drop."""
+    """Of the neighbours' balanced accuracy. `lead` is over chance, with nothing hidden."""
 
     size: float
     error: float
@@ -104,6 +111,20 @@ def stretches(labels: Ints) -> Ints | None:
     return np.searchsorted(changes, np.arange(len(labels)), side="right")
 
 
+def come_in_spells(labels: Ints) -> bool:
+    """Whether labels in the order of some number change seldom, yet again and again.
+
+    Along a measurement, they change often near a threshold and not at all far from it.
+    """
+    if (found := stretches(labels)) is None:
+        return False
+    chance, cells = _chance_of_agreeing(labels), crossed(found, labels)
+    is_steady = np.mean(labels[1:] == labels[:-1]) > chance + _STEADY * (1 - chance)
+    return bool(
+        is_steady and np.median(np.bincount(cells)[cells] / np.bincount(labels)[labels]) < 0.4
+    )
+
+
 def _agree_beyond_chance(same: NDArray[np.bool_], labels: Ints) -> bool:
     chance = _chance_of_agreeing(labels)
     return bool(same.sum() - chance * len(same) > 4 * np.sqrt(len(same) * chance * (1 - chance)))
@@ -116,7 +137,11 @@ def _chance_of_agreeing(labels: Ints) -> float:
 def _can_be_held_out(candidate: Candidate, labels: Ints) -> bool:
     """Not a flag, an id of single rows, or the label by another name."""
     sizes = np.bincount(candidate.groups)
-    if candidate.count < FEWEST_GROUPS and not candidate.is_stretches:
+    if candidate.count < FEWEST_GROUPS:
+        return False
+    # A few batches of one class each are left to the search for confounders.
+    is_few = candidate.count < _SEVERAL_GROUPS and candidate.by == "values"
+    if is_few and _is_pure(candidate.groups, labels):
         return False
     if sizes.max() > len(labels) / 2 or sizes[sizes > 1].sum() < len(labels) / 4:
         return False
@@ -142,7 +167,7 @@ def _is_pure(groups: Ints, labels: Ints) -> bool:
 
 def _share_a_label(candidate: Candidate, labels: Ints) -> bool:
     """As a patient's rows do. So do those of one dose, but then the next dose has it too."""
-    if not _is_pure(candidate.groups, labels):
+    if candidate.count < _SEVERAL_GROUPS or not _is_pure(candidate.groups, labels):
         return False
     in_order = commonest_labels(labels, np.unique(candidate.groups, return_inverse=True)[1])
     changes = np.count_nonzero(np.diff(in_order))
@@ -163,26 +188,28 @@ def is_only_a_code(candidate: Candidate, survey: Survey) -> bool:
 
 
 def _flatters(candidate: Candidate, survey: Survey) -> bool:
+    """The less a column looks like an id, and the less is at stake, the more it must show."""
     drop = _drop(candidate, survey)
     if candidate.is_number and is_a_measure(candidate, survey):
-        # A measurement's own effect on the label makes a drop too, so it must show more.
+        # A measurement's own effect on the label makes a drop too.
         return drop.reaches(max(_CLEAR_DROP, 0.75 * drop.lead))
-    are_small = np.bincount(candidate.groups).max() <= _SMALL_GROUP * len(survey)
+    if candidate.count < _SEVERAL_GROUPS and not candidate.is_stretches:
+        return drop.reaches(_CLEAR_DROP) and _looseness(candidate, survey) < _TIGHT
+    are_small = int(np.bincount(candidate.groups).max()) <= _SMALL_GROUP * len(survey)
     is_like_an_id = candidate.count >= _MANY_GROUPS and are_small and not candidate.is_stretches
-    if drop.leaves_a_lead:
-        # Only the score is at stake, and not the verdict.
-        return drop.reaches(
-            _SLIGHT_DROP if is_like_an_id and not candidate.is_number else _CLEAR_DROP
-        )
-    if not is_like_an_id:
-        return drop.reaches(_CLEAR_DROP if candidate.is_number else _SLIGHT_DROP)
+    signs = sum([is_like_an_id, not candidate.is_number, not drop.leaves_a_lead])
+    if drop.reaches(_SLIGHT_DROP if signs > 1 else _CLEAR_DROP):
+        return True
     # Neighbours can miss what a model would use, so tight groups that lean to a class count too.
     leans = _agree_beyond_chance(_agreements(candidate.groups, survey.labels), survey.labels)
-    return drop.reaches(_SLIGHT_DROP) or (leans and _looseness(candidate, survey) < _TIGHT)
+    is_tight = leans and _looseness(candidate, survey) < _TIGHT
+    return is_like_an_id and is_tight and not drop.leaves_a_lead
 
 
 def is_a_measure(candidate: Candidate, survey: Survey) -> bool:
     """Rows of near values are alike too, whereas patient 7 is no more like 8 than like 30."""
+    if candidate.has_fractions:
+        return True
     cells = crossed(survey.labels, candidate.groups)
     first = np.unique(cells, return_index=True)[1]
     centres = means_by(cells, survey.without(candidate.source).values)[first]
@@ -218,7 +245,7 @@ def _drop(candidate: Candidate, survey: Survey, beyond: Candidate | None = None)
     labels, hidden = survey.labels, []
     if beyond is not None:
         survey, hidden = survey.without(beyond.source), [beyond.groups[rows]]
-    is_few = candidate.count < _FEWEST_MIXED_GROUPS and not candidate.is_stretches
+    is_few = candidate.count < _FEWEST_MIXED_GROUPS and candidate.by == "values"
     if is_few and not _is_pure(groups, labels):
         survey = replace(survey, values=_less_shifts(survey.values, groups, labels))
     distances, dealt = survey.distances(), groups[shuffled_within(labels, random)]
@@ -226,10 +253,10 @@ def _drop(candidate: Candidate, survey: Survey, beyond: Candidate | None = None)
     scored = _is_in_other_groups(groups, labels)
     weights, drops = balanced_weights(labels[scored]), (before - after)[scored]
     chance = weights @ credit(labels, random.integers(len(labels), size=(len(labels), 4)))[scored]
-    lead = float(weights @ before[scored] - chance)
+    lead = float(weights @ credit(labels, neighbours(distances, *hidden))[scored] - chance)
     size = float(weights @ drops)
     pulls = np.bincount(groups[scored], weights * (after[scored] - weights @ after[scored]))
-    leaves_a_lead = bool(lead - size > _LEAST_Z * np.linalg.norm(pulls))
+    leaves_a_lead = bool(weights @ after[scored] - chance > _LEAST_Z * np.linalg.norm(pulls))
     return _Drop(size, float(np.linalg.norm(weights * drops)), lead, leaves_a_lead)
 
 

@@ -117,11 +117,11 @@ def score_by_folds(rows: Rows, learner: Learner, seed: int) -> float | None:
     return predictions_of(rows, predicted, rows.labelled).score()
 
 
-def unseen_score(train: Rows, held_out: Rows, learner: Learner, seed: int) -> float | None:
+def unseen_score(train: Rows, held_out: Rows, learner: Learner, seed: int, *, may_fold: bool = True) -> float | None:
     """On the rows that the verdict scores: the held-out ones, or all by cross-validation."""
     rows = joined(train, held_out)
     groups, is_held_out = group_numbers(rows), np.arange(len(rows)) >= len(train)
-    if needs_folds(rows.labels, groups, is_held_out):
+    if may_fold and needs_folds(rows.labels, groups, is_held_out):
         return score_by_folds(rows, learner, seed)
     if np.count_nonzero(train.class_counts()) < 2:
         return None

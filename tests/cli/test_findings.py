@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from sta_explorer import api
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.sources import open_table
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.training.foreground import judge_here
+from sta_explorer.tables.parts import part_text
 from sta_explorer.tables.schema import Schema
 from sta_explorer.tables.table import Table
 
@@ -102,7 +104,7 @@ def test_a_stored_schema_keeps_its_groups(name):
 
 @pytest.mark.parametrize("name", ["unfamiliar-group-name", "label-cut-from-a-column", "confounded"])
 def test_commands_print_a_question_and_take_each_answer(name):
-    command = ["train", TABLES / f"{name}.csv", *OPTIONS]
+    command = ["train", TABLES / f"{name}.csv", *OPTIONS, "--epochs=40"]
     [finding] = sta_json(*command)["findings"]
     assert finding["text"] in sta(*command).stdout
     for option in finding["question"].split("Answer with ")[1].removesuffix(".").split(" or "):
@@ -112,3 +114,28 @@ def test_commands_print_a_question_and_take_each_answer(name):
 
 def test_an_ordinary_table_has_no_findings():
     assert sta_json("train", "penguins", *OPTIONS)["findings"] == []
+
+
+def test_another_label_can_be_the_confounder_but_a_subclass_cannot():
+    assert str(api.train("clinics", **QUICK).verdict).startswith("The labels only follow 'clinic'")
+    assert sta_json("train", "three-clusters", *OPTIONS)["findings"] == []
+
+
+def test_a_column_that_is_both_a_leak_and_a_batch_is_asked_about_once():
+    frame = case("confounded")
+    frame["diagnosis"] = np.where(frame["site"].isin(["north", "east"]), "ill", "well")
+    [question] = [f.question for f in judged(frame, "diagnosis").findings if f.question]
+    captions = [answer.caption for answer in question.answers]
+    assert captions == ["Take it out", "It is not", "It repeats the label"]
+    assert "site" not in opened(frame, "diagnosis", question.answers[2])[0].features("diagnosis")
+
+
+def test_a_part_is_judged_on_its_own_held_out_rows_alone():
+    whole = api.train("iris", **QUICK)
+    only = part_text(whole.dataset, np.arange(150) >= 50, whole.is_held_out)
+    of_whole, of_part = (
+        whole.verdict.as_json(),
+        api.train("iris", only=only, **QUICK).verdict.as_json(),
+    )
+    assert (of_whole["folds"], of_whole["held_out_rows"]) == (5, 150)
+    assert (of_part["folds"], of_part["held_out_rows"]) == (None, whole.is_held_out[50:].sum())

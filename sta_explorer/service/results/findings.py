@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -43,7 +43,8 @@ class Finding:
     cross_table: CrossTable | None = None
     offer: Answer | None = None
     """What can still be done where nothing is asked. One that changes no choice takes it out."""
-    explains_the_label: bool = False
+    ruling: str | None = None
+    """The verdict's sentence, if this accounts for the label."""
 
     def as_json(self) -> dict[str, Any]:
         details = {
@@ -73,11 +74,19 @@ def findings_of(
 ) -> list[Finding]:
     """From `verdict_facts` and the verdict's score, in the order in which to ask about them."""
     others = facts.get("other_scores", {})
-    return [
-        *(_group(dataset, scoring, score, others["group"]) if "group" in others else ()),
-        *_leaks(dataset, scoring, score, facts.get("leaks", []), others.get("leak")),
-        *(_confounder(dataset, **found) for found in facts.get("confounders", ())),
-    ]
+    leaks = _leaks(dataset, scoring, score, facts.get("leaks", []), others.get("leak"))
+    confounders = [_confounder(dataset, **found) for found in facts.get("confounders", ())]
+    for n, confounder in enumerate(confounders):
+        # Either answer about a leak would clear it as a batch too, unasked.
+        if confounder.question and confounder.column in facts["leaks"] and leaks[0].question:
+            remove = replace(leaks[0].question.answers[0], caption="It repeats the label")
+            answers = (*confounder.question.answers, remove)
+            confounders[n] = replace(
+                confounder, question=replace(confounder.question, answers=answers)
+            )
+            leaks = [replace(leak, question=None) for leak in leaks]
+    group = _group(dataset, scoring, score, others["group"]) if "group" in others else []
+    return [*group, *leaks, *confounders]
 
 
 def _group(
@@ -137,17 +146,19 @@ def _confounder(
     cross_table: dict[str, Any],
     *,
     is_taken_out: bool,
+    beside: str | None = None,
 ) -> Finding:
     p, named = p_text(p_value), repr(column)
+    both = named if beside is None else f"{named} and {beside!r}"
     title, text = {
         "holds": (
             f"Holds within {named}",
             f"The label goes with {named}, but holds within its values too ({p}).",
         ),
         "confounded": (
-            f"Follows {named}",
+            f"Follows {both}",
             f"The label goes with {named}, which the other features reveal. Among rows with the "
-            f"same {named}, they show nothing of the label ({p}).",
+            f"same {both}, they show nothing of the label ({p}).",
         ),
         "inseparable": (
             f"Cannot be told from {named}",
@@ -155,6 +166,9 @@ def _confounder(
             "in their label.",
         ),
     }[outcome]
+    ruling = f"The labels only follow {both}: nothing is left beyond {'them' if beside else 'it'}."
+    if outcome == "inseparable":
+        ruling = f"This table cannot tell the labels from {named}."
     counts = outcome != "holds" and column not in dataset.trusted
     answers = [] if is_taken_out else [Answer("Take it out", {}, _options("regress-out", [column]))]
     question = None
@@ -176,7 +190,7 @@ def _confounder(
         outcome=outcome,
         cross_table=CrossTable(**cross_table),
         offer=next(iter(answers), None),
-        explains_the_label=counts,
+        ruling=ruling if counts else None,
     )
 
 

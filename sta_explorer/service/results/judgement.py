@@ -25,6 +25,7 @@ from sta_explorer.service.training.training_data import TrainingData
 from sta_explorer.tables.cells import counted
 from sta_explorer.tables.columns.split import units_of
 from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.parts import Part
 
 SLIGHT_GAIN = 0.05
 
@@ -38,6 +39,7 @@ class Judgement:
     units: str | None = None
     """What the held-out groups are called."""
     findings: tuple[Finding, ...] = ()
+    is_of_a_part: bool = False
 
     def __repr__(self) -> str:
         return f"{self.sentence} {self.evidence}\n{findings_text(self.findings)}".rstrip()
@@ -63,10 +65,7 @@ class Judgement:
         if verdict.kind == "memorised" and is_flat:
             return "The labels were not learnt, even for the training rows."
         if verdict.kind == "confounded":
-            found = next(f for f in self.findings if f.explains_the_label)
-            if found.outcome == "inseparable":
-                return f"This table cannot tell the labels from {found.column!r}."
-            return f"The labels only follow {found.column!r}: nothing is left beyond it."
+            return next(finding.ruling for finding in self.findings if finding.ruling)
         if self.is_in_doubt:
             return "The labels carry over, but a column may give them away."
         units = self.units.split()[0] if self.units else "rows"
@@ -87,6 +86,9 @@ class Judgement:
             )
         scored, text = self.scoring, self.scoring.text
         beside = "" if self.linear is None else f" {scored.baseline}: {text(self.linear)}."
+        beside += (
+            " Only rows that were held out when these were picked can test." * self.is_of_a_part
+        )
         return (
             "The test is the same for every map: the network's own predictions, with the "
             f"labels at full weight, have {scored.name} {text(verdict.held_out_score)}"
@@ -116,15 +118,17 @@ class Judgement:
 def verdict_facts(data: TrainingData, recipe: Recipe, scrutiny: Scrutiny) -> dict[str, Any]:
     """The slow part, for a worker: the scores to compare with, and any cross-validation."""
     learner, seed = partial(learn_map, recipe=recipe), recipe.seed
+    score = partial(unseen_score, seed=seed, may_fold=scrutiny.may_fold)
     facts = scrutiny.facts | {
-        "logistic": unseen_score(data.train, data.held_out, learn_linear, seed),
+        "logistic": score(data.train, data.held_out, learn_linear),
         "other_scores": {
-            kind: unseen_score(other.train, other.held_out, learner, seed)
+            kind: score(other.train, other.held_out, learner)
             for kind, other in scrutiny.others.items()
         },
     }
     rows = joined(data.train, data.held_out)
-    if needs_folds(rows.labels, group_numbers(rows), np.arange(len(rows)) >= len(data.train)):
+    is_held_out = np.arange(len(rows)) >= len(data.train)
+    if scrutiny.may_fold and needs_folds(rows.labels, group_numbers(rows), is_held_out):
         facts["verdict"] = asdict(judge_by_folds(rows, learner, seed))
         facts["is_number"] = rows.numbers is not None
     return facts
@@ -141,14 +145,19 @@ def judgement_of(
         verdict, is_number = verdict_on(result), result.numbers is not None
     scored = scoring(is_number)
     findings = findings_of(dataset, facts, scored, verdict.held_out_score)
-    if verdict.kind != "real":
-        # No answer about a nuisance could make such a label real.
-        findings = [replace(f, question=None) if f.outcome else f for f in findings]
-    elif any(finding.explains_the_label for finding in findings):
+    if any(finding.ruling for finding in findings):
         verdict = replace(verdict, kind="confounded")
     group = dataset.group or dataset.unsplit_group
     linear = facts.get("logistic")
-    return Judgement(verdict, linear, group, scored, units_of(dataset), tuple(findings))
+    return Judgement(
+        verdict,
+        linear,
+        group,
+        scored,
+        units_of(dataset),
+        tuple(findings),
+        isinstance(dataset.as_given, Part),
+    )
 
 
 def verdict_on(result: Result) -> Verdict:

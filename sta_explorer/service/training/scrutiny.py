@@ -1,7 +1,8 @@
 """Looking over a table for leaks and confounders, and preparing the data to score without them."""
 
+from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,25 +12,28 @@ from sta_core.analysis.confounders import Nuisance, confounders
 from sta_core.analysis.hidden_groups import Candidate, is_a_measure
 from sta_core.analysis.leaks import leaks
 from sta_core.analysis.survey import Survey
+from sta_core.model.numeric_label import band_edges
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.preparation import prepare
 from sta_explorer.service.training.training_data import TrainingData
-from sta_explorer.tables.cells import distinct_texts
+from sta_explorer.tables.cells import cell_text, distinct_texts
 from sta_explorer.tables.columns.groups import Codes
 from sta_explorer.tables.columns.surveying import (
     describing_columns,
-    is_discrete,
     sortable,
     survey_of,
     surveyed_rows,
 )
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.parts import Part
 from sta_explorer.tables.schema import Kind, Role
 from sta_explorer.tables.suggest.group import answered
 
 _MOST_LEAK_ROWS, _MOST_LEAK_CELLS = 3_000, 3_000_000
-_MOST_LEVELS, _MOST_NUMBERED_LEVELS = 30, 12
+_MOST_LEVELS, _MOST_NUMBERED_LEVELS, _SHOWN_BANDS = 30, 12, 5
+_ITEMS_A_SET = 3
+_ORDERED = (Kind.number, Kind.date)
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Scrutiny:
     """`leaks` and `confounders`, as JSON."""
     others: dict[str, TrainingData] = field(default_factory=dict)
     """The data under the other answer, for a `group` and a `leak`."""
+    may_fold: bool = True
+    """Not where rows were picked on a map that had seen the training labels."""
 
     @property
     def is_empty(self) -> bool:
@@ -46,12 +52,13 @@ class Scrutiny:
 
 def scrutinise(dataset: Dataset, settings: RunSettings) -> Scrutiny:
     dataset, label = dataset.as_given, settings.label
+    may_fold = not isinstance(dataset, Part)
     if label is None or settings.shuffled or dataset.is_own(label) or not dataset.features(label):
-        return Scrutiny()
+        return Scrutiny(may_fold=may_fold)
     if len(rows := surveyed_rows(dataset, label)) < 2:
-        return Scrutiny()
+        return Scrutiny(may_fold=may_fold)
     leaking, others = _leaks(dataset, label, rows, settings.regress_out), {}
-    if dataset.grouping is not None:
+    if dataset.grouping is not None and may_fold:
         others["group"] = answered(dataset, "same" if dataset.grouping_in_use else "new")
     if leaking:
         others["leak"] = dataset.with_roles(leaking, Role.shown, "It alone gives the label")
@@ -62,7 +69,7 @@ def scrutinise(dataset: Dataset, settings: RunSettings) -> Scrutiny:
     ]
     facts = {"leaks": leaking, "confounders": found}
     prepared = {kind: _prepared(other, settings) for kind, other in others.items()}
-    return Scrutiny(facts, {kind: data for kind, data in prepared.items() if data is not None})
+    return Scrutiny(facts, {kind: data for kind, data in prepared.items() if data}, may_fold)
 
 
 def _prepared(dataset: Dataset, settings: RunSettings) -> TrainingData | None:
@@ -74,7 +81,7 @@ def _prepared(dataset: Dataset, settings: RunSettings) -> TrainingData | None:
 
 def _grouped_by(dataset: Dataset) -> set[str | None]:
     """Columns that the group's own question is about."""
-    return {dataset.group, dataset.grouping and dataset.grouping.named_column}
+    return {dataset.group, dataset.grouping.column if dataset.grouping else None}
 
 
 def _leaks(dataset: Dataset, label: str, rows: Codes, taken_out: Collection[str] = ()) -> list[str]:
@@ -92,55 +99,70 @@ def _leaks(dataset: Dataset, label: str, rows: Codes, taken_out: Collection[str]
 def _confounders(
     dataset: Dataset, label: str, rows: Codes, leaking: list[str]
 ) -> list[dict[str, Any]]:
-    sources = {name: place for place, name in enumerate(dataset.features(label))}
-    nuisances = {
-        name: Nuisance(pd.factorize(values, sort=True)[0], sources.get(name))
-        for name in describing_columns(dataset, label)
-        if name not in _grouped_by(dataset)
-        if _has_levels(dataset, name, values := dataset.table[name].take(rows))
-    }
-    if not nuisances:
-        return []
     survey = survey_of(dataset, label, rows)
-    names = [
-        name
-        for name, nuisance in nuisances.items()
-        if dataset.column(name).kind is not Kind.number
-        or not (name in leaking or _is_an_amount(nuisance, survey))
-    ]
-    found = confounders(survey, dataset.groups[rows], [nuisances[name] for name in names])
+    sources = {name: place for place, name in enumerate(dataset.features(label))}
+    names = [*_other_labels(dataset, label), *describing_columns(dataset, label)]
+    coded = {
+        name: pd.factorize(dataset.table[name].take(rows), sort=True)
+        for name in names
+        if name not in _grouped_by(dataset)
+    }
+    scales = Counter(tuple(values[:_MOST_LEVELS]) for _, values in coded.values())
+    nuisances = {}
+    for name, (levels, values) in coded.items():
+        kind, nuisance = dataset.column(name).kind, Nuisance(levels, sources.get(name))
+        # Ticks, votes and answers come in sets on one scale, and reveal each other.
+        is_item = name in sources and scales[tuple(values[:_MOST_LEVELS])] >= _ITEMS_A_SET
+        if not is_item and _has_levels(nuisance, kind, survey):
+            # A number that gives the label is its code, unless it has levels to spare.
+            if name not in leaking or kind is not Kind.number or levels.max() > survey.labels.max():
+                nuisances[name] = nuisance
+        elif len(values) > 1 and name not in leaking and (is_item or kind in _ORDERED):
+            nuisances[name] = replace(nuisance, kind="date" if kind is Kind.date else "amount")
+    names = list(nuisances)
     return [
         {
-            "column": names[each.position],
+            "column": (name := names[each.position]),
             "outcome": each.outcome,
             "p_value": each.p_value,
-            "cross_table": _cross_table(dataset, label, names[each.position]),
+            "beside": None if each.beside is None else names[each.beside],
+            "cross_table": _cross_table(dataset, label, name, nuisances[name]),
         }
-        for each in found
-        if each.outcome != "holds" or not _is_a_tick(dataset.table[names[each.position]])
+        for each in confounders(survey, dataset.groups[rows], list(nuisances.values()))
     ]
 
 
-def _has_levels(dataset: Dataset, name: str, values: pd.Series) -> bool:
-    most = _MOST_NUMBERED_LEVELS if dataset.column(name).kind is Kind.number else _MOST_LEVELS
-    return 2 <= values.nunique() <= min(most, values.count() / 3) and is_discrete(values)
+def _other_labels(dataset: Dataset, label: str) -> list[str]:
+    """Without classes and their subclasses, such as a digit and whether it is even."""
+    own, found = dataset.given_classes(label), []
+    for other in dataset.labels:
+        classes = dataset.given_classes(other.name)
+        known = (own.codes >= 0) & (classes.codes >= 0)
+        pairs = len(np.unique(own.codes[known] * len(classes.names) + classes.codes[known]))
+        fewer, more = sorted([len(own.names), len(classes.names)])
+        if other.column != dataset.label(label).column and not fewer < more >= pairs:
+            found.append(other.column)
+    return found
 
 
-def _is_a_tick(values: pd.Series) -> bool:
-    """Columns of 0 and 1 come in sets that reveal each other."""
-    return bool(values.dropna().isin([0, 1]).all())
+def _has_levels(nuisance: Nuisance, kind: Kind, survey: Survey) -> bool:
+    """A few, as batches are. Those of a dose are in an order that the features follow."""
+    known = np.flatnonzero(nuisance.levels >= 0)
+    most = _MOST_NUMBERED_LEVELS if kind is Kind.number else _MOST_LEVELS
+    if not 2 <= nuisance.levels.max() + 1 <= min(most, len(known) / 3):
+        return False
+    sample, levels = survey.take(known[:1_000]), nuisance.levels[known[:1_000]]
+    unlabelled = replace(sample, labels=0 * sample.labels)
+    return kind is not Kind.number or not is_a_measure(
+        Candidate(levels, nuisance.source), unlabelled
+    )
 
 
-def _is_an_amount(nuisance: Nuisance, survey: Survey) -> bool:
-    """A dose that drives both the label and the features is their cause, and no batch."""
-    known = np.flatnonzero(nuisance.levels >= 0)[:1_000]
-    sample = survey.take(known)
-    unlabelled = Survey(sample.values, sample.sources, 0 * sample.labels)
-    return is_a_measure(Candidate(nuisance.levels[known], nuisance.source), unlabelled)
-
-
-def _cross_table(dataset: Dataset, label: str, column: str) -> dict[str, Any]:
-    (codes, levels), classes = distinct_texts(dataset.table[column]), dataset.given_classes(label)
+def _cross_table(dataset: Dataset, label: str, column: str, nuisance: Nuisance) -> dict[str, Any]:
+    values, classes = dataset.table[column], dataset.given_classes(label)
+    codes, levels = distinct_texts(values)
+    if nuisance.kind != "category" and len(levels) > _SHOWN_BANDS:
+        codes, levels = _ranges(values)
     known = (codes >= 0) & (classes.codes >= 0)
     counts = np.zeros((len(levels), len(classes.names)), int)
     np.add.at(counts, (codes[known], classes.codes[known]), 1)
@@ -150,3 +172,12 @@ def _cross_table(dataset: Dataset, label: str, column: str) -> dict[str, Any]:
         "classes": list(classes.names),
         "counts": counts[used].tolist(),
     }
+
+
+def _ranges(values: pd.Series) -> tuple[Codes, list[str]]:
+    """Each row's band of a number or a date, and each band's first and last value."""
+    places, distinct = pd.factorize(values, sort=True)
+    starts = np.r_[0, band_edges(1.0 * places[places >= 0], _SHOWN_BANDS).astype(int)]
+    ends = zip(distinct[starts], distinct[np.r_[starts[1:], 0] - 1], strict=True)
+    names = [" to ".join(dict.fromkeys(map(cell_text, pair))) for pair in ends]
+    return np.searchsorted(starts, places, side="right") - 1, names

@@ -55,11 +55,6 @@ def describing_columns(dataset: Dataset, label: str) -> list[str]:
     return [name for name in found if name not in labels]
 
 
-def is_discrete(values: pd.Series) -> bool:
-    """Words or whole numbers."""
-    return values.dtype.kind != "f" or not (values.dropna() % 1).any()
-
-
 def sortable(dataset: Dataset, names: list[str], rows: Codes) -> NDArray[np.float64]:
     """Numbers as they are, and anything else as its place in order. NaN is a missing value."""
     table = (dataset.table[names[0]].to_frame() if len(names) == 1 else dataset.table[names]).take(
@@ -90,4 +85,4 @@ def _encoded(dataset: Dataset, name: str, rows: Codes) -> Floats:
         return ranks(values)
     levels, counts = np.unique(values, return_counts=True)
     commonest = levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]
-    return np.float32(_CATEGORY_WEIGHT) * (values == commonest)
+    return np.where(values == commonest, np.float32(_CATEGORY_WEIGHT), 0)

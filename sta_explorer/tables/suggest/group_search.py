@@ -6,19 +6,25 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sta_core.analysis.hidden_groups import FEWEST_GROUPS, Candidate, hidden_groups, is_only_a_code
+from sta_core.analysis.hidden_groups import (
+    FEWEST_GROUPS,
+    Candidate,
+    come_in_spells,
+    hidden_groups,
+    is_only_a_code,
+)
+from sta_core.arrays import Ints
 from sta_explorer.tables.columns.grouping import parts_of, stems, stretches_along
 from sta_explorer.tables.columns.groups import Codes, numbered
 from sta_explorer.tables.columns.surveying import (
     describing_columns,
-    is_discrete,
     survey_of,
     surveyed_rows,
 )
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.schema import Grouping, Kind, Role
 
-_MOST_PARTS = 10
+_MOST_PARTS, _FEWEST_ROWS = 10, 12
 
 
 def find_grouping(dataset: Dataset) -> Grouping | None:
@@ -29,7 +35,7 @@ def find_grouping(dataset: Dataset) -> Grouping | None:
 
 def _for_label(dataset: Dataset, label: str) -> Grouping | None:
     sources = {name: place for place, name in enumerate(dataset.features(label))}
-    if not sources or len(rows := surveyed_rows(dataset, label)) < 2 * FEWEST_GROUPS:
+    if not sources or len(rows := surveyed_rows(dataset, label)) < _FEWEST_ROWS:
         return None
     found: dict[bytes, tuple[Grouping, Candidate]] = {}
     for grouping, groups in _groupings(dataset, label, rows):
@@ -38,25 +44,28 @@ def _for_label(dataset: Dataset, label: str) -> Grouping | None:
             continue
         is_feature = name in sources and not is_stretches
         is_number = is_feature and dataset.column(str(name)).kind is Kind.number
-        candidate = Candidate(groups, sources.get(name or ""), is_number, is_stretches)
+        has_fractions = is_number and _has_fractions(dataset.table[name])
+        candidate = Candidate(
+            groups, sources.get(name or ""), is_number, has_fractions, grouping.by
+        )
         found.setdefault(pd.factorize(groups)[0].tobytes(), (grouping, candidate))
     if not found:
         return None
-    groupings, candidates = zip(*found.values(), strict=True)
+    candidates = [candidate for _, candidate in found.values()]
     survey = survey_of(dataset, label, rows)
     if (best := hidden_groups(survey, candidates)) is None:
         return None
     chosen = candidates[best]
     is_code = chosen.source is not None and (chosen.is_stretches or is_only_a_code(chosen, survey))
-    grouping: Grouping = groupings[best]
-    return replace(grouping, is_code=is_code)
+    return replace(list(found.values())[best][0], is_code=is_code)
 
 
 def _groupings(dataset: Dataset, label: str, rows: Codes) -> Iterator[tuple[Grouping, Codes]]:
     """With the plainest first, since only the first of several equal ones is kept."""
     columns = {name: dataset.table[name].take(rows) for name in describing_columns(dataset, label)}
     for name, values in columns.items():
-        if is_discrete(values) and FEWEST_GROUPS <= values.nunique() < len(values):
+        # Measurements repeat by chance. If most do, they may be a patient's weight.
+        if FEWEST_GROUPS <= values.nunique() < len(values) / (3 if _has_fractions(values) else 1):
             codes = pd.factorize(values, sort=True)[0]
             alone = codes.max() + np.cumsum(codes < 0)
             yield Grouping("values", name), np.where(codes < 0, alone, codes)
@@ -65,7 +74,11 @@ def _groupings(dataset: Dataset, label: str, rows: Codes) -> Iterator[tuple[Grou
         if column.role is Role.shown and column.kind in (Kind.text, Kind.category):
             yield from _stems(name, values)
     labels = dataset.given_classes(label).codes
-    clocks = [name for name, values in columns.items() if _may_be_a_clock(dataset, name, values)]
+    clocks = [
+        name
+        for name, values in columns.items()
+        if _may_be_a_clock(dataset, name, values, labels[rows])
+    ]
     for clock in [*clocks, None]:
         groups = stretches_along(None if clock is None else dataset.table[clock], labels)
         if groups is not None:
@@ -87,16 +100,20 @@ def _stems(name: str, ids: pd.Series) -> Iterator[tuple[Grouping, Codes]]:
             yield Grouping("stem", name, (start, stop)), groups
 
 
-def _may_be_a_clock(dataset: Dataset, name: str, values: pd.Series) -> bool:
-    """Dates, serial ids, or numbers that step evenly or follow the file. A measurement does not."""
+def _has_fractions(values: pd.Series) -> bool:
+    return values.dtype.kind == "f" and bool((values.dropna() % 1).any())
+
+
+def _may_be_a_clock(dataset: Dataset, name: str, values: pd.Series, labels: Ints) -> bool:
+    """Dates, serial ids, and numbers that follow the file or put the labels in spells."""
     column = dataset.column(name)
     if column.kind is Kind.date:
         return True
-    if column.kind is Kind.category or values.nunique() < len(values) / 2:
+    if column.kind is Kind.category:
         return False
-    if column.role is Role.shown or dataset.table[name].is_monotonic_increasing:
+    is_serial = column.role is Role.shown or dataset.table[name].is_monotonic_increasing
+    if is_serial and values.nunique() >= len(values) / 2:
         return True
     if column.kind is not Kind.number:
         return False
-    steps = np.diff(np.unique(dataset.table[name].dropna().to_numpy(float)))
-    return bool(np.isclose(steps, np.median(steps), rtol=0.25).mean() > 0.9)
+    return come_in_spells(labels[np.argsort(values.to_numpy(float), kind="stable")])

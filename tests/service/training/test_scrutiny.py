@@ -1,0 +1,88 @@
+"""What the searches find in relatives of the tables that fool a split of single rows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from sta_explorer.service.settings import RunSettings
+from sta_explorer.service.training.scrutiny import scrutinise
+from sta_explorer.tables.suggest import Choices, build_dataset
+from sta_explorer.tables.table import Table
+
+ROWS = np.arange(360)
+RANDOM = np.random.default_rng(0)
+NOISE, CENTRES = RANDOM.normal(size=(2, 360, 8))
+LUCK = RANDOM.random(360)
+AGE = RANDOM.integers(20, 80, 360)
+BY_AGE = NOISE + (AGE[:, None] - 50) / 15 * CENTRES[0]
+WALK = NOISE.cumsum(axis=0) / 5 + CENTRES / 10
+SITE, KIT = ROWS % 2, ROWS // 2 % 2
+DAYS = pd.date_range("2031-01-01", periods=360).astype("str")
+
+
+def alike(groups):
+    return CENTRES[groups] + NOISE / 3
+
+
+def words(codes):
+    return np.array(["north", "south", "east", "west"])[codes]
+
+
+# The label, the features, the other columns, and what is to be found.
+RELATIVES = {
+    "four animals in each class, numbered afresh": (
+        ROWS // 180, alike(ROWS // 45), {"x": ROWS // 45 % 4 + 1}, ["values x"]
+    ),
+    "four subjects inside an id": (
+        ROWS % 2, alike(ROWS % 4), {"x": [f"rec_S{n % 4}_{n}" for n in ROWS]}, ["stem x"]
+    ),
+    "patients known only by their weight": (
+        LUCK[ROWS // 12] > 0.5, alike(ROWS // 12), {"x": 70 + NOISE[ROWS // 12, 0]}, ["values x"]
+    ),
+    "a clock that ticks unevenly": (ROWS // 20 % 2, WALK, {"x": LUCK.cumsum()}, ["stretches x"]),
+    "before and after a day": (ROWS // 180, WALK, {"x": DAYS}, ["inseparable x"]),
+    "classes from two periods, with no drift": (
+        ROWS // 180, NOISE + ROWS[:, None] // 180, {"x": DAYS}, []
+    ),
+    "numbered batches of one class each": (
+        ROWS % 2, alike(ROWS % 4), {"x": ROWS % 4 + 1}, ["leak x", "inseparable x"]
+    ),
+    "an age": (AGE + 40 * LUCK > 70, BY_AGE, {"x": AGE}, ["confounded x"]),
+    "an age, and a true effect": (
+        (ill := AGE + 40 * LUCK > 70), BY_AGE + ill[:, None] * CENTRES[1], {"x": AGE}, []
+    ),
+    "measures of one thing": (SITE, NOISE / 6 + (CENTRES[:, 0] + 2 * SITE)[:, None], {}, []),
+    "a site and a kit together": (
+        LUCK < 0.05 + 0.45 * (SITE + KIT),
+        NOISE + CENTRES[SITE] + CENTRES[KIT + 2],
+        {"x": words(SITE), "y": words(KIT + 2)},
+        ["confounded x", "confounded y"],
+    ),
+}  # fmt: skip
+
+
+def scrutinised(labels, features, columns):
+    frame = pd.DataFrame(features).add_prefix("m").assign(**columns, label=words(1 * labels))
+    table = Table(frame=frame.sample(frac=1, random_state=0, ignore_index=True))
+    dataset = build_dataset(table, Choices(labels=["label"]))
+    return dataset, scrutinise(dataset, RunSettings().resolve(dataset)).facts
+
+
+@pytest.mark.parametrize("name", RELATIVES)
+def test_what_is_found(name):
+    *table, expected = RELATIVES[name]
+    dataset, facts = scrutinised(*table)
+    assert expected == [
+        *([f"{grouping.by} {grouping.column}"] if (grouping := dataset.grouping) else []),
+        *(f"leak {column}" for column in facts["leaks"]),
+        *sorted(f"{each['outcome']} {each['column']}" for each in facts["confounders"]),
+    ]
+
+
+def test_the_cross_table_of_a_number_has_its_ranges():
+    ill, *rest, _ = RELATIVES["an age"]
+    table = scrutinised(ill, *rest)[1]["confounders"][0]["cross_table"]
+    ranges = [tuple(map(int, level.split(" to "))) for level in table["levels"]]
+    counts = [np.bincount(ill[(low <= AGE) & (high >= AGE)], minlength=2) for low, high in ranges]
+    assert np.array_equal(table["counts"], counts)
+    assert (len(ranges), np.sum(counts)) == (5, 360)
