@@ -64,11 +64,11 @@ def verdicts() -> list[str]:
     header("Data", "Verdict", "p", "Training", "Unseen", "Interval", "Logistic", "Chance")
     kinds = {}
     for name in ("digits", "iris", "bupa"):
-        judged = judge_here(loaded(name), Sweep(RunSettings().resolve(loaded(name))))
-        found, kinds[name] = judged.verdict, judged.verdict.kind
+        found = judge_here(loaded(name), Sweep(RunSettings().resolve(loaded(name))))
+        kinds[name] = found.kind
         interval = " to ".join(f"{end:.2f}" for end in found.interval or ())
-        scores = found.train_score, found.held_out_score, interval, judged.linear, found.chance
-        row(name, found.kind, f"{found.p_value:g}", *scores)
+        scores = found.train_score, found.held_out_score, interval, found.logistic_score
+        row(name, found.kind, f"{found.p_value:g}", *scores, found.chance)
     return [f"{name} is not called real" for name in ("digits", "iris") if kinds[name] != "real"]
 
 

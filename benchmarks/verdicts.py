@@ -23,9 +23,9 @@ from benchmarks.comparing import header, row
 from benchmarks.supervised.public import SOURCES, fetch
 from benchmarks.verdict_tables import EFFECT, EFFECT_IN_A_SITE, TABLES, sites
 from sta_core.analysis.scoring import BALANCED_ACCURACY
-from sta_core.analysis.verdict import Verdict
 from sta_explorer.service.results.findings import findings_of
 from sta_explorer.service.results.sweeps import Sweep
+from sta_explorer.service.results.verdict import Verdict
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import judge_here, train_here
 from sta_explorer.service.training.scrutiny import Scrutiny, scrutinise
@@ -53,7 +53,7 @@ def opened(frame: pd.DataFrame, seed: int, **chosen: Any) -> tuple[Dataset, Swee
 
 
 def verdict(frame: pd.DataFrame, seed: int) -> Verdict:
-    return judge_here(*opened(frame, seed)).verdict
+    return judge_here(*opened(frame, seed))
 
 
 def kind(frame: pd.DataFrame, seed: int, **chosen: Any) -> str:

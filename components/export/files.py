@@ -16,11 +16,11 @@ from sta_explorer.components.shared import layers
 from sta_explorer.components.shared.path_layer import path_layer
 from sta_explorer.service.errors import NotFoundError
 from sta_explorer.service.jobs import Job
-from sta_explorer.service.results.judgement import judgement_of
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.results.spreadsheets import csv_chunks, excel_bytes
 from sta_explorer.service.results.sweeps import FEW_KAPPAS, Sweep
+from sta_explorer.service.results.verdict import verdict_of
 from sta_explorer.service.runs import Runs
 from sta_explorer.service.scheduling.claims import Priority
 from sta_explorer.service.state.run_store import RunRecord
@@ -141,15 +141,15 @@ def _finished(runs: Runs, person: str, run: str, jobs: Sequence[Job]) -> list[Ru
 
 
 def _explorer(runs: Runs, person: str, run: str, options: ExportOptions) -> str:
-    result, judgement, others = runs.result(run), None, list[Result]()
+    result, verdict, others = runs.result(run), None, list[Result]()
     columns = held_columns(result, options.leave_out, options.include)
     if result.settings.label:
         jobs = [*Sweep(result.settings).verdict_jobs(), *map(Job, slider_settings(result))]
         tested, rest, *maps = _finished(runs, person, run, jobs)
-        judgement = judgement_of(result.dataset, rest.facts or {}, lambda: runs.result(tested.id))
+        verdict = verdict_of(result.dataset, rest.facts or {}, lambda: runs.result(tested.id))
         others = [runs.result(record.id) for record in maps]
     view = options.model_dump()
-    return offline_html(result, others, judgement, runs.reproduction(run), columns, view)
+    return offline_html(result, others, verdict, runs.reproduction(run), columns, view)
 
 
 def _progress(runs: Runs, run: str, frame: int | None) -> str:

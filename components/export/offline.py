@@ -19,10 +19,10 @@ from sta_explorer.components.shared.glossary import GLOSSARY, MEASURE_TITLES
 from sta_explorer.components.shared.pictures import png_address
 from sta_explorer.folders import ASSETS
 from sta_explorer.service.results.headline import headline_of
-from sta_explorer.service.results.judgement import Judgement
 from sta_explorer.service.results.reproduction import Reproduction
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.results.sweeps import FEW_KAPPAS, KAPPAS
+from sta_explorer.service.results.verdict import Verdict
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.frames import as_text, ground_message, pack, placed_arrays
 from sta_explorer.service.training.training_data import LIVE_ROWS, drawn_rows
@@ -75,7 +75,7 @@ def held_columns(
 def offline_html(
     result: Result,
     others: Sequence[Result],
-    judgement: Judgement | None,
+    verdict: Verdict | None,
     recipe: Reproduction,
     columns: Sequence[str],
     view: Mapping[str, Any],
@@ -129,7 +129,7 @@ def offline_html(
         .render(
             result=result,
             title=view.get("title") or dataset.title,
-            judgement=judgement,
+            verdict=verdict,
             kappas=[each.settings.kappa for each in maps],
             colours=colours,
             held=[*sources, *own, *columns],

@@ -64,7 +64,7 @@ def _buttons(
 def _view(data: str, answer: Answer) -> dict[str, str | None]:
     datasets = current_runs().datasets
     layout = datasets.uploads.find(data)[1].answering(answer)
-    label = {"label": None} if "labels" in answer.choices else {}
+    label = {"label": None} if "labels" in answer.choices or answer.reading else {}
     return {"data": datasets.relayout(data, layout), **label}
 
 

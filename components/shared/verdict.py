@@ -8,8 +8,8 @@ from sta_explorer.components.shared.context import current_runs, remembered
 from sta_explorer.components.shared.questions import questions
 from sta_explorer.components.shared.widgets import hint, term
 from sta_explorer.service.results.headline import Headline, headline_of
-from sta_explorer.service.results.judgement import Judgement, judgement_of
 from sta_explorer.service.results.sweeps import Sweep
+from sta_explorer.service.results.verdict import Verdict, verdict_of
 from sta_explorer.service.scheduling.batches import BatchState
 
 BY_CONSTRUCTION = "Labels assigned on a map agree with it by construction, so none is scored."
@@ -29,7 +29,7 @@ def verdict_card(
     tested, rest = map(state.done.get, sweep.verdict_jobs())
     found = None
     if tested is not None and rest is not None:
-        found = remembered(f"verdict/{rest.id}", lambda: _judgement(tested.id, rest.facts or {}))
+        found = remembered(f"verdict/{rest.id}", lambda: _verdict(tested.id, rest.facts or {}))
     if found is None:
         records = filter(None, map(state.records.get, sweep.verdict_jobs()))
         failure = next((f"The test failed: {r.error}" for r in records if r.error), None)
@@ -60,6 +60,6 @@ def _unbroken(text: str) -> str:
     return re.sub(r" ([=<]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", text)
 
 
-def _judgement(run: str, facts: dict[str, object]) -> Judgement:
+def _verdict(run: str, facts: dict[str, object]) -> Verdict:
     result = current_runs().result(run)
-    return judgement_of(result.dataset, facts, lambda: result)
+    return verdict_of(result.dataset, facts, lambda: result)

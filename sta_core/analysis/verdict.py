@@ -29,7 +29,7 @@ Learner = Callable[[Rows], Callable[[Rows], NDArray[Any]]]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class HeldOutTest:
     """Scores are balanced accuracies, or R², with each group counted once; None without labels.
 
     Attributes:
@@ -75,14 +75,14 @@ def judge(
     groups: Ints,
     is_held_out: NDArray[np.bool_],
     numbers: Floats | None = None,
-) -> Verdict:
+) -> HeldOutTest:
     """On one split, from what a model that saw the other rows predicts for every row."""
     unseen = Predictions.of(labels, predicted, groups, unseen_rows(groups, is_held_out), numbers)
     seen = Predictions.of(labels, predicted, groups, ~is_held_out, numbers)
-    return _verdict(unseen, seen, unseen.p_value(), unseen)
+    return _test(unseen, seen, unseen.p_value(), unseen)
 
 
-def judge_by_folds(rows: Rows, learner: Learner, seed: int) -> Verdict:
+def judge_by_folds(rows: Rows, learner: Learner, seed: int) -> HeldOutTest:
     """Score by cross-validation, and test by predicting each fold from the earlier ones alone.
 
     Cross-validated predictions cannot be shuffled for a test: two rows that predict each other
@@ -105,8 +105,8 @@ def judge_by_folds(rows: Rows, learner: Learner, seed: int) -> Verdict:
     tested = predictions_of(rows, forward, is_tested)
     unseen = predictions_of(rows, predicted, rows.labelled)
     p_value = tested.p_value(folds[is_tested])
-    verdict = _verdict(unseen, seen, p_value, tested, _FOLD_VARIANCE)
-    return replace(verdict, folds=count)
+    test = _test(unseen, seen, p_value, tested, _FOLD_VARIANCE)
+    return replace(test, folds=count)
 
 
 def score_by_folds(rows: Rows, learner: Learner, seed: int) -> float | None:
@@ -117,7 +117,9 @@ def score_by_folds(rows: Rows, learner: Learner, seed: int) -> float | None:
     return predictions_of(rows, predicted, rows.labelled).score()
 
 
-def unseen_score(train: Rows, held_out: Rows, learner: Learner, seed: int, *, may_fold: bool = True) -> float | None:
+def unseen_score(
+    train: Rows, held_out: Rows, learner: Learner, seed: int, *, may_fold: bool = True
+) -> float | None:
     """On the rows that the verdict scores: the held-out ones, or all by cross-validation."""
     rows = joined(train, held_out)
     groups, is_held_out = group_numbers(rows), np.arange(len(rows)) >= len(train)
@@ -138,13 +140,13 @@ def _folds(rows: Rows, seed: int) -> Ints:
     return folds
 
 
-def _verdict(
+def _test(
     unseen: Predictions,
     seen: Predictions,
     p_value: float,
     tested: Predictions,
     variance_factor: float = 1,
-) -> Verdict:
+) -> HeldOutTest:
     score, interval = unseen.score(), unseen.interval(variance_factor)
     chance = (seen if score is None else unseen).chance()
     is_promising = interval is not None and interval[0] > chance
@@ -152,7 +154,7 @@ def _verdict(
     if p_value < VERDICT_LEVEL and score is not None and score > chance:
         kind = "real"
     n_rows = len(unseen.labels)
-    return Verdict(
+    return HeldOutTest(
         kind=kind,
         p_value=p_value,
         held_out_score=score,

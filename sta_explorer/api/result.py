@@ -14,11 +14,11 @@ from sta_explorer.service.results import result
 from sta_explorer.service.results.comparison import Comparison
 from sta_explorer.service.results.descriptions import Mask
 from sta_explorer.service.results.headline import Headline, headline_of
-from sta_explorer.service.results.judgement import Judgement
 from sta_explorer.service.results.methods import methods_paragraph
 from sta_explorer.service.results.rules import Rule, rule_for
 from sta_explorer.service.results.search import search_map
 from sta_explorer.service.results.sweeps import Sweep
+from sta_explorer.service.results.verdict import Verdict
 from sta_explorer.service.training.foreground import judge_here
 from sta_explorer.tables.errors import InputError
 
@@ -64,7 +64,7 @@ class Result(result.Result):
         return headline_of(self)
 
     @cached_property
-    def verdict(self) -> Judgement | None:
+    def verdict(self) -> Verdict | None:
         """Whether the labels carry over to unseen rows. The first use trains the test's maps."""
         return judge_here(self.dataset, Sweep(self.settings)) if self.settings.label else None
 

@@ -39,8 +39,8 @@ def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) 
         for kappa, point in zip(chosen, found.points, strict=True)
     ]
     if as_json:
-        findings = [finding.as_json() for finding in found.judgement.findings]
-        verdict = {"verdict": found.judgement.as_json(), "findings": findings}
+        findings = [finding.as_json() for finding in found.verdict.findings]
+        verdict = {"verdict": found.verdict.as_json(), "findings": findings}
         print_json({"points": points, **verdict, **gains.as_json()})
         return
     rows = (
@@ -56,4 +56,4 @@ def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) 
     print_table([header, *rows])
     if count > 1:
         click.echo(f"Each figure is the mean of {count} seeds.")
-    click.echo(f"\n{gains.advice}\n\n{found.judgement}")
+    click.echo(f"\n{gains.advice}\n\n{found.verdict}")

@@ -124,9 +124,9 @@ def _write_page(
     dataset, settings = result.dataset, result.settings
     columns = held_columns(result, leave_out, include)
     others = [train_here(dataset, each) for each in slider_settings(result)]
-    judgement = judge_here(dataset, Sweep(settings)) if settings.label else None
+    verdict = judge_here(dataset, Sweep(settings)) if settings.label else None
     recipe = reproduction(settings, dataset, opened.layout)
     with replacing(path) as file:
-        file.write(offline_html(result, others, judgement, recipe, columns, {}).encode())
+        file.write(offline_html(result, others, verdict, recipe, columns, {}).encode())
     held = f", and the columns {listing(columns, 12)}" if columns else ""
     click.echo(f"{path} holds each row's place, label and prediction{held}.", err=True)

@@ -65,10 +65,10 @@ def test_both_scores_are_those_of_the_two_answers():
     wells = case("wells")
     unasked = judged(wells, "Rock")
     [finding] = unasked.findings
-    assert finding.scores["new_groups"] == unasked.verdict.held_out_score < 0.7
+    assert finding.scores["new_groups"] == unasked.held_out_score < 0.7
     same = judged(wells, "Rock", finding.question.answers[1])
-    assert finding.scores["same_groups"] == pytest.approx(same.verdict.held_out_score)
-    assert same.verdict.held_out_score > unasked.verdict.held_out_score + 0.25
+    assert finding.scores["same_groups"] == pytest.approx(same.held_out_score)
+    assert same.held_out_score > unasked.held_out_score + 0.25
     assert same.findings[0].scores == pytest.approx(finding.scores)
     assert same.findings[0].question is None
 
@@ -79,7 +79,7 @@ def test_a_leak_keeps_the_verdict_in_doubt_until_it_is_answered():
     removed, kept = (judged(frame, "Class", a) for a in unasked.findings[0].question.answers)
     assert (unasked.is_in_doubt, kept.is_in_doubt, kept.kind) == (True, False, "real")
     assert (removed.kind, removed.findings) == ("memorised", ())
-    assert unasked.findings[0].scores["without"] == pytest.approx(removed.verdict.held_out_score)
+    assert unasked.findings[0].scores["without"] == pytest.approx(removed.held_out_score)
 
 
 def test_the_three_answers_about_a_site():

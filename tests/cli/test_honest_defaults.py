@@ -41,12 +41,12 @@ def judged(dataset):
 )
 def test_noise_is_not_called_real(path, tested, stored_by):
     found = judged(opened(path, stored_by))
-    assert found.verdict.kind != "real"
+    assert found.kind != "real"
     assert tested in found.evidence
 
 
 def test_the_patients_would_fool_a_split_of_single_rows():
-    assert judged(opened(PATIENTS, group=False)).verdict.kind == "real"
+    assert judged(opened(PATIENTS, group=False)).kind == "real"
 
 
 def test_the_commands_say_what_is_held_out():

@@ -59,7 +59,7 @@ def test_bands_give_classes_and_are_exported_beside_the_prediction(houses):
 def test_the_verdict_and_shuffled_labels_speak_of_numbers(houses):
     result = api.train(houses, **QUICK)
     found = judge_here(result.dataset, Sweep(result.settings))
-    assert (found.verdict.kind, found.as_json()["score"]) == ("real", "r2")
+    assert (found.kind, found.as_json()["score"]) == ("real", "r2")
     assert "R² 0.9" in found.evidence
     assert "Ridge regression: 0.99" in found.evidence
     shuffled = api.train(houses, shuffled=True, **QUICK)

@@ -11,7 +11,7 @@ from sta_core.clusterers import compare_clusterers
 from sta_core.fitting.recipe import Recipe
 from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.descriptions import as_matrix
-from sta_explorer.service.results.judgement import verdict_facts
+from sta_explorer.service.results.verdict import verdict_facts
 from sta_explorer.service.training.scrutiny import Scrutiny, scrutinise
 from sta_explorer.service.training.training_data import TrainingData
 from sta_explorer.tables.dataset import Dataset, Kind

@@ -15,9 +15,9 @@ from sta_explorer.service.jobs import SLICED_TASKS, Job
 from sta_explorer.service.machine import usable_cores
 from sta_explorer.service.results.findings import Finding
 from sta_explorer.service.results.gains import Gains
-from sta_explorer.service.results.judgement import Judgement, judgement_of, verdict_facts
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.results.sweeps import Sweep
+from sta_explorer.service.results.verdict import Verdict, verdict_facts, verdict_of
 from sta_explorer.service.scheduling.workers import ONE_THREAD
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.analyses import Analysis, analyse, inputs
@@ -31,7 +31,7 @@ from sta_explorer.tables.dataset import Dataset
 @dataclass(frozen=True)
 class SweepResult:
     points: list[dict[str, Any]]
-    judgement: Judgement
+    verdict: Verdict
     gains: Gains
 
 
@@ -57,12 +57,12 @@ def train_here(dataset: Dataset, settings: RunSettings) -> Result:
     )
 
 
-def judge_here(dataset: Dataset, sweep: Sweep, scrutiny: Scrutiny | None = None) -> Judgement:
+def judge_here(dataset: Dataset, sweep: Sweep, scrutiny: Scrutiny | None = None) -> Verdict:
     tested, rest = (job.settings for job in sweep.verdict_jobs())
     with threadpool_limits(1):
         scrutiny = scrutiny or scrutinise(dataset, rest)
         facts = verdict_facts(prepare(dataset, rest).data, rest.recipe(), scrutiny)
-    return judgement_of(dataset, facts, partial(train_here, dataset, tested))
+    return verdict_of(dataset, facts, partial(train_here, dataset, tested))
 
 
 def findings_here(dataset: Dataset, settings: RunSettings) -> tuple[Finding, ...]:
@@ -74,11 +74,11 @@ def findings_here(dataset: Dataset, settings: RunSettings) -> tuple[Finding, ...
 
 
 def sweep_here(dataset: Dataset, sweep: Sweep) -> SweepResult:
-    judgement = judge_here(dataset, sweep)
+    verdict = judge_here(dataset, sweep)
     with threadpool_limits(1):
         measured, marks = _measure_all(dataset, [j for j in sweep.jobs() if j.task in SLICED_TASKS])
     gains = sweep.gains(marks.get, is_number=dataset.is_number(sweep.settings.label))
-    return SweepResult(sweep.points(measured), judgement, gains)
+    return SweepResult(sweep.points(measured), verdict, gains)
 
 
 def analyse_here(dataset: Dataset, jobs: Sequence[Job]) -> list[Analysis]:

@@ -1,7 +1,7 @@
 """The verdict on a table's labels, in the words that every page and command uses."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from sta_core.analysis.learners import learn_linear, learn_map
 from sta_core.analysis.sampling import group_numbers, joined
 from sta_core.analysis.scoring import Scoring, prediction, scoring
 from sta_core.analysis.verdict import (
-    Verdict,
+    HeldOutTest,
     judge,
     judge_by_folds,
     needs_folds,
@@ -30,19 +30,20 @@ from sta_explorer.tables.parts import Part
 SLIGHT_GAIN = 0.05
 
 
-@dataclass(frozen=True, repr=False)
-class Judgement:
-    verdict: Verdict
-    linear: float | None
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Verdict(HeldOutTest):
+    """The test, with what may flatter it. A confounder among the `findings` overrules its kind."""
+
+    logistic_score: float | None
     group: str | None
     scoring: Scoring
-    units: str | None = None
+    units: str | None
     """What the held-out groups are called."""
-    findings: tuple[Finding, ...] = ()
-    is_of_a_part: bool = False
+    findings: tuple[Finding, ...]
+    is_of_a_part: bool
 
     def __repr__(self) -> str:
-        return f"{self.sentence} {self.evidence}\n{findings_text(self.findings)}".rstrip()
+        return "\n".join(filter(None, [self.sentence, findings_text(self.findings), self.evidence]))
 
     @property
     def remarks(self) -> list[str]:
@@ -54,18 +55,12 @@ class Judgement:
         return self.kind == "real" and any(f.kind == "leak" and f.question for f in self.findings)
 
     @property
-    def kind(self) -> str:
-        return self.verdict.kind
-
-    @property
     def sentence(self) -> str:
         """Of the labels, so that it holds whichever map is on show."""
-        verdict = self.verdict
-        is_flat = (verdict.train_score or 0) < verdict.chance + SLIGHT_GAIN
-        if verdict.kind == "memorised" and is_flat:
-            return "The labels were not learnt, even for the training rows."
-        if verdict.kind == "confounded":
+        if self.kind == "confounded":
             return next(finding.ruling for finding in self.findings if finding.ruling)
+        if self.kind == "memorised" and (self.train_score or 0) < self.chance + SLIGHT_GAIN:
+            return "The labels were not learnt, even for the training rows."
         if self.is_in_doubt:
             return "The labels carry over, but a column may give them away."
         units = self.units.split()[0] if self.units else "rows"
@@ -73,46 +68,48 @@ class Judgement:
             "real": "The labels carry over to unseen rows.",
             "memorised": "The labels could not be predicted for unseen rows, only memorised.",
             "too_few": f"There are too few {units} to tell whether the labels carry over.",
-        }[verdict.kind]
+        }[self.kind]
 
     @property
     def evidence(self) -> str:
         """The test behind the sentence. Its score is not the map's: that is a `Headline`."""
-        verdict = self.verdict
-        if verdict.held_out_score is None or verdict.interval is None:
-            is_level = verdict.held_out_rows > 0
+        if self.held_out_score is None or self.interval is None:
+            is_level = self.held_out_rows > 0
             return (
                 "The unseen rows all have one value." if is_level else "No unseen row has a label."
             )
         scored, text = self.scoring, self.scoring.text
-        beside = "" if self.linear is None else f" {scored.baseline}: {text(self.linear)}."
-        beside += (
-            " Only rows that were held out when these were picked can test." * self.is_of_a_part
-        )
-        return (
+        sentences = [
             "The test is the same for every map: the network's own predictions, with the "
-            f"labels at full weight, have {scored.name} {text(verdict.held_out_score)}"
-            f"{scored.interval_text(verdict.interval)} on {self._tested}. "
-            f"{scored.chance_text(verdict.chance)}; {p_text(verdict.p_value)}.{beside}"
-        )
+            f"labels at full weight, have {scored.name} {text(self.held_out_score)}"
+            f"{scored.interval_text(self.interval)} on {self._tested}.",
+            f"{scored.chance_text(self.chance)}; {p_text(self.p_value)}.",
+        ]
+        if self.logistic_score is not None:
+            sentences.append(f"{scored.baseline}: {text(self.logistic_score)}.")
+        if self.is_of_a_part:
+            sentences.append("Only rows that were held out when this part was picked are scored.")
+        return " ".join(sentences)
 
     @property
     def _tested(self) -> str:
-        verdict, held = self.verdict, "" if self.verdict.folds else "held-out "
-        tested = counted(verdict.held_out_rows, f"{held}row")
-        if verdict.held_out_groups and self.units:
-            tested = f"{verdict.held_out_groups:,} {held}{self.units}"
-        elif verdict.held_out_groups:
-            tested = counted(verdict.held_out_groups, f"distinct {held}row")
-        return f"{tested}, by {verdict.folds}-fold cross-validation" if verdict.folds else tested
+        held = "" if self.folds else "held-out "
+        tested = counted(self.held_out_rows, f"{held}row")
+        if self.held_out_groups and self.units:
+            tested = f"{self.held_out_groups:,} {held}{self.units}"
+        elif self.held_out_groups:
+            tested = counted(self.held_out_groups, f"distinct {held}row")
+        return f"{tested}, by {self.folds}-fold cross-validation" if self.folds else tested
 
     def as_json(self) -> dict[str, Any]:
-        words = {"sentence": self.sentence, "group": self.group, "in_doubt": self.is_in_doubt}
-        return (
-            asdict(self.verdict)
-            | words
-            | {"score": self.scoring.key, "logistic_score": self.linear}
-        )
+        names = [
+            *(part.name for part in fields(HeldOutTest)),
+            "sentence",
+            "group",
+            "logistic_score",
+        ]
+        found = {name: getattr(self, name) for name in names}
+        return found | {"in_doubt": self.is_in_doubt, "score": self.scoring.key}
 
 
 def verdict_facts(data: TrainingData, recipe: Recipe, scrutiny: Scrutiny) -> dict[str, Any]:
@@ -134,32 +131,23 @@ def verdict_facts(data: TrainingData, recipe: Recipe, scrutiny: Scrutiny) -> dic
     return facts
 
 
-def judgement_of(
-    dataset: Dataset, facts: dict[str, Any], tested: Callable[[], Result]
-) -> Judgement:
+def verdict_of(dataset: Dataset, facts: dict[str, Any], tested: Callable[[], Result]) -> Verdict:
     """From `verdict_facts` and, where one split is enough, the map at `VERDICT_KAPPA`."""
     if facts.get("verdict"):
-        verdict, is_number = Verdict(**facts["verdict"]), facts.get("is_number", False)
+        test, is_number = HeldOutTest(**facts["verdict"]), facts.get("is_number", False)
     else:
         result = tested()
-        verdict, is_number = verdict_on(result), result.numbers is not None
-    scored = scoring(is_number)
-    findings = findings_of(dataset, facts, scored, verdict.held_out_score)
-    if any(finding.ruling for finding in findings):
-        verdict = replace(verdict, kind="confounded")
-    group = dataset.group or dataset.unsplit_group
-    linear = facts.get("logistic")
-    return Judgement(
-        verdict,
-        linear,
-        group,
-        scored,
-        units_of(dataset),
-        tuple(findings),
-        isinstance(dataset.as_given, Part),
+        predicted, groups = prediction(result.placement), result.dataset.groups
+        test = judge(result.labels, predicted, groups, result.is_held_out, result.numbers)
+        is_number = result.numbers is not None
+    findings = findings_of(dataset, facts, scoring(is_number), test.held_out_score)
+    kind = "confounded" if any(finding.ruling for finding in findings) else test.kind
+    return Verdict(
+        **vars(test) | {"kind": kind},
+        logistic_score=facts.get("logistic"),
+        group=dataset.group or dataset.unsplit_group,
+        scoring=scoring(is_number),
+        units=units_of(dataset),
+        findings=tuple(findings),
+        is_of_a_part=isinstance(dataset.as_given, Part),
     )
-
-
-def verdict_on(result: Result) -> Verdict:
-    predicted, groups = prediction(result.placement), result.dataset.groups
-    return judge(result.labels, predicted, groups, result.is_held_out, result.numbers)
