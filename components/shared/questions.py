@@ -27,7 +27,7 @@ def questions(settings: RunSettings, findings: Sequence[Finding] = ()) -> list[C
         parts = [html.P(first.text), _buttons(settings, first.answers)]
     elif asked and asked.question:
         words = html.P([f"{asked.text} ", html.B(asked.question.text)])
-        parts = [words, _buttons(settings, asked.question.answers, asked)]
+        parts = [words, _buttons(settings, asked.question.answers)]
         if asked.cross_table:
             title = html.Summary(f"Rows by {asked.column!r} and label")
             parts.append(html.Details([title, _cross_table(asked.cross_table)]))
@@ -40,18 +40,16 @@ def _folded(settings: RunSettings, finding: Finding) -> html.Details:
     if finding.cross_table:
         parts.append(_cross_table(finding.cross_table))
     answers = [finding.offer] if finding.offer else []
-    return html.Details([*parts, _buttons(settings, answers, finding)], className="finding")
+    return html.Details([*parts, _buttons(settings, answers)], className="finding")
 
 
-def _buttons(
-    settings: RunSettings, answers: Sequence[Answer], finding: Finding | None = None
-) -> html.Div:
+def _buttons(settings: RunSettings, answers: Sequence[Answer]) -> html.Div:
     """Each opens the page again on another view. A bundled data set has no choices to change."""
     buttons = []
     for answer in answers:
         view: dict[str, str | None]
-        if not answer.choices and finding and finding.column:
-            view = {"regress_out": columns_text([*settings.regress_out, finding.column])}
+        if answer.regress_out:
+            view = {"regress_out": columns_text([*settings.regress_out, *answer.regress_out])}
         elif is_upload(settings.data):
             view = _view(settings.data, answer)
         else:

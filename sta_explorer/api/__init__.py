@@ -13,7 +13,6 @@ from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.sources import open_source, open_table
 from sta_explorer.service.results.saved_map import SavedMap
 from sta_explorer.service.training.foreground import train_here
-from sta_explorer.tables.cells import shortened
 from sta_explorer.tables.encoders.meaning.models import use_text_model
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.parts import own_index
@@ -62,8 +61,7 @@ def train(
     for warning in opened.warnings:
         warnings.warn(warning, stacklevel=2)
     for question in opened.dataset.questions:
-        answers = " or ".join(shortened(answer.for_python(), 200) for answer in question.answers)
-        warnings.warn(f"{question.text} Answer with {answers}.", stacklevel=2)
+        warnings.warn(question.for_python(), stacklevel=2)
     index = own_index(given.index, opened.dataset)
     return Result(**vars(train_here(opened.dataset, resolved)), index=index)
 

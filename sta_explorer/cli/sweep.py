@@ -56,4 +56,4 @@ def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) 
     print_table([header, *rows])
     if count > 1:
         click.echo(f"Each figure is the mean of {count} seeds.")
-    click.echo(f"\n{gains.advice}\n\n{found.verdict}")
+    click.echo(f"\n{gains.advice}\n\n{found.verdict.text()}")

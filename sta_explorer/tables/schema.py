@@ -19,6 +19,7 @@ from sta_explorer.tables.cells import (
     as_numbers,
     as_text,
     distinct_texts,
+    shortened,
     whole_numbers,
     with_replaced,
     without_codes,
@@ -136,8 +137,12 @@ class Answer:
     option: str
     # What it changes of `Reading`.
     reading: dict[str, Any] = field(default_factory=dict)
+    # The columns that it has a run take out.
+    regress_out: tuple[str, ...] = ()
 
     def for_python(self) -> str:
+        if self.regress_out:
+            return f"regress_out={list(self.regress_out)}"
         return f"reading={self.reading}" if self.reading else f"choices={self.choices}"
 
 
@@ -151,7 +156,17 @@ class Question:
     answers: tuple[Answer, ...]
 
     def for_commands(self) -> str:
-        return f"{self.text} Answer with {' or '.join(a.option for a in self.answers)}."
+        return self._answered_by([answer.option for answer in self.answers])
+
+    def for_python(self) -> str:
+        return self._answered_by([shortened(answer.for_python(), 200) for answer in self.answers])
+
+    def _answered_by(self, ways: list[str]) -> str:
+        told = (
+            way if answer.caption in way else f"{way} ({answer.caption})"
+            for answer, way in zip(self.answers, ways, strict=True)
+        )
+        return f"{self.text} Answer with {' or '.join(told)}."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

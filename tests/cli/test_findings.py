@@ -1,5 +1,6 @@
 """Groups, leaks and confounders, from a file to the verdict and its question."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -107,9 +108,16 @@ def test_commands_print_a_question_and_take_each_answer(name):
     command = ["train", TABLES / f"{name}.csv", *OPTIONS, "--epochs=40"]
     [finding] = sta_json(*command)["findings"]
     assert finding["text"] in sta(*command).stdout
-    for option in finding["question"].split("Answer with ")[1].removesuffix(".").split(" or "):
+    options = re.findall(r"(--.*?) \(", finding["question"])
+    assert len(options) == 2
+    for option in options:
         after = sta_json(*command, *shlex.split(option))["findings"]
         assert not any("question" in each for each in after)
+
+
+def test_python_is_told_its_own_way_to_answer():
+    told = str(api.train(case("confounded"), label="diagnosis", **QUICK).verdict)
+    assert "regress_out=['site'] (Take it out) or choices={'trusted': ['site']} (It is not)" in told
 
 
 def test_an_ordinary_table_has_no_findings():

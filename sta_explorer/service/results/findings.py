@@ -1,7 +1,7 @@
 """What may flatter a verdict, in the words that every page and command uses."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -42,7 +42,7 @@ class Finding:
     outcome: Outcome | None = None
     cross_table: CrossTable | None = None
     offer: Answer | None = None
-    """What can still be done where nothing is asked. One that changes no choice takes it out."""
+    """What can still be done where nothing is asked."""
     ruling: str | None = None
     """The verdict's sentence, if this accounts for the label."""
 
@@ -57,15 +57,17 @@ class Finding:
         return named | {name: part for name, part in details.items() if part}
 
 
-def findings_text(findings: Sequence[Finding]) -> str:
-    """For a terminal: each finding, with its cross-table and how to answer its question."""
+def findings_text(
+    findings: Sequence[Finding], ask: Callable[[Question], str] = Question.for_commands
+) -> str:
+    """Each finding, with its cross-table and how to answer its question."""
     lines = []
     for finding in {finding.text: finding for finding in findings}.values():
         lines.append(finding.text)
         if table := finding.cross_table:
             lines.append(pd.DataFrame(table.counts, table.levels, table.classes).to_string())
         if finding.question:
-            lines.append(finding.question.for_commands())
+            lines.append(ask(finding.question))
     return "\n".join(lines)
 
 
@@ -128,7 +130,7 @@ def _leaks(
     keep = _trusting(dataset, columns, f"Keep {it}")
     remove = Answer(
         f"Remove {it}",
-        keep.choices | {"roles": dict.fromkeys(columns, Role.shown)},
+        keep.choices | {"roles": dict.fromkeys(columns, Role.shown.value)},
         f"{_options('role', [f'{name}=shown' for name in columns])} {keep.option}",
     )
     question = None
@@ -170,7 +172,8 @@ def _confounder(
     if outcome == "inseparable":
         ruling = f"This table cannot tell the labels from {named}."
     counts = outcome != "holds" and column not in dataset.trusted
-    answers = [] if is_taken_out else [Answer("Take it out", {}, _options("regress-out", [column]))]
+    take_out = Answer("Take it out", {}, _options("regress-out", [column]), regress_out=(column,))
+    answers = [] if is_taken_out else [take_out]
     question = None
     if counts and not is_taken_out:
         asked = f"Is {named} a nuisance, such as a batch?"

@@ -26,6 +26,7 @@ from sta_explorer.tables.cells import counted
 from sta_explorer.tables.columns.split import units_of
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.parts import Part
+from sta_explorer.tables.schema import Question
 
 SLIGHT_GAIN = 0.05
 
@@ -43,7 +44,11 @@ class Verdict(HeldOutTest):
     is_of_a_part: bool
 
     def __repr__(self) -> str:
-        return "\n".join(filter(None, [self.sentence, findings_text(self.findings), self.evidence]))
+        return self.text(Question.for_python)
+
+    def text(self, ask: Callable[[Question], str] = Question.for_commands) -> str:
+        parts = self.sentence, findings_text(self.findings, ask), self.evidence
+        return "\n".join(filter(None, parts))
 
     @property
     def remarks(self) -> list[str]:
