@@ -11,12 +11,12 @@ from sta_explorer.api import train
 
 from servers import ENDLESS, GATED, running_server, wait_until
 
-LONG = {"data": "digits", "epochs": 150}
+HELD = {"data": "wine", "epochs": 20}
 
 
 @pytest.fixture(scope="module")
 def undisturbed():
-    return train("digits", epochs=LONG["epochs"]).rows()["map_row"].tolist()
+    return train("wine", epochs=HELD["epochs"]).rows()["map_row"].tolist()
 
 
 def map_rows(server, run):
@@ -27,9 +27,9 @@ def map_rows(server, run):
 
 def test_a_killed_worker_and_a_killed_server_change_nothing(tmp_path, undisturbed):
     with running_server(tmp_path, "--workers", "1", command=GATED) as server:
-        finished = server.finish(server.start(data="wine"))
+        finished = server.finish(server.start(epochs=5))
         server.hold_at(0.05)
-        server.pass_to(0.05, run := server.start(**LONG))
+        server.pass_to(0.05, run := server.start(**HELD))
         (worker,) = server.workers()
         worker.suspend()  # So that it dies with a slice in hand.
         server.hold_at(further := server.report(run)["progress"] + 0.15)
@@ -59,15 +59,18 @@ def test_a_run_that_keeps_killing_its_worker_fails_and_says_so(tmp_path):
         run = server.start(**ENDLESS)
         wait_until(kill_workers)
         assert "worker process died each time" in server.report(run)["error"]
-        assert server.finish(server.start(data="iris"))["status"] == "done"
+        assert server.finish(server.start(epochs=5))["status"] == "done"
 
 
 def test_a_damaged_run_harms_no_other_and_can_be_made_again(tmp_path, undisturbed):
+    def finish(seed):
+        return server.finish(server.start(seed=seed, epochs=5))
+
     with running_server(tmp_path, "--workers", "1", command=GATED) as server:
-        sound, flipped, garbled = (server.finish(server.start(seed=n))["id"] for n in range(3))
+        sound, flipped, garbled = (finish(seed)["id"] for seed in range(3))
         before = map_rows(server, flipped)
         server.hold_at(0)
-        server.pass_to(0, unfinished := server.start(**LONG))
+        server.pass_to(0, unfinished := server.start(**HELD))
     weights = bytearray((path := tmp_path / "runs" / flipped / "map.npz").read_bytes())
     weights[len(weights) // 2] ^= 0xFF
     path.write_bytes(weights)
@@ -81,9 +84,9 @@ def test_a_damaged_run_harms_no_other_and_can_be_made_again(tmp_path, undisturbe
             assert server.report(run)["status"] == "failed"
             assert "damaged" in server.report(run)["error"]
         assert len(map_rows(server, sound)) == 150
-        assert server.finish(server.start(seed=1))["id"] == flipped
+        assert finish(seed=1)["id"] == flipped
         assert map_rows(server, flipped) == before
-        assert server.finish(server.start(seed=2))["status"] == "done"
+        assert finish(seed=2)["status"] == "done"
         server.finish(unfinished)
         assert map_rows(server, unfinished) == undisturbed
 

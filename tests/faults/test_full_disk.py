@@ -24,26 +24,27 @@ def on_a_small_disk(folder):
 def test_runs_wait_out_a_full_disk(tmp_path, plants):
     command = *on_a_small_disk(tmp_path)[:-1], *GATED
     with running_server(tmp_path, "--workers", "1", command=command) as server:
-        finished = server.finish(server.start(data="wine"))
+        finished = server.finish(server.start(epochs=5))
         server.hold_at(0)
-        server.pass_to(0, run := server.start(data="digits", epochs=150))
+        server.pass_to(0, run := server.start(data="wine", epochs=20))
         filler = Path(f"/proc/{server.process.pid}/root{tmp_path}/filler")
 
         def fill():
             with pytest.raises(OSError, match="No space"), filler.open("ab") as file:
                 file.write(bytes(16 * 2**20))
-            server.hold_at(1)
+            server.hold_at(0.9)
             return server.report(run).get("stall")
 
         assert "disk is full" in wait_until(fill)
         assert server.report(run)["status"] == "running"
         upload = requests.put(f"{server.url}api/uploads?name=a.csv", plants.read_bytes() * 200)
         assert (upload.status_code, "disk is full" in upload.json()["error"]) == (507, True)
-        assert server.start(data="wine") == finished["id"]
+        assert server.start(epochs=5) == finished["id"]
         assert server.get(finished["id"], "/files/rows.csv").ok
 
         filler.unlink()
-        assert server.finish(run)["train"] == train("digits", epochs=150).measures["train"]
+        server.hold_at(1)
+        assert server.finish(run)["train"] == train("wine", epochs=20).measures["train"]
 
 
 def test_a_stopped_server_on_a_full_disk_starts_and_can_delete(tmp_path, plants):

@@ -35,14 +35,14 @@ def finish(runs, person, run):
 def is_standing_still(runs, run):
     """Whether a run gets no slice while the only worker does whole other runs."""
     seeds = iter(range(int(run[:6], 16) + int(1e6 * progress(runs, run)), 2**32))
-    finish(runs, "clock", join(runs, "clock", seed=next(seeds), epochs=50))
+    finish(runs, "clock", join(runs, "clock", seed=next(seeds), epochs=2))
     before = progress(runs, run)
-    finish(runs, "clock", join(runs, "clock", seed=next(seeds)))
+    finish(runs, "clock", join(runs, "clock", seed=next(seeds), epochs=2))
     return progress(runs, run) == before
 
 
 def test_a_background_run_gives_the_foreground_map(runs):
-    run = join(runs, "ann", data="wine", grid="6x9", kappa=0.7)
+    run = join(runs, "ann", data="wine", grid="6x9", kappa=0.7, epochs=40)
     report = finish(runs, "ann", run)
     wine = load_dataset("wine")
     outcome = train_here(wine, RunSettings.parse(report["settings"]))
@@ -74,7 +74,7 @@ def test_a_slider_move_leaves_the_last_run_without_a_worker(runs):
     left = join(runs, "ann", tab="one", seed=1, **ENDLESS)
     other_tab = join(runs, "ann", tab="two", seed=2, **ENDLESS)
     wait_until(lambda: progress(runs, left))
-    join(runs, "ann", tab="one", kappa=0.9)
+    join(runs, "ann", tab="one", kappa=0.9, epochs=5)
     assert is_standing_still(runs, left)
     assert status(runs, "ann", other_tab) == "running"
     runs.leave("ann", "two")
@@ -93,7 +93,7 @@ def test_a_failed_run_says_why_and_can_be_tried_again(runs, monkeypatch):
         raise OSError(13, "Permission denied", "/a/private/path")
 
     monkeypatch.setattr(LocalWorker, "call", be_refused)
-    run = join(runs, "ann", seed=4)
+    run = join(runs, "ann", seed=4, epochs=5)
     report = finish(runs, "ann", run)
     assert (report["status"], report["error"]) == ("failed", "Permission denied")
     monkeypatch.undo()
