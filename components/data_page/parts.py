@@ -65,24 +65,24 @@ def column_grid() -> list[Component]:
 def column_headings(*, shows_na: bool) -> list[dict[str, Any]]:
     def choice(values: Sequence[str], **more: Any) -> dict[str, Any]:
         editor = {"cellEditor": "agSelectCellEditor", "cellEditorParams": {"values": values}}
-        return {"editable": True, "cellRenderer": "Choice", "width": 100, **editor, **more}
+        return {"editable": True, "cellRenderer": "Choice", "width": 92, **editor, **more}
 
     def text(field: str, title: str, **more: Any) -> dict[str, Any]:
         return {"field": field, "headerName": title, "tooltipField": field, **more}
 
-    wrapped = {"wrapText": True, "autoHeight": True, "cellClass": "wrapped", "minWidth": 200}
+    wrapped = {"wrapText": True, "autoHeight": True, "cellClass": "wrapped", "minWidth": 170}
     has_na = {"function": "params.data.na != null"}
     is_number = {"function": "params.data.transform != null"}
     return [
         text(
-            "name", "Column", width=140, pinned="left", filter=True, suppressHeaderFilterButton=True
+            "name", "Column", width=126, pinned="left", filter=True, suppressHeaderFilterButton=True
         ),
         {"field": "role", **choice(list(Role))},
         {"field": "type", **choice(list(Kind))},
         {"field": "transform", **choice(TRANSFORMS, editable=is_number)},
-        {"field": "missing", "width": 76, "type": "rightAligned"},
+        {"field": "missing", "width": 68, "type": "rightAligned"},
         text("reason", "Why", flex=3, **wrapped),
-        text("examples", "Examples", flex=2, minWidth=130),
+        text("examples", "Examples", flex=2, minWidth=100),
         {
             "field": "na",
             "headerName": "NA or code is",
@@ -111,7 +111,7 @@ def summary(dataset: Dataset, notes: Sequence[str]) -> list[Component]:
 
 
 def _note(text: str, undo: Answer | None) -> html.Li:
-    return html.Li(html.P([text, undo and _button(undo)], className="hint"))
+    return html.Li(html.P([text, _button(undo) if undo else None], className="hint"))
 
 
 def _button(answer: Answer) -> html.Button:

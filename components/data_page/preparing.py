@@ -31,7 +31,7 @@ from sta_explorer.tables.dataset import Dataset, Kind, Role
 from sta_explorer.tables.encoders.registry import TEXT_WAYS
 from sta_explorer.tables.errors import InputError
 
-FORMATS = "CSV, Excel, Parquet, JSON Lines, SPSS, NumPy, AnnData and more, or a zip of pictures."
+FORMATS = "CSV, Excel, Parquet, R, FCS, AnnData and more; several of a kind; or a zip of pictures."
 LIMITS = (
     f"Up to {limits.MAX_FILE_BYTES / 1e6:,.0f} MB, {limits.MAX_ROWS:,} rows, "
     f"{limits.MAX_COLUMNS:,} columns and {limits.MAX_CELLS // 10**6} million cells."
@@ -92,7 +92,7 @@ def layout(query: Mapping[str, str]) -> html.Div:
             id="text-by",
             label=term("Text"),
             data=as_items(TEXT_BY),
-            value=query["text"] if query.get("text") in TEXT_BY else "words",
+            value=query["text"] if query.get("text") in TEXT_BY else TEXT_WAYS[0],
             allowDeselect=False,
             display="none",
         ),

@@ -8,7 +8,9 @@ from dash import Input, Output, callback, ctx, dcc, html, no_update
 from sta_explorer.components.shared.context import is_at_the_machine
 from sta_explorer.components.shared.widgets import hint, problem
 from sta_explorer.tables.encoders.meaning import models
+from sta_explorer.tables.encoders.registry import TEXT_WAYS, encoder_for
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Kind
 
 ASK_THE_OPERATOR = "Its model is not on this server, which has to be started with --download."
 
@@ -37,7 +39,7 @@ class ModelOffer:
         ]
 
     def _offer(self, text: str | None, clicks: int | None) -> tuple[Any, str, Any]:
-        if text != "meaning":
+        if text not in TEXT_WAYS or not encoder_for(Kind.text, text).uses_model:
             return None, "none", no_update
         # Visitors spend neither the server's disk nor its network.
         may_fetch = is_at_the_machine() and models.chosen_model() == models.USUAL_MODEL

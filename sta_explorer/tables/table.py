@@ -20,6 +20,8 @@ from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.genes import Genes, load_genes, save_genes
 from sta_explorer.tables.schema import Answer, Kind, Role, Schema, Traits, Versioned, read_columns
 
+FILE_COLUMN = "file"
+"""Names each row's file, where there are several."""
 _VERSION = 3
 _ROWS_FILE, _FACTS_FILE = "table.parquet", "table.json"
 _THUMBNAILS_FILE, _WRITTEN_FILE = "thumbnails.parquet", "written.parquet"

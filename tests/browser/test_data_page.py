@@ -177,7 +177,8 @@ def test_applying_names_the_sheet_and_has_the_reading_options(person, server, ma
 
 
 def test_guessed_groups_and_codes_are_named_and_can_be_refused(open_table, marks, tmp_path):
-    marks = marks.assign(patient=[f"P{row // 4}" for row in range(60)])
+    marks["patient"] = [f"P{row // 4}" for row in range(60)]
+    marks["label"] = [("ill", "well")[row // 4 % 2] for row in range(60)]
     marks.loc[::9, "age"] = -9999
     marks.to_csv(path := tmp_path / "visits.csv", index=False)
     page = open_table(path)
@@ -191,9 +192,19 @@ def test_guessed_groups_and_codes_are_named_and_can_be_refused(open_table, marks
     expect(summary).not_to_contain_text("-9999")
     expect(summary).not_to_contain_text("held out by")
 
-    notes = pd.DataFrame({"condition": ["ill", "well"] * 30})
+    notes = pd.DataFrame({"condition": ["dry", "wet"] * 30})
     notes.to_csv(sheet := tmp_path / "samples.csv", index=False)
     drop(page, "dropped-metadata", sheet)
-    expect(page.locator("#classes")).to_contain_text("well30")
+    expect(role(page, "condition")).to_have_value("shown")
     expect(summary).not_to_contain_text("-9999")
     expect(page.locator("#group")).to_have_value("")
+
+
+def test_one_click_turns_a_table_of_genes_and_one_turns_it_back(open_table, marks, tmp_path):
+    marks.rename(index="g{}".format).to_csv(path := tmp_path / "genes.csv", index_label="gene")
+    summary = open_table(path).locator("#table-summary")
+    summary.get_by_role("button", name="Each column is a sample").dblclick()
+    expect(summary).to_contain_text("5 rows · 60 features")
+    summary.get_by_role("button", name="Each row is a sample").click()
+    expect(summary).to_contain_text("60 rows · 5 features")
+    expect(summary.get_by_role("button")).to_have_count(0)

@@ -55,7 +55,8 @@ class NumberEncoding(ColumnEncoding):
         if dataset.image_shape is not None and set(transforms.values()) == {"none"}:
             return cls._fit_pixels(names, training)
         counts = [name for name in names if transforms[name] == "clr"]
-        depth, factors = None, np.ones(len(training.rows))
+        depth = None
+        factors: Floats = np.ones(len(training.rows))
         if counts:
             matrix = _matrix(dataset, counts, training.rows, np.float32).T
             depth = Depth.fit(matrix)

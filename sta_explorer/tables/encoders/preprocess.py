@@ -232,7 +232,7 @@ def with_names(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     absent = [name for name in names if name not in table.columns]
     if not absent:
         return table
-    spare = list(table.columns.difference(names, sort=False))
+    spare = list(table.columns.difference(list(names), sort=False))
     renamed = {find_column(name, spare): name for name in absent}
     found = {name for old, name in renamed.items() if old is not None}
     if lacking := [name for name in absent if name not in found]:

@@ -22,9 +22,7 @@ from sta_explorer.tables.formats.frames import frame_table
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.progress import report
 from sta_explorer.tables.schema import Kind, Role
-from sta_explorer.tables.table import Table
-
-FILE_COLUMN = "file"
+from sta_explorer.tables.table import FILE_COLUMN, Table
 
 
 def title_of(names: Sequence[str]) -> str:

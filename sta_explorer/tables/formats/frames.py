@@ -16,6 +16,7 @@ from sta_explorer.tables.cells import (
     as_text,
     cell_text,
     new_names,
+    spells_missing,
     unique_names,
     whole_numbers,
 )
@@ -23,7 +24,7 @@ from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.column_types import typed_table
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.genes import GeneMatrix
-from sta_explorer.tables.numbers import looks_numeric
+from sta_explorer.tables.numbers import looks_numeric, parse_numbers
 from sta_explorer.tables.schema import Role
 from sta_explorer.tables.table import Table
 
@@ -125,6 +126,7 @@ def _column(values: pd.Series) -> Any:
         return values
     if values.dtype.kind in "iuf":
         numbers = values.to_numpy(float, na_value=np.nan)
+        numbers = np.where(np.isnan(numbers), np.nan, numbers)  # R's NA makes NumPy warn.
         if values.dtype.kind == "f" or not (np.abs(numbers) >= LARGEST_EXACT).any():
             return whole_numbers(numbers)
     if isinstance(values.dtype, pd.CategoricalDtype):
@@ -139,7 +141,7 @@ def _column(values: pd.Series) -> Any:
             return pa.array(values, pa.list_(pa.float64()), from_pandas=True)
         except pa.ArrowException:
             # Numbers written as text are still a vector; words are a list of keywords.
-            is_vector = all(looks_numeric(str(item)) for items in known[:30] for item in items)
-            form, gap = ("[{}]", " ") if is_vector else ("{}", "|")
-            values = known.map(lambda v: form.format(gap.join(map(str, v)))).reindex(values.index)
+            if all(looks_numeric(str(x)) or spells_missing(str(x)) for v in known[:30] for x in v):
+                return _column(values.map(lambda v: parse_numbers(map(str, v)), na_action="ignore"))
+            values = values.map(lambda words: "|".join(map(str, words)), na_action="ignore")
     return pa.table({"": as_text(values).fillna("")})[0].combine_chunks()

@@ -25,10 +25,10 @@ from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.progress import report
 from sta_explorer.tables.schema import Kind, Role
 from sta_explorer.tables.suggest.labels import Sign, label_signs
-from sta_explorer.tables.table import Table
+from sta_explorer.tables.table import FILE_COLUMN, Table
 
 TASK = "Measuring pictures"
-_FILE, _FOLDER = "file", "folder"
+_FOLDER = "folder"
 _NAMED_IN_A_NOTE = 20
 _IS_TEST = "is_test"
 _SPLIT = re.compile(
@@ -107,7 +107,7 @@ def _described(
     levels = zip(*(path.parent.parts for path in paths), strict=False)
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     files = [PurePosixPath(*path.parts[shared:]) for path in paths]
-    own = pd.DataFrame({_FILE: map(str, files)}, dtype="str")
+    own = pd.DataFrame({FILE_COLUMN: map(str, files)}, dtype="str")
     folders, is_test = _classes_and_split(files)
     if any(folders):
         own[_FOLDER] = pd.Series([folder or None for folder in folders], dtype="str")
@@ -117,9 +117,11 @@ def _described(
     table = captions.frame.rename(columns=renamed)
     keywords = keywords_column(table)
     frame = pd.concat([own, table], axis=1)
-    label = _label({name: frame[name] for name in frame.columns if name not in (_FILE, keywords)})
+    label = _label(
+        {name: frame[name] for name in frame.columns if name not in (FILE_COLUMN, keywords)}
+    )
     kinds = {renamed[name]: kind for name, kind in captions.kinds.items() if name in renamed}
-    kinds |= {name: Kind.text for name in (_FILE, keywords) if name}
+    kinds |= {name: Kind.text for name in (FILE_COLUMN, keywords) if name}
     notes = list(captions.notes)
     # A test folder whose pictures have no class, as in a competition, cannot test anything.
     is_split = 0 < sum(is_test) < len(files) and (label is None or frame[label][is_test].count())

@@ -1,5 +1,6 @@
 """10x Genomics's counts: matrix.mtx with its features and barcodes, or the same in an .h5 file."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -88,4 +89,5 @@ def _table(counts: Any, genes: Any, barcodes: Any, options: Reading) -> Table:
     obs, var = (pd.DataFrame(index=list(names)) for names in (barcodes, genes))
     table = Annotated(obs, var, matrices).table(options)
     note = f"Each cell's counts were scaled to {_COUNTS_A_CELL:,}, then taken as log(1 + count)."
-    return table.telling(note) if table.matrix == _SCALED else table
+    evened = replace(table, transforms=dict.fromkeys(table.frame.columns, "none"))
+    return evened.telling(note) if table.matrix == _SCALED else table

@@ -134,7 +134,7 @@ def _banded(name: str, ordered: NDArray[np.float64], bands: int | Sequence[float
     return Label(name, name, f"Cut into {len(edges) + 1} bands of about equal size.", edges)
 
 
-def _rounded(edges: NDArray[np.float64], ordered: NDArray[np.float64]) -> tuple[float, ...]:
+def _rounded(edges: NDArray[np.floating], ordered: NDArray[np.float64]) -> tuple[float, ...]:
     """Edges with few digits, for readable class names."""
     gap = np.diff([ordered[0], *edges]).min()
     digits = 1 - math.floor(math.log10(gap))

@@ -12,6 +12,7 @@ from sta_explorer.tables.schema import Kind, Question, Role
 from sta_explorer.tables.suggest.choices import CHOSEN, label_answer
 from sta_explorer.tables.suggest.draft import Draft
 from sta_explorer.tables.suggest.roles import name_words, wordiest
+from sta_explorer.tables.table import FILE_COLUMN
 
 _MOST_OFFERED = 5
 _FEW_CLASSES, _FEW_CATEGORIES = 10, 3
@@ -84,7 +85,7 @@ def suggest_labels(draft: Draft, declared: Mapping[str, str]) -> list[str]:
     if text is not None and not draft.with_role(Role.feature):
         draft.give_role(text, Role.feature, "Free text, and the table has no other feature")
 
-    offered = [name for name in signs if name not in (*choices.roles, choices.group)]
+    offered = [name for name in signs if name not in choices.roles]
     is_plain = best is not None and (is_evident or (len(offered) == 1 and _stands_out(draft, best)))
     if choices.labels is None and CHOSEN not in labels.values() and offered and not is_plain:
         draft.questions.insert(0, _question(best if best in labels else None, offered))
@@ -92,8 +93,8 @@ def suggest_labels(draft: Draft, declared: Mapping[str, str]) -> list[str]:
 
 
 def _stands_out(draft: Draft, name: str) -> bool:
-    """By its name, or as words before or after all the measurements."""
-    used = draft.with_role(Role.feature, Role.label)
+    """By its name, or as words before or after all the measurements. A file may be a batch."""
+    used = [n for n in draft.with_role(Role.feature, Role.label) if n != FILE_COLUMN]
     is_at_an_end = name in (*used[:1], *used[-1:]) and draft.columns[name].kind is not Kind.number
     return is_at_an_end or is_label_name(name)
 
@@ -118,7 +119,9 @@ def _signs(draft: Draft, text: str | None) -> dict[str, Sign]:
     usable = {
         name: draft.values[name]
         for name, column in draft.columns.items()
-        if column.role is not Role.ignored and not column.is_bookkeeping
+        if column.role is not Role.ignored
+        and not column.is_bookkeeping
+        and name != draft.choices.group
     }
     described = {*draft.table.roles, *(name for name in usable if "Metadata_" in name)}
     ticks = {name for name in usable if draft.columns[name].blank}

@@ -43,7 +43,7 @@ def suggest_roles(draft: Draft) -> None:
     for name, column in draft.columns.items():
         declared, values = table.roles.get(name), draft.values[name]
         if declared in (Role.shown, Role.ignored):
-            reason = "Describes the row, and is not among the file's measurements"
+            reason = "The file has it as a description"
             draft.give_role(name, Role(declared), reason)
         elif table.image_shape is not None and declared is None:
             draft.give_role(name, Role.feature, "A pixel")

@@ -22,7 +22,7 @@ def plain_measurements(table: Table, choices: Choices) -> dict[str, Column]:
         return {}
     spoken_of = {*table.roles, *table.kinds, *table.missing_codes, choices.group}
     spoken_of.update(*(chosen for _, chosen in choices if isinstance(chosen, dict | list)))
-    found = {}
+    found: dict[str, int] = {}
     for kinds in ("f", "i"):
         names = [
             name

@@ -20,7 +20,7 @@ from sta_explorer.tables import errors, limits
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Reading, packages, r_data, read_table
 from sta_explorer.tables.formats.objects import InMemory
-from sta_explorer.tables.suggest import build_dataset
+from sta_explorer.tables.suggest import Choices, build_dataset
 
 INPUTS = Path(__file__).with_name("inputs")
 TREES = pd.DataFrame({"size": [1.5, 2.5, 0.5], "code": ["007", "012", "340"], "kind": [*"aba"]})
@@ -201,6 +201,8 @@ def test_files_with_the_same_columns_are_one_table(tmp_path):
         table = read_table(source)
         assert (table.frame.to_dict("list"), table.roles["file"]) == (expected, "shown")
     assert "README.txt" in table.notes[1]
+    assert "file" in [answer.caption for answer in build_dataset(table).questions[0].answers]
+    assert build_dataset(table, Choices(group="file")).default_label != "file"
     (tmp_path / "c.csv").write_text("file,arm\nb,new\na,old\n")
     with pytest.raises(InputError, match=r"c\.csv and a\.csv must have the same columns"):
         read_table(tmp_path)
