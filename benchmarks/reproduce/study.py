@@ -10,7 +10,7 @@ from sta_core.fitting.recipe import Recipe
 from sta_core.fitting.training import train
 from sta_core.measures.quality import Evaluation, evaluate
 from sta_explorer.service.settings import RunSettings
-from sta_explorer.service.training.preparation import Prepared, prepare
+from sta_explorer.service.training.preparation import Preparation, prepare
 from sta_explorer.tables.bundled.catalog import load_dataset
 from sta_explorer.tables.dataset import Dataset
 
@@ -31,7 +31,7 @@ class Study:
     data_dir: Path | None
     seeds: range
     _datasets: dict[str, Dataset] = field(default_factory=dict)
-    _splits: dict[tuple[str, int], Prepared] = field(default_factory=dict)
+    _splits: dict[tuple[str, int], Preparation] = field(default_factory=dict)
     _runs: dict[tuple[str, Recipe], Evaluation] = field(default_factory=dict)
 
     def dataset(self, name: str) -> Dataset:
@@ -39,7 +39,7 @@ class Study:
             self._datasets[name] = load_dataset(name, self.data_dir)
         return self._datasets[name]
 
-    def split(self, name: str, seed: int = 0) -> Prepared:
+    def split(self, name: str, seed: int = 0) -> Preparation:
         if (name, seed) not in self._splits:
             self._splits[name, seed] = prepare(self.dataset(name), self._settings(name, seed=seed))
         return self._splits[name, seed]

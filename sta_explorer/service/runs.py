@@ -303,12 +303,12 @@ class Runs:
 
     def _replay(self, record: RunRecord, view: RunView, frame: dict[str, Any]) -> RunView | None:
         is_current = self.datasets.is_current(record.id, record.job)
-        stored = None if is_current else self._store.setup(record.id)
+        stored = None if is_current else self._store.preparation(record.id)
         data = self.datasets.prepared(record.settings, stored).data
         return replayed(view, data.for_map(record.settings.recipe()), frame)
 
     def _load_view(self, record: RunRecord) -> RunView:
-        pipeline, is_held_out, labels, numbers = self._store.setup(record.id)
+        pipeline, is_held_out, labels, numbers = self._store.preparation(record.id)
         dataset = self.datasets.dataset_of(record.settings)
         if len(dataset.table) != len(is_held_out):  # Its table was lost, and is now read otherwise.
             self._store.fail(record.id, DAMAGED)

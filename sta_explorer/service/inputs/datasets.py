@@ -29,8 +29,12 @@ from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.folders import downloads_in
 from sta_explorer.service.state.label_store import LabelStore
 from sta_explorer.service.training.pipeline import Pipeline
-from sta_explorer.service.training.preparation import Prepared, preparation_key, prepare
-from sta_explorer.service.training.setup import Setup
+from sta_explorer.service.training.preparation import (
+    Preparation,
+    StoredPreparation,
+    preparation_key,
+    prepare,
+)
 from sta_explorer.service.training.slices import CACHE_BYTES
 from sta_explorer.service.training.training_data import TrainingData
 from sta_explorer.tables.bundled.activity import download_activity
@@ -104,11 +108,15 @@ class Datasets:
         for nameless in (self._space, self.labels.keys):  # These are soon made again.
             evict(nameless, lambda _: True)
 
-    def prepared(self, settings: RunSettings, stored: Setup | None = None) -> Prepared:
+    def prepared(
+        self, settings: RunSettings, stored: StoredPreparation | None = None
+    ) -> Preparation:
         """On the `stored` split and pipeline, if given."""
         return self._prepared(self.dataset_of(settings), settings, stored)
 
-    def is_slow_to_prepare(self, settings: RunSettings, stored: Setup | None = None) -> bool:
+    def is_slow_to_prepare(
+        self, settings: RunSettings, stored: StoredPreparation | None = None
+    ) -> bool:
         dataset = self.dataset_of(settings)
         is_kept = _prepared_key(dataset, settings, stored) in self._prepared.cache  # type: ignore[attr-defined]
         return not is_kept and (
@@ -169,7 +177,9 @@ class Datasets:
     def _place_labels(self, data: str, edits: str, label: str) -> Assigned:
         return self.labels.placed(self.labels.store.state(edits), self.cells(data)).assigned(label)
 
-    def _prepare(self, dataset: Dataset, settings: RunSettings, stored: Setup | None) -> Prepared:
+    def _prepare(
+        self, dataset: Dataset, settings: RunSettings, stored: StoredPreparation | None
+    ) -> Preparation:
         prepared = stored.restore(dataset) if stored else prepare(dataset, settings)
         self._projected[_space_key(dataset, prepared.pipeline)] = prepared.data
         if prepared.focus and prepared.data.focused:
@@ -230,7 +240,9 @@ def _table_key(upload: Upload, reading: Reading) -> tuple[str, Reading]:
     return upload.id, reading
 
 
-def _prepared_key(dataset: Dataset, settings: RunSettings, stored: Setup | None) -> object:
+def _prepared_key(
+    dataset: Dataset, settings: RunSettings, stored: StoredPreparation | None
+) -> object:
     key = stored.key(dataset) if stored else preparation_key(dataset, settings)
     return upload_of(settings.data), key
 

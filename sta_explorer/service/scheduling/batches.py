@@ -113,14 +113,14 @@ class Batches:
 
     def marks(self, record: RunRecord) -> Marks | None:
         """How well a finished map serves its unseen rows."""
-        setup, places = self.store.setup(record.id), self.store.placement(record.id).position
+        setup, places = self.store.preparation(record.id), self.store.placement(record.id).position
         groups = self.datasets.dataset_of(record.settings).groups
         return mark_map(places, setup.labels, setup.numbers, groups, setup.is_held_out)
 
     def points(self, run: str) -> bytes:
         """A finished map or method as one message: where each drawn row lies, and its class."""
         record = self.store.finished(run)
-        _, is_held_out, labels, numbers = self.store.setup(run)
+        _, is_held_out, labels, numbers = self.store.preparation(run)
         if record.settings.edits:
             labels = shown_labels(
                 self.datasets.dataset_of(record.settings), record.settings, labels

@@ -17,8 +17,7 @@ from sta_explorer.service.state.disk_usage import DiskUsage
 from sta_explorer.service.state.run_store import RunRecord, RunStore
 from sta_explorer.service.training.analyses import analyse, inputs
 from sta_explorer.service.training.frames import scene_message
-from sta_explorer.service.training.preparation import shown_labels
-from sta_explorer.service.training.setup import Setup
+from sta_explorer.service.training.preparation import StoredPreparation, shown_labels
 from sta_explorer.service.training.slices import SliceRequest, train_slice
 from sta_explorer.tables.progress import described, reporting_to
 
@@ -46,7 +45,7 @@ class Turns:
         state, is_live = self.store.checkpoint(run), record.task == LIVE
         # Weights from an earlier release fit only the split and the pipeline that they began on.
         is_earlier = state is not None and not self.datasets.is_current(run, record.job)
-        source = record.settings, self.store.setup(run) if is_earlier else None
+        source = record.settings, self.store.preparation(run) if is_earlier else None
         if self.datasets.is_slow_to_prepare(*source):
             return self._prepare_aside(run, *source)
         recipe = record.settings.recipe()
@@ -96,7 +95,9 @@ class Turns:
         logger.info("Run %s done: %s on %s at kappa %g, %.1f s", run[:8], *about)
         self.disk_usage.evict(keep=run)
 
-    def _prepare_aside(self, run: str, settings: RunSettings, stored: Setup | None) -> Future[None]:
+    def _prepare_aside(
+        self, run: str, settings: RunSettings, stored: StoredPreparation | None
+    ) -> Future[None]:
         """On a daemon thread, since an executor's would keep a stopping server waiting."""
         future: Future[None] = Future()
 

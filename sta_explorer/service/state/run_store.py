@@ -24,8 +24,7 @@ from sta_explorer.service.state.database import Database
 from sta_explorer.service.state.migrations import version_1_positions
 from sta_explorer.service.training.analyses import Analysis
 from sta_explorer.service.training.pipeline import Pipeline
-from sta_explorer.service.training.preparation import Prepared
-from sta_explorer.service.training.setup import Setup
+from sta_explorer.service.training.preparation import Preparation, StoredPreparation
 from sta_explorer.service.training.slices import SliceResult
 from sta_explorer.service.training.training_data import Measures
 from sta_explorer.tables.errors import InputError
@@ -102,7 +101,7 @@ class RunStore:
             raise InputError("This run has not finished yet.")
         return record
 
-    def begin(self, run: str, prepared: Prepared, scene: bytes | None) -> None:
+    def begin(self, run: str, prepared: Preparation, scene: bytes | None) -> None:
         (self._folder / run).mkdir(parents=True, exist_ok=True)
         write_arrays(
             self._path(run, "setup"),
@@ -186,10 +185,12 @@ class RunStore:
         )
         return b"".join(row["message"] for row in rows)
 
-    def setup(self, run: str) -> Setup:
+    def preparation(self, run: str) -> StoredPreparation:
         with self._reading(run, "setup") as arrays:
             pipeline = Pipeline.from_arrays(unnest("pipeline", arrays))
-            return Setup(pipeline, arrays["is_held_out"], arrays["labels"], arrays.get("numbers"))
+            return StoredPreparation(
+                pipeline, arrays["is_held_out"], arrays["labels"], arrays.get("numbers")
+            )
 
     def latest_map(self, run: str) -> TrainedMap:
         with self._reading(run, "map") as arrays:

@@ -1,6 +1,7 @@
 """From a data set and settings to training arrays. Every κ of one seed shares the result."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,7 @@ MOST_KEPT_CELLS = 25_000_000
 
 
 @dataclass(frozen=True)
-class Prepared:
+class Preparation:
     key: str
     pipeline: Pipeline
     classes: Classes
@@ -33,13 +34,13 @@ class Prepared:
     focus: Projection | None = None
     """The projection that gave `data.focused`."""
 
-    def for_map(self, recipe: Recipe) -> "Prepared":
+    def for_map(self, recipe: Recipe) -> "Preparation":
         """What one map trains on and stores. Without a lens, the labels have no part in it."""
         data = self.data.for_map(recipe)
         if not (self.focus and recipe.has_lens):
             return replace(self, data=data, focus=None)
         pipeline = replace(self.pipeline, projection=self.focus)
-        return Prepared(digest(self.key, "focused"), pipeline, self.classes, data)
+        return Preparation(digest(self.key, "focused"), pipeline, self.classes, data)
 
 
 def preparation_key(dataset: Dataset, settings: RunSettings) -> str:
@@ -47,7 +48,7 @@ def preparation_key(dataset: Dataset, settings: RunSettings) -> str:
     return digest(dataset.fingerprint, settings.model_dump(include=shaping))
 
 
-def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
+def prepare(dataset: Dataset, settings: RunSettings) -> Preparation:
     """Split the rows, and fit the whole pipeline on the training ones alone."""
     held = held_out_rows(dataset.as_given, settings.held_out, settings.seed)
     classes = dataset.given_classes(settings.label)
@@ -89,7 +90,7 @@ def prepare(dataset: Dataset, settings: RunSettings) -> Prepared:
     label = None if settings.label is None else dataset.label(settings.label)
     number_column = label.column if label and label.is_number else None
     pipeline = Pipeline(preprocessor, projection, classes.names, number_column, taken_out)
-    return Prepared(preparation_key(dataset, settings), pipeline, classes, data, focus)
+    return Preparation(preparation_key(dataset, settings), pipeline, classes, data, focus)
 
 
 def _with_focus(
@@ -176,3 +177,28 @@ def _another_groups_rows(groups: NDArray[np.intp], random: np.random.Generator) 
     ranks = np.lexsort((random.random(len(groups)), groups)).argsort() - starts[groups]
     by_group = np.lexsort((random.random(len(groups)), groups))
     return by_group[starts[partner] + ranks * sizes[partner] // sizes[groups]]
+
+
+class StoredPreparation(NamedTuple):
+    """A run goes on from this, whatever a release has changed."""
+
+    pipeline: Pipeline
+    is_held_out: NDArray[np.bool_]
+    labels: NDArray[np.int32]
+    numbers: NDArray[np.float64] | None = None
+
+    def key(self, dataset: Dataset) -> str:
+        parts = self.is_held_out, self.labels, self.numbers
+        rows = [part.tobytes() for part in parts if part is not None]
+        return digest(dataset.fingerprint, self.pipeline.fingerprint, *rows)
+
+    def restore(self, dataset: Dataset) -> Preparation:
+        pipeline, held, labels, numbers = self
+        pipeline.preprocessor.recall(dataset)
+        classes = Classes(pipeline.class_names, labels, numbers)
+
+        def side(rows: NDArray[np.bool_]) -> Rows:
+            return labelled(pipeline.rows(dataset.table[rows]), dataset, classes, rows)
+
+        data = TrainingData(side(~held), side(held), held, drawn_rows(len(held)))
+        return Preparation(self.key(dataset), pipeline, classes, data)
