@@ -7,6 +7,7 @@ from dash import Input, Output, dcc, html
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.layers import RELIEF, groups
 from sta_explorer.components.shared.palette import NEUTRAL
+from sta_explorer.components.shared.widgets import hint
 from sta_explorer.service.results.saved_map import SavedMap
 from sta_explorer.service.training.frames import as_text, ground_message
 from sta_explorer.service.training.training_data import drawn_rows
@@ -36,15 +37,30 @@ def layout(saved: SavedMap, placed: pd.DataFrame) -> html.Div:
         "groups": groups(names, ordered=bool(numbers)),
         "missing": {"name": "", "colour": NEUTRAL},
     }
-    look = {"points": points, "units": {"source": "u_matrix", **RELIEF}}
+    landmarks = _landmarks(saved)
+    units = {"source": None} if landmarks else {"source": "u_matrix", **RELIEF}
+    look = {"points": points, "units": units}
+    picture = {"message": as_text(message), "landmarks": landmarks, "look": look}
+    key = "Dots are the new rows, by prediction." + " Tints are the map's own." * bool(landmarks)
     return html.Div(
         [
-            dcc.Store(id="applied-picture", data={"message": as_text(message), "look": look}),
+            dcc.Store(id="applied-picture", data=picture),
             html.Div(id="applied-map", className="fill canvas-frame"),
             html.Div(id="applied-legend", className="gallery-legend"),
+            hint(key),
             html.Div(id="tip"),
         ],
         className="stack",
+    )
+
+
+def _landmarks(saved: SavedMap) -> str | None:
+    if (known := saved.landmarks) is None:
+        return None
+    count, classes = len(known), known[:, 2].astype(np.int32)
+    places = known[drawn_rows(count), :2]
+    return as_text(
+        ground_message(saved.map.grid, classes, np.zeros(count, bool), None, positions=places)
     )
 
 

@@ -44,7 +44,8 @@ WELCOME = [
     html.H2("Place new rows on a trained map"),
     html.P(
         "Choose a map and a table. Columns are matched by name, each row gets its unit and "
-        "prediction, and rows unlike anything in training are flagged."
+        "prediction, and rows unlike anything in training are flagged. Columns that have shifted "
+        "are named, and a table with labels is scored."
     ),
 ]
 
@@ -131,12 +132,13 @@ def _apply(saved: SavedMap, table: Table | None) -> list[Any]:
             html.H2(about),
             html.P(f"Choose a table with the columns {needs}{'…' if more else '.'}"),
         ]
-    rows = saved.apply(table)
+    found = saved.examine(table)
+    rows, (drift, *shifts) = found.rows, found.drift_lines
     flagged = int(rows["unfamiliar"].sum())
     verdict = (
         f"{counted(flagged, 'row')} unlike anything in training, listed first and drawn as crosses."
         if flagged
-        else "Every row resembles the training rows."
+        else "No single row is unlike those in training."
     )
     if table.matrix and saved.matrix not in (None, table.matrix):
         verdict += f" The map was made on {saved.matrix}, and these features are {table.matrix}."
@@ -150,6 +152,14 @@ def _apply(saved: SavedMap, table: Table | None) -> list[Any]:
     flagged_first = rows.sort_values("unfamiliar", ascending=False, kind="stable")
     return [
         html.Div([heading, *buttons], className="offer"),
+        html.Div(
+            [
+                html.P(found.score_sentence),
+                html.P(drift, className="shifted" * bool(shifts)),
+                html.Ul([html.Li(line) for line in shifts]),
+            ],
+            className="new-rows",
+        ),
         hint(" ".join([verdict, *saved.pipeline.remarks(rows)])),
         html.Div(
             [applied_map.layout(saved, rows), _listing(saved, flagged_first)], className="fill"

@@ -1,6 +1,7 @@
 """`sta apply`."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,8 @@ def apply(map_file: Path, table: Path, out: Path | None, as_json: bool, **option
     if options.pop("download"):
         for encoding in saved.pipeline.preprocessor.by_model:
             encoding.download()
-    rows = saved.apply(table, take_layout(options, {}).reading.model_dump())
+    found = saved.examine(table, take_layout(options, {}).reading.model_dump())
+    rows = found.rows
     for note in saved.pipeline.remarks(rows):
         click.echo(note, err=True)
     unfamiliar = int(rows["unfamiliar"].sum())
@@ -43,7 +45,10 @@ def apply(map_file: Path, table: Path, out: Path | None, as_json: bool, **option
     elif not as_json:
         sys.stdout.buffer.writelines(csv_chunks(rows))
     if as_json:
-        print_json({"rows": len(rows), "unfamiliar": unfamiliar, "out": out and str(out)})
+        facts = {"rows": len(rows), "unfamiliar": unfamiliar, "out": out and str(out)}
+        drift = found.drift and [asdict(shift) for shift in found.drift]
+        print_json(facts | {"drift": drift} | ({"scores": found.scores} if found.scores else {}))
     else:
         summary = f"Placed {len(rows):,} rows; {unfamiliar:,} unlike anything in training."
-        click.echo(summary, err=out is None)
+        lines = summary, found.score_sentence, "\n  ".join(found.drift_lines)
+        click.echo("\n".join(filter(None, lines)), err=out is None)

@@ -42,17 +42,14 @@ class NewRows:
         if (scores := self.scores) is None:
             return ""
         scored, rows = scoring("r2" in scores), counted(scores["rows"], "labelled row")
-        unknown = scores.get("unknown_classes")
-        strangers = (
-            f" The map has no class {listing(unknown, 3)}: those count as wrong." if unknown else ""
-        )
         if (score := scores[scored.key]) is None:
             return f"The {rows} cannot be scored: the label never varies."
         before = scores["held_out"]
-        beside = "" if before is None else f", against {scored.text(before)} on held-out rows"
-        return (
-            f"The predictions have {scored.name} {scored.text(score)} on {rows}{beside}.{strangers}"
-        )
+        beside = "" if before is None else f", against {scored.text(before)} on its held-out rows"
+        text = f"The map's predictions have {scored.name} {scored.text(score)} on {rows}{beside}."
+        if unknown := scores.get("unknown_classes"):
+            text += f" The map has no class {listing(unknown, 3)}, so those rows count as wrong."
+        return text
 
 
 def class_scores(truth: Classes, names: tuple[str, ...], predicted: Any) -> dict[str, Any] | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,10 @@ import pandas as pd
 from sta_core.arrays import Floats, Ints
 from sta_core.measures.reliability import Reliability
 from sta_core.model.trained_map import Placement
+from sta_explorer.service.results.drift import Summary, summaries_of
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.results.saved_map import SavedMap, with_columns
-from sta_explorer.service.training.training_data import Measures
+from sta_explorer.service.training.training_data import LIVE_ROWS, Measures, drawn_rows
 from sta_explorer.tables.cells import count_unnamed
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.parts import part_title
@@ -35,7 +37,9 @@ class Result(RunView):
 
     def saved_map(self, k: int | None = None) -> SavedMap:
         lensed = self.placement.lens_distance
-        used = {*self.pipeline.columns, self.pipeline.number_column}
+        labels = (self.dataset.label(self.settings.label),) if self.settings.label else ()
+        used = {*self.pipeline.columns, *(label.column for label in labels)}
+        columns = tuple(column for column in self.dataset.columns if column.name in used)
         only = self.settings.only
         remarks = only and part_title(only), "shuffled labels" * self.settings.shuffled
         return SavedMap(
@@ -45,12 +49,14 @@ class Result(RunView):
             measures=self.measures,
             familiar_distance=self._familiar(self.placement.distance),
             familiar_lens_distance=None if lensed is None else self._familiar(lensed),
-            schema=Schema(columns=tuple(c for c in self.dataset.columns if c.name in used)),
+            schema=Schema(columns=columns, labels=labels),
             pipeline=self.pipeline,
             map=self.map,
             unit_clusters=self.clusters(k),
             matrix=self.dataset.matrix,
             unnamed_columns=count_unnamed(self.dataset.table.columns),
+            summaries=self._summaries,
+            landmarks=self._landmarks(),
         )
 
     def save(self, path: str | Path, k: int | None = None) -> None:
@@ -95,6 +101,17 @@ class Result(RunView):
             return None
         n_classes = len(self.pipeline.class_names)
         return Reliability.of(self.labels[scored], predicted[scored], confidence[scored], n_classes)
+
+    @cached_property
+    def _summaries(self) -> tuple[Summary, ...]:
+        """Of the held-out rows too: without some whole groups, the rest are no fair sample."""
+        return summaries_of(self.dataset.table, map(self.dataset.column, self.pipeline.columns))
+
+    def _landmarks(self) -> Floats:
+        rows = drawn_rows(len(self.labels))[:LIVE_ROWS]
+        return np.column_stack([self.placement.position[rows], self.labels[rows]]).astype(
+            np.float32
+        )
 
     def _familiar(self, distances: Floats) -> float:
         # Held-out rows lie further out than training rows, as new rows will.

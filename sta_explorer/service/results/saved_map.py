@@ -7,16 +7,20 @@ import io
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter
 
+from sta_core.analysis.scoring import scoring
 from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
 from sta_core.model.trained_map import Placement, TrainedMap
 from sta_explorer.service.inputs.layouts import Layout
+from sta_explorer.service.results.drift import Summary, shifts
+from sta_explorer.service.results.new_rows import NewRows, class_scores, number_scores
 from sta_explorer.service.state.array_files import json_array, json_value, read_arrays
 from sta_explorer.service.training.pipeline import Pipeline
 from sta_explorer.tables.cells import (
@@ -28,16 +32,17 @@ from sta_explorer.tables.cells import (
     with_replaced,
     without_codes,
 )
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.drafts import replacing
 from sta_explorer.tables.encoders.preprocess import with_names
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats import Reading, read_table
+from sta_explorer.tables.formats import read_table
 from sta_explorer.tables.formats.frames import frame_table
 from sta_explorer.tables.formats.missing_codes import with_missing_codes
 from sta_explorer.tables.formats.objects import InMemory
 from sta_explorer.tables.formats.source import check_archive
 from sta_explorer.tables.numbers import parse_numbers
-from sta_explorer.tables.schema import Column, Kind, Role, Schema, read_columns
+from sta_explorer.tables.schema import Column, Kind, Label, Role, Schema, read_columns
 from sta_explorer.tables.table import Table
 
 FORMAT = "sta-explorer map"
@@ -64,10 +69,28 @@ class SavedMap:
     """Of the AnnData that it was made on. A layer's columns have the same names as X's."""
     unnamed_columns: int = 0
     """Of the data that it was made on, such as an array, whose columns match only by place."""
+    summaries: tuple[Summary, ...] | None = None
+    """Of the columns, to tell a shift by. Formats 1 and 2 have neither these nor `landmarks`."""
+    landmarks: Floats | None = None
+    """Some rows' x, y and class, which draw the map's regions."""
 
     def apply(self, data: Any, reading: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """The rows, with each one's place and prediction added. `data` is as for `train`."""
-        table, own = self._read(data, Layout.parse(reading or {}, {}).reading)
+        return self._placed(*self._read(data, reading))[0]
+
+    def examine(self, data: Any, reading: Mapping[str, Any] | None = None) -> NewRows:
+        """The `rows` of `apply`, with their `drift` and, if they have labels, their `scores`."""
+        table, own = self._read(data, reading, self._label and self._label.column)
+        rows, features, placement = self._placed(table, own)
+        drift = None if self.summaries is None else shifts(self.summaries, features)
+        if scores := self._scores(table, placement):
+            scores["held_out"] = self.measures["held_out"].get(scoring("r2" in scores).key)
+        return NewRows(rows, drift, scores)
+
+    def _placed(
+        self, table: Table, own: pd.DataFrame | None
+    ) -> tuple[pd.DataFrame, pd.DataFrame, Placement]:
+        """The rows to give back, and the table as it was read."""
         named = table.frame_for(self.pipeline.columns)
         if count_unnamed(named.columns) == named.shape[1] > self.unnamed_columns > 0:
             raise InputError(
@@ -78,9 +101,9 @@ class SavedMap:
         placement = self.map.place(self.pipeline.rows(features))
         reasons = self._reasons_for_doubt(features, placement)
         flags = {"unfamiliar": reasons != "", "unfamiliar_because": reasons}
-        added = self.columns(placement, self._numbers(named, table.missing_codes)) | flags
+        added = self.columns(placement, self._numbers(table, self.pipeline.number_column)) | flags
         rows = with_replaced(named, table.written_cells()) if own is None else own
-        return with_columns(rows, added)
+        return with_columns(rows, added), features, placement
 
     def columns(self, placement: Placement, numbers: Floats | None) -> dict[str, Any]:
         row, column = np.divmod(placement.unit, self.map.grid.columns)
@@ -109,6 +132,9 @@ class SavedMap:
             **nest("pipeline", self.pipeline.to_arrays()),
             **nest("map", self.map.to_arrays()),
         }
+        if self.summaries is not None and self.landmarks is not None:
+            summaries = np.frombuffer(_SUMMARIES.dump_json(self.summaries), np.uint8)
+            arrays |= {"summaries": summaries, "landmarks": self.landmarks}
         file = io.BytesIO()
         np.savez_compressed(file, allow_pickle=False, **arrays)
         return file.getvalue()
@@ -133,13 +159,20 @@ class SavedMap:
             raise InputError("It was saved by a newer STA Explorer. Upgrade to open it.")
         if about["version"] == 1:
             about |= {"settings": {"lens": 0.0} | about["settings"], "counts_clipping": False}
+        is_summed_up = "summaries" in arrays
         saved = cls(
+            summaries=_SUMMARIES.validate_json(arrays["summaries"].tobytes())
+            if is_summed_up
+            else None,
+            landmarks=arrays["landmarks"].reshape(-1, 3) if is_summed_up else None,
             **{name: about[name] for name in _FACTS if name in about},
             schema=_schema_in(arrays),
             pipeline=Pipeline.from_arrays(unnest("pipeline", arrays)),
             map=TrainedMap.from_arrays(unnest("map", arrays)),
             unit_clusters=arrays["unit_clusters"],
         )
+        if not {each.column for each in saved.summaries or ()} <= set(saved.pipeline.columns):
+            raise ValueError("It sums up a column that it does not read.")
         # Placing one row shows that the parts fit each other.
         pipeline = saved.pipeline
         if pipeline.preprocessor.by_model or pipeline.taken_out:  # No prototype is a whole row.
@@ -148,8 +181,11 @@ class SavedMap:
             saved.apply(Table(frame=pipeline.original_units(saved.map.prototypes[-1:])))
         return saved
 
-    def _read(self, data: Any, reading: Reading) -> tuple[Table, pd.DataFrame | None]:
+    def _read(
+        self, data: Any, options: Mapping[str, Any] | None, label: str | None = None
+    ) -> tuple[Table, pd.DataFrame | None]:
         """Read as in training, and the person's own rows if they have some to add to."""
+        reading = Layout.parse(options or {}, {}).reading
         if isinstance(data, Table):
             return data, None
         is_file = isinstance(data, str | Path)
@@ -160,7 +196,7 @@ class SavedMap:
         if not isinstance(data, pd.DataFrame):
             return (held := InMemory.of(data)).read(reading), held.frame
         # A column that the map has no use for must not stop it. A vector "v" gives "v 1" and so on.
-        needed = [*self.pipeline.columns, self.pipeline.number_column or ""]
+        needed = [*self.pipeline.columns, label or self.pipeline.number_column or ""]
         names = dict.fromkeys(unique_names(map(str, data.columns)))
         wanted = {find_column(n, names) or find_column(n.rpartition(" ")[0], names) for n in needed}
         used = data.set_axis(list(names), axis=1).loc[:, [name in wanted for name in names]]
@@ -173,14 +209,42 @@ class SavedMap:
         table = with_names(with_replaced(table, emptied), list(needed))
         return read_columns(table, (c for c in self.schema.columns if c.name in needed))
 
-    def _numbers(self, table: pd.DataFrame, codes: Mapping[str, Sequence[str]]) -> Floats | None:
-        """A numeric label's true values, if the table has them. Any other cell is one not known."""
-        label = self.pipeline.number_column
-        if label is None or (name := find_column(label, table.columns)) is None:
+    @property
+    def _label(self) -> Label | None:
+        """Formats 1 and 2 kept only its name."""
+        name = self.pipeline.number_column or self.settings.get("label")
+        return next(iter(self.schema.labels), Label(name, name) if name else None)
+
+    def _label_cells(self, table: Table, label: str | None) -> "pd.Series[Any] | None":
+        if label is None or (name := find_column(label, table.frame.columns)) is None:
             return None
         known = [code for c in self.schema.columns if c.name == label for code in c.missing_codes]
-        rows, texts = distinct_texts(without_codes(table[name], [*known, *codes.get(name, ())]))
+        return without_codes(table.frame[name], [*known, *table.missing_codes.get(name, ())])
+
+    def _numbers(self, table: Table, label: str | None) -> Floats | None:
+        """A numeric label's true values, if the table has them. Any other cell is one not known."""
+        if (cells := self._label_cells(table, label)) is None:
+            return None
+        rows, texts = distinct_texts(cells)
         return as_numbers(pd.Series(np.append(parse_numbers(texts), np.nan)[rows]))
+
+    def _scores(self, table: Table, placement: Placement) -> dict[str, Any] | None:
+        if (label := self._label) is None or (
+            cells := self._label_cells(table, label.column)
+        ) is None:
+            return None
+        if placement.number is not None:
+            return number_scores(self._numbers(table, label.column), placement.number)
+        if label.edges:
+            cells = pd.Series(self._numbers(table, label.column))
+        else:
+            own = (c for c in self.schema.columns if c.name == label.column)
+            cells = next((replace(c, kind=Kind.category).read(cells) for c in own), cells)
+        labelled = Dataset(
+            title="", table=cells.to_frame(label.column), columns=(), labels=(label,)
+        )
+        truth = labelled.given_classes(label.name)
+        return class_scores(truth, self.pipeline.class_names, placement.predicted)
 
     def _reasons_for_doubt(self, table: pd.DataFrame, placement: Placement) -> Any:
         preprocessor = self.pipeline.preprocessor
@@ -199,6 +263,7 @@ class SavedMap:
         return reasons
 
 
+_SUMMARIES = TypeAdapter(tuple[Summary, ...])
 _FACTS = (
     "title",
     "settings",
