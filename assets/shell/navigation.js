@@ -25,7 +25,13 @@ export function reopen({ triggered, triggered_id }) {
 
 export const unshuffle = () => reopenPage({ shuffled: null, frame: null });
 
-export const mapAllRows = () => reopenPage({ only: null });
+/** The button may be far below the map. @param {string | null} only */
+export function mapRows(only) {
+  reopenPage({ only });
+  scrollTo(0, 0);
+}
+
+export const mapAllRows = () => mapRows(null);
 
 function showView() {
   const view = currentView();

@@ -212,13 +212,13 @@ def download(_clicks: object, name: str, *states: Any) -> Any:
     *STATES,
     prevent_initial_call=True,
 )
-def map_only_these(_clicks: object, *states: Any) -> dict[str, str]:
+def map_only_these(_clicks: object, *states: Any) -> str:
     if not pressed() or (selected := Selected.of(*states)) is None:
         raise PreventUpdate
-    return {"only": part_text(selected.view.dataset, selected.mask, selected.view.is_held_out)}
+    return part_text(selected.view.dataset, selected.mask, selected.view.is_held_out)
 
 
-browser_callback("state/view", "reopenPage", Input("part", "data"), prevent_initial_call=True)
+browser_callback("shell/navigation", "mapRows", Input("part", "data"), prevent_initial_call=True)
 for function, store in (("followSelection", "selection"), ("followHeld", "held-rows")):
     browser_callback(
         "state/selection", function, Output("selected", f"data-{store}"), Input(store, "data")

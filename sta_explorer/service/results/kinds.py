@@ -26,6 +26,7 @@ LEAST_SHARE, FEWEST_ROWS = 0.06, 8
 LEAST_PURITY = 0.6
 # A kind's rule should rather miss some rows of its class than take in those of another.
 _STRAY_COST = 4
+_MOST_SHARED = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def kinds_of(view: RunView, code: int) -> list[ClassKind]:
             left &= ~found[-1].rows
         else:
             unruled.append(region)
-    while len(found) < MOST_KINDS and (left & is_taught).sum() >= least:
+    while len(found) < 2 * MOST_KINDS and (left & is_taught).sum() >= least:
         query = learnt_query(view.describer, left, is_taught & (left | ~own), _STRAY_COST)
         rows = matching(view, query)
         new, rest = rows & (left | ~own), kind(rows, query, False)
@@ -74,12 +75,22 @@ def kinds_of(view: RunView, code: int) -> list[ClassKind]:
         if rest.held_out >= FEWEST_TO_JUDGE and (rest.purity or 0) >= LEAST_PURITY:
             found.append(rest)
         left &= ~rows
+    found = _distinct(found, own & is_taught)
     covered = np.any([~own, *(each.rows for each in found)], axis=0)
     for region in unruled:
         is_main = region[own & is_taught].mean() > 0.5
         if is_main or covered[region & own & is_taught].mean() < 0.5:
             found.append(kind(region, None, True))
     return sorted(found, key=lambda each: -(each.rows & own & is_taught).sum())[:MOST_KINDS]
+
+
+def _distinct(kinds: list[ClassKind], own: Mask) -> list[ClassKind]:
+    """Without those that are mostly a variant of a larger one."""
+    kept: list[ClassKind] = []
+    for kind in sorted(kinds, key=lambda kind: -(kind.rows & own).sum()):
+        if all(larger.rows[kind.rows & own].mean() < _MOST_SHARED for larger in kept):
+            kept.append(kind)
+    return kept
 
 
 def _query_of(view: RunView, members: Mask, own: Mask, rivals: list[Mask]) -> str | None:
