@@ -36,7 +36,7 @@ class Rule:
     matched: int = 0
     """Held-out rows."""
     usual_class: str | None = None
-    """The commonest among the given training rows."""
+    """The class of most of the given training rows, if one has most."""
     class_share: float | None = None
     """That class's share of the labelled held-out rows that it matches."""
 
@@ -66,6 +66,7 @@ def rule_for(view: RunView, chosen: Mask, query: str | None = None) -> Rule:
     matches, usual = matching(view, query), commonest_class(view, chosen & ~held)
     scored = labels[matches & held & (labels >= 0)]
     is_class = usual >= 0 and view.numbers is None
+    is_class = is_class and (labels[chosen & ~held & (labels >= 0)] == usual).mean() > 0.5
     return Rule(
         query,
         precision=share_of(chosen[matches & held]),

@@ -48,7 +48,7 @@ _EDGE = regex.compile(f"(?<!{_LETTER})|(?!{_LETTER})", regex.V1)
 _QUOTES = "\"'“”"
 # A name or a value in double quotes is taken as it is. A quote inside it is written twice.
 _QUOTED = re.compile(r'(?<![^\s<>=≤≥≠])"(?:[^"]|"")+"(?![^\s<>=!≤≥≠])')
-_BARE = re.compile(r"[\w.%/()+-]+(?: [\w.%/()+-]+)*")
+_BARE = re.compile(r"[\w.,:%/()+-]+(?: [\w.,:%/()+-]+)*")
 _ONE_ON_EACH_SIDE = "Search for one thing on each side of “and” or “or”."
 
 
