@@ -36,7 +36,8 @@ export function search(columns, rowCount, query) {
 class Search {
   /** @param {Column[]} columns @param {number} rowCount */
   constructor(columns, rowCount) {
-    [this.columns, this.rowCount] = [columns, rowCount];
+    this.columns = columns;
+    this.rowCount = rowCount;
   }
 
   /** @param {string} query @returns {boolean[]} */

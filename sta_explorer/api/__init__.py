@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sta_explorer.api.given import Given, named_files
+from sta_explorer.api.given import Given
 from sta_explorer.api.result import Result
 from sta_explorer.api.view import View
 from sta_explorer.service.inputs.label_files import LabelFile
@@ -15,6 +15,7 @@ from sta_explorer.service.results.saved_map import SavedMap
 from sta_explorer.service.training.foreground import train_here
 from sta_explorer.tables.encoders.meaning.models import use_text_model
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats.objects import named_files
 from sta_explorer.tables.parts import own_index
 
 __all__ = [

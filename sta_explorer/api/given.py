@@ -14,7 +14,7 @@ from sta_explorer.tables.cells import unique_names
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Reading, Table, read_table
 from sta_explorer.tables.formats.folders import title_of
-from sta_explorer.tables.formats.objects import InMemory, as_pandas
+from sta_explorer.tables.formats.objects import InMemory, as_pandas, named_files
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,6 @@ class Given:
         labels = None if is_named else _as_column(label, data.shape[0], held.frame)
         name = name if labels is None else str(labels.name)
         return cls(held.title, partial(held.read, labels=labels), name, held.frame)
-
-
-def named_files(data: Any) -> list[str]:
-    """Empty if the data is neither a name or a path, nor a list of them."""
-    items = data if isinstance(data, list | tuple) else [data]
-    return list(map(str, items)) if all(isinstance(item, str | Path) for item in items) else []
 
 
 def _as_column(label: Any, rows: int, frame: pd.DataFrame | None) -> pd.Series:

@@ -19,23 +19,28 @@ from sta_explorer.cli.source import reading_options, take_layout
 
 @click.command()
 @click.argument("map_file", metavar="FILE.sta", type=Path)
-@click.argument("table", type=Path)
+@click.argument("tables", metavar="TABLE...", type=Path, nargs=-1, required=True)
 @click.option("--out", type=OUTPUT, help="A .csv or .xlsx file. Default: CSV on standard output.")
 @text_model_option
 @click.option("--download", is_flag=True, help="Fetch the text model, if the map needs it.")
 @json_option
 @reading_options
-def apply(map_file: Path, table: Path, out: Path | None, as_json: bool, **options: Any) -> None:
-    """Place TABLE's rows on a saved map. Columns are matched by name."""
+def apply(
+    map_file: Path, tables: tuple[Path, ...], out: Path | None, as_json: bool, **options: Any
+) -> None:
+    """Place TABLE's rows on a saved map. Columns are matched by name.
+
+    Several files are one table. It is scored if it has labels, and shifted columns are named.
+    """
     from sta_explorer.service.results.saved_map import SavedMap
     from sta_explorer.service.results.spreadsheets import csv_chunks, write_table
 
-    refuse_overwriting([map_file, table], out)
+    refuse_overwriting([map_file, *tables], out)
     saved = SavedMap.load(map_file)
     if options.pop("download"):
         for encoding in saved.pipeline.preprocessor.by_model:
             encoding.download()
-    found = saved.examine(table, take_layout(options, {}).reading.model_dump())
+    found = saved.examine(tables, take_layout(options, {}).reading.model_dump())
     rows = found.rows
     for note in saved.pipeline.remarks(rows):
         click.echo(note, err=True)

@@ -1,7 +1,7 @@
 """A finished run, and what can be taken away from it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,9 @@ class Result(RunView):
         return self.placement
 
     def saved_map(self, k: int | None = None) -> SavedMap:
+        return replace(self._bare_map(k), summaries=self._summaries, landmarks=self._landmarks())
+
+    def _bare_map(self, k: int | None) -> SavedMap:
         lensed = self.placement.lens_distance
         labels = (self.dataset.label(self.settings.label),) if self.settings.label else ()
         used = {*self.pipeline.columns, *(label.column for label in labels)}
@@ -55,8 +58,6 @@ class Result(RunView):
             unit_clusters=self.clusters(k),
             matrix=self.dataset.matrix,
             unnamed_columns=count_unnamed(self.dataset.table.columns),
-            summaries=self._summaries,
-            landmarks=self._landmarks(),
         )
 
     def save(self, path: str | Path, k: int | None = None) -> None:
@@ -65,7 +66,7 @@ class Result(RunView):
 
     def rows(self, k: int | None = None, selection: Sequence[int] | None = None) -> pd.DataFrame:
         """The table, or the rows at `selection`, with what the map makes of each."""
-        placed = self.saved_map(k).columns(self.placement, self.numbers)
+        placed = self._bare_map(k).columns(self.placement, self.numbers)
         columns: dict[str, Any] = {}
         for name, values in placed.items():
             columns |= (self.learnt_label() if name == "predicted" else {}) | {name: values}
@@ -108,10 +109,10 @@ class Result(RunView):
         return summaries_of(self.dataset.table, map(self.dataset.column, self.pipeline.columns))
 
     def _landmarks(self) -> Floats:
-        rows = drawn_rows(len(self.labels))[:LIVE_ROWS]
-        return np.column_stack([self.placement.position[rows], self.labels[rows]]).astype(
-            np.float32
-        )
+        """From left to right, so that none can be traced to its row."""
+        rows, places = drawn_rows(len(self.labels))[:LIVE_ROWS], self.placement.position
+        rows = rows[np.argsort(places[rows, 0])]
+        return np.column_stack([places[rows], self.labels[rows]]).astype(np.float32)
 
     def _familiar(self, distances: Floats) -> float:
         # Held-out rows lie further out than training rows, as new rows will.

@@ -39,7 +39,7 @@ from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import read_table
 from sta_explorer.tables.formats.frames import frame_table
 from sta_explorer.tables.formats.missing_codes import with_missing_codes
-from sta_explorer.tables.formats.objects import InMemory
+from sta_explorer.tables.formats.objects import InMemory, named_files
 from sta_explorer.tables.formats.source import check_archive
 from sta_explorer.tables.numbers import parse_numbers
 from sta_explorer.tables.schema import Column, Kind, Label, Role, Schema, read_columns
@@ -188,11 +188,14 @@ class SavedMap:
         reading = Layout.parse(options or {}, {}).reading
         if isinstance(data, Table):
             return data, None
-        is_file = isinstance(data, str | Path)
-        if hasattr(data, "obsm") or (is_file and str(data).lower().endswith(".h5ad")):
-            reading = reading.model_copy(update={"matrix": reading.matrix or self.matrix})
-        if is_file:
-            return read_table(data, reading), None
+        files, as_made = named_files(data), {"matrix": reading.matrix or self.matrix}
+        if hasattr(data, "obsm") or (files and files[0].lower().endswith(".h5ad")):
+            reading = reading.model_copy(update=as_made)
+        if files:
+            table = read_table(files, reading)
+            if as_made["matrix"] != table.matrix and as_made["matrix"] in table.matrices:
+                table = read_table(files, reading.model_copy(update=as_made))
+            return table, None
         if not isinstance(data, pd.DataFrame):
             return (held := InMemory.of(data)).read(reading), held.frame
         # A column that the map has no use for must not stop it. A vector "v" gives "v 1" and so on.

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -116,3 +117,9 @@ def _of_array(array: Any, reading: Reading) -> Table:
 
 def _of_sparse(matrix: Any, reading: Reading) -> Table:
     return matrix_table(matrix, [f"column {j + 1}" for j in range(matrix.shape[1])], "the matrix")
+
+
+def named_files(data: Any) -> list[str]:
+    """Empty if the data is neither a name or a path, nor a list of them."""
+    items = data if isinstance(data, list | tuple) else [data]
+    return list(map(str, items)) if all(isinstance(item, str | Path) for item in items) else []

@@ -79,6 +79,8 @@ def test_the_command_gives_drift_and_scores(path, tmp_path):
     drawn(3).drop(columns="left").to_csv(file)
     assert (found := sta_json("apply", path, file))["drift"] == []
     assert "scores" not in found
+    drawn(4, 5).drop(columns="left").to_csv(more := tmp_path / "more.csv")
+    assert sta_json("apply", path, file, more)["rows"] == 1005
 
 
 def test_a_class_that_the_map_lacks_counts_as_wrong(path):
