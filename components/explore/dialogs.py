@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from sta_explorer.components.explore.reliability import rare_class_sentence
 from sta_explorer.components.explore.shown_frame import Watched
 from sta_explorer.components.export.files import short_name, usual_title
-from sta_explorer.components.export.offline import held_columns
+from sta_explorer.components.export.offline import held_columns, private_columns
 from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_runs
 from sta_explorer.components.shared.figures import graph, table_heatmap
@@ -86,9 +86,9 @@ def offer_exports(
                 html.Summary(id="export-holds"),
                 dmc.MultiSelect(
                     id="export-columns",
-                    data=columns,
+                    data=[*private_columns(result), *columns],
                     value=columns,
-                    label="Remove any that should stay private",
+                    label="Add columns such as names, or remove any that should stay private",
                     searchable=True,
                     clearable=True,
                     clearButtonProps=aria("Remove all"),
@@ -98,7 +98,7 @@ def offer_exports(
             className="export-columns",
         ),
         offer(f"All {len(result.labels):,} rows, with unit, cluster and prediction", *tables),
-        offer(f"The {len(selection):,} selected rows", *tables, selected=True)
+        offer(f"The {counted(len(selection), 'selected row')}", *tables, selected=True)
         if selection
         else None,
         _assigned_labels(run["id"], result),

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from explore_page import PENGUINS, ExplorePage
+from explore_page import PENGUINS, ExplorePage, pick
 
 
 def test_a_named_cluster_reaches_the_figure_and_the_offline_page(explore, person, tmp_path):
@@ -18,11 +18,12 @@ def test_a_named_cluster_reaches_the_figure_and_the_offline_page(explore, person
         coming.value.save_as(path := tmp_path / coming.value.suggested_filename)
         return path
 
-    page.get_by_role("button", name="Rename cluster 1").click()
-    page.keyboard.type("<b>大型</b>\n")
-    expect(page.locator("#legend")).to_contain_text("<b>大型</b>")
+    page.get_by_text("Name the clusters").click()
+    page.get_by_label("Name of cluster 1").fill("<b>大型</b>")
+    page.keyboard.press("Enter")
+    expect(page.locator("#map .legend")).to_contain_text("<b>大型</b>")
     page.reload()
-    expect(page.locator("#legend")).to_contain_text("<b>大型</b>")
+    expect(page.locator("#map .legend")).to_contain_text("<b>大型</b>")
     assert "<b>大型</b>" in tab.wait_for_rest().names()
 
     page.get_by_role("button", name="Export").click()
@@ -55,3 +56,22 @@ def test_a_named_cluster_reaches_the_figure_and_the_offline_page(explore, person
     tab.map.press("+")
     assert tab.points()[0]["left"] != before[0]["left"]
     assert Axe().run(page).response["violations"] == []
+
+
+def test_a_shown_column_is_in_the_offline_page_only_when_it_is_added(explore, server):
+    rows = "".join(f"pupil{n}@school.example,{n % 7}.5,{n % 11}.25\n" for n in range(40))
+    data = server.upload("pupils.csv", f"email,a,b\n{rows}")
+    page = explore(f"data={data}&epochs=5").wait_for_rest().page
+    page.get_by_role("button", name="Export").click()
+
+    def offline_page():
+        with page.expect_download() as coming:
+            page.get_by_role("button", name="HTML").click()
+        return coming.value.path().read_text("utf-8")
+
+    assert "school.example" not in offline_page()
+    page.locator("#export-holds").click()
+    pick(page, "#export-columns", "email")
+    expect(page.locator("#export-holds")).to_contain_text("3 columns")
+    page.get_by_label("Title").click()
+    assert "pupil39@school.example" in offline_page()
