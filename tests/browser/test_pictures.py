@@ -7,14 +7,21 @@ from playwright.sync_api import expect
 from sta_explorer.tables.bundled.catalog import load_dataset
 
 from explore_page import VIEW, ExplorePage, drop, pick
+from servers import wait_until
 
 PICTURES = "[...document.querySelectorAll('#gallery canvas')].map((canvas) => canvas.toDataURL())"
 
-OPAQUE_PIXELS = f"""{VIEW}.querySelector("canvas").getContext("2d")
-  .getImageData(0, 0, 1366, 768).data.filter((value, i) => i % 4 == 3 && value == 255).length"""
+OPAQUE_PIXELS = """async (view) => {
+  const image = new Image(), context = new OffscreenCanvas(1366, 768).getContext("2d");
+  image.src = [...view.querySelectorAll(".imagelayer image")].at(-1).href.baseVal;
+  await image.decode();
+  context.drawImage(image, 0, 0);
+  return context.getImageData(0, 0, 1366, 768).data.filter((a, i) => i % 4 == 3 && a == 255).length;
+}"""
 
 
 def test_pictures_show_on_the_map_and_words_recall_them(explore, server, tmp_path):
+    server.finish(server.start(data="pictures", epochs=10))  # Their features are slow to compute.
     tab = explore("data=pictures&epochs=10").wait_for_rest()
     page, point = tab.page, tab.points()[0]
     page.mouse.move(point["left"], point["top"])
@@ -23,9 +30,9 @@ def test_pictures_show_on_the_map_and_words_recall_them(explore, server, tmp_pat
     expect(page.locator("#selected .cell-picture").first).to_be_visible()
     tab.pick("show", "Pictures")
     page.wait_for_function(f"{VIEW}.showing == 'pictures'")
-    only_animals = page.evaluate(OPAQUE_PIXELS)
+    only_animals = tab.wait_for_rest().map.evaluate(OPAQUE_PIXELS)
     page.locator("#legend").get_by_role("button", name="Clear").click()
-    page.wait_for_function(f"{OPAQUE_PIXELS} > {1.5 * only_animals}")
+    wait_until(lambda: tab.map.evaluate(OPAQUE_PIXELS) > 1.5 * only_animals > 0)
     tab.pick("features", "keywords")
     expect(page.locator("#about-label")).to_contain_text("rows with none of them")
 

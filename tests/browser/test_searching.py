@@ -2,6 +2,7 @@
 
 import io
 import re
+from operator import itemgetter
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -15,7 +16,7 @@ def test_a_search_follows_the_map_and_clears_only_its_own_selection(explore, ser
         return pd.read_csv(io.BytesIO(server.get(tab.run, "/files/rows.csv").content))["confidence"]
 
     def selected():
-        return [point["selected"] for point in tab.points()]
+        return [point["selected"] for point in sorted(tab.points(), key=itemgetter("row"))]
 
     tab = explore(PENGUINS).wait_for_rest()
     box, limit = tab.page.get_by_label("Search"), round(confidences().mean(), 7)
@@ -50,5 +51,5 @@ def test_a_pointing_question_is_answered_by_keyboard(person, server):
     for key in ["ArrowRight"] * 30 + ["Enter"]:
         tab.page.keyboard.press(key)
     row = re.search(r"\d+", tab.page.get_by_text("You pointed at row").inner_text())[0]
-    across = pd.Series([point["left"] for point in tab.points()])
+    across = pd.Series({point["row"]: point["left"] for point in tab.points()})
     assert across[int(row) - 1] >= across.quantile(0.9)

@@ -205,6 +205,12 @@ def test_presenter_keys_work_wherever_the_focus_is(person, server):
     for key in ("PageUp", "PageDown", "PageDown"):
         page.keyboard.press(key)
     expect(page.locator(".guide h2")).to_have_text("One row's turn")
+    held = []
+    page.route("**/_dash-update-component", lambda route: held.append(route))
+    for key in ("PageUp", "ArrowUp"):  # The second comes before the step's page.
+        page.keyboard.press(key)
+    page.unroute_all()
+    expect(page.locator("#kappa-value")).to_have_text("0.10")
 
 
 def test_a_lecturer_presents_by_keys_and_invites_the_class(person, tmp_path):

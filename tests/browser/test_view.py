@@ -77,7 +77,7 @@ def test_the_view_follows_to_other_pages_and_people_and_back(explore, new_person
 
 def test_shuffled_labels_are_named_on_every_page_with_a_way_back(explore):
     tab = explore(f"{WINE}&shuffled=true").wait_for_map()
-    page, notice = tab.page, tab.page.get_by_text("The labels are shuffled")
+    page, notice = tab.page, tab.page.get_by_text("The labels are shuffled", exact=True)
     expect(notice).to_be_visible()
     assert page.evaluate("document.documentElement.scrollHeight") == 768
     for name in ("Clusters", "Compare"):

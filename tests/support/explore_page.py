@@ -14,7 +14,7 @@ POINTS = """(view) => {
   const { scene, places: { x, y }, codes, layer, selection } = view.picture;
   const box = view.getBoundingClientRect(), { toPixel } = view.currentViewport();
   return [...x.keys()].map((i) => ({
-    x: x[i], y: y[i], name: (layer.groups?.[codes[i]] ?? layer.missing)?.name,
+    row: scene.rows[i], x: x[i], y: y[i], name: (layer.groups?.[codes[i]] ?? layer.missing)?.name,
     held_out: Boolean(scene.is_held_out[i]), selected: Boolean(selection?.[i]),
     left: box.x + toPixel(x[i], y[i])[0], top: box.y + toPixel(x[i], y[i])[1],
   }));
