@@ -19,7 +19,7 @@ from sta_core.model.scaling import (
     is_count,
     sample_rows,
 )
-from sta_explorer.tables.cells import as_numbers, as_seconds, counted, listing
+from sta_explorer.tables.cells import LARGEST_NUMBER, as_numbers, as_seconds, counted, listing
 from sta_explorer.tables.dataset import Dataset, Kind
 from sta_explorer.tables.encoders.base import ColumnEncoding, Training, at_rows
 from sta_explorer.tables.errors import InputError
@@ -177,6 +177,13 @@ def _matrix(
 ) -> Floats:
     """Of shape (columns, rows)."""
     matrix: Floats = np.empty((len(names), len(rows)), dtype)
+    if len(dataset.table) < min(len(names), 500) and all(
+        dataset.column(n).kind is Kind.number for n in names
+    ):
+        # Column by column, pandas would spend longer on each than on its numbers.
+        matrix[:] = dataset.table[list(names)].to_numpy(float, na_value=np.nan)[rows].T
+        matrix[np.abs(matrix) > LARGEST_NUMBER] = np.nan
+        return matrix
     for place, column in enumerate(map(dataset.column, names)):
         values = at_rows(dataset.table[column.name], rows)
         matrix[place] = _numbers(values, column.kind)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -174,6 +175,7 @@ def _shared_words_a_row(values: pd.Series) -> float:
     return sum(count for count in holders.values() if 1 < count < len(texts)) / max(len(texts), 1)
 
 
+@lru_cache(maxsize=1)  # Several guesses ask in turn.
 def name_words(name: str) -> str:
     """A column's name as lower-case words: "PassengerId" is "passenger id"."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name)

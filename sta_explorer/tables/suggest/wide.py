@@ -49,8 +49,9 @@ def _unremarkable(frame: pd.DataFrame, *, is_whole: bool) -> dict[str, int]:
     if is_whole:
         counts_up = (values[1:] > values[:-1]).all(axis=0)
         fits &= ~counts_up & (high - low > 1) & (high - low + 1 != rows) & (low < 1e8)
+    names = frame.columns.tolist()
     return {
-        frame.columns[j]: int(gaps[j])
+        names[j]: int(gaps[j])
         for j in np.flatnonzero(fits).tolist()
         if not (may_be_a_code(low[j]) or may_be_a_code(high[j]))
     }
