@@ -71,9 +71,9 @@ class Result(RunView):
         for name, values in placed.items():
             columns |= (self.learnt_label() if name == "predicted" else {}) | {name: values}
             if name == "cluster":
-                columns["cluster_name"] = (
-                    pd.Series(values).map(self.names_of(values)).to_numpy(object)
-                )
+                # Never blank, or `dropna()` would drop every row.
+                names = {n: f"cluster {n}" for n in np.unique(values)} | self.names_of(values)
+                columns["cluster_name"] = pd.Series(values).map(names).to_numpy(object)
         columns |= {"held_out": self.is_held_out} | self.label_sources()
         rows = with_columns(self.dataset.as_written(), columns)
         if selection is None:
