@@ -28,6 +28,7 @@ from sta_core.measures.importance import feature_importances
 from sta_core.model.array_scaling import ArrayScaling
 from sta_core.model.grid import Grid, default_grid
 from sta_core.model.minus_one import AMBIGUOUS_MINUS_ONE, meaning_of_minus_one
+from sta_core.model.numeric_label import band_edges
 from sta_core.model.projection import MAX_UNPROJECTED_FEATURES, Projection
 from sta_core.model.readout import read_out, winners
 from sta_core.model.rows import UNLABELLED, Rows
@@ -305,7 +306,7 @@ class STARegressor(RegressorMixin, _Map):  # type: ignore[misc]
         features, numbers = self._validated(X), _as_numbers(y)
         known = ~np.isnan(numbers)
         labels = np.full(len(numbers), UNLABELLED, np.int32)
-        labels[known] = _bands(numbers[known])
+        labels[known] = np.digitize(numbers[known], band_edges(numbers[known], _BANDS))
         return self._fit(features, labels, int(labels.max()) + 1, sample_weight, numbers)
 
     def predict(self, X: ArrayLike) -> Floats:
@@ -342,13 +343,6 @@ def _as_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:
     if weights.min() < 0 or not weights.any():
         raise ValueError("No sample weight may be negative, and not all may be zero.")
     return weights
-
-
-def _bands(numbers: Floats) -> Ints:
-    """Of about equal size. Two different numbers give at least two."""
-    cuts = np.quantile(numbers, np.arange(1, _BANDS) / _BANDS, method="higher")
-    edges = np.unique(cuts.clip(min=np.nextafter(numbers.min(), np.inf)))
-    return np.digitize(numbers, edges)
 
 
 def _encode_labels(y: ArrayLike) -> tuple[NDArray[Any], Ints]:

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.numbers import is_lab_mark, parse_numbers, plain_number
+from sta_explorer.tables.written_numbers import is_lab_mark, parse_numbers, plain_number
 
 # Lower case. Among numbers all of these mean "missing"; among words, some can be real values.
 MISSING_SPELLINGS = frozenset(

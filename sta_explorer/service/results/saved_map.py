@@ -38,12 +38,12 @@ from sta_explorer.tables.encoders.preprocess import with_names
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import read_table
 from sta_explorer.tables.formats.frames import frame_table
-from sta_explorer.tables.formats.missing_codes import with_missing_codes
 from sta_explorer.tables.formats.objects import InMemory, named_files
+from sta_explorer.tables.formats.options import with_missing_codes
 from sta_explorer.tables.formats.source import check_archive
-from sta_explorer.tables.numbers import parse_numbers
 from sta_explorer.tables.schema import Column, Kind, Label, Role, Schema, read_columns
 from sta_explorer.tables.table import Table
+from sta_explorer.tables.written_numbers import parse_numbers
 
 FORMAT = "sta-explorer map"
 FORMAT_VERSION = 3

@@ -23,7 +23,7 @@ from sta_explorer.tables.cells import LARGEST_NUMBER, as_numbers, as_seconds, co
 from sta_explorer.tables.dataset import Dataset, Kind
 from sta_explorer.tables.encoders.base import ColumnEncoding, Training, at_rows
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.numbers import plain_number
+from sta_explorer.tables.written_numbers import plain_number
 
 EVENED_BY = {"log": "a logarithm", "arcsinh": "an arcsinh", "clr": "centred log ratios"}
 

@@ -23,8 +23,7 @@ from sta_explorer.tables.formats.delimited import read_delimited
 from sta_explorer.tables.formats.folders import stacked
 from sta_explorer.tables.formats.matlab import read_matlab
 from sta_explorer.tables.formats.members import members_of, unpacked_files
-from sta_explorer.tables.formats.missing_codes import with_missing_codes
-from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.formats.options import Reading, with_missing_codes
 from sta_explorer.tables.formats.packages import read_json_lines, read_spss, read_stata
 from sta_explorer.tables.formats.pictures import read_pictures
 from sta_explorer.tables.formats.projector import (

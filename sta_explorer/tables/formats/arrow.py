@@ -22,7 +22,7 @@ from sta_explorer.tables.table import Table
 
 _PART = re.compile(r"=.*/|(^|/)(part[-._]|data_\d)")
 _TEXT = (pa.string(), pa.large_string())
-_OPAQUE = re.compile(r"binary|(struct|map|extension)<")
+_OPAQUE = re.compile(r"binary|(struct|map|extension)<|list<.*_view")
 # Beside a gap, a long id would become a float.
 _EXACT = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 

@@ -23,7 +23,9 @@ from sta_explorer.tables.cells import (
 )
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.vectors import NotVectorsError, as_matrix, holds_vectors, is_list
-from sta_explorer.tables.numbers import (
+from sta_explorer.tables.schema import Kind, Role
+from sta_explorer.tables.table import Table
+from sta_explorer.tables.written_numbers import (
     ABOVE,
     SIGNS,
     UNDETERMINED,
@@ -32,8 +34,6 @@ from sta_explorer.tables.numbers import (
     is_unit,
     read_number,
 )
-from sta_explorer.tables.schema import Kind, Role
-from sta_explorer.tables.table import Table
 
 _MISSING = pa.array(sorted(MISSING_SPELLINGS), pa.large_string())
 _PADDING = " \t\r\n\0\u00a0\u202f\u200b\ufeff"

@@ -18,10 +18,10 @@ from sta_explorer.tables.formats.orange import find_orange
 from sta_explorer.tables.formats.source import open_text
 from sta_explorer.tables.formats.tabulate import tabulate
 from sta_explorer.tables.formats.text_rows import TextRows
-from sta_explorer.tables.numbers import looks_numeric
 from sta_explorer.tables.suggest.header import COMMENT_SIGN, is_word
 from sta_explorer.tables.table import Table
 from sta_explorer.tables.text_table import Row, filled, is_blank, top_rows
+from sta_explorer.tables.written_numbers import looks_numeric
 
 # A tie goes to the earlier one: commas also turn up inside numbers and sentences.
 _SEPARATORS = "\t;|,"

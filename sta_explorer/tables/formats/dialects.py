@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 
 from sta_explorer.tables.cells import unique_names
 from sta_explorer.tables.formats.column_types import clean_text, typed_table
-from sta_explorer.tables.numbers import looks_numeric
 from sta_explorer.tables.schema import Kind, Role
 from sta_explorer.tables.table import Table
 from sta_explorer.tables.text_table import Row, TextTable
+from sta_explorer.tables.written_numbers import looks_numeric
 
 _ESOM_ROLES = {"9": Role.shown, "0": Role.shown, "3": Role.label}
 _SOM_PAK_SIZE = re.compile(r"(\d{1,5})(\s+(hexa|rect)\b.*)?")

@@ -24,9 +24,9 @@ from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.column_types import typed_table
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.genes import GeneMatrix
-from sta_explorer.tables.numbers import looks_numeric, parse_numbers
 from sta_explorer.tables.schema import Role
 from sta_explorer.tables.table import Table
+from sta_explorer.tables.written_numbers import looks_numeric, parse_numbers
 
 # A larger sparse matrix is mapped by its principal components.
 MOST_DENSIFIED_CELLS = 20_000_000

@@ -22,8 +22,7 @@ from sta_explorer.tables.formats.frames import (
     matrix_table,
     number_matrix,
 )
-from sta_explorer.tables.formats.missing_codes import with_missing_codes
-from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.formats.options import Reading, with_missing_codes
 from sta_explorer.tables.schema import Role
 from sta_explorer.tables.table import Table
 

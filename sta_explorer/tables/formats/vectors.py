@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import MISSING_SPELLINGS, spells_missing
-from sta_explorer.tables.numbers import plain_number
+from sta_explorer.tables.written_numbers import plain_number
 
 _PROBE = 30
 # Python's wrappers, as in array([np.float32(0.1)], dtype=float32), and then brackets.

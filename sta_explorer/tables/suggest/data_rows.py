@@ -11,7 +11,6 @@ from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted, spells_missing
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.options import Reading
-from sta_explorer.tables.numbers import looks_numeric
 from sta_explorer.tables.suggest.header import COMMENT_SIGN, Heading, find_heading
 from sta_explorer.tables.suggest.summary_rows import TOTAL
 from sta_explorer.tables.text_table import (
@@ -23,6 +22,7 @@ from sta_explorer.tables.text_table import (
     is_lone,
     top_rows,
 )
+from sta_explorer.tables.written_numbers import looks_numeric
 
 _TOP_ROWS = 100
 _FEWEST_ROW_NAMES = 20

@@ -10,8 +10,8 @@ from statistics import median
 import numpy as np
 
 from sta_explorer.tables.cells import spells_missing
-from sta_explorer.tables.numbers import is_lab_mark, looks_numeric, parse_numbers
 from sta_explorer.tables.text_table import filled, is_blank, is_lone
+from sta_explorer.tables.written_numbers import is_lab_mark, looks_numeric, parse_numbers
 
 _DEEPEST_HEADER = 40
 _SAMPLE_ROWS, _PROBED_COLUMNS = 20, 1_000

@@ -14,10 +14,10 @@ from sta_explorer.tables.cells import (
     without_codes,
 )
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.numbers import parse_numbers
 from sta_explorer.tables.schema import Column, Kind, Role
 from sta_explorer.tables.suggest.choices import Choices
 from sta_explorer.tables.table import Table
+from sta_explorer.tables.written_numbers import parse_numbers
 
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d{4}-[01]\d"

@@ -14,12 +14,12 @@ from sta_core.model.numeric_label import band_edges
 from sta_explorer.tables.cells import as_numbers, counted, distinct_texts
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.limits import MAX_CLASSES
-from sta_explorer.tables.numbers import parse_numbers
 from sta_explorer.tables.schema import Kind, Label, Question
 from sta_explorer.tables.suggest.choices import missing_answer
 from sta_explorer.tables.suggest.draft import Draft
 from sta_explorer.tables.suggest.labels import is_label_name
 from sta_explorer.tables.suggest.roles import name_words
+from sta_explorer.tables.written_numbers import parse_numbers
 
 DEFAULT_BANDS = 4
 # More values than this are classes only if they look like class numbers.

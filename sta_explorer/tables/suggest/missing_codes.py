@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from sta_explorer.tables.cells import cell_text, counted, listing
-from sta_explorer.tables.numbers import parse_numbers
 from sta_explorer.tables.schema import Kind, Question
 from sta_explorer.tables.suggest.choices import missing_answer
 from sta_explorer.tables.suggest.draft import Draft
 from sta_explorer.tables.suggest.labels import is_label_name
+from sta_explorer.tables.written_numbers import parse_numbers
 
 # What people and instruments choose: nines, survey codes, round negatives, an integer's ends.
 _CODE = re.compile(

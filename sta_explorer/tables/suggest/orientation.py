@@ -17,11 +17,11 @@ from sta_explorer.tables import limits
 from sta_explorer.tables.cells import listing
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.options import Reading, reading_answer
-from sta_explorer.tables.numbers import is_unit, looks_numeric, parse_numbers
 from sta_explorer.tables.schema import Question
 from sta_explorer.tables.suggest.header import is_word
 from sta_explorer.tables.table import Table
 from sta_explorer.tables.text_table import Row, TextTable, chunk_of, is_lone, top_rows
+from sta_explorer.tables.written_numbers import is_unit, looks_numeric, parse_numbers
 
 CLASS_NAME = re.compile(
     r"(?i)[#!]?(sample[ _.]?)?(class(es)?|labels?|groups?|condition|treatment|status|diagnosis"
