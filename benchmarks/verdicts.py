@@ -57,10 +57,13 @@ def verdict(frame: pd.DataFrame, seed: int) -> Verdict:
 
 
 def kind(frame: pd.DataFrame, seed: int, **chosen: Any) -> str:
-    """No map can overrule a confounder, so none is trained for one."""
+    """No map is trained where the test within the sites has the last word."""
     dataset, sweep, scrutiny = opened(frame, seed, **chosen)
-    if any(each.ruling for each in findings_of(dataset, scrutiny.facts, BALANCED_ACCURACY, None)):
+    findings = findings_of(dataset, scrutiny.facts, BALANCED_ACCURACY, None)
+    if any(each.ruling for each in findings):
         return "confounded"
+    if any(each.defence for each in findings):
+        return "real"
     return judge_here(dataset, sweep, scrutiny).kind
 
 
@@ -91,7 +94,7 @@ def random_labels(draws: int) -> bool:
 def site_labels() -> bool:
     header("The label", "The site", "Real", "Confounded", "Neither")
     is_met = True
-    for effect, count in ((0, SITE_TABLES), (EFFECT_IN_A_SITE, SITE_TABLES // 4)):
+    for effect, count in ((0, SITE_TABLES), (EFFECT_IN_A_SITE, SITE_TABLES)):
         for taken_out in ((), ("origin",)):
             frames = (sites(np.random.default_rng([1_000, n]), effect) for n in range(count))
             kinds = Counter(kind(f, n, regress_out=taken_out) for n, f in enumerate(frames))

@@ -56,7 +56,13 @@ onView("open", () => {
 // An answer to a question about the table. Its rows are the same, so the settings stay.
 addEventListener("click", (event) => {
   const changes = /** @type {Element} */ (event.target).closest("[data-reopens]")?.getAttribute("data-reopens");
-  if (changes && isPageCurrent()) reopenPage({ ...currentView(), ...JSON.parse(changes), frame: null });
+  if (!changes || !isPageCurrent()) return;
+  const view = JSON.parse(changes);
+  // Explore's own control lets the map glide to its new shape.
+  if (view.regress_out && document.getElementById("regress_out")) return setProps("regress_out", { value: view.regress_out });
+  if (view.regress_out) view.regress_out = view.regress_out.join();
+  if (view.data) setStore("answered", { data: view.data, visit: visitNumber });
+  reopenPage({ ...currentView(), ...view, frame: null });
 });
 
 addEventListener("click", (event) => {

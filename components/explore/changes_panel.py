@@ -61,7 +61,8 @@ def content(sweep: Sweep, state: BatchState, waiting: str) -> list[Any]:
         " ",
         html.Span(gains.brief(kappa), className=mood),
     ]
-    advice = _advice(tried, suggested, shown) if tried else hint(waiting)
+    is_told_below = not all(job in state.done for job in _importance_jobs(sweep))
+    advice = _advice(tried, suggested, shown) if tried else [] if is_told_below else [hint(waiting)]
     return [
         html.P(figures, id="gain"),
         hint(f"{scoring(gains.is_number).headline} on held-out rows, κ = 0 → {kappa:g}"),

@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from dash import html
+from dash import Input, callback, html
 from dash.development.base_component import Component
 
-from sta_explorer.components.shared.context import current_runs
+from sta_explorer.components.shared.context import current_person, current_runs
 from sta_explorer.components.shared.widgets import hint, plain_table
 from sta_explorer.service.inputs.uploads import is_upload
 from sta_explorer.service.results.findings import CrossTable, Finding
@@ -28,9 +28,7 @@ def questions(settings: RunSettings, findings: Sequence[Finding] = ()) -> list[C
     elif asked and asked.question:
         words = html.P([f"{asked.text} ", html.B(asked.question.text)])
         parts = [words, _buttons(settings, asked.question.answers)]
-        if asked.cross_table:
-            title = html.Summary(f"Rows by {asked.column!r} and label")
-            parts.append(html.Details([title, _cross_table(asked.cross_table)]))
+        parts += [_cross_table(asked.cross_table)] if asked.cross_table else []
     folded = [_folded(settings, finding) for finding in shown if finding is not asked]
     return [*([html.Div(parts, className="verdict-question")] if parts else []), *folded]
 
@@ -47,9 +45,10 @@ def _buttons(settings: RunSettings, answers: Sequence[Answer]) -> html.Div:
     """Each opens the page again on another view. A bundled data set has no choices to change."""
     buttons = []
     for answer in answers:
-        view: dict[str, str | None]
+        view: dict[str, Any]
         if answer.regress_out:
-            view = {"regress_out": columns_text([*settings.regress_out, *answer.regress_out])}
+            names = [*settings.regress_out, *answer.regress_out]
+            view = {"regress_out": [columns_text([name]) for name in names]}
         elif is_upload(settings.data):
             view = _view(settings.data, answer)
         else:
@@ -64,6 +63,12 @@ def _view(data: str, answer: Answer) -> dict[str, str | None]:
     layout = datasets.uploads.find(data)[1].answering(answer)
     label = {"label": None} if "labels" in answer.choices or answer.reading else {}
     return {"data": datasets.relayout(data, layout), **label}
+
+
+@callback(Input("answered", "data"), prevent_initial_call=True)
+def keep_answer(answered: dict[str, Any]) -> None:
+    """So that the file opens with it from the person's list too, and not only from this link."""
+    current_runs().datasets.uploads.add_to_list(current_person(), str(answered["data"]))
 
 
 def _cross_table(table: CrossTable) -> html.Div:

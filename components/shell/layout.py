@@ -74,6 +74,7 @@ def layout() -> Component:
             runs_drawer.layout(),
             *presenter.dialogs(),
             dcc.Store(id="complaint"),
+            dcc.Store(id="answered"),
             html.Div(id="toast", role="status"),
         ],
         id="theme",

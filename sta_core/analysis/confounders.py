@@ -49,6 +49,7 @@ class Nuisance:
     levels: Ints
     source: int | None = None
     kind: Literal["category", "amount", "date"] = "category"
+    is_taken_out: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ def confounders(survey: Survey, groups: Ints, nuisances: Sequence[Nuisance]) -> 
     """Those that go with the label and that the other features reveal, the closest first."""
     closeness = [_association(each, survey.labels, groups) for each in nuisances]
     order = [int(n) for n in np.argsort(closeness, kind="stable")[::-1] if closeness[n] > 0]
+    order.sort(key=lambda n: not nuisances[n].is_taken_out)
     categories = [n for n in order if nuisances[n].kind == "category"][:_MOST_TESTED]
     amounts = [n for n in order if nuisances[n].kind != "category"][:_MOST_TESTED]
 
@@ -113,8 +115,10 @@ def _of_a_category(
 ) -> tuple[Outcome, float] | None:
     p_value, by_level = dependence(others, levels), replace(others, labels=levels)
     if p_value <= LEVEL:
-        is_feature = nuisance.source is not None
-        return ("holds", p_value) if _is_like_a_batch(others, levels, is_feature) else None
+        is_told = nuisance.is_taken_out or _is_like_a_batch(
+            others, levels, nuisance.source is not None
+        )
+        return ("holds", p_value) if is_told else None
     if not _is_tied(others.labels, levels) and dependence(by_level, others.labels) <= LEVEL:
         return "confounded", p_value
     # The features follow one of the two, and too few rows go against the other to say which.
@@ -135,11 +139,12 @@ def _of_an_amount(
     if np.var(amount - _left_out_estimate(values, amount)) >= (1 - _REVEALED) * amount.var():
         return None
     if (p_value := dependence(others, slices)) <= LEVEL:
-        return None
+        return ("holds", p_value) if nuisance.is_taken_out else None
     if _is_tied(labels, slices):
         # The label was cut from such an amount, but not from a date along which features drift.
         return ("inseparable", p_value) if nuisance.kind == "date" else None
-    is_hub = _is_the_hub(values, amount, is_feature=nuisance.source is not None)
+    is_feature = nuisance.source is not None and not nuisance.is_taken_out
+    is_hub = _is_the_hub(values, amount, is_feature=is_feature)
     return ("confounded", p_value) if is_hub and closeness > _CLOSE / 2 else None
 
 

@@ -92,7 +92,16 @@ def test_the_three_answers_about_a_site():
     assert [j.kind for j in found] == ["real", "confounded", "confounded"]
     assert found[1].findings[0].cross_table.counts == [[100, 13], [113, 15], [10, 110], [20, 99]]
     assert judged(frame, "diagnosis", found[1].findings[0].question.answers[1]).kind == "real"
-    assert judged(frame, "diagnosis", regress_out="site").kind != "real"
+    assert judged(frame, "diagnosis", regress_out="site").kind == "confounded"
+
+
+def test_a_true_effect_is_still_found_once_its_site_is_taken_out():
+    frame = case("confounded")
+    frame["m3"] += 0.8 * (frame["diagnosis"] == "ill")
+    found = judged(frame, "diagnosis", regress_out="site")
+    assert found.p_value > 0.005
+    assert (found.kind, found.findings[0].outcome) == ("real", "holds")
+    assert found.sentence.startswith("The labels hold within 'site'")
 
 
 @pytest.mark.parametrize("name", ["subject-inside-id", "drifting-sensors"])

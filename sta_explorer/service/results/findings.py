@@ -10,6 +10,7 @@ import pandas as pd
 
 from sta_core.analysis.confounders import Outcome
 from sta_core.analysis.scoring import Scoring
+from sta_core.analysis.verdict import VERDICT_LEVEL
 from sta_explorer.tables.cells import listing
 from sta_explorer.tables.columns.split import described
 from sta_explorer.tables.dataset import Dataset
@@ -45,6 +46,8 @@ class Finding:
     """What can still be done where nothing is asked."""
     ruling: str | None = None
     """The verdict's sentence, if this accounts for the label."""
+    defence: str | None = None
+    """The same, if this shows the label to be real where the map's test does not."""
 
     def as_json(self) -> dict[str, Any]:
         details = {
@@ -171,6 +174,8 @@ def _confounder(
     ruling = f"The labels only follow {both}: nothing is left beyond {'them' if beside else 'it'}."
     if outcome == "inseparable":
         ruling = f"This table cannot tell the labels from {named}."
+    # Taking a column out also takes the part of a true effect that goes with it.
+    defence = f"The labels hold within {named}, though the map shows little of them without it."
     counts = outcome != "holds" and column not in dataset.trusted
     take_out = Answer("Take it out", {}, _options("regress-out", [column]), regress_out=(column,))
     answers = [] if is_taken_out else [take_out]
@@ -194,6 +199,7 @@ def _confounder(
         cross_table=CrossTable(**cross_table),
         offer=next(iter(answers), None),
         ruling=ruling if counts else None,
+        defence=defence if is_taken_out and p_value < VERDICT_LEVEL else None,
     )
 
 

@@ -33,7 +33,7 @@ SLIGHT_GAIN = 0.05
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Verdict(HeldOutTest):
-    """The test, with what may flatter it. A confounder among the `findings` overrules its kind."""
+    """The test, with what may flatter it."""
 
     logistic_score: float | None
     group: str | None
@@ -42,6 +42,8 @@ class Verdict(HeldOutTest):
     """What the held-out groups are called."""
     findings: tuple[Finding, ...]
     is_of_a_part: bool
+    ruling: str | None
+    """The sentence of a finding that overrules the test."""
 
     def __repr__(self) -> str:
         return self.text(Question.for_python)
@@ -62,8 +64,8 @@ class Verdict(HeldOutTest):
     @property
     def sentence(self) -> str:
         """Of the labels, so that it holds whichever map is on show."""
-        if self.kind == "confounded":
-            return next(finding.ruling for finding in self.findings if finding.ruling)
+        if self.ruling:
+            return self.ruling
         if self.kind == "memorised" and (self.train_score or 0) < self.chance + SLIGHT_GAIN:
             return "The labels were not learnt, even for the training rows."
         if self.is_in_doubt:
@@ -146,7 +148,12 @@ def verdict_of(dataset: Dataset, facts: dict[str, Any], tested: Callable[[], Res
         test = judge(result.labels, predicted, groups, result.is_held_out, result.numbers)
         is_number = result.numbers is not None
     findings = findings_of(dataset, facts, scoring(is_number), test.held_out_score)
-    kind = "confounded" if any(finding.ruling for finding in findings) else test.kind
+    kind, is_of_a_part = test.kind, isinstance(dataset.as_given, Part)
+    if ruling := next((finding.ruling for finding in findings if finding.ruling), None):
+        kind = "confounded"
+    elif kind != "real" and not is_of_a_part:
+        ruling = next((finding.defence for finding in findings if finding.defence), None)
+        kind = "real" if ruling else kind
     return Verdict(
         **vars(test) | {"kind": kind},
         logistic_score=facts.get("logistic"),
@@ -154,5 +161,6 @@ def verdict_of(dataset: Dataset, facts: dict[str, Any], tested: Callable[[], Res
         scoring=scoring(is_number),
         units=units_of(dataset),
         findings=tuple(findings),
-        is_of_a_part=isinstance(dataset.as_given, Part),
+        is_of_a_part=is_of_a_part,
+        ruling=ruling,
     )

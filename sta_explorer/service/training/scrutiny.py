@@ -63,10 +63,7 @@ def scrutinise(dataset: Dataset, settings: RunSettings) -> Scrutiny:
     if leaking:
         others["leak"] = dataset.with_roles(leaking, Role.shown, "It alone gives the label")
     # One that is taken out still counts: a correction leaves traces that a map can find.
-    found = [
-        each | {"is_taken_out": each["column"] in settings.regress_out}
-        for each in _confounders(dataset, label, rows, leaking)
-    ]
+    found = _confounders(dataset, label, rows, leaking, settings.regress_out)
     facts = {"leaks": leaking, "confounders": found}
     prepared = {kind: _prepared(other, settings) for kind, other in others.items()}
     return Scrutiny(facts, {kind: data for kind, data in prepared.items() if data}, may_fold)
@@ -97,11 +94,11 @@ def _leaks(dataset: Dataset, label: str, rows: Codes, taken_out: Collection[str]
 
 
 def _confounders(
-    dataset: Dataset, label: str, rows: Codes, leaking: list[str]
+    dataset: Dataset, label: str, rows: Codes, leaking: list[str], taken_out: Collection[str]
 ) -> list[dict[str, Any]]:
     survey = survey_of(dataset, label, rows)
     sources = {name: place for place, name in enumerate(dataset.features(label))}
-    names = [*_other_labels(dataset, label), *describing_columns(dataset, label)]
+    names = [*taken_out, *_other_labels(dataset, label), *describing_columns(dataset, label)]
     coded = {
         name: pd.factorize(dataset.table[name].take(rows), sort=True)
         for name in names
@@ -110,7 +107,8 @@ def _confounders(
     scales = Counter(tuple(values[:_MOST_LEVELS]) for _, values in coded.values())
     nuisances = {}
     for name, (levels, values) in coded.items():
-        kind, nuisance = dataset.column(name).kind, Nuisance(levels, sources.get(name))
+        kind = dataset.column(name).kind
+        nuisance = Nuisance(levels, sources.get(name), is_taken_out=name in taken_out)
         # Ticks, votes and answers come in sets on one scale, and reveal each other.
         is_item = name in sources and scales[tuple(values[:_MOST_LEVELS])] >= _ITEMS_A_SET
         if not is_item and _has_levels(nuisance, kind, survey):
@@ -125,6 +123,7 @@ def _confounders(
             "column": (name := names[each.position]),
             "outcome": each.outcome,
             "p_value": each.p_value,
+            "is_taken_out": name in taken_out,
             "beside": None if each.beside is None else names[each.beside],
             "cross_table": _cross_table(dataset, label, name, nuisances[name]),
         }
