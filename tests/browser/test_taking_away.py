@@ -38,8 +38,10 @@ def test_a_named_cluster_reaches_the_figure_and_the_offline_page(explore, person
 
     page.close()
     person.set_offline(True)
-    tab = ExplorePage(person.new_page(), file.as_uri()).wait_for_map()
-    page, before = tab.page, tab.points()
+    tab = ExplorePage(person.new_page(), file.as_uri())
+    page, tab.map = tab.page, tab.page.locator("map-view")  # It has the painter, and no Plotly.
+    page.wait_for_function("document.querySelector('map-view')?.written.length")
+    before = tab.points()
     assert "<b>大型</b>" in tab.names()
     expect(page.locator("#verdict")).to_contain_text("carry over")
     page.mouse.move(before[0]["left"], before[0]["top"])
