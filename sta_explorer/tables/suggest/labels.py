@@ -14,7 +14,7 @@ from sta_explorer.tables.suggest.draft import Draft
 from sta_explorer.tables.suggest.roles import name_words, wordiest
 from sta_explorer.tables.table import FILE_COLUMN
 
-_MOST_OFFERED = 5
+_MOST_OFFERED, _WIDE = 5, 100
 _FEW_CLASSES, _FEW_CATEGORIES = 10, 3
 
 
@@ -158,7 +158,8 @@ def label_signs(columns: Mapping[str, pd.Series], placed: Collection[str]) -> di
         Sign.rival: [n for n in (*last, *first) if 0 < spans.get(n, 0) < _FEW_CLASSES]
         + [*reversed(categories)],
     }
-    if len(pairs) <= _FEW_CLASSES:  # More are a set of yes/no features.
+    # More are a set of yes/no features, and amid a wide table one is a rare gene or species.
+    if len(pairs) <= _FEW_CLASSES and len(columns) < _WIDE:
         found[Sign.rival] += pairs
     for sign, names in found.items():
         signs |= {name: min(sign, signs.get(name, sign)) for name in names}

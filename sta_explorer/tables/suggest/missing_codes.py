@@ -44,6 +44,10 @@ class _Spread:
             return True
         return span > 0 and gap > (span if number <= -99 else _FAR * span)
 
+    def may_be_capped_at(self, code: str) -> bool:
+        """Values that reach a tenth of it could go on to it, and be cut off there."""
+        return float(code) >= 999 and 1.5 * self.high < float(code) < 10 * self.high
+
     def is_alone_below_zero(self, code: str) -> bool:
         """Beside just 0 and 1, a -1 is one more answer."""
         return float(code) < 0 <= self.low and (self.is_telling or float(code) < -_FAR * self.high)
@@ -53,18 +57,22 @@ def suggest_missing_codes(draft: Draft) -> None:
     table = draft.table
     if table.shared_scale or table.matrix or table.image_shape is not None:
         return
-    in_blocks = {name for block in table.blocks.values() for name in block}
+    # A vector has no codes, nor has an instrument that says how its channels are to be evened.
+    measured = {*table.transforms, *(name for block in table.blocks.values() for name in block)}
     suspects = {
         name: spread
         for name, column in draft.columns.items()
-        if column.kind is Kind.number and name not in in_blocks
+        if column.kind is Kind.number and name not in measured
         if (spread := _spread(draft.values[name]))
     }
     for code in dict.fromkeys(code for spread in suspects.values() for code in spread.codes):
         holders = {
             name: spread
             for name, spread in suspects.items()
-            if code in spread.codes and (spread.is_far(code) or spread.is_alone_below_zero(code))
+            if code in spread.codes
+            if spread.is_far(code)
+            or spread.is_alone_below_zero(code)
+            or spread.may_be_capped_at(code)
             if float(code) not in parse_numbers(table.real_values.get(name, ()))
         }
         _decide(draft, code, holders)
@@ -78,8 +86,7 @@ def _decide(draft: Draft, code: str, holders: dict[str, _Spread]) -> None:
         holders = {n: each for n, each in holders.items() if each.is_telling and n not in labels}
     if sum(each.codes[code] for each in holders.values()) < needed:
         return
-    # Values that reach a tenth of it could go on to it, and be cut off there.
-    may_be_cap = all(999 <= float(code) < 10 * each.high for each in holders.values())
+    may_be_cap = all(each.may_be_capped_at(code) for each in holders.values())
     is_sure = is_far and not may_be_cap
     taken = [name for name in holders if said.get(name, is_sure)]
     for name in holders:

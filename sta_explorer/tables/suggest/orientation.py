@@ -43,6 +43,8 @@ _FEWEST_SAMPLES, _FEWEST_WITHOUT_A_NAME = 4, 8
 # On a log scale: a sample is seldom five times from the others, nor a whole set of them ten times.
 _FAR, _ANOTHER_MEASURE = 1.5, 2.3
 _TIMES_THE_USUAL = 3
+# One less a correlation. Genes rank alike in every sample, and otherwise by their length.
+_UNRELATED = 0.4
 _MOST_COMPARED = 2_000
 
 
@@ -216,9 +218,12 @@ def _measured_samples(columns: dict[int, str], body: list[list[str]]) -> list[in
     uses = Counter(end for pair in ends.values() for end in pair)
     alike = [j for j in columns if max(map(uses.__getitem__, ends[j])) >= max(2, len(columns) / 3)]
     usual = values[alike or list(columns)]
-    distance = values.sub(usual.median(axis=1), axis=0).abs().mean()
+    distance = values.sub(typical := usual.median(axis=1), axis=0).abs().mean()
     far = max(_FAR, _TIMES_THE_USUAL * distance[usual.columns].median())
-    inner = [j for j in columns if j in alike or not distance[j] > far]
+    with np.errstate(all="ignore"):
+        unlike = 1 - values.corrwith(typical)
+    is_odd = (distance > far) | (unlike > max(_UNRELATED, _TIMES_THE_USUAL * unlike.median()))
+    inner = [j for j in columns if j in alike or not is_odd[j]]
     return [j for j in columns if inner[0] <= j <= inner[-1]]
 
 

@@ -121,3 +121,11 @@ def test_one_order_of_the_rows_is_asked_about_and_several_are_ranks(build):
 )
 def test_a_name_or_a_lone_category_does_not_make_a_label_plain(build, columns, offered):
     assert captions(build({name: cells * 9 for name, cells in columns.items()}))[:-1] == offered
+
+
+def test_a_cap_near_the_other_values_is_asked_about(build):
+    dataset = build({"gain": [99999, 99999, 41310, *RANDOM.integers(0, 20_000, 30)]})
+    assert (captions(dataset), dataset.column("gain").missing) == (
+        ["At least this much", "Missing"],
+        0,
+    )

@@ -100,3 +100,12 @@ def test_a_failed_library_and_a_lone_tumour_are_samples(read):
 def test_a_table_with_no_names_for_its_features_keeps_its_first_sample(read):
     frame = read("S1, S2, S3\n5,9,2\n8,1,6\n", samples_in="columns").frame
     assert frame.to_numpy().tolist() == [["S1", 5, 8], ["S2", 9, 1], ["S3", 2, 6]]
+
+
+def test_a_length_of_the_size_of_the_counts_is_no_sample(read):
+    random = np.random.default_rng(0)
+    counts = random.poisson(random.lognormal(7, 1, 50), (4, 50))
+    columns = dict(zip(["wild", "heat", "mock", "delta"], counts, strict=True))
+    frame = pd.DataFrame({"Length": random.integers(500, 3000, 50)} | columns)
+    text = frame.rename(index="g{}".format).to_csv(index_label="gene")
+    assert read(text, samples_in="columns").frame["sample"].tolist() == list(columns)
