@@ -14,7 +14,7 @@ from sta_explorer.components.shared.browser import browser_callback
 from sta_explorer.components.shared.context import current_runs, pressed
 from sta_explorer.components.shared.widgets import as_items, class_bars, hint, icon_button
 from sta_explorer.service.results.comparison import rows_like
-from sta_explorer.service.results.rules import commonest_class
+from sta_explorer.service.results.rules import commonest_class, has_readable_rules
 from sta_explorer.service.results.spreadsheets import csv_chunks
 from sta_explorer.tables.cells import counted
 from sta_explorer.tables.errors import InputError
@@ -164,9 +164,10 @@ def _opening(selected: Selected, tables: dict[str, str], shown: str | None) -> s
         return "differences"
     if selected.distances:
         return "rows"
-    if np.array_equal(selected.mask, view.shown_labels == code) and ruling.kinds(view, code)[1:]:
-        return "kinds"
     is_to_read = view.dataset.thumbnails or view.dataset.text_features(view.settings.label)
+    is_class = not is_to_read and np.array_equal(selected.mask, view.shown_labels == code)
+    if is_class and has_readable_rules(view.describer) and ruling.kinds(view, code)[1:]:
+        return "kinds"
     return shown if shown in tables else "rows" if is_to_read else "differences"
 
 

@@ -12,7 +12,7 @@ from sta_explorer.service.jobs import Job
 from sta_explorer.service.results.comparison import Comparison, line_title
 from sta_explorer.service.results.descriptions import LEAST_TELLING_EFFECT, Mask
 from sta_explorer.service.results.result import Result
-from sta_explorer.service.results.rules import NO_RULE, rule_columns, rule_for
+from sta_explorer.service.results.rules import NO_RULE, has_readable_rules, rule_for
 from sta_explorer.service.settings import RunSettings
 
 METHOD_TITLES = {"kmeans": "k-means regions", "watershed": "U-matrix watershed"}
@@ -50,7 +50,7 @@ class Clustering:
         if not members.any() or members.all():
             return "Every row lands here." if members.any() else "No row lands here."
         describer, rule = self.result.describer, rule_for(self.result, members)
-        if rule.fits and describer.unreadable.isdisjoint(rule_columns(describer)):
+        if rule.fits and has_readable_rules(describer):
             return str(rule)
         sides = np.flatnonzero(members), np.flatnonzero(~members)
         table = Comparison(describer, *sides).readable().head(3)

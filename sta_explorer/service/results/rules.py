@@ -108,7 +108,7 @@ def share_of(truths: Mask) -> float | None:
 def learnt_query(
     describer: Describer, chosen: Mask, is_training: Mask, stray_cost: float = 1
 ) -> str:
-    names = rule_columns(describer)
+    names = _rule_columns(describer)
     most = int(np.clip(_MOST_CELLS // max(len(names), 1), _FEWEST_ROWS, _MOST_ROWS))
     sides = [np.flatnonzero(is_training & side) for side in (chosen, ~chosen)]
     if not all(map(len, sides)):
@@ -138,7 +138,11 @@ def learnt_query(
     return query
 
 
-def rule_columns(describer: Describer) -> set[str]:
+def has_readable_rules(describer: Describer) -> bool:
+    return describer.unreadable.isdisjoint(_rule_columns(describer))
+
+
+def _rule_columns(describer: Describer) -> set[str]:
     """The features and any dates. Pixels and coordinates serve only where there is nothing else."""
     usable = [
         column
