@@ -48,6 +48,13 @@ export function followHeld(rows, { triggered_id }) {
   else if (against) setStore("held-rows", unpackRows(against));
 }
 
+/** The panel's buttons report each time that they appear, which the server need not hear of. @param {CallbackContext<{action: string}>} context */
+export function act({ triggered, triggered_id }) {
+  const action = triggered.length === 1 && triggered[0].value && triggered_id?.action;
+  if (action === "hold" || action === "let-go") setStore("held-rows", action === "hold" ? selectedRows() : null);
+  else if (action) setStore(`asked-${action}`, Date.now());
+}
+
 /** @param {{row: number}[] | null} lines */
 export function markLines(lines) {
   for (const listener of listeners) listener.mark((lines ?? []).map((line) => line.row - 1));

@@ -10,7 +10,7 @@ from dash.exceptions import PreventUpdate
 
 from sta_explorer.components.selection import differences, rows, ruling
 from sta_explorer.components.selection.selected import STATES, Selected, rows_in
-from sta_explorer.components.shared.browser import browser_callback
+from sta_explorer.components.shared.browser import browser_callback, browser_event
 from sta_explorer.components.shared.context import current_runs, pressed
 from sta_explorer.components.shared.widgets import as_items, class_bars, hint, icon_button
 from sta_explorer.service.results.comparison import rows_like
@@ -21,6 +21,15 @@ from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.parts import part_text
 
 TABLES = {"differences": "Differences", "kinds": "Kinds", "rows": "Rows"}
+STORES = (
+    "selection",
+    "inspected",
+    "held-rows",
+    "followed-rule",
+    "part",
+    "asked-csv",
+    "asked-map-only",
+)
 USUAL_ALIKE, CLASSES_OFFERED = 20, 30
 INVITATION = (
     "Draw around rows on the map, click a unit or a legend entry, or search. "
@@ -29,11 +38,9 @@ INVITATION = (
 
 
 def layout(*above: Component) -> html.Div:
-    stores = [dcc.Store(id=n) for n in ("selection", "inspected", "held-rows", "followed-rule")]
     return html.Div(
         [
-            *stores,
-            dcc.Store(id="part"),
+            *(dcc.Store(id=name) for name in STORES),
             dcc.Download(id="selected-file"),
             *above,
             html.Div(id="held"),
@@ -78,19 +85,6 @@ def select_rows(
     return [pinned, *rows_like(view, pinned, count)]
 
 
-@callback(
-    Output("held-rows", "data"),
-    Input("hold", "n_clicks", allow_optional=True),
-    Input("let-go", "n_clicks", allow_optional=True),
-    State("selection", "data"),
-    prevent_initial_call=True,
-)
-def hold(_hold: object, _let_go: object, selection: list[int] | None) -> list[int] | None:
-    if not (clicked := pressed()):
-        raise PreventUpdate
-    return selection if clicked == "hold" else None
-
-
 @callback(Output("held", "children"), *(Input(s.component_id, "data") for s in STATES[:3]))
 def show_held(now: list[int] | None, run: str | None, held: list[int] | None) -> Any:
     view = current_runs().view(run) if run and held else None
@@ -103,7 +97,7 @@ def show_held(now: list[int] | None, run: str | None, held: list[int] | None) ->
     if not now or set(now) == set(own.tolist()):
         about += ". Now select B."
     name = html.Span([html.B("A", className="side-a"), about])
-    return [name, icon_button("close", "Stop comparing", id="let-go")]
+    return [name, icon_button("close", "Stop comparing", id={"action": "let-go"})]
 
 
 @callback(
@@ -128,11 +122,13 @@ def describe_selection(*values: Any) -> list[Any] | None:
         value=_opening(selected, tables, shown),
         size="xs",
     )
-    download = html.Button("CSV", id="selected-csv", className="text-button")
+    download = html.Span(
+        html.Button("CSV", id={"action": "csv"}, className="text-button"), id="selected-csv"
+    )
     hold_title = "Hold these rows as A, and compare them with the next that you select"
     actions = [
-        html.Button("Map only these", id="map-only", className="text-button"),
-        html.Button("Compare…", id="hold", className="text-button", title=hold_title),
+        html.Button("Map only these", id={"action": "map-only"}, className="text-button"),
+        html.Button("Compare…", id={"action": "hold"}, className="text-button", title=hold_title),
     ]
     return [
         _heading(selected),
@@ -195,13 +191,13 @@ def show_table(name: str, _run: object, *states: Any) -> tuple[Any, Any]:
 
 @callback(
     Output("selected-file", "data"),
-    Input("selected-csv", "n_clicks", allow_optional=True),
+    Input("asked-csv", "data"),
     State("selected-view", "value", allow_optional=True),
     *STATES,
     prevent_initial_call=True,
 )
 def download(_clicks: object, name: str, *states: Any) -> Any:
-    if not pressed() or (selected := Selected.of(*states)) is None:
+    if (selected := Selected.of(*states)) is None:
         raise PreventUpdate
     table = rows.table(selected) if name == "rows" else differences.table(selected)
     return {"content": b"".join(csv_chunks(table)).decode(), "filename": f"{name}.csv"}
@@ -209,16 +205,17 @@ def download(_clicks: object, name: str, *states: Any) -> Any:
 
 @callback(
     Output("part", "data"),
-    Input("map-only", "n_clicks", allow_optional=True),
+    Input("asked-map-only", "data"),
     *STATES,
     prevent_initial_call=True,
 )
 def map_only_these(_clicks: object, *states: Any) -> str:
-    if not pressed() or (selected := Selected.of(*states)) is None:
+    if (selected := Selected.of(*states)) is None:
         raise PreventUpdate
     return part_text(selected.view.dataset, selected.mask, selected.view.is_held_out)
 
 
+browser_event("state/selection", "act", Input({"action": ALL}, "n_clicks"))
 browser_callback("shell/navigation", "mapRows", Input("part", "data"), prevent_initial_call=True)
 for function, store in (("followSelection", "selection"), ("followHeld", "held-rows")):
     browser_callback(

@@ -213,7 +213,7 @@ def _usual_grid(dataset: Dataset) -> tuple[int, int]:
         return dataset.paper.grid
     # The default label's classes, so that maps of one table line up whichever label they use.
     classes = dataset.given_classes(dataset.default_label)
-    return default_grid(len(dataset.table), len(classes.names)).shape
+    return default_grid(len(dataset.table), sum(map(bool, classes.counts().values()))).shape
 
 
 def _as_text(value: object) -> str:

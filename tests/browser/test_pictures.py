@@ -81,4 +81,4 @@ def test_text_is_mapped_and_searched_by_meaning(person, server, text_model, rema
     text = page.locator("#selected [row-index='0'] [aria-colindex='2']")
     expect(text).not_to_be_empty()  # The table fetches its rows after it appears.
     text.hover()
-    expect(page.locator(".ag-tooltip")).to_have_text(text.inner_text())
+    expect(page.locator(".ag-tooltip").last).to_have_text(text.inner_text())

@@ -3,6 +3,7 @@
 import shlex
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from sta_explorer import api
@@ -72,3 +73,16 @@ def test_labels_and_names_given_on_a_part_lie_on_the_table(runs, whole):
     runs.labelling.name_clusters(person, "penguins", {2: "Big"}, text)
     assert runs.labelling.cluster_names(person, "penguins") == {first + 2: "Big"}
     assert runs.labelling.cluster_names(person, "penguins", text) == {2: "Big"}
+
+
+def test_rows_picked_on_a_map_that_memorised_noise_get_no_real_verdict():
+    """Training rows on either side of such a map do differ by label, in any fold."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(150, 12))).assign(y=random.choice(["a", "b"], 150))
+    result = api.train(table, label="y", kappa=1, grid=(8, 8), epochs=60)
+    rows = result.rows()
+    is_sure = (rows["confidence"] > rows["confidence"].median()).to_numpy()
+    text = part_text(result.dataset, is_sure, result.is_held_out)
+    verdict = api.train(table, label="y", only=text, **QUICK).verdict
+    assert verdict.kind != "real"
+    assert (verdict.folds, verdict.held_out_rows) == (None, (is_sure & result.is_held_out).sum())

@@ -51,7 +51,9 @@ class Rule:
             return "It is untested: none of these rows is held out."
         if self.precision is None:
             return "It matches no held-out row."
-        share = "" if self.class_share is None else f", {self.class_share:.0%} {self.usual_class}"
+        share = (
+            "" if self.class_share is None else f" ({self.class_share:.0%} are {self.usual_class})"
+        )
         return (
             f"It matches {counted(self.matched, 'held-out row')}{share}: "
             f"precision {self.precision:.0%}, coverage {self.coverage:.0%}."
