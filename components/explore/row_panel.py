@@ -65,7 +65,7 @@ def _nearest(view: RunView, row: int) -> html.Div:
         )
         for other in view.nearest(row)
     ]
-    more = html.Button("Rows like this one", id="select-alike", className="text-button")
+    more = html.Button("Rows like this one", id={"action": "alike"}, className="text-button")
     return html.Div([html.Span("Nearest rows"), *buttons, more], className="nearest")
 
 

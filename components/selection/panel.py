@@ -21,15 +21,8 @@ from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.parts import part_text
 
 TABLES = {"differences": "Differences", "kinds": "Kinds", "rows": "Rows"}
-STORES = (
-    "selection",
-    "inspected",
-    "held-rows",
-    "followed-rule",
-    "part",
-    "asked-csv",
-    "asked-map-only",
-)
+STORES = ["selection", "inspected", "held-rows", "followed-rule", "part"]
+STORES += ["asked-alike", "asked-csv", "asked-map-only"]
 USUAL_ALIKE, CLASSES_OFFERED = 20, 30
 INVITATION = (
     "Draw around rows on the map, click a unit or a legend entry, or search. "
@@ -65,7 +58,7 @@ def offer_classes(run: str | None) -> list[Component]:
 @callback(
     Output("selection", "data", allow_duplicate=True),
     Input({"take-class": ALL}, "n_clicks"),
-    Input("select-alike", "n_clicks", allow_optional=True),
+    Input("asked-alike", "data"),
     Input("alike-count", "value", allow_optional=True),
     *STATES,
     prevent_initial_call=True,
@@ -77,7 +70,7 @@ def select_rows(
         raise PreventUpdate
     if isinstance(clicked, dict):
         return [*np.flatnonzero(view.shown_labels == clicked["take-class"]).tolist()]
-    count = USUAL_ALIKE if clicked == "select-alike" else count
+    count = USUAL_ALIKE if clicked == "asked-alike" else count
     if pinned is None or not isinstance(count, int) or count < 1:
         raise PreventUpdate
     if clicked == "alike-count" and count == len(now or ()) - 1:
