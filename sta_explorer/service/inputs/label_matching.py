@@ -138,7 +138,7 @@ class LabelMatching:
             return _Match(rows[:0].copy(), {})
         places = zip(keys.columns, keys.places_in(cells.frame), strict=True)
         now = {name: str(cells.frame.columns[place]) for name, place in places if place >= 0}
-        own, count, found = self.keys(cells), len(cells.frame), np.count_nonzero(rows >= 0)
+        own, count, found = self.keys(cells), len(cells.frame), int((rows >= 0).sum())
         # A column with another name and other cells is another column.
         is_alike = np.isin(keys.keys[0], own.keys[0]).sum() >= _ALIKE_SHARE * found
         renamed = {name: new for name, new in now.items() if name != new and is_alike}

@@ -18,7 +18,7 @@ def jobs(runs, count, **values):
 
 
 def test_watched_runs_go_first_and_then_people_take_turns(runs):
-    long, short = jobs(runs, 20, **ENDLESS), jobs(runs, 3, seed=50)
+    long, short = jobs(runs, 20, **ENDLESS), jobs(runs, 3, seed=50, epochs=20)
     runs.batches.start("ann", "sweep", long, Priority.ASKED_FOR)
     runs.batches.start("bo", "sweep", short, Priority.ASKED_FOR)
     wait_until(lambda: len(runs.batches.state("bo", "sweep", short).done) == 3)
@@ -52,7 +52,7 @@ def test_preparing_large_data_holds_up_nobody_else(runs, monkeypatch):
     sweep = jobs(runs, 5, data="mnist")
     runs.batches.start("ann", "sweep", sweep, Priority.ASKED_FOR)
     assert is_preparing.wait(60)
-    iris = runs.join("bo", RunSettings(seed=70)).id
+    iris = runs.join("bo", RunSettings(seed=70, epochs=5)).id
     wait_until(lambda: runs.report("bo", iris)["status"] == "done")
     may_finish.set()
     wait_until(lambda: not runs.batches.state("ann", "sweep", sweep).is_running)
@@ -61,14 +61,14 @@ def test_preparing_large_data_holds_up_nobody_else(runs, monkeypatch):
 
 def test_each_person_has_a_cap_of_their_own(runs, monkeypatch):
     monkeypatch.setattr(claims, "MOST_WATCHED", 2)
-    done = runs.join("bo", RunSettings(seed=80)).id
+    done = runs.join("bo", RunSettings(seed=80, epochs=5)).id
     wait_until(lambda: runs.report("bo", done)["status"] == "done")
     for tab in "ab":
         runs.join("di", RunSettings(seed=ord(tab), **ENDLESS), tab=tab)
     with pytest.raises(TooMuchError, match="2 runs waiting"):
         runs.join("di", RunSettings(seed=83, **ENDLESS), tab="c")
     runs.join("di", RunSettings(seed=83, **ENDLESS), tab="b")  # A slider move takes no more room.
-    runs.join("di", RunSettings(seed=80))
+    runs.join("di", RunSettings(seed=80, epochs=5))
 
     runs.batches.start("di", "one", jobs(runs, 200, seed=1000), Priority.ASKED_FOR)
     with pytest.raises(TooMuchError, match="400 background runs"):
