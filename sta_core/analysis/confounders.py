@@ -29,9 +29,8 @@ _MOST_ROWS, _MOST_CLASSES, _MOST_TESTED = 2_000, 8, 3
 # that go against their level, finding nothing within the levels says nothing.
 _CLOSE, _TIED, _LEAST_FREE_ROWS = 0.2, 0.9, 8
 # That the label holds within a feature is worth a remark only if the others all but spell it out.
-_PLAINLY_REVEALED = 0.6
-# A batch accounts for this share of most features, and not only of the few that are akin to it.
-_BROAD = 0.125
+# The first share is enough if it accounts for `_BROAD` of most features, as a batch often does.
+_PLAINLY_REVEALED, _WHOLLY_REVEALED, _BROAD = 0.6, 0.97, 0.125
 # An amount is cut into a few bands to see what goes with it, and into thin slices to hold it still.
 _BANDS, _ROWS_A_SLICE = 8, 12
 # The share of an amount's variance that the features must give, if they are to stand in for it.
@@ -50,6 +49,11 @@ class Nuisance:
     source: int | None = None
     kind: Literal["category", "amount", "date"] = "category"
     is_taken_out: bool = False
+
+    @property
+    def may_be_a_trait(self) -> bool:
+        """Nobody has set it apart from the measurements, so it must show more to be named."""
+        return self.source is not None and not self.is_taken_out
 
 
 @dataclass(frozen=True)
@@ -115,9 +119,7 @@ def _of_a_category(
 ) -> tuple[Outcome, float] | None:
     p_value, by_level = dependence(others, levels), replace(others, labels=levels)
     if p_value <= LEVEL:
-        is_told = nuisance.is_taken_out or _is_like_a_batch(
-            others, levels, nuisance.source is not None
-        )
+        is_told = nuisance.is_taken_out or _is_like_a_batch(others, levels, nuisance.may_be_a_trait)
         return ("holds", p_value) if is_told else None
     if not _is_tied(others.labels, levels) and dependence(by_level, others.labels) <= LEVEL:
         return "confounded", p_value
@@ -132,10 +134,9 @@ def _of_an_amount(
     """Most measurements go with the label and with each other, so that alone earns no remark."""
     labels, slices = others.labels, _cut(levels, len(levels) // _ROWS_A_SLICE)
     # Within the classes, or any good marker would seem to be revealed by the others.
-    values, amount = (
-        x - means_by(labels, x) for x in (others.values, ranks(1.0 * levels[:, None]))
-    )
-    amount = amount[:, 0]
+    both = np.hstack([ranks(1.0 * levels[:, None]), others.values])
+    both -= means_by(labels, both)
+    amount, values = both[:, 0], both[:, 1:]
     if np.var(amount - _left_out_estimate(values, amount)) >= (1 - _REVEALED) * amount.var():
         return None
     if (p_value := dependence(others, slices)) <= LEVEL:
@@ -143,8 +144,7 @@ def _of_an_amount(
     if _is_tied(labels, slices):
         # The label was cut from such an amount, but not from a date along which features drift.
         return ("inseparable", p_value) if nuisance.kind == "date" else None
-    is_feature = nuisance.source is not None and not nuisance.is_taken_out
-    is_hub = _is_the_hub(values, amount, is_feature=is_feature)
+    is_hub = _is_the_hub(values, amount, is_feature=nuisance.may_be_a_trait)
     return ("confounded", p_value) if is_hub and closeness > _CLOSE / 2 else None
 
 
@@ -234,13 +234,14 @@ def _is_like_a_batch(survey: Survey, levels: Ints, is_feature: bool) -> bool:
         return False
     values = survey.values - means_by(survey.labels, survey.values)
     shares = means_by(levels, values).var(axis=0) / (values.var(axis=0) + 1e-9)
-    if np.median(shares) < _BROAD:
+    if np.median(shares) < _BROAD / 4:
         return False
+    least = _PLAINLY_REVEALED if np.median(shares) >= _BROAD else _WHOLLY_REVEALED
     # One other column may only repeat it, as the minutes of a plan repeat that there is one.
     near = neighbours(survey.without(survey.sources[shares.argmax()]).distances())
     score = balanced_weights(levels) @ credit(levels, near)
     chance = 1 / len(np.unique(levels))
-    return bool(score - chance >= _PLAINLY_REVEALED * (1 - chance))
+    return bool(score - chance >= least * (1 - chance))
 
 
 def dependence(survey: Survey, strata: Ints) -> float:

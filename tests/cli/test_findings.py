@@ -156,3 +156,24 @@ def test_a_part_is_judged_on_its_own_held_out_rows_alone():
     )
     assert (of_whole["folds"], of_whole["held_out_rows"]) == (5, 150)
     assert (of_part["folds"], of_part["held_out_rows"]) == (None, whole.is_held_out[50:].sum())
+
+
+@pytest.mark.parametrize(
+    "kept",
+    [
+        ["map_x", "map_y", "predicted"],
+        ["map_x", "map_y", "probability_ill"],
+        ["cluster", "predicted", "confidence"],
+    ],
+)
+def test_what_is_left_of_an_export_is_no_feature(kept):
+    frame = case("confounded").drop(columns="site")
+    rows = api.train(frame, label="diagnosis", **QUICK).rows()[[*frame, *kept]]
+    assert set(opened(rows, "diagnosis")[0].features(None)) == set(frame) - {"diagnosis"}
+
+
+def test_a_files_split_gives_way_to_groups_that_cross_it():
+    frame = case("unfamiliar-group-name").assign(Set=["Train", "Test"] * 200)
+    dataset, _ = opened(frame, "class")
+    assert dataset.own_test_rows is None
+    assert [note[:32] for note in dataset.notes] == ["The file's own test rows are not"]

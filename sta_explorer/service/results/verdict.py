@@ -1,7 +1,7 @@
 """The verdict on a table's labels, in the words that every page and command uses."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from functools import partial
 from typing import Any
 
@@ -155,7 +155,7 @@ def verdict_of(dataset: Dataset, facts: dict[str, Any], tested: Callable[[], Res
         ruling = next((finding.defence for finding in findings if finding.defence), None)
         kind = "real" if ruling else kind
     return Verdict(
-        **vars(test) | {"kind": kind},
+        **vars(replace(test, kind=kind)),
         logistic_score=facts.get("logistic"),
         group=dataset.group or dataset.unsplit_group,
         scoring=scoring(is_number),

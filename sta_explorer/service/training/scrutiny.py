@@ -117,7 +117,12 @@ def _confounders(
                 nuisances[name] = nuisance
         elif len(values) > 1 and name not in leaking and (is_item or kind in _ORDERED):
             nuisances[name] = replace(nuisance, kind="date" if kind is Kind.date else "amount")
-    names = list(nuisances)
+    names, search = list(nuisances), (dataset.groups[rows], list(nuisances.values()))
+    found = confounders(survey, *search)
+    is_sample = len(np.unique(survey.sources)) < len(sources)
+    if is_sample and any(each.outcome != "holds" for each in found):
+        # A true effect may lie in a few of thousands of columns.
+        found = confounders(survey_of(dataset, label, rows, in_full=True), *search)
     return [
         {
             "column": (name := names[each.position]),
@@ -127,7 +132,7 @@ def _confounders(
             "beside": None if each.beside is None else names[each.beside],
             "cross_table": _cross_table(dataset, label, name, nuisances[name]),
         }
-        for each in confounders(survey, dataset.groups[rows], list(nuisances.values()))
+        for each in found
     ]
 
 

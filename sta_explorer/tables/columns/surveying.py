@@ -15,6 +15,7 @@ from sta_explorer.tables.schema import Kind, Role
 
 MOST_ROWS = 20_000
 _MOST_CELLS, _COLUMNS = 1_000_000, (48, 256)
+_MOST_CELLS_IN_FULL = 10_000_000
 _MOST_LEVELS = 20
 # Two categories then differ by about as much as two ranks do on average.
 _CATEGORY_WEIGHT = 0.3
@@ -32,14 +33,18 @@ def surveyed_rows(dataset: Dataset, label: str) -> Codes:
     return np.random.default_rng(0).permutation(first)[:MOST_ROWS]
 
 
-def survey_of(dataset: Dataset, label: str, rows: Codes) -> Survey:
+def survey_of(dataset: Dataset, label: str, rows: Codes, *, in_full: bool = False) -> Survey:
     """Its `sources` are positions among the label's features. A wide table gives some of them."""
     features = dataset.features(label)
-    chosen = _evenly(len(features), int(np.clip(_MOST_CELLS // len(rows), *_COLUMNS)))
-    blocks = [_encoded(dataset, features[source], rows) for source in chosen]
-    sources = np.repeat(chosen, [block.shape[1] for block in blocks])
+    count = int(np.clip(_MOST_CELLS // len(rows), *_COLUMNS))
+    chosen = _evenly(len(features), max(count, in_full * _MOST_CELLS_IN_FULL // len(rows)))
+    is_number = np.array([dataset.column(features[n]).kind is Kind.number for n in chosen])
+    numbers = ranks(sortable(dataset, [features[n] for n in chosen[is_number]], rows))
+    others = [_encoded(dataset, features[n], rows) for n in chosen[~is_number]]
+    sources = np.repeat(chosen[~is_number], [block.shape[1] for block in others])
     labels = dataset.given_classes(label).codes[rows]
-    return Survey(np.hstack(blocks, dtype=np.float32), sources, labels)
+    values = np.hstack([numbers, *others], dtype=np.float32)
+    return Survey(values, np.r_[chosen[is_number], sources], labels)
 
 
 def describing_columns(dataset: Dataset, label: str) -> list[str]:
@@ -57,9 +62,7 @@ def describing_columns(dataset: Dataset, label: str) -> list[str]:
 
 def sortable(dataset: Dataset, names: list[str], rows: Codes) -> NDArray[np.float64]:
     """Numbers as they are, and anything else as its place in order. NaN is a missing value."""
-    table = (dataset.table[names[0]].to_frame() if len(names) == 1 else dataset.table[names]).take(
-        rows
-    )
+    table = dataset.table[names].take(rows)
     for name in names:
         if dataset.column(name).kind is not Kind.number:
             codes = pd.factorize(table[name], sort=True)[0]

@@ -32,13 +32,18 @@ _YES, _NO = ("1", "true", "t", "yes"), ("0", "false", "f", "no")
 def set_export_aside(draft: Draft) -> dict[str, str]:
     """Returns the label that the exported map had, with the reason."""
     names = list(draft.columns)
-    marks = [j for j, name in enumerate(names) if _SIGNATURE.fullmatch(name.partition(" (in")[0])]
-    if len(marks) < 2 or {names[j] for j in marks} == {"map_x", "map_y"}:
+    plain = [name.partition(" (in")[0] for name in names]
+    marks = [j for j, name in enumerate(plain) if _SIGNATURE.fullmatch(name)]
+    # People trim an export, and others have a map_x and a map_y, or a cluster and a confidence.
+    is_signed = len(marks) > 1 and {names[j] for j in marks} != {"map_x", "map_y"}
+    usual = {name for name in plain if name in _ALWAYS_ADDED or name.startswith("probability_")}
+    if not is_signed and len(marks) + len(usual) * bool(marks or "predicted" in usual) < 3:
         return {}
+    first = marks[0] if marks else plain.index("predicted")
     added = [
         name
         for j, name in enumerate(names)
-        if _ADDED.fullmatch(name) and (j >= marks[0] or name in _ALWAYS_ADDED)
+        if _ADDED.fullmatch(name) and (j >= first or name in _ALWAYS_ADDED)
     ]
     for name in added:
         draft.set_aside(name, "Added by an export of a map")

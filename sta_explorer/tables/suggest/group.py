@@ -49,4 +49,6 @@ def answered(dataset: Dataset, answer: Literal["new", "same"] | None) -> Dataset
         f"The file's own test rows are not used: they share {units_of(dataset)} with its "
         "training rows. To use them, hold out by no group."
     )
-    return replace(dataset, split=None, own_test_rows=None, notes=(*dataset.notes, note))
+    told = f"{dataset.split.column!r} is the split" if dataset.split else note
+    notes = (*(each for each in dataset.notes if not each.startswith(told)), note)
+    return replace(dataset, split=None, own_test_rows=None, notes=notes)

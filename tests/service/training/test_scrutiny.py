@@ -86,3 +86,14 @@ def test_the_cross_table_of_a_number_has_its_ranges():
     counts = [np.bincount(ill[(low <= AGE) & (high >= AGE)], minlength=2) for low, high in ranges]
     assert np.array_equal(table["counts"], counts)
     assert (len(ranges), np.sum(counts)) == (5, 360)
+
+
+def test_an_effect_in_one_of_many_columns_holds_within_a_site():
+    random, ill = np.random.default_rng(1), (LUCK[:120] < 0.2 + 0.6 * SITE[:120])
+    genes = random.normal(size=(120, 800)) + np.outer(SITE[:120], random.normal(size=800))
+    outcomes = []
+    for effect in (0, 2):
+        genes[:, 1] += effect * ill
+        found = scrutinised(ill, genes, {"x": words(SITE[:120])})[1]["confounders"]
+        outcomes += [each["outcome"] for each in found]
+    assert outcomes == ["confounded", "holds"]
