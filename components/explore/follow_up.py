@@ -52,6 +52,7 @@ def follow_up(run: Watched | None, _polls: object, shown: object) -> tuple[Any, 
     sweep, frame_count = unasked_sweep(settings, data), len(frame_steps(data, settings.recipe()))
     wanted = [*sweep.verdict_jobs(), *changes_panel.jobs(sweep), *sweep.true_jobs()]
     is_unscored = runs.datasets.dataset(settings.data).is_own(settings.label)
+    has_gain = not is_unscored and (not settings.only or (data.train.class_counts() > 0).sum() > 1)
     wanted = sweep.true_jobs() if is_unscored else list(dict.fromkeys(wanted))
     # Until the watched run is done it has the machine to itself.
     runs.batches.start_idle(person, BATCH, wanted * (report["status"] == "done"))
@@ -69,7 +70,7 @@ def follow_up(run: Watched | None, _polls: object, shown: object) -> tuple[Any, 
         waiting = next(iter(state.errors), "The server has no room for the maps to compare.")
     return (
         verdict_card(sweep, state, is_coming=is_coming, shown=finished),
-        None if is_unscored else changes_panel.content(sweep, state, waiting),
+        changes_panel.content(sweep, state, waiting) if has_gain else None,
         no_update if scrubbing == shown else scrubbing,
         -1 if state.is_running else 0,
     )

@@ -51,7 +51,7 @@ def apply(
         sys.stdout.buffer.writelines(csv_chunks(rows))
     if as_json:
         facts = {"rows": len(rows), "unfamiliar": unfamiliar, "out": out and str(out)}
-        drift = found.drift and [asdict(shift) for shift in found.drift]
+        drift = None if found.drift is None else [asdict(shift) for shift in found.drift]
         print_json(facts | {"drift": drift} | ({"scores": found.scores} if found.scores else {}))
     else:
         summary = f"Placed {len(rows):,} rows; {unfamiliar:,} unlike anything in training."

@@ -37,6 +37,11 @@ def test_a_part_keeps_its_classes_index_and_held_out_rows_under_any_seed(whole, 
     assert np.isfinite(part.placement.position).all()
 
 
+def test_a_part_of_one_class_has_nothing_to_test(whole):
+    part = api.train("penguins", only=only(whole, "species = Gentoo"), **QUICK)
+    assert "all of one class" in part.verdict.sentence
+
+
 def test_a_part_of_a_part_is_a_part_of_the_table(whole):
     part = api.train("penguins", only=only(whole, "mass > 3500"), **QUICK)
     assert only(part, "sex = male") == only(whole, "mass > 3500 and sex = male")

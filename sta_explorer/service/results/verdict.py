@@ -66,6 +66,8 @@ class Verdict(HeldOutTest):
         """Of the labels, so that it holds whichever map is on show."""
         if self.ruling:
             return self.ruling
+        if self.is_of_a_part and self.chance == 1:
+            return "The unseen rows are all of one class, so there is nothing to test."
         if self.kind == "memorised" and (self.train_score or 0) < self.chance + SLIGHT_GAIN:
             return "The labels were not learnt, even for the training rows."
         if self.is_in_doubt:
@@ -80,7 +82,7 @@ class Verdict(HeldOutTest):
     @property
     def evidence(self) -> str:
         """The test behind the sentence. Its score is not the map's: that is a `Headline`."""
-        if self.held_out_score is None or self.interval is None:
+        if self.held_out_score is None or self.interval is None or self.chance == 1:
             is_level = self.held_out_rows > 0
             return (
                 "The unseen rows all have one value." if is_level else "No unseen row has a label."
