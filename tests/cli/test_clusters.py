@@ -18,7 +18,7 @@ def test_without_a_label_clusters_are_still_described(plants):
     found = sta_json("clusters", plants, "--no-guessed-label", "--k", "3", "--epochs", "30")
     assert found["methods"] == []
     assert sum(cluster["rows"] for cluster in found["clusters"]["kmeans"]) == 120
-    assert all("against" in cluster["description"] for cluster in found["clusters"]["kmeans"])
+    assert all("precision" in cluster["description"] for cluster in found["clusters"]["kmeans"])
 
 
 def test_a_bad_k_exits_2():
