@@ -23,6 +23,7 @@ from sta_explorer.tables.schema import Answer, Kind, Role, Schema, Traits, Versi
 FILE_COLUMN = "file"
 """Names each row's file, where there are several."""
 _VERSION = 3
+_COLUMNS_A_READ = 2_000
 _ROWS_FILE, _FACTS_FILE = "table.parquet", "table.json"
 _THUMBNAILS_FILE, _WRITTEN_FILE = "thumbnails.parquet", "written.parquet"
 
@@ -163,7 +164,10 @@ def _write(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _read(path: Path) -> pd.DataFrame:
-    # `pd.read_parquet` takes four times the memory on a wide table.
+    # Each column that is being read holds a buffer, so all at once take ten times the table.
     with pq.ParquetFile(path, page_checksum_verification=True) as file:
-        frame: pd.DataFrame = file.read(use_threads=False).to_pandas()
+        names = (schema := file.schema_arrow).names
+        batches = (names[j : j + _COLUMNS_A_READ] for j in range(0, len(names), _COLUMNS_A_READ))
+        columns = [c for some in batches for c in file.read(some, use_threads=False).columns]
+    frame: pd.DataFrame = pa.Table.from_arrays(columns, schema=schema).to_pandas(use_threads=False)
     return frame

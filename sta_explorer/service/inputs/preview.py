@@ -8,7 +8,7 @@ from sta_explorer.tables.dataset import Column, Dataset, Kind
 from sta_explorer.tables.encoders.preprocess import Preprocessor
 
 EXAMPLES = 4
-_ROWS_SEARCHED = 200
+_ROWS_SEARCHED, _CELLS_SEARCHED = 200, 400_000
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def preview_columns(dataset: Dataset, label: str | None) -> list[ColumnPreview]:
             dataset.table
         )
     notes |= {n: f"by its words, {notes[n]}" for n in dataset.text_features(label)}
-    head = dataset.as_written().head(_ROWS_SEARCHED)
+    head = dataset.as_written().head(min(_ROWS_SEARCHED, _CELLS_SEARCHED // len(dataset.columns)))
     cells, is_known = head.to_numpy(dtype=object).T, head.notna().to_numpy().T
     return [
         ColumnPreview(
