@@ -5,7 +5,8 @@ import pytest
 from PIL import ExifTags, Image, ImageDraw
 
 from sta_explorer.tables import limits
-from sta_explorer.tables.encoders.pictures import describe_picture, names
+from sta_explorer.tables.encoders import pictures
+from sta_explorer.tables.encoders.pictures import describe_picture
 from sta_explorer.tables.errors import InputError
 
 
@@ -35,7 +36,7 @@ def stripes(period):
 
 
 def test_there_are_as_many_features_of_each_kind_as_in_the_paper():
-    kinds = names.COLOUR, names.EDGE, names.SHAPE, names.TEXTURE
+    kinds = pictures.COLOUR, pictures.EDGE, pictures.SHAPE, pictures.TEXTURE
     assert [len(kind) for kind in kinds] == [21, 19, 7, 20]
     assert features(stripes(8)).index.nunique() == 67
 
@@ -54,7 +55,7 @@ def test_edges_have_a_direction_and_a_place():
     assert features(stripes(16).rotate(90))["edges at 90°"] == 1
     assert features(drawn("polygon", [(0, 63), (63, 0), (63, 63)]))["edges at 45°"] > 0.9
     corner = features(drawn("rectangle", (48, 4, 58, 14)))
-    places = corner[[f"edges {region}" for region in names.REGIONS]]
+    places = corner[[f"edges {region}" for region in pictures.REGIONS]]
     assert places[places > 0].index.tolist() == ["edges top right"]
 
 
