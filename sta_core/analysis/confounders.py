@@ -72,9 +72,15 @@ _Test = Callable[[Survey, Ints, Nuisance, float], tuple[Outcome, float] | None]
 def confounders(survey: Survey, groups: Ints, nuisances: Sequence[Nuisance]) -> list[Confounder]:
     """Those that go with the label and that the other features reveal, the closest first."""
     closeness = [_association(each, survey.labels, groups) for each in nuisances]
-    order = [int(n) for n in np.argsort(closeness, kind="stable")[::-1] if closeness[n] > 0]
-    order.sort(key=lambda n: not nuisances[n].is_taken_out)
-    categories = [n for n in order if nuisances[n].kind == "category"][:_MOST_TESTED]
+    order = [n for n, share in enumerate(closeness) if share > 0]
+    order.sort(key=lambda n: (not nuisances[n].is_taken_out, -closeness[n]))
+    categories: list[int] = []
+    for n in (n for n in order if nuisances[n].kind == "category"):
+        earlier = (nuisances[m].levels for m in categories)
+        if len(categories) < _MOST_TESTED and not any(
+            _are_twins(nuisances[n].levels, e) for e in earlier
+        ):
+            categories.append(n)
     amounts = [n for n in order if nuisances[n].kind != "category"][:_MOST_TESTED]
 
     def answers(positions: list[int], test: _Test) -> Iterator[Confounder]:
@@ -153,6 +159,11 @@ def _is_tied(labels: Ints, levels: Ints) -> bool:
     return _free_rows(labels, levels) < least
 
 
+def _are_twins(first: Ints, second: Ints) -> bool:
+    pairs = (first + 1, second + 1), (second + 1, first + 1)
+    return all(_free_rows(a, b) < (1 - _TIED) * _free_rows(a, 0 * b) for a, b in pairs)
+
+
 def _is_the_hub(values: Floats, amount: Floats, *, is_feature: bool) -> bool:
     """Whether two halves of the features agree on the amount, but not on how they miss it.
 
@@ -203,7 +214,9 @@ def _association(nuisance: Nuisance, labels: Ints, groups: Ints) -> float:
     freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
     if not freedom or chdtrc(freedom, ((counts - expected) ** 2 / expected).sum()) > LEVEL:
         return 0
-    return 1 - _free_rows(labels, levels) / _free_rows(labels, 0 * levels)
+    # Each level accounts for a little by luck.
+    luck = 2 * int(levels.max()) / len(labels)
+    return 1 - (1 + luck) * _free_rows(labels, levels) / _free_rows(labels, 0 * levels)
 
 
 def _free_rows(labels: Ints, levels: Ints) -> float:

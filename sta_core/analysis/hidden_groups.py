@@ -89,6 +89,9 @@ def hidden_groups(survey: Survey, candidates: Sequence[Candidate]) -> int | None
     found = [c for c in usable if c in labelled or (c in measured and _flatters(c, survey))]
     if not found:
         return None
+    # A column that holds whole stretches, as a subject holds recordings, hides all that they do.
+    spells = [c.groups for c in found if c.is_stretches]
+    found += [c for c in others if c not in found and any(_holds(c, each) for each in spells)]
     # Patients replace their samples only if they hide more. Stretches come last: they hide only
     # rows of a row's own class, which overstates their drop.
     best, *coarser = sorted(found, key=lambda c: (c.is_stretches, -c.count))
@@ -96,6 +99,11 @@ def hidden_groups(survey: Survey, candidates: Sequence[Candidate]) -> int | None
         if _drop(rival, survey, beyond=best).reaches(_CLEAR_DROP * rival.is_stretches):
             best = rival
     return candidates.index(best)
+
+
+def _holds(candidate: Candidate, spells: Ints) -> bool:
+    is_whole = candidate.groups == commonest_labels(candidate.groups, spells)[spells]
+    return candidate.count >= _FEWEST_MIXED_GROUPS and bool(is_whole.mean() >= _PURE)
 
 
 def stretches(labels: Ints) -> Ints | None:
@@ -175,13 +183,13 @@ def _share_a_label(candidate: Candidate, labels: Ints) -> bool:
     return not candidate.is_number or changes > max(by_chance / 2, len(np.unique(in_order)))
 
 
-def is_only_a_code(candidate: Candidate, survey: Survey) -> bool:
+def is_only_a_code(candidate: Candidate, survey: Survey, *, is_serial: bool) -> bool:
     """Whether the column that gives these groups surely measures nothing."""
     if not candidate.is_number:
         return True
     if is_a_measure(candidate, survey):
         return False
-    if _is_pure(candidate.groups, survey.labels):
+    if _is_pure(candidate.groups, survey.labels) or (is_serial and candidate.count >= _MANY_GROUPS):
         return True
     drop = _drop(candidate, survey)
     return drop.reaches(drop.lead / 2)

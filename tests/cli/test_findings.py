@@ -88,7 +88,7 @@ def test_the_three_answers_about_a_site():
     holds = frame.assign(m3=frame["m3"] + 2 * (frame["diagnosis"] == "ill"))
     tied = frame.assign(diagnosis=np.where(frame["site"].isin(["north", "east"]), "ill", "well"))
     found = [judged(each, "diagnosis") for each in (holds, frame, tied)]
-    assert [j.findings[-1].outcome for j in found] == ["holds", "confounded", "inseparable"]
+    assert [j.findings[0].outcome for j in found] == ["holds", "confounded", "inseparable"]
     assert [j.kind for j in found] == ["real", "confounded", "confounded"]
     assert found[1].findings[0].cross_table.counts == [[100, 13], [113, 15], [10, 110], [20, 99]]
     assert judged(frame, "diagnosis", found[1].findings[0].question.answers[1]).kind == "real"

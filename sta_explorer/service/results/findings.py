@@ -91,7 +91,8 @@ def findings_of(
             )
             leaks = [replace(leak, question=None) for leak in leaks]
     group = _group(dataset, scoring, score, others["group"]) if "group" in others else []
-    return [*group, *leaks, *confounders]
+    # The question in sight must be about what the verdict's sentence says.
+    return sorted([*group, *leaks, *confounders], key=lambda finding: finding.ruling is None)
 
 
 def _group(

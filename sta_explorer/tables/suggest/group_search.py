@@ -55,9 +55,16 @@ def _for_label(dataset: Dataset, label: str) -> Grouping | None:
     survey = survey_of(dataset, label, rows)
     if (best := hidden_groups(survey, candidates)) is None:
         return None
-    chosen = candidates[best]
-    is_code = chosen.source is not None and (chosen.is_stretches or is_only_a_code(chosen, survey))
-    return replace(list(found.values())[best][0], is_code=is_code)
+    grouping, chosen = list(found.values())[best]
+    if chosen.source is None or chosen.is_stretches:
+        return replace(grouping, is_code=chosen.source is not None)
+    is_serial = chosen.is_number and _counts_up(dataset.table[grouping.column])
+    return replace(grouping, is_code=is_only_a_code(chosen, survey, is_serial=is_serial))
+
+
+def _counts_up(values: pd.Series) -> bool:
+    """From 0 or 1, with no gap, as subjects are numbered."""
+    return bool(values.min() in (0, 1) and values.max() - values.min() + 1 == values.nunique())
 
 
 def _groupings(dataset: Dataset, label: str, rows: Codes) -> Iterator[tuple[Grouping, Codes]]:

@@ -40,6 +40,13 @@ RELATIVES = {
         LUCK[ROWS // 12] > 0.5, alike(ROWS // 12), {"x": 70 + NOISE[ROWS // 12, 0]}, ["values x"]
     ),
     "a clock that ticks unevenly": (ROWS // 20 % 2, WALK, {"x": LUCK.cumsum()}, ["stretches x"]),
+    "subjects who each recorded several spells": (
+        ROWS // 10 % 2, alike(ROWS // 10), {"x": ROWS // 30 + 1}, ["values x"]
+    ),
+    "a site, and a reading that repeats it": (
+        LUCK < 0.2 + 0.6 * SITE, NOISE + CENTRES[SITE], {"w": 2.5 * SITE, "x": words(SITE)},
+        ["confounded x"],
+    ),
     "before and after a day": (ROWS // 180, WALK, {"x": DAYS}, ["inseparable x"]),
     "classes from two periods, with no drift": (
         ROWS // 180, NOISE + ROWS[:, None] // 180, {"x": DAYS}, []
