@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 import numpy as np
@@ -39,6 +40,7 @@ from sta_explorer.tables.dataset import Dataset
 FLIPPED_SHARE, TOP_SHARE, MIN_FOUND = 0.05, 0.1, 0.9
 GAINING = ("vehicle", "letter", "dna", "spam")
 NOISE_TABLES, MOST_FALSE_SHARE = 20, 0.05
+NOISE_ROWS_SEEN = 20_000
 
 Problem = tuple[Rows, Rows, Recipe]
 loaded = cache(load_dataset)
@@ -80,7 +82,7 @@ def as_uploaded(values: np.ndarray, labels: np.ndarray) -> Dataset:
         return open_source(str(path), Layout(), {})[0].dataset
 
 
-def explore_and_sweep(dataset: Dataset) -> list[Gains]:
+def explore_and_sweep(dataset: Dataset, **chosen: Any) -> list[Gains]:
     """What Explore's panel finds on its one split, and the default sweep on its three."""
 
     @cache
@@ -90,7 +92,7 @@ def explore_and_sweep(dataset: Dataset) -> list[Gains]:
         held = prepared.data.is_held_out
         return mark_map(places, prepared.classes.codes, None, dataset.groups, held)
 
-    settings = RunSettings().resolve(dataset)
+    settings = RunSettings(**chosen).resolve(dataset)
     sweeps = unasked_sweep(settings, prepare(dataset, settings).data), Sweep(settings)
     return [sweep.gains(marks_of, is_number=False) for sweep in sweeps]
 
@@ -110,14 +112,15 @@ def suggestions() -> list[str]:
 
 
 def noise() -> list[str]:
-    """Real features under random labels."""
+    """Real features under random labels. Each table takes 23 maps, so they are small and short."""
     header("Random labels", "A κ is suggested", "The gain's interval holds 0")
     found = []
     for number in range(NOISE_TABLES):
         source = loaded(("iris", "wine", "bupa", "four-clusters")[number % 4])
         values = source.table[source.features(source.default_label)].to_numpy()
         labels = np.random.default_rng(number).integers(2 + number % 3, size=len(values))
-        found.append(explore_and_sweep(as_uploaded(values, labels)))
+        epochs = NOISE_ROWS_SEEN / len(values)
+        found.append(explore_and_sweep(as_uploaded(values, labels), grid=(6, 7), epochs=epochs))
     missed = []
     for name, each in zip(("Explore", "The sweep"), zip(*found, strict=True), strict=True):
         false = sum(gains.suggestion is not None for gains in each)
