@@ -21,6 +21,8 @@ PerColumn = Any
 DISCRETE_WEIGHT = 0.25
 # The skewness of the upper half of a normal distribution.
 _PLAINLY_SKEWED = 1.0
+# A column that spans fewer of its own least differences has no tail, however skewed it is.
+_TAIL = 20
 # Where the arcsinh may turn from a line into a logarithm, in standard deviations.
 _KNEES = (1, 0.3, 0.1, 0.03, 0.01, 0.003)
 # Values below zero are noise about zero, as in cytometry. It ends at about thrice their median.
@@ -204,19 +206,22 @@ def _figures(
 def _arcsinh(ordered: _Ordered, transforms: NDArray[np.str_]) -> tuple[Floats, Floats]:
     """Each column's origin, and the knee that leaves the least skew; or 0 to stay straight."""
     shape = ordered.shape()
-    has_tail = _skewness(shape) > _PLAINLY_SKEWED
-    has_tail &= ordered.count - ordered.up_to(ordered.least) >= _LEAST_VALUES
+    origin = np.where(ordered.most > 0, ordered.least.clip(min=0), ordered.least)
+    below = np.count_nonzero(ordered.values < origin[:, None], axis=1)
+    is_noisy, next_rank = below >= _LEAST_VALUES, ordered.up_to(ordered.least)
+    # The least difference that means anything: the noise about zero, or a count's first step.
+    grain = ordered.at(next_rank) - ordered.least
+    grain = np.where(is_noisy, -_NOISE_REACH * ordered.at(below // 2), grain)
+    has_tail = (_skewness(shape) > _PLAINLY_SKEWED) & (ordered.last - origin > _TAIL * grain)
+    has_tail &= ordered.count - next_rank >= _LEAST_VALUES
     chosen = (transforms == "arcsinh") | ((transforms == "auto") & has_tail)
-    origin = np.where(ordered.most > 0, ordered.least.clip(min=0), ordered.least) * chosen
     offsets = (shape - origin[:, None])[chosen]
     spread = offsets.std(axis=1)
     knees = np.outer(_KNEES, np.where(spread > 0, spread, 1))
     left = [np.abs(_skewness(np.arcsinh(offsets / each[:, None]))) for each in knees]
     knee = np.zeros(len(shape))
     knee[chosen] = knees[np.argmin(left, axis=0), np.arange(len(offsets))]
-    below = np.count_nonzero(ordered.values < origin[:, None], axis=1)
-    is_noisy = chosen & (below >= _LEAST_VALUES)
-    return origin, np.where(is_noisy, -_NOISE_REACH * ordered.at(below // 2), knee)
+    return origin * chosen, np.where(is_noisy, grain, np.maximum(knee, grain)) * chosen
 
 
 def _skewness(columns: Floats) -> Floats:

@@ -31,6 +31,14 @@ def test_only_a_long_tail_is_evened_out():
     assert_allclose(scaling.restore(scaling.apply(features)), features, rtol=1e-4, atol=1e-4)
 
 
+def test_a_small_count_and_a_distant_cluster_are_no_tails():
+    random = np.random.default_rng(0)
+    calls, cluster = random.geometric(0.45, 500) - 1, 7 * (np.arange(500) < 90)
+    features = np.column_stack([calls, random.normal(size=500) + cluster])
+    assert stats.skew(features).min() > 1
+    assert not ArrayScaling.fit(features, "auto").scale.knee.any()
+
+
 def test_a_logarithm_worked_by_hand():
     assert_allclose(scaled(np.array([[1.0], [10], [1000]]), "log").ravel(), [0, 1 / 3, 1], 1e-6)
     with_zero = scaled(np.array([[0.0], [2], [8]]), "log").ravel()  # log(x + 1), from 0 to log 9
