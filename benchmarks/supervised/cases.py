@@ -8,6 +8,8 @@ from sklearn import datasets
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import RidgeCV
 from sklearn.manifold import trustworthiness
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
 from sklearn.semi_supervised import LabelSpreading
 
 from benchmarks.reproduce.merging import APART, APART_CONTACT, MERGED_CONTACT, SHARED, blobs_at
@@ -54,19 +56,20 @@ def numbers() -> Iterator[Check]:
         "diabetes": datasets.load_diabetes(return_X_y=True),
         "Friedman 1": datasets.make_friedman1(1500, noise=1, random_state=0),
     }.items():
+        ridge = make_pipeline(MinMaxScaler(), RidgeCV())
         scores = [
             [
                 model.fit(split.train, split.train_labels).score(split.test, split.test_labels)
-                for model in (STARegressor(), RidgeCV(), RandomForestRegressor(random_state=0))
+                for model in (STARegressor(), ridge, RandomForestRegressor(random_state=0))
             ]
             for split in splits(table, stratified=False)
         ]
-        ours, ridge, forest = np.mean(scores, axis=0)
+        ours, linear, forest = np.mean(scores, axis=0)
         yield Check(
             f"Held-out R², {name}",
             f"{ours:.2f}",
-            f"Within {MOST_R2_SHORTFALL} of ridge ({ridge:.2f}) and a forest ({forest:.2f})",
-            ours >= max(ridge, forest) - MOST_R2_SHORTFALL,
+            f"Within {MOST_R2_SHORTFALL} of ridge ({linear:.2f}) and a forest ({forest:.2f})",
+            ours >= max(linear, forest) - MOST_R2_SHORTFALL,
         )
 
 

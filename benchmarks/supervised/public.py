@@ -4,6 +4,7 @@ They keep their authors' terms, which each package's help pages give.
 """
 
 import lzma
+import os
 import subprocess
 import tempfile
 import warnings
@@ -103,6 +104,14 @@ NUMBERS = {
 }
 SOURCES = FIELD | TIDY | TUNING | NUMBERS
 _BIOCONDUCTOR = ("phyloseq", "multtest")
+
+
+def path_of(name: str) -> Path:
+    """The table's CSV file. The first use fetches them all."""
+    folder = Path(os.environ.get("STA_PUBLIC_TABLES", "build/public-tables"))
+    if not (path := folder / f"{name}.csv").exists():
+        fetch(folder)
+    return path
 
 
 def fetch(folder: Path) -> None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import train_test_split
-from sklearn.preprocessing import MinMaxScaler
 
+from benchmarks.supervised.public import NUMBERS, path_of
 from sta_core.arrays import Floats, Ints
 
 SEEDS = (0, 1, 2)
@@ -37,19 +38,21 @@ class Check:
         return f"| {self.measure} | {self.ours} | {self.target} | {verdict} |"
 
 
-def read_tables(path: Path) -> dict[str, Table]:
-    with np.load(path) as arrays:
-        names = [key.removesuffix("_X") for key in arrays if key.endswith("_X")]
-        codes = {name: np.unique(arrays[f"{name}_y"], return_inverse=True)[1] for name in names}
-        return {name: (arrays[f"{name}_X"], codes[name]) for name in names}
+def public_table(name: str) -> Table:
+    """With a 0/1 column for each category, and classes as numbers from 0."""
+    table = pd.read_csv(path_of(name))
+    labels = table.pop("label")
+    codes = labels.to_numpy(float) if name in NUMBERS else pd.factorize(labels, sort=True)[0]
+    return pd.get_dummies(table).to_numpy(float), codes
 
 
 def splits(table: Table, *, stratified: bool = True) -> Iterator[Split]:
-    """75/25, scaled to [0, 1] by the training rows."""
+    """75/25, with gaps filled by the training rows' medians."""
     features, labels = table
     for seed in SEEDS:
         train, test, *both = train_test_split(
             features, labels, random_state=seed, stratify=labels if stratified else None
         )
-        scaler = MinMaxScaler().fit(train)
-        yield Split(seed, scaler.transform(train), scaler.transform(test), *both)
+        if np.isnan(features).any():
+            train, test = map(SimpleImputer(strategy="median").fit(train).transform, (train, test))
+        yield Split(seed, train, test, *both)
