@@ -33,6 +33,11 @@ def squared_norms(vectors: Floats) -> Floats:
     return norms
 
 
+def column_sums(matrix: Floats) -> Floats:
+    """For a small matrix, a product takes a third of the time of `sum(axis=0)`."""
+    return np.ones(len(matrix), matrix.dtype) @ matrix
+
+
 def with_columns(matrix: Floats, *columns: Floats | float) -> Floats:
     """The matrix with more columns, which let a product also sum its weights or add a term."""
     width = matrix.shape[1]

@@ -12,6 +12,7 @@ from sta_core.arrays import Arrays, Floats
 BETA_1 = 0.9
 BETA_2 = 0.99
 EPSILON = 1e-8
+_STEPS_PER_FLUSH = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,20 +44,22 @@ def descend(
     """The weights and moments after step number `step`, counted from 1. No gradient, no step."""
     if gradient is None:
         return weights, moments
-    square = gradient * gradient
-    if moments.square.ndim == 0:
-        square = square.sum() / square.size
+    is_shared = moments.square.ndim == 0
+    square = np.vdot(gradient, gradient) / gradient.size if is_shared else np.square(gradient)
     # Adding epsilon here, not to the root, keeps an idle weight's moment clear of denormals.
     square += EPSILON**2
+    square -= moments.square
     square *= 1 - BETA_2
-    square += BETA_2 * moments.square
+    square += moments.square
 
-    mean = (1 - BETA_1) * gradient
-    mean += BETA_1 * moments.mean
-    _flush_to_zero(mean)
+    mean = gradient - moments.mean
+    mean *= 1 - BETA_1
+    mean += moments.mean
+    if step % _STEPS_PER_FLUSH == 0:
+        _flush_to_zero(mean)
 
-    move = mean * (-rate * math.sqrt(1 - BETA_2**step) / (1 - BETA_1**step))
-    move /= np.sqrt(square)
+    move = -rate * math.sqrt(1 - BETA_2**step) / (1 - BETA_1**step) / np.sqrt(square)
+    move *= mean
     move += weights
     return move, Moments(mean, square)
 

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from sta_core.arrays import Floats, Ints, with_columns
-from sta_core.fitting.gradients import weighted_offsets
+from sta_core.arrays import Floats, Ints, column_sums, with_columns
 from sta_core.model.grid import Grid
 
-LEAST_ANCHOR, MOST_ANCHOR = 0.006, 0.09
+LEAST_ANCHOR, MOST_ANCHOR = 0.003, 0.09
+# The pulls of up to four steps are saved for one of at most this strength.
+MOST_SAVED = 0.06
 # The topographic error that the anchor lets a map have.
-ALLOWED_DISORDER = 0.11
+ALLOWED_DISORDER = 0.14
 
 
 def adjusted(strength: float, disorder: float) -> float:
@@ -20,13 +21,13 @@ def adjusted(strength: float, disorder: float) -> float:
 
 def steps_per_pull(strength: float) -> int:
     """A weak anchor pulls less often, and that much harder."""
-    return max(int(MOST_ANCHOR / 2 / max(strength, 2 * LEAST_ANCHOR)), 1)
+    return max(int(MOST_SAVED / max(strength, MOST_SAVED / 4)), 1)
 
 
 def pull(prototypes: Floats, values: Floats, neighbourhood: Floats, strength: float) -> Floats:
     """Each prototype's move, from every row's `neighbourhood` of shape (n, n_units)."""
-    shares = neighbourhood / _divisors(neighbourhood.sum(axis=0), strength)
-    return weighted_offsets(shares, values, prototypes)
+    mass = column_sums(neighbourhood)[:, None]
+    return _move(prototypes, neighbourhood.T @ values, mass, strength)
 
 
 def blurred_pull(
@@ -34,16 +35,14 @@ def blurred_pull(
 ) -> Floats:
     """As `pull`, at a cost that hardly grows with the batch: add up each unit's rows, then blur."""
     sums = grid.blur(_sums_by_unit(with_columns(values, 1), winners, grid.n_units), width)
-    mass = sums[:, -1:]
-    move: Floats = sums[:, :-1] - mass * prototypes
-    move /= _divisors(mass, strength)
-    return move
+    return _move(prototypes, sums[:, :-1], sums[:, -1:], strength)
 
 
-def _divisors(mass: Floats, strength: float) -> Floats:
+def _move(prototypes: Floats, sums: Floats, mass: Floats, strength: float) -> Floats:
     """No unit is pulled past the mean of its rows, however many of them crowd on it."""
-    divisors: Floats = np.maximum(mass.sum() / mass.size / strength, mass)
-    return divisors
+    move: Floats = sums - mass * prototypes
+    move /= np.maximum(mass.sum() / mass.size / strength, mass)
+    return move
 
 
 def _sums_by_unit(values: Floats, units: Ints, n_units: int) -> Floats:

@@ -4,18 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from sta_core.analysis.sampling import sample_index
+from sta_core.analysis.sampling import group_numbers, sample_index
 from sta_core.arrays import Floats
+from sta_core.fitting.initialisation import LEAST_VARIANCE
 from sta_core.fitting.noise import Noise
 from sta_core.model.calibration import Calibration
-from sta_core.model.network import Network
+from sta_core.model.network import Network, squared_distances
 from sta_core.model.readout import winners
 from sta_core.model.rows import Rows
 from sta_core.model.trained_map import TrainedMap
 
 CALIBRATING_ROWS = 2_000
-# A multiple of training's noise. The map has learnt its rows, and has got used to that much.
-STRANGENESS = 2.0
+# A multiple of training's noise, for rows that are all far apart.
+STRANGENESS = 5.0
 
 
 def calibrated(network: Network, rows: Rows, class_weights: Floats) -> Network:
@@ -33,11 +34,19 @@ def calibrated(network: Network, rows: Rows, class_weights: Floats) -> Network:
             network, calibration=Calibration.of(counts).fitted(shares, labels, weights[index])
         )
     # Few rows are each moved in many ways.
-    draws = CALIBRATING_ROWS // len(index)
+    draws, strength = CALIBRATING_ROWS // len(index), STRANGENESS * _sparseness(rows.take(index))
     index = np.random.default_rng(0).permutation(np.repeat(index, draws))
-    moved = Noise.start(rows, STRANGENESS).of(rows.take(index))
+    moved = Noise.start(rows, strength).of(rows.take(index))
     shares = TrainedMap(network, np.zeros((0, 0), int)).shares(moved)
     calibration = Calibration.of(counts, class_weights)
     return replace(
         network, calibration=calibration.fitted(shares, moved.labels, weights[index] / draws)
     )
+
+
+def _sparseness(rows: Rows) -> float:
+    """From 0 where each row has a twin in another group, as a new row then will, up to 1."""
+    squares, groups = squared_distances(rows.values, rows.values), group_numbers(rows)
+    usual = max(squares.mean(), LEAST_VARIANCE)
+    squares[groups[:, None] == groups] = usual
+    return float(np.sqrt(max(squares.min(axis=1).mean(), 0) / usual))

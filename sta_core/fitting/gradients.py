@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sta_core.arrays import Floats, Ints
+from sta_core.arrays import Floats, Ints, column_sums
 from sta_core.fitting.lens import lens_gradient
 from sta_core.model.network import Network, head_output
 from sta_core.model.numeric_label import number_targets
@@ -73,7 +73,7 @@ def gradients(
 def weighted_offsets(weights: Floats, values: Floats, prototypes: Floats) -> Floats:
     """For each unit j, the sum over rows i of `weights[i, j] * (x_i - W_j)`."""
     offsets = weights.T @ values
-    offsets -= weights.sum(axis=0)[:, None] * prototypes
+    offsets -= column_sums(weights)[:, None] * prototypes
     return offsets
 
 
@@ -101,5 +101,5 @@ def _head_gradient(hidden: Floats, delta: Floats) -> Floats:
     """Eq. 6 and 8, with the bias in the last row."""
     gradient = np.empty((hidden.shape[1] + 1, delta.shape[1]), delta.dtype)
     np.matmul(hidden.T, delta, out=gradient[:-1])
-    gradient[-1] = -delta.sum(axis=0)
+    gradient[-1] = -column_sums(delta)
     return gradient

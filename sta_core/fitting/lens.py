@@ -18,10 +18,11 @@ from sta_core.model.strips import Strip
 
 # Its gradient costs as much as the rest of a step, and the lens changes slowly.
 STEPS_PER_UPDATE = 4
-# Of one update, in the lens's own root mean square.
-LENS_RATE = 0.04
-MOST_DECAY = 0.075
-DISCRIMINANT_SHARE = 0.4
+MOST_DECAY = 0.15
+# Of the metric that the lens decays toward.
+MOST_DISCRIMINANT_SHARE = 0.95
+# A lens gathers the variance in few directions, and σ grows by this share to cover them.
+WIDENING = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,9 @@ class LensState:
     decay: float
 
     @classmethod
-    def start(cls, rows: Rows, covariance: Floats, guide: Floats, strength: float) -> Self:
+    def start(
+        cls, rows: Rows, covariance: Floats, guide: Floats, strength: float, rate: float
+    ) -> Self:
         """`guide` is the rows' `guiding_lens`, and `strength` the recipe's `lens_strength`."""
         identity = np.eye(len(covariance))
         rest = _keeping_variance(identity + min(strength, 1) * (guide - identity), covariance)
@@ -49,9 +52,9 @@ class LensState:
             moments=Moments.zeros(rest, shared=True),
             covariance=covariance.astype(np.float32),
             rest=rest,
-            rate=LENS_RATE * strength,
+            rate=rate * strength,
             # The fewer rows there are for each feature, the less the lens may stray.
-            decay=min(len(covariance) / int(rows.labelled.sum()) / 2, MOST_DECAY),
+            decay=min(len(covariance) / int(rows.labelled.sum()), MOST_DECAY),
         )
 
     def update(
@@ -109,7 +112,9 @@ def guiding_lens(rows: Rows, covariance: Floats) -> Floats:
     if fit <= 0:
         return weighing
     along = _keeping_variance(weighing @ directions, covariance)
-    share = DISCRIMINANT_SHARE
+    # A weak linear rule must not hide the features that matter only together. A number's rule is
+    # trusted sooner, since a map would otherwise follow the number's noise.
+    share = min(math.sqrt(fit) * (1 if rows.numbers is None else 2), MOST_DISCRIMINANT_SHARE)
     return _root(share * along @ along.T + (1 - share) * weighing @ weighing)
 
 

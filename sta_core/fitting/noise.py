@@ -9,7 +9,7 @@ from sta_core.arrays import Arrays, Floats, chunks
 from sta_core.model.rows import Rows
 
 # In the spread of a class. Like a kernel's width, it falls with the rows' fourth root.
-NOISE = 1.4
+NOISE = 1.5
 
 
 @dataclass(frozen=True, eq=False)

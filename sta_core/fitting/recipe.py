@@ -7,13 +7,13 @@ from numbers import Integral, Real
 from sta_core.model.grid import Grid
 
 # Raise this with any change that gives a different map for the same rows and recipe.
-METHOD_VERSION = 7
+METHOD_VERSION = 8
 
 DEFAULT_N0 = 20.0
 
 STEPS = 1000
 # A longer table has more to teach, so its batches grow to give it this many passes.
-USUAL_EPOCHS = 33
+USUAL_EPOCHS = 25
 LEAST_BATCH, MOST_BATCH = 64, 512
 
 

@@ -40,7 +40,8 @@ def relevance(features: Any, targets: Floats) -> Floats:
     """A weight for each feature's squared differences. They keep the rows' total variance.
 
     A feature counts by the share of its variance that the label explains, times the chance that
-    this is no fluke. Shuffled labels show what flukes are like, so on noise the weights are 1.
+    this is no fluke. Shuffled labels show what flukes are like, and unless a feature beats
+    them all, the weights are 1.
     """
     if is_sparse(features):
         squares, means = (np.ravel(m.mean(axis=0)) for m in (features.power(2), features))
@@ -57,9 +58,9 @@ def relevance(features: Any, targets: Floats) -> Floats:
     as_many_flukes = (len(flukes) + 1 - flukes.searchsorted(found)) / _SHUFFLES
     sureness = (1 - as_many_flukes / (len(found) - np.sort(found).searchsorted(found))).clip(min=0)
     weights = (found - flukes.mean()).clip(min=0) * sureness / evening_scales(variances) ** 2
-    if not (total := weights @ variances):
+    if found.max() <= flukes[-1] or not (total := weights @ variances):
         return np.ones(len(variances), np.float32)
-    share = (1 - PLAIN_SHARE) * sureness.max()
+    share = (1 - PLAIN_SHARE) * (1 - (flukes[-1] / found.max()) ** 2)
     mixed: Floats = share * weights * variances.sum() / total + 1 - share
     return mixed.astype(np.float32)
 
@@ -75,6 +76,8 @@ def focused(projection: Projection, features: Any, rows: Rows) -> Projection | N
         return None
     index, targets = studied(rows)
     weights = relevance(features[index], targets)
+    if not np.ptp(weights):
+        return replace(projection, relevance=weights)
     chosen = np.argsort(-weights, kind="stable")[:_MOST_FOCUSED_FEATURES]
     roots = np.sqrt(weights[chosen] - weights.min())
     sample = features[index[:_MOST_FOCUSED_FEATURES]][:, chosen]

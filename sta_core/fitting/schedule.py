@@ -1,15 +1,19 @@
-"""How the neighbourhood narrows and the rates fall as `progress` goes from 0 to 1."""
+"""How the neighbourhood narrows and the rates fall as `progress` goes from 0 to 1.
+
+A larger batch has a steadier gradient. It orders a map sooner and lets the heads learn faster,
+and that is all that a table's size changes.
+"""
 
 import math
 from dataclasses import dataclass
 
 from sta_core.fitting.anchor import MOST_ANCHOR
-from sta_core.fitting.recipe import Recipe
+from sta_core.fitting.recipe import LEAST_BATCH, Recipe
+from sta_core.model.network import Network
 
-# For batches of one row. The rates grow with the cube root of the size, as its noise falls.
-PROTOTYPE_RATE, HEAD_RATE = 0.00065, 0.009
-# Larger batches order a map sooner, which leaves more of the run for the labels to sharpen it.
-NARROWING_BATCH = 128
+PROTOTYPE_RATE, HEAD_RATE = 0.0026, 0.036
+# Of one update, in the lens's own root mean square.
+LENS_RATE = 0.03
 # The width of the blur on the prototypes' gradient, as a share of the neighbourhood's.
 BLUR = 0.7
 # The power of 1 - κ. A linear fade would leave most of the map's change to the last of κ's range.
@@ -29,10 +33,11 @@ class Rates:
     pace: float
 
 
-def width_at(progress: float, recipe: Recipe, batch_size: int = 1) -> float:
+def width_at(progress: float, recipe: Recipe, batch_size: int = LEAST_BATCH) -> float:
     """S(t) of Eq. 3, but on a logarithmic scale, which leaves longer for the fine detail."""
-    narrowed = min(progress * max(batch_size / NARROWING_BATCH, 1), 1)
-    remaining = (1 + math.cos(math.pi * narrowed)) / 2
+    narrowed = min(progress * _growth(batch_size), 1)
+    # In hundredths, so that several steps share the work of one Gaussian.
+    remaining = round((1 + math.cos(math.pi * narrowed)) / 2, 2)
     return float(recipe.n_inf * (recipe.initial_width / recipe.n_inf) ** remaining)
 
 
@@ -40,26 +45,33 @@ def rates_at(
     progress: float,
     recipe: Recipe,
     kappa: float,
-    n_classes: int,
+    network: Network,
     batch_size: int,
     least_anchor: float,
-    lens_strength: float = 0,
 ) -> Rates:
     width = width_at(progress, recipe, batch_size)
-    pace = min(1.0, 2 * (1 - progress))
-    speed = pace * math.cbrt(batch_size)
+    pace, steadiness = min(1.0, 2 * (1 - progress)), math.sqrt(_growth(batch_size))
     # On a coarse map each unit gets a steady gradient, which would drive it out of the data.
     fineness = min(recipe.grid.n_units / recipe.n_inf, MAX_FINENESS)
     # A wide neighbourhood sums many units, and at the full rate would saturate the outputs.
-    output = float(recipe.output_rate * speed * recipe.n_inf / width)
+    head = float(HEAD_RATE * recipe.output_rate * pace * steadiness * recipe.n_inf / width)
     # A lens keeps a map in order too, by dimming the directions that it would fold into.
-    fade = (1 - kappa) ** ANCHOR_FADE * (1 - lens_strength)
+    fade = (1 - kappa) ** ANCHOR_FADE * (1 - network.lens_strength)
     anchor = least_anchor + (MOST_ANCHOR - least_anchor) * fade
     return Rates(
-        prototypes=float(PROTOTYPE_RATE * recipe.prototype_rate * math.sqrt(fineness) * speed),
-        decoder=HEAD_RATE * output,
+        prototypes=float(PROTOTYPE_RATE * recipe.prototype_rate * math.sqrt(fineness) * pace),
+        decoder=head,
         # A class's output starts near a logit of -log(n_classes), and has that far to climb.
-        classifier=HEAD_RATE * output * math.log(max(n_classes, 2)),
+        classifier=head * math.log(max(network.n_classes, 2)),
         anchor=float(anchor * recipe.anchor * (1 + pace) / 2),
         pace=pace,
     )
+
+
+def lens_rate(batch_size: int) -> float:
+    """Adam makes more of a steady gradient, and the lens must not outrun the prototypes."""
+    return LENS_RATE / math.sqrt(_growth(batch_size))
+
+
+def _growth(batch_size: int) -> float:
+    return max(batch_size / LEAST_BATCH, 1)

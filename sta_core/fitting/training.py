@@ -1,6 +1,5 @@
 """Training, as a pure function from state to state."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any, Self
 from weakref import WeakKeyDictionary
@@ -20,12 +19,12 @@ from sta_core.fitting.initialisation import (
     feature_spread,
     initial_network,
 )
-from sta_core.fitting.lens import STEPS_PER_UPDATE, LensState, guiding_lens
+from sta_core.fitting.lens import STEPS_PER_UPDATE, WIDENING, LensState, guiding_lens
 from sta_core.fitting.minibatches import batch_index, weighted_index
 from sta_core.fitting.noise import Noise
 from sta_core.fitting.propagation import propagate_labels
 from sta_core.fitting.recipe import Recipe
-from sta_core.fitting.schedule import BLUR, rates_at, width_at
+from sta_core.fitting.schedule import BLUR, lens_rate, rates_at, width_at
 from sta_core.fitting.strip_gradients import LEAST_STRIP_BATCH, strip_gradients
 from sta_core.model.network import Network, runners_up
 from sta_core.model.rows import Rows
@@ -114,13 +113,15 @@ def start(rows: Rows, recipe: Recipe) -> TrainingState:
         return state
     strength = recipe.lens_strength(is_number=rows.numbers is not None)
     identity = np.eye(len(covariance), dtype=np.float32)
-    lens = LensState.start(taught, covariance, _guide(rows, taught, covariance), strength)
+    guide, rate = _guide(rows, taught, covariance), lens_rate(recipe.batch_size(len(rows)))
+    lens = LensState.start(taught, covariance, guide, strength, rate)
+    sigma = network.sigma * (1 + WIDENING * min(strength, 1))
     return replace(
         state,
-        network=replace(network, lens=identity, lens_strength=min(strength, 1)),
+        network=replace(network, lens=identity, lens_strength=min(strength, 1), sigma=sigma),
         lens=lens,
         # The classifier can overfit long before the lens is strong.
-        noise=Noise.start(taught, min(recipe.lens * math.sqrt(state.kappa), 1)),
+        noise=Noise.start(taught, min(4 * state.kappa * recipe.lens, 1)),
         labels=None if taught is rows else taught.labels,
     )
 
@@ -187,15 +188,7 @@ def take_step(state: TrainingState, batch: Rows, recipe: Recipe, total: int) -> 
         seconds = runners_up(gradient.distances, gradient.winners)
         in_order = network.grid.adjacent(gradient.winners, seconds)
         least_anchor = adjusted(least_anchor, 1 - np.count_nonzero(in_order) / len(batch))
-    rates = rates_at(
-        state.step / total,
-        recipe,
-        state.kappa,
-        network.n_classes,
-        len(batch),
-        least_anchor,
-        network.lens_strength,
-    )
+    rates = rates_at(state.step / total, recipe, state.kappa, network, len(batch), least_anchor)
 
     prototypes, prototype_moments = descend(
         network.prototypes,

@@ -7,7 +7,7 @@ import numpy as np
 
 from sta_core.arrays import Arrays, Floats, Ints
 
-_POWERS = np.geomspace(0.05, 4, 25)
+_POWERS, _SHIFTS = np.geomspace(0.1, 4, 20), 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +16,7 @@ class Calibration:
 
     Attributes:
         priors: each class's share of the training rows.
-        neutral: the shares that say nothing of a row: the priors, as training weighed them.
+        neutral: the shares that say nothing of a row: about the priors, as training weighed them.
         power: above 1 where the shares are too timid, and below where they are too sure.
     """
 
@@ -47,7 +47,13 @@ class Calibration:
             belied = np.average(surprise @ self.priors, weights=counts)
             return float(counts @ surprise[np.arange(len(labels)), labels] + belied)
 
-        return min((replace(self, power=float(power)) for power in _POWERS), key=loss)
+        best = min((replace(self, power=float(power)) for power in _POWERS), key=loss)
+        # Tempering shifts each class's mean probability, which should be its share of the rows.
+        found = np.bincount(labels, counts, len(self.priors))
+        for _ in range(_SHIFTS):
+            excess = (counts @ best.probabilities(shares) + 1) / (found + 1)
+            best = replace(best, neutral=best.neutral * excess ** (1 / best.power))
+        return best
 
     def to_arrays(self) -> Arrays:
         return {"priors": self.priors, "neutral": self.neutral, "power": np.array(self.power)}

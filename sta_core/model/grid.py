@@ -118,14 +118,12 @@ class Grid:
     def neighbourhood(self, winners: Ints, width: float, rows: slice = slice(None)) -> Floats:
         """`exp(-grid distance² / width)` from each winner to the units of `rows`: (n, units)."""
         row, column = np.divmod(winners, self.columns)
-        down = _gaussian(self.rows, width, self.row_height)[row, rows]
-        if self.hexagonal:
-            parities = np.arange(self.rows)[rows] % 2
-            product = _staggered(self.columns, width)[row % 2, column][:, parities]
-            product *= down[:, :, None]
-        else:
-            product = np.einsum("ir,ic->irc", down, _gaussian(self.columns, width, 1.0)[column])
-        return np.asarray(product).reshape(len(winners), down.shape[1] * self.columns)
+        first, last, _ = rows.indices(self.rows)
+        units = slice(first * self.columns, last * self.columns)
+        down, across = _factors(self, width)
+        product: Floats = down[row, units]
+        product *= across[column + row % 2 * self.columns if self.hexagonal else column, units]
+        return product
 
     def rows_reached(self, width: float, faint: float) -> int:
         """How many rows above and below a winner its neighbourhood is still `faint` or more."""
@@ -177,6 +175,19 @@ def _neighbours(grid: Grid, diagonals: bool) -> Ints:
     units = np.where(inside, cells[..., 0] * grid.columns + cells[..., 1], NO_UNIT)
     units.flags.writeable = False
     return units
+
+
+@lru_cache(maxsize=8)
+def _factors(grid: Grid, width: float) -> tuple[Floats, Floats]:
+    """A neighbourhood's two factors over all units: from each grid row, and from each column.
+
+    Hexagons have the columns of even rows, and then those of odd ones.
+    """
+    down = np.repeat(_gaussian(grid.rows, width, grid.row_height), grid.columns, axis=1)
+    if not grid.hexagonal:
+        return down, np.tile(_gaussian(grid.columns, width, 1.0), grid.rows)
+    across = _staggered(grid.columns, width)[:, :, np.arange(grid.rows) % 2]
+    return down, across.reshape(2 * grid.columns, grid.n_units)
 
 
 @lru_cache(maxsize=8)

@@ -52,7 +52,8 @@ def test_bands_give_classes_and_are_exported_beside_the_prediction(houses):
     result = api.train(houses, choices={"bands": {"price": [2500]}}, **QUICK)
     rows = result.rows().dropna()
     assert "r2" not in result.measures["held_out"]
-    assert list(rows.columns[-7:-4]) == ["band", "predicted", "confidence"]
+    likelihoods = ["confidence", "probability_< 2500", "probability_≥ 2500"]
+    assert list(rows.columns[-9:-4]) == ["band", "predicted", *likelihoods]
     assert (rows["band"] == np.where(rows["price"] < 2500, "< 2500", "≥ 2500")).all()
 
 

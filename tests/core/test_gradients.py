@@ -114,7 +114,7 @@ def test_a_whole_step_matches_the_recipe_row_by_row(network, batch):
 
     # Adam's first step is the gradient over its size: each weight's own, or the shared one.
     d_prototypes, d_decoder, d_classifier = paper_gradients(network, batch, kappa)
-    rates = rates_at(0, recipe, kappa, batch.n_classes, len(batch), state.least_anchor)
+    rates = rates_at(0, recipe, kappa, network, len(batch), state.least_anchor)
     decoder = network.decoder - rates.decoder * np.sign(d_decoder)
     classifier = network.classifier - rates.classifier * np.sign(d_classifier)
     assert_allclose(stepped.decoder, decoder, atol=1e-4)

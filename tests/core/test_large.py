@@ -1,6 +1,6 @@
 """Large tables: the strip mathematics against the plain reference."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -14,7 +14,7 @@ from sta_core.fitting import strip_gradients, training
 from sta_core.fitting.anchor import adjusted, blurred_pull, pull
 from sta_core.fitting.gradients import gradients
 from sta_core.fitting.recipe import Recipe
-from sta_core.fitting.schedule import rates_at
+from sta_core.fitting.schedule import lens_rate, rates_at, width_at
 from sta_core.fitting.training import DivergedError, TrainingState, advance, start, take_step, train
 from sta_core.measures.quality import class_similarity, evaluate
 from sta_core.model.grid import NEGLIGIBLE, Grid
@@ -141,10 +141,10 @@ def test_a_default_run_is_ordered_and_accurate(large):
     assert after["topographic_error"] <= 0.25
 
 
-def test_the_anchor_tightens_on_a_tangled_map_unless_it_is_off():
+def test_the_anchor_tightens_on_a_tangled_map_unless_it_is_off(network):
     assert 0 < adjusted(0.02, disorder=0) < 0.02 < adjusted(0.02, disorder=0.5)
-    assert rates_at(0.5, SHORT, 1, 2, 512, least_anchor=0.02).anchor == 0.02
-    assert rates_at(0.5, replace(SHORT, anchor=0), 1, 2, 512, least_anchor=0.02).anchor == 0
+    assert rates_at(0.5, SHORT, 1, network, 512, least_anchor=0.02).anchor == 0.02
+    assert rates_at(0.5, replace(SHORT, anchor=0), 1, network, 512, least_anchor=0.02).anchor == 0
 
 
 @pytest.mark.parametrize(
@@ -155,12 +155,23 @@ def test_a_short_run_shrinks_its_batches_first(epochs, size, steps):
     assert (recipe.batch_size(50_000), recipe.total_steps(50_000)) == (size, steps)
 
 
+def test_nothing_jumps_as_a_table_grows(network):
+    def figures(n_rows):
+        size = SHORT.batch_size(n_rows)
+        rates = rates_at(0.2, SHORT, 1, network, size, least_anchor=0.01)
+        return size, width_at(0.2, SHORT, size), lens_rate(size), *astuple(rates)
+
+    grown = np.log([figures(round(n_rows)) for n_rows in np.geomspace(1e4, 1e7, 700)])
+    assert np.abs(np.diff(grown, axis=0)).max() < 0.06
+    assert np.ptp(grown[:, 0]) > 2
+
+
 def test_a_run_shortened_by_its_batches_alone_stays_shortened(large):
     recipe = Recipe(0.5, Grid(30, 30))
     shorter, remark = shortened(recipe, large)
     assert shorter.total_steps(len(large)) == recipe.total_steps(len(large))
     assert shorter.rows_seen(len(large)) < recipe.rows_seen(len(large))
-    assert remark.endswith(f"with {shorter.batch_size(len(large))} of 512 rows in each")
+    assert remark.endswith(f"with {shorter.batch_size(len(large))} of 500 rows in each")
 
 
 @pytest.mark.parametrize("setting", [{"prototype_rate": 1e30}, {"sigma": 1e-300}], ids=str)

@@ -136,6 +136,17 @@ def test_labels_that_crowd_a_border_still_put_it_in_its_place():
     assert (propagate_labels(Rows.of(values, labels, 2)) == truth).mean() > 0.9
 
 
+def test_guesses_fade_out_as_labels_grow(iris):
+    def guesses(n_labels):
+        labels = np.where(np.arange(150) * 7 % 150 < n_labels, iris.labels, -1)
+        found = propagate_labels(replace(iris, labels=labels))
+        return 0 if found is None else np.count_nonzero(found != labels)
+
+    counts = [guesses(n_labels) for n_labels in range(72, 104, 2)]
+    assert (counts[0], counts[-1]) == (78, 0)
+    assert np.abs(np.diff(counts)).max() <= 8
+
+
 def test_a_class_without_a_label_is_never_guessed(iris):
     labels = np.where((np.arange(150) % 10 == 0) & (iris.labels != 1), iris.labels, -1)
     assert set(propagate_labels(replace(iris, labels=labels))) == {0, 2}

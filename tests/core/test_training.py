@@ -62,7 +62,8 @@ def test_every_setting_changes_the_map(iris, name):
 
 def test_every_kappa_and_seed_starts_from_the_same_map(iris):
     other = replace(RECIPE, kappa=1, seed=9)
-    first, second = (replace(start(iris, r).network, lens_strength=0) for r in (RECIPE, other))
+    networks = (start(iris, recipe).network for recipe in (RECIPE, other))
+    first, second = (replace(network, lens_strength=0, sigma=1) for network in networks)
     assert_equal(first.to_arrays(), second.to_arrays())
 
 

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import expit
+
+from sta_core import STA
+from sta_core.measures.reliability import Reliability
+from sta_core.model.readout import MOST_LISTED_CLASSES
+from sta_core.model.trained_map import TrainedMap
+
+
+def risks(n_rows, seed):
+    """One row in seven is a case, and no row is sure to be."""
+    random = np.random.default_rng(seed)
+    features = random.normal(size=(n_rows, 3))
+    return features, 1 * (random.random(n_rows) < expit(1.5 * features[:, 0] - 2.4))
+
+
+@pytest.mark.parametrize("kappa", [0, 1])
+def test_risks_come_true_on_unseen_rows(kappa):
+    model, (features, labels) = STA(kappa, (8, 9), epochs=15).fit(*risks(2000, 0)), risks(5000, 1)
+    probabilities = model.predict_proba(features)
+    assert_allclose(probabilities.sum(axis=1), 1, rtol=1e-5)
+    assert probabilities[:, 1].mean() == pytest.approx(labels.mean(), abs=0.02)
+    stored = TrainedMap.from_arrays(model.map_.to_arrays()).place(model.to_rows(features))
+    assert_allclose(stored.probabilities, probabilities, atol=1e-5)
+    assert Reliability.of(labels, stored.predicted, stored.confidence, 2).error < 0.04
+    # The page says that a rare class is favoured, except at κ=0.
+    favoured = np.mean(stored.predicted > probabilities.argmax(axis=1))
+    assert favoured > 0.02 if kappa else favoured < 0.02
+
+
+def test_a_class_with_no_training_row_has_no_probability():
+    features, labels = risks(200, 0)
+    labels[0] = 2
+    model = STA(1, (4, 5), epochs=5).fit(features, labels, sample_weight=labels < 2)
+    assert_array_equal(model.predict_proba(features)[:, 2], 0)
+
+
+def test_very_many_classes_keep_only_the_confidence():
+    features, labels = risks(200, 0)[0], np.arange(200) % (MOST_LISTED_CLASSES + 1)
+    model = STA(1, (4, 5), epochs=2).fit(features, labels)
+    placement = model.map_.place(model.to_rows(features))
+    assert placement.probabilities is None
+    expected = model.predict_proba(features)[np.arange(200), placement.predicted]
+    assert_allclose(placement.confidence, expected, rtol=1e-5)
+
+
+def test_reliability_worked_by_hand():
+    labels, predicted = np.array([0, 0, 0, 1, 1]), np.array([0, 0, 1, 1, 0])
+    found = Reliability.of(labels, predicted, np.array([0.85, 0.85, 0.75, 0.75, 0.85]), 2)
+    assert found.rarer == 1
+    assert_allclose(
+        [found.given, found.observed, found.counts], [[0.15, 0.75], [1 / 3, 0.5], [3, 2]]
+    )
+    assert found.error == pytest.approx((3 * (1 / 3 - 0.15) + 2 * 0.25) / 5)
