@@ -44,6 +44,8 @@ export class Explore {
   #notes = [];
   /** @type {unknown[]} */
   #drawn = [];
+  /** The selection before each of the last two clicks. @type {(number[] | null)[]} */
+  #beforeClicks = [];
   #isRefused = false;
   #trainedAt = -Infinity;
 
@@ -72,7 +74,7 @@ export class Explore {
       click: (click) => this.#click(click),
       select: (gesture, adds) => this.#select(gesture, adds),
       zoom: (zoom) => signal.aborted || updateView({ zoom: zoom && zoomText(zoom) }),
-      reset: () => (this.map.zoom ? this.gestures.zooming.zoomTo(null) : select([])),
+      reset: () => this.#reset(),
     }, signal);
     connectTools(this.gestures);
     this.map.zoom = readZoom(currentView().zoom);
@@ -221,9 +223,16 @@ export class Explore {
     else this.pointer.hover(position, this.map, this.player?.run.thumbnails ?? null);
   }
 
+  /** A double click shows the whole map, and undoes what its clicks selected. On the whole map it clears the selection. */
+  #reset() {
+    select((this.map.zoom && this.#beforeClicks[0]) ?? []);
+    this.gestures.zooming.zoomTo(null);
+  }
+
   /** Where no row can be meant, a click takes the unit, or its cluster. @param {import("../map/gestures.js").Click} click */
   #click({ place, position, isTouch, adds }) {
     if (!this.#picture) return;
+    this.#beforeClicks = [...this.#beforeClicks.slice(-1), this.selection];
     const { scene, unitLayer } = this.#picture;
     const { viewport } = this.map;
     const nearest = this.onPoint && viewport?.nearest(this.#picture.places, viewport.toPixel(...place));

@@ -107,7 +107,7 @@ def test_zoom_and_selection_survive_frames_and_the_link_holds_the_view(explore, 
     expect(copy.page.locator("html")).to_have_attribute("data-mantine-color-scheme", "dark")
 
 
-def test_shift_adds_to_a_selection(explore):
+def test_shift_adds_to_a_selection_and_a_double_click_keeps_it(explore):
     def expect_rows(count):
         expect(tab.page.locator("#legend")).to_contain_text(f"Clear {count} selected")
 
@@ -126,6 +126,14 @@ def test_shift_adds_to_a_selection(explore):
     tab.key("held-out").click()
     expect_rows(30)
 
+    # Leaving a zoom by a double click keeps the selection, though each click takes a unit.
+    tab.page.get_by_role("button", name="Click to select a unit").click()
+    tab.map.press("+")
+    tab.page.wait_for_url("**zoom=*")
+    tab.map.dblclick(position={"x": 200, "y": 200})
+    wait_until(lambda: "zoom" not in tab.link)
+    expect_rows(30)
+
 
 def test_a_path_is_lit_by_pointing_and_held_in_the_link(explore, server):
     visits = [(mouse, day) for day in (7, 0, 14, 21) for mouse in range(12)]
@@ -135,7 +143,7 @@ def test_a_path_is_lit_by_pointing_and_held_in_the_link(explore, server):
     paths = "(view) => view.plot.data.filter(({ name }) => name === 'paths').map(({ x }) => x)"
     tab.pick("paths", "mouse")
     expect(tab.page.locator("#order")).to_have_attribute("placeholder", "day")
-    assert tab.link["paths"] == "mouse"
+    tab.page.wait_for_url("**paths=mouse*")
 
     tab.page.reload()
     points = tab.wait_for_rest().points()

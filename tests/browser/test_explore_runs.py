@@ -83,7 +83,7 @@ def test_rewind_step_and_play(explore):
     tab.wait_for(frame=last, playing="false")
     assert tab.places() == finished
     with tab.playing() as frames:
-        tab.page.get_by_role("button", name="Train").click()
+        tab.page.get_by_role("button", name="Train", exact=True).click()
     assert (frames[:2], frames[-1]) == ([last, 0], last)
     tab.page.get_by_role("button", name="Use the paper's network").click()
     tab.page.wait_for_url("**lens=0*")
