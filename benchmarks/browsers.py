@@ -23,6 +23,9 @@ MOVE = """(key) => new Promise((done) => {
   }
 })"""
 
+# The second is that of a release which painted the map.
+DRAWN = "#map .legend, #legend .markers"
+
 
 @contextmanager
 def chromium():
@@ -34,7 +37,7 @@ def open_explore(browser, url, **options):
     page = browser.new_context(viewport={"width": 1366, "height": 768}, **options).new_page()
     page.set_default_timeout(120_000)
     page.goto(url)
-    page.wait_for_selector("#map .legend")
+    page.wait_for_selector(DRAWN)
     return page
 
 

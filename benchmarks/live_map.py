@@ -8,10 +8,11 @@ import tempfile
 from contextlib import ExitStack
 from statistics import median
 
-from benchmarks.browsers import chromium, open_explore, wait_for_rest
+from benchmarks.browsers import DRAWN, chromium, open_explore, wait_for_rest
+from tests.support.programs import launch_options
 from tests.support.servers import running_server
 
-ROUNDS, MOST_FIRST_MAP, MOST_PINCH = 5, 1.5, 2
+WARMING, ROUNDS, MOST_FIRST_MAP, MOST_PINCH = 3, 5, 1.5, 2
 PHONE = {"has_touch": True, "is_mobile": True}
 
 # Each drawing that follows one key press on the slider: its time, and where the first row is.
@@ -25,11 +26,8 @@ GLIDE = """(key) => new Promise((done) => {
   }
   setTimeout(() => done(drawings, map.removeEventListener("drawn", note)), 2000);
 })"""
-# A release that painted the map had a legend of its own.
-FIRST_MAP = """async () => {
-  while (!document.querySelector("#map .legend, #legend .markers")) {
-    await new Promise(requestAnimationFrame);
-  }
+FIRST_MAP = """async (drawn) => {
+  while (!document.querySelector(drawn)) await new Promise(requestAnimationFrame);
   return performance.now() / 1000;
 }"""
 AT_REST = "map-figure[aria-busy=false]"
@@ -92,17 +90,17 @@ def pinch(browser, url):
 
 def first_map(browser, urls, data):
     """The two take turns, each with its scripts cached and its run already trained."""
-    contexts = [at_rest(browser, f"{url}?data={data}").context for url in urls]
-    times = [[], []]
-    for _ in range(ROUNDS + 2):  # Chromium keeps compiled scripts from the third load on.
-        for context, url, own in zip(contexts, urls, times, strict=True):
-            for page in context.pages:
-                page.close()
-            page = context.new_page()
-            page.goto(f"{url}?data={data}", wait_until="commit")
-            own.append(page.evaluate(FIRST_MAP))
-            page.close()
-    ours, theirs = (median(own[2:]) for own in times)
+    for url in urls:
+        at_rest(browser, f"{url}?data={data}").close()
+    times, launch = [[], []], browser.browser_type.launch_persistent_context
+    # Only a profile on disk keeps compiled scripts, and only from the third load on.
+    with tempfile.TemporaryDirectory() as folder, launch(folder, **launch_options()) as profile:
+        for _ in range(WARMING + ROUNDS):
+            for url, own in zip(urls, times, strict=True):
+                with profile.new_page() as page:
+                    page.goto(f"{url}?data={data}", wait_until="commit")
+                    own.append(page.evaluate(FIRST_MAP, DRAWN))
+    ours, theirs = (median(own[WARMING:]) for own in times)
     print(f"First map, {data}: {ours:.2f} s beside {theirs:.2f} s, {ours / theirs:.2f} times")
     return ours <= MOST_FIRST_MAP * theirs
 

@@ -1,5 +1,7 @@
 // Plotly, for the figures that the browser updates by itself.
 
+import { byId } from "./dom.js";
+
 export const CLEAR = "rgba(0,0,0,0)";
 export const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false, showAxisDragHandles: false, typesetMath: false };
 
@@ -11,7 +13,9 @@ export function loadPlotly() {
   return (loading ??= new Promise((resolve, reject) => {
     if (window.Plotly) return resolve(window.Plotly);
     const script = document.createElement("script");
-    script.src = "_dash-component-suites/plotly/package_data/plotly.min.js";
+    // With a version in its name Dash lets browsers keep it. Otherwise it reads and packs 5 MB for each visit.
+    const version = JSON.parse(byId("_dash-config").textContent ?? "").plotly_version.replace(/\W/g, "_");
+    script.src = `_dash-component-suites/plotly/package_data/plotly.v${version}m0.min.js`;
     script.onload = () => resolve(/** @type {PlotlyApi} */ (window.Plotly));
     script.onerror = () => {
       loading = undefined;

@@ -1,6 +1,7 @@
 // Moving between pages with the shell in place. Links stay real links, which open in a new tab too.
 
 import { byId, setProps, setStore } from "../shared/dom.js";
+import { loadPlotly } from "../shared/plotly.js";
 import { forAnotherPage, linkOf } from "../state/link.js";
 import { currentView, followLink, isPageCurrent, onView, reopenPage, visitNumber } from "../state/view.js";
 
@@ -9,6 +10,8 @@ let focused = "";
 
 /** Has Dash build the page of the address bar. */
 export function start() {
+  // Explore's map will need it, and says so if it fails.
+  if (location.pathname === pageLinks()[0].pathname) loadPlotly().catch(() => {});
   showView();
   setStore("address", { path: location.pathname, query: { ...currentView(), selection: undefined, against: undefined }, visit: visitNumber });
 }
