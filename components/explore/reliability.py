@@ -49,7 +49,7 @@ def show_reliability(clicks: int | None, run: Watched | None) -> list[Any]:
 
 def rare_class_sentence(result: Result) -> str:
     if not result.map.network.classifier_trained:
-        return "At κ = 0 the prediction is the likeliest class, so a rare one is seldom predicted."
+        return "At κ = 0 a row takes its unit's commonest class, so a rare one is seldom predicted."
     return "The prediction favours a rare class: it may name one that is not the likeliest."
 
 

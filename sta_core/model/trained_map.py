@@ -109,7 +109,7 @@ class TrainedMap:
             predicted, confidence = readout.head_class, readout.head_confidence
         else:
             predicted, confidence = self.vote(rows, readout.unit)
-            if lists_probabilities(network):
+            if lists_probabilities(network) and self.class_counts.any():
                 shares = self.vote_shares(self._voters(rows, readout.unit))
                 probabilities = network.as_probabilities(shares)
         if network.lens is not None:
@@ -160,7 +160,8 @@ class TrainedMap:
 
     def probabilities(self, rows: Rows) -> Floats:
         """Shape (n, n_classes). All zeros if no training row had a label."""
-        return self.network.as_probabilities(self.shares(rows))
+        shares = self.shares(rows)
+        return self.network.as_probabilities(shares) if shares.any() else shares
 
     def shares(self, rows: Rows) -> Floats:
         """`probabilities` before calibration. The largest is the predicted class's."""

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -25,9 +27,17 @@ def test_risks_come_true_on_unseen_rows(kappa):
     stored = TrainedMap.from_arrays(model.map_.to_arrays()).place(model.to_rows(features))
     assert_allclose(stored.probabilities, probabilities, atol=1e-5)
     assert Reliability.of(labels, stored.predicted, stored.confidence, 2).error < 0.04
-    # The page says that a rare class is favoured, except at κ=0.
-    favoured = np.mean(stored.predicted > probabilities.argmax(axis=1))
-    assert favoured > 0.02 if kappa else favoured < 0.02
+    # As the page says: the head favours a rare class, and the unit vote seldom names it.
+    assert (stored.predicted.mean() > labels.mean()) == bool(kappa)
+
+
+def test_a_calibrated_map_that_counted_no_label_predicts_nothing():
+    features, labels = risks(200, 0)
+    model = STA(0, (4, 5), epochs=2).fit(features, labels)
+    rows = replace(model.to_rows(features), n_classes=2)
+    uncounted = TrainedMap.of(model.map_.network, rows)
+    assert (uncounted.place(rows).predicted == -1).all()
+    assert not uncounted.probabilities(rows).any()
 
 
 def test_a_class_with_no_training_row_has_no_probability():
