@@ -6,7 +6,7 @@ much less well once its own group is hidden.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -117,6 +117,21 @@ def stretches(labels: Ints) -> Ints | None:
     if len(changes) + 1 < 2 * len(np.unique(labels)):
         return None
     return np.searchsorted(changes, np.arange(len(labels)), side="right")
+
+
+def is_only_sorted(spells: Candidate, survey: Survey, order: Ints, columns: list[Ints]) -> bool:
+    """Whether stretches come from sorting independent rows, as by site and then by label.
+
+    `order` puts the survey's rows in time order, and `columns` are those with a few values.
+    """
+    keys = [c for c in columns if _agree_beyond_chance(np.diff(c[order]) == 0, c)]
+    cells = reduce(crossed, keys, survey.labels)
+    if not keys or spells.count > cells.max() + 1:
+        return False
+    # The median, since the rows may be sorted by one of the features too.
+    in_turn, at_random = _spreads(survey.take(order), cells[order]), _spreads(survey, cells)
+    varies = at_random > 0
+    return bool(varies.any() and np.median(in_turn[varies] / at_random[varies]) > _TIGHT)
 
 
 def come_in_spells(labels: Ints) -> bool:
@@ -232,17 +247,18 @@ def is_a_measure(candidate: Candidate, survey: Survey) -> bool:
 
 def _looseness(candidate: Candidate, survey: Survey) -> float:
     """How far apart rows of one group and class lie, against any two of one class."""
-    spread = partial(_spread, survey, candidate.source)
-    return spread(crossed(candidate.groups, survey.labels)) / (spread(survey.labels) or 1)
+    others = survey.without(candidate.source)
+    within = _spreads(others, crossed(candidate.groups, survey.labels)).sum()
+    return float(within / (_spreads(others, survey.labels).sum() or 1))
 
 
-def _spread(survey: Survey, source: int | None, keys: Ints) -> float:
-    """The mean squared distance between rows that share a key, by all features but `source`."""
+def _spreads(survey: Survey, keys: Ints) -> Floats:
+    """Of each feature, the mean squared step from a row to the next that shares its key."""
     order = np.argsort(keys, kind="stable")
     pairs = np.flatnonzero(np.diff(keys[order]) == 0)
     pairs = pairs[:: len(pairs) // _MOST_ROWS + 1]
-    gaps = survey.values[order[pairs]] - survey.values[order[pairs + 1]]
-    return float(squared_norms(gaps[:, survey.sources != source]).mean()) if len(pairs) else np.inf
+    steps = survey.values[order[pairs]] - survey.values[order[pairs + 1]]
+    return np.square(steps).mean(axis=0) if len(pairs) else np.ones(len(survey.sources))
 
 
 def _drop(candidate: Candidate, survey: Survey, beyond: Candidate | None = None) -> _Drop:

@@ -31,7 +31,7 @@ def first_stem(ids: pd.Series, start: int, stop: int | None) -> str:
 
 def stretches_along(times: pd.Series | None, labels: NDArray[np.int32]) -> Codes | None:
     """Each row's stretch, if the labels come in any. An unlabelled row joins the one before it."""
-    order = np.arange(len(labels)) if times is None else _in_order(times)
+    order = in_order(times, len(labels))
     is_known = labels[order] >= 0
     found = stretches(labels[order][is_known]) if is_known.any() else None
     if found is None:
@@ -41,7 +41,10 @@ def stretches_along(times: pd.Series | None, labels: NDArray[np.int32]) -> Codes
     return groups
 
 
-def _in_order(times: pd.Series) -> Codes:
+def in_order(times: pd.Series | None, count: int) -> Codes:
+    """Without times, the file's order is that of time."""
+    if times is None:
+        return np.arange(count)
     if times.dtype.kind == "O":
         # Padded, so that t9 comes before t10, and 9:59 before 10:00.
         times = times.astype("str").str.replace(r"\d+", lambda n: n[0].zfill(20), regex=True)

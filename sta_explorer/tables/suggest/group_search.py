@@ -12,9 +12,11 @@ from sta_core.analysis.hidden_groups import (
     come_in_spells,
     hidden_groups,
     is_only_a_code,
+    is_only_sorted,
 )
+from sta_core.analysis.survey import Survey
 from sta_core.arrays import Ints
-from sta_explorer.tables.columns.grouping import parts_of, stems, stretches_along
+from sta_explorer.tables.columns.grouping import in_order, parts_of, stems, stretches_along
 from sta_explorer.tables.columns.groups import Codes, numbered
 from sta_explorer.tables.columns.surveying import (
     describing_columns,
@@ -24,7 +26,7 @@ from sta_explorer.tables.columns.surveying import (
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.schema import Grouping, Kind, Role
 
-_MOST_PARTS, _FEWEST_ROWS = 10, 12
+_MOST_PARTS, _FEWEST_ROWS, _MOST_KEYS = 10, 12, 12
 
 
 def find_grouping(dataset: Dataset) -> Grouping | None:
@@ -51,15 +53,31 @@ def _for_label(dataset: Dataset, label: str) -> Grouping | None:
         found.setdefault(pd.factorize(groups)[0].tobytes(), (grouping, candidate))
     if not found:
         return None
-    candidates = [candidate for _, candidate in found.values()]
     survey = survey_of(dataset, label, rows)
-    if (best := hidden_groups(survey, candidates)) is None:
+    kept = [pair for pair in found.values() if not _is_a_sorting(dataset, rows, survey, *pair)]
+    if (best := hidden_groups(survey, [candidate for _, candidate in kept])) is None:
         return None
-    grouping, chosen = list(found.values())[best]
+    grouping, chosen = kept[best]
     if chosen.source is None or chosen.is_stretches:
         return replace(grouping, is_code=chosen.source is not None)
     is_serial = chosen.is_number and _counts_up(dataset.table[grouping.column])
     return replace(grouping, is_code=is_only_a_code(chosen, survey, is_serial=is_serial))
+
+
+def _is_a_sorting(
+    dataset: Dataset, rows: Codes, survey: Survey, grouping: Grouping, candidate: Candidate
+) -> bool:
+    if not candidate.is_stretches or grouping.label is None:
+        return False
+    times = None if grouping.column is None else dataset.table[grouping.column]
+    order = in_order(times, len(dataset.table)).argsort()[rows].argsort()
+    names = describing_columns(dataset, grouping.label)
+    columns = (
+        pd.factorize(dataset.table[name].take(rows), use_na_sentinel=False)[0] for name in names
+    )
+    return is_only_sorted(
+        candidate, survey, order, [c for c in columns if 0 < c.max() < _MOST_KEYS]
+    )
 
 
 def _counts_up(values: pd.Series) -> bool:

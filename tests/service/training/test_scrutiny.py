@@ -86,6 +86,16 @@ def test_what_is_found(name):
     ]
 
 
+@pytest.mark.parametrize("keys", [["x"], ["x", "label"], ["label", "x"], ["x", "label", "m0"]])
+def test_sorting_independent_rows_makes_no_stretches(keys):
+    frame = pd.DataFrame(NOISE + CENTRES[ROWS % 4]).add_prefix("m").assign(x=ROWS % 4)
+    frame["label"] = words(1 * (LUCK < 0.1 + 0.8 * SITE))
+    table = Table(frame=frame.sort_values(keys, ignore_index=True))
+    dataset = build_dataset(table, Choices(labels=["label"]))
+    found = scrutinise(dataset, RunSettings().resolve(dataset)).facts["confounders"]
+    assert (dataset.grouping, [each["outcome"] for each in found]) == (None, ["confounded"])
+
+
 def test_the_cross_table_of_a_number_has_its_ranges():
     ill, *rest, _ = RELATIVES["an age"]
     table = scrutinised(ill, *rest)[1]["confounders"][0]["cross_table"]
