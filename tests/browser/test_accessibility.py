@@ -12,7 +12,7 @@ AT_FULL_STRENGTH = "document.getAnimations().every((a) => a.playState != 'runnin
 PAGES = {
     f"?{WINE}&row=3": f"body:has(#kappa[data-scrubs=true]) {AT_REST} #row table",
     "compare?data=bupa&grid=6x6&epochs=20&study=suspects": "#listed-rows .ag-row",
-    f"clusters?{WINE}": ".descriptions",
+    f"clusters?{WINE}#selection=gy": "body:has(.descriptions) #differences .ag-row",
     "data?data=GARDEN": "#columns .ag-row",
     "learn": ".cards",
     "learn?lesson=forming&step=3": f"{AT_REST} .point",

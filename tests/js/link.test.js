@@ -10,6 +10,12 @@ test("a follower takes on the view, and nothing of the presenter's room", () => 
   assert.deepEqual(differences(own, { data: "iris", kappa: "1", present: "kappa" }), { kappa: "1", frame: null });
 });
 
+test("a map of other rows ends whatever counted the rows before", () => {
+  const view = { data: "iris", kappa: "1", grid: "9x9", row: "3", "name-7": "Big", selection: "w", against: "w" };
+  assert.equal(linkOf(changed(view, { only: "5of150-a" })), "?data=iris&kappa=1#only=5of150-a");
+  assert.deepEqual(changed({ ...view, only: "5of150-a" }, { only: "5of150-a" }), { ...view, only: "5of150-a" });
+});
+
 test("a few rows, or a block of them, take a few letters", () => {
   assert.equal(packRows([0]), "w"); // 1, 1: one left out before row 0, one taken.
   assert.deepEqual(unpackRows(packRows([69_999, 3, 3, 4])), [3, 4, 69_999]);
