@@ -193,7 +193,7 @@ def _share_a_label(candidate: Candidate, labels: Ints) -> bool:
     if candidate.count < _SEVERAL_GROUPS or not _is_pure(candidate.groups, labels):
         return False
     in_order = commonest_labels(labels, np.unique(candidate.groups, return_inverse=True)[1])
-    changes = np.count_nonzero(np.diff(in_order))
+    changes = int(np.count_nonzero(np.diff(in_order)))
     by_chance = (1 - _chance_of_agreeing(in_order)) * len(in_order)
     return not candidate.is_number or changes > max(by_chance / 2, len(np.unique(in_order)))
 
