@@ -27,8 +27,17 @@ def test_risks_come_true_on_unseen_rows(kappa):
     stored = TrainedMap.from_arrays(model.map_.to_arrays()).place(model.to_rows(features))
     assert_allclose(stored.probabilities, probabilities, atol=1e-5)
     assert Reliability.of(labels, stored.predicted, stored.confidence, 2).error < 0.04
-    # As the page says: the head favours a rare class, and the unit vote seldom names it.
-    assert (stored.predicted.mean() > labels.mean()) == bool(kappa)
+    if kappa:  # As the page says, the head favours a rare class.
+        assert (stored.predicted >= probabilities.argmax(axis=1)).all()
+        assert (stored.confidence[stored.predicted == 1] < 0.5).mean() > 0.1
+
+
+@pytest.mark.parametrize("kappa", [0, 1])
+def test_among_classes_of_one_size_the_likeliest_is_predicted(kappa):
+    features = risks(300, 0)[0]
+    labels = (features[:, 0] + risks(300, 1)[0][:, 0]).argsort().argsort() // 100
+    model, new = STA(kappa, (5, 6), epochs=20).fit(features, labels), risks(1000, 2)[0]
+    assert_array_equal(model.predict(new), model.predict_proba(new).argmax(axis=1))
 
 
 def test_a_calibrated_map_that_counted_no_label_predicts_nothing():
