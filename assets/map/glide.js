@@ -4,6 +4,7 @@ import { partWay } from "./geometry.js";
 import { MOST_POINTS } from "./paint_rows.js";
 
 const GLIDE_MS = 320;
+const LONGEST_STRIDE = 1 / 4; // So that rows still glide where each drawing is slow.
 const WANTS_LESS_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Glide {
@@ -13,7 +14,8 @@ export class Glide {
   #to = null;
   /** @type {Drawing | null} */
   #from = null;
-  #began = 0;
+  #elapsed = 0;
+  #drawnAt = 0;
 
   get isMoving() {
     return this.#from !== null;
@@ -23,14 +25,16 @@ export class Glide {
   aim(picture, glides) {
     const count = picture?.places.x.length ?? 0;
     const canGlide = glides && this.shown?.places.x.length === count && count <= MOST_POINTS && !WANTS_LESS_MOTION.matches;
-    if (picture?.places !== this.#to?.places) [this.#from, this.#began] = [canGlide ? this.shown : null, performance.now()];
+    if (picture?.places !== this.#to?.places) [this.#from, this.#elapsed, this.#drawnAt] = [canGlide ? this.shown : null, 0, performance.now()];
     this.#to = picture;
     if (!picture) this.shown = null;
   }
 
   /** The picture to draw now. */
   advance() {
-    const elapsed = (performance.now() - this.#began) / GLIDE_MS;
+    const now = performance.now();
+    const elapsed = this.#elapsed + Math.min(LONGEST_STRIDE, (now - this.#drawnAt) / GLIDE_MS);
+    [this.#elapsed, this.#drawnAt] = [elapsed, now];
     if (elapsed >= 1) this.#from = null;
     const [from, to, share] = [this.#from, this.#to, 1 - (1 - elapsed) ** 3];
     if (!from || !to) return (this.shown = to);
