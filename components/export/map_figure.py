@@ -49,6 +49,8 @@ def map_figure(pictures: Sequence[Picture], title: str) -> Figure:
         longest = max(len(line) for key in keys for line in str(key.get_label()).split("\n"))
         figure.legend(
             handles=keys,
+            title=printable(first.key_title, room),
+            title_fontsize=8,
             loc="upper center",
             bbox_to_anchor=(0.5, -(0.6 if scales else 0) / height),
             ncols=max(1, room // (longest + 5)),
@@ -71,6 +73,7 @@ def plot_on(axes: Axes, picture: Picture) -> None:
         _colour_bar(axes.inset_axes((0.08 + 0.5 * place, -0.05, 0.34, 0.025)), *scale)
     if keys := _keys(picture):
         style: dict[str, Any] = {"frameon": False, "fontsize": 8, "ncols": 1 + len(keys) // 25}
+        style |= {"title": printable(picture.key_title, 22, 2), "title_fontsize": 8}
         axes.legend(handles=keys, loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0, **style)
 
 

@@ -90,9 +90,17 @@ class Picture:
         score = "No held-out score" if kappa else ""
         if headline := headline_of(self.view):
             score = str(headline) if briefly else f"{headline} on {headline.scored}"
+        if kappa and not briefly and self.points["title"] != self.view.settings.label:
+            kappa = f"Label: {self.view.settings.label}, {kappa}"
         unfinished = self.progress and f"Unfinished map: {self.progress}"
         note = (self.paths or {}).get("note", "").rstrip(".")
         return [part for part in (unfinished, kappa, score, note) if part]
+
+    @property
+    def key_title(self) -> str:
+        """What the rows' colours stand for, unless a colour bar says it."""
+        has_key = "ends" not in self.points and self.prototypes is None
+        return str(self.points["title"]) if has_key else ""
 
     def scales(self, *, with_units: bool = True) -> list[tuple[str, list[str], list[str]]]:
         """The title, colours and ends of each layer of amounts."""

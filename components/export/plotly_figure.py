@@ -22,8 +22,9 @@ Trace = dict[str, Any]
 def plotly_figure(picture: Picture, title: str, row_names: Any) -> go.Figure:
     """`row_names` are what hovering calls the rows, in the table's order."""
     (left, top), (right, bottom) = picture.box
+    caption, key = plain(" · ".join(picture.caption())), {"text": plain(picture.key_title)}
     layout = {
-        "title": {"text": plain(title), "subtitle": {"text": " · ".join(picture.caption())}},
+        "title": {"text": plain(title), "subtitle": {"text": caption}},
         "template": "none",
         "height": MAP_PIXELS + 90,
         "margin": {"l": 10, "r": 10, "t": 80, "b": 10},
@@ -32,7 +33,7 @@ def plotly_figure(picture: Picture, title: str, row_names: Any) -> go.Figure:
         "font": {"color": INK},
         "xaxis": {"visible": False, "range": [left, right]},
         "yaxis": {"visible": False, "range": [bottom, top], "scaleanchor": "x"},
-        "legend": {"itemsizing": "constant", "groupclick": "togglegroup", "tracegroupgap": 0},
+        "legend": {"title": key, "itemsizing": "constant", "tracegroupgap": 0},
         "images": _images(picture),
         "annotations": _names(picture),
     }

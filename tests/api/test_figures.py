@@ -50,6 +50,12 @@ def test_plot_draws_on_the_given_axes_in_the_rows_coordinates(result):
     assert dict(mpl.rcParams) == style
 
 
+def test_a_figure_in_other_colours_says_what_its_score_is_of(result):
+    axes = result.plot(Figure().subplots(), colour="when", background="none")
+    assert axes.get_legend().get_title().get_text() == "when"
+    assert "Label: diet" in axes.get_title("left")
+
+
 def test_an_unknown_choice_is_named(result):
     with pytest.raises(InputError, match="no colour called 'weight'"):
         result.figure(colour="weight")
