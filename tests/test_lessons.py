@@ -11,9 +11,9 @@ import pytest
 from sklearn.neighbors import NearestNeighbors
 
 from sta_core.analysis.gain import gain_over, mark_map
+from sta_core.analysis.regions import regions
 from sta_core.clustering import watershed_units
 from sta_core.fitting.training import start
-from sta_explorer.components.export.regions import regions
 from sta_explorer.components.learn import page
 from sta_explorer.components.shared import layers
 from sta_explorer.service.runs import Runs

@@ -18,6 +18,7 @@ COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#8b9099"]
 # Rows, blobs, the blobs' width, and the share of rows with another class or none.
 CASES = {
     "few rows": (40, 3, 0.6, 0),
+    "two large classes": (600, 2, 1.5, 0.5),
     "several islands a class": (900, 9, 0.6, 0),
     "overlapping": (1500, 6, 1.8, 0.1),
     "noisy labels": (700, 7, 0.9, 0.45),
@@ -73,3 +74,11 @@ def test_both_tint_the_same_ground(name, in_the_browser):
     ours = islands(places, channels(COLOURS)[codes], EXTENT, EXTENT, 220)
     assert np.abs(ours - theirs)[..., 3].sum() < 0.04 * theirs[..., 3].sum()
     assert np.abs(ours - theirs)[theirs[..., 3] > 0.1].mean() < 0.01
+
+
+def test_the_commonest_class_is_not_named_on_mixed_ground():
+    random = np.random.default_rng(0)
+    places = random.uniform(*EXTENT, (900, 2))
+    assert regions(places, (random.random(900) < 0.65).astype(int), EXTENT) == []
+    assert len(regions(places, (places[:, 0] < 10).astype(int), EXTENT)) == 2
+    assert len(regions(places, np.zeros(900, int), EXTENT)) == 1

@@ -3,7 +3,8 @@
 
 export const MOST_ROWS = 4000; // Rows come shuffled, so the first are a fair sample.
 const KERNEL = [1, 4, 6, 4, 1].map((weight) => weight / 16);
-const LEAST_PURITY = 0.6;
+const PURITIES = [0.6, 0.95];
+const LEAST_LIFT = 0.4; // Of the way from a group's share of all rows to 1. The commonest leads even where all are mixed.
 const LEAST_DENSITY = 0.45; // Of the mean. Thinner ground is a gap between regions.
 const LEAST_SHARE = 0.13; // A further region is named if it holds this much of its group.
 const MOST_HIDDEN = 0.3; // Of its region's rows. A name that would hide more steps aside.
@@ -38,11 +39,14 @@ export function regionsOf(places, codes, [[left, top], [right, bottom]]) {
   }
   const owners = new Int16Array(all.length).fill(-1);
   const least = (LEAST_DENSITY * rows.length) / all.length;
+  const groups = groupBy(rows, (row) => row.code);
   for (const [code, own] of densities) {
-    own.forEach((density, cell) => density > least && density > LEAST_PURITY * all[cell] && (owners[cell] = code));
+    const share = (groups.get(code)?.length ?? 0) / rows.length;
+    const purity = Math.max(PURITIES[0], Math.min(PURITIES[1], share + LEAST_LIFT * (1 - share)));
+    own.forEach((density, cell) => density > least && density > purity * all[cell] && (owners[cell] = code));
   }
   const parts = connectedParts(owners, side);
-  const found = [...groupBy(rows, (row) => row.code)].flatMap(([code, members]) => {
+  const found = [...groups].flatMap(([code, members]) => {
     const regions = groupBy(members.filter(({ cell }) => owners[cell] === code), ({ cell }) => parts[cell]);
     return [...regions.values()]
       .sort((a, b) => b.length - a.length)

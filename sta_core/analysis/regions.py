@@ -14,7 +14,9 @@ from sta_core.imports import one_at_a_time
 
 NAMING_ROWS = 4000
 KERNEL = np.array([1, 4, 6, 4, 1]) / 16
-LEAST_PURITY, LEAST_DENSITY, LEAST_SHARE = 0.6, 0.45, 0.13
+PURITIES, LEAST_DENSITY, LEAST_SHARE = (0.6, 0.95), 0.45, 0.13
+# Of the way from a group's share of all rows to 1. The commonest leads even where all are mixed.
+LEAST_LIFT = 0.4
 
 
 class Region(NamedTuple):
@@ -57,10 +59,11 @@ def regions(
             places[rows[(around[*cells[rows].T] - np.hypot(*offsets.T) / 2).argmax()]]
         )
 
-    least = np.maximum(LEAST_PURITY * density(cells), LEAST_DENSITY * len(places) / side**2)
-    found = []
+    of_all, found = density(cells), []
     for code in np.unique(codes).tolist():
         own = codes == code
+        purity = np.clip(own.mean() + LEAST_LIFT * (1 - own.mean()), *PURITIES)
+        least = np.maximum(purity * of_all, LEAST_DENSITY * len(places) / side**2)
         parts = ndimage.label(density(cells[own]) > least)[0]
         part_of_row = np.where(own, parts[*cells.T], 0)
         members = [np.flatnonzero(part_of_row == part) for part in range(1, parts.max() + 1)]
