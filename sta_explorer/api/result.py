@@ -111,8 +111,9 @@ class Result(result.Result):
         return mask
 
     def _index(self) -> pd.Index:
-        table = self.dataset.table.reset_index(drop=True)
-        return PlacedRows.of(table, self.dataset).under(self.index).rows.index
+        if self.index is not None or not self.dataset.index_columns:
+            return pd.RangeIndex(len(self.labels)) if self.index is None else self.index
+        return PlacedRows.of(self.dataset.table.reset_index(drop=True), self.dataset).rows.index
 
     def _placed(self, k: int | None, selection: Sequence[int] | None = None) -> PlacedRows:
         exported = super().rows(k, selection)
