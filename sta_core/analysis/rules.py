@@ -21,8 +21,8 @@ Bits = NDArray[np.uint64]
 MOST_CONDITIONS = 4
 # What a condition must add to the agreement, to be worth reading.
 LEAST_GAIN = 0.015
-# A rounder threshold may cost this share of what the rule still gets wrong.
-ROUNDING_LOSS = 0.05
+# A rounder threshold may cost as much, up to this share of what the rule still gets wrong.
+ROUNDING_LOSS = 0.25
 _CUTS, _STARTS = 12, 4
 
 
@@ -125,10 +125,10 @@ class _Search:
             if scores[first := int(scores.argmax())] > 0:
                 grown.append(self._grown(first, float(scores[first])))
                 scores[families == families[first]] = 0
-        return max(grown, key=lambda r: r[0] - self._least_gain * len(r[1]), default=(0, []))[1]
+        return max(grown, key=lambda r: r[0] - self.least_gain * len(r[1]), default=(0, []))[1]
 
     @property
-    def _least_gain(self) -> float:
+    def least_gain(self) -> float:
         """Among few rows, some column always sheds a stray one by luck."""
         return max(LEAST_GAIN, 0.5 / min(self.chosen, self.others))
 
@@ -140,7 +140,7 @@ class _Search:
             for place in range(len(tests)):
                 scores = self.scores_after(longer[:place] + longer[place + 1 :])
                 longer[place] = int(scores.argmax())
-            if (reached := float(scores.max())) < score + self._least_gain:
+            if (reached := float(scores.max())) < score + self.least_gain:
                 break
             tests, score = longer, reached
         return score, tests
@@ -170,7 +170,7 @@ def _rounded(cut: Cut, numbers: NDArray[Any], among: Mask, chosen: Mask, search:
             for side in ("left", "right")
         ]
         reached, is_inclusive, _, threshold = max(options)
-        if reached >= best - ROUNDING_LOSS * (1 - best):
+        if reached >= best - min(search.least_gain, ROUNDING_LOSS * (1 - best)):
             return Cut(cut.column, cut.sign[: 1 + is_inclusive], direction * threshold + 0.0)
     return replace(cut, threshold=direction * float(lowest))
 

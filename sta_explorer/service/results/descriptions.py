@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sta_core.arrays import Floats, Ints
 from sta_core.contrast import share_effect
-from sta_explorer.tables.cells import as_seconds, cell_text, distinct_texts
+from sta_explorer.tables.cells import as_seconds, cell_text, distinct_texts, with_replaced
 from sta_explorer.tables.dataset import Column, Dataset, Kind, Role
 from sta_explorer.tables.encoders.words import terms_of, texts_of
 from sta_explorer.tables.suggest.roles import guess_role
@@ -118,7 +118,7 @@ class Describer:
         days = {
             c.name: as_seconds(table[c.name]) / DAY_SECONDS for c in columns if c.kind is Kind.date
         }
-        return columns, as_matrix(table[[column.name for column in columns]].assign(**days))
+        return columns, as_matrix(with_replaced(table[[c.name for c in columns]], days))
 
     @cached_property
     def levels(self) -> dict[str, Levels]:

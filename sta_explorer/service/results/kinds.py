@@ -75,7 +75,7 @@ def kinds_of(view: RunView, code: int) -> list[ClassKind]:
         if rest.held_out >= FEWEST_TO_JUDGE and (rest.purity or 0) >= LEAST_PURITY:
             found.append(rest)
         left &= ~rows
-    found = _distinct(found, own & is_taught)
+    found = _distinct(found, own & is_taught, ~own & is_taught)
     covered = np.any([~own, *(each.rows for each in found)], axis=0)
     for region in unruled:
         is_main = region[own & is_taught].mean() > 0.5
@@ -84,11 +84,12 @@ def kinds_of(view: RunView, code: int) -> list[ClassKind]:
     return sorted(found, key=lambda each: -(each.rows & own & is_taught).sum())[:MOST_KINDS]
 
 
-def _distinct(kinds: list[ClassKind], own: Mask) -> list[ClassKind]:
-    """Without those that are mostly a variant of a larger one."""
+def _distinct(kinds: list[ClassKind], own: Mask, others: Mask) -> list[ClassKind]:
+    """Without those that are a variant of a better one."""
+    worth = own - _STRAY_COST * others.astype(int)
     kept: list[ClassKind] = []
-    for kind in sorted(kinds, key=lambda kind: -(kind.rows & own).sum()):
-        if all(larger.rows[kind.rows & own].mean() < _MOST_SHARED for larger in kept):
+    for kind in sorted(kinds, key=lambda kind: -worth[kind.rows].sum()):
+        if all(better.rows[kind.rows & own].mean() < _MOST_SHARED for better in kept):
             kept.append(kind)
     return kept
 

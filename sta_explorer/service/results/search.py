@@ -197,7 +197,7 @@ class _Search:
         raise InputError(f"No column is called {name[:40]!r}. There are {listing(names, 4)}.")
 
     def _compare(self, values: "pd.Series[Any]", sign: str, wanted: str) -> Mask:
-        name, is_known = str(values.name), values.notna().to_numpy()
+        name, is_known = str(values.name), ~np.asarray(values.array.isna())
         kind = self.dataset.column(name).kind if name in self.dataset.table else None
         compare = _ORDERS.get(sign, operator.eq)
         if plain(wanted) == "missing" and sign not in _ORDERS and not (values == wanted).any():
