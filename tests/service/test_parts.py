@@ -8,6 +8,7 @@ import pytest
 
 from sta_explorer import api
 from sta_explorer.service.results.reproduction import reproduction
+from sta_explorer.service.results.spreadsheets import write_table
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.label_states import Change
 from sta_explorer.tables.parts import part_text
@@ -65,7 +66,7 @@ def test_rows_that_cannot_be_used_are_refused(whole):
         only(whole, "row 1")
 
 
-def test_labels_and_names_given_on_a_part_lie_on_the_table(runs, whole):
+def test_labels_and_names_given_on_a_part_lie_on_the_table(runs, whole, tmp_path):
     text, person = only(whole, "species = Gentoo"), "me"
     first = whole.search("species = Gentoo")[0]
     part, table = RunSettings(data="penguins", only=text), RunSettings(data="penguins")
@@ -74,7 +75,9 @@ def test_labels_and_names_given_on_a_part_lie_on_the_table(runs, whole):
     for settings, rows in ((part, [0, 1]), (table, [first, first + 1])):
         classes = runs.resolve(settings, person)[0].classes("species")
         assert [classes.names[code] for code in classes.codes[rows]] == ["within", "before"]
-    assert len(runs.labelling.lines(runs.resolve(part, person)[1])) == 3
+    write_table(runs.labelling.lines(runs.resolve(part, person)[1]), file := tmp_path / "mine.csv")
+    again = api.train("penguins", only=text, assigned=file, **QUICK)
+    assert again.rows()["final_label"].tolist()[:3] == ["within", "before", "Gentoo"]
     runs.labelling.name_clusters(person, "penguins", {2: "Big"}, text)
     assert runs.labelling.cluster_names(person, "penguins") == {first + 2: "Big"}
     assert runs.labelling.cluster_names(person, "penguins", text) == {2: "Big"}
