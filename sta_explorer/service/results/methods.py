@@ -56,7 +56,7 @@ def _data(view: RunView) -> Iterator[str]:
     if label is None:
         yield "No label was used."
         return
-    classes = len(view.pipeline.class_names)
+    classes = len(np.unique(view.labels[view.labels >= 0]))
     kind = (
         "a number" if view.numbers is not None else f"with {classes} class{'es' * (classes != 1)}"
     )
