@@ -56,16 +56,16 @@ onView("open", () => {
   start();
 });
 
-// An answer to a question about the table. Its rows are the same, so the settings stay.
+// An answer to a question about the table. The settings stay, unless it is now read as other rows and columns.
 addEventListener("click", (event) => {
   const changes = /** @type {Element} */ (event.target).closest("[data-reopens]")?.getAttribute("data-reopens");
   if (!changes || !isPageCurrent()) return;
-  const view = JSON.parse(changes);
+  const { isReread, ...view } = JSON.parse(changes);
   // Explore's own control lets the map glide to its new shape.
   if (view.regress_out && document.getElementById("regress_out")) return setProps("regress_out", { value: view.regress_out });
   if (view.regress_out) view.regress_out = view.regress_out.join();
   if (view.data) setStore("answered", { data: view.data, visit: visitNumber });
-  reopenPage({ ...currentView(), ...view, frame: null });
+  reopenPage({ ...(isReread ? {} : currentView()), ...view, frame: null });
 });
 
 addEventListener("click", (event) => {

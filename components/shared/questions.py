@@ -58,11 +58,11 @@ def _buttons(settings: RunSettings, answers: Sequence[Answer]) -> html.Div:
     return html.Div(buttons, className="answers")
 
 
-def _view(data: str, answer: Answer) -> dict[str, str | None]:
+def _view(data: str, answer: Answer) -> dict[str, Any]:
     datasets = current_runs().datasets
     layout = datasets.uploads.find(data)[1].answering(answer)
-    label = {"label": None} if "labels" in answer.choices or answer.reading else {}
-    return {"data": datasets.relayout(data, layout), **label}
+    label = {"label": None} if "labels" in answer.choices else {}
+    return {"data": datasets.relayout(data, layout), "isReread": bool(answer.reading), **label}
 
 
 @callback(Input("answered", "data"), prevent_initial_call=True)

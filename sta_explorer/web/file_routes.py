@@ -36,9 +36,9 @@ def receive_several() -> Response:
     request.max_content_length = limits.MAX_FILE_BYTES
     request.max_form_parts = limits.MAX_FILES_AT_ONCE
     files = [(file.filename or "table", file.stream) for file in request.files.getlist("file")]
-    if not files:
-        raise InputError("Send a form with the files, each in a field called file.")
-    title = f"{title_of(sorted(name for name, _ in files))}.zip"
+    if len(files) < 2:
+        raise InputError("Send a form with two or more files, each in a field called file.")
+    title = title_of(sorted(name for name, _ in files))
     with zipped(files) as bundle:
         upload = current_runs().datasets.uploads.receive(current_person(), title, bundle)
     return jsonify(data=upload.id)

@@ -36,3 +36,15 @@ def test_one_question_shows_at_a_time_and_its_answer_lasts(person, server, tmp_p
     page.goto(f"{server.url}?data=iris&epochs=10")
     tab.pick("data", "t.csv")
     page.wait_for_url(re.compile(answered))
+
+
+def test_an_answer_that_turns_the_table_leaves_its_old_columns_behind(person, server):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 12))).add_prefix("s")
+    rows = table.assign(type=[*"ab"] * 15).rename(index="g{}".format).to_csv(index_label="gene")
+    data = person.request.put(f"{server.url}api/uploads?name=g.csv", data=rows).json()["data"]
+    tab = ExplorePage(page := person.new_page())
+    page.goto(f"{server.url}?data={data}&label=type&regress_out=s1&kappa=0.3&epochs=5&grid=3x3")
+    page.get_by_role("button", name="Each column is a sample").click()
+    page.wait_for_url(re.compile(f"{data}-"))
+    expect(page.get_by_role("button", name="Each column is a sample")).to_have_count(0)
+    assert (tab.link["kappa"], {"label", "regress_out"} & set(tab.link)) == ("0.3", set())

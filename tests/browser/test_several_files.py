@@ -12,6 +12,6 @@ def test_files_dropped_together_are_one_table_that_a_sheet_describes(person, ser
     page = person.new_page()
     page.goto(f"{server.url}data")
     drop(page, "dropped-table", tmp_path / "control.csv", tmp_path / "sample_b.csv")
-    expect(page.locator("#table-summary")).to_contain_text("40 rows · 2 features")
+    expect(page.locator("#table-summary")).to_contain_text("control.csv and 1 more 40 rows · 2 ")
     drop(page, "dropped-table", *tmp_path.glob("*.csv"))
     expect(page.locator('#columns [row-id="arm"]').first).to_be_visible()
