@@ -73,15 +73,11 @@ def own_index(index: pd.Index | None, dataset: Dataset) -> pd.Index | None:
     return index[dataset.rows]
 
 
-def whole_of(dataset: Dataset) -> Dataset:
-    return dataset.whole if isinstance(dataset, Part) else dataset
-
-
 def part_text(dataset: Dataset, chosen: Mask, is_held_out: Mask) -> str:
     """The value of `only` for some rows of a data set, which may be a part itself."""
     if (chosen & ~is_held_out).sum() < FEWEST_TRAINING_ROWS:
         raise InputError(f"A map needs at least {FEWEST_TRAINING_ROWS} rows that are not held out.")
-    taken = np.zeros(len(whole_of(dataset).table), bool)
+    taken = np.zeros(len((dataset.whole if isinstance(dataset, Part) else dataset).table), bool)
     taken[whole_rows(dataset)[chosen]] = True
     packed = zlib.compress(np.packbits(np.append(taken, is_held_out[chosen])).tobytes(), 9)
     return f"{chosen.sum()}of{len(taken)}-{base64.urlsafe_b64encode(packed).decode().rstrip('=')}"

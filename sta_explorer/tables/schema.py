@@ -67,6 +67,12 @@ class Column:
     is_bookkeeping: bool = False
     transform: Transform = "auto"
 
+    def read_from(self, frame: pd.DataFrame) -> pd.Series:
+        cells = frame[self.name]
+        if self.empty_where and self.empty_where[0] in frame:
+            cells = cells.mask(frame[self.empty_where[0]] == self.empty_where[1])
+        return self.read(cells)
+
     def read(self, cells: pd.Series) -> pd.Series:
         """A word among numbers that the schema does not know is an error that names it."""
         values = without_codes(cells, self.missing_codes)
@@ -248,8 +254,5 @@ def read_columns(frame: pd.DataFrame, columns: Iterable[Column]) -> pd.DataFrame
         is_numbers = column.kind is Kind.number and dtypes[column.name].kind in "iuf"
         if is_numbers and not (column.missing_codes or column.empty_where):
             continue
-        cells = frame[column.name]
-        if column.empty_where and column.empty_where[0] in frame:
-            cells = cells.mask(frame[column.empty_where[0]] == column.empty_where[1])
-        read[column.name] = column.read(cells).array
+        read[column.name] = column.read_from(frame).array
     return with_replaced(frame, read)

@@ -75,6 +75,14 @@ class Table(TableFacts):
         }
         return replace(self, frame=self.frame.reindex(rows).reset_index(drop=True), written=written)
 
+    def without(self, *names: str) -> Self:
+        return replace(
+            self,
+            frame=self.frame.drop(columns=list(names), errors="ignore"),
+            written={name: cells for name, cells in self.written.items() if name not in names},
+            kinds={name: kind for name, kind in self.kinds.items() if name not in names},
+        )
+
     def telling(self, note: str, undo: Answer | None = None) -> Self:
         undos = self.undos | ({note: undo} if undo else {})
         return replace(self, notes=(*self.notes, note), undos=undos)
@@ -92,15 +100,11 @@ class Table(TableFacts):
             title=title,
             description=f"{counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}.",
             table=read_columns(frame, schema.columns),
-            written=altered | self.written_cells(),
+            written=altered | self.written,
             own_test_rows=schema.split.test_rows(frame) if schema.split else None,
             genes=self.genes,
             thumbnails=self.thumbnails,
         )
-
-    def written_cells(self) -> dict[str, pd.Series]:
-        rows = len(self.frame)
-        return {n: c for n, c in self.written.items() if n in self.frame and len(c) == rows}
 
     def frame_for(self, features: Sequence[str]) -> pd.DataFrame:
         """The rows for a map with these features. Pictures get pixel columns if it needs them."""
@@ -124,8 +128,8 @@ def save_table(table: Table, folder: Path) -> None:
     _write(table.frame, folder / _ROWS_FILE)
     if table.thumbnails is not None:
         _write(pd.DataFrame({"png": table.thumbnails}), folder / _THUMBNAILS_FILE)
-    if written := table.written_cells():
-        _write(pd.DataFrame(written), folder / _WRITTEN_FILE)
+    if table.written:
+        _write(pd.DataFrame(table.written), folder / _WRITTEN_FILE)
     if table.genes is not None:
         save_genes(table.genes, folder)
     facts = TableFacts(**{fact.name: getattr(table, fact.name) for fact in fields(TableFacts)})
@@ -134,7 +138,7 @@ def save_table(table: Table, folder: Path) -> None:
         facts=facts,
         has_thumbnails=table.thumbnails is not None,
         has_genes=table.genes is not None,
-        has_written=bool(written),
+        has_written=bool(table.written),
     )
     (folder / _FACTS_FILE).write_text(saved.model_dump_json(), encoding="utf-8")
 

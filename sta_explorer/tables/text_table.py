@@ -94,6 +94,10 @@ def is_lone(row: list[str]) -> bool:
     return is_blank(row[1:])
 
 
+def padded(row: list[str], width: int) -> list[str]:
+    return [*map(str.strip, row), *[""] * width][:width]
+
+
 def excerpt(cells: list[str]) -> str:
     return repr(shortened(", ".join(cell.strip() for cell in cells[:30] if cell.strip()), 41))
 

@@ -142,6 +142,15 @@ def test_a_large_sparse_matrix_is_mapped_by_components_of_its_own(cells, monkeyp
         result.saved_map().apply(train(cells.X[10:], **QUICK).rows())
 
 
+@pytest.mark.parametrize("form", [sparse.csr_array, sparse.csc_array, np.asarray])
+def test_the_components_of_counts_do_not_show_their_depth(cells, form):
+    counts = np.tile(cells.X.toarray(), (2, 1)) * np.repeat([1, 8], 90)[:, None]
+    given = form(counts.astype(np.float32))
+    components = frames._components(given, list(cells.var_names), "X").frame
+    assert_allclose(components[:90], components[90:], atol=1e-3)
+    assert given.sum() == counts.sum()
+
+
 @pytest.mark.parametrize(
     "data",
     [

@@ -102,7 +102,7 @@ class SavedMap:
         reasons = self._reasons_for_doubt(features, placement)
         flags = {"unfamiliar": reasons != "", "unfamiliar_because": reasons}
         added = self.columns(placement, self._numbers(table, self.pipeline.number_column)) | flags
-        rows = with_replaced(named, table.written_cells()) if own is None else own
+        rows = with_replaced(named, table.written) if own is None else own
         return with_columns(rows, added), features, placement
 
     def columns(self, placement: Placement, numbers: Floats | None) -> dict[str, Any]:

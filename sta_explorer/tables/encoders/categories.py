@@ -9,11 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field
 
-from sta_explorer.tables.cells import (
-    counted,
-    distinct_texts,
-    spells_missing,
-)
+from sta_explorer.tables.cells import counted, distinct_texts, spells_missing
 from sta_explorer.tables.dataset import Dataset, Kind
 from sta_explorer.tables.encoders.base import ColumnEncoding, Training
 

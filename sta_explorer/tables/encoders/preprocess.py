@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial, reduce
+from itertools import groupby
 from operator import or_
 from typing import Annotated, Any, Self
 
@@ -66,9 +67,7 @@ class Preprocessor:
         fitted = {e.name: e for by, names in shares.items() for e in by.fit_all(names, training)}
         sample = np.random.default_rng(0).permutation(rows)[:_BALANCING_ROWS]
         spread = partial(_spread, dataset.table, sample)
-        fitted = {
-            e.name: e for e in with_weights([*map(fitted.__getitem__, features)], dataset, spread)
-        }
+        fitted = {e.name: e for e in with_weights([fitted[n] for n in features], dataset, spread)}
         return cls([fitted[name] for name in features])
 
     @property
@@ -98,12 +97,13 @@ class Preprocessor:
                 "Use fewer categories or terms."
             )
         matrix = np.empty((count, self.width), dtype=np.float32)
-        for names in self._chunks(count):
+        placed = ((self._slices[encoding.name], encoding, values) for encoding, values in columns)
+        for _, chunk in groupby(placed, lambda each: each[0].start * count // _CHUNK_CELLS):
             # Filling a block by columns and then turning it is far quicker than strided writes.
-            start, stop = self._slices[names[0]].start, self._slices[names[-1]].stop
+            some = list(chunk)
+            start, stop = some[0][0].start, some[-1][0].stop
             block = np.empty((stop - start, count), dtype=np.float32)
-            for name, (encoding, values) in zip(names, columns, strict=False):
-                place = self._slices[name]
+            for place, encoding, values in some:
                 encoding.encode(values, block[place.start - start : place.stop - start])
             matrix[:, start:stop] = block.T
         return matrix
@@ -134,7 +134,7 @@ class Preprocessor:
 
     def unfamiliar(self, table: pd.DataFrame) -> list[str]:
         """For each row, "" or its first few values that are far out of range or never seen."""
-        table = self._named(table)
+        table = with_names(table, self.features)
         found: dict[int, list[str]] = defaultdict(list)
         room = np.full(len(table), 3)
         for encoding, values in self._columns(table):
@@ -160,7 +160,7 @@ class Preprocessor:
 
     def remarks(self, table: pd.DataFrame) -> list[str]:
         """A few sentences on what a person would not expect: evened values, a model's limits."""
-        table = self._named(table)
+        table = with_names(table, self.features)
         return [
             sentence
             for encoder in ENCODERS
@@ -190,14 +190,11 @@ class Preprocessor:
         except ValidationError as error:
             raise InputError("The saved preprocessing is damaged. Save the map again.") from error
 
-    def _named(self, table: pd.DataFrame) -> pd.DataFrame:
-        return with_names(table, self.features)
-
     def _columns(
         self, table: pd.DataFrame, rows: NDArray[np.intp] | None = None
     ) -> Iterator[tuple[ColumnEncoding, pd.Series]]:
         """Each feature as its encoding takes it: with counts at one depth."""
-        table = self._named(table)
+        table = with_names(table, self.features)
 
         def values_of(encoding: ColumnEncoding) -> pd.Series:
             return table[encoding.name] if rows is None else at_rows(table[encoding.name], rows)
@@ -213,18 +210,6 @@ class Preprocessor:
             (e, pd.Series(evened[e.name] * factors) if e.name in evened else values_of(e))
             for e in encodings
         )
-
-    def _chunks(self, rows: int) -> Iterator[list[str]]:
-        names: list[str] = []
-        cells = 0
-        for name, encoding in self.encodings.items():
-            names.append(name)
-            cells += rows * encoding.width
-            if cells >= _CHUNK_CELLS:
-                yield names
-                names, cells = [], 0
-        if names:
-            yield names
 
 
 def with_names(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:

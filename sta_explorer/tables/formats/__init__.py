@@ -20,7 +20,7 @@ from sta_explorer.tables.formats.arrow import (
 )
 from sta_explorer.tables.formats.cytometry import read_fcs
 from sta_explorer.tables.formats.delimited import read_delimited
-from sta_explorer.tables.formats.folders import stacked
+from sta_explorer.tables.formats.folders import is_zip, stacked
 from sta_explorer.tables.formats.matlab import read_matlab
 from sta_explorer.tables.formats.members import members_of, unpacked_files
 from sta_explorer.tables.formats.options import Reading, with_missing_codes
@@ -137,7 +137,7 @@ def _read_together(paths: Sequence[Path], options: Reading, sheet: Path | None =
     paths = [path for path in paths if _reader(path.name) is read_mtx] or paths
 
     def read(path: Path) -> Table:
-        is_folder = path.is_dir() or path.suffix.lower() == ".zip"
+        is_folder = path.is_dir() or is_zip(path.name)
         reader = partial(_read_folder, sheet=sheet) if is_folder else _read_file
         return _guarded(path, lambda: reader(path, options))
 
@@ -145,19 +145,20 @@ def _read_together(paths: Sequence[Path], options: Reading, sheet: Path | None =
 
 
 def _read_folder(source: Path, options: Reading, sheet: Path | None) -> Table:
-    with members_of(source, options.encoding, []) as members:
-        if not any(member.is_picture for member in members):
-            if not (known := [member for member in members if _reader(member.path.name)]):
-                raise InputError("It has no table, and no PNG, JPEG or WebP picture.")
-            limits.check_file_size(sum(member.size for member in known))
-            in_place = nullcontext((source, [member.file for member in known if member.file]))
-            with in_place if source.is_dir() else unpacked_files(known) as (folder, files):
-                if not is_partitioned(folder, files):
-                    return _read_together(files, options, sheet)
+    notes: list[str] = []
+    with members_of(source, options.encoding, notes) as members:
+        if any(member.is_picture for member in members):
+            if options.is_turned:
+                raise InputError("Each picture is a sample, so samples cannot be in columns.")
+            return _read(lambda *_: read_pictures(members, options, notes), source, options)
+        if not (known := [member for member in members if _reader(member.path.name)]):
+            raise InputError("It has no table, and no PNG, JPEG or WebP picture.")
+        limits.check_file_size(sum(member.size for member in known))
+        in_place = nullcontext((source, [member.file for member in known if member.file]))
+        with in_place if source.is_dir() else unpacked_files(known) as (folder, files):
+            if is_partitioned(folder, files):
                 return _read(partial(read_partitions, files), folder, options)
-    if options.is_turned:
-        raise InputError("Each picture is a sample, so samples cannot be in columns.")
-    return _read(read_pictures, source, options)
+            return _read_together(files, options, sheet)
 
 
 def _reader(name: str) -> _Reader | None:

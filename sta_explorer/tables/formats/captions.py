@@ -89,9 +89,8 @@ def read_companions(
         frame, written = end_to_end([part.table for part in parts])
         matches = [match for part in parts for match in part.matches]
         name = " and ".join(part.name for part in parts)
-        captions = _aligned(
-            replace(best.table, frame=frame, written=written), best.column, matches, pictures, name
-        )
+        joined = replace(best.table, frame=frame, written=written)
+        captions = _aligned(joined, best.column, matches, pictures, name)
     elif plain_files := [each.name for each in found if each.vectors is None]:
         notes.append(f"Left out {plain_files[0]}: none of its columns names the pictures' files.")
     vectors = _vectors([each for each in found if each.vectors is not None], best, pictures, notes)
@@ -214,7 +213,7 @@ def _aligned(
     ]
     order = np.array([rows.get(position, -1) for position in range(len(pictures))])
     notes = [f"Took the pictures' descriptions from {name}.", *table.notes, *notes]
-    return replace(table, frame=table.frame.drop(columns=column), notes=tuple(notes)).take(order)
+    return replace(table.without(column), notes=tuple(notes)).take(order)
 
 
 def _split_vectors(table: Table) -> tuple[Table, pd.DataFrame | None]:
@@ -224,16 +223,11 @@ def _split_vectors(table: Table) -> tuple[Table, pd.DataFrame | None]:
     unnamed = [name for name in numbers if _UNNAMED.fullmatch(name)]
     has_fractions = any(frame[name].dtype.kind == "f" for name in unnamed)
     declared = [names for names in table.blocks.values() if set(names) <= set(frame)]
-    found: list[Sequence[str]] = [
-        *declared,
-        *vectors_by_name(numbers).values(),
-        unnamed * has_fractions,
-    ]
-    longest = max(found, key=len)
-    if len(names := list(longest)) < 2:
+    found = map(list, (*declared, *vectors_by_name(numbers).values(), unnamed * has_fractions))
+    if len(names := max(found, key=len)) < 2:
         return table, None
     vectors = frame[names].set_axis([f"vector {n + 1}" for n in range(len(names))], axis=1)
-    return replace(table, frame=table.frame.drop(columns=names)), vectors
+    return table.without(*names), vectors
 
 
 def _in_order_of_names(file: str, vectors: int, pictures: Sequence[PurePosixPath]) -> list[int]:

@@ -1,5 +1,6 @@
 """Several files as one table: those given together, or those of a folder or a zip."""
 
+import re
 import shutil
 import tempfile
 from collections import Counter
@@ -27,6 +28,11 @@ from sta_explorer.tables.table import FILE_COLUMN, Table
 
 def title_of(names: Sequence[str]) -> str:
     return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1:,} more"
+
+
+def is_zip(name: str) -> bool:
+    """Files that were `zipped` here go by their `title_of`, which has no suffix."""
+    return re.search(r"(?i)(\.zip| and [\d,]+ more)$", name) is not None
 
 
 @contextmanager
@@ -89,7 +95,7 @@ def end_to_end(parts: Sequence[Table]) -> tuple[pd.DataFrame, dict[str, pd.Serie
         name: pd.concat(
             [as_text(p.written.get(name, p.frame[name])) for p in parts], ignore_index=True
         )
-        for name in {name for part in parts for name in part.written_cells()}
+        for name in {name for part in parts for name in part.written}
     }
     return pd.concat([part.frame for part in parts], ignore_index=True), written
 

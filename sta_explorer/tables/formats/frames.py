@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from sta_core.arrays import is_sparse
+from sta_core.imports import one_at_a_time
 from sta_core.model.projection import MAX_UNPROJECTED_FEATURES, Projection
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import (
@@ -30,7 +31,8 @@ from sta_explorer.tables.written_numbers import looks_numeric, parse_numbers
 
 # A larger sparse matrix is mapped by its principal components.
 MOST_DENSIFIED_CELLS = 20_000_000
-_PROBED_VALUES = 10_000
+_PROBED_VALUES = _COUNTS_A_ROW = 10_000
+LOG_COUNTS = f"Each row's counts were scaled to {_COUNTS_A_ROW:,}, then taken as log(1 + count)."
 
 
 def frame_table(frame: pd.DataFrame, notes: list[str], options: Reading) -> Table:
@@ -73,7 +75,7 @@ def beside(described: Table, table: Table) -> Table:
     return replace(
         table,
         frame=pd.concat([described.frame.rename(columns=renamed), table.frame], axis=1),
-        written=table.written | {renamed[n]: c for n, c in described.written_cells().items()},
+        written=table.written | {renamed[n]: c for n, c in described.written.items()},
         kinds=table.kinds | {renamed[name]: kind for name, kind in described.kinds.items()},
         roles=table.roles | dict.fromkeys(renamed.values(), Role.shown),
         notes=table.notes + described.notes,
@@ -95,25 +97,36 @@ def number_matrix(matrix: Any, title: str) -> Any:
     return matrix
 
 
+def log_counts(counts: Any) -> Any:
+    """Raw counts would map how deeply each cell was sequenced."""
+    with one_at_a_time:
+        from scipy.sparse import csr_array
+
+    scaled = csr_array(counts, dtype=np.float32, copy=True)
+    scaled.data *= np.repeat(_COUNTS_A_ROW / np.maximum(scaled.sum(1), 1), np.diff(scaled.indptr))
+    np.log1p(scaled.data, out=scaled.data)
+    return scaled
+
+
 def _components(matrix: Any, names: list[str], title: str) -> Table:
     stored = matrix.data if is_sparse(matrix) else matrix
     if not np.isfinite(stored.sum(dtype=float)):
         raise InputError(f"{title} is so large that its missing or infinite values must be filled.")
-    projection = Projection.fit(matrix)
-    values = projection.project(matrix).values
+    probe = stored.flat[:: stored.size // _PROBED_VALUES + 1]
+    are_counts = (probe % 1 == 0).all() and stored.min(initial=0) == 0 and stored.max(initial=0) > 1
+    mapped = log_counts(matrix) if are_counts else matrix
+    projection = Projection.fit(mapped)
+    values = projection.project(mapped).values
     # Another matrix has other components, which a saved map must not take for these.
     vector = f"PC {hashlib.sha256(projection.mean.tobytes()).hexdigest()[:6]}"
     columns = [f"{vector} {place + 1}" for place in range(values.shape[1])]
     note = (
-        f"The {len(names):,} columns of {title} are mapped by {len(columns)} principal components, "
-        "with no scaling."
+        f"The {len(names):,} columns of {title} are mapped by {len(columns)} principal components"
     )
-    if (stored.flat[:_PROBED_VALUES] % 1 == 0).all():
-        note += " Normalise counts first."
+    note += f". {LOG_COUNTS}" if are_counts else ", with no scaling."
     genes = GeneMatrix(unique_names(names), lambda: matrix)
-    return as_vector(
-        Table(frame=pd.DataFrame(values, columns=columns), notes=(note,), genes=genes), vector
-    )
+    table = Table(frame=pd.DataFrame(values, columns=columns), notes=(note,), genes=genes)
+    return as_vector(table, vector)
 
 
 def _column(values: pd.Series) -> Any:

@@ -68,7 +68,7 @@ class InMemory:
         table = self.make(reading)
         if labels is not None:
             # A column of that name, as in `label=frame["kind"]`, gives way, and so is no feature.
-            table = replace(table, frame=table.frame.drop(columns=labels.name, errors="ignore"))
+            table = table.without(str(labels.name))
             table = beside(frame_table(labels.to_frame(), [], reading), _hiding(labels, table))
         return with_missing_codes(table, reading)
 

@@ -130,7 +130,7 @@ def with_missing_codes(table: Table, options: Reading) -> Table:
     table = replace(table, missing_codes=named, real_values=_by_column(options.not_missing, table))
     if not named:
         return table
-    texts, numbers, emptied = table.written_cells(), {}, 0
+    texts, numbers, emptied = table.written, {}, 0
     for name, codes in named.items():
         written = texts.get(name, table.frame[name])
         values = without_codes(written, codes)

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 
 from sta_explorer.tables.formats.dialects import Declared
 from sta_explorer.tables.schema import Kind, Role
-from sta_explorer.tables.text_table import Row, is_blank
+from sta_explorer.tables.text_table import Row, is_blank, padded
 
 _KINDS = {
     **dict.fromkeys(["c", "continuous", "numeric", "n"], Kind.number),
@@ -47,11 +47,11 @@ def _header(
     written = [i for i, row in enumerate(top) if not is_blank(row)]
     for above, at in pairwise(written):
         names = top[above]
-        types = _padded(top[at], len(names))
+        types = padded(top[at], len(names))
         below = next((i for i in written if i > at), None)
         if below is not None and (_are_types(types, is_tab) or _list_values(types, top[below:])):
             if _are_flags(top[below]):
-                return names, types, _padded(top[below], len(names)), below + 1
+                return names, types, padded(top[below], len(names)), below + 1
             if below > at + 1:  # the row of flags is blank
                 return names, types, [], below
         if is_tab and at == above + 2 and _are_flags(types):  # the row of types is blank
@@ -61,10 +61,6 @@ def _header(
     parts = (m.groups() if (m := _PREFIXED.fullmatch(name)) else ("", "", name) for name in top[0])
     flags, types, names = map(list, zip(*parts, strict=True))
     return names, types, flags, 1
-
-
-def _padded(row: list[str], width: int) -> list[str]:
-    return [*map(str.strip, row), *[""] * width][:width]
 
 
 def _are_types(cells: list[str], is_tab: bool) -> bool:

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import takewhile
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
+from posixpath import commonpath
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from sta_explorer.tables.encoders.pictures import FEATURE_NAMES, OWN_VECTOR, mea
 from sta_explorer.tables.encoders.pictures.thumbnails import bits_for, deep_brightest
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.captions import TABLE_SUFFIXES, keywords_column, read_companions
-from sta_explorer.tables.formats.members import Member, members_of
+from sta_explorer.tables.formats.members import Member
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.progress import report
 from sta_explorer.tables.schema import Kind, Role
@@ -38,16 +38,13 @@ _SPLIT = re.compile(
 _UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
-def read_pictures(source: Path, options: Reading) -> Table:
-    notes: list[str] = []
-    with members_of(source, options.encoding, notes) as members:
-        pictures = [member for member in members if member.is_picture]
-        limits.check_picture_count(len(pictures))
-        # The table comes first, so that a mistake in it is told before the slow part.
-        paths = [picture.path for picture in pictures]
-        captions, vectors = read_companions(members, paths, options)
-        about = _described(paths, captions, vectors)
-        measured, skipped = _measure(pictures, _bits_used(pictures, notes))
+def read_pictures(members: Sequence[Member], options: Reading, notes: list[str]) -> Table:
+    pictures = [member for member in members if member.is_picture]
+    limits.check_picture_count(len(pictures))
+    # The table comes first, so that a mistake in it is told before the slow part.
+    paths = [picture.path for picture in pictures]
+    about = _described(paths, *read_companions(members, paths, options))
+    measured, skipped = _measure(pictures, _bits_used(pictures, notes))
     if not measured:
         raise InputError(f"None of the pictures can be read. {skipped[0]}")
     features = pd.DataFrame([row for row, _ in measured.values()], columns=list(FEATURE_NAMES))
@@ -104,9 +101,8 @@ def _described(
     paths: Sequence[PurePosixPath], captions: Table, vectors: pd.DataFrame | None
 ) -> Table:
     """Each picture's file, subfolder and row of the table, and its vector in place of its look."""
-    levels = zip(*(path.parent.parts for path in paths), strict=False)
-    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
-    files = [PurePosixPath(*path.parts[shared:]) for path in paths]
+    shared = commonpath([path.parent for path in paths])
+    files = [path.relative_to(shared) for path in paths]
     own = pd.DataFrame({FILE_COLUMN: map(str, files)}, dtype="str")
     folders, is_test = _classes_and_split(files)
     if any(folders):
@@ -120,7 +116,7 @@ def _described(
     label = _label(
         {name: frame[name] for name in frame.columns if name not in (FILE_COLUMN, keywords)}
     )
-    kinds = {renamed[name]: kind for name, kind in captions.kinds.items() if name in renamed}
+    kinds = {renamed[name]: kind for name, kind in captions.kinds.items()}
     kinds |= {name: Kind.text for name in (FILE_COLUMN, keywords) if name}
     notes = list(captions.notes)
     # A test folder whose pictures have no class, as in a competition, cannot test anything.
@@ -130,7 +126,7 @@ def _described(
         notes.append(f"Held out the {counted(sum(is_test), 'picture')} of the test folders.")
     roles = {name: Role.label if name == label else Role.shown for name in frame.columns}
     return Table(
-        written={renamed[name]: cells for name, cells in captions.written_cells().items()},
+        written={renamed[name]: cells for name, cells in captions.written.items()},
         frame=frame if vectors is None else pd.concat([frame, vectors], axis=1),
         blocks={OWN_VECTOR: places} if places else {},
         test_column=_IS_TEST if is_split else None,

@@ -9,10 +9,10 @@ from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.column_types import typed_table
 from sta_explorer.tables.formats.frames import as_vector, beside
 from sta_explorer.tables.formats.options import Reading
-from sta_explorer.tables.formats.source import open_text
+from sta_explorer.tables.formats.source import file_beside, open_text
 from sta_explorer.tables.formats.text_rows import TextRows
 from sta_explorer.tables.table import Table
-from sta_explorer.tables.text_table import Row, TextTable, is_blank
+from sta_explorer.tables.text_table import TextTable, is_blank, padded
 
 _VECTORS_WORD = re.compile(r"(?<![a-z])(vectors?|vecs|tensors?|embeddings?)(?![a-z])", re.I)
 _METADATA_WORDS = ("metadata", "meta", "labels")
@@ -23,11 +23,7 @@ def find_metadata(path: Path, table: Table) -> Path | None:
     if not _are_vectors(path, table):
         return None
     stem = Path(path.name.removesuffix(".gz")).stem
-    stems = [*(_VECTORS_WORD.sub(word, stem) for word in _METADATA_WORDS), "metadata"]
-    candidates = [path.with_name(stem + end) for stem in stems for end in (".tsv", ".tsv.gz")]
-    # Nobody named this file, so a link must not lead it out of the vectors' folder.
-    beside = (c for c in candidates if c.is_file() and c.resolve().parent == path.parent.resolve())
-    return next(beside, None)
+    return file_beside(path, [*(_VECTORS_WORD.sub(w, stem) for w in _METADATA_WORDS), "metadata"])
 
 
 def read_metadata(path: Path, vectors: int, options: Reading) -> Table:
@@ -50,7 +46,7 @@ def read_metadata(path: Path, vectors: int, options: Reading) -> Table:
             f"The metadata has {described}, but there are {vectors:,} vectors. "
             "A sample sheet needs a column with the samples' names, as the table spells them."
         )
-    cells = TextTable.of(names, (_or_blank(row, len(names)) for row in rows))
+    cells = TextTable.of(names, ((n, padded(r, len(names)) if is_blank(r) else r) for n, r in rows))
     return typed_table(cells.names, cells.columns(), notes, options.decimal, usual_decimal=".")
 
 
@@ -71,7 +67,3 @@ def _are_vectors(path: Path, table: Table) -> bool:
 
 def is_bare_matrix(table: Table) -> bool:
     return count_unnamed(table.frame.select_dtypes("number").columns) == table.frame.shape[1]
-
-
-def _or_blank(row: Row, width: int) -> Row:
-    return (row[0], [""] * width) if is_blank(row[1]) else row

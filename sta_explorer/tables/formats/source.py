@@ -5,7 +5,7 @@ import gzip
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
@@ -72,3 +72,10 @@ def unpacked(path: Path, opener: Callable[..., Any]) -> bytes:
     limits.check_expansion(packed, len(content))
     limits.check_file_size(len(content))
     return content
+
+
+def file_beside(path: Path, stems: Iterable[str]) -> Path | None:
+    """The first such .tsv file. Nobody named it, so a link must not lead it out of the folder."""
+    files = (path.with_name(stem + end) for stem in stems for end in (".tsv", ".tsv.gz"))
+    folder = path.parent.resolve()
+    return next((f for f in files if f.is_file() and f.resolve().parent == folder), None)

@@ -4,6 +4,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -30,20 +31,12 @@ from sta_explorer.tables.table import Table
 from sta_explorer.tables.text_table import Row
 
 _HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row\s(?=[^>]*\bhidden=["'](?:1|true))[^>]*?\br=["'](\d+)""")
+_ODS_HIDING = re.compile(rb'table-row[ -][^>]*(visibility="(collapse|filter)|display="false)')
 
 
 def read_spreadsheet(path: Path, options: Reading) -> Table:
-    check_archive(path)
-    try:
-        # From a stream, the format is told by content: many an .xls is really an .xlsx.
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
-            names, sheet = _choose_sheet(workbook, options.sheet)
-    except PasswordError as error:
-        raise InputError("The workbook has a password. Save a copy without it.") from error
-    except CalamineError as error:
-        raise InputError(
-            f"The file is damaged, cut short, too large or not a workbook ({error})."
-        ) from error
+    with _workbook(path) as (workbook, names):
+        sheet = _choose_sheet(workbook, names, options.sheet)
     if sheet.start is None or sheet.end is None:
         raise InputError(f"The sheet {sheet.name!r} is empty.")
     limits.check_shape(sheet.height - 1, sheet.width)
@@ -53,8 +46,11 @@ def read_spreadsheet(path: Path, options: Reading) -> Table:
         notes.append(f"Read the sheet {sheet.name!r}, the largest of {listing(names)}.")
     true_numbers: set[int] = set()
     hidden = set() if options.all_rows else _hidden_rows(path, sheet.name)
+    if hidden is None:
+        notes.append("Any hidden rows are read too. To leave them out, save it as .xlsx.")
+        hidden = set()
     if sheet.merged_cell_ranges is None:
-        notes.append("Hidden rows are read, and merged cells are not filled. For those, use .xlsx.")
+        notes.append("Merged cells are not filled. To fill them, save it as .xlsx.")
     elif any(top < bottom for (top, _), (bottom, _) in sheet.merged_cell_ranges):
         notes.append("A merged cell's value is given to each row that it covers.")
     rows = (row for row in _rows(sheet, true_numbers) if row[0] - 1 not in hidden)
@@ -66,24 +62,33 @@ def read_spreadsheet(path: Path, options: Reading) -> Table:
 
 def sheet_names(path: Path) -> list[str]:
     """A workbook's sheets, whether or not they can be read. Any other file has none."""
+    with suppress(OSError, InputError, BadZipFile), _workbook(path) as (_, names):
+        return names
+    return []
+
+
+@contextmanager
+def _workbook(path: Path) -> Iterator[tuple[CalamineWorkbook, list[str]]]:
+    """With the names of its sheets of cells."""
+    check_archive(path)
     try:
-        check_archive(path)
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
-            return [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-    except (CalamineError, OSError, InputError, BadZipFile):
-        return []
+        # From a stream, the format is told by content: many an .xls is really an .xlsx.
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            yield book, [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+    except PasswordError as error:
+        raise InputError("The workbook has a password. Save a copy without it.") from error
+    except CalamineError as error:
+        raise InputError(
+            f"The file is damaged, cut short, too large or not a workbook ({error})."
+        ) from error
 
 
-def _choose_sheet(
-    workbook: CalamineWorkbook, wanted: str | None
-) -> tuple[list[str], CalamineSheet]:
-    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    names = [sheet.name for sheet in sheets]
+def _choose_sheet(book: CalamineWorkbook, names: list[str], wanted: str | None) -> CalamineSheet:
     if wanted is not None and wanted not in names:
         raise InputError(f"There is no sheet {wanted!r}. Choose from {listing(names)}.")
-    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    candidates = [wanted] if wanted is not None else visible or names
-    return names, max(map(workbook.get_sheet_by_name, candidates), key=lambda s: s.height * s.width)
+    hidden = {s.name for s in book.sheets_metadata if s.visible != SheetVisibleEnum.Visible}
+    candidates = [wanted] if wanted else [name for name in names if name not in hidden] or names
+    return max(map(book.get_sheet_by_name, candidates), key=lambda s: s.height * s.width)
 
 
 def _rows(sheet: CalamineSheet, true_numbers: set[int]) -> Iterator[Row]:
@@ -102,21 +107,22 @@ def _rows(sheet: CalamineSheet, true_numbers: set[int]) -> Iterator[Row]:
         yield i + 1, [value if isinstance(value, str) else cell_text(value) for value in values]
 
 
-def _hidden_rows(path: Path, sheet: str) -> set[int]:
-    """From 0. The library that reads the cells does not tell, so only .xls and .xlsx have any."""
-    form = xlrd.inspect_format(path=str(path))
-    if form != "xlsx":
-        return _in_xls(path, sheet) if form == "xls" else set()
+def _hidden_rows(path: Path, sheet: str) -> set[int] | None:
+    """From 0, or None where they cannot be told. The library that reads the cells does not tell."""
+    if (form := xlrd.inspect_format(path=str(path))) == "xls":
+        return _in_xls(path, sheet)
     with damage_of("a workbook"), ZipFile(path) as archive:
-        return _in_xlsx(archive, sheet)
+        if form == "ods" and not _ODS_HIDING.search(archive.read("content.xml")):
+            return set()
+        return _in_xlsx(archive, sheet) if form == "xlsx" else None
 
 
-def _in_xls(path: Path, sheet: str) -> set[int]:
+def _in_xls(path: Path, sheet: str) -> set[int] | None:
     try:
         with xlrd.open_workbook(path, io.StringIO(), formatting_info=True, on_demand=True) as book:
             return {i for i, row in book.sheet_by_name(sheet).rowinfo_map.items() if row.hidden}
     except Exception:  # It is stricter than the reader of the cells, and raises whatever comes.
-        return set()
+        return None
 
 
 def _in_xlsx(archive: ZipFile, sheet: str) -> set[int]:

@@ -11,12 +11,12 @@ from sta_core.imports import one_at_a_time
 from sta_explorer.tables import limits
 from sta_explorer.tables.errors import InputError, damage_of, require_extra
 from sta_explorer.tables.formats.annotated import Annotated, check_hdf5
+from sta_explorer.tables.formats.frames import LOG_COUNTS, log_counts
 from sta_explorer.tables.formats.options import Reading
-from sta_explorer.tables.formats.source import opened
+from sta_explorer.tables.formats.source import file_beside, opened
 from sta_explorer.tables.table import Table
 
 MATRIX_SUFFIXES = (".mtx", ".mtx.gz")
-_COUNTS_A_CELL = 10_000
 _SCALED, _COUNTS = "log counts", "counts"
 
 
@@ -66,28 +66,18 @@ def read_h5(path: Path, options: Reading) -> Table:
 def _beside(matrix: Path, *kinds: str) -> pd.DataFrame:
     """GEO puts the sample's name before each of the three names."""
     start = matrix.name.partition("matrix.mtx")[0] if "matrix.mtx" in matrix.name else ""
-    for name in (f"{start}{kind}.tsv{end}" for kind in kinds for end in ("", ".gz")):
-        file = matrix.with_name(name)
-        # Nobody named this file, so a link must not lead it out of the matrix's folder.
-        if file.is_file() and file.resolve().parent == matrix.parent.resolve():
-            with opened(file) as stream:
-                return pd.read_csv(stream, sep="\t", header=None, dtype=str, na_filter=False)
-    raise InputError(f"It needs {start}{kinds[0]}.tsv beside it. Give 10x's three files together.")
+    if not (file := file_beside(matrix, [start + kind for kind in kinds])):
+        raise InputError(
+            f"It needs {start}{kinds[0]}.tsv beside it. Give all three files together."
+        )
+    with opened(file) as stream:
+        return pd.read_csv(stream, sep="\t", header=None, dtype=str, na_filter=False)
 
 
 def _table(counts: Any, genes: Any, barcodes: Any, options: Reading) -> Table:
-    """Raw counts would map how deeply each cell was sequenced."""
-    from scipy.sparse import csr_array
-
-    by_cell = csr_array(counts.T, dtype=np.float32)
-
-    def scaled() -> Any:
-        shares = by_cell.multiply(_COUNTS_A_CELL / np.maximum(by_cell.sum(1), 1)[:, None])
-        return shares.tocsr().log1p().astype(np.float32)
-
-    matrices = {_SCALED: scaled, _COUNTS: lambda: by_cell}
+    by_cell = counts.T.tocsr().astype(np.float32)
+    matrices = {_SCALED: lambda: log_counts(by_cell), _COUNTS: lambda: by_cell}
     obs, var = (pd.DataFrame(index=list(names)) for names in (barcodes, genes))
     table = Annotated(obs, var, matrices).table(options)
-    note = f"Each cell's counts were scaled to {_COUNTS_A_CELL:,}, then taken as log(1 + count)."
     evened = replace(table, transforms=dict.fromkeys(table.frame.columns, "none"))
-    return evened.telling(note) if table.matrix == _SCALED else table
+    return evened.telling(LOG_COUNTS) if table.matrix == _SCALED else table

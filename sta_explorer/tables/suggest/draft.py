@@ -25,10 +25,8 @@ class Draft:
         self.columns[column.name], self.values[column.name] = column, values
 
     def reread(self, name: str, **changes: Any) -> None:
-        column, cells = replace(self.columns[name], **changes), self.table.frame[name]
-        if column.empty_where:
-            cells = cells.mask(self.table.frame[column.empty_where[0]] == column.empty_where[1])
-        values = column.read(cells).rename(name)
+        column = replace(self.columns[name], **changes)
+        values = column.read_from(self.table.frame).rename(name)
         self.add(replace(column, missing=len(values) - int(values.count())), values)
 
     def give_role(self, name: str, role: Role, reason: str) -> None:

@@ -10,7 +10,7 @@ from statistics import median
 import numpy as np
 
 from sta_explorer.tables.cells import spells_missing
-from sta_explorer.tables.text_table import filled, is_blank, is_lone
+from sta_explorer.tables.text_table import filled, is_blank, is_lone, padded
 from sta_explorer.tables.written_numbers import is_lab_mark, looks_numeric, parse_numbers
 
 _DEEPEST_HEADER = 40
@@ -54,8 +54,7 @@ def _two_rows_of_names(top: list[list[str]], heading: Heading, at: int) -> Headi
     for i in (at - 1, at):
         if i < 0 or i + 2 >= len(top) or is_lone(top[i]) or not _words(top[i + 1], heading.numeric):
             continue
-        upper, lower = ([*map(str.strip, row), *[""] * heading.width] for row in top[i : i + 2])
-        upper, lower = upper[: heading.width], lower[: heading.width]
+        upper, lower = padded(top[i], heading.width), padded(top[i + 1], heading.width)
         spans = [a for a, b in zip(upper, lower, strict=True) if b]
         is_data = i == at and any(map(looks_numeric, _over(lower, heading.numeric)))
         if is_data or (all(spans[1:]) and _are_distinct(spans)):

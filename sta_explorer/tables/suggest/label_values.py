@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from sta_core.model.minus_one import meaning_of_minus_one
 from sta_core.model.numeric_label import band_edges
@@ -18,7 +17,7 @@ from sta_explorer.tables.schema import Kind, Label, Question
 from sta_explorer.tables.suggest.choices import missing_answer
 from sta_explorer.tables.suggest.draft import Draft
 from sta_explorer.tables.suggest.labels import is_label_name
-from sta_explorer.tables.suggest.roles import name_words
+from sta_explorer.tables.suggest.roles import is_counted, name_words
 from sta_explorer.tables.written_numbers import parse_numbers
 
 DEFAULT_BANDS = 4
@@ -44,8 +43,7 @@ def _read_minus_one(draft: Draft, name: str) -> None:
     distinct = (t if np.isnan(n) else n for t, n in zip(texts, parse_numbers(texts), strict=True))
     meaning, said = meaning_of_minus_one(distinct), draft.choices.na_is_missing.get(name)
     if column.kind is Kind.number:
-        numbers = np.sort(as_numbers(values[values != -1].dropna()))
-        meaning = meaning if _are_classes(name, numbers, len(texts) - 1) else "class"
+        meaning = meaning if _are_classes(name, values[values != -1].dropna()) else "class"
     as_class = missing_answer("A class", "-1", [name], is_missing=False)
     if meaning == "class":
         return
@@ -82,14 +80,13 @@ def make_label(
     if bands is not None and kind is not Kind.number:
         raise InputError(f"{name!r} does not hold numbers, so it cannot be cut into bands.")
     if kind is Kind.number:
-        numbers = np.sort(as_numbers(values.dropna()))
         is_wanted = is_said_to_be_number and distinct > 2
-        if bands is None and (is_wanted or not _are_classes(name, numbers, distinct)):
-            banded = _banded(name, numbers, DEFAULT_BANDS)
+        if bands is None and (is_wanted or not _are_classes(name, values.dropna())):
+            banded = _banded(name, values, DEFAULT_BANDS)
             note = "A number, which the map predicts in its own units."
             return replace(banded, note=note, is_number=True)
         if bands is not None and distinct > 1:
-            return _banded(name, numbers, bands)
+            return _banded(name, values, bands)
     if distinct > MAX_CLASSES:
         raise InputError(
             f"{name!r} has {distinct:,} different values, and a label can have at most "
@@ -98,24 +95,23 @@ def make_label(
     return Label(name, name, note="Every labelled row is in one class." if distinct == 1 else "")
 
 
-def _are_classes(name: str, numbers: NDArray[np.float64], distinct: int) -> bool:
+def _are_classes(name: str, numbers: pd.Series) -> bool:
     """A few repeated values, or class numbers: whole, and counted from 0 or 1 or named as such."""
-    if distinct <= DEFAULT_BANDS:
+    if (distinct := numbers.nunique()) <= DEFAULT_BANDS:
         return True
     if distinct > min(MAX_CLASSES, len(numbers) / 2):
         return False
     if distinct <= _MOST_VALUES_AS_CLASSES:
         return True
-    is_counted = numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == distinct
     is_named = is_label_name(name) and name.lower() not in ("y", "target", "outcome")
-    if (numbers % 1).any():
-        return False
-    return bool(is_named or (is_counted and not _is_amount(name, numbers)))
+    return not (numbers % 1).any() and (
+        is_named or (is_counted(numbers) and not _is_amount(name, numbers))
+    )
 
 
-def _is_amount(name: str, numbers: NDArray[np.float64]) -> bool:
+def _is_amount(name: str, numbers: pd.Series) -> bool:
     """Named as one, or heaped in the middle, which class numbers have no reason to be."""
-    counts = np.unique(numbers, return_counts=True)[1]
+    counts = numbers.value_counts().sort_index().to_numpy(int)
     first, *middle, last = (part.mean() for part in np.array_split(counts, 5))
     is_heaped = (
         3 * max(first, last) < max(middle) and np.corrcoef(counts[1:], counts[:-1])[0, 1] > 0.5
@@ -123,19 +119,15 @@ def _is_amount(name: str, numbers: NDArray[np.float64]) -> bool:
     return bool(_AMOUNT.search(name_words(name)) or is_heaped)
 
 
-def _banded(name: str, ordered: NDArray[np.float64], bands: int | Sequence[float]) -> Label:
+def _banded(name: str, values: pd.Series, bands: int | Sequence[float]) -> Label:
     count = bands if isinstance(bands, int) else len(bands) + 1
     if not 2 <= count <= MAX_CLASSES:
         raise InputError(f"{name!r} can be cut into 2 to {MAX_CLASSES} bands, not {count}.")
     if not isinstance(bands, int):
         edges = tuple(sorted(set(bands)))
         return Label(name, name, "Cut into bands at the edges given.", edges)
-    edges = _rounded(band_edges(ordered, count), ordered)
+    cuts = band_edges(ordered := np.sort(as_numbers(values.dropna())), count)
+    # Few digits, for readable class names.
+    digits = 1 - math.floor(math.log10(np.diff([ordered[0], *cuts]).min()))
+    edges = tuple(round(float(cut), digits) for cut in cuts)
     return Label(name, name, f"Cut into {len(edges) + 1} bands of about equal size.", edges)
-
-
-def _rounded(edges: NDArray[np.floating], ordered: NDArray[np.float64]) -> tuple[float, ...]:
-    """Edges with few digits, for readable class names."""
-    gap = np.diff([ordered[0], *edges]).min()
-    digits = 1 - math.floor(math.log10(gap))
-    return tuple(round(float(edge), digits) for edge in edges)

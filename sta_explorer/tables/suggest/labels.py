@@ -11,7 +11,7 @@ from sta_explorer.tables.limits import MAX_CLASSES
 from sta_explorer.tables.schema import Kind, Question, Role
 from sta_explorer.tables.suggest.choices import CHOSEN, label_answer
 from sta_explorer.tables.suggest.draft import Draft
-from sta_explorer.tables.suggest.roles import name_words, wordiest
+from sta_explorer.tables.suggest.roles import is_counted, name_words, wordiest
 from sta_explorer.tables.table import FILE_COLUMN
 
 _MOST_OFFERED, _WIDE = 5, 100
@@ -71,9 +71,8 @@ def suggest_labels(draft: Draft, declared: Mapping[str, str]) -> list[str]:
     else:
         labels = dict.fromkeys(choices.labels, CHOSEN)
     labels |= {name: CHOSEN for name, role in choices.roles.items() if role is Role.label}
-    if is_evident or (
-        best in named and not labels
-    ):  # A class among the features would draw itself on the map.
+    # A class among the features would draw itself on the map.
+    if is_evident or (best in named and not labels):
         for name, reason in guessed.items():
             draft.give_role(name, Role.shown, f"{reason}, so it is kept out of the features")
     if choices.group:
@@ -181,13 +180,8 @@ def _is_measured_y(name: str, values: pd.Series, words: Mapping[str, str]) -> bo
     """Y may be a height or yttrium. It is a target beside X1, and y is unless outranked."""
     if "x" in words.values():
         return True
-    distinct = values.nunique()
-    is_counted = values.min() in (0, 1) and values.max() - values.min() + 1 == distinct
-    if (
-        is_counted
-        or (distinct <= _FEW_CLASSES and not (values % 1).any())
-        or "x1" in words.values()
-    ):
+    is_coded = values.nunique() <= _FEW_CLASSES and not (values % 1).any()
+    if is_coded or is_counted(values) or "x1" in words.values():
         return False
     return name.isupper() or any(is_label_name(other) for other in words if other != name)
 

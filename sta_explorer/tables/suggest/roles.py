@@ -109,6 +109,11 @@ def guess_role(name: str, values: pd.Series, kind: Kind, missing: int) -> tuple[
     return Role.feature, "Numbers"
 
 
+def is_counted(values: pd.Series) -> bool:
+    """From 0 or 1, with no gap, as classes and subjects are numbered."""
+    return bool(values.min() in (0, 1) and values.max() - values.min() + 1 == values.nunique())
+
+
 def has_telling_name(name: str) -> bool:
     patterns, words = (_ID_NAME, _MAYBE_ID_NAME, _DATE_NAME), name_words(name)
     return name.startswith(_METADATA) or any(pattern.fullmatch(words) for pattern in patterns)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import takewhile
+from os.path import commonprefix
 from pathlib import PurePath
 
 import numpy as np
@@ -48,8 +48,8 @@ def joined(table: Table, sheet: Table, sheet_name: str, *, is_turned: bool) -> T
         _refuse_unpaired(table, sheet, sheet_name)
         return None
     own, order = spelt[0], pd.Index(keys[key]).get_indexer(pd.Index(ids[spelt]))
-    matched = sheet.take(order)
-    both = beside(replace(matched, frame=matched.frame.drop(columns=key), notes=()), table)
+    note = f"Took the samples' descriptions from {sheet_name}, by {key!r}."
+    both = beside(sheet.without(key).take(order), table.telling(note))
     about = both.frame.iloc[:, : sheet.frame.shape[1] - 1]
     roles = {own: Role.shown} | both.roles
     classes = [
@@ -57,9 +57,7 @@ def joined(table: Table, sheet: Table, sheet_name: str, *, is_turned: bool) -> T
     ]
     if classes and Role.label not in roles.values():
         roles[classes[0]] = Role.label
-    note = f"Took the samples' descriptions from {sheet_name}, by {key!r}."
-    frame = both.frame[[own, *both.frame.columns.drop(own)]]
-    both = replace(both, frame=frame, roles=roles, notes=(*table.notes, note, *sheet.notes))
+    both = replace(both, frame=both.frame[[own, *both.frame.columns.drop(own)]], roles=roles)
     if strays := [cell_text(name) for name in table.frame[own][order < 0]]:
         # Among samples in columns these are often not samples, such as a gene's length.
         fate = "Left out" if is_turned else "Found no description for"
@@ -104,7 +102,7 @@ def _spellings(values: pd.Series) -> list[list[str]]:
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     texts = [cell_text(value) for value in distinct]
     words = [re.split(r"(?<=[\W_])|(?=[\W_])", text) for text in texts]
-    start, end = (_shared_start([w[::way] for w in words]) for way in (1, -1))
+    start, end = (len(commonprefix([w[::way] for w in words])) for way in (1, -1))  # noqa: RUF071
     cores = ["".join(w[start : len(w) - end]) for w in words]
     stems = [PurePath(text).name.partition(".")[0] for text in texts]
     numbers = [re.sub(r"^(\d+\.\d*?)0+$", r"\1", text).removesuffix(".") for text in texts]
@@ -112,10 +110,6 @@ def _spellings(values: pd.Series) -> list[list[str]]:
     shorter = [names for names in (cores, stems) if not "".join(names[-3:]).isdecimal()]
     ways = (texts, numbers, *shorter) if len(texts) <= limits.MAX_COLUMNS else (texts,)
     return [np.array(_spelt(names), object)[codes].tolist() for names in ways]
-
-
-def _shared_start(rows: list[list[str]]) -> int:
-    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*rows, strict=False))))
 
 
 def _spelt(values: Iterable[object]) -> list[str]:

@@ -7,7 +7,7 @@ is by chance. A caption such as "Mean" only lowers the evidence that is needed.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,8 +30,10 @@ def summary_rows(frame: pd.DataFrame) -> list[int]:
     probed = frame.iloc[:, :_PROBED_COLUMNS].join(frame.iloc[:, _PROBED_COLUMNS:].iloc[:, -3:])
     words: pd.DataFrame = probed.select_dtypes("str")
     captions = _matching(words, rf"(?i)(?:.*\s)?(?:{TOTAL.pattern[4:]})")
-    beside = _matching(words, _STATISTIC)
-    sums = _Sums.of(probed, captions.notna().to_numpy(), beside.notna().to_numpy())
+    is_captioned = captions.notna().to_numpy()
+    is_named = is_captioned | _matching(words, _STATISTIC).notna().to_numpy()
+    numbers = probed.select_dtypes("number").iloc[:, -max(3, 3_000_000 // len(frame)) :]
+    sums = _Sums(probed, numbers.to_numpy(float, na_value=np.nan), is_captioned, is_named)
     found = np.zeros(len(frame), bool)
     start = 0
     while start < len(frame):
@@ -48,12 +50,12 @@ def summary_rows(frame: pd.DataFrame) -> list[int]:
     # A caption that mostly heads a summary always does. Otherwise it is a value, such as a grade.
     share = pd.Series(found).groupby(captions).transform("mean").to_numpy()
     found = np.where(np.isnan(share), found, share > 0.5)
-    last = np.flatnonzero(sums.is_captioned)[-1:]
+    last = np.flatnonzero(is_captioned)[-1:]
     if len(last) and TOTAL.fullmatch(caption := str(captions.iloc[last[0]])):
         # A total of more rows than the file holds fits no arithmetic.
-        is_final = sums.is_named[last[0] :].all() and (words == caption).sum().sum() == 1
+        is_final = is_named[last[0] :].all() and (words == caption).sum().sum() == 1
         found[last] |= is_final and not np.isnan(sums.numbers[last]).all()
-    runs = np.cumsum(np.diff(found | sums.is_named, prepend=False))
+    runs = np.cumsum(np.diff(found | is_named, prepend=False))
     return np.flatnonzero(np.isin(runs, runs[found])).tolist()
 
 
@@ -64,12 +66,6 @@ class _Sums:
     is_captioned: NDArray[np.bool_]
     is_named: NDArray[np.bool_]
     """Captioned, or named like another statistic. Such a row is never added up."""
-
-    @classmethod
-    def of(cls, frame: pd.DataFrame, is_captioned: Any, is_statistic: Any) -> Self:
-        most = max(3, 3_000_000 // len(frame))
-        numbers = frame.select_dtypes("number").iloc[:, -most:].to_numpy(float, na_value=np.nan)
-        return cls(frame, numbers, is_captioned, is_captioned | is_statistic)
 
     def under(self, rows: _Rows, tested: int, needed: float = _NEEDED) -> Iterator[int]:
         """The first run of summaries among the last `tested` of the rows."""

@@ -385,6 +385,15 @@ def test_a_sheet_is_read_as_it_looks(read, tmp_path):
     assert sheet_names(tmp_path / "absent.xlsx") == []
 
 
+@pytest.mark.parametrize("visibility", ["visible", "collapse", "filter"])
+def test_hidden_rows_that_cannot_be_left_out_are_told_of(tmp_path, read, visibility):
+    with pd.ExcelWriter(path := tmp_path / "t.ods", engine="odf") as writer:
+        pd.DataFrame({"x": [1.5, 7, 3]}).to_excel(writer, index=False)
+        writer.sheets["Sheet1"].lastChild.setAttribute("visibility", visibility)
+    notes = read(path.read_bytes(), "t.ods").notes
+    assert any("hidden rows" in note for note in notes) == (visibility != "visible")
+
+
 @pytest.mark.parametrize("name", ["t.xlsx", "t.ods"])
 def test_the_cells_that_pandas_merges(read, tmp_path, name):
     kinds = [*"aabbbcdd"]
