@@ -70,7 +70,7 @@ def column_headings(*, shows_na: bool) -> list[dict[str, Any]]:
     def text(field: str, title: str, **more: Any) -> dict[str, Any]:
         return {"field": field, "headerName": title, "tooltipField": field, **more}
 
-    wrapped = {"wrapText": True, "autoHeight": True, "cellClass": "wrapped", "minWidth": 170}
+    wrapped = {"wrapText": True, "autoHeight": True}
     has_na = {"function": "params.data.na != null"}
     is_number = {"function": "params.data.transform != null"}
     return [
@@ -81,8 +81,8 @@ def column_headings(*, shows_na: bool) -> list[dict[str, Any]]:
         {"field": "type", **choice(list(Kind))},
         {"field": "transform", **choice(TRANSFORMS, editable=is_number)},
         {"field": "missing", "width": 68, "type": "rightAligned"},
-        text("reason", "Why", flex=3, **wrapped),
-        text("examples", "Examples", flex=2, minWidth=100),
+        text("reason", "Why", flex=3, minWidth=170, cellClass="wrapped", **wrapped),
+        text("examples", "Examples", flex=2, minWidth=100, cellClass="wrapped examples", **wrapped),
         {
             "field": "na",
             "headerName": "NA or code is",

@@ -213,6 +213,14 @@ def find_column(name: str, columns: Collection[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
+def exact_column(name: str, columns: Collection[str]) -> str:
+    """As the table spells a name that a person typed."""
+    if (found := find_column(name, columns)) is None:
+        known = listing(list(columns), 40)
+        raise InputError(f"There is no column {name!r}. The columns are {known}.")
+    return found
+
+
 def listing(names: Sequence[str], most: int = 12) -> str:
     """Names for a message, cut short when there are many."""
     shown = ", ".join(repr(name) for name in names[:most])

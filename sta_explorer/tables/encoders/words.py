@@ -7,7 +7,7 @@ from itertools import pairwise
 import pandas as pd
 import regex
 
-from sta_explorer.tables.cells import cell_text
+from sta_explorer.tables.cells import as_text
 
 LIST_SEPARATOR = "|"
 LONGEST_TERM = 40
@@ -54,8 +54,7 @@ def terms_of(text: str) -> list[str]:
 
 def texts_of(values: pd.Series) -> list[str]:
     """Each cell as text, and "" for an empty one."""
-    cells = zip(values.tolist(), values.isna().tolist(), strict=True)
-    return ["" if is_empty else cell_text(value) for value, is_empty in cells]
+    return as_text(values).fillna("").tolist()
 
 
 def keywords_of(values: pd.Series) -> list[list[str]]:

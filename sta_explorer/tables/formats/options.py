@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from sta_explorer.tables.cells import counted, find_column, listing, with_replaced, without_codes
+from sta_explorer.tables.cells import counted, exact_column, listing, with_replaced, without_codes
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.column_types import typed_table
 from sta_explorer.tables.schema import Answer
@@ -158,9 +158,6 @@ def _by_column(entries: tuple[str, ...], table: Table) -> dict[str, tuple[str, .
     values: dict[str, tuple[str, ...]] = {}
     for entry in entries:
         column, _, value = entry.rpartition("=")
-        chosen = find_column(column, names)
-        if column and chosen is None:
-            raise InputError(f"There is no column {column!r}. The columns are {listing(names)}.")
-        for name in [chosen] if column and chosen else names:
+        for name in [exact_column(column, names)] if column else names:
             values[name] = (*values.get(name, ()), value.strip())
     return values

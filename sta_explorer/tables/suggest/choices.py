@@ -1,13 +1,13 @@
 """A person's own decisions, which no guess overrules."""
 
 import shlex
+from functools import partial
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, FiniteFloat, field_validator
 
 from sta_core.model.scaling import Transform
-from sta_explorer.tables.cells import find_column, listing
-from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.cells import exact_column
 from sta_explorer.tables.schema import EVERY_COLUMN, Answer, Kind, Role
 
 CHOSEN = "Your choice"
@@ -41,14 +41,7 @@ class Choices(BaseModel):
         return {EVERY_COLUMN: given} if isinstance(given, str) else given
 
     def with_exact_names(self, names: list[str]) -> Self:
-        known = dict.fromkeys(names)
-
-        def exact(name: str) -> str:
-            if (found := find_column(name, known)) is None:
-                columns = listing(names, 40)
-                raise InputError(f"There is no column {name!r}. The columns are {columns}.")
-            return found
-
+        exact = partial(exact_column, columns=dict.fromkeys(names))
         update: dict[str, object] = {
             field: {exact(name): value for name, value in chosen.items()}
             for field, chosen in self
