@@ -11,7 +11,7 @@ LEAST_ANCHOR, MOST_ANCHOR = 0.003, 0.09
 # The pulls of up to four steps are saved for one of at most this strength.
 MOST_SAVED = 0.06
 # The topographic error that the anchor lets a map have.
-ALLOWED_DISORDER = 0.14
+ALLOWED_DISORDER = 0.15
 
 
 def adjusted(strength: float, disorder: float) -> float:

@@ -18,9 +18,11 @@ from sta_core.model.strips import Strip
 
 # Its gradient costs as much as the rest of a step, and the lens changes slowly.
 STEPS_PER_UPDATE = 4
+# Of one update, in the lens's own root mean square.
+LENS_RATE = 0.03
 MOST_DECAY = 0.15
-# Of the metric that the lens decays toward.
-MOST_DISCRIMINANT_SHARE = 0.95
+# A linear rule that explains this much of unseen rows' labels has this share of the guide.
+TRUSTED_FIT, MOST_DISCRIMINANT_SHARE = 0.75, 0.95
 # A lens gathers the variance in few directions, and σ grows by this share to cover them.
 WIDENING = 0.2
 
@@ -43,18 +45,19 @@ class LensState:
 
     @classmethod
     def start(
-        cls, rows: Rows, covariance: Floats, guide: Floats, strength: float, rate: float
+        cls, rows: Rows, covariance: Floats, guide: Floats, strength: float, growth: float
     ) -> Self:
-        """`guide` is the rows' `guiding_lens`, and `strength` the recipe's `lens_strength`."""
+        """`guide` is the rows' `guiding_lens`, `strength` the recipe's, `growth` the batch's."""
         identity = np.eye(len(covariance))
         rest = _keeping_variance(identity + min(strength, 1) * (guide - identity), covariance)
         return cls(
             moments=Moments.zeros(rest, shared=True),
             covariance=covariance.astype(np.float32),
             rest=rest,
-            rate=rate * strength,
+            # Adam makes more of a steady gradient, and a strong lens must not outrun the map.
+            rate=LENS_RATE * strength / growth ** (min(strength, 1) / 2),
             # The fewer rows there are for each feature, the less the lens may stray.
-            decay=min(len(covariance) / int(rows.labelled.sum()), MOST_DECAY),
+            decay=min(len(covariance) / int(rows.labelled.sum()), MOST_DECAY) / growth,
         )
 
     def update(
@@ -109,13 +112,16 @@ def guiding_lens(rows: Rows, covariance: Floats) -> Floats:
         metric = np.diag(relevance(values, targets))
     weighing = _keeping_variance(_root(metric), covariance)
     directions, fit = discriminant(values @ weighing, targets, group_numbers(rows)[index])
+    plain = np.eye(len(covariance))
     if fit <= 0:
-        return weighing
+        return plain
+    # A weak linear rule must not hide the features that matter only together. Relevance is
+    # trusted twice as soon, and so is a number's rule, or the map would follow its noise.
+    trust = min(2 * fit / TRUSTED_FIT, 1)
+    share = min(fit / TRUSTED_FIT if rows.numbers is None else trust, MOST_DISCRIMINANT_SHARE)
     along = _keeping_variance(weighing @ directions, covariance)
-    # A weak linear rule must not hide the features that matter only together. A number's rule is
-    # trusted sooner, since a map would otherwise follow the number's noise.
-    share = min(math.sqrt(fit) * (1 if rows.numbers is None else 2), MOST_DISCRIMINANT_SHARE)
-    return _root(share * along @ along.T + (1 - share) * weighing @ weighing)
+    rest = trust * weighing @ weighing + (1 - trust) * plain
+    return _root(share * along @ along.T + (1 - share) * rest)
 
 
 def _keeping_variance(lens: Floats, covariance: Floats) -> Floats:

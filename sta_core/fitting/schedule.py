@@ -12,8 +12,6 @@ from sta_core.fitting.recipe import LEAST_BATCH, Recipe
 from sta_core.model.network import Network
 
 PROTOTYPE_RATE, HEAD_RATE = 0.0026, 0.036
-# Of one update, in the lens's own root mean square.
-LENS_RATE = 0.03
 # The width of the blur on the prototypes' gradient, as a share of the neighbourhood's.
 BLUR = 0.7
 # The power of 1 - κ. A linear fade would leave most of the map's change to the last of κ's range.
@@ -35,7 +33,7 @@ class Rates:
 
 def width_at(progress: float, recipe: Recipe, batch_size: int = LEAST_BATCH) -> float:
     """S(t) of Eq. 3, but on a logarithmic scale, which leaves longer for the fine detail."""
-    narrowed = min(progress * _growth(batch_size), 1)
+    narrowed = min(progress * growth(batch_size), 1)
     # In hundredths, so that several steps share the work of one Gaussian.
     remaining = round((1 + math.cos(math.pi * narrowed)) / 2, 2)
     return float(recipe.n_inf * (recipe.initial_width / recipe.n_inf) ** remaining)
@@ -50,13 +48,13 @@ def rates_at(
     least_anchor: float,
 ) -> Rates:
     width = width_at(progress, recipe, batch_size)
-    pace, steadiness = min(1.0, 2 * (1 - progress)), math.sqrt(_growth(batch_size))
+    pace, steadiness = min(1.0, 2 * (1 - progress)), math.sqrt(growth(batch_size))
     # On a coarse map each unit gets a steady gradient, which would drive it out of the data.
     fineness = min(recipe.grid.n_units / recipe.n_inf, MAX_FINENESS)
     # A wide neighbourhood sums many units, and at the full rate would saturate the outputs.
     head = float(HEAD_RATE * recipe.output_rate * pace * steadiness * recipe.n_inf / width)
     # A lens keeps a map in order too, by dimming the directions that it would fold into.
-    fade = (1 - kappa) ** ANCHOR_FADE * (1 - network.lens_strength)
+    fade = (1 - kappa) ** (ANCHOR_FADE + min(recipe.lens, 1))
     anchor = least_anchor + (MOST_ANCHOR - least_anchor) * fade
     return Rates(
         prototypes=float(PROTOTYPE_RATE * recipe.prototype_rate * math.sqrt(fineness) * pace),
@@ -68,10 +66,6 @@ def rates_at(
     )
 
 
-def lens_rate(batch_size: int) -> float:
-    """Adam makes more of a steady gradient, and the lens must not outrun the prototypes."""
-    return LENS_RATE / math.sqrt(_growth(batch_size))
-
-
-def _growth(batch_size: int) -> float:
+def growth(batch_size: int) -> float:
+    """How many of the least batches this is worth."""
     return max(batch_size / LEAST_BATCH, 1)

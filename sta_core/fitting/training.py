@@ -24,7 +24,7 @@ from sta_core.fitting.minibatches import batch_index, weighted_index
 from sta_core.fitting.noise import Noise
 from sta_core.fitting.propagation import propagate_labels
 from sta_core.fitting.recipe import Recipe
-from sta_core.fitting.schedule import BLUR, lens_rate, rates_at, width_at
+from sta_core.fitting.schedule import BLUR, growth, rates_at, width_at
 from sta_core.fitting.strip_gradients import LEAST_STRIP_BATCH, strip_gradients
 from sta_core.model.network import Network, runners_up
 from sta_core.model.rows import Rows
@@ -113,8 +113,8 @@ def start(rows: Rows, recipe: Recipe) -> TrainingState:
         return state
     strength = recipe.lens_strength(is_number=rows.numbers is not None)
     identity = np.eye(len(covariance), dtype=np.float32)
-    guide, rate = _guide(rows, taught, covariance), lens_rate(recipe.batch_size(len(rows)))
-    lens = LensState.start(taught, covariance, guide, strength, rate)
+    guide, size = _guide(rows, taught, covariance), recipe.batch_size(len(rows))
+    lens = LensState.start(taught, covariance, guide, strength, growth(size))
     sigma = network.sigma * (1 + WIDENING * min(strength, 1))
     return replace(
         state,
@@ -184,11 +184,11 @@ def take_step(state: TrainingState, batch: Rows, recipe: Recipe, total: int) -> 
         with_lens=bool(state.lens and not since_update),
     )
     least_anchor = state.least_anchor
+    rates = rates_at(state.step / total, recipe, state.kappa, network, len(batch), least_anchor)
     if not since_update:
         seconds = runners_up(gradient.distances, gradient.winners)
-        in_order = network.grid.adjacent(gradient.winners, seconds)
-        least_anchor = adjusted(least_anchor, 1 - np.count_nonzero(in_order) / len(batch))
-    rates = rates_at(state.step / total, recipe, state.kappa, network, len(batch), least_anchor)
+        in_order = np.count_nonzero(network.grid.adjacent(gradient.winners, seconds))
+        least_anchor = adjusted(least_anchor, 1 - in_order / len(batch))
 
     prototypes, prototype_moments = descend(
         network.prototypes,

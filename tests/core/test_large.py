@@ -14,7 +14,7 @@ from sta_core.fitting import strip_gradients, training
 from sta_core.fitting.anchor import adjusted, blurred_pull, pull
 from sta_core.fitting.gradients import gradients
 from sta_core.fitting.recipe import Recipe
-from sta_core.fitting.schedule import lens_rate, rates_at, width_at
+from sta_core.fitting.schedule import rates_at, width_at
 from sta_core.fitting.training import DivergedError, TrainingState, advance, start, take_step, train
 from sta_core.measures.quality import class_similarity, evaluate
 from sta_core.model.grid import NEGLIGIBLE, Grid
@@ -159,7 +159,7 @@ def test_nothing_jumps_as_a_table_grows(network):
     def figures(n_rows):
         size = SHORT.batch_size(n_rows)
         rates = rates_at(0.2, SHORT, 1, network, size, least_anchor=0.01)
-        return size, width_at(0.2, SHORT, size), lens_rate(size), *astuple(rates)
+        return size, width_at(0.2, SHORT, size), *astuple(rates)
 
     grown = np.log([figures(round(n_rows)) for n_rows in np.geomspace(1e4, 1e7, 700)])
     assert np.abs(np.diff(grown, axis=0)).max() < 0.06
