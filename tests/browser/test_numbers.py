@@ -28,6 +28,8 @@ def test_a_number_is_predicted_in_its_units_and_explained(person, server, tmp_pa
         re.compile(r"actual 2,\d.*predicted 2,\d.*residual")
     )
 
+    point = ExplorePage(page).points()[0]
+    page.mouse.click(point["left"], point["top"])
     page.get_by_role("tab", name="Step").click()
     field, words = page.get_by_label("Row to explain"), page.locator("#one-step")
     for typed, answer in [("0", "from 1 to 220"), ("221", "not 221"), ("", "Click a row")]:
