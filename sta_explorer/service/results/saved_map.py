@@ -80,7 +80,7 @@ class SavedMap:
 
     def examine(self, data: Any, reading: Mapping[str, Any] | None = None) -> NewRows:
         """The `rows` of `apply`, with their `drift` and, if they have labels, their `scores`."""
-        table, own = self._read(data, reading, self._label and self._label.column)
+        table, own = self._read(data, reading, self._label.column if self._label else None)
         rows, features, placement = self._placed(table, own)
         drift = None if self.summaries is None else shifts(self.summaries, features)
         if scores := self._scores(table, placement):

@@ -91,16 +91,17 @@ class _Sums:
     def _odds(self, rows: _Rows, added: NDArray[np.bool_], first: int) -> tuple[Any, Any]:
         """From `first` on, each row's log odds of being a sum, and a mean or a deviation."""
         values, added = self.numbers[rows], added[: len(rows)]
-        own, addends = values[first:], np.where(added[:, None], values, np.nan)
+        own, is_added = values[first:], added[:, None] & np.isfinite(values)
+        addends = np.where(is_added, values, 0)
 
         def above(terms: Any) -> Any:
-            terms = np.nan_to_num(terms * 1.0, posinf=0, neginf=0)
-            return terms[:first].sum(0) + np.cumsum(terms[first:], 0) - terms[first:]
+            earlier = np.einsum("ij->j", terms[:first], dtype=float)  # Quicker than `sum(0)`.
+            return earlier + np.cumsum(terms[first:], 0) - terms[first:]
 
-        count, total = above(~np.isnan(addends)), above(addends)
+        count, total, squares = above(is_added), above(addends), above(addends**2)
         mean = total / count
-        deviation = np.sqrt(np.maximum(above(addends**2) - total * mean, 0) / (count - 1))
-        step, spacing = _precision(addends[:_PROBED_ROWS])
+        deviation = np.sqrt(np.maximum(squares - total * mean, 0) / (count - 1))
+        step, spacing = _precision(np.where(is_added[:_PROBED_ROWS], values[:_PROBED_ROWS], np.nan))
         # The row was rounded, and so perhaps were the numbers that it was worked out from.
         rounding = _steps(own) * 0.51 + 1e-9 * abs(own)
         drift = np.where(step < 1, step, 0) * np.sqrt(count) * 0.75
@@ -116,7 +117,7 @@ class _Sums:
             return np.where(is_fit, score + _GAP * (has_gap & (score > 0)), -np.inf)
 
         # In a dilution series, each step is the sum of the weaker ones, and twice the next.
-        is_spread = above(addends**2) < 0.9 * total**2
+        is_spread = squares < 0.9 * total**2
         is_doubling = abs(values[np.arange(first, len(rows)) - 1] / own - 0.5) < 0.02
         slack = rounding + drift / count
         others = (mean, deviation, deviation * np.sqrt(1 - 1 / count))
