@@ -40,6 +40,8 @@ def test_an_analyst_maps_a_table_exports_it_and_applies_the_map(person, server, 
     expect(page.locator("#selected")).to_contain_text("40 rows")
     page.get_by_role("tab", name="Measures").click()
     page.get_by_text("More measures").click()
+    expect(page.locator("#reliability .point").first).to_be_attached()
+    expect(page.locator("#reliability")).to_contain_text("On 30 held-out rows")
     page.get_by_role("button", name="by class").click()
     expect(page.locator(".matrix .ytick").filter(has_text="<i>fern</i>")).to_be_visible()
     page.get_by_role("button", name="Close").click()
