@@ -1,8 +1,8 @@
 """Taking nuisances, such as a batch, out of scaled features. It never sees the label.
 
 Each level's shift and each number's curve are fitted together by least squares, and subtracted.
-Each feature is then narrowed to the least spread that it has in any level, because variation that
-only some levels have would still tell them apart.
+A feature is then narrowed in the levels where it spreads far more than in another, because
+variation that only some levels have would still tell them apart.
 """
 
 from dataclasses import dataclass, fields
@@ -17,6 +17,8 @@ from sta_core.imports import one_at_a_time
 LEAST_TRAINING_ROWS = 2
 LEAST_OWN_ROWS = 10
 """A level that training did not have is corrected from its own rows, if it has this many."""
+# Another mix of classes alone can double a spread, and narrowing that away would cost the label.
+_TOLERATED_SPREAD = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ class Correction:
         centre: (d,) where every level ends up.
         is_known: (levels,) whether training had enough rows of it.
         shifts, variances: (levels, d).
-        pooled, least: (a, d) each category's usual variance within a level, and its smallest.
+        pooled, ceiling: (a, d) each category's usual variance within a level, and the most left.
         curve_means, slopes: (m,) and (m, d).
     """
 
@@ -52,7 +54,7 @@ class Correction:
     shifts: Floats
     variances: Floats
     pooled: Floats
-    least: Floats
+    ceiling: Floats
     curve_means: Floats
     slopes: Floats
 
@@ -71,7 +73,7 @@ class Correction:
             residual -= shifts[start + codes]
 
         variances = np.empty_like(shifts)
-        pooled, least = np.empty((2, len(members), values.shape[1]), np.float32)
+        pooled, ceiling = np.empty((2, len(members), values.shape[1]), np.float32)
         for index, codes in enumerate(nuisance.levels.T):
             own = slice(*starts[index : index + 2])
             squares = members[index] @ residual**2
@@ -79,9 +81,11 @@ class Correction:
             pooled[index] = squares.sum(axis=0) / freedom + np.finfo(np.float32).eps ** 2
             variances[own] = _variance(squares, counts[own, None], pooled[index])
             variances[own][~is_known[own]] = pooled[index]
-            least[index] = variances[own].min(axis=0)
-            residual *= np.sqrt(least[index] / variances[own])[codes]
-        return cls(centre, starts, is_known, shifts, variances, pooled, least, curve_means, slopes)
+            ceiling[index] = _TOLERATED_SPREAD**2 * variances[own].min(axis=0)
+            residual *= _narrowing(ceiling[index], variances[own])[codes]
+        return cls(
+            centre, starts, is_known, shifts, variances, pooled, ceiling, curve_means, slopes
+        )
 
     def apply(self, values: Floats, nuisance: Nuisance) -> Floats:
         residual = np.empty(values.shape, np.float32)
@@ -94,16 +98,16 @@ class Correction:
                 if len(rows) >= LEAST_OWN_ROWS and not self.knows(index, codes[rows[:1]])[0]:
                     own -= own.mean(axis=0)
                     variance = _variance((own**2).sum(axis=0), len(rows), self.pooled[index])
-                residual[rows] = own * np.sqrt(self.least[index] / variance)
+                residual[rows] = own * _narrowing(self.ceiling[index], variance)
         residual += self.centre
         return residual
 
     def undo(self, values: Floats, nuisance: Nuisance | None = None) -> Floats:
         """As the points would be with this nuisance or, without one, in an average level."""
         residual = values - self.centre
-        for index, least in enumerate(self.least):
+        for index, ceiling in enumerate(self.ceiling):
             codes = np.full(1, -1) if nuisance is None else nuisance.levels[:, index]
-            residual = residual * np.sqrt(self._variances(index, codes) / least)
+            residual = residual / _narrowing(ceiling, self._variances(index, codes))
         return residual + (self.centre if nuisance is None else self._expected(nuisance))
 
     def knows(self, index: int, codes: Ints) -> NDArray[np.bool_]:
@@ -144,6 +148,10 @@ class Correction:
 def _variance(squares: Floats, count: Any, pooled: Floats) -> Floats:
     """One row of the pooled variance is added, so that a small level's is never 0."""
     return np.asarray((squares + pooled) / np.maximum(count, 1))
+
+
+def _narrowing(ceiling: Floats, variances: Floats) -> Floats:
+    return np.asarray(np.sqrt(ceiling / np.maximum(variances, ceiling)))
 
 
 def _members(codes: Ints, count: int) -> Any:

@@ -35,13 +35,13 @@ def corrected():
 
 
 def test_a_case_worked_by_hand():
-    values = np.array([[0], [2], [10], [16]], np.float32)
-    nuisance = Nuisance(np.array([[0], [0], [1], [1]]), np.zeros((4, 0)))
+    values = np.array([[0], [2], [0], [2], [4], [22], [4], [22]], np.float32)
+    nuisance = Nuisance(np.arange(8)[:, None] // 4, np.zeros((8, 0)))
     correction = Correction.fit(values, nuisance)
-    # The squares are 2 and 18, and pool to 10, so the variances are 6 and 14.
-    narrowed = 3 * np.sqrt(6 / 14)
+    # The squares are 4 and 324, and pool to 328 / 6. The wide level keeps twice the spread.
+    narrowed = 9 * 2 * np.sqrt((4 + 328 / 6) / (324 + 328 / 6))
     found = correction.apply(values, nuisance)
-    assert_allclose(found.ravel(), [6, 8, 7 - narrowed, 7 + narrowed], rtol=1e-5)
+    assert_allclose(found.ravel(), [6, 8] * 2 + [7 - narrowed, 7 + narrowed] * 2, rtol=1e-5)
     assert_allclose(correction.undo(found, nuisance), values, atol=1e-5)
 
 
