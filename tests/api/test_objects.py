@@ -143,12 +143,18 @@ def test_a_large_sparse_matrix_is_mapped_by_components_of_its_own(cells, monkeyp
 
 
 @pytest.mark.parametrize("form", [sparse.csr_array, sparse.csc_array, np.asarray])
-def test_the_components_of_counts_do_not_show_their_depth(cells, form):
+def test_the_components_of_cells_do_not_show_their_depth(cells, form, monkeypatch):
+    monkeypatch.setattr(frames, "MOST_DENSIFIED_CELLS", 1000)
+    monkeypatch.setattr(frames.limits, "MAX_CELLS", 20_000)
     counts = np.tile(cells.X.toarray(), (2, 1)) * np.repeat([1, 8], 90)[:, None]
-    given = form(counts.astype(np.float32))
-    components = frames._components(given, list(cells.var_names), "X").frame
-    assert_allclose(components[:90], components[90:], atol=1e-3)
-    assert given.sum() == counts.sum()
+    given = anndata.AnnData(form(counts.astype(np.float32)))
+    logged, raw = (train(given, reading={"matrix": m}, **QUICK) for m in (None, "X"))
+    assert_allclose(*np.split(logged.placement.position, 2), atol=1e-2)
+    assert not np.allclose(*np.split(raw.placement.position, 2), atol=1)
+    assert given.X.sum() == counts.sum()
+    for result in (logged, raw):
+        placed = result.saved_map().apply(given)
+        assert_allclose(placed["map_x"], result.rows()["map_x"], atol=1e-2)
 
 
 @pytest.mark.parametrize(

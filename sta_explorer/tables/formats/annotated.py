@@ -17,11 +17,16 @@ from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted, listing, unique_names
 from sta_explorer.tables.errors import InputError, damage_of, require_extra
 from sta_explorer.tables.formats.frames import (
+    LOG_COUNTS,
+    LOG_NOTE,
     as_vector,
     beside,
     frame_table,
+    holds_counts,
     index_table,
+    log_counts,
     matrix_table,
+    needs_components,
     number_matrix,
 )
 from sta_explorer.tables.formats.options import Reading
@@ -60,8 +65,14 @@ class Annotated:
         )
 
     def table(self, options: Reading) -> Table:
-        place = self._place(options.matrix)
+        is_logged = options.matrix == LOG_COUNTS and LOG_COUNTS not in self.matrices
+        place = self._place("X" if is_logged else options.matrix)
         matrix, name = self._matrix(place), place.rpartition("/")[2]
+        # A smaller matrix has columns of its own, which the encoders even out.
+        if options.matrix is None and place == "X" and needs_components(matrix):
+            is_logged = holds_counts(matrix)
+        if is_logged:
+            matrix, place = log_counts(matrix), LOG_COUNTS
         if place.startswith("obsm/"):
             names = [f"{name} {j + 1}" for j in range(matrix.shape[1])]
             table = as_vector(matrix_table(matrix, names, place), name)
@@ -78,7 +89,7 @@ class Annotated:
         described = index_table(self.obs.index, "cell")
         table = beside(beside(described, obs) if obs else described, table)
         labels = [n for n in table.roles if _CELL_TYPE.fullmatch(name_words(n))]
-        note = f"The features are {place}."
+        note = f"The features are {place}." + f" {LOG_NOTE}" * is_logged
         if table.genes is not None:
             note += f" {counted(len(table.genes.names), 'gene')} can colour the map."
         elif self.is_backed and place != "X":
@@ -87,7 +98,7 @@ class Annotated:
             table,
             roles=table.roles | dict.fromkeys(labels, Role.label),
             notes=(note, *table.notes),
-            matrices=tuple(self.matrices),
+            matrices=(*[LOG_COUNTS] * is_logged, *self.matrices),
             matrix=place,
         )
 

@@ -32,7 +32,8 @@ from sta_explorer.tables.written_numbers import looks_numeric, parse_numbers
 # A larger sparse matrix is mapped by its principal components.
 MOST_DENSIFIED_CELLS = 20_000_000
 _PROBED_VALUES = _COUNTS_A_ROW = 10_000
-LOG_COUNTS = f"Each row's counts were scaled to {_COUNTS_A_ROW:,}, then taken as log(1 + count)."
+LOG_COUNTS = "log counts"
+LOG_NOTE = f"Each row's counts were scaled to {_COUNTS_A_ROW:,}, then taken as log(1 + count)."
 
 
 def frame_table(frame: pd.DataFrame, notes: list[str], options: Reading) -> Table:
@@ -53,15 +54,20 @@ def index_table(index: pd.Index, unnamed: str = "index") -> Table:
 
 def matrix_table(matrix: Any, names: list[str], title: str) -> Table:
     """A column for each name or, if those are too many, principal components beside the matrix."""
-    rows, width = matrix.shape
-    most = MOST_DENSIFIED_CELLS if is_sparse(matrix) else limits.MAX_CELLS
-    if width > MAX_UNPROJECTED_FEATURES and (rows * width > most or width > limits.MAX_COLUMNS):
+    if needs_components(matrix):
         return _components(matrix, names, title)
-    limits.check_shape(rows, width)
+    limits.check_shape(*matrix.shape)
     values = matrix.toarray(order="F") if is_sparse(matrix) else np.array(matrix, order="F")
     if values.dtype.kind != "f" or values.itemsize < 4:
         values = values.astype(np.result_type(values, np.float32))
     return Table(frame=pd.DataFrame(values, columns=unique_names(names), copy=False))
+
+
+def needs_components(matrix: Any) -> bool:
+    rows, width = matrix.shape
+    most = MOST_DENSIFIED_CELLS if is_sparse(matrix) else limits.MAX_CELLS
+    is_large = rows * width > most or width > limits.MAX_COLUMNS
+    return bool(is_large and width > MAX_UNPROJECTED_FEATURES)
 
 
 def as_vector(table: Table, name: str) -> Table:
@@ -97,6 +103,12 @@ def number_matrix(matrix: Any, title: str) -> Any:
     return matrix
 
 
+def holds_counts(matrix: Any) -> bool:
+    stored = matrix.data if is_sparse(matrix) else matrix
+    is_whole = (stored.flat[:: stored.size // _PROBED_VALUES + 1] % 1 == 0).all()
+    return bool(is_whole and stored.min(initial=0) == 0 and stored.max(initial=0) > 1)
+
+
 def log_counts(counts: Any) -> Any:
     """Raw counts would map how deeply each cell was sequenced."""
     with one_at_a_time:
@@ -112,18 +124,15 @@ def _components(matrix: Any, names: list[str], title: str) -> Table:
     stored = matrix.data if is_sparse(matrix) else matrix
     if not np.isfinite(stored.sum(dtype=float)):
         raise InputError(f"{title} is so large that its missing or infinite values must be filled.")
-    probe = stored.flat[:: stored.size // _PROBED_VALUES + 1]
-    are_counts = (probe % 1 == 0).all() and stored.min(initial=0) == 0 and stored.max(initial=0) > 1
-    mapped = log_counts(matrix) if are_counts else matrix
-    projection = Projection.fit(mapped)
-    values = projection.project(mapped).values
+    projection = Projection.fit(matrix)
+    values = projection.project(matrix).values
     # Another matrix has other components, which a saved map must not take for these.
     vector = f"PC {hashlib.sha256(projection.mean.tobytes()).hexdigest()[:6]}"
     columns = [f"{vector} {place + 1}" for place in range(values.shape[1])]
     note = (
         f"The {len(names):,} columns of {title} are mapped by {len(columns)} principal components"
     )
-    note += f". {LOG_COUNTS}" if are_counts else ", with no scaling."
+    note += ", with no scaling. Normalise counts first." if holds_counts(matrix) else "."
     genes = GeneMatrix(unique_names(names), lambda: matrix)
     table = Table(frame=pd.DataFrame(values, columns=columns), notes=(note,), genes=genes)
     return as_vector(table, vector)

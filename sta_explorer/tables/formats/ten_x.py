@@ -11,13 +11,12 @@ from sta_core.imports import one_at_a_time
 from sta_explorer.tables import limits
 from sta_explorer.tables.errors import InputError, damage_of, require_extra
 from sta_explorer.tables.formats.annotated import Annotated, check_hdf5
-from sta_explorer.tables.formats.frames import LOG_COUNTS, log_counts
+from sta_explorer.tables.formats.frames import LOG_COUNTS, LOG_NOTE, log_counts
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.source import file_beside, opened
 from sta_explorer.tables.table import Table
 
 MATRIX_SUFFIXES = (".mtx", ".mtx.gz")
-_SCALED, _COUNTS = "log counts", "counts"
 
 
 def read_mtx(path: Path, options: Reading) -> Table:
@@ -76,8 +75,8 @@ def _beside(matrix: Path, *kinds: str) -> pd.DataFrame:
 
 def _table(counts: Any, genes: Any, barcodes: Any, options: Reading) -> Table:
     by_cell = counts.T.tocsr().astype(np.float32)
-    matrices = {_SCALED: lambda: log_counts(by_cell), _COUNTS: lambda: by_cell}
+    matrices = {LOG_COUNTS: lambda: log_counts(by_cell), "counts": lambda: by_cell}
     obs, var = (pd.DataFrame(index=list(names)) for names in (barcodes, genes))
     table = Annotated(obs, var, matrices).table(options)
     evened = replace(table, transforms=dict.fromkeys(table.frame.columns, "none"))
-    return evened.telling(LOG_COUNTS) if table.matrix == _SCALED else table
+    return evened.telling(LOG_NOTE) if table.matrix == LOG_COUNTS else table
