@@ -125,7 +125,7 @@ def _write_page(
     columns = held_columns(result, leave_out, include)
     others = [train_here(dataset, each) for each in slider_settings(result)]
     verdict = judge_here(dataset, Sweep(settings)) if settings.label else None
-    recipe = reproduction(settings, dataset, opened.layout)
+    recipe = reproduction(settings, dataset, opened.layout, opened.files)
     with replacing(path) as file:
         file.write(offline_html(result, others, verdict, recipe, columns, {}).encode())
     held = f", and the columns {listing(columns, 12)}" if columns else ""

@@ -46,6 +46,7 @@ from sta_explorer.service.training.frames import unpack
 from sta_explorer.service.training.replay import LONGEST_REPLAY_SECONDS, replayed
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats.folders import zipped_names
 
 CACHED_VIEWS = 32
 FIRST_FRAME_SECONDS = 0.5
@@ -228,8 +229,11 @@ class Runs:
     def reproduction(self, run: str) -> Reproduction:
         job = self._store.record(run).job
         data, dataset = job.settings.data, self.datasets.dataset_of(job.settings)
-        layout = self.datasets.uploads.find(data)[1] if is_upload(data) else None
-        found = reproduction(job.settings, dataset, layout)
+        upload, layout = self.datasets.uploads.find(data) if is_upload(data) else (None, None)
+        files = (
+            zipped_names(self.datasets.uploads.path(upload)) if upload and not upload.origin else []
+        )
+        found = reproduction(job.settings, dataset, layout, files)
         if upload_of(data) in self.datasets.uploads.lent:
             found = found.with_note("The data is a notebook's: give it in place of its name.")
         return found if self.datasets.is_current(run, job) else found.with_note(EARLIER_RELEASE)

@@ -1,5 +1,8 @@
+import shlex
 import sqlite3
 from contextlib import closing
+from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +14,9 @@ from sta_explorer.service.training.foreground import train_here
 from sta_explorer.service.training.frames import unpack
 from sta_explorer.tables.bundled.catalog import load_dataset
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats.folders import title_of, zipped
 
+from commands import sta
 from servers import ENDLESS, wait_until
 
 
@@ -111,3 +116,16 @@ def test_a_newer_state_folder_is_left_alone(tmp_path):
         connection.execute("PRAGMA user_version = 999")
     with pytest.raises(InputError, match="newer"):
         Runs(tmp_path)
+
+
+def test_the_command_for_joined_files_names_each_of_them(runs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = ["a b.csv", "c.csv"]
+    for shift, name in enumerate(names):
+        Path(name).write_text("x,z\n" + "".join(f"{i + shift}.5,{i % 5}.5\n" for i in range(20)))
+    with zipped([(name, BytesIO(Path(name).read_bytes())) for name in names]) as bundle:
+        upload = runs.datasets.uploads.receive("ann", title_of(names), bundle)
+    run = runs.join("ann", RunSettings(data=upload.id, epochs=1)).id
+    command = shlex.split(runs.reproduction(run).command)
+    assert command[2:4] == names
+    assert sta(*command[1:]).exit_code == 0

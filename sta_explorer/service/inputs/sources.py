@@ -24,6 +24,7 @@ class Opened:
     layout: Layout | None = None
     warnings: tuple[str, ...] = ()
     """Of what was asked for, and could not be used."""
+    files: tuple[str, ...] = ()
 
 
 def open_source(
@@ -43,6 +44,7 @@ def open_source(
         paths = [_find_file(each, data_dir) for each in sources]
         table, title = read_table(paths, layout.reading), title_of([path.name for path in paths])
         opened, settings = open_table(table, title, layout, {**values, "data": source}, assigned)
+        opened = replace(opened, files=tuple(path.name for path in paths))
     elif layout.choosing(transforms={}) != Layout():
         raise InputError(f"Options for reading a file do not apply to the data set {source}.")
     else:

@@ -1,7 +1,7 @@
 """The command and the Python lines that give a run again."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -22,10 +22,14 @@ class Reproduction:
         return Reproduction(f"# {note}\n{self.command}", f"# {note}\n{self.python}")
 
 
-def reproduction(settings: RunSettings, dataset: Dataset, layout: Layout | None) -> Reproduction:
-    """A person's own file is expected in the current folder."""
+def reproduction(
+    settings: RunSettings, dataset: Dataset, layout: Layout | None, files: Sequence[str] = ()
+) -> Reproduction:
+    """A person's own file, or the `files` that it joins, are expected in the current folder."""
     if not settings.edits and dataset.is_own(settings.label):
-        return reproduction(settings.model_copy(update={"label": None}), dataset.as_given, layout)
+        return reproduction(
+            settings.model_copy(update={"label": None}), dataset.as_given, layout, files
+        )
     changed = settings.differences(dataset)
     edits = changed.pop("edits", None)
     source = changed.pop("data")
@@ -43,13 +47,15 @@ def reproduction(settings: RunSettings, dataset: Dataset, layout: Layout | None)
     if layout is not None:
         words += _layout_options(layout, dataset.as_given)
         keywords |= layout.model_dump(mode="json", exclude_defaults=True)
-    source_word = f"./{source}" if source.startswith("-") else source
+    sources = list(files) if len(files) > 1 else [source]
+    words[:0] = (f"./{name}" if name.startswith("-") else name for name in sources)
+    given = sources if len(sources) > 1 else sources[0]
     arguments = "".join(f"    {name}={value!r},\n" for name, value in keywords.items())
     return Reproduction(
-        command=shlex.join(["sta", "train", source_word, *words, "--out=map.sta"]),
+        command=shlex.join(["sta", "train", *words, "--out=map.sta"]),
         python=(
             "from sta_explorer.api import train\n\n"
-            f"result = train(\n    {source!r},\n{arguments})\n"
+            f"result = train(\n    {given!r},\n{arguments})\n"
             "print(result.measures)\n"
             "result.save('map.sta')\n"
         ),

@@ -35,6 +35,14 @@ def is_zip(name: str) -> bool:
     return re.search(r"(?i)(\.zip| and [\d,]+ more)$", name) is not None
 
 
+def zipped_names(path: Path) -> list[str]:
+    """Of the files that were `zipped` here. Any other file has none."""
+    if not is_zip(path.name) or path.suffix.lower() == ".zip" or not path.is_file():
+        return []
+    with ZipFile(path) as archive:
+        return archive.namelist()
+
+
 @contextmanager
 def zipped(files: Sequence[tuple[str, IO[bytes]]]) -> Iterator[IO[bytes]]:
     """Named streams as one file. The same streams give the same bytes."""
