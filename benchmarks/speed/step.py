@@ -13,7 +13,8 @@ from sta_core.model.grid import Grid
 from sta_core.model.projection import Projection
 from sta_core.model.rows import Rows
 
-MIN_SHARE = 0.6
+# A small step has less arithmetic to hide Python behind.
+MAX_LARGE_RATIO, MAX_SMALL_RATIO = 1 / 0.6, 3
 # A run alternates with its products this many times, so that both meet the same machine.
 TURNS = 10
 
@@ -22,15 +23,16 @@ def large() -> Iterator[Result]:
     train, _ = mnist()
     rows = Projection.fit(train.pixels).project(train.pixels, train.digits, 10)
     for kappa in (1, 0.5):
-        yield _step("MNIST", rows, Recipe(kappa, Grid(*GRID)))
+        yield _step("MNIST", rows, Recipe(kappa, Grid(*GRID)), MAX_LARGE_RATIO)
 
 
 def small() -> Iterator[Result]:
     pixels, digits = load_digits(return_X_y=True)
-    yield _step("Digits", Rows.of(pixels / 16, digits, 10), Recipe(0.5, Grid(15, 15)))
+    rows = Rows.of(pixels / 16, digits, 10)
+    yield _step("Digits", rows, Recipe(0.5, Grid(15, 15)), MAX_SMALL_RATIO)
 
 
-def _step(name: str, rows: Rows, recipe: Recipe) -> Result:
+def _step(name: str, rows: Rows, recipe: Recipe, max_ratio: float) -> Result:
     """Means over a whole run, since a step is slower while the neighbourhood is wide."""
     total, state = recipe.total_steps(len(rows)), start(rows, recipe)
     factors = [(_ones(left), _ones(right)) for left, right in _product_shapes(rows, recipe)]
@@ -45,8 +47,8 @@ def _step(name: str, rows: Rows, recipe: Recipe) -> Result:
         f"{step * 1e3:.2f} ms",
         f"its dense products: {bare * 1e3:.2f} ms",
         step / bare,
-        f"≤ {1 / MIN_SHARE:.2f} (products ≥ {MIN_SHARE:.0%})",
-        bare / step >= MIN_SHARE,
+        f"≤ {max_ratio:.2f}",
+        step / bare <= max_ratio,
     )
 
 
