@@ -14,7 +14,7 @@ def needed_bytes(dataset: Dataset, settings: RunSettings) -> int:
     """A little over a run's peak in the server and its worker, beyond the table itself."""
     rows, features = len(dataset.table), dataset.features(settings.label)
     width = sum(_width(dataset, name, settings) for name in features)
-    kept = width if width <= MAX_UNPROJECTED_FEATURES else N_COMPONENTS
+    kept = width if width <= MAX_UNPROJECTED_FEATURES else 2 * N_COMPONENTS  # With a focus.
     units = settings.recipe().grid.n_units
     splitting = 8 * rows * len(features)
     scaled = 4 * rows * width
