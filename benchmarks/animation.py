@@ -50,7 +50,7 @@ def main():
         page = open_explore(browser, server.url, reduced_motion="reduce")
         page.wait_for_selector("#kappa[data-scrubs=true]")
         pictures, durations = zip(*record(page), strict=True)
-    palette = pictures[-1].quantize(255, Image.Quantize.MAXCOVERAGE)
+    palette = pictures[-1].quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=200)
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in pictures)
     first.save(OUT, save_all=True, append_images=rest, duration=durations, loop=0)
 

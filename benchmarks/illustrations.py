@@ -24,7 +24,7 @@ def examples():
 
 def save(png, name):
     picture = Image.open(io.BytesIO(png)).convert("RGB")
-    small = picture.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    small = picture.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=200)
     small.save(DOCS / "images" / name, optimize=True)
 
 
