@@ -75,7 +75,7 @@ def _advice(gains: Gains, suggested: float, shown: float) -> list[Any]:
     if not suggested:
         reason = hint(NO_KAPPA)
     elif shown in (0, suggested):
-        reason = hint("The least κ among the best.")
+        reason = hint("A larger κ is no better.")
     else:
         reason = hint(f"It gains {gains.brief(suggested)}.")
     if suggested == shown:
