@@ -10,13 +10,14 @@ from sta_core.model.grid import Grid
 LEAST_ANCHOR, MOST_ANCHOR = 0.003, 0.09
 # The pulls of up to four steps are saved for one of at most this strength.
 MOST_SAVED = 0.06
-# The topographic error that the anchor lets a map have.
-ALLOWED_DISORDER = 0.15
+# The topographic error that the anchor lets a map have. Without a lens, labels must fold it.
+ALLOWED_DISORDER, FOLDING_DISORDER = 0.15, 0.25
 
 
-def adjusted(strength: float, disorder: float) -> float:
+def adjusted(strength: float, disorder: float, *, must_fold: bool = False) -> float:
     """The anchor costs accuracy, so it lets go of an ordered map and tightens on a tangled one."""
-    return min(max(strength * math.exp(disorder - ALLOWED_DISORDER), LEAST_ANCHOR), MOST_ANCHOR)
+    excess = disorder - (FOLDING_DISORDER if must_fold else ALLOWED_DISORDER)
+    return min(max(strength * math.exp(excess), LEAST_ANCHOR), MOST_ANCHOR)
 
 
 def steps_per_pull(strength: float) -> int:

@@ -188,7 +188,8 @@ def take_step(state: TrainingState, batch: Rows, recipe: Recipe, total: int) -> 
     if not since_update:
         seconds = runners_up(gradient.distances, gradient.winners)
         in_order = np.count_nonzero(network.grid.adjacent(gradient.winners, seconds))
-        least_anchor = adjusted(least_anchor, 1 - in_order / len(batch))
+        must_fold = state.kappa > 0 and state.lens is None
+        least_anchor = adjusted(least_anchor, 1 - in_order / len(batch), must_fold=must_fold)
 
     prototypes, prototype_moments = descend(
         network.prototypes,

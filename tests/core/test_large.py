@@ -143,6 +143,7 @@ def test_a_default_run_is_ordered_and_accurate(large):
 
 def test_the_anchor_tightens_on_a_tangled_map_unless_it_is_off(network):
     assert 0 < adjusted(0.02, disorder=0) < 0.02 < adjusted(0.02, disorder=0.5)
+    assert adjusted(0.02, disorder=0.2, must_fold=True) < 0.02 < adjusted(0.02, disorder=0.2)
     assert rates_at(0.5, SHORT, 1, network, 512, least_anchor=0.02).anchor == 0.02
     assert rates_at(0.5, replace(SHORT, anchor=0), 1, network, 512, least_anchor=0.02).anchor == 0
 
