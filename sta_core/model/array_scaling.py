@@ -62,7 +62,7 @@ class ArrayScaling:
     @property
     def zeros(self) -> Floats:
         """What a row of zeros becomes."""
-        return self.apply(np.zeros((1, len(self.counts))))[0]
+        return np.ravel(self.apply(np.zeros((1, len(self.counts)))))
 
     def apply(self, features: Any) -> Any:
         """Sparse features come back less `zeros`, which would fill them."""
@@ -83,7 +83,7 @@ class ArrayScaling:
     def _scaled(self, values: NDArray[Any], scale: Scale) -> Floats:
         if self.is_on:
             return scale.apply(values)
-        return np.clip(values, -_MAX_UNSCALED, _MAX_UNSCALED, dtype=np.float64)
+        return np.asarray(np.clip(values, -_MAX_UNSCALED, _MAX_UNSCALED, dtype=np.float64))
 
     def _apply_to_sparse(self, features: Any) -> Any:
         scaled, zeros = features.astype(np.float32, copy=True), self.zeros

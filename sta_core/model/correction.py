@@ -112,7 +112,8 @@ class Correction:
 
     def knows(self, index: int, codes: Ints) -> NDArray[np.bool_]:
         """Whether these levels of the category at `index` were fitted."""
-        return self.is_known[self._places(index, codes)] & (codes == self._within(index, codes))
+        is_numbered = codes == self._within(index, codes)
+        return np.asarray(self.is_known[self._places(index, codes)] & is_numbered)
 
     def goes_by_own_rows(self, nuisance: Nuisance) -> NDArray[np.bool_]:
         """The rows of levels that are new, and large enough."""

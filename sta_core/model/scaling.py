@@ -98,13 +98,14 @@ class Depth:
         """The mean logarithm of each row's counts. A missing count is left out."""
         if is_sparse(counts):
             logs = (counts.maximum(0) / self.pseudocount).log1p()
-            return np.asarray(logs.sum(axis=1)).ravel() / counts.shape[1]
+            return np.asarray(logs.sum(axis=1) / counts.shape[1]).ravel()
         sums = np.nansum(np.log1p(counts.clip(min=0) / self.pseudocount), axis=1, dtype=np.float64)
         return np.asarray(sums / np.count_nonzero(counts == counts, axis=1).clip(min=1))
 
     def factors(self, counts: Any) -> Floats:
         """What to multiply each row by."""
-        return np.exp(self.usual - self.levels(counts))
+        factors: Floats = np.exp(self.usual - self.levels(counts))
+        return factors
 
 
 def is_count(columns: Floats) -> NDArray[np.bool_]:
@@ -137,7 +138,7 @@ def column_figures(
     """
     parts = [
         _figures(_Ordered(columns[part]), np.array(transforms[part]), pseudocount)
-        for part in chunks(*columns.shape, least=1)
+        for part in chunks(len(columns), columns.shape[1], least=1)
     ]
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 

@@ -43,7 +43,8 @@ class Leftover:
 def leftovers(view: RunView) -> list[Leftover]:
     if (taken_out := view.pipeline.taken_out) is None:
         return []
-    rows, table = sample_index(len(view.labels), MOST_ROWS, seed=0), view.dataset.table
+    rows = sample_index(len(view.labels), MOST_ROWS, seed=0).astype(np.intp)
+    table = view.dataset.table
     scaled = view.pipeline.preprocessor.transform(table, rows)
     spaces = Projection.fit(scaled).project(scaled).values, view.placed().position[rows]
     found = []
@@ -55,7 +56,7 @@ def leftovers(view: RunView) -> list[Leftover]:
             levels = np.where(np.isnan(numbers), UNLABELLED, 0)
         is_held_out, groups = view.is_held_out[rows], view.dataset.groups[rows]
         # Where whole levels are held out, or no rows, any quarter of the rows has to serve.
-        if not np.array_equal(*(np.unique(levels[is_held_out == side]) for side in (True, False))):
+        if not np.array_equal(np.unique(levels[is_held_out]), np.unique(levels[~is_held_out])):
             is_held_out, groups = np.arange(len(rows)) % 4 == 0, np.arange(len(rows))
         before, after = (mark_map(space, levels, numbers, groups, is_held_out) for space in spaces)
         if before and after:

@@ -33,7 +33,7 @@ class _Loader(yaml.BaseLoader):
     def fetch_more_tokens(self) -> None:
         """PyYAML lets Python's own errors out, as for an escape beyond Unicode."""
         try:
-            super().fetch_more_tokens()  # type: ignore[no-untyped-call]
+            super().fetch_more_tokens()
             if isinstance(token := self.tokens[-1], yaml.ScalarToken):
                 token.value.encode()  # Half of a surrogate pair cannot be sent or stored.
         except (ValueError, OverflowError):

@@ -71,7 +71,8 @@ class NuisanceColumn(BaseModel):
         """A hat at each knot, and a column of its own for no value."""
         numbers = self.numbers(table)
         hats = [np.interp(numbers, self.knots, peak) for peak in np.eye(len(self.knots))]
-        return np.nan_to_num(np.column_stack([*hats, np.isnan(numbers)]))
+        curves: Floats = np.nan_to_num(np.column_stack([*hats, np.isnan(numbers)]))
+        return curves
 
 
 @dataclass(frozen=True)
