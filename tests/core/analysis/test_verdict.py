@@ -49,10 +49,7 @@ def test_random_labels_are_memorised(iris):
     rng = np.random.default_rng(0)
     shuffled = [replace(iris, labels=rng.permutation(iris.labels)) for _ in range(6)]
     verdicts = [verdict_on(rows, epochs=120) for rows in shuffled]
-    # One shuffle in forty looks promising by luck, and then 30 rows are too few to tell.
-    kinds = [verdict.kind for verdict in verdicts]
-    assert kinds.count("memorised") >= 5
-    assert "real" not in kinds
+    assert {verdict.kind for verdict in verdicts} == {"memorised"}
     assert np.mean([v.train_score - v.held_out_score for v in verdicts]) > 0.1
 
 
