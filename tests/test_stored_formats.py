@@ -24,7 +24,7 @@ from servers import wait_until
 
 PERSON = "0" * 32
 RESULTS = ["map_row", "map_column", "predicted"]
-each_version = pytest.mark.parametrize("version", ["v1", "v2"])
+each_version = pytest.mark.parametrize("version", ["v1", "v2", "v3"])
 
 
 def stored(version):
@@ -72,6 +72,15 @@ def test_a_saved_map_of_a_number_predicts_as_it_did():
     columns = ["predicted", "residual", "map_x", "map_y"]
     placed, expected = saved.apply(folder / "notes.csv"), pd.read_csv(folder / "height.csv")
     assert np.isclose(placed[columns], expected[columns], atol=1e-3).all(axis=1).mean() > 0.95
+
+
+def test_labels_kept_by_content_open_whole(tmp_path):
+    shutil.copytree(stored("v3") / "state", tmp_path, dirs_exist_ok=True)
+    with closing(Runs(tmp_path)) as runs:
+        (_, record), _ = runs.history.runs(PERSON)
+        notes = runs.resolve(RunSettings(data=record.settings.data), PERSON)[0]
+        assert np.flatnonzero(notes.is_assigned("kind")).tolist() == [0, 2, 89]
+        assert notes.column("height").transform == "arcsinh"
 
 
 def test_labels_and_answers_open_whole(tmp_path):
