@@ -6,7 +6,8 @@ from playwright.sync_api import expect, sync_playwright
 from explore_page import ExplorePage
 from programs import launch_chromium, launch_options
 
-PATIENCE_MS = 30_000
+# On a busy machine, the analyses in low-priority workers get little time.
+PATIENCE_MS = 90_000
 # A test's page is closed before optimising can pay, except in the loops that paint.
 THRIFTY = (
     "--js-flags=--no-turbofan --invocation-count-for-maglev=5000 --min-semi-space-size=64",

@@ -72,7 +72,7 @@ def test_a_damaged_run_harms_no_other_and_can_be_made_again(tmp_path, undisturbe
         server.hold_at(0)
         server.pass_to(0, unfinished := server.start(**HELD))
     weights = bytearray((path := tmp_path / "runs" / flipped / "map.npz").read_bytes())
-    weights[len(weights) // 2] ^= 0xFF
+    weights[1000] ^= 0xFF  # Among the prototypes. A zip has header bytes that nothing reads.
     path.write_bytes(weights)
     (tmp_path / "runs" / unfinished / "checkpoint.npz").write_bytes(b"PK half a file")
     with closing(sqlite3.connect(tmp_path / "state.sqlite")) as database, database:
