@@ -126,7 +126,7 @@ def _stems(name: str, ids: pd.Series) -> Iterator[tuple[Grouping, Codes]]:
 
 
 def _has_fractions(values: pd.Series) -> bool:
-    return values.dtype.kind == "f" and bool((values.dropna() % 1).any())
+    return values.dtype.kind == "f" and bool((np.floor(values) < values).any())
 
 
 def _may_be_a_clock(dataset: Dataset, name: str, values: pd.Series, labels: Ints) -> bool:
