@@ -27,7 +27,7 @@ def correction_of(train: Rows) -> Callable[[Rows], Rows]:
         return lambda rows: rows
 
     def features(rows: Rows) -> Floats:
-        return rows.wide.features[rows.wide.index] if rows.wide else rows.values
+        return rows.wide.own_features() if rows.wide else rows.values
 
     correction = Correction.fit(features(train), train.nuisance)
 

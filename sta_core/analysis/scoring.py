@@ -6,8 +6,6 @@ from typing import Any
 from numpy.typing import NDArray
 
 from sta_core.analysis.significance import COVERAGE
-from sta_core.measures.quality import balanced_accuracy, r_squared
-from sta_core.model.rows import Rows
 from sta_core.model.trained_map import Placement
 
 DECIMALS = 3
@@ -65,11 +63,3 @@ def scoring(is_number: bool) -> Scoring:
 def prediction(placement: Placement) -> NDArray[Any]:
     """Each row's number for a numeric label, and otherwise its class."""
     return placement.predicted if placement.number is None else placement.number
-
-
-def label_score(rows: Rows, predicted: NDArray[Any]) -> float | None:
-    """Over the labelled rows. `predicted` has numbers where `rows.numbers` does."""
-    known = rows.labelled
-    if rows.numbers is None:
-        return balanced_accuracy(rows.labels[known], predicted[known])
-    return r_squared(rows.numbers[known], predicted[known])

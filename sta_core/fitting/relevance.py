@@ -98,11 +98,11 @@ def focused(projection: Projection, features: Any, rows: Rows) -> Projection | N
 def focus_of(train: Rows) -> Callable[[Rows], Rows]:
     """How a map under a lens sees rows of the same table, if it learns from `train` alone."""
     wide = train.wide
-    focus = wide and focused(wide.projection, wide.features[wide.index], train)
+    focus = wide and focused(wide.projection, wide.own_features(), train)
 
     def seen(rows: Rows) -> Rows:
         if not (focus and rows.wide):
             return rows
-        return focus.project_again(rows.wide.features[rows.wide.index], rows)
+        return focus.project_again(rows.wide.own_features(), rows)
 
     return seen

@@ -23,6 +23,9 @@ class Wide:
     index: Ints
     projection: "Projection"
 
+    def own_features(self) -> Floats:
+        return self.features[self.index]
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
