@@ -55,23 +55,12 @@ def check_picture_size(size: int) -> None:
         raise InputError(f"The picture is over the limit of {MAX_PICTURE_BYTES / 1e6:,.0f} MB.")
 
 
-def check_picture_count(count: int) -> None:
-    if count > MAX_PICTURES:
-        raise InputError(f"There are {count:,} pictures, and the limit is {MAX_PICTURES:,}.")
-
-
-def check_file_count(count: int) -> None:
-    if count > MAX_LISTED_FILES:
-        raise InputError(f"There are more than the limit of {MAX_LISTED_FILES:,} files in it.")
-
-
-def check_cells(count: int) -> None:
-    if count > MAX_CELLS:
-        raise InputError(f"The table has more than the limit of {MAX_CELLS:,} cells.")
+def check_count(count: int, most: int, things: str) -> None:
+    if count > most:
+        raise InputError(f"There are more than the limit of {most:,} {things}.")
 
 
 def check_shape(rows: int, columns: int) -> None:
-    for count, limit, noun in ((rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns")):
-        if count > limit:
-            raise InputError(f"The table has more than the limit of {limit:,} {noun}.")
-    check_cells(rows * columns)
+    check_count(rows, MAX_ROWS, "rows")
+    check_count(columns, MAX_COLUMNS, "columns")
+    check_count(rows * columns, MAX_CELLS, "cells")

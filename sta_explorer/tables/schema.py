@@ -152,6 +152,10 @@ class Answer:
         return f"reading={self.reading}" if self.reading else f"choices={self.choices}"
 
 
+Notes = dict[str, Answer | None]
+"""What was done to a table, each with the answer that reverses it, if one does."""
+
+
 @dataclass(frozen=True)
 class Question:
     """Two readings are plausible. `text` says which one holds until a person answers."""

@@ -1,7 +1,7 @@
 """A user's file as it was read, before any column has been given a role."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Self
@@ -13,12 +13,12 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from sta_core.model.scaling import Transform
-from sta_explorer.tables.cells import counted
+from sta_explorer.tables.cells import counted, new_names
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.pictures import PIXEL_NAMES, pixels_of
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.genes import Genes, load_genes, save_genes
-from sta_explorer.tables.schema import Answer, Kind, Role, Schema, Traits, Versioned, read_columns
+from sta_explorer.tables.schema import Kind, Notes, Role, Schema, Traits, Versioned, read_columns
 
 FILE_COLUMN = "file"
 """Names each row's file, where there are several."""
@@ -44,7 +44,7 @@ class TableFacts(Traits):
     gene_ids: dict[str, str] = field(default_factory=dict)
     # How the file writes a missing number, such as "NA".
     missing_spellings: tuple[str, ...] = ()
-    # The column that marks the file's own test rows.
+    # Of a table stored by version 1 or 2: the column that marks its test rows.
     test_column: str | None = None
     # By column, what the user says stands for "missing", such as "-9999", and what does not.
     missing_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -83,9 +83,30 @@ class Table(TableFacts):
             kinds={name: kind for name, kind in self.kinds.items() if name not in names},
         )
 
-    def telling(self, note: str, undo: Answer | None = None) -> Self:
-        undos = self.undos | ({note: undo} if undo else {})
-        return replace(self, notes=(*self.notes, note), undos=undos)
+    def telling(self, *notes: str) -> Self:
+        return self.noting(dict.fromkeys(notes))
+
+    def noting(self, notes: Notes) -> Self:
+        undos = self.undos | {note: undo for note, undo in notes.items() if undo}
+        return replace(self, notes=(*notes, *self.notes), undos=undos)
+
+    def declaring(self, roles: Mapping[str, Role]) -> Self:
+        known = {name: role for name, role in roles.items() if name in self.frame}
+        return replace(self, roles=self.roles | known)
+
+    def after(self, described: "Table") -> Self:
+        """With columns in front that describe its rows, and so are no features."""
+        renamed = new_names(list(described.frame.columns), self.frame.columns)
+        return replace(
+            self,
+            frame=pd.concat([described.frame.rename(columns=renamed), self.frame], axis=1),
+            written=self.written | {renamed[n]: cells for n, cells in described.written.items()},
+            kinds=self.kinds | {renamed[name]: kind for name, kind in described.kinds.items()},
+            roles=self.roles | dict.fromkeys(renamed.values(), Role.shown),
+            notes=self.notes + described.notes,
+            missing_spellings=self.missing_spellings + described.missing_spellings,
+            index_columns=(*self.index_columns, *(renamed[n] for n in described.index_columns)),
+        )
 
     def dataset(self, schema: Schema, title: str) -> Dataset:
         frame = self.frame

@@ -54,6 +54,11 @@ class Number(NamedTuple):
         return None if by_point == by_comma else "." if by_point else ","
 
     @property
+    def is_bare(self) -> bool:
+        """With no unit but a sign such as %."""
+        return self.unit in ("", *SIGNS)
+
+    @property
     def is_ambiguous(self) -> bool:
         return abs(self.with_point - self.with_comma) > 0
 
@@ -108,11 +113,10 @@ def parse_numbers(cells: Iterable[str]) -> NDArray[np.float64]:
 
 
 def looks_numeric(cell: str) -> bool:
-    """A number with no limit, and with no unit but a sign such as %."""
     if not math.isnan(plain_number(cell)):
         return True
     number = read_number(cell)
-    return number is not None and not number.bound and (not number.unit or number.unit in SIGNS)
+    return number is not None and number.is_bare and not number.bound
 
 
 def is_lab_mark(cell: str) -> bool:
@@ -122,3 +126,24 @@ def is_lab_mark(cell: str) -> bool:
 
 def is_unit(text: str) -> bool:
     return _UNIT.fullmatch(text) is not None
+
+
+def read_numbers(cells: Iterable[str]) -> dict[str, Number]:
+    """Those of a column that are numbers. Any word may be its only unit, as in "3 years"."""
+    numbers = {cell: number for cell in cells if (number := read_number(cell))}
+    is_one_unit = len(units_of(numbers.values())) <= 1
+    return {c: n for c, n in numbers.items() if is_one_unit or n.is_bare or is_unit(n.unit)}
+
+
+def units_of(numbers: Iterable[Number]) -> list[str]:
+    found = [number.unit for number in numbers if number.unit]
+    return list({unit.lower().removesuffix("s") or unit: unit for unit in found[::-1]}.values())
+
+
+def are_levels(numbers: Iterable[Number]) -> bool:
+    """Doses of "10 mg" and "20 mg", or incomes of "<50" and ">50", are categories."""
+    read = [n for n in numbers if n.bound not in (UNSTATED, UNDETERMINED)]
+    if len(read) > 5 or any(2 * n.value(".") % 1 for n in read if n.bound):
+        return False
+    is_open = any(n.bound == ABOVE for n in read) and not any(n.value(".") % 1 for n in read)
+    return is_open or not any(n.is_bare and not n.bound for n in read)

@@ -20,10 +20,8 @@ from sta_explorer.tables.formats.frames import (
     LOG_COUNTS,
     LOG_NOTE,
     as_vector,
-    beside,
-    frame_table,
     holds_counts,
-    index_table,
+    indexed_table,
     log_counts,
     matrix_table,
     needs_components,
@@ -85,9 +83,7 @@ class Annotated:
                 name: given for name, given in pairs if name != given and _ENSEMBL.match(given)
             }
             table = replace(table, gene_ids=former if table.genes is None else {})
-        obs = frame_table(self.obs, [], options) if self.obs.shape[1] else None
-        described = index_table(self.obs.index, "cell")
-        table = beside(beside(described, obs) if obs else described, table)
+        table = table.after(indexed_table(self.obs, options, "cell"))
         labels = [n for n in table.roles if _CELL_TYPE.fullmatch(name_words(n))]
         note = f"The features are {place}." + f" {LOG_NOTE}" * is_logged
         if table.genes is not None:

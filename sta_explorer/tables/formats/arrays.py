@@ -29,7 +29,6 @@ MATRIX_KEYS = ("X", "x", "data", "features", "fea")
 _is_label = re.compile(r"[yY]|gnd|labels?|targets?|.*(Labels|Targets)").fullmatch
 _TRAIN = re.compile(r"^[tT]rain_?|_?[tT]rain$")
 _CLASS_NAME_KEYS = ("class_names", "target_names")
-_TEST_KEY = "is_test"
 _PICKLED = "holds Python objects, which are not safe to load. Save numbers or text instead."
 
 
@@ -82,7 +81,7 @@ def _join_train_and_test(arrays: Arrays) -> Arrays:
         if stem != key and other in arrays:
             train, test = arrays.pop(key), arrays.pop(other)
             arrays[stem or "X"] = joined = np.concatenate([train, test])
-            arrays[_TEST_KEY] = np.arange(len(joined)) >= len(train)
+            arrays["is_test"] = np.arange(len(joined)) >= len(train)
     return arrays
 
 
@@ -114,7 +113,7 @@ def array_table(arrays: Arrays, notes: list[str], options: Reading) -> Table:
     extras = _extras(arrays, len(matrix), notes)
     named += extras.items()
     names, columns = [name for name, _ in named], [values for _, values in named]
-    table = typed_table(names, columns, notes, options.decimal, usual_decimal=".")
+    table = typed_table(names, columns, notes, options)
 
     beside = [] if is_one_of_many else list(table.frame.columns)[len(named) - len(extras) :]
     roles = {name: Role.label if _is_label(name) else Role.shown for name in beside}
@@ -122,7 +121,6 @@ def array_table(arrays: Arrays, notes: list[str], options: Reading) -> Table:
     return replace(
         table,
         roles=roles,
-        test_column=_TEST_KEY if _TEST_KEY in extras else None,
         image_shape=matrix.shape[1:3] if is_image else None,
         shared_scale=matrix.ndim > 2,
     )

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -112,7 +111,7 @@ def _table(declared: pa.Schema, stored: pa.Table, options: Reading) -> Table:
     notes = [f"Left out {listing(opaque)}: no plain values."] if opaque else []
     table = frame_table(frame.rename(columns=_name), notes, options)
     index = map(_name, map(str, (declared.pandas_metadata or {}).get("index_columns", [])))
-    return replace(table, roles=table.roles | {n: Role.shown for n in index if n in table.frame})
+    return table.declaring(dict.fromkeys(index, Role.shown))
 
 
 def _name(stored: str) -> str:

@@ -22,230 +22,206 @@ from sta_explorer.tables.cells import (
     whole_numbers,
 )
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.vectors import NotVectorsError, as_matrix, holds_vectors, is_list
+from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.formats.vectors import NotVectorsError, as_matrix, holds_vectors
 from sta_explorer.tables.schema import Kind, Role
 from sta_explorer.tables.table import Table
 from sta_explorer.tables.written_numbers import (
-    ABOVE,
-    SIGNS,
-    UNDETERMINED,
-    UNSTATED,
     Number,
-    is_unit,
+    are_levels,
     read_number,
+    read_numbers,
+    units_of,
 )
 
-_MISSING = pa.array(sorted(MISSING_SPELLINGS), pa.large_string())
+_MISSING = pa.array(sorted(MISSING_SPELLINGS))
 _PADDING = " \t\r\n\0\u00a0\u202f\u200b\ufeff"
-_PROBE = 30
-# pandas is slow on so many columns unless they are copied into one block.
-_WIDE = 1_000
 _THOUSANDS = r"^[+-]?(\d+|[1-9]\d{0,2}([.,]\d{3})+)$"
-# Doses of "10 mg" and "20 mg", or incomes of "<50" and ">50", are categories.
-_MOST_LEVELS = 5
 _COMMAS = "Read commas as decimal marks in {columns}."
-_UNITS = "Read the numbers without their units in {columns}."
+_PROBE, _WIDE = 30, 1_000
 
 
 def typed_table(
     names: list[str],
     columns: Iterable[Any],
-    notes: list[str],
-    decimal: str | None,
-    usual_decimal: str | None = None,
+    notes: Iterable[str],
+    options: Reading,
+    usual_decimal: str | None = ".",
     point_columns: Collection[int] = (),
 ) -> Table:
-    """Type the columns that are Arrow text; the others are taken as they are.
+    """Type the columns that are Arrow text or lists; the others are taken as they are.
 
-    A column such as 1.234 follows `decimal`, or else the file's other columns, or else
+    A column such as 1.234 follows `options`, or else the file's other columns, or else
     `usual_decimal` if it is written with that mark. `point_columns` need no such evidence.
     """
-    typing = _Typing()
-    unique = unique_names(map(restored, names))
-    blocks: dict[str, tuple[str, ...]] = {}
-    roles = {}
-    for j, (given, name, column) in enumerate(zip(names, unique, columns, strict=True)):
-        known_mark = "." if j in point_columns else decimal
-        if not isinstance(column, pa.Array):
-            typing.values[name] = column
-        elif not is_list(column.type) and typing.add_plain(name, column, known_mark):
-            continue
-        elif holds_vectors(column):
-            try:
-                matrix = as_matrix(column)
-            except NotVectorsError as reason:
-                typing.notes.append(f"{name!r} is not read as vectors: {reason}.")
-                if not is_list(column.type):
-                    typing.values[name], roles[name] = clean_text(column), Role.shown
-                continue
-            places = [f"{name} {place + 1}" for place in range(matrix.shape[1])]
-            blocks[name] = tuple(new_names(places, unique).values())
-            typing.values.update(zip(blocks[name], matrix.T, strict=True))
-            typing.notes.append(f"Read {name!r} as vectors of {counted(len(places), 'number')}.")
-        elif given.strip() or not _is_blank(column):
-            typing.add(name, column, known_mark)
-    typing.settle_ambiguous(usual_decimal)
-    frame = pd.DataFrame(typing.values, copy=len(unique) > _WIDE)
-    numbers = sum(dtype.kind in "iuf" for dtype in frame.dtypes)
-    return Table(
-        frame=frame,
-        written=typing.written,
-        kinds=typing.kinds,
-        roles=roles,
-        notes=(*notes, *typing.all_notes()),
-        missing_spellings=tuple(sorted(typing.spellings)),
-        blocks=blocks,
-        # An embedding keeps its geometry, unless there are other numbers to put beside it.
-        shared_scale=[len(block) for block in blocks.values()] == [numbers],
-    )
+    typing = _Typing(unique := unique_names(map(restored, names)), list(notes))
+    for j, (name, cells) in enumerate(zip(unique, columns, strict=True)):
+        mark = "." if j in point_columns else options.decimal
+        if not isinstance(cells, pa.Array):
+            typing.values[name] = cells
+        elif pa.types.is_list(cells.type):
+            typing.add_vectors(name, cells)
+        elif not typing.add_plain(name, cells, mark):
+            typing.add(
+                name,
+                typing.without(options.missing_in(name), name, cells),
+                mark,
+                is_named=bool(names[j].strip()),
+            )
+    return typing.table(usual_decimal)
 
 
 class _Typing:
     """The columns so far, and what they show about how this file writes numbers."""
 
-    def __init__(self) -> None:
+    def __init__(self, names: list[str], notes: list[str]) -> None:
+        self.names, self.notes = names, notes
         self.values: dict[str, Any] = {}
-        self.written: dict[str, pd.Series] = {}
-        self.kinds: dict[str, Kind] = {}
-        self.spellings: set[str] = set()
-        self.marks_seen: set[str] = set()
-        self.notes: list[str] = []
+        self.facts: dict[str, dict[str, Any]] = defaultdict(dict)
+        self.marks, self.spellings = set[str](), set[str]()
+        # For each note that is about several columns, how many cells of each it concerns.
         self.told: dict[str, Counter[str]] = defaultdict(Counter)
-        """For each note that is about several columns, how many cells of each it concerns."""
-        self.ambiguous: dict[str, dict[str, Number]] = {}
+        # Until all columns are seen: the numbers that were read one by one, and any known mark.
+        self.waiting: dict[str, tuple[dict[str, Number], str | None]] = {}
 
-    def add_plain(self, name: str, cells: pa.Array, known_mark: str | None) -> bool:
+    def add_plain(self, name: str, cells: pa.Array, mark: str | None) -> bool:
         """The quick way, for numbers as a program writes them."""
         if (floats := _floats(cells)) is None:
             return False
-        numbers = whole_numbers(floats)
+        digits = 0
         if ord(".") not in _bytes(cells)[0]:
-            if digits := _digits_to_keep(cells, floats):
-                numbers = clean_text(cells)
-                self.kinds |= {name: Kind.number} if digits <= 2 else {}  # 01 is a day; 007 a code
-        elif known_mark != "." and (self.marks_seen != {"."} or known_mark):
+            digits = _digits_to_keep(cells, floats)
+        elif mark == "," or (mark is None and self.marks != {"."}):
             if _may_be_thousands(cells):
                 return False
-            self.marks_seen.add(".")
-        self.values[name] = numbers
+            self.marks.add(".")
+        self.values[name] = clean_text(cells) if digits else whole_numbers(floats)
+        if 0 < digits <= 2:  # 01 is a day, and 007 a code.
+            self.facts["kinds"][name] = Kind.number
         return True
 
-    def add(self, name: str, cells: pa.Array, known_mark: str | None) -> None:
-        cells = pc.utf8_trim(cells.cast(pa.large_string()), _PADDING)
+    def add_vectors(self, name: str, cells: pa.Array) -> None:
+        try:
+            matrix = as_matrix(cells)
+        except NotVectorsError as reason:
+            self.notes.append(f"{name!r} is not read as vectors: {reason}.")
+            if not pa.types.is_list(cells.type):
+                self.values[name], self.facts["roles"][name] = clean_text(cells), Role.shown
+            return
+        places = new_names([f"{name} {n + 1}" for n in range(matrix.shape[1])], self.names).values()
+        self.facts["blocks"][name] = tuple(places)
+        self.values.update(zip(places, matrix.T, strict=True))
+        self.notes.append(f"Read {name!r} as vectors of {counted(len(places), 'number')}.")
+
+    def without(self, codes: list[str], name: str, cells: pa.Array) -> pa.Array:
+        """A word that the person calls missing must not keep its column from being numbers."""
+        if (
+            not codes
+            or not (hit := pc.is_in(pc.utf8_trim(cells, _PADDING), pa.array(codes))).true_count
+        ):
+            return cells
+        self.facts["written"][name] = clean_text(cells)
+        return pc.if_else(hit, "", cells)
+
+    def add(self, name: str, cells: pa.Array, mark: str | None, *, is_named: bool) -> None:
+        if holds_vectors(cells):
+            return self.add_vectors(name, cells)
+        cells = pc.utf8_trim(cells, _PADDING)
         absent = pc.is_in(pc.ascii_lower(cells), _MISSING)
-        present = pc.if_else(absent, None, cells)
-        known = present.drop_null()
+        known = (present := pc.if_else(absent, None, cells)).drop_null()
         sample = known[:: len(known) // (10 * _PROBE) + 1].unique()[:_PROBE].to_pylist()
         if 2 * sum(read_number(cell) is not None for cell in sample) <= len(sample):
+            if is_named or pc.not_equal(cells, "").true_count:
+                self.values[name] = clean_text(cells)
+            return None
+        self.spellings.update(filter(None, cells.filter(absent).unique().to_pylist()))
+        if not (self.add_plain(name, present, mark) or self._add_commas(name, present)):
             self.values[name] = clean_text(cells)
-            return
-        self.spellings.update(set(cells.filter(absent).unique().to_pylist()) - {"", None})
-        if not (self.add_plain(name, present, known_mark) or self._add_commas(name, present)):
-            self.values[name] = clean_text(cells)
-            self._add_written(name, _read_each(clean_text(known.unique())), known_mark)
+            self._judge(name, read_numbers(clean_text(known.unique())), mark)
+        return None
 
     def _add_commas(self, name: str, cells: pa.Array) -> bool:
         """The quick way for numbers whose commas can only be decimal marks."""
         if ord(".") in _bytes(cells)[0] or _may_be_thousands(cells):
             return False
         if (floats := _floats(pc.replace_substring(cells, ",", "."))) is not None:
-            self.marks_seen.add(",")
+            self.marks.add(",")
             self.values[name], self.told[_COMMAS][name] = whole_numbers(floats), 1
         return floats is not None
 
-    def _add_written(self, name: str, numbers: dict[str, Number], known_mark: str | None) -> None:
-        text = self.values[name]
-        words, count = _words(text, numbers), int(text.isin(numbers).sum())
+    def _judge(self, name: str, numbers: dict[str, Number], mark: str | None) -> None:
+        words, count = _words(self.values[name], numbers), self.values[name].isin(numbers).sum()
         # A few words among many different numbers are slips; "4+" beside 1, 2 and 3 is a category.
-        if _are_levels(numbers.values()) or (len(words) and len(numbers) <= min(10, count / 2)):
+        if are_levels(numbers.values()) or (len(words) and len(numbers) <= min(10, count / 2)):
             return
         # So is one word that repeats, as each laboratory's own mark for "not found" does.
         is_mark = len(numbers) > 10 and words.nunique() <= 2
-        shown = Counter(number.mark for number in numbers.values())
-        if len(units := _units(numbers.values())) > 1:
+        if len(units := units_of(numbers.values())) > 1:
             self.notes.append(f"{name!r} mixes {' and '.join(units[:4])}, so it is text.")
         elif len(words) and not is_mark and (count < 4 or len(words) > max(1, count / 10)):
             self.notes.append(f"{name!r} is not read as numbers, because of {_example(words)}")
-        elif shown["."] != shown[","]:
-            self.marks_seen.add(mark := max(".,", key=shown.__getitem__))
-            self._store(name, numbers, mark)
-        elif known_mark or not any(number.is_ambiguous for number in numbers.values()):
-            self._store(name, numbers, known_mark or ".")
         else:
-            self.ambiguous[name] = numbers
+            shown = Counter(number.mark for number in numbers.values())
+            if shown["."] != shown[","]:
+                self.marks.add(mark := max(".,", key=shown.__getitem__))
+            self.waiting[name] = numbers, mark
 
-    def settle_ambiguous(self, usual_decimal: str | None) -> None:
-        for name, numbers in self.ambiguous.items():
-            example = next(cell for cell, number in numbers.items() if number.is_ambiguous)
-            if len(self.marks_seen) == 1:
-                (mark,) = self.marks_seen
-            elif usual_decimal is not None and usual_decimal in example:
-                mark = usual_decimal
-            else:
-                raise InputError(
-                    f"Column {name!r} holds {example}, where the mark could be a decimal mark or "
-                    "a thousands separator, and the other columns do not settle it. "
-                    "Set the decimal mark to '.' or ','."
-                )
-            if mark not in example:
-                self.notes.append(f"In {name!r}, read the mark in {example} as thousands.")
-            self._store(name, numbers, mark)
+    def _mark(self, name: str, numbers: dict[str, Number], usual: str | None) -> str:
+        if not (example := next((cell for cell, n in numbers.items() if n.is_ambiguous), None)):
+            return "."
+        if len(self.marks) != 1 and not (usual and usual in example):
+            raise InputError(
+                f"Column {name!r} holds {example}, where the mark could be a decimal mark or "
+                "a thousands separator, and the other columns do not settle it. "
+                "Set the decimal mark to '.' or ','."
+            )
+        if (mark := min(self.marks) if len(self.marks) == 1 else str(usual)) not in example:
+            self.notes.append(f"In {name!r}, read the mark in {example} as thousands.")
+        return mark
 
     def _store(self, name: str, numbers: dict[str, Number], mark: str) -> None:
         text = self.values[name]
         floats = text.map({cell: n.value(mark) for cell, n in numbers.items()}).to_numpy(float)
-        words, units = _words(text, numbers), _units(numbers.values())
+        words, units = _words(text, numbers), units_of(numbers.values())
         if words.empty and _digits_to_keep(pa.array(text.tolist(), from_pandas=True), floats) > 2:
             return
         bounds = text.map({cell: n.bound for cell, n in numbers.items() if n.bound}).value_counts()
         self.values[name] = whole_numbers(floats)
         if len(words) or units or len(bounds):
-            self.written[name] = text
-        if len(
-            words
-        ):  # They stay, so that a saved map knows them from words that it should refuse.
+            self.facts["written"].setdefault(name, text)
+        if len(words):
+            # They stay, so that a saved map knows them from words that it should refuse.
             self.values[name] = as_text(pd.Series(floats)).fillna(words)
-            self.kinds[name] = Kind.number
+            self.facts["kinds"][name] = Kind.number
             self.notes.append(f"{name!r} holds numbers but for {_example(words)}")
         if mark == "," and any("," in cell for cell in numbers):
             self.told[_COMMAS][name] = 1
         for how, count in bounds.items():
             self.told[f"Read {{cells}} {how}, in {{columns}}."][name] = count
         for unit in units:
-            self.told[_UNITS][f"{name} ({unit})"] = 1
+            self.told["Read the numbers without their units in {columns}."][f"{name} ({unit})"] = 1
 
-    def all_notes(self) -> list[str]:
-        return self.notes + [
-            note.format(cells=counted(counts.total(), "cell"), columns=listing(list(counts), 5))
-            for note, counts in self.told.items()
-        ]
-
-
-def _read_each(cells: Iterable[str]) -> dict[str, Number]:
-    """Those that are numbers. Any word may be the unit if it is the only one, as in "3 years"."""
-    numbers = {cell: number for cell in cells if (number := read_number(cell))}
-    if len(_units(numbers.values())) <= 1:
-        return numbers
-    return {c: n for c, n in numbers.items() if n.unit in {"", *SIGNS} or is_unit(n.unit)}
+    def table(self, usual_decimal: str | None) -> Table:
+        for name, (numbers, mark) in self.waiting.items():
+            self._store(name, numbers, mark or self._mark(name, numbers, usual_decimal))
+        for note, cells in self.told.items():
+            named = listing(list(cells), 5)
+            self.notes.append(note.format(cells=counted(cells.total(), "cell"), columns=named))
+        # pandas is slow on very many columns unless they are copied into one block.
+        frame = pd.DataFrame(self.values, copy=len(self.values) > _WIDE)
+        count = sum(dtype.kind in "iuf" for dtype in frame.dtypes)
+        return Table(
+            frame=frame,
+            notes=tuple(self.notes),
+            missing_spellings=tuple(sorted(self.spellings)),
+            # An embedding keeps its geometry, unless there are other numbers to put beside it.
+            shared_scale=[*map(len, self.facts["blocks"].values())] == [count],
+            **self.facts,
+        )
 
 
 def _words(text: pd.Series, numbers: Collection[str]) -> pd.Series:
     return text[text.notna() & ~text.isin(numbers) & ~text.str.lower().isin(MISSING_SPELLINGS)]
-
-
-def _units(numbers: Iterable[Number]) -> list[str]:
-    found = [number.unit for number in numbers if number.unit]
-    return list({unit.lower().removesuffix("s") or unit: unit for unit in found[::-1]}.values())
-
-
-def _are_levels(numbers: Iterable[Number]) -> bool:
-    """A few whole numbers, all with units or limits, or with the last one open-ended."""
-    read = [n for n in numbers if n.bound not in (UNSTATED, UNDETERMINED)]
-    if len(read) > _MOST_LEVELS or any(2 * n.value(".") % 1 for n in read if n.bound):
-        return False
-    is_bare = any(not n.bound and n.unit in {"", *SIGNS} for n in read)
-    is_open = any(n.bound == ABOVE for n in read) and not any(n.value(".") % 1 for n in read)
-    return is_open or not is_bare
 
 
 def _example(words: pd.Series) -> str:
@@ -269,11 +245,6 @@ def _bytes(cells: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.integer]]:
     ends = np.frombuffer(offsets, np.int64 if cells.type == pa.large_string() else np.int32)
     ends = ends[cells.offset : cells.offset + len(cells) + 1]
     return np.frombuffer(text, np.uint8)[ends[0] : ends[-1]], ends - ends[0]
-
-
-def _is_blank(cells: pa.Array) -> bool:
-    parts = (cells[:_PROBE], cells)
-    return not any(pc.not_equal(pc.utf8_trim(part, _PADDING), "").true_count for part in parts)
 
 
 def _digits_to_keep(cells: pa.Array, numbers: NDArray[np.float64]) -> int:

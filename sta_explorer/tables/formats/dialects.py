@@ -1,8 +1,8 @@
-"""The text formats of ESOM and SOM_PAK, which declare their columns above the rows."""
+"""The text formats of ESOM, SOM_PAK and Orange, which declare their columns above the rows."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any, TextIO
 
@@ -11,88 +11,121 @@ import pyarrow.compute as pc
 
 from sta_explorer.tables.cells import unique_names
 from sta_explorer.tables.formats.column_types import clean_text, typed_table
+from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.schema import Kind, Role
 from sta_explorer.tables.table import Table
-from sta_explorer.tables.text_table import Row, TextTable
+from sta_explorer.tables.text_table import TextTable, padded
 from sta_explorer.tables.written_numbers import looks_numeric
 
-_ESOM_ROLES = {"9": Role.shown, "0": Role.shown, "3": Role.label}
-_SOM_PAK_SIZE = re.compile(r"(\d{1,5})(\s+(hexa|rect)\b.*)?")
-_SOM_PAK_QUALIFIERS = ("weight=", "fixed=")
+# Orange's words, in which the other two are put as well.
+_KINDS = {
+    **dict.fromkeys(["c", "continuous", "numeric", "n"], Kind.number),
+    **dict.fromkeys(["d", "discrete", "categorical"], Kind.category),
+    **dict.fromkeys(["s", "string", "text"], Kind.text),
+    **dict.fromkeys(["t", "time"], Kind.date),
+}
+_ROLES = {
+    **dict.fromkeys(["c", "class"], Role.label),
+    **dict.fromkeys(["m", "meta", "w", "weight"], Role.shown),
+    **dict.fromkeys(["i", "ignore"], Role.ignored),
+}
+_ESOM_FLAGS = {"9": "meta", "0": "meta", "3": "class"}
+# Orange's one-row header puts the role and the type before the name, as in "cD#species".
+_PREFIXED = re.compile(r"(?s)(?:(?=\w)([cmi]?)([CDST]?)#)?(.*)")
 
 
-@dataclass(frozen=True)
-class Declared:
-    """A file's rows, with the roles and types that it gives to columns, by their places."""
+def read_esom(top: list[str], stream: TextIO, options: Reading) -> Table | None:
+    """Lines with %: the counts of rows and columns, the columns' types, and their names."""
+    head = [line for _, line in _uncommented(top)][:5]
+    if len(head) < 5 or not all(line.startswith("%") for line in head[:4]):
+        return None
+    count, _, types, names = (_tabbed(line[1:].strip()) for line in head[:4])
+    if not "".join(count + types).isdecimal() or len(types) != len(names):
+        return None
+    stream.seek(0)
+    body = TextTable.of((n, _tabbed(line)) for n, line in islice(_uncommented(stream), 4, None))
+    return _table("ESOM", names, [], [_ESOM_FLAGS.get(code, "") for code in types], body, options)
 
-    title: str
-    names: list[str]
-    rows: Iterator[Row]
-    roles: dict[int, Role]
-    kinds: dict[int, Kind] = field(default_factory=dict)
 
-    def table(self, notes: list[str], decimal: str | None) -> Table:
-        text, names = TextTable.of(self.names, self.rows), unique_names(self.names)
-        columns = (_column(cells, self.kinds.get(j)) for j, cells in enumerate(text.columns()))
-        notes = [*notes, f"Read the file in the format of {self.title}."]
-        table = typed_table(self.names, columns, notes, decimal, usual_decimal=".")
-        kinds = {names[j]: kind for j, kind in self.kinds.items() if names[j] in table.frame}
-        roles = {names[j]: role for j, role in self.roles.items() if names[j] in table.frame}
-        return replace(table, kinds=table.kinds | kinds, roles=table.roles | roles)
+def read_som_pak(top: list[str], stream: TextIO, options: Reading) -> Table | None:
+    """A line with the number of values in a row. x is missing, and words at the end are a label."""
+    head = [line for _, line in _uncommented(top)][:6]
+    found = re.fullmatch(r"(\d{1,5})(\s+(hexa|rect)\b.*)?", head[0]) if head[1:] else None
+    if found is None or (size := int(found[1])) < 2:
+        return None
+    if any(
+        sum(v == "x" or looks_numeric(v) for v in row.split()[:size]) < size for row in head[1:]
+    ):
+        return None
+
+    def cells(words: list[str]) -> list[str]:
+        label = " ".join(w for w in words[size:] if not w.startswith(("weight=", "fixed=")))
+        values = ["" if word == "x" else word for word in words[:size]]
+        return [*values, label] if len(values) == size else values
+
+    comments = {line.split()[0]: line.split()[1:] for line in top if line[0] == "#"}
+    names = unique_names(padded(comments.get("#n", comments.get("#att", [])), size))
+    names.append(" ".join(comments.get("#l", [])))
+    stream.seek(0)
+    body = TextTable.of((n, cells(x.split())) for n, x in islice(_uncommented(stream), 1, None))
+    return _table("SOM_PAK", names, [], [*[""] * size, "class"], body, options)
+
+
+def read_orange(text: TextTable, options: Reading, *, is_tab: bool) -> Table | None:
+    """Names, types and flags on three lines, either of the last two of which may be blank."""
+    top = dict(zip(text.lines.tolist(), text.top[:10], strict=False))
+    for line, names in top.items():
+        types, flags = (padded(top.get(line + n, []), len(names)) for n in (1, 2))
+        below = [cells for n, cells in top.items() if n > line + 2]
+        is_typed = _are_types(types, below, is_tab) if any(types) else is_tab and any(flags)
+        if is_typed and all(word in _ROLES or "=" in word for word in " ".join(flags).split()):
+            return _table("Orange", names, types, flags, text[text.lines > line + 2], options)
+    parts = [m.groups("") for name in top.get(1, []) if (m := _PREFIXED.fullmatch(name))]
+    if not (is_tab and any(flag or kind for flag, kind, _ in parts)):
+        return None
+    flags, types, names = map(list, zip(*parts, strict=True))
+    return _table("Orange", names, types, flags, text[1:], options)
+
+
+def _are_types(types: list[str], below: list[list[str]], is_tab: bool) -> bool:
+    """Outside a .tab file a type must be spelled out, since single letters may be data."""
+    if any(cell in (_KINDS if is_tab else ("continuous", "discrete")) for cell in types):
+        return all(map(_kind, filter(None, types)))
+    # Each column may be a category that lists its values.
+    pairs = [p for row in below for p in zip(row[:200], types, strict=False) if p[1]]
+    listed = sum(
+        " " in t and f" {cell} " in f" {t} ".replace("\\", "") for cell, t in pairs if cell != t
+    )
+    return 2 * listed > len(pairs)
+
+
+def _kind(type_name: str) -> Kind | None:
+    return Kind.category if " " in type_name else _KINDS.get(type_name.lower())
+
+
+def _uncommented(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    return ((n, line) for n, line in enumerate(map(str.strip, lines), 1) if line and line[0] != "#")
+
+
+def _tabbed(line: str) -> list[str]:
+    return [cell.strip() for cell in line.split("\t" if "\t" in line else None)]
+
+
+def _table(
+    title: str, names: list[str], types: list[str], flags: list[str], body: TextTable, how: Reading
+) -> Table:
+    # Orange lets a row end early, as when its class is not known.
+    body.checked(names, may_end_early=title == "Orange")
+    unique = unique_names(names)
+    kinds = {name: kind for name, t in zip(unique, types, strict=False) if (kind := _kind(t))}
+    words = ((name, word) for name, own in zip(unique, flags, strict=True) for word in own.split())
+    columns = (_column(body.column(j), kinds.get(name)) for j, name in enumerate(unique))
+    table = typed_table(names, columns, [f"Read the file in the format of {title}."], how)
+    table = table.declaring({name: _ROLES[word] for name, word in words if word in _ROLES})
+    return replace(table, kinds=table.kinds | {n: k for n, k in kinds.items() if n in table.frame})
 
 
 def _column(cells: pa.Array, kind: Kind | None) -> Any:
     cells = pc.utf8_trim_whitespace(cells)
-    cells = pc.if_else(pc.is_in(cells, pa.array(["", "?", "~"], cells.type)), None, cells)
+    cells = pc.if_else(pc.is_in(cells, pa.array(["", "?", "~"])), None, cells)
     return clean_text(cells) if kind in (Kind.category, Kind.text) else cells
-
-
-def find_dialect(top: list[str], text: TextIO) -> Declared | None:
-    """`top` are the first lines of `text`."""
-    written = [line.strip() for line in top[:300] if _is_written(line)]
-    comments = {
-        words[0]: words[1:] for line in top[:300] if line[0] == "#" and (words := line.split())
-    }
-    text.seek(0)
-    lines = ((number, line) for number, line in enumerate(text, start=1) if _is_written(line))
-    return _esom(written, lines) or _som_pak(written, comments, lines)
-
-
-def _is_written(line: str) -> bool:
-    return line.lstrip()[:1] not in ("", "#")
-
-
-def _esom(written: list[str], lines: Iterator[tuple[int, str]]) -> Declared | None:
-    """Lines with %: the counts of rows and columns, the columns' types, and their names."""
-    if len(written) < 5 or not all(line.startswith("%") for line in written[:4]):
-        return None
-    count, _, types, names = (_tabbed(line[1:]) for line in written[:4])
-    if not "".join(count + types).isdecimal() or len(types) != len(names):
-        return None
-    roles = {j: _ESOM_ROLES[code] for j, code in enumerate(types) if code in _ESOM_ROLES}
-    return Declared("ESOM", names, ((n, _tabbed(x)) for n, x in islice(lines, 4, None)), roles)
-
-
-def _tabbed(line: str) -> list[str]:
-    return [cell.strip() for cell in line.strip().split("\t" if "\t" in line.strip() else None)]
-
-
-def _som_pak(
-    written: list[str], comments: dict[str, list[str]], lines: Iterator[tuple[int, str]]
-) -> Declared | None:
-    """A line with the number of values in a row. x is missing, and words at the end are a label."""
-    found = _SOM_PAK_SIZE.fullmatch(written[0]) if len(written) > 1 else None
-    if found is None or (size := int(found[1])) < 2:
-        return None
-    first = [line.split()[:size] for line in written[1:6]]
-    if not all(sum(v == "x" or looks_numeric(v) for v in row) == size for row in first):
-        return None
-
-    def cells(words: list[str]) -> list[str]:
-        label = " ".join(word for word in words[size:] if not word.startswith(_SOM_PAK_QUALIFIERS))
-        values = ["" if word == "x" else word for word in words[:size]]
-        return [*values, label] if len(values) == size else values
-
-    names = unique_names([*comments.get("#n", comments.get("#att", [])), *[""] * size][:size])
-    rows = ((number, cells(line.split())) for number, line in islice(lines, 1, None))
-    return Declared("SOM_PAK", [*names, " ".join(comments.get("#l", []))], rows, {size: Role.label})

@@ -17,12 +17,12 @@ import numpy as np
 import pandas as pd
 
 from sta_explorer.tables import limits
-from sta_explorer.tables.cells import as_text, counted, listing, new_names
+from sta_explorer.tables.cells import as_text, counted, listing, with_replaced
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.frames import frame_table
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.progress import report
-from sta_explorer.tables.schema import Kind, Role
+from sta_explorer.tables.schema import Kind
 from sta_explorer.tables.table import FILE_COLUMN, Table
 
 
@@ -81,58 +81,47 @@ def stacked(files: Sequence[Path], read: Callable[[Path], Table], options: Readi
             continue
         limits.check_shape(rows := rows + len(table.frame), table.frame.shape[1] + 1)
         tables[name] = table
-    return _joined(tables, notes, options)
+    names = pd.Series(list(tables), dtype="str").repeat([len(t.frame) for t in tables.values()])
+    own = Table(
+        frame=names.reset_index(drop=True).to_frame(FILE_COLUMN), kinds={FILE_COLUMN: Kind.category}
+    )
+    table = end_to_end(list(tables.values()), options).after(own)
+    for note in dict.fromkeys(note for part in tables.values() for note in part.notes):
+        where = [name for name in tables if note in tables[name].notes]
+        notes.append(note if len(where) == len(tables) else f"{title_of(where)}: {note}")
+    joined = f"Joined {counted(len(tables), 'file')}, named in {table.frame.columns[0]!r}."
+    return replace(table, notes=(joined, *notes))
 
 
 def _check_alike(name: str, table: Table, earlier: dict[str, Table]) -> None:
     if table.genes is not None:
         raise InputError(f"{name}: Cells cannot be joined here. Join them with anndata.concat.")
-    for first, other in list(earlier.items())[:1]:
-        if odd := table.frame.columns.symmetric_difference(
-            other.frame.columns, sort=False
-        ).tolist():
-            raise InputError(
-                f"{name} and {first} must have the same columns to be one table, "
-                f"but only one has {listing(odd, 5)}. A sample sheet goes in as metadata."
-            )
-
-
-def end_to_end(parts: Sequence[Table]) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
-    """Their `frame`, and their `written`."""
-    written = {
-        name: pd.concat(
-            [as_text(p.written.get(name, p.frame[name])) for p in parts], ignore_index=True
+    first, other = next(iter(earlier.items()), (name, table))
+    if odd := table.frame.columns.symmetric_difference(other.frame.columns, sort=False).tolist():
+        raise InputError(
+            f"{name} and {first} must have the same columns to be one table, "
+            f"but only one has {listing(odd, 5)}. A sample sheet goes in as metadata."
         )
-        for name in {name for part in parts for name in part.written}
-    }
-    return pd.concat([part.frame for part in parts], ignore_index=True), written
 
 
-def _joined(tables: dict[str, Table], notes: list[str], options: Reading) -> Table:
-    first, *_ = parts = list(tables.values())
-    frame, written = end_to_end(parts)
-    kinds = {name: kind for part in parts for name, kind in part.kinds.items()}
+def end_to_end(parts: Sequence[Table], options: Reading) -> Table:
+    def as_written(name: str) -> pd.Series:
+        cells = [as_text(part.written.get(name, part.frame[name])) for part in parts]
+        return pd.concat(cells, ignore_index=True)
+
+    frame = pd.concat([part.frame for part in parts], ignore_index=True)
+    written = {name: as_written(name) for part in parts for name in part.written}
     # Such a column is numbers in one file and words in another.
-    if mixed := [str(name) for name, dtype in frame.dtypes.items() if dtype == np.dtype(object)]:
-        again = frame_table(
-            frame[mixed].assign(**{n: written[n] for n in mixed if n in written}), [], options
-        )
-        frame[mixed] = again.frame
-        kinds = {name: kind for name, kind in kinds.items() if name not in mixed} | again.kinds
-    column = new_names([FILE_COLUMN], frame.columns)[FILE_COLUMN]
-    places = np.repeat(np.arange(len(parts)), [len(part.frame) for part in parts])
-    names = pd.Series(list(tables), dtype="str", name=column).take(places).reset_index(drop=True)
-    files = {
-        note: [n for n in tables if note in tables[n].notes] for p in parts for note in p.notes
+    mixed = {
+        str(n): as_written(str(n)) for n, kind in frame.dtypes.items() if kind == np.dtype("O")
     }
-    told = [n if len(own) == len(parts) else f"{title_of(own)}: {n}" for n, own in files.items()]
+    again = frame_table(pd.DataFrame(mixed), [], options)
+    kinds = {n: kind for part in parts for n, kind in part.kinds.items() if n not in mixed}
     return replace(
-        first,
-        frame=pd.concat([names, frame], axis=1),
-        written=written,
-        kinds=kinds | {column: Kind.category},
-        roles=first.roles | {column: Role.shown},
-        notes=(f"Joined {counted(len(parts), 'file')}, named in {column!r}.", *notes, *told),
+        parts[0],
+        frame=with_replaced(frame, {name: again.frame[name] for name in mixed}),
+        written=written | again.written,
+        kinds=kinds | again.kinds,
         missing_spellings=tuple(sorted({word for p in parts for word in p.missing_spellings})),
         index_columns=(),
     )

@@ -16,7 +16,6 @@ from sta_explorer.tables.cells import (
     LARGEST_EXACT,
     as_text,
     cell_text,
-    new_names,
     spells_missing,
     unique_names,
     whole_numbers,
@@ -25,7 +24,6 @@ from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.column_types import typed_table
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.genes import GeneMatrix
-from sta_explorer.tables.schema import Role
 from sta_explorer.tables.table import Table
 from sta_explorer.tables.written_numbers import looks_numeric, parse_numbers
 
@@ -39,17 +37,18 @@ LOG_NOTE = f"Each row's counts were scaled to {_COUNTS_A_ROW:,}, then taken as l
 def frame_table(frame: pd.DataFrame, notes: list[str], options: Reading) -> Table:
     """Without the index."""
     columns = (_column(values) for _, values in frame.reset_index(drop=True).items())
-    return typed_table(list(map(str, frame.columns)), columns, notes, options.decimal, ".")
+    return typed_table(list(map(str, frame.columns)), columns, notes, options)
 
 
-def index_table(index: pd.Index, unnamed: str = "index") -> Table:
-    """A column for each level, unless the index only counts the rows."""
+def indexed_table(frame: pd.DataFrame, options: Reading, unnamed: str = "index") -> Table:
+    """After a column for each level of the index, unless that only counts the rows."""
+    index, table = frame.index, frame_table(frame, [], options)
     if index.name is None and index.equals(pd.RangeIndex(len(index))):
-        return Table(frame=pd.DataFrame(index=range(len(index))))
-    names = [unnamed if name is None else name for name in index.names]
-    frame = index.set_names(unique_names(map(str, names))).to_frame(index=False)
-    frame = frame.apply(lambda values: values if values.dtype.kind in "iufM" else as_text(values))
-    return Table(frame=frame, index_columns=tuple(frame.columns))
+        return table
+    names = unique_names(unnamed if name is None else str(name) for name in index.names)
+    levels = index.set_names(names).to_frame(index=False)
+    levels = levels.apply(lambda values: values if values.dtype.kind in "iufM" else as_text(values))
+    return table.after(Table(frame=levels, index_columns=tuple(names)))
 
 
 def matrix_table(matrix: Any, names: list[str], title: str) -> Table:
@@ -73,21 +72,6 @@ def needs_components(matrix: Any) -> bool:
 def as_vector(table: Table, name: str) -> Table:
     """Its columns are coordinates of one space, whose geometry is kept."""
     return replace(table, shared_scale=True, blocks={name: tuple(table.frame.columns)})
-
-
-def beside(described: Table, table: Table) -> Table:
-    """`table`, after columns that describe its rows and are no features."""
-    renamed = new_names(list(described.frame.columns), table.frame.columns)
-    return replace(
-        table,
-        frame=pd.concat([described.frame.rename(columns=renamed), table.frame], axis=1),
-        written=table.written | {renamed[n]: c for n, c in described.written.items()},
-        kinds=table.kinds | {renamed[name]: kind for name, kind in described.kinds.items()},
-        roles=table.roles | dict.fromkeys(renamed.values(), Role.shown),
-        notes=table.notes + described.notes,
-        missing_spellings=table.missing_spellings + described.missing_spellings,
-        index_columns=(*table.index_columns, *map(renamed.__getitem__, described.index_columns)),
-    )
 
 
 def number_matrix(matrix: Any, title: str) -> Any:

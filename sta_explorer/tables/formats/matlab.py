@@ -29,7 +29,7 @@ def read_matlab(path: Path, options: Reading) -> Table:
     sparse = [value.shape for value in variables.values() if is_sparse(value)]
     for shape in sparse:
         limits.check_shape(max(shape), min(shape))
-    limits.check_cells(sum(map(math.prod, sparse)))
+    limits.check_count(sum(map(math.prod, sparse)), limits.MAX_CELLS, "cells")
 
     uses = Counter(name.rpartition(".")[2] for name in variables)
     arrays: Arrays = {}

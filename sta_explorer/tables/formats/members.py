@@ -7,11 +7,12 @@ import tempfile
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import chardet
 from chardet.registry import REGISTRY
@@ -30,7 +31,6 @@ _NAME_ENCODINGS = [
     for name, about in REGISTRY.items()
     if about.era is chardet.EncodingEra.DOS or about.is_multibyte_cjk or name == "utf-8"
 ]
-_NOT_A_WORD = re.compile(rb"[/.\d]+")
 
 
 @dataclass(frozen=True)
@@ -46,40 +46,38 @@ class Member:
 
 
 @contextmanager
-def members_of(source: Path, encoding: str | None, notes: list[str]) -> Iterator[list[Member]]:
-    """In order of name, without hidden files. They can be read until the block ends."""
-    if source.is_dir():
-        files = list(islice(_files_in(source), limits.MAX_LISTED_FILES + 1))
-        limits.check_file_count(len(files))
-        written = [os.fsencode(file.relative_to(source).as_posix()) for file, _ in files]
-        names = _decoded(written, encoding, notes)
-        members = [
-            Member(_tidy(names[name]), about.st_size, file.read_bytes, file)
-            for name, (file, about) in zip(written, files, strict=True)
-        ]
-        yield sorted(members, key=lambda member: member.path)
-        return
-    with zipfile.ZipFile(source) as archive:
-        entries = archive.infolist()
-        limits.check_file_count(len(entries))
-        limits.check_expansion(source.stat().st_size, sum(entry.file_size for entry in entries))
-        if any(entry.flag_bits & _PASSWORD_FLAG for entry in entries):
+def members_of(source: Path, encoding: str | None) -> Iterator[tuple[list[Member], list[str]]]:
+    """In order of name, without hidden files, and any notes. They can be read within the block."""
+    with nullcontext() if source.is_dir() else zipfile.ZipFile(source) as archive:
+        entries = _in_zip(archive, source) if archive else _in_folder(source)
+        listed = list(islice(entries, limits.MAX_LISTED_FILES + 1))
+        limits.check_count(len(listed), limits.MAX_LISTED_FILES, "files")
+        codec, notes = _encoding_of([n for n, *_ in listed if isinstance(n, bytes)], encoding)
+        try:
+            named = [(n if isinstance(n, str) else n.decode(codec), rest) for n, *rest in listed]
+        except UnicodeError as error:
+            raise InputError(
+                f"The files' names are not valid {codec}. Set the encoding."
+            ) from error
+        members = [Member(_tidy(n), *rest) for n, rest in named if not n.endswith(("/", "\\"))]
+        shown = [m for m in members if m.path.parts and not any(map(_is_hidden, m.path.parts))]
+        yield sorted(shown, key=lambda member: member.path), notes
+
+
+def _in_folder(root: Path) -> Iterator[tuple[Any, ...]]:
+    for file, about in _files_in(root):
+        yield os.fsencode(file.relative_to(root).as_posix()), about.st_size, file.read_bytes, file
+
+
+def _in_zip(archive: zipfile.ZipFile, path: Path) -> Iterator[tuple[Any, ...]]:
+    limits.check_expansion(path.stat().st_size, sum(each.file_size for each in archive.filelist))
+    for entry in archive.filelist:
+        if entry.flag_bits & _PASSWORD_FLAG:
             raise InputError("The zip has a password. Make one without it.")
         # The library reads a name that is not marked as UTF-8 as cp437, which loses no byte.
-        unmarked = {
-            entry: entry.orig_filename.encode("cp437")
-            for entry in entries
-            if not entry.flag_bits & _UTF8_NAME_FLAG
-        }
-        names = _decoded(list(unmarked.values()), encoding, notes)
-        members = [
-            Member(_tidy(name), entry.file_size, partial(_unpack, archive, entry))
-            for entry in entries
-            for name in [names[unmarked[entry]] if entry in unmarked else entry.filename]
-            if not name.endswith(("/", "\\"))
-        ]
-        shown = [m for m in members if m.path.parts and not any(map(_is_hidden, m.path.parts))]
-        yield sorted(shown, key=lambda member: member.path)
+        is_marked = entry.flag_bits & _UTF8_NAME_FLAG
+        name = entry.filename if is_marked else entry.orig_filename.encode("cp437")
+        yield name, entry.file_size, partial(_unpack, archive, entry)
 
 
 @contextmanager
@@ -132,19 +130,14 @@ def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
         return stream.read(entry.file_size)  # no more than the index declared
 
 
-def _decoded(names: list[bytes], encoding: str | None, notes: list[str]) -> dict[bytes, str]:
-    """`encoding` is also that of the pictures' table, so it does not overrule UTF-8 names."""
-    parts = (part for name in names for part in _NOT_A_WORD.split(name) if not part.isascii())
+def _encoding_of(names: list[bytes], given: str | None) -> tuple[str, list[str]]:
+    """`given` is also that of the pictures' table, so it does not overrule UTF-8 names."""
+    parts = (part for name in names for part in re.split(rb"[/.\d]+", name) if not part.isascii())
     words = b" ".join(dict.fromkeys(parts))
     guess = chardet.detect(words, include_encodings=_NAME_ENCODINGS, no_match_encoding="cp437")
-    found = guess["encoding"] or "cp437"
-    if found != "utf-8":
-        found = encoding or found
-        notes.append(f"Read the files' names as {found}. If letters look wrong, set the encoding.")
-    try:
-        return {name: name.decode(found) for name in names}
-    except UnicodeError as error:
-        raise InputError(f"The files' names are not valid {found}. Set the encoding.") from error
+    found = "utf-8" if guess["encoding"] == "utf-8" else given or guess["encoding"] or "cp437"
+    note = f"Read the files' names as {found}. If letters look wrong, set the encoding."
+    return found, [note] * (found != "utf-8")
 
 
 def _tidy(name: str) -> PurePosixPath:

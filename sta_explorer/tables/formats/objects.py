@@ -1,7 +1,7 @@
 """What Python holds in memory, as a `Table`: a DataFrame, an array, a sparse matrix, an AnnData."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -16,9 +16,8 @@ from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.annotated import Annotated
 from sta_explorer.tables.formats.arrays import array_table
 from sta_explorer.tables.formats.frames import (
-    beside,
     frame_table,
-    index_table,
+    indexed_table,
     matrix_table,
     number_matrix,
 )
@@ -43,22 +42,22 @@ class InMemory:
         if isinstance(data := as_pandas(data), pd.DataFrame | pd.Series):
             # pandas copies on write, so later edits do not reach these rows.
             frame = pd.DataFrame(data).copy(deep=False)
-            _check_shape(*frame.shape)
-            held = cls("DataFrame", partial(_of_frame, frame), frame)
+            limits.check_shape(*frame.shape)
+            held = cls("DataFrame", partial(indexed_table, frame), frame)
         elif hasattr(data, "obsm"):
             annotated = Annotated.of(data)
             held = cls("AnnData", annotated.table, annotated.obs, _FOR_ANY_OBJECT | {"matrix"})
         elif is_sparse(data):
             held = cls("Sparse matrix", partial(_of_sparse, number_matrix(data, "The data")))
         elif isinstance(data, np.ndarray) and data.ndim:
-            _check_shape(len(data), data[:1].size)
+            limits.check_shape(len(data), data[:1].size)
             if np.ma.is_masked(data):
                 data = np.ma.filled(data.astype(float), np.nan)
             held = cls("Array", partial(_of_array, np.array(data)))
         else:
             raise InputError(f"Cannot map a {type(data).__name__}. Give {_KINDS}.")
-        if not data.shape[0]:
-            raise InputError(f"The {held.title} has no rows.")
+        if not data.shape[0] or (0 in data.shape and not hasattr(data, "obsm")):
+            raise InputError(f"The {held.title} has no rows or no columns.")
         return held
 
     def read(self, reading: Reading, labels: pd.Series | None = None) -> Table:
@@ -69,7 +68,7 @@ class InMemory:
         if labels is not None:
             # A column of that name, as in `label=frame["kind"]`, gives way, and so is no feature.
             table = table.without(str(labels.name))
-            table = beside(frame_table(labels.to_frame(), [], reading), _hiding(labels, table))
+            table = _hiding(labels, table).after(frame_table(labels.to_frame(), [], reading))
         return with_missing_codes(table, reading)
 
 
@@ -94,17 +93,7 @@ def _hiding(labels: pd.Series, table: Table) -> Table:
 
     sources = {str(name): Role.shown for name, values in table.frame.items() if is_source(values)}
     notes = [f"{name!r} repeats the label, so it is no feature." for name in sources]
-    return replace(table, roles=table.roles | sources, notes=(*table.notes, *notes))
-
-
-def _check_shape(rows: int, columns: int) -> None:
-    if not columns:
-        raise InputError("The data has no rows or no columns.")
-    limits.check_shape(rows, columns)
-
-
-def _of_frame(frame: pd.DataFrame, reading: Reading) -> Table:
-    return beside(index_table(frame.index), frame_table(frame, [], reading))
+    return table.declaring(sources).telling(*notes)
 
 
 def _of_array(array: Any, reading: Reading) -> Table:

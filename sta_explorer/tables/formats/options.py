@@ -8,16 +8,15 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, Literal
 
-import pandas as pd
-import pyarrow as pa
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from sta_explorer.tables.cells import counted, exact_column, listing, with_replaced, without_codes
+from sta_explorer.tables.cells import counted, exact_column, find_column, listing, without_codes
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.column_types import typed_table
 from sta_explorer.tables.schema import Answer
 from sta_explorer.tables.table import Table
 
+DEEPEST_HEADER = 40
+_YES_OR_NO = {True: "yes", False: "no"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "gb18030", "shift_jis", "euc-kr")
 
 
@@ -54,9 +53,7 @@ class Reading(BaseModel):
     encoding: str | None = _option(
         "Encoding", "The text encoding, such as cp1252.", {name: name for name in _ENCODINGS}
     )
-    header: bool | None = _option(
-        "Header row", "Whether the table has a row of names.", {True: "yes", False: "no"}
-    )
+    header: bool | None = _option("Header row", "Whether the table has a row of names.", _YES_OR_NO)
     samples_in: Literal["rows", "columns"] | None = _option(
         "Samples in",
         "Whether each sample is a row or a column of the file.",
@@ -69,20 +66,27 @@ class Reading(BaseModel):
         "Real values", "A number to keep, though it looks like a missing-value code.", default=()
     )
     matrix: str | None = _option(
-        "Features", "What to map of an AnnData: X, a layer or an obsm entry. By default X_pca."
+        "Features", "What to map of a file of cells, such as X, a layer or an obsm entry."
     )
     samples: tuple[str, ...] = _option(
         "Sample columns", "A column that is a sample, or many: LFQ intensity*.", default=()
     )
     all_rows: bool | None = _option(
-        "All rows",
-        "Keep hidden rows, and rows of sums, means or an axis.",
-        {True: "yes", False: "no"},
+        "All rows", "Keep hidden rows, and rows of sums, units or remarks.", _YES_OR_NO
+    )
+    header_line: int | None = _option(
+        "Line of names",
+        "The line that holds the names.",
+        {n + 1: str(n + 1) for n in range(DEEPEST_HEADER)},
     )
 
     @property
     def is_turned(self) -> bool:
         return self.samples_in == "columns" or bool(self.samples)
+
+    def missing_in(self, name: str) -> list[str]:
+        entries = (entry.rpartition("=") for entry in self.missing)
+        return [code.strip() for own, _, code in entries if not own or find_column(own, [name])]
 
     @classmethod
     def choices(cls, option: str) -> dict[Any, str]:
@@ -118,38 +122,24 @@ class Reading(BaseModel):
 
 def reading_answer(caption: str, option: str, value: Any) -> Answer:
     flag = f"--{option.replace('_', '-')}"
-    words = flag if value is True else f"{flag} {shlex.quote(value)}"
+    words = flag if value is True else f"{flag} {shlex.quote(str(value))}"
     changes = {"samples": [value]} if option == "samples" else {option: value}
     return Answer(caption, {}, words, ({"samples": []} if value == "rows" else {}) | changes)
 
 
+KEEP_ROWS = reading_answer("Keep them", "all_rows", True)
+
+
 def with_missing_codes(table: Table, options: Reading) -> Table:
-    """The cells stay for the schema to empty, except words among numbers."""
+    """The table with what the person says of its codes, for the schema to act on."""
     named = _by_column(options.missing, table)
-    named.pop(table.test_column or "", None)
-    table = replace(table, missing_codes=named, real_values=_by_column(options.not_missing, table))
-    if not named:
-        return table
-    texts, numbers, emptied = table.written, {}, 0
-    for name, codes in named.items():
-        written = texts.get(name, table.frame[name])
-        values = without_codes(written, codes)
-        emptied += (lost := written.count() - values.count())
-        if lost and name in texts:
-            numbers[name] = table.frame[name].where(values.notna())
-        elif lost and isinstance(values.dtype, pd.StringDtype) and name not in table.kinds:
-            cells = pa.array(values.fillna("").tolist(), pa.large_string())
-            typed = typed_table([name], [cells], [], options.decimal, ".").frame.iloc[:, 0]
-            numbers |= {name: typed} if typed.dtype.kind in "iuf" else {}
-    return replace(
-        table,
-        frame=with_replaced(table.frame, numbers),
-        written={name: table.frame[name] for name in numbers} | texts,
-        notes=(
-            *table.notes,
-            f"Took {listing(options.missing)} as missing, in {counted(emptied, 'cell')}.",
-        ),
+    cells = {name: table.written.get(name, table.frame[name]) for name in named}
+    lost = sum(cells[n].count() - without_codes(cells[n], named[n]).count() for n in named)
+    notes = [f"Took {listing(options.missing)} as missing, in {counted(lost, 'cell')}."] * bool(
+        named
     )
+    real = _by_column(options.not_missing, table)
+    return replace(table, missing_codes=named, real_values=real).telling(*notes)
 
 
 def _by_column(entries: tuple[str, ...], table: Table) -> dict[str, tuple[str, ...]]:

@@ -17,9 +17,8 @@ from sta_explorer.tables.table import Table
 
 
 def read_json_lines(path: Path, options: Reading) -> Table:
-    notes: list[str] = []
     records, widths = [], dict[str, int]()
-    with open_text(path, options.encoding, notes) as text:
+    with open_text(path, options.encoding) as (text, notes):
         limits.check_shape(rows := sum(not line.isspace() for line in text), 1)
         text.seek(0)
         for number, line in enumerate(text, start=1):

@@ -16,7 +16,7 @@ from sta_core.imports import one_at_a_time
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import listing
 from sta_explorer.tables.errors import InputError, damage_of, require_extra
-from sta_explorer.tables.formats.frames import beside, frame_table, index_table
+from sta_explorer.tables.formats.frames import indexed_table
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.source import unpacked
 from sta_explorer.tables.table import Table
@@ -47,9 +47,8 @@ def read_r(path: Path, options: Reading) -> Table:
         notes.append(f"Read {name!r}, the largest of {listing(list(frames))}.")
     # Unless they are set, R numbers the rows from 1.
     is_numbered = frame.index.astype(str).equals(pd.RangeIndex(1, len(frame) + 1).astype(str))
-    rows = index_table(pd.RangeIndex(len(frame)) if is_numbered else frame.index, "row")
-    table = beside(rows, frame_table(frame, notes, options))
-    return replace(table, sheets=tuple(frames), sheet=name, index_columns=())
+    table = indexed_table(frame.reset_index(drop=True) if is_numbered else frame, options, "row")
+    return replace(table.telling(*notes), sheets=tuple(frames), sheet=name, index_columns=())
 
 
 def _load(path: Path, encoding: str | None) -> Any:

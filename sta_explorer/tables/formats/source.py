@@ -22,19 +22,19 @@ _IN_USE = chardet.EncodingEra.MODERN_WEB
 
 
 @contextmanager
-def open_text(source: Path | bytes, encoding: str | None, notes: list[str]) -> Iterator[TextIO]:
-    """A file or its bytes as seekable text. A guessed legacy encoding is added to `notes`."""
+def open_text(source: Path | bytes, encoding: str | None) -> Iterator[tuple[TextIO, list[str]]]:
+    """A file or its bytes as seekable text, and a note if a legacy encoding was guessed."""
     with io.BytesIO(source) if isinstance(source, bytes) else opened(source) as stream:
         name = encoding or chardet.detect(_sample(stream), encoding_era=_IN_USE)["encoding"]
         if name is None:
             raise InputError("The file holds binary data, not text. Is its suffix right?")
-        if encoding is None and not name.lower().startswith(("utf", "ascii")):
-            notes.append(f"Read the text as {name}. If letters look wrong, set the encoding.")
+        is_sure = encoding is not None or name.lower().startswith(("utf", "ascii"))
+        note = f"Read the text as {name}. If letters look wrong, set the encoding."
         codec = "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
         stream.seek(0)
         try:
             with io.TextIOWrapper(stream, encoding=codec, newline=None) as text:
-                yield text
+                yield text, [] if is_sure else [note]
         except UnicodeError as error:
             raise InputError(
                 f"The file is not valid {name} text. Set the encoding, or save it as UTF-8."

@@ -24,11 +24,11 @@ from python_calamine import (
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import cell_text, counted, listing
 from sta_explorer.tables.errors import InputError, damage_of
-from sta_explorer.tables.formats.options import Reading
+from sta_explorer.tables.formats.options import KEEP_ROWS, Reading
 from sta_explorer.tables.formats.source import check_archive
-from sta_explorer.tables.formats.tabulate import KEEP_ROWS, tabulate
+from sta_explorer.tables.formats.tabulate import tabulate
 from sta_explorer.tables.table import Table
-from sta_explorer.tables.text_table import Row
+from sta_explorer.tables.text_table import Row, TextTable
 
 _HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row\s(?=[^>]*\bhidden=["'](?:1|true))[^>]*?\br=["'](\d+)""")
 _ODS_HIDING = re.compile(rb'table-row[ -][^>]*(visibility="(collapse|filter)|display="false)')
@@ -54,9 +54,9 @@ def read_spreadsheet(path: Path, options: Reading) -> Table:
     elif any(top < bottom for (top, _), (bottom, _) in sheet.merged_cell_ranges):
         notes.append("A merged cell's value is given to each row that it covers.")
     rows = (row for row in _rows(sheet, true_numbers) if row[0] - 1 not in hidden)
-    table = tabulate(rows, options, notes, point_columns=true_numbers)
+    table = tabulate(TextTable.of(rows), options, None, true_numbers).telling(*notes)
     if left_out := sum(sheet.start[0] <= row <= sheet.end[0] for row in hidden):
-        table = table.telling(f"Left out {counted(left_out, 'hidden row')}.", KEEP_ROWS)
+        table = table.noting({f"Left out {counted(left_out, 'hidden row')}.": KEEP_ROWS})
     return replace(table, sheets=tuple(names), sheet=sheet.name)
 
 

@@ -16,8 +16,6 @@ from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.formats.source import file_beside, opened
 from sta_explorer.tables.table import Table
 
-MATRIX_SUFFIXES = (".mtx", ".mtx.gz")
-
 
 def read_mtx(path: Path, options: Reading) -> Table:
     with one_at_a_time:
@@ -33,7 +31,7 @@ def read_mtx(path: Path, options: Reading) -> Table:
                     f"and {len(barcodes):,} barcodes."
                 )
             limits.check_shape(cells, 1)
-            limits.check_cells(values)
+            limits.check_count(values, limits.MAX_CELLS, "cells")
             stream.seek(0)
             counts = mmread(stream)
     return _table(counts, features.iloc[:, :2].iloc[:, -1], barcodes[0], options)

@@ -24,31 +24,17 @@ class NotVectorsError(Exception):
     """The cells look like vectors, but make no matrix."""
 
 
-def is_list(kind: pa.DataType) -> bool:
-    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
-
-
 def holds_vectors(cells: pa.Array) -> bool:
-    if is_list(cells.type):
-        return bool(
-            pa.types.is_floating(item := cells.type.value_type) or pa.types.is_integer(item)
-        )
-    lengths, probe = [], []
-    for cell in cells[:_PROBE].to_pylist():
-        if cell and not spells_missing(cell) and cell != "[]":
-            probe.append(cell)
-            lengths.append(_length(cell.strip()))
-            if not lengths[-1]:
-                return False
+    probe = [c.strip() for c in cells[:_PROBE].to_pylist() if c and not spells_missing(c)]
+    if not (probe := [cell for cell in probe if cell != "[]"]) or not all(map(_length, probe)):
+        return False
     # A pair that repeats, such as [10, 20], is a range.
-    return bool(probe) and (
-        max(lengths) > 2 or (max(lengths) == 2 and len(set(probe)) > _PROBE / 2)
-    )
+    return max(map(_length, probe)) > (1 if len(set(probe)) > _PROBE / 2 else 2)
 
 
 def as_matrix(cells: pa.Array) -> NDArray[np.float64]:
     """Shape (rows, places), with NaN throughout the row of an empty cell."""
-    lists = cells if is_list(cells.type) else _parsed(cells)
+    lists = cells if pa.types.is_list(cells.type) else _parsed(cells)
     lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
     present = lengths > 0
     if not present.any():

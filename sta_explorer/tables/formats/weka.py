@@ -1,7 +1,6 @@
 """Weka's ARFF files."""
 
 import re
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -27,8 +26,7 @@ _BATCH_CELLS = 1_000_000
 
 
 def read_arff(path: Path, options: Reading) -> Table:
-    notes: list[str] = []
-    with open_text(path, options.encoding, notes) as text:
+    with open_text(path, options.encoding) as (text, notes):
         try:
             content = arff.load(
                 (_readable(line, notes) for line in text), return_type=arff.DENSE_GEN
@@ -46,14 +44,14 @@ def read_arff(path: Path, options: Reading) -> Table:
     if not batches:
         raise InputError("The file has no rows of data.")
     columns = map(_column, map(np.concatenate, zip(*batches, strict=True)), types)
-    table = typed_table(list(names), columns, notes, options.decimal)
+    table = typed_table(list(names), columns, notes, options)
     # Weka's convention is that the class comes last, unless one is called so.
     nominal = [
         name for name, kind in zip(table.frame, types, strict=True) if isinstance(kind, list)
     ]
     called = [name for name in nominal if str(name).lower() == "class"]
     last = nominal[-1:] if isinstance(types[-1], list) else []
-    return replace(table, roles={str(name): Role.label for name in called or last})
+    return table.declaring({str(name): Role.label for name in called or last})
 
 
 def _readable(line: str, notes: list[str]) -> str:

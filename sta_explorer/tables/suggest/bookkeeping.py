@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from sta_explorer.tables.cells import as_numbers, counted, distinct_texts, listing
+from sta_explorer.tables.cells import counted, distinct_texts, listing
 from sta_explorer.tables.schema import Kind, Role, Split
 from sta_explorer.tables.suggest.choices import role_answer
 from sta_explorer.tables.suggest.draft import Draft
@@ -73,10 +73,6 @@ def _texts(draft: Draft, name: str, rows: np.ndarray) -> np.ndarray:
 
 
 def find_split(draft: Draft) -> Split | None:
-    if (name := draft.table.test_column) is not None:
-        values = draft.table.frame[name]
-        draft.set_aside(name, "Declared in the file")
-        return Split(name, tuple(distinct_texts(values[as_numbers(values) > 0])[1]))
     choices = draft.choices
     for name in draft.with_role(Role.feature, Role.shown):
         is_possible = draft.columns[name].kind is Kind.category or _FLAG.fullmatch(name)
@@ -112,8 +108,7 @@ def usable_split(draft: Draft, split: Split | None, labels: list[str]) -> Split 
     if labels and not draft.values[labels[0]][is_test].count():
         draft.tell(f"The test rows of {name!r} have no label, so other rows are held out.")
         return None
-    if name != draft.table.test_column:
-        rows, marks = counted(int(is_test.sum()), "row"), listing(split.test_values)
-        undo = role_answer("Split at random", name, Role.ignored)
-        draft.tell(f"{name!r} is the split: it holds out the {rows} marked {marks}.", undo)
+    rows, marks = counted(int(is_test.sum()), "row"), listing(split.test_values)
+    undo = role_answer("Split at random", name, Role.ignored)
+    draft.tell(f"{name!r} is the split: it holds out the {rows} marked {marks}.", undo)
     return split

@@ -1,149 +1,228 @@
-"""Finding the column names, and the first row of data, among the top rows of a file."""
+"""Finding the table among a file's rows: its names, and the rows that are data.
+
+Later rows are surely data. They show which columns are numbers, and words above those are names.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 from statistics import median
 
 import numpy as np
+import pyarrow.compute as pc
 
 from sta_explorer.tables.cells import spells_missing
-from sta_explorer.tables.text_table import filled, is_blank, is_lone, padded
+from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.formats.options import DEEPEST_HEADER, KEEP_ROWS, Reading, reading_answer
+from sta_explorer.tables.schema import Answer, Notes
+from sta_explorer.tables.suggest.summary_rows import TOTAL
+from sta_explorer.tables.text_table import TextTable, filled, has_text, is_lone, padded
 from sta_explorer.tables.written_numbers import is_lab_mark, looks_numeric, parse_numbers
 
-_DEEPEST_HEADER = 40
 _SAMPLE_ROWS, _PROBED_COLUMNS = 20, 1_000
 # "#" alone, "#1", "# of rooms" and "% fat" are names.
-COMMENT_SIGN = re.compile(r"^(#+ *(?! |of |[#,;|]|\d+\b)|%+ +(?=[^,;|\t]*$))")
+_COMMENT_SIGN = re.compile(r"^(#+ *(?! |of |[#,;|]|\d+\b)|%+ +(?=[^,;|\t]*$))")
 
 
-@dataclass(frozen=True)
-class Heading:
-    """`header` and `start` are positions among the top rows."""
+def find_table(text: TextTable, options: Reading) -> tuple[list[str], TextTable, Notes]:
+    """The names, which may be empty, the rows of data, and what was done to find them."""
+    top, notes = _Top(text.top), Notes()
+    if options.header_line is None:
+        at, start = top.find_names(options.header)
+    elif options.header_line in (lines := text.lines[: len(text.top)].tolist()):
+        at, start = (place := lines.index(options.header_line)), place + 1
+    else:
+        raise InputError(f"Line {options.header_line} is blank, so it holds no names.")
+    names, used = [""] * top.width, range(0)
+    if at is not None:
+        taller = None if options.header_line else top.taller_names(at)
+        names, used, start = taller or (text.top[at], range(at, at + 1), start)
+        if not (taller or options.all_rows):
+            start += top.has_units(start) or top.has_axis(start)
+        names = top.as_wide(names, start, notes)
+    elif options.header is None:
+        note = "Found no row of column names, so the columns are numbered."
+        notes[note] = reading_answer("The first row is names", "header", True)
+    if len(used) > 1:
+        notes["Made the columns' names from two rows."] = _names_on(text.lines[used[1]])
+    is_data = np.arange(len(text)) >= start
+    is_data[start:] = ~top.are_remarks(text[start:], at, bool(options.all_rows))
+    above = text[: used.start if used else start]
+    wide = above.lines[above.lengths == top.width]
+    notes |= above.skipped("titles", _names_on(wide[-1]) if len(wide) else None)
+    below = text[~is_data & (np.arange(len(text)) >= (used.stop if used else start))]
+    notes |= below.skipped("units or remarks", KEEP_ROWS if top.width in below.lengths else None)
+    return names, text[is_data].checked(names), notes
 
-    header: int | None
-    start: int
-    width: int
-    numeric: frozenset[int]
-    # Set where the names are made from more than the row `header`.
-    names: list[str] | None = None
+
+def _names_on(line: int) -> Answer:
+    return reading_answer(f"The names are on line {line}", "header_line", int(line))
 
 
-def find_heading(top: list[list[str]], header: bool | None, keeps_axis: bool) -> Heading:
-    heading = _one_row_heading(top, header)
-    if heading.header is None:
-        return heading
-    taller = _qualtrics(top, heading) or _two_rows_of_names(top, heading, heading.header)
-    return taller or replace(
-        heading, start=heading.start + (not keeps_axis and _has_axis(top, heading))
-    )
+class _Top:
+    """A file's first rows. A row is given by its place among them."""
 
+    def __init__(self, rows: list[list[str]]) -> None:
+        later = rows[len(rows) // 2 :]
+        body = [row for row in later if not is_lone(row)][:_SAMPLE_ROWS] or later
+        self.rows, self.usual_fill = rows, median(map(filled, body))
+        self.width = Counter(map(len, body)).most_common(1)[0][0]
+        columns = (_column(body, j) for j in range(min(self.width, _PROBED_COLUMNS)))
+        self.numeric = {j for j, c in enumerate(columns) if 2 * _numbers_in(c) > len(c)}
 
-def _qualtrics(top: list[list[str]], heading: Heading) -> Heading | None:
-    """Names, then the questions, then a row of {"ImportId": …}."""
-    for i, row in enumerate(top[1:_DEEPEST_HEADER], start=1):
-        if 2 * sum(cell.startswith("{") and "ImportId" in cell for cell in row) > len(row):
-            return replace(heading, header=max(0, i - 2), start=i + 1)
-    return None
+    def find_names(self, header: bool | None) -> tuple[int | None, int]:
+        """The row of names, if there is one, and the row after any names and titles."""
+        rows = self.rows
+        untitled = [i for i, row in enumerate(rows[:DEEPEST_HEADER]) if not self._is_title(row)]
+        opening = takewhile(lambda i: self._words(i) or filled(rows[i]) < self.usual_fill, untitled)
+        worded = {i: (len(words), filled(rows[i])) for i in opening if (words := self._words(i))}
+        at = max(worded, key=worded.__getitem__, default=None)
+        if header is not False and at is not None and not any(map(self._is_data, rows[:at])):
+            return at, at + 1
+        at = next((i for i in untitled if not self._is_detail(rows[i])), [*untitled, 0][0])
+        return (at, at + 1) if header or (header is None and self._is_names(at)) else (None, at)
 
-
-def _two_rows_of_names(top: list[list[str]], heading: Heading, at: int) -> Heading | None:
-    """Headings that span several columns, above names that repeat or have gaps."""
-    for i in (at - 1, at):
-        if i < 0 or i + 2 >= len(top) or is_lone(top[i]) or not _words(top[i + 1], heading.numeric):
-            continue
-        upper, lower = padded(top[i], heading.width), padded(top[i + 1], heading.width)
-        spans = [a for a, b in zip(upper, lower, strict=True) if b]
-        is_data = i == at and any(map(looks_numeric, _over(lower, heading.numeric)))
-        if is_data or (all(spans[1:]) and _are_distinct(spans)):
-            continue
-        if _are_distinct(lower) and i < at:
-            names = [b or a for a, b in zip(upper, lower, strict=True)]
-        else:
-            headings: Iterable[str] = accumulate(upper, lambda left, cell: cell or left)
+    def taller_names(self, at: int) -> tuple[list[str], range, int] | None:
+        """Names that take more than a row, those rows, and the first row of data."""
+        rows = self.rows
+        for i, row in enumerate(rows[2:DEEPEST_HEADER]):  # Qualtrics: names, questions, and these.
+            if 2 * sum(cell[:1] == "{" and "ImportId" in cell for cell in row) > len(row):
+                return rows[i], range(i, i + 1), i + 3
+        # Headings that span several columns, above names that repeat or have gaps.
+        for i in range(max(at - 1, 0), min(at + 1, len(rows) - 2)):
+            upper, lower = padded(rows[i], self.width), padded(rows[i + 1], self.width)
+            spans = [a for a, b in zip(upper, lower, strict=True) if b]
+            is_data = not self._words(i + 1) or (i == at and _numbers_in(self._over(lower)))
+            if is_lone(upper) or is_data or (all(spans[1:]) and _are_distinct(spans)):
+                continue
+            is_needed = i == at or not _are_distinct(lower)
+            headings = accumulate(upper, lambda left, cell: cell or left)
             pairs = zip(headings, upper, lower, strict=True)
-            names = [f"{h} {b}".strip() if b and b != h else b or a for h, a, b in pairs]
-        if _are_distinct(names):
-            # pandas puts the names of its index on a third row.
-            depth = next(j for j, name in enumerate([*names, "end"]) if name)
-            index = top[i + 2][:depth]
-            has_index = is_blank(top[i + 2][depth:]) and any(map(is_word, index))
-            names[: len(index)] = index if has_index else names[: len(index)]
-            start = max(heading.start, i + 2 + has_index)
-            return replace(heading, header=i + 1, start=start, names=names)
-    return None
+            names = [
+                f"{h} {b}".strip() if is_needed and b not in ("", h) else b or a
+                for h, a, b in pairs
+            ]
+            if _are_distinct(names):
+                # pandas puts the names of its index on a third row.
+                depth = len(list(takewhile(lambda name: not name, names)))
+                index, rest = rows[i + 2][:depth], rows[i + 2][depth:]
+                if has_index := any(map(is_word, index)) and not filled(rest):
+                    names[: len(index)] = index
+                start = i + 2 + (has_index or self.has_units(i + 2))
+                return names, range(i, i + 2), start
+        return None
+
+    def has_units(self, at: int) -> bool:
+        """Words and no numbers, and more of them than one mistyped cell would explain."""
+        if at + 1 >= len(self.rows):
+            return False
+        cells = self._over(row := self.rows[at])
+        is_marked = (
+            len(cells) > 1 or filled(row) == 1 < len(row) or "".join(cells)[:1] in ("(", "[")
+        )
+        is_dashes = not "".join(row).strip("-–— ")
+        return is_dashes or (is_marked and bool(cells) and not _numbers_in(cells))
+
+    def has_axis(self, at: int) -> bool:
+        """A long ordered run in even steps, such as wavenumbers, above rows that are not."""
+        first, *others = [_steps(self._over(row)) for row in self.rows[at:][:_SAMPLE_ROWS]] or [[]]
+        # An instrument with several detectors jumps from one to the next.
+        jumps = sum(not 0.6 < after / before < 1.7 for before, after in pairwise(first))
+        return len(others) >= 3 and not any(others) and max(8, 10 * jumps) < len(first)
+
+    def as_wide(self, names: list[str], start: int, notes: Notes) -> list[str]:
+        """With an empty name for each empty column at the end, or for R's row names."""
+        if names[0].startswith("# ") and not any(name.startswith("#") for name in names[1:]):
+            names = [_COMMENT_SIGN.sub("", names[0]), *names[1:]]
+        body = [row for row in self.rows[start:] if len(row) == self.width]
+        if not any(filled(row[len(names) :]) for row in body):
+            return names + [""] * (self.width - len(names))
+        ids = [row[0] for row in body]
+        are_names = 0 not in self.numeric
+        if all(map(str.isdecimal, ids)):  # A few whole numbers must count up.
+            are_names = len(ids) >= _SAMPLE_ROWS or int(ids[-1]) - int(ids[0]) == len(ids) - 1
+        if len(names) + 1 != self.width or len(set(ids)) < len(ids) or not are_names:
+            return names
+        notes["The names are one short, so the first column is taken as row names."] = None
+        return ["", *names]
+
+    def are_remarks(self, text: TextTable, at: int | None, keeps_all: bool) -> np.ndarray:
+        """Comments, totals cut short, repeats of the names, and words that stand alone."""
+        # With no numbers in the table, a row that equals the names may well be data.
+        names = self.rows[at] if at is not None and self.numeric else None
+
+        def is_remark(cells: list[str]) -> bool:
+            is_short, first = len(cells) < self.width, cells[0].strip()
+            if is_short and (first.startswith("#") or TOTAL.fullmatch(first)):
+                return True
+            is_misplaced = is_short or (self.width > 2 and 0 in self.numeric)
+            is_alone = is_lone(cells) and not (looks_numeric(first) or spells_missing(first))
+            return (is_short or not keeps_all) and (cells == names or (is_misplaced and is_alone))
+
+        found = (text.lengths != self.width) | ~has_text(text.column(min(1, self.width - 1)))
+        found |= np.asarray(pc.equal(text.column(0), names[0])) if names else False
+        found[found] = [is_remark(cells) for _, cells in text[found]]
+        return found
+
+    def _over(self, row: list[str]) -> list[str]:
+        """Its cells in the columns of numbers."""
+        cells = (cell.strip() for j, cell in enumerate(row[:_PROBED_COLUMNS]) if j in self.numeric)
+        return list(filter(_is_telling, cells))
+
+    def _words(self, at: int) -> set[str]:
+        """The words above numbers, unless the row is unordered numbers with one mistyped cell."""
+        cells = self._over(self.rows[at])
+        numbers = list(filter(looks_numeric, cells))
+        is_slip = 1 < len(numbers) == len(cells) - 1 and not _steps(numbers)
+        return set() if is_slip else set(cells) - set(numbers)
+
+    def _is_title(self, row: list[str]) -> bool:
+        if is_lone(row) and self.usual_fill > 1:
+            return len(row) == 1 or (self.width > 2 and not looks_numeric(row[0]))
+        return 2 * len(row) < self.width
+
+    def _is_detail(self, row: list[str]) -> bool:
+        """A pair such as "Exported by, Ann" above a wider table."""
+        is_pair = filled(row) == filled(row[:2]) == 2 < self.usual_fill
+        return is_pair and not (looks_numeric(row[0]) or _numbers_in(self._over(row)))
+
+    def _is_data(self, row: list[str]) -> bool:
+        is_full = len(row) == self.width and filled(row) > max(2, self.width / 2)
+        return is_full and 2 * _numbers_in(self._over(row)) > len(self.numeric)
+
+    def _is_names(self, at: int) -> bool:
+        """With no words above numbers: its cells do not come again, or they are an axis."""
+        row, below = self.rows[at], self.rows[at + 1 :]
+        if self.numeric <= (set() if row[0].strip() else {0}):  # pandas leaves its index unnamed
+            return 2 * sum(c.strip() in _column(below, j) for j, c in enumerate(row)) < filled(row)
+        own, *others = (_is_axis(self._over(each)) for each in (row, *below[:_SAMPLE_ROWS]))
+        return own and 4 * sum(others) < len(others)
 
 
-def _has_axis(top: list[list[str]], heading: Heading) -> bool:
-    """A long ordered run in even steps under the names, such as wavenumbers, and no other."""
-    rows = [_over(row, heading.numeric) for row in top[heading.start :][:_SAMPLE_ROWS]]
-    if len(rows) < 4 or len(steps := _steps(rows[0])) < 9 or any(map(_steps, rows[1:])):
-        return False
-    # An instrument with several detectors jumps from one to the next.
-    jumps = sum(not 0.6 < after / before < 1.7 for before, after in pairwise(steps))
-    return 10 * jumps < len(steps)
-
-
-def _are_distinct(names: list[str]) -> bool:
-    return len(set(names) - {""}) == filled(names)
-
-
-def _one_row_heading(top: list[list[str]], header: bool | None) -> Heading:
-    """Judge the first rows against the later ones, which are surely data."""
-    later = top[len(top) // 2 :]
-    body = [row for row in later if not is_lone(row)][:_SAMPLE_ROWS] or later
-    width = Counter(map(len, body)).most_common(1)[0][0]
-    numeric = frozenset(
-        j for j in range(min(width, _PROBED_COLUMNS)) if _is_numeric(_column(body, j))
-    )
-    usual_fill = median(map(filled, body))
-    opening = top[:_DEEPEST_HEADER]
-    untitled = [i for i, row in enumerate(opening) if not _is_title(row, width, usual_fill)] or [0]
-
-    at = None if header is False else _wordiest(top, untitled, numeric, usual_fill)
-    if at is not None and not any(_is_data(row, numeric, width) for row in top[:at]):
-        has_units = at + 2 < len(top) and _is_units(top[at + 1], numeric)
-        return Heading(at, at + 1 + has_units, width, numeric)
-
-    first = next((i for i in untitled if not _is_detail(top[i], numeric, usual_fill)), untitled[0])
-    if header or (header is None and _is_header(top[first], top[first + 1 :], numeric)):
-        return Heading(first, first + 1, width, numeric)
-    return Heading(None, first, width, numeric)
-
-
-def _is_title(row: list[str], width: int, usual_fill: float) -> bool:
-    if is_lone(row) and usual_fill > 1:
-        return len(row) == 1 or (width > 2 and not looks_numeric(row[0]))
-    return 2 * len(row) < width
-
-
-def _is_detail(row: list[str], numeric: frozenset[int], usual_fill: float) -> bool:
-    """A pair such as "Exported by, Ann" above a wider table."""
-    is_pair = filled(row) == filled(row[:2]) == 2 < usual_fill
-    return is_pair and not looks_numeric(row[0]) and not (1 in numeric and looks_numeric(row[1]))
-
-
-def _wordiest(
-    top: list[list[str]], candidates: list[int], numeric: frozenset[int], usual_fill: float
-) -> int | None:
-    """Words above numbers are names. Of several such rows, the one with the most names wins."""
-    scores: dict[int, tuple[int, int]] = {}
-    for i in candidates:
-        if words := _words(top[i], numeric):
-            scores[i] = (len(words), filled(top[i]))
-        elif filled(top[i]) >= usual_fill:
-            break
-    return max(scores, key=scores.__getitem__, default=None)
+def without_comment_signs(text: TextTable, separator: str) -> TextTable:
+    """Opening comments become titles, but "# x y z" is names, as NumPy and gnuplot write them."""
+    comments = list(takewhile(lambda row: _COMMENT_SIGN.match(separator.join(row[1])), text[:100]))
+    if not (comments and (body := text.top[len(comments) :])):
+        return text
+    first, titles = body[0], [(line, [" ".join(cells)]) for line, cells in comments]
+    over_numbers = [a for a, b in zip(first, body[-1], strict=False) if looks_numeric(b)]
+    has_names = 2 * sum(map(is_word, over_numbers)) > len(over_numbers)
+    width = len(first) - (separator == " " and not first[-1])
+    for at, (line, cells) in reversed(list(enumerate([] if has_names else comments))):
+        bare = _COMMENT_SIGN.sub("", separator.join(cells))
+        own = [_COMMENT_SIGN.sub("", cells[0]), *cells[1:]][not cells[0].strip("#% ") :]
+        for names in (bare.split(",") * (separator == " "), own, bare.replace(",", " ").split()):
+            if len(names) == width and not any(name.startswith("#") for name in names):
+                return TextTable.joined(
+                    [TextTable.of([*titles[:at], (line, names)]), text[len(titles) :]]
+                )
+    is_named = has_names or separator == " "
+    return TextTable.joined([TextTable.of(titles), text[len(titles) :]]) if is_named else text
 
 
 def is_word(cell: str) -> bool:
     return not looks_numeric(cell) and _is_telling(cell)
-
-
-def _column(rows: list[list[str]], j: int) -> list[str]:
-    return [row[j].strip() for row in rows if j < len(row) and _is_telling(row[j])]
 
 
 def _is_telling(cell: str) -> bool:
@@ -151,58 +230,25 @@ def _is_telling(cell: str) -> bool:
     return not spells_missing(cell) and not is_lab_mark(cell)
 
 
-def _is_numeric(cells: list[str]) -> bool:
-    return 2 * sum(map(looks_numeric, cells)) > len(cells)
+def _column(rows: list[list[str]], j: int) -> list[str]:
+    return [row[j].strip() for row in rows if j < len(row) and _is_telling(row[j])]
 
 
-def _over(row: list[str], columns: frozenset[int]) -> list[str]:
-    return [
-        cell for j, cell in enumerate(row[:_PROBED_COLUMNS]) if j in columns and _is_telling(cell)
-    ]
+def _numbers_in(cells: Iterable[str]) -> int:
+    return sum(map(looks_numeric, cells))
 
 
-def _words(row: list[str], numeric: frozenset[int]) -> set[str]:
-    """The words above numbers, unless the row is unordered numbers with one mistyped cell."""
-    cells = _over(row, numeric)
-    words = [cell for cell in cells if not looks_numeric(cell)]
-    if len(words) == 1 and len(cells) > 2 and not _steps([c for c in cells if c not in words]):
-        return set()
-    return set(words)
-
-
-def _is_data(row: list[str], numeric: frozenset[int], width: int) -> bool:
-    numbers = sum(map(looks_numeric, _over(row, numeric)))
-    return len(row) == width and 2 * numbers > len(numeric) and filled(row) > max(2, width / 2)
-
-
-def _is_units(row: list[str], numeric: frozenset[int]) -> bool:
-    """Words but no numbers under the names, and more than one mistyped cell would explain."""
-    if not "".join(row).strip("-–— "):  # no column has a unit
-        return True
-    cells = [cell.strip() for cell in _over(row, numeric)]
-    if not cells or any(map(looks_numeric, cells)):
-        return False
-    return len(cells) > 1 or filled(row) == 1 < len(row) or cells[0][0] in "(["
-
-
-def _is_header(row: list[str], below: list[list[str]], numeric: frozenset[int]) -> bool:
-    """Decide on a row with no words above numbers."""
-    if not numeric or (numeric == {0} and not row[0].strip()):  # pandas leaves its index unnamed
-        cells = [(j, cell.strip()) for j, cell in enumerate(row) if cell.strip()]
-        return 2 * sum(cell in _column(below, j) for j, cell in cells) < len(cells)
-    like_it = sum(_is_axis(_over(other, numeric)) for other in below[:_SAMPLE_ROWS])
-    return _is_axis(_over(row, numeric)) and 4 * like_it < len(below[:_SAMPLE_ROWS])
+def _are_distinct(names: list[str]) -> bool:
+    return len(set(names) - {""}) == filled(names)
 
 
 def _is_axis(cells: list[str]) -> bool:
     """Numbers that name columns: 0, 1, 2, or years, or a long ordered run such as wavelengths."""
-    steps = _steps(cells)
-    if steps and all(cell.strip().isdecimal() for cell in cells):
-        first, last = int(cells[0]), int(cells[-1])
-        counting = set(steps) == {1} and (first == 0 or (first == 1 and last > 3))
-        if counting or (1900 <= first <= 2100 and 1900 <= last <= 2100):
-            return True
-    return len(steps) >= 9
+    if len(steps := _steps(cells)) >= 9 or not (steps and "".join(cells).isdecimal()):
+        return len(steps) >= 9
+    first, last = int(cells[0]), int(cells[-1])
+    is_counting = set(steps) == {1} and (first == 0 or (first == 1 and last > 3))
+    return is_counting or 1900 <= min(first, last) < max(first, last) <= 2100
 
 
 def _steps(cells: list[str]) -> list[float]:

@@ -12,7 +12,6 @@ import pandas as pd
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import cell_text, counted, listing
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats.frames import beside
 from sta_explorer.tables.schema import Role
 from sta_explorer.tables.suggest.orientation import CLASS_NAME
 from sta_explorer.tables.table import Table
@@ -27,73 +26,73 @@ def names_columns(sheet: Table, table: Table) -> bool:
     frame = table.frame
     is_unnamed = str(frame.columns[-1]).startswith("column ")
     names = frame.iloc[0] if is_unnamed else frame.columns.to_series()
-    spellings = [set(spelt) for part in (names, names[1:]) for spelt in _spellings(part)]
-    keys = _keys(sheet).values()
-    shared = max((len(spelt & set(key)) for spelt in spellings for key in keys), default=0)
-    return shared >= 2 and 2 * shared > min(len(names), len(sheet.frame))
+    return _pairing({"all": names, "but the corner": names[1:]}, sheet, fewest=2) is not None
 
 
 def joined(table: Table, sheet: Table, sheet_name: str, *, is_turned: bool) -> Table | None:
     """None if no column of the sheet names the table's rows."""
-    keys = _keys(sheet)
     ids = {
-        (str(name), way): spelt
+        str(name): values
         for j, (name, values) in enumerate(table.frame.iloc[:, :_MOST_KEYS].items())
-        if name in keys or values.dtype.kind not in "iuf" or (j == 0 and name in table.roles)
-        for way, spelt in enumerate(_spellings(values))
+        if name in sheet.frame or values.dtype.kind not in "iuf" or (j == 0 and name in table.roles)
     }
-    shared = {(spelt, key): len(set(ids[spelt]) & set(keys[key])) for spelt in ids for key in keys}
-    spelt, key = max(shared, key=shared.__getitem__, default=(None, ""))
-    if spelt is None or 2 * shared[spelt, key] <= min(len(set(ids[spelt])), len(sheet.frame)):
-        _refuse_unpaired(table, sheet, sheet_name)
+    if (found := _pairing(ids, sheet)) is None:
+        # If both files name their rows, pairing them in order would be a silent mistake.
+        name, values = next(iter(table.frame.items()))
+        if name in sheet.frame and not values.equals(sheet.frame[name]):
+            raise InputError(
+                f"Its column {name!r} must name each sample once, as the table does "
+                f"({_first(values)})."
+            )
         return None
-    own, order = spelt[0], pd.Index(keys[key]).get_indexer(pd.Index(ids[spelt]))
-    note = f"Took the samples' descriptions from {sheet_name}, by {key!r}."
-    both = beside(sheet.without(key).take(order), table.telling(note))
-    about = both.frame.iloc[:, : sheet.frame.shape[1] - 1]
-    roles = {own: Role.shown} | both.roles
+    own, key, order = found
+    both = table.after(about := sheet.without(key).take(order))
+    described = both.frame.iloc[:, : about.frame.shape[1]]
     classes = [
-        n for n in about.columns if CLASS_NAME.fullmatch(n) and 1 < about[n].nunique() < len(about)
+        n
+        for n in described.columns
+        if CLASS_NAME.fullmatch(n) and 1 < described[n].nunique() < len(order)
     ]
-    if classes and Role.label not in roles.values():
-        roles[classes[0]] = Role.label
-    both = replace(both, frame=both.frame[[own, *both.frame.columns.drop(own)]], roles=roles)
-    if strays := [cell_text(name) for name in table.frame[own][order < 0]]:
+    label = dict.fromkeys(classes[: Role.label not in both.roles.values()], Role.label)
+    frame = both.frame[[own, *both.frame.columns.drop(own)]]
+    notes = [f"Took the samples' descriptions from {sheet_name}, by {key!r}."]
+    if len(strays := table.frame[own][order < 0]):
         # Among samples in columns these are often not samples, such as a gene's length.
         fate = "Left out" if is_turned else "Found no description for"
-        both = both.telling(
-            f"{fate} {counted(len(strays), 'sample')} not in it: {listing(strays, 5)}."
-        )
+        notes.append(f"{fate} {counted(len(strays), 'sample')} not in it: {_first(strays)}.")
+    both = replace(both, frame=frame, roles={own: Role.shown} | both.roles | label).telling(*notes)
     return both.take(np.flatnonzero(order >= 0)) if is_turned else both
 
 
 def mismatch(table: Table, sheet: Table) -> str:
-    def first(values: pd.Series | pd.Index) -> str:
-        return listing([cell_text(value) for value in values[:3]])
-
     key = next(iter(_keys(sheet)), sheet.frame.columns[0])
     return (
-        f"The sheet's names ({first(sheet.frame[key])}) do not match the table's, in its columns "
-        f"({first(table.frame.columns[1:])}) or its rows ({first(table.frame.iloc[:, 0])}). "
+        f"The sheet's names ({_first(sheet.frame[key])}) do not match the table's, in its columns "
+        f"({_first(table.frame.columns[1:])}) or its rows ({_first(table.frame.iloc[:, 0])}). "
         "A sample sheet needs a column with the samples' names, as the table spells them."
     )
 
 
-def _refuse_unpaired(table: Table, sheet: Table, sheet_name: str) -> None:
-    """Both files name their rows, so pairing them in order instead would be a silent mistake."""
-    name = table.frame.columns[0]
-    if name in sheet.frame and not table.frame[name].equals(sheet.frame[name]):
-        raise InputError(
-            f"{sheet_name}: Its column {name!r} must name each sample once, as the table does "
-            f"({listing([cell_text(value) for value in table.frame[name][:3]])})."
-        )
+def _first(values: pd.Series | pd.Index) -> str:
+    return listing(list(map(cell_text, values)), 3)
+
+
+def _pairing(
+    ids: dict[str, pd.Series], sheet: Table, fewest: int = 1
+) -> tuple[str, str, np.ndarray] | None:
+    """The `ids` and the sheet's column that share most names, and each id's row of the sheet."""
+    keys, best, most = _keys(sheet), None, fewest - 1
+    for name, spelt in ((own, way) for own in ids for way in _spellings(ids[own])):
+        for key, listed in keys.items():
+            shared = len((distinct := set(spelt)).intersection(listed))
+            if shared > max(most, min(len(distinct), len(listed)) / 2):
+                best, most = (name, key, pd.Index(listed).get_indexer(pd.Index(spelt))), shared
+    return best
 
 
 def _keys(sheet: Table) -> dict[str, list[str]]:
     """The columns that could name the samples."""
-    columns = {
-        str(name): _spelt(values) for name, values in sheet.frame.iloc[:, :_MOST_KEYS].items()
-    }
+    columns = {str(name): _spelt(v) for name, v in sheet.frame.iloc[:, :_MOST_KEYS].items()}
     return {name: keys for name, keys in columns.items() if len(set(keys)) == len(keys)}
 
 

@@ -156,7 +156,7 @@ def test_there_must_be_a_picture(opened, files, message):
 
 @pytest.mark.parametrize(
     ("limit", "message"),
-    [("MAX_PICTURES", "3 pictures, and the limit is 2"), ("MAX_LISTED_FILES", "limit of 2 files")],
+    [("MAX_PICTURES", "limit of 2 pictures"), ("MAX_LISTED_FILES", "limit of 2 files")],
 )
 def test_the_count_is_limited(opened, monkeypatch, limit, message):
     monkeypatch.setattr(limits, limit, 2)
