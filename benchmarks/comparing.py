@@ -94,7 +94,7 @@ def explore_and_sweep(dataset: Dataset, **chosen: Any) -> list[Gains]:
 
     settings = RunSettings(**chosen).resolve(dataset)
     sweeps = unasked_sweep(settings, prepare(dataset, settings).data), Sweep(settings)
-    return [sweep.gains(marks_of, is_number=False) for sweep in sweeps]
+    return [sweep.gains(marks_of, dataset.target(settings.label)) for sweep in sweeps]
 
 
 def suggestions() -> list[str]:

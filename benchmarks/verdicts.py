@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.comparing import header, row
 from benchmarks.supervised.public import SOURCES, fetch
 from benchmarks.verdict_tables import EFFECT, EFFECT_IN_A_SITE, TABLES, sites
-from sta_core.analysis.scoring import BALANCED_ACCURACY
+from sta_core.model.target import CLASSES
 from sta_explorer.service.results.findings import findings_of
 from sta_explorer.service.results.sweeps import Sweep
 from sta_explorer.service.results.verdict import Verdict
@@ -59,7 +59,7 @@ def verdict(frame: pd.DataFrame, seed: int) -> Verdict:
 def kind(frame: pd.DataFrame, seed: int, **chosen: Any) -> str:
     """No map is trained where the test within the sites has the last word."""
     dataset, sweep, scrutiny = opened(frame, seed, **chosen)
-    findings = findings_of(dataset, scrutiny.facts, BALANCED_ACCURACY, None)
+    findings = findings_of(dataset, scrutiny.facts, CLASSES, None)
     if any(each.ruling for each in findings):
         return "confounded"
     if any(each.defence for each in findings):

@@ -10,11 +10,7 @@ from sta_explorer.components.shared.study import Findings, Question, Study, as_c
 from sta_explorer.components.shared.tables import data_grid
 from sta_explorer.components.shared.widgets import hint, term
 from sta_explorer.service.jobs import Job
-from sta_explorer.service.results.cluster_reports import (
-    AGAINST_BANDS,
-    SCORE_TITLES,
-    comparison_jobs,
-)
+from sta_explorer.service.results.cluster_reports import SCORE_TITLES, comparison_jobs
 from sta_explorer.service.results.run_view import usual_cluster_count
 from sta_explorer.service.scheduling.batches import BatchState
 
@@ -51,7 +47,7 @@ def findings(question: Question, state: BatchState) -> Findings:
     grid = data_grid({"rowHeight": 28}, id="clusterers", columnDefs=columns, rowData=lines)
     terms = [part for title in SCORE_TITLES.values() for part in (" · ", term(title))]
     note = f"Scores count pairs of {scored_on}, and are means of five repeats. 1 is best."
-    note += f" {AGAINST_BANDS}" * question.dataset.is_number(question.settings.label)
+    note = f"{note} {question.target.bands_note}".strip()
     details = [html.Div([note, *terms], className="hint"), html.Div(grid, className="fill")]
     return Findings(
         [], 1, details, files=as_csv(lambda: pd.DataFrame(lines).drop(columns="remarks"))

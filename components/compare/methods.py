@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from sta_core.analysis.scoring import scoring
 from sta_core.baselines import METHODS
 from sta_explorer.components.shared.study import Findings, Question, Study, as_csv
 from sta_explorer.components.shared.widgets import hint, plain_table, term
@@ -39,9 +38,8 @@ def findings(question: Question, state: BatchState) -> Findings:
             notes.append(facts["note"])
     if not all(method.available for method in METHODS.values()):
         notes.append("UMAP joins these once the umap extra is installed.")
-    scored = scoring(question.dataset.is_number(question.settings.label))
-    header = ["Method", term("Trustworthiness"), term(scored.headline), "Time"]
-    styles = "{:.3f}".format, scored.text, "{:.2f} s".format
+    header = ["Method", term("Trustworthiness"), term(question.target.headline), "Time"]
+    styles = "{:.3f}".format, question.target.text, "{:.2f} s".format
     lines = ([title, *map(_figure, scores, styles)] for title, *scores in rows)
     details = [plain_table(header, lines), *(hint(note) for note in notes if note)]
     files = as_csv(lambda: pd.DataFrame(rows, columns=["method", *SCORES])) if rows else {}

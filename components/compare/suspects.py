@@ -44,10 +44,8 @@ def findings(question: Question, state: BatchState) -> Findings:
         summary = f"The prediction misses {count} by over {SUSPECT_MISS} times as much as usual"
         columns = {label: classes.numbers[rows], "expected": likely}
     else:
-        summary, names = (
-            f"Another class is likelier for {count}",
-            np.array([*classes.names, "no label"]),
-        )
+        summary = f"Another class is likelier for {count}"
+        names = np.array([*classes.names, "no label"])
         columns = {label: names[classes.codes[rows]], "looks like": names[likely]}
     if not len(rows):
         return Findings(panels, columns=1, details=[html.H2(summary)])

@@ -40,8 +40,7 @@ def findings(question: Question, state: BatchState) -> Findings:
     if not state.measures:
         return Findings(panels, columns=len(sweep.kappas))
     points = sweep.points(state.measures)
-    is_number = question.dataset.is_number(sweep.settings.label)
-    measures = ["csi", "reconstruction_error", "r2" if is_number else "classification_error"]
+    measures = ["csi", "reconstruction_error", question.target.head_measure]
     curves = [_measure_curve(points, measure) for measure in measures]
     if (gains := gains_of(sweep, state)) and gains.by_kappa:
         curves.append(_gain_curve(gains))
@@ -76,7 +75,7 @@ def _measure_curve(points: list[dict[str, Any]], measure: str) -> Curve:
 def _gain_curve(gains: Gains) -> Curve:
     points = [(kappa, gain.value, gain.low, gain.high) for kappa, gain in gains.by_kappa.items()]
     line = Line(*LINES["held_out"], [(0, 0, 0, 0), *points])
-    return Curve("Gain over κ = 0", [line], is_share=not gains.is_number)
+    return Curve("Gain over κ = 0", [line], is_share=gains.target.is_share)
 
 
 def verdict(question: Question, state: BatchState) -> list[Any]:

@@ -6,7 +6,6 @@ from typing import Any
 
 from dash import ALL, Input, callback, html, set_props
 
-from sta_core.analysis.scoring import scoring
 from sta_core.analysis.verdict import VERDICT_KAPPA
 from sta_explorer.components.shared.context import current_runs, pressed, remembered
 from sta_explorer.components.shared.gains import gains_of
@@ -65,7 +64,7 @@ def content(sweep: Sweep, state: BatchState, waiting: str) -> list[Any]:
     advice = _advice(tried, suggested, shown) if tried else [] if is_told_below else [hint(waiting)]
     return [
         html.P(figures, id="gain"),
-        hint(f"{scoring(gains.is_number).headline} on held-out rows, κ = 0 → {kappa:g}"),
+        hint(f"{gains.target.headline} on held-out rows, κ = 0 → {kappa:g}"),
         html.Div(advice, id="kappa-advice"),
         *columns,
     ]

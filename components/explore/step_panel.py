@@ -66,10 +66,7 @@ def _sentences(view: RunView, row: int, step: OneStep) -> list[Any]:
     place = [number + 1 for number in divmod(step.winner, view.map.grid.shape[1])]
     codes = pull_codes(step.pull)
     attracted, repelled = (int((codes == code).sum()) for code in range(len(PULLS)))
-    kappa, is_class = view.settings.kappa, view.numbers is None
-    verb, label = (
-        ("name it", view.taught_class(row)) if is_class else ("predict", view.label_text(row))
-    )
+    kappa, verb, label = view.settings.kappa, view.target.verb, view.taught_label(row)
     guessed = ", as guessed from labelled rows like it" * bool(view.labels[row] < 0)
     measured = "" if view.map.network.lens is None else ", through the lens,"
     aims = [

@@ -64,8 +64,8 @@ def _rows(picture: Picture, row_names: Any) -> list[Trace]:
 
 def _hover_texts(picture: Picture, rows: Ints, row_names: Any) -> Any:
     view = picture.view
-    given = view.pipeline.named(view.shown_labels) if view.numbers is None else view.numbers
-    labels, predicted = np.asarray(given), view.predictions()["predicted"].to_numpy()
+    labels = view.label_values(view.shown_labels)
+    predicted = view.predictions()["predicted"].to_numpy()
     steps = picture.paths or {"rows": [], "captions": []}
     of_path = {
         row: caption

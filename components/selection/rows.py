@@ -52,14 +52,12 @@ def _leading(selected: Selected, rows: Ints) -> pd.DataFrame:
 def _labels(view: RunView, rows: Ints) -> pd.DataFrame:
     if (label := view.settings.label) is None:
         return pd.DataFrame()
-    if view.numbers is None:
-        taught = view.learnt_label() or {label: view.pipeline.named(view.shown_labels)}
-        if view.settings.edits and not view.settings.shuffled:
-            taught = view.label_sources()
-        return pd.DataFrame({name: values[rows] for name, values in taught.items()})
-    numbers = pd.DataFrame(view.learnt_label() or {label: view.numbers})
-    chosen: pd.DataFrame = numbers.join(view.predictions()).iloc[rows]
-    return chosen.reset_index(drop=True)
+    sources = view.settings.edits and view.label_sources()
+    taught = sources or view.learnt_label() or {label: view.label_values(view.shown_labels)}
+    chosen = pd.DataFrame({name: values[rows] for name, values in taught.items()})
+    if view.target.is_number:
+        return chosen.join(view.predictions().iloc[rows].reset_index(drop=True))
+    return chosen
 
 
 @callback(

@@ -18,8 +18,6 @@ def gains_of(sweep: Sweep, state: BatchState) -> Gains | None:
     runs, done, jobs = current_runs(), state.done, sweep.true_jobs()
     if not all(job in done for job in jobs):
         return None
-    is_number = runs.datasets.dataset_of(sweep.settings).is_number(sweep.settings.label)
+    target = runs.datasets.dataset_of(sweep.settings).target(sweep.settings.label)
     key = f"gains/{digest(*(done[job].id for job in jobs))}"
-    return remembered(
-        key, lambda: sweep.gains(lambda job: marks_of(done[job]), is_number=is_number)
-    )
+    return remembered(key, lambda: sweep.gains(lambda job: marks_of(done[job]), target))

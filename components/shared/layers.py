@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from sta_core.arrays import Floats, Ints
+from sta_core.model.target import CLASSES
 from sta_core.surfaces import u_star_matrix
 from sta_explorer.components.shared.context import remembered
 from sta_explorer.components.shared.palette import (
@@ -79,16 +80,14 @@ class Subject:
 
 def class_layer(dataset: Dataset, label: str | None) -> Layer:
     """The bands of a number get ordered colours, unless they are only two."""
-    ordered = label is not None and (
-        dataset.is_number(label) or len(dataset.label(label).edges) > 1
-    )
+    edges = () if label is None else dataset.label(label).edges
+    ordered = dataset.target(label).is_number or len(edges) > 1
     return _coded("labels", label or "", groups(dataset.classes(label).names, ordered=ordered))
 
 
 def choices(dataset: Dataset | None, label: str | None) -> tuple[dict[str, str], dict[str, str]]:
-    is_number = dataset is not None and dataset.is_number(label)
-    unfit = {"correct", "confidence"} if is_number else {"residual"}
-    unfit |= set() if label else NEED_A_LABEL
+    target = dataset.target(label) if dataset else CLASSES
+    unfit = {*target.unfit_colours, *(() if label else NEED_A_LABEL)}
 
     def offered(options: dict[str, str]) -> dict[str, str]:
         return {name: title for name, title in options.items() if name not in unfit}
@@ -97,7 +96,7 @@ def choices(dataset: Dataset | None, label: str | None) -> tuple[dict[str, str],
     genes = dataset.genes.names if dataset and dataset.genes else []
     features = dataset.features(label) if dataset else []
     return (
-        offered(COLOURS | ({"class": "Label"} if is_number else {}))
+        offered(COLOURS | {"class": target.title})
         | {COLUMN + name: name for name in columns}
         | {GENE + name: name for name in genes},
         offered(BACKGROUNDS) | {FEATURE + name: name for name in features},
@@ -139,7 +138,7 @@ def colour_layer(choice: str, subject: Subject) -> Layer:
         return _from_weights(subject, _residual_layer)
     if choice == "prediction":
         return classes | {"source": "predicted", "title": "Prediction"}
-    if label and dataset.is_number(label) and not subject.is_shuffled:
+    if label and dataset.target(label).is_number and not subject.is_shuffled:
         numbers = _column_layer(dataset.table[dataset.label(label).column])
         return numbers | {"missing": classes["missing"], "named": classes}
     return classes
@@ -328,7 +327,7 @@ def _confidence_layer(view: RunView) -> Layer:
 
 
 def _residual_layer(view: RunView) -> Layer:
-    residuals = pd.Series(view.residuals(), dtype=float)
+    residuals = view.predictions()["residual"]
     reach = float(np.nan_to_num(residuals.abs().quantile(0.98))) or 1.0
     layer = _coded("rows", "Actual − predicted", [])
     return layer | _levels(residuals, -reach, reach, DIVERGING_COLOURS)

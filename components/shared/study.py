@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import pandas as pd
 
-from sta_core.analysis.scoring import scoring
+from sta_core.model.target import Target
 from sta_explorer.components.shared import gallery
 from sta_explorer.components.shared.gains import marks_of
 from sta_explorer.service.jobs import Job
@@ -39,6 +39,10 @@ class Question:
         return Sweep(self.settings, seeds=int(self.form.get("seeds", DEFAULT_SEEDS)))
 
     @property
+    def target(self) -> Target:
+        return self.dataset.target(self.settings.label)
+
+    @property
     def kappas(self) -> tuple[float, float]:
         return float(self.form["from"]), float(self.form["to"])
 
@@ -49,8 +53,8 @@ class Question:
             return panel | {"caption": "failed" if is_failed else "waiting…" * state.is_running}
         if record.measures is not None:
             if marks := marks_of(record):
-                scored = scoring(self.dataset.is_number(job.settings.label))
-                panel["caption"] = scored.headline_text(marks.score)
+                target = self.dataset.target(job.settings.label)  # A study may vary the label.
+                panel["caption"] = target.headline_text(marks.score)
             panel["href"] = f"./?{urlencode(job.settings.differences(self.dataset))}"
         return panel | {"run": record.id}
 

@@ -51,7 +51,7 @@ def verdict_card(
 def _score(headline: Headline | None) -> list[html.P]:
     if headline is None:
         return []
-    score = html.B([term(headline.scoring.headline), " ", headline.scoring.text(headline.value)])
+    score = html.B([term(headline.target.headline), " ", headline.target.text(headline.value)])
     words = _unbroken(f" {headline.details} {headline.note}")
     return [html.P([score, words], className="hint headline")]
 

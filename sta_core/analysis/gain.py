@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from sta_core.analysis.predictions import ClassPredictions, Predictions
 from sta_core.analysis.sampling import sample_index
-from sta_core.analysis.scoring import DECIMALS
 from sta_core.analysis.verdict import unseen_rows
 from sta_core.arrays import Floats, Ints
 from sta_core.imports import one_at_a_time
 from sta_core.model.rows import UNLABELLED
+from sta_core.model.target import DECIMALS
 
 NEIGHBOURS = 10
 MOST_VOTERS, MOST_SCORED = 100_000, 20_000

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sta_core.analysis.sampling import even_sample, sample_index, within_budget
-from sta_core.analysis.scoring import prediction
 from sta_core.arrays import Floats
 from sta_core.fitting.recipe import Recipe
 from sta_core.fitting.relevance import focus_of
@@ -56,7 +55,7 @@ def fold_map(rows: Rows, recipe: Recipe) -> tuple[TrainedMap, Callable[[Rows], R
 
 def learn_map(rows: Rows, recipe: Recipe) -> Callable[[Rows], NDArray[Any]]:
     trained, seen = fold_map(rows, recipe)
-    return lambda others: prediction(trained.place(seen(others)))
+    return lambda others: trained.place(seen(others)).prediction
 
 
 def learn_linear(rows: Rows) -> Callable[[Rows], NDArray[Any]]:

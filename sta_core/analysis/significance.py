@@ -7,9 +7,9 @@ from statistics import NormalDist
 import numpy as np
 
 from sta_core.arrays import Floats, Ints, chunks
+from sta_core.model.target import COVERAGE
 
 PERMUTATIONS = 1999
-COVERAGE = 0.95
 _Z = NormalDist().inv_cdf((1 + COVERAGE) / 2)
 
 

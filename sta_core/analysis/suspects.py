@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from sta_core.analysis.learners import fold_map
 from sta_core.analysis.sampling import group_folds, joined, sample_index
-from sta_core.analysis.scoring import prediction
 from sta_core.analysis.verdict import VERDICT_KAPPA
 from sta_core.arrays import Floats, chunks
 from sta_core.fitting.initialisation import class_weights
@@ -83,7 +82,7 @@ def _map_opinion(witnesses: Rows, recipe: Recipe) -> Callable[[Rows], Floats]:
     trained, seen = fold_map(witnesses, recipe)
     if witnesses.numbers is None:
         return lambda rows: trained.shares(seen(rows))
-    return lambda rows: prediction(trained.place(seen(rows)))
+    return lambda rows: trained.place(seen(rows)).prediction
 
 
 def _neighbour_opinion(witnesses: Rows) -> Callable[[Rows], Floats]:

@@ -111,7 +111,7 @@ def start(rows: Rows, recipe: Recipe) -> TrainingState:
     )
     if not has_lens:
         return state
-    strength = recipe.lens_strength(is_number=rows.numbers is not None)
+    strength = recipe.lens_strength(is_number=rows.target.is_number)
     identity = np.eye(len(covariance), dtype=np.float32)
     guide, size = _guide(rows, taught, covariance), recipe.batch_size(len(rows))
     lens = LensState.start(taught, covariance, guide, strength, growth(size))

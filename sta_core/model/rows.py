@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sta_core.arrays import Floats, Ints
+from sta_core.model.target import Target
 
 if TYPE_CHECKING:
     from sta_core.model.correction import Nuisance
@@ -80,6 +81,10 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def target(self) -> Target:
+        return Target.of(self.numbers)
 
     @property
     def projected(self) -> bool:

@@ -51,6 +51,10 @@ class Placement:
     number: Floats | None = None
     probabilities: Floats | None = None
 
+    @property
+    def prediction(self) -> NDArray[Any]:
+        return self.predicted if self.number is None else self.number
+
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return {name: array for name, array in vars(self).items() if array is not None}
 

@@ -53,5 +53,5 @@ def clusters(k: str | None, as_json: bool, **options: Any) -> None:
         header = ["method", "grid", *reports.SCORE_TITLES.values(), "scored on", "saw labels"]
         names = ["name", "grid", *reports.SCORE_TITLES, "scored_on", "saw_labels"]
         print_table([header, *([score[name] for name in names] for score in scores)])
-        notes = [reports.AGAINST_BANDS] * opened.dataset.is_number(settings.label)
+        notes = filter(None, [result.target.bands_note])
         click.echo("\n".join(dict.fromkeys([*notes, *(score["note"] for score in scores)])))

@@ -24,7 +24,7 @@ def inspect(as_json: bool, **options: Any) -> None:
     notes = [*opened.notes, *dataset_notes(dataset)]
     if as_json:
         facts = {"rows": len(dataset.table), "features": features, "label": label}
-        facts["label_is_number"] = dataset.is_number(label)
+        facts["label_is_number"] = dataset.target(label).is_number
         details: dict[str, Any] = {
             "columns": [asdict(column) for column in columns],
             "notes": notes,

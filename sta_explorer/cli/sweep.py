@@ -17,7 +17,6 @@ from sta_explorer.tables.errors import InputError
 @source_options
 def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) -> None:
     """Train SOURCE across κ, on its labels and on shuffled ones, and say whether they are real."""
-    from sta_core.analysis.scoring import scoring
     from sta_explorer.service.results import sweeps
     from sta_explorer.service.settings import RunSettings
     from sta_explorer.service.training.foreground import sweep_here
@@ -33,7 +32,7 @@ def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) 
         raise InputError("A sweep needs a label. Name one with --label.")
     plan = sweeps.Sweep(settings, chosen, count)
     found = sweep_here(opened.dataset, plan)
-    gains, scored = found.gains, scoring(found.gains.is_number)
+    gains, target = found.gains, found.gains.target
     points: list[dict[str, Any]] = [
         point | {"headline": gains.headlines.get(kappa), "gain": gains.json_at(kappa)}
         for kappa, point in zip(chosen, found.points, strict=True)
@@ -46,13 +45,13 @@ def sweep(kappas: str | None, seeds: str | None, as_json: bool, **options: Any) 
     rows = (
         [
             f"{point['kappa']:g}",
-            None if point["headline"] is None else scored.text(point["headline"]),
+            None if point["headline"] is None else target.text(point["headline"]),
             gains.brief(point["kappa"]),
             *(each[part]["csi"] for each in (point, point["shuffled"]) for part in sweeps.PARTS),
         ]
         for point in points
     )
-    header = ["kappa", scored.headline, "gain", "CSI", "held-out", "shuffled CSI", "held-out"]
+    header = ["kappa", target.headline, "gain", "CSI", "held-out", "shuffled CSI", "held-out"]
     print_table([header, *rows])
     if count > 1:
         click.echo(f"Each figure is the mean of {count} seeds.")

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from sta_explorer.service.inputs.sources import Opened
     from sta_explorer.service.results.result import Result
 
-OF_A_NUMBER = ["r2", "csi", "reconstruction_error", "quantization_error", "topographic_error"]
 OF_THE_PREDICTOR = "balanced_accuracy", "r2"
 
 
@@ -90,10 +89,8 @@ def train(
     if findings:
         click.echo(f"{findings_text(findings)}\n")
     _print_measures(result)
-    if result.numbers is not None:
-        click.echo(
-            f"{settings.label} is a number, and CSI is over its bands. --bands gives classes."
-        )
+    if note := result.target.csi_note:
+        click.echo(f"{settings.label} {note} --bands gives classes.")
     if settings.label is None:
         click.echo("There is no label, so kappa is 0. Name one with --label.")
     elif settings.kappa in (0, 1):
@@ -103,7 +100,7 @@ def train(
 
 def _print_measures(result: "Result") -> None:
     train, held_out = result.measures["train"], result.measures["held_out"]
-    names = list(train) if result.numbers is None else OF_A_NUMBER
+    names = result.target.measures or list(train)
     titles = (
         "predictor's " * (name in OF_THE_PREDICTOR) + name.replace("_", " ") for name in names
     )

@@ -103,8 +103,8 @@ class Labelling:
             raise InputError(FROM_NOISE)
         asked = self._asked(settings)
         name = asked.label.name
-        if asked.label.is_number:
-            raise InputError(f"{name} is a number, so rows cannot be given a class of it.")
+        if why := asked.dataset.offering(name).target(name).why_unassignable:
+            raise InputError(f"{name} {why}")
         assigned = self._placed(self._set(person, asked), asked).assigned(name)
         known = [*asked.dataset.given_classes(name).names, *assigned.names]
         named = [Change(None if n is None else _class_name(n, known), rows) for n, rows in changes]

@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_core.model.scaling import Transform
+from sta_core.model.target import CLASSES, NUMBER, Target
 from sta_explorer.tables.cells import as_numbers, cell_text, distinct_texts, listing, with_replaced
 from sta_explorer.tables.columns.grouping import parts_of, stems, stretches_along
 from sta_explorer.tables.columns.groups import row_groups
@@ -146,8 +147,8 @@ class Dataset(Schema):
         advice = f"Choose from {choices}." if choices else "It has no labels."
         raise InputError(f"{self.title} has no label {name!r}. {advice}")
 
-    def is_number(self, label: str | None) -> bool:
-        return label is not None and self.label(label).is_number
+    def target(self, label: str | None) -> Target:
+        return NUMBER if label is not None and self.label(label).is_number else CLASSES
 
     def features(self, label: str | None) -> list[str]:
         source = None if label is None else self.label(label).column

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from sta_core.analysis.gain import mark_map
-from sta_core.analysis.scoring import BALANCED_ACCURACY, R_SQUARED
 from sta_core.baselines import embed
+from sta_core.model.target import CLASSES, NUMBER
 from sta_explorer.api import train
 from sta_explorer.service.results.gains import NO_KAPPA, Gains
 from sta_explorer.service.results.headline import headline_of
@@ -56,7 +56,7 @@ def test_a_result_has_a_verdict_on_its_labels_and_none_without(vehicles):
 
 def test_the_methods_tell_the_data_settings_split_score_and_source(vehicles):
     told = ["846 rows", "Turing Institute", "κ = 0.5", "6 × 7", "169 rows (20%)", "Hartono"]
-    for words in [*told, BALANCED_ACCURACY.text(vehicles.headline.value)]:
+    for words in [*told, CLASSES.text(vehicles.headline.value)]:
         assert words in vehicles.methods()
     varied = train("penguins", label="body_mass_g", sigma=2, shuffled=True, **QUICK).methods()
     for words in [
@@ -75,7 +75,7 @@ def test_the_first_screens_data_gains_ten_points_and_is_offered_a_kappa():
         places, groups = map_.placement.position, map_.dataset.groups
         return [mark_map(places, map_.labels, None, groups, map_.is_held_out)]
 
-    assert Gains.of({0: marks(0), 1: marks(1)}, is_number=False).suggestion.gain > 0.1
+    assert Gains.of({0: marks(0), 1: marks(1)}, CLASSES).suggestion.gain > 0.1
 
 
 def test_relabelled_held_out_rows_keep_their_score_and_it_says_why(vehicles):
@@ -99,7 +99,7 @@ def random_gains(seed):
         places = random.normal(size=(300, 2)) + np.outer(labels, [random.choice([0, 1, 3, 9]), 0])
         return [mark_map(places, labels, None, groups, held)]
 
-    return Gains.of({kappa: marks() for kappa in (0, 0.5, 1)}, is_number=False)
+    return Gains.of({kappa: marks() for kappa in (0, 0.5, 1)}, CLASSES)
 
 
 def test_printed_gains_add_up_stay_possible_and_agree_with_the_advice():
@@ -120,5 +120,5 @@ def test_printed_gains_add_up_stay_possible_and_agree_with_the_advice():
 
 
 def test_an_interval_that_is_a_point_or_spans_everything_is_left_out():
-    assert BALANCED_ACCURACY.interval_text((0.946, 0.954)) == " (95% interval 94.6–95.4%)"
-    assert R_SQUARED.interval_text((0.9999, 1)) == R_SQUARED.interval_text((-6.7, 0.9)) == ""
+    assert CLASSES.interval_text((0.946, 0.954)) == " (95% interval 94.6–95.4%)"
+    assert NUMBER.interval_text((0.9999, 1)) == NUMBER.interval_text((-6.7, 0.9)) == ""

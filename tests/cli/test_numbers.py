@@ -91,7 +91,7 @@ EVEN, HEAPED = (
 def test_which_labels_are_numbers(name, values, kinds, is_number):
     table = Table(frame=pd.DataFrame({"x": np.sin(np.arange(600)), name: values}))
     choices = Choices(labels=[name], kinds=kinds)
-    assert build_dataset(table, choices).is_number(name) is is_number
+    assert build_dataset(table, choices).target(name).is_number is is_number
     assert not old_schema(table, choices, version=1).labels[0].is_number
 
 

@@ -96,8 +96,8 @@ def _resolved(
     if assigned is not None:
         name = settings.label or dataset.default_label or OWN_LABEL
         label = dataset.offering(name).label(name)
-        if label.is_number:
-            raise InputError(f"{label.name} is a number, so rows cannot be given a class of it.")
+        if why := dataset.offering(name).target(name).why_unassignable:
+            raise InputError(f"{label.name} {why}")
         if assigned.label not in (None, label.name):
             raise InputError(f"{assigned.name} has classes of {assigned.label!r}, not {name!r}.")
         placed, notes = assigned.assigned(label.name, table)

@@ -17,7 +17,6 @@ from sta_explorer.service.settings import RunSettings
 
 METHOD_TITLES = {"kmeans": "k-means regions", "watershed": "U-matrix watershed"}
 PAPER_GRIDS = ((10, 10), (15, 15), (50, 50))
-AGAINST_BANDS = "The label is a number, so its bands stand in for classes."
 SCORE_TITLES = {
     "f1": "F",
     "precision": "Precision",

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from sta_core.analysis.confounders import Outcome
-from sta_core.analysis.scoring import Scoring
 from sta_core.analysis.verdict import VERDICT_LEVEL
+from sta_core.model.target import Target
 from sta_explorer.tables.cells import listing
 from sta_explorer.tables.columns.split import described
 from sta_explorer.tables.dataset import Dataset
@@ -75,11 +75,11 @@ def findings_text(
 
 
 def findings_of(
-    dataset: Dataset, facts: dict[str, Any], scoring: Scoring, score: float | None
+    dataset: Dataset, facts: dict[str, Any], target: Target, score: float | None
 ) -> list[Finding]:
     """From `verdict_facts` and the verdict's score, in the order in which to ask about them."""
     others = facts.get("other_scores", {})
-    leaks = _leaks(dataset, scoring, score, facts.get("leaks", []), others.get("leak"))
+    leaks = _leaks(dataset, target, score, facts.get("leaks", []), others.get("leak"))
     confounders = [_confounder(dataset, **found) for found in facts.get("confounders", ())]
     for n, confounder in enumerate(confounders):
         # Either answer about a leak would clear it as a batch too, unasked.
@@ -90,13 +90,13 @@ def findings_of(
                 confounder, question=replace(confounder.question, answers=answers)
             )
             leaks = [replace(leak, question=None) for leak in leaks]
-    group = _group(dataset, scoring, score, others["group"]) if "group" in others else []
+    group = _group(dataset, target, score, others["group"]) if "group" in others else []
     # The question in sight must be about what the verdict's sentence says.
     return sorted([*group, *leaks, *confounders], key=lambda finding: finding.ruling is None)
 
 
 def _group(
-    dataset: Dataset, scoring: Scoring, score: float | None, other_score: float | None
+    dataset: Dataset, target: Target, score: float | None, other_score: float | None
 ) -> list[Finding]:
     """`other_score` is with the groups held out if they are not, and the other way round."""
     if (grouping := dataset.grouping) is None:
@@ -106,7 +106,7 @@ def _group(
     units = "stretches" if grouping.by == "stretches" else "groups"
     text = (
         f"The rows come in {described(dataset)}. New rows of the same {units}: "
-        f"{_told(easy, scoring)}; new {units}: {_told(hard, scoring)}."
+        f"{_told(easy, target)}; new {units}: {_told(hard, target)}."
     )
     new = Answer(f"New {units}", {"group": None, "keep_group": True}, "--keep-group")
     same = Answer(f"The same {units}", {"group": False}, "--no-group")
@@ -123,14 +123,14 @@ def _group(
 
 
 def _leaks(
-    dataset: Dataset, scoring: Scoring, score: float | None, columns: list[str], rest: float | None
+    dataset: Dataset, target: Target, score: float | None, columns: list[str], rest: float | None
 ) -> list[Finding]:
     """Several are removed together, since each would stand in for the others."""
     if not columns:
         return []
     named, it = listing(columns), "it" if len(columns) == 1 else "them"
     title = f"{named} {'alone gives' if len(columns) == 1 else 'each give'} the label"
-    text = f"{title}. With {it}: {_told(score, scoring)}; without {it}: {_told(rest, scoring)}."
+    text = f"{title}. With {it}: {_told(score, target)}; without {it}: {_told(rest, target)}."
     keep = _trusting(dataset, columns, f"Keep {it}")
     remove = Answer(
         f"Remove {it}",
@@ -217,8 +217,8 @@ def _differ(first: float | None, second: float | None) -> bool:
     return first is None or second is None or abs(first - second) >= _SLIGHT_DIFFERENCE
 
 
-def _told(score: float | None, scoring: Scoring) -> str:
-    return "no score" if score is None else scoring.text(score)
+def _told(score: float | None, target: Target) -> str:
+    return "no score" if score is None else target.text(score)
 
 
 def p_text(p_value: float) -> str:

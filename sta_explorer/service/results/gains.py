@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any, Self
 
 from sta_core.analysis.gain import GAIN_COVERAGE, Gain, Marks, Suggestion, gain_over, suggest_kappa
-from sta_core.analysis.scoring import DECIMALS, WIDEST_INTERVAL, scoring
+from sta_core.model.target import DECIMALS, WIDEST_INTERVAL, Target
 
 UNSCORED = "Too few unseen rows have a label to measure a gain. Hold out a larger share."
 NO_KAPPA = "No κ is reliably better than 0."
@@ -17,39 +17,38 @@ class Gains:
     by_kappa: dict[float, Gain]
     """For each κ above 0."""
     suggestion: Suggestion | None
-    is_number: bool
+    target: Target
     obstacle: str | None = None
     headlines: dict[float, float] = field(default_factory=dict)
     """Each κ's score, as the mean over `seeds`."""
     seeds: int = 0
 
     @classmethod
-    def of(cls, marks: Mapping[float, Sequence[Marks]], *, is_number: bool) -> Self:
+    def of(cls, marks: Mapping[float, Sequence[Marks]], target: Target) -> Self:
         seeds = min(map(len, marks.values()))
         scores = {k: fmean(each.score for each in found) for k, found in marks.items() if found}
         if 0 not in marks or len(marks) < 2:
             obstacle = "A gain needs κ = 0 and another κ in the sweep."
-            return cls({}, None, is_number, obstacle, scores, seeds)
+            return cls({}, None, target, obstacle, scores, seeds)
         if not seeds:
-            return cls({}, None, is_number, UNSCORED)
+            return cls({}, None, target, UNSCORED)
         gains = {kappa: gain_over(marks[0], found) for kappa, found in marks.items() if kappa}
-        return cls(gains, suggest_kappa(marks), is_number, None, scores, seeds)
+        return cls(gains, suggest_kappa(marks), target, None, scores, seeds)
 
     @property
     def over_seeds(self) -> str:
         return f", as the mean of {self.seeds} seeds" * (self.seeds > 1)
 
     def scores(self, kappa: float) -> str:
-        text = scoring(self.is_number).text
-        return f"{text(self.headlines[0])} → {text(self.headlines[kappa])}"
+        return " → ".join(self.target.text(self.headlines[k]) for k in (0, kappa))
 
     def brief(self, kappa: float) -> str:
         """Such as "+6.1 points (+4.0 to +8.2)": the difference of the printed scores."""
         if (gain := self.by_kappa.get(kappa)) is None:
             return ""
         before, after = (round(self.headlines[k], DECIMALS) for k in (0, kappa))
-        text, change = scoring(self.is_number).change_text, after - before
-        value = text(change) + " points" * (not self.is_number)
+        text, change = self.target.change_text, after - before
+        value = text(change, " points")
         if is_vague(gain):
             return f"{value} (too few to tell)"
         low, high = text(min(gain.low, change)), text(max(min(gain.high, 1 - before), change))
@@ -63,14 +62,14 @@ class Gains:
         lead = f"Suggested κ: {kappa:g}." if self.suggestion else NO_KAPPA
         interval = f", with its {GAIN_COVERAGE:.0%} interval" * (not is_vague(self.by_kappa[kappa]))
         return (
-            f"{lead} {scoring(self.is_number).headline} on held-out rows, from κ = 0 to {kappa:g}"
+            f"{lead} {self.target.headline} on held-out rows, from κ = 0 to {kappa:g}"
             f"{self.over_seeds}: {self.scores(kappa)}. Gain{interval}: {self.brief(kappa)}."
         )
 
     def json_at(self, kappa: float) -> dict[str, Any] | None:
         if (gain := self.by_kappa.get(kappa)) is None:
             return None
-        return {"kappa": kappa, "measure": scoring(self.is_number).key, **asdict(gain)}
+        return {"kappa": kappa, "measure": self.target.key, **asdict(gain)}
 
     def as_json(self) -> dict[str, Any]:
         """The gain is the largest κ's: that of the best would flatter it."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sta_core.analysis.gain import mark_map
-from sta_core.analysis.scoring import Scoring, scoring
+from sta_core.model.target import Target
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.tables.cells import counted
 
@@ -20,7 +20,7 @@ class Headline:
     """
 
     kappa: float
-    scoring: Scoring
+    target: Target
     value: float
     interval: tuple[float, float] | None
     chance: float
@@ -30,7 +30,7 @@ class Headline:
     """Held-out rows to which a person gave another label than the one that is scored."""
 
     def __str__(self) -> str:
-        return self.scoring.headline_text(self.value)
+        return self.target.headline_text(self.value)
 
     @property
     def is_above_chance(self) -> bool:
@@ -44,8 +44,8 @@ class Headline:
     @property
     def details(self) -> str:
         """What follows the score in a sentence."""
-        interval = self.scoring.interval_text(self.interval)
-        chance = self.scoring.chance_text(self.chance)
+        interval = self.target.interval_text(self.interval)
+        chance = self.target.chance_text(self.chance)
         return f"at κ = {self.kappa:g}, on {self.scored}{interval}. {chance}."
 
     @property
@@ -58,7 +58,7 @@ class Headline:
 
     def as_json(self) -> dict[str, Any]:
         facts = ("kappa", "value", "interval", "chance", "rows", "groups")
-        return {"name": self.scoring.headline} | {name: getattr(self, name) for name in facts}
+        return {"name": self.target.headline} | {name: getattr(self, name) for name in facts}
 
 
 def headline_of(view: RunView) -> Headline | None:
@@ -69,7 +69,7 @@ def headline_of(view: RunView) -> Headline | None:
         return None
     return Headline(
         kappa=view.settings.kappa,
-        scoring=scoring(view.numbers is not None),
+        target=view.target,
         value=marks.score,
         interval=marks.predictions.interval(variance_factor=1),
         chance=marks.predictions.chance(),

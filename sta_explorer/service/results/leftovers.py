@@ -1,15 +1,15 @@
 """How much of each column that was taken out can still be read from the map."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from sta_core.analysis.gain import mark_map
 from sta_core.analysis.sampling import sample_index
-from sta_core.analysis.scoring import scoring
 from sta_core.model.projection import Projection
 from sta_core.model.rows import UNLABELLED
+from sta_core.model.target import Target
 from sta_explorer.service.results.run_view import RunView
 
 MOST_ROWS = 2_000
@@ -25,19 +25,19 @@ class Leftover:
     after: float
     """In the picture."""
     chance: float
-    is_number: bool
+    target: Target
 
     @property
     def sentence(self) -> str:
-        scores = scoring(self.is_number)
-        name = "R² " * self.is_number
+        text, name = self.target.text, f"{self.target.name} " * (not self.target.is_share)
         return (
-            f"{self.column} can be read: {name}{scores.text(self.before)} from the features → "
-            f"{scores.text(self.after)} from this map, where chance is {scores.text(self.chance)}."
+            f"{self.column} can be read: {name}{text(self.before)} from the features → "
+            f"{text(self.after)} from this map, where chance is {text(self.chance)}."
         )
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self) | {"text": self.sentence}
+        facts = {name: getattr(self, name) for name in ("column", "before", "after", "chance")}
+        return facts | {"is_number": self.target.is_number, "text": self.sentence}
 
 
 def leftovers(view: RunView) -> list[Leftover]:
@@ -60,7 +60,6 @@ def leftovers(view: RunView) -> list[Leftover]:
             is_held_out, groups = np.arange(len(rows)) % 4 == 0, np.arange(len(rows))
         before, after = (mark_map(space, levels, numbers, groups, is_held_out) for space in spaces)
         if before and after:
-            chance = 1 / len(np.unique(after.strata)) if numbers is None else 0.0
-            is_number = numbers is not None
-            found.append(Leftover(column.name, before.score, after.score, chance, is_number))
+            chance, target = after.predictions.chance(), Target.of(numbers)
+            found.append(Leftover(column.name, before.score, after.score, chance, target))
     return found

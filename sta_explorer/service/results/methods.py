@@ -57,12 +57,9 @@ def _data(view: RunView) -> Iterator[str]:
         yield "No label was used."
         return
     classes = len(np.unique(view.labels[view.labels >= 0]))
-    kind = (
-        "a number" if view.numbers is not None else f"with {classes} class{'es' * (classes != 1)}"
-    )
     missing = int(np.count_nonzero(view.labels < 0))
     gaps = f"; {counted(missing, 'row')} had none" * bool(missing)
-    yield f"The label was {label!r}, {kind}{gaps}."
+    yield f"The label was {label!r}, {view.target.described(classes)}{gaps}."
 
 
 def _preparation(view: RunView) -> Iterator[str]:
@@ -148,14 +145,14 @@ def _split(view: RunView) -> Iterator[str]:
 def _score(view: RunView) -> Iterator[str]:
     if (headline := headline_of(view)) is None:
         return
-    scored, voters = headline.scoring, np.count_nonzero(~view.is_held_out & (view.labels >= 0))
+    target, voters = view.target, np.count_nonzero(~view.is_held_out & (view.labels >= 0))
     yield (
         f"Each held-out row was predicted from its {neighbour_count(int(voters))} nearest "
-        f"training rows on the map, and the predictions were scored by {scored.name}."
+        f"training rows on the map, and the predictions were scored by {target.name}."
     )
     yield (
-        f"{scored.headline} was {scored.text(headline.value)}"
-        f"{scored.interval_text(headline.interval)} on {headline.scored}, "
-        f"against {scored.text(headline.chance)} by chance."
+        f"{target.headline} was {target.text(headline.value)}"
+        f"{target.interval_text(headline.interval)} on {headline.scored}, "
+        f"against {target.text(headline.chance)} by chance."
     )
     yield headline.note

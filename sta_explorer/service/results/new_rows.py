@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sta_core.analysis.scoring import scoring
 from sta_core.measures.quality import balanced_accuracy, r_squared
+from sta_core.model.target import Target
 from sta_explorer.service.results.drift import Shift
 from sta_explorer.tables.cells import counted, find_column, listing
 from sta_explorer.tables.dataset import Classes
@@ -22,6 +22,7 @@ class NewRows:
     """Largest first. None for a map that was saved without its columns' distributions."""
     scores: dict[str, Any] | None
     """If any row has a label. `held_out` is the same score on the map's own held-out rows."""
+    target: Target
 
     @property
     def drift_lines(self) -> list[str]:
@@ -41,12 +42,12 @@ class NewRows:
     def score_sentence(self) -> str:
         if (scores := self.scores) is None:
             return ""
-        scored, rows = scoring("r2" in scores), counted(scores["rows"], "labelled row")
-        if (score := scores[scored.key]) is None:
+        target, rows = self.target, counted(scores["rows"], "labelled row")
+        if (score := scores[target.key]) is None:
             return f"The {rows} cannot be scored: the label never varies."
         before = scores["held_out"]
-        beside = "" if before is None else f", against {scored.text(before)} on its held-out rows"
-        text = f"The map's predictions have {scored.name} {scored.text(score)} on {rows}{beside}."
+        beside = "" if before is None else f", against {target.text(before)} on its held-out rows"
+        text = f"The map's predictions have {target.name} {target.text(score)} on {rows}{beside}."
         if unknown := scores.get("unknown_classes"):
             text += f" The map has no class {listing(unknown, 3)}, so those rows count as wrong."
         return text

@@ -98,7 +98,7 @@ class Result(RunView):
         """Of the probabilities of held-out rows, if any of those has a class."""
         predicted, confidence = self.placement.predicted, self.placement.confidence
         scored = self.is_held_out & (self.labels >= 0) & (predicted >= 0)
-        if self.numbers is not None or not scored.any():
+        if self.target.is_number or not scored.any():
             return None
         n_classes = len(self.pipeline.class_names)
         return Reliability.of(self.labels[scored], predicted[scored], confidence[scored], n_classes)

@@ -67,7 +67,7 @@ def rule_for(view: RunView, chosen: Mask, query: str | None = None) -> Rule:
         return Rule("", None, None)
     matches, usual = matching(view, query), commonest_class(view, chosen & ~held)
     scored = labels[matches & held & (labels >= 0)]
-    is_class = usual >= 0 and view.numbers is None
+    is_class = usual >= 0 and not view.target.is_number
     is_class = is_class and (labels[chosen & ~held & (labels >= 0)] == usual).mean() > 0.5
     return Rule(
         query,

@@ -18,6 +18,7 @@ from sta_core.fitting.training import as_taught
 from sta_core.measures.importance import feature_importances
 from sta_core.model.readout import winners
 from sta_core.model.rows import Rows
+from sta_core.model.target import Target
 from sta_core.model.trained_map import Placement, TrainedMap
 from sta_core.surfaces import p_matrix
 from sta_explorer.service.results.descriptions import Describer
@@ -73,6 +74,10 @@ class RunView:
     space: Callable[[], Rows]
     """Gives every row as the map sees it, in table order. Runs of one pipeline share it."""
 
+    @property
+    def target(self) -> Target:
+        return Target.of(self.numbers)
+
     @cached_property
     def prototypes(self) -> pd.DataFrame:
         """One row a unit, in the table's own units."""
@@ -89,11 +94,9 @@ class RunView:
     def placed(self) -> Placement:
         return self.map.place(self.space())
 
-    def residuals(self) -> Floats | None:
-        """Each row's number less its prediction, or NaN without one. None for classes."""
-        if self.numbers is None or (predicted := self.placed().number) is None:
-            return None
-        return self.numbers - predicted
+    def label_values(self, labels: Ints) -> NDArray[Any]:
+        """The names of these classes, one a row, or else the numbers whose bands they are."""
+        return self.pipeline.named(labels) if self.numbers is None else self.numbers
 
     def predictions(self) -> pd.DataFrame:
         """Every row's `predicted`, with its `confidence` or, for a number, its `residual`."""
@@ -116,7 +119,7 @@ class RunView:
         label = self.settings.label
         if label is None:
             return {}
-        taught = self.pipeline.named(self.labels) if self.numbers is None else self.numbers
+        taught = self.label_values(self.labels)
         if self.settings.shuffled:
             return {"shuffled_label": taught}
         return {"band": taught} if self.numbers is None and self.dataset.label(label).edges else {}
@@ -180,9 +183,10 @@ class RunView:
         kappa = self.settings.kappa if network.classifier_trained else 0
         return one_step(network, rows.take([self._known(row)]), kappa, weights)
 
-    def taught_class(self, row: int) -> str | None:
-        """The class that training gives the row: its own, or one propagated from other rows."""
-        return self.class_name(self._taught[0].labels[row])
+    def taught_label(self, row: int) -> str | None:
+        """What training gives the row: its own label, or a class propagated from other rows."""
+        own = self._taught[0].labels[row]
+        return self.label_text(row) if self.target.is_number else self.class_name(own)
 
     def detail(self, row: int) -> RowDetail:
         rows = self.space().take([self._known(row)])

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
-from sta_core.analysis.scoring import scoring
 from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
+from sta_core.model.target import Target
 from sta_core.model.trained_map import Placement, TrainedMap
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.results.drift import Summary, shifts
@@ -83,9 +83,10 @@ class SavedMap:
         table, own = self._read(data, reading, self._label.column if self._label else None)
         rows, features, placement = self._placed(table, own)
         drift = None if self.summaries is None else shifts(self.summaries, features)
+        target = Target.of(placement.number)
         if scores := self._scores(table, placement):
-            scores["held_out"] = self.measures["held_out"].get(scoring("r2" in scores).key)
-        return NewRows(rows, drift, scores)
+            scores["held_out"] = self.measures["held_out"].get(target.key)
+        return NewRows(rows, drift, scores, target)
 
     def _placed(
         self, table: Table, own: pd.DataFrame | None
@@ -232,9 +233,8 @@ class SavedMap:
         return as_numbers(pd.Series(np.append(parse_numbers(texts), np.nan)[rows]))
 
     def _scores(self, table: Table, placement: Placement) -> dict[str, Any] | None:
-        if (label := self._label) is None or (
-            cells := self._label_cells(table, label.column)
-        ) is None:
+        label = self._label
+        if label is None or (cells := self._label_cells(table, label.column)) is None:
             return None
         if placement.number is not None:
             return number_scores(self._numbers(table, label.column), placement.number)

@@ -8,6 +8,7 @@ import numpy as np
 
 from sta_core.analysis.gain import Marks
 from sta_core.analysis.verdict import VERDICT_KAPPA
+from sta_core.model.target import Target
 from sta_explorer.service.jobs import STILL, Job
 from sta_explorer.service.results.gains import Gains
 from sta_explorer.service.setting_fields import Range
@@ -74,13 +75,13 @@ class Sweep:
     def true_jobs(self) -> list[Job]:
         return [self.job(kappa, n) for n in range(self.seeds) for kappa in self.kappas]
 
-    def gains(self, marks_of: Callable[[Job], Marks | None], *, is_number: bool) -> Gains:
+    def gains(self, marks_of: Callable[[Job], Marks | None], target: Target) -> Gains:
         """Once `true_jobs` are done. A split with nothing to score is left out."""
         found = {
             kappa: [marks for n in range(self.seeds) if (marks := marks_of(self.job(kappa, n)))]
             for kappa in self.kappas
         }
-        return Gains.of(found, is_number=is_number)
+        return Gains.of(found, target)
 
 
 def unasked_sweep(settings: RunSettings, data: TrainingData) -> Sweep:

@@ -9,15 +9,9 @@ import numpy as np
 
 from sta_core.analysis.learners import learn_linear, learn_map
 from sta_core.analysis.sampling import group_numbers, joined
-from sta_core.analysis.scoring import Scoring, prediction, scoring
-from sta_core.analysis.verdict import (
-    HeldOutTest,
-    judge,
-    judge_by_folds,
-    needs_folds,
-    unseen_score,
-)
+from sta_core.analysis.verdict import HeldOutTest, judge, judge_by_folds, needs_folds, unseen_score
 from sta_core.fitting.recipe import Recipe
+from sta_core.model.target import CLASSES, NUMBER, Target
 from sta_explorer.service.results.findings import Finding, findings_of, findings_text, p_text
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.training.scrutiny import Scrutiny
@@ -37,7 +31,7 @@ class Verdict(HeldOutTest):
 
     logistic_score: float | None
     group: str | None
-    scoring: Scoring
+    target: Target
     units: str | None
     """What the held-out groups are called."""
     findings: tuple[Finding, ...]
@@ -87,15 +81,15 @@ class Verdict(HeldOutTest):
             return (
                 "The unseen rows all have one value." if is_level else "No unseen row has a label."
             )
-        scored, text = self.scoring, self.scoring.text
+        target, text = self.target, self.target.text
         sentences = [
             "The test is the same for every map: the network's own predictions, with the "
-            f"labels at full weight, have {scored.name} {text(self.held_out_score)}"
-            f"{scored.interval_text(self.interval)} on {self._tested}.",
-            f"{scored.chance_text(self.chance)}; {p_text(self.p_value)}.",
+            f"labels at full weight, have {target.name} {text(self.held_out_score)}"
+            f"{target.interval_text(self.interval)} on {self._tested}.",
+            f"{target.chance_text(self.chance)}; {p_text(self.p_value)}.",
         ]
         if self.logistic_score is not None:
-            sentences.append(f"{scored.baseline}: {text(self.logistic_score)}.")
+            sentences.append(f"{target.baseline}: {text(self.logistic_score)}.")
         if self.is_of_a_part:
             sentences.append("Only rows that were held out when this part was picked are scored.")
         return " ".join(sentences)
@@ -118,7 +112,7 @@ class Verdict(HeldOutTest):
             "logistic_score",
         ]
         found = {name: getattr(self, name) for name in names}
-        return found | {"in_doubt": self.is_in_doubt, "score": self.scoring.key}
+        return found | {"in_doubt": self.is_in_doubt, "score": self.target.key}
 
 
 def verdict_facts(data: TrainingData, recipe: Recipe, scrutiny: Scrutiny) -> dict[str, Any]:
@@ -136,20 +130,20 @@ def verdict_facts(data: TrainingData, recipe: Recipe, scrutiny: Scrutiny) -> dic
     is_held_out = np.arange(len(rows)) >= len(data.train)
     if scrutiny.may_fold and needs_folds(rows.labels, group_numbers(rows), is_held_out):
         facts["verdict"] = asdict(judge_by_folds(rows, learner, seed))
-        facts["is_number"] = rows.numbers is not None
+        facts["is_number"] = rows.target.is_number
     return facts
 
 
 def verdict_of(dataset: Dataset, facts: dict[str, Any], tested: Callable[[], Result]) -> Verdict:
     """From `verdict_facts` and, where one split is enough, the map at `VERDICT_KAPPA`."""
     if facts.get("verdict"):
-        test, is_number = HeldOutTest(**facts["verdict"]), facts.get("is_number", False)
+        test = HeldOutTest(**facts["verdict"])
+        target = NUMBER if facts.get("is_number") else CLASSES
     else:
-        result = tested()
-        predicted, groups = prediction(result.placement), result.dataset.groups
+        target = (result := tested()).target
+        predicted, groups = result.placement.prediction, result.dataset.groups
         test = judge(result.labels, predicted, groups, result.is_held_out, result.numbers)
-        is_number = result.numbers is not None
-    findings = findings_of(dataset, facts, scoring(is_number), test.held_out_score)
+    findings = findings_of(dataset, facts, target, test.held_out_score)
     kind, is_of_a_part = test.kind, isinstance(dataset.as_given, Part)
     if ruling := next((finding.ruling for finding in findings if finding.ruling), None):
         kind = "confounded"
@@ -160,7 +154,7 @@ def verdict_of(dataset: Dataset, facts: dict[str, Any], tested: Callable[[], Res
         **vars(replace(test, kind=kind)),
         logistic_score=facts.get("logistic"),
         group=dataset.group or dataset.unsplit_group,
-        scoring=scoring(is_number),
+        target=target,
         units=units_of(dataset),
         findings=tuple(findings),
         is_of_a_part=is_of_a_part,

@@ -77,7 +77,7 @@ def sweep_here(dataset: Dataset, sweep: Sweep) -> SweepResult:
     verdict = judge_here(dataset, sweep)
     with threadpool_limits(1):
         measured, marks = _measure_all(dataset, [j for j in sweep.jobs() if j.task in SLICED_TASKS])
-    gains = sweep.gains(marks.get, is_number=dataset.is_number(sweep.settings.label))
+    gains = sweep.gains(marks.get, dataset.target(sweep.settings.label))
     return SweepResult(sweep.points(measured), verdict, gains)
 
 

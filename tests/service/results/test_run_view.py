@@ -81,6 +81,6 @@ def test_a_step_has_the_labels_that_training_spread():
     place = np.flatnonzero((rows.labels < 0) & (state.labels >= 0))[-1]
     row, taught = np.flatnonzero(~view.is_held_out)[place], replace(rows, labels=state.labels)
     expected = one_step(view.map.network, taught.take([place]), 1, state.class_weights)
-    assert view.taught_class(row) == view.class_name(state.labels[place])
+    assert view.taught_label(row) == view.class_name(state.labels[place])
     assert expected.pull.any()
     np.testing.assert_allclose(view.one_step(row).pull, expected.pull, rtol=1e-4, atol=1e-9)
