@@ -1,6 +1,6 @@
 // Where units and rows lie. `cells` has the grid's `centres` and a cell's `outline`, as x, y pairs.
 
-const BANDS = 128;
+const SLABS = 128;
 
 /** @type {WeakMap<object, Places>} */
 const known = new WeakMap();
@@ -57,21 +57,21 @@ export function unitAt({ centres }, x, y) {
 
 /**
  * Tells whether a point is inside a polygon, by counting the edges that a ray crosses.
- * Edges are kept by horizontal band, because a lasso has hundreds and may go round a million rows.
+ * Edges are kept by horizontal slab, because a lasso has hundreds and may go round a million rows.
  * @param {Point[]} polygon @returns {(x: number, y: number) => boolean}
  */
 export function insideOf(polygon) {
   const [top, bottom] = [Math.min, Math.max].map((end) => end(...polygon.map(([, y]) => y)));
-  const bandOf = (/** @type {number} */ y) => Math.floor((BANDS * (y - top)) / (bottom - top));
+  const slabOf = (/** @type {number} */ y) => Math.floor((SLABS * (y - top)) / (bottom - top));
   /** @type {{x0: number, y0: number, x1: number, y1: number}[][]} */
-  const bands = [];
+  const slabs = [];
   polygon.forEach(([x0, y0], i) => {
     const [x1, y1] = polygon[(i + 1) % polygon.length];
-    for (let band = bandOf(Math.min(y0, y1)); band <= bandOf(Math.max(y0, y1)); band += 1) (bands[band] ??= []).push({ x0, y0, x1, y1 });
+    for (let slab = slabOf(Math.min(y0, y1)); slab <= slabOf(Math.max(y0, y1)); slab += 1) (slabs[slab] ??= []).push({ x0, y0, x1, y1 });
   });
   return (x, y) => {
     let inside = false;
-    for (const { x0, y0, x1, y1 } of y >= top && y < bottom ? bands[bandOf(y)] : []) {
+    for (const { x0, y0, x1, y1 } of y >= top && y < bottom ? slabs[slabOf(y)] : []) {
       if (y0 > y !== y1 > y && x < x0 + ((y - y0) * (x1 - x0)) / (y1 - y0)) inside = !inside;
     }
     return inside;

@@ -94,7 +94,7 @@ class Search {
     const text = quoted.replace(/^["'“”]+|["'“”]+$/g, "");
     const [number, columns] = [numberOf(text), this.columns.filter((column) => !column.needsNaming)];
     const numeric = number === null ? [] : columns.filter(({ kind }) => kind === "number");
-    const inTexts = holding(columns.filter(({ kind }) => kind !== "number"), text, this.rowCount);
+    const inTexts = containing(columns.filter(({ kind }) => kind !== "number"), text, this.rowCount);
     return anyOf([inTexts, ...numeric.map((column) => rowsWhere(column, (value) => Number(value) === number))]);
   }
 
@@ -108,7 +108,7 @@ class Search {
   /** By its name or, if only one has them, by some words of it. @param {string} name */
   #column(name) {
     const texts = this.columns.map((column) => column.name.replace(/(?<=[a-z])(?=[A-Z])|_/g, " "));
-    const fits = holding([{ name, kind: "text", texts, codes: [...texts.keys()], isNumber: false }], name.replaceAll("_", " "), texts.length);
+    const fits = containing([{ name, kind: "text", texts, codes: [...texts.keys()], isNumber: false }], name.replaceAll("_", " "), texts.length);
     const alike = this.columns.filter((_, place) => fits[place]);
     const column = this.#named(name) ?? (alike.length === 1 ? alike[0] : null);
     if (column) return column;
@@ -129,7 +129,7 @@ function compare(column, sign, wanted) {
     const fits = order ?? ((a, b) => a === b);
     found = rowsWhere(column, (text, code) => fits(numbers ? (numbers[code] ?? NaN) : Number(text), number));
   } else {
-    found = kind !== "text" && texts.includes(wanted) ? rowsWhere(column, (text) => text === wanted) : holding([column], wanted, codes.length);
+    found = kind !== "text" && texts.includes(wanted) ? rowsWhere(column, (text) => text === wanted) : containing([column], wanted, codes.length);
     if (!found.includes(true) && (kind !== "text" || JOIN.test(wanted))) throw new Error(`${name} is never “${wanted}”. It has ${listing(texts)}.`);
   }
   return isUnequal ? found.map((fits, row) => !fits && codes[row] >= 0) : found;
@@ -145,7 +145,7 @@ function unquoted(part) {
 }
 
 /** Whole words or, if no row has those, words that start so. A category that is named in full stands alone. @param {Column[]} columns @param {string} text @param {number} rowCount */
-function holding(columns, text, rowCount) {
+function containing(columns, text, rowCount) {
   const wanted = plain(text);
   let found = Array(rowCount).fill(false);
   for (const isWhole of wanted ? [true, ...(numberOf(wanted) === null ? [false] : [])] : []) {

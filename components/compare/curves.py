@@ -10,7 +10,7 @@ from sta_core.imports import one_at_a_time
 from sta_explorer.components.shared import figures
 
 Point = tuple[float, float, float, float]
-"""κ, the value, and the ends of its band."""
+"""κ, the value, and the ends of its ribbon."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Line:
         return [[point[place] for point in self.points] for place in range(4)]
 
     @property
-    def band_opacity(self) -> float:
+    def fill_opacity(self) -> float:
         return 0.08 if self.is_shuffled else 0.2
 
 
@@ -54,8 +54,8 @@ def on_screen(curve: Curve) -> figures.Figure:
 
 def _traces(line: Line) -> list[dict[str, Any]]:
     kappas, values, lows, highs = line.columns
-    band = {"x": kappas + kappas[::-1], "y": lows + highs[::-1], "mode": "none", "fill": "toself"}
-    band |= {"fillcolor": line.colour, "hoverinfo": "skip"}
+    ribbon = {"x": kappas + kappas[::-1], "y": lows + highs[::-1], "mode": "none", "fill": "toself"}
+    ribbon |= {"fillcolor": line.colour, "hoverinfo": "skip"}
     drawn = {
         "x": kappas,
         "y": values,
@@ -63,7 +63,7 @@ def _traces(line: Line) -> list[dict[str, Any]]:
         "line": {"color": line.colour, "dash": "dot" if line.is_shuffled else "solid"},
         "hovertemplate": f"{line.name}, %{{x}}: %{{y}}<extra></extra>",
     }
-    return [{**band, "opacity": line.band_opacity}, drawn]
+    return [{**ribbon, "opacity": line.fill_opacity}, drawn]
 
 
 def in_print(curves: Sequence[Curve], note: str, kind: str) -> bytes:
@@ -84,7 +84,7 @@ def in_print(curves: Sequence[Curve], note: str, kind: str) -> bytes:
             axes.yaxis.set_major_formatter(PercentFormatter(1))
         for line in curve.lines:
             kappas, values, lows, highs = line.columns
-            axes.fill_between(kappas, lows, highs, color=line.colour, alpha=line.band_opacity, lw=0)
+            axes.fill_between(kappas, lows, highs, color=line.colour, alpha=line.fill_opacity, lw=0)
             style = ":" if line.is_shuffled else ".-"
             handles[line.name] = axes.plot(kappas, values, style, color=line.colour)[0]
     figure.legend(

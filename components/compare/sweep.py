@@ -22,7 +22,7 @@ from sta_explorer.service.scheduling.batches import BatchState
 UNTRAINED = {"reconstruction_error": 1, "classification_error": 0}
 # Mid-tones, which read on both themes.
 LINES = {"train": ("training", "#7b8494"), "held_out": ("held-out", "#e64980")}
-BANDS = (
+RIBBONS_NOTE = (
     "Lines are means over the seeds, and bands span them. "
     f"The gain's is its {GAIN_COVERAGE:.0%} interval."
 )
@@ -46,11 +46,11 @@ def findings(question: Question, state: BatchState) -> Findings:
         curves.append(_gain_curve(gains))
     graphs = [html.Div([html.H2(term(c.title)), figures.graph(on_screen(c))]) for c in curves]
     keys = [html.Span(title, className=f"key key-{part}") for part, (title, _) in LINES.items()]
-    key = [*keys, html.Span("shuffled labels", className="key key-chance"), hint(BANDS)]
+    key = [*keys, html.Span("shuffled labels", className="key key-chance"), hint(RIBBONS_NOTE)]
     if sweep.seeds > 1:
         key.append(hint("The small maps are the first seed's."))
     details = [html.Div(graphs, className="sweep-curves"), html.Div(key, className="curve-key")]
-    note = "Every line is of shuffled labels. " * sweep.settings.shuffled + BANDS
+    note = "Every line is of shuffled labels. " * sweep.settings.shuffled + RIBBONS_NOTE
     files = {kind: partial(in_print, curves, note, kind) for kind in ("png", "svg", "pdf")}
     return Findings(
         panels, len(sweep.kappas), details, files=as_csv(lambda: curves_table(curves)) | files

@@ -34,7 +34,7 @@ def number_targets(numbers: Floats, number_range: Floats) -> Floats:
     return np.column_stack([1 - shares, shares])
 
 
-def as_numbers(outputs: Floats, number_range: Floats) -> Floats:
+def in_label_units(outputs: Floats, number_range: Floats) -> Floats:
     """The two outputs in the label's units, within its range."""
     low, span = number_range
     shares = (outputs[:, 1] / outputs.sum(axis=1)).astype(np.float64)

@@ -7,7 +7,7 @@ import numpy as np
 
 from sta_core.arrays import Floats, Ints, chunks, squared_norms
 from sta_core.model.network import Distances, Network, as_shares, runners_up
-from sta_core.model.numeric_label import as_numbers
+from sta_core.model.numeric_label import in_label_units
 from sta_core.model.positions import Positions
 from sta_core.model.rows import UNLABELLED, Rows
 from sta_core.model.strips import strip_output, strips
@@ -73,7 +73,7 @@ def read_out(network: Network, rows: Rows) -> Readout:
                 if out.head_probabilities is not None:
                     out.head_probabilities[part] = probabilities
             else:
-                out.head_number[part] = as_numbers(outputs, network.number_range)
+                out.head_number[part] = in_label_units(outputs, network.number_range)
         out.position[part] = positions.of(distances, units, shares)
         out.second_unit[part] = runners_up(distances, units)
     return out

@@ -166,7 +166,7 @@ class _Search:
 
     def anywhere(self, text: str) -> Mask:
         dataset, text = self.dataset, text.strip(_QUOTES)
-        found, number = _holding(self._texts, text, len(dataset.table)), _number(text)
+        found, number = _containing(self._texts, text, len(dataset.table)), _number(text)
         if number is not None:
             pixels = set(dataset.features(None)) if dataset.image_shape else set()
             for column in dataset.columns:
@@ -188,7 +188,7 @@ class _Search:
             return computed[found]
         names = list(table.columns)
         spaced = pd.Series([re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", each) for each in names])
-        fits = _holding([_Texts.of(spaced, is_prose=True)], name.replace("_", " "), len(names))
+        fits = _containing([_Texts.of(spaced, is_prose=True)], name.replace("_", " "), len(names))
         alike = [names[place] for place in np.flatnonzero(fits)]
         if len(alike) == 1:
             return table[alike[0]]
@@ -213,7 +213,7 @@ class _Search:
             if kind is not Kind.text and wanted in spellings:  # Aa is not aa, where both occur.
                 found = codes == spellings.index(wanted)
             else:
-                found = _holding([_Texts.of(values, kind is Kind.text)], wanted, len(values))
+                found = _containing([_Texts.of(values, kind is Kind.text)], wanted, len(values))
             if not found.any() and (kind is not Kind.text or _JOIN.search(wanted)):
                 choices = listing(spellings, 4)
                 raise InputError(f"{name} is never {wanted[:40]!r}. It has {choices}.")
@@ -254,7 +254,7 @@ def _unquoted(text: str) -> str:
     return text.strip(f" {_QUOTES}")
 
 
-def _holding(columns: Sequence[_Texts], wanted: str, row_count: int) -> Mask:
+def _containing(columns: Sequence[_Texts], wanted: str, row_count: int) -> Mask:
     """Whole words or, if no row has those, words that start so. Never the middle of a word."""
     found, wanted = np.zeros(row_count, dtype=bool), plain(wanted)
     for is_whole in (True, _number(wanted) is not None) if wanted else ():

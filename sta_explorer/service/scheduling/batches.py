@@ -113,9 +113,9 @@ class Batches:
 
     def marks(self, record: RunRecord) -> Marks | None:
         """How well a finished map serves its unseen rows."""
-        setup, places = self.store.preparation(record.id), self.store.placement(record.id).position
+        stored, places = self.store.preparation(record.id), self.store.placement(record.id).position
         groups = self.datasets.dataset_of(record.settings).groups
-        return mark_map(places, setup.labels, setup.numbers, groups, setup.is_held_out)
+        return mark_map(places, stored.labels, stored.numbers, groups, stored.is_held_out)
 
     def points(self, run: str) -> bytes:
         """A finished map or method as one message: where each drawn row lies, and its class."""
