@@ -1,9 +1,9 @@
 """Measure the verdict, the suggested κ, suspect labels and the other methods.
 
-    python -m benchmarks.comparing [PART]... [--tables FILE.npz]
+    python -m benchmarks.comparing [PART]...
 
-FILE.npz holds vehicle, letter, dna and spam as NAME_X and NAME_y, from the R packages mlbench and
-kernlab. It exits 1 if the verdict, the suggested κ or the suspect labels miss their target.
+The part `suggestions` fetches public tables as `benchmarks.supervised` does, with `apt-get` and the
+r extra. It exits 1 if the verdict, the suggested κ or the suspect labels miss their target.
 """
 
 import sys
@@ -19,6 +19,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from benchmarks.supervised.tables import public_table
 from sta_core.analysis.gain import Marks, mark_map
 from sta_core.analysis.sampling import joined
 from sta_core.analysis.suspects import suspect_labels
@@ -98,13 +99,10 @@ def explore_and_sweep(dataset: Dataset, **chosen: Any) -> list[Gains]:
 
 
 def suggestions() -> list[str]:
-    if (path := click.get_current_context().params["tables"]) is None:
-        click.echo("\nThe suggested κ is left out: give --tables.")
-        return []
     header("Data", "Explore suggests", "The sweep suggests", "κ=0 → 1", "Gain")
-    missed, tables = [], np.load(path)
+    missed = []
     for name in GAINING:
-        found = explore_and_sweep(as_uploaded(tables[f"{name}_X"], tables[f"{name}_y"]))
+        found = explore_and_sweep(as_uploaded(*public_table(name)))
         kappas = [gains.suggestion.kappa if gains.suggestion else 0 for gains in found]
         row(name, *(f"{kappa:g}" for kappa in kappas), found[1].scores(1), found[1].brief(1))
         missed += [f"no κ is suggested for {name}"] * (0 in kappas)
@@ -172,8 +170,7 @@ PARTS = {part.__name__: part for part in (verdicts, suggestions, noise, suspects
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("--tables", type=click.Path(exists=True, dir_okay=False))
-def main(parts: Sequence[str], **_options: str | None) -> None:
+def main(parts: Sequence[str]) -> None:
     with threadpool_limits(1):
         missed = [miss for part in parts or PARTS for miss in PARTS[part]()]
     for miss in missed:

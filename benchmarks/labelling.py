@@ -1,24 +1,27 @@
 """A simulated person labels 100 rows, as "Next to label" offers them or at random.
 
-    python -m benchmarks.labelling [TABLES.npz NAME ...]
+    python -m benchmarks.labelling [TABLE]...
 
 They start from three labels a class, and make no mistakes. The error is the final map's, at the
 default settings: on the rows that neither way labelled, and on a fifth that was never in the table.
-Each cell is offered / random, and the target for that ratio is 0.8. Digits, MNIST and Wisconsin's
-breast cancer table are always run, each on at most 2,500 rows.
+Each cell is offered / random, and the target for that ratio is 0.8. Each table gives at most 2,500
+rows. All but digits, mnist and cancer are fetched as `benchmarks.supervised` does, with `apt-get`
+and the r extra.
 """
 
 import sys
+from collections.abc import Callable, Sequence
 from dataclasses import astuple
-from pathlib import Path
+from functools import partial
 
+import click
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.datasets import load_breast_cancer, load_digits
 
 from benchmarks.speed.mnist import mnist
-from benchmarks.supervised.tables import Table, read_tables
+from benchmarks.supervised.tables import Table, public_table
 from sta_explorer.service.labelling import OFFERED_ROWS, offered_rows
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.settings import RunSettings
@@ -30,6 +33,13 @@ FIRST_LABELS, MORE_LABELS = 3, 100
 MOST_ROWS = 2_500
 TARGET = 0.8
 PIXELS = ("digits", "mnist")
+PUBLIC = ("shuttle", "dna", "soybean", "vowel", "vehicle", "spam", "letter", "satellite")
+TABLES: dict[str, Callable[[], Table]] = {
+    "digits": partial(load_digits, return_X_y=True),
+    "mnist": lambda: astuple(mnist()[1]),
+    "cancer": partial(load_breast_cancer, return_X_y=True),
+    **{name: partial(public_table, name) for name in PUBLIC},
+}
 
 
 def errors(table: Table, seed: int, *, shared_scale: bool) -> NDArray[np.float64]:
@@ -72,23 +82,19 @@ def errors(table: Table, seed: int, *, shared_scale: bool) -> NDArray[np.float64
     return np.array([both[:, rest].mean(axis=1), both[:, size:].mean(axis=1)])
 
 
-def main(path: str | None = None, *names: str) -> int:
-    others = read_tables(Path(path)) if path else {}
-    tables = {
-        "digits": load_digits(return_X_y=True),
-        "mnist": astuple(mnist()[1]),
-        "cancer": load_breast_cancer(return_X_y=True),
-    }
-    tables |= {name: others[name] for name in names or others}
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(list(TABLES)))
+def main(names: Sequence[str]) -> None:
     print("| Table | Rest of the table | New rows |\n|---|---|---|")
     worst = 0.0
-    for name, table in tables.items():
+    for name in names or TABLES:
+        table = TABLES[name]()
         means = np.mean([errors(table, s, shared_scale=name in PIXELS) for s in SEEDS], axis=0)
         cells = [f"{ours:.1%} / {chance:.1%} = {ours / chance:.2f}" for ours, chance in means]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
         worst = max(worst, *(means[:, 0] / means[:, 1]))
-    return int(worst > TARGET)
+    sys.exit(int(worst > TARGET))
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    main()
