@@ -22,7 +22,7 @@ from sta_explorer.service.scheduling.batches import BatchState
 UNTRAINED = {"reconstruction_error": 1, "classification_error": 0}
 # Mid-tones, which read on both themes.
 LINES = {"train": ("training", "#7b8494"), "held_out": ("held-out", "#e64980")}
-BANDS = (
+RIBBONS_NOTE = (
     "Lines are means over the seeds, and bands span them. "
     f"The gain's is its {GAIN_COVERAGE:.0%} interval."
 )
@@ -40,18 +40,17 @@ def findings(question: Question, state: BatchState) -> Findings:
     if not state.measures:
         return Findings(panels, columns=len(sweep.kappas))
     points = sweep.points(state.measures)
-    is_number = question.dataset.is_number(sweep.settings.label)
-    measures = ["csi", "reconstruction_error", "r2" if is_number else "classification_error"]
+    measures = ["csi", "reconstruction_error", question.target.head_measure]
     curves = [_measure_curve(points, measure) for measure in measures]
     if (gains := gains_of(sweep, state)) and gains.by_kappa:
         curves.append(_gain_curve(gains))
     graphs = [html.Div([html.H2(term(c.title)), figures.graph(on_screen(c))]) for c in curves]
     keys = [html.Span(title, className=f"key key-{part}") for part, (title, _) in LINES.items()]
-    key = [*keys, html.Span("shuffled labels", className="key key-chance"), hint(BANDS)]
+    key = [*keys, html.Span("shuffled labels", className="key key-chance"), hint(RIBBONS_NOTE)]
     if sweep.seeds > 1:
         key.append(hint("The small maps are the first seed's."))
     details = [html.Div(graphs, className="sweep-curves"), html.Div(key, className="curve-key")]
-    note = "Every line is of shuffled labels. " * sweep.settings.shuffled + BANDS
+    note = "Every line is of shuffled labels. " * sweep.settings.shuffled + RIBBONS_NOTE
     files = {kind: partial(in_print, curves, note, kind) for kind in ("png", "svg", "pdf")}
     return Findings(
         panels, len(sweep.kappas), details, files=as_csv(lambda: curves_table(curves)) | files
@@ -76,7 +75,7 @@ def _measure_curve(points: list[dict[str, Any]], measure: str) -> Curve:
 def _gain_curve(gains: Gains) -> Curve:
     points = [(kappa, gain.value, gain.low, gain.high) for kappa, gain in gains.by_kappa.items()]
     line = Line(*LINES["held_out"], [(0, 0, 0, 0), *points])
-    return Curve("Gain over κ = 0", [line], is_share=not gains.is_number)
+    return Curve("Gain over κ = 0", [line], is_share=gains.target.is_share)
 
 
 def verdict(question: Question, state: BatchState) -> list[Any]:
