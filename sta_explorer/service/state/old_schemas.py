@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from sta_explorer.tables.cells import as_numbers, distinct_texts, spells_missing
+from sta_explorer.tables.encoders.words import wordiest
 from sta_explorer.tables.schema import Column, Kind, Label, Role, Schema, Split
 from sta_explorer.tables.suggest.choices import CHOSEN, Choices
 from sta_explorer.tables.suggest.kinds import typed_column
 from sta_explorer.tables.suggest.label_values import make_label
-from sta_explorer.tables.suggest.roles import name_words, wordiest
+from sta_explorer.tables.suggest.roles import name_words
 from sta_explorer.tables.suggest.shapes import spellings_of, vectors_of
 from sta_explorer.tables.table import Table
 from sta_explorer.tables.written_numbers import looks_numeric

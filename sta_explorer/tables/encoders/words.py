@@ -1,6 +1,7 @@
 """Cutting text of any script into terms."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -71,3 +72,13 @@ def _pieces(run: str) -> Iterator[str]:
     # A Chinese character is often a word by itself; a Thai letter or a kana is not.
     yield from (c for c in characters if len(characters) == 1 or _HAN.match(c))
     yield from map("".join, pairwise(characters))
+
+
+def wordiest(texts: dict[str, pd.Series]) -> str | None:
+    """The column whose rows share the most words. Ids and most names share too few to count."""
+    shared = {}
+    for name, values in texts.items():
+        some = texts_of(values.dropna().iloc[:: values.count() // 200 + 1])
+        holders = Counter(t for text in some for t in set(terms_of(text)) if not t.isdigit())
+        shared[name] = sum(n for n in holders.values() if 1 < n < len(some)) / max(len(some), 1)
+    return max((name for name in shared if shared[name] >= 1), key=shared.__getitem__, default=None)

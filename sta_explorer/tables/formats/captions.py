@@ -158,7 +158,7 @@ class Companions:
         return rows
 
     def _tell(self, files: Sequence[object], concerned: np.ndarray, noun: str, what: str) -> None:
-        if names := [str(files[place]) for place in np.flatnonzero(concerned)]:
+        if names := [str(files[place]) for place in np.flatnonzero(concerned).tolist()]:
             self.notes.append(f"{counted(len(names), noun)} {what}: {listing(names, 5)}.")
 
 
@@ -177,7 +177,7 @@ def _longest_vector(table: Table) -> list[str]:
     unnamed = [name for name in numbers if re.fullmatch(r"(column )?\d+", name)]
     has_fractions = any(frame[name].dtype.kind == "f" for name in unnamed)
     found = (*table.blocks.values(), *vectors_by_name(numbers).values(), unnamed * has_fractions)
-    return list(max((names for names in found if len(names) > 1), key=len, default=()))
+    return max((list(names) for names in found if len(names) > 1), key=len, default=[])
 
 
 def _in_order_of_names(file: str, vectors: int, pictures: list[PurePosixPath]) -> np.ndarray:

@@ -77,7 +77,7 @@ class _Typing:
     def __init__(self, names: list[str], notes: list[str]) -> None:
         self.names, self.notes = names, notes
         self.values: dict[str, Any] = {}
-        self.facts: dict[str, dict[str, Any]] = defaultdict(dict)
+        self.facts: dict[str, Any] = defaultdict(dict)
         self.marks, self.spellings = set[str](), set[str]()
         # For each note that is about several columns, how many cells of each it concerns.
         self.told: dict[str, Counter[str]] = defaultdict(Counter)

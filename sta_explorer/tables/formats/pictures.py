@@ -15,7 +15,7 @@ from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted, listing
 from sta_explorer.tables.encoders.pictures import FEATURE_NAMES, OWN_VECTOR, measure_picture
 from sta_explorer.tables.encoders.pictures.thumbnails import bits_for, deep_brightest
-from sta_explorer.tables.encoders.words import LIST_SEPARATOR
+from sta_explorer.tables.encoders.words import LIST_SEPARATOR, wordiest
 from sta_explorer.tables.errors import InputError, damage_of
 from sta_explorer.tables.formats.captions import TABLE_SUFFIXES, Companions
 from sta_explorer.tables.formats.members import Member
@@ -24,7 +24,6 @@ from sta_explorer.tables.progress import report
 from sta_explorer.tables.schema import Kind, Role
 from sta_explorer.tables.suggest.kinds import guess_kind
 from sta_explorer.tables.suggest.labels import Sign, label_signs
-from sta_explorer.tables.suggest.roles import wordiest
 from sta_explorer.tables.table import FILE_COLUMN, Table
 
 TASK = "Measuring pictures"
@@ -101,8 +100,8 @@ def _described(given: Companions, look: pd.DataFrame) -> Table:
         {name: frame[name] for name in (*own.columns[1:], *captions) if name != keywords}
     )
     vector = tuple(given.vectors.columns)
-    roles = dict.fromkeys([*own, *split], Role.shown) | dict.fromkeys(
-        look if vector else (), Role.ignored
+    roles = dict.fromkeys([*own.columns, *split.columns], Role.shown) | dict.fromkeys(
+        look.columns if vector else (), Role.ignored
     )
     kinds = {FILE_COLUMN: Kind.text, _FOLDER: Kind.category, keywords or "": Kind.text}
     return replace(
@@ -138,7 +137,7 @@ def _are_splits(names: set[str]) -> bool:
 
 def _keywords_column(frame: pd.DataFrame) -> str | None:
     """The column that is named like keywords, or else holds lists, or else is the wordiest."""
-    texts = [n for n in frame.select_dtypes("str").columns if frame[n].count()]
+    texts = [str(n) for n, cells in frame.items() if cells.dtype == "str" and cells.count()]
     named = list(filter(_KEYWORDS.fullmatch, texts))
     lists = [name for name in texts if frame[name].str.contains(LIST_SEPARATOR, regex=False).any()]
     if likely := [name for name in named if name in lists] or named or lists:

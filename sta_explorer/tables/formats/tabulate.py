@@ -1,11 +1,10 @@
 """From the rows of a text file or a sheet to a table that is the right way round."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import as_text, unique_names
@@ -41,10 +40,10 @@ def tabulate(
         is_summary = np.isin(np.arange(len(body)), summaries)
         notes |= body[is_summary].skipped("sums, means or the like", KEEP_ROWS)
         table = typed(body := body[~is_summary])
-    return _with_row_names(table, names, body.column(0)).noting(notes)
+    return _with_row_names(table, names, body).noting(notes)
 
 
-def _with_row_names(table: Table, names: list[str], cells: pa.Array) -> Table:
+def _with_row_names(table: Table, names: list[str], body: TextTable) -> Table:
     """The first column is no measurement where its cells show that it names the rows."""
     if (values := table.frame.get(first := unique_names(names[:1])[0])) is None:
         return table
@@ -52,12 +51,11 @@ def _with_row_names(table: Table, names: list[str], cells: pa.Array) -> Table:
     if values.dtype.kind == "i" and not names[0].strip() and any(names[1:2]):
         return table.declaring({first: Role.shown})
     # As numbers, the ids 7.1 and 7.10 would be one.
-    is_dotted = (
-        values.dtype.kind == "f" and not pc.match_substring_regex(cells, r"^\d+\.\d+$").false_count
-    )
-    if is_dotted and len(cells) == len(cells.unique()) > values.nunique():
-        frame = table.frame.assign(**{first: clean_text(cells)})
-        return replace(table, frame=frame).declaring({first: Role.shown})
+    is_dotted = values.dtype.kind == "f" and all(re.fullmatch(r"\d+\.\d+", r[0]) for r in body.top)
+    if is_dotted and (ids := clean_text(body.column(0))).is_unique and not values.is_unique:
+        return replace(table, frame=table.frame.assign(**{first: ids})).declaring(
+            {first: Role.shown}
+        )
     return table
 
 

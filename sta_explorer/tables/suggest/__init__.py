@@ -58,7 +58,7 @@ def _schema(draft: Draft) -> Schema:
         group=draft.choices.group or None,
         trusted=tuple(draft.choices.trusted),
         notes=tuple(draft.notes),
-        undos=table.undos | draft.undos,
+        undos=table.undos | {note: undo for note, undo in draft.notes.items() if undo},
         questions=(*table.questions, *draft.questions),
         blocks=vectors_of(ordered, table.blocks),
         image_shape=table.image_shape if is_image else None,

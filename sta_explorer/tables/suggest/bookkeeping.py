@@ -106,9 +106,9 @@ def usable_split(draft: Draft, split: Split | None, labels: list[str]) -> Split 
     if is_test.all() or not is_test.any():
         return None
     if labels and not draft.values[labels[0]][is_test].count():
-        draft.tell(f"The test rows of {name!r} have no label, so other rows are held out.")
+        draft.notes[f"The test rows of {name!r} have no label, so other rows are held out."] = None
         return None
     rows, marks = counted(int(is_test.sum()), "row"), listing(split.test_values)
     undo = role_answer("Split at random", name, Role.ignored)
-    draft.tell(f"{name!r} is the split: it holds out the {rows} marked {marks}.", undo)
+    draft.notes[f"{name!r} is the split: it holds out the {rows} marked {marks}."] = undo
     return split

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from sta_explorer.tables.schema import Answer, Column, Question, Role
+from sta_explorer.tables.schema import Answer, Column, Notes, Question, Role
 from sta_explorer.tables.suggest.choices import Choices
 from sta_explorer.tables.table import Table
 
@@ -17,8 +17,7 @@ class Draft:
     columns: dict[str, Column] = field(default_factory=dict)
     # Each column as the draft reads it so far.
     values: dict[str, pd.Series] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    undos: dict[str, Answer] = field(default_factory=dict)
+    notes: Notes = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
 
     def add(self, column: Column, values: pd.Series) -> None:
@@ -39,7 +38,5 @@ class Draft:
     def with_role(self, *roles: Role) -> list[str]:
         return [name for name, column in self.columns.items() if column.role in roles]
 
-    def tell(self, note: str, undo: Answer | None = None) -> None:
-        self.notes.append(note)
-        if undo is not None:
-            self.undos[note] = undo
+    def ask(self, kind: str, column: str | None, text: str, *answers: Answer) -> None:
+        self.questions.append(Question(kind, column, text, answers))

@@ -25,6 +25,7 @@ from sta_explorer.tables.columns.surveying import (
 )
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.schema import Grouping, Kind, Role
+from sta_explorer.tables.suggest.roles import is_counted
 
 _MOST_PARTS, _FEWEST_ROWS, _MOST_KEYS = 10, 12, 12
 
@@ -60,7 +61,7 @@ def _for_label(dataset: Dataset, label: str) -> Grouping | None:
     grouping, chosen = kept[best]
     if chosen.source is None or chosen.is_stretches:
         return replace(grouping, is_code=chosen.source is not None)
-    is_serial = chosen.is_number and _counts_up(dataset.table[grouping.column])
+    is_serial = chosen.is_number and is_counted(dataset.table[grouping.column])
     return replace(grouping, is_code=is_only_a_code(chosen, survey, is_serial=is_serial))
 
 
@@ -78,11 +79,6 @@ def _is_a_sorting(
     return is_only_sorted(
         candidate, survey, order, [c for c in columns if 0 < c.max() < _MOST_KEYS]
     )
-
-
-def _counts_up(values: pd.Series) -> bool:
-    """From 0 or 1, with no gap, as subjects are numbered."""
-    return bool(values.min() in (0, 1) and values.max() - values.min() + 1 == values.nunique())
 
 
 def _groupings(dataset: Dataset, label: str, rows: Codes) -> Iterator[tuple[Grouping, Codes]]:

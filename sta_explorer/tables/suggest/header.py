@@ -97,7 +97,7 @@ class _Top:
             if is_lone(upper) or is_data or (all(spans[1:]) and _are_distinct(spans)):
                 continue
             is_needed = i == at or not _are_distinct(lower)
-            headings = accumulate(upper, lambda left, cell: cell or left)
+            headings: Iterable[str] = accumulate(upper, lambda left, cell: cell or left)
             pairs = zip(headings, upper, lower, strict=True)
             names = [
                 f"{h} {b}".strip() if is_needed and b not in ("", h) else b or a
@@ -160,7 +160,9 @@ class _Top:
             is_alone = is_lone(cells) and not (looks_numeric(first) or spells_missing(first))
             return (is_short or not keeps_all) and (cells == names or (is_misplaced and is_alone))
 
-        found = (text.lengths != self.width) | ~has_text(text.column(min(1, self.width - 1)))
+        found: np.ndarray = (text.lengths != self.width) | ~has_text(
+            text.column(min(1, self.width - 1))
+        )
         found |= np.asarray(pc.equal(text.column(0), names[0])) if names else False
         found[found] = [is_remark(cells) for _, cells in text[found]]
         return found

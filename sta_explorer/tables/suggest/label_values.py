@@ -13,7 +13,7 @@ from sta_core.model.numeric_label import band_edges
 from sta_explorer.tables.cells import as_numbers, counted, distinct_texts
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.limits import MAX_CLASSES
-from sta_explorer.tables.schema import Kind, Label, Question
+from sta_explorer.tables.schema import Kind, Label
 from sta_explorer.tables.suggest.choices import missing_answer
 from sta_explorer.tables.suggest.draft import Draft
 from sta_explorer.tables.suggest.labels import is_label_name
@@ -50,10 +50,8 @@ def _read_minus_one(draft: Draft, name: str) -> None:
     if said or (said is None and meaning == "unlabelled"):
         draft.reread(name, missing_codes=(*column.missing_codes, "-1"))
         rows = counted(draft.columns[name].missing - column.missing, "row")
-        draft.tell(
-            f"In {name!r}, -1 marks {rows} as unlabelled, as it does in scikit-learn.",
-            replace(as_class, caption="Make it a class"),
-        )
+        note = f"In {name!r}, -1 marks {rows} as unlabelled, as it does in scikit-learn."
+        draft.notes[note] = replace(as_class, caption="Make it a class")
         return
     draft.reread(name, kept_words=tuple(dict.fromkeys([*column.kept_words, "-1"])))
     if said is None:
@@ -61,8 +59,8 @@ def _read_minus_one(draft: Draft, name: str) -> None:
             f"Is -1 in {name!r} a class, or does it mean unlabelled, as in scikit-learn? "
             "For now -1, 0 and 1 are three classes."
         )
-        answers = (as_class, missing_answer("Unlabelled", "-1", [name], is_missing=True))
-        draft.questions.append(Question("missing", name, text, answers))
+        unlabelled = missing_answer("Unlabelled", "-1", [name], is_missing=True)
+        draft.ask("missing", name, text, as_class, unlabelled)
 
 
 def make_label(

@@ -7,15 +7,15 @@ from enum import IntEnum
 import pandas as pd
 
 from sta_explorer.tables.encoders.categories import MAX_LEVELS
+from sta_explorer.tables.encoders.words import wordiest
 from sta_explorer.tables.limits import MAX_CLASSES
-from sta_explorer.tables.schema import Kind, Question, Role
+from sta_explorer.tables.schema import Kind, Role
 from sta_explorer.tables.suggest.choices import CHOSEN, label_answer
 from sta_explorer.tables.suggest.draft import Draft
-from sta_explorer.tables.suggest.roles import is_counted, name_words, wordiest
+from sta_explorer.tables.suggest.roles import METADATA, is_counted, name_words
 from sta_explorer.tables.table import FILE_COLUMN
 
-_MOST_OFFERED, _WIDE = 5, 100
-_FEW_CLASSES, _FEW_CATEGORIES = 10, 3
+_MOST_OFFERED, _FEW_CLASSES, _WIDE = 5, 10, 100
 
 
 class Sign(IntEnum):
@@ -84,24 +84,24 @@ def suggest_labels(draft: Draft, declared: Mapping[str, str]) -> list[str]:
     if text is not None and not draft.with_role(Role.feature):
         draft.give_role(text, Role.feature, "Free text, and the table has no other feature")
 
-    offered = [name for name in signs if name not in choices.roles]
-    is_plain = best is not None and (is_evident or (len(offered) == 1 and _stands_out(draft, best)))
-    if choices.labels is None and CHOSEN not in labels.values() and offered and not is_plain:
-        draft.questions.insert(0, _question(best if best in labels else None, offered))
-    return list(labels)
-
-
-def _stands_out(draft: Draft, name: str) -> bool:
-    """By its name, or as words before or after all the measurements. A file may be a batch."""
+    offered = [name for name in signs if name not in choices.roles][:_MOST_OFFERED]
+    # Words before or after all the measurements are a plain label too. A file may be a batch.
     used = [n for n in draft.with_role(Role.feature, Role.label) if n != FILE_COLUMN]
-    is_at_an_end = name in (*used[:1], *used[-1:]) and draft.columns[name].kind is not Kind.number
-    return is_at_an_end or is_label_name(name)
-
-
-def _question(best: str | None, offered: list[str]) -> Question:
-    answers = (*map(label_answer, offered[:_MOST_OFFERED]), label_answer(None))
-    so_far = "For now there is none." if best is None else f"For now it is {best!r}."
-    return Question("label", best, f"Which column is the label? {so_far}", answers)
+    ends = [n for n in (*used[:1], *used[-1:]) if draft.columns[n].kind is not Kind.number]
+    is_plain = best and (
+        is_evident or (offered == [best] and (best in ends or is_label_name(best)))
+    )
+    if choices.labels is None and CHOSEN not in labels.values() and offered and not is_plain:
+        so_far = f"it is {best!r}" if best in labels else "there is none"
+        answers = map(label_answer, [*offered, None])
+        draft.ask(
+            "label",
+            best if best in labels else None,
+            f"Which column is the label? For now {so_far}.",
+            *answers,
+        )
+        draft.questions.insert(0, draft.questions.pop())
+    return list(labels)
 
 
 def _text_to_map(draft: Draft) -> str | None:
@@ -122,7 +122,7 @@ def _signs(draft: Draft, text: str | None) -> dict[str, Sign]:
         and not column.is_bookkeeping
         and name != draft.choices.group
     }
-    described = {*draft.table.roles, *(name for name in usable if "Metadata_" in name)}
+    described = {*draft.table.roles, *(name for name in usable if name.startswith(METADATA))}
     ticks = {name for name in usable if draft.columns[name].blank}
     signs = label_signs(usable, (features | described) - {*draft.choices.kinds, *ticks})
     # A label needs some other feature.
@@ -146,20 +146,18 @@ def label_signs(columns: Mapping[str, pd.Series], placed: Collection[str]) -> di
     pairs = [name for name, span in spans.items() if span == 1]
     ends = [name for name in columns if name in placed or name in signs]
     first, last = ends[:1], list(columns)[-1:]
-    fewest = min(categories.values(), default=0) if len(categories) <= _FEW_CATEGORIES else 0
-    few = [n for n in categories if categories[n] == fewest and columns[n].isna().mean() < 0.5]
+    few = [
+        n for n in categories if len(categories) <= 3 and categories[n] == min(categories.values())
+    ]
     found = {
-        Sign.yes_or_no: [
-            n for n in pairs if len(pairs) == 1 and n in (*last, *first) and categories
-        ],
+        Sign.yes_or_no: [n for n in (*last, *first) if pairs == [n] and categories],
         Sign.last: [name for name in last if name in categories],
-        Sign.fewest_values: few if len(few) == 1 else [],
+        Sign.fewest_values: [n for n in few if few == [n] and columns[n].isna().mean() < 0.5],
         Sign.rival: [n for n in (*last, *first) if 0 < spans.get(n, 0) < _FEW_CLASSES]
-        + [*reversed(categories)],
+        + [*reversed(categories)]
+        # More are a set of yes/no features, and amid a wide table one is a rare gene or species.
+        + pairs * (len(pairs) <= _FEW_CLASSES and len(columns) < _WIDE),
     }
-    # More are a set of yes/no features, and amid a wide table one is a rare gene or species.
-    if len(pairs) <= _FEW_CLASSES and len(columns) < _WIDE:
-        found[Sign.rival] += pairs
     for sign, names in found.items():
         signs |= {name: min(sign, signs.get(name, sign)) for name in names}
     return dict(sorted(signs.items(), key=lambda item: item[1]))

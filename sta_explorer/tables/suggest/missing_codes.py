@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sta_explorer.tables.cells import cell_text, counted, listing
-from sta_explorer.tables.schema import Kind, Question
+from sta_explorer.tables.schema import Kind
 from sta_explorer.tables.suggest.choices import missing_answer
 from sta_explorer.tables.suggest.draft import Draft
 from sta_explorer.tables.suggest.labels import is_label_name
@@ -96,15 +96,14 @@ def _decide(draft: Draft, code: str, holders: dict[str, _Spread]) -> None:
         cells = counted(sum(holders[name].codes[code] for name in taken), "cell")
         why = ": it lies far outside the other values" if is_far else ""
         undo = missing_answer("Keep it as a value", code, taken, is_missing=False)
-        draft.tell(f"Took {code} as missing in {cells} of {listing(taken, 5)}{why}.", undo)
+        draft.notes[f"Took {code} as missing in {cells} of {listing(taken, 5)}{why}."] = undo
     if not is_sure and (names := [name for name in holders if name not in said]):
         value = "At least this much" if may_be_cap else "A real value"
         text = f"Does {code} in {listing(names, 3)} mean “missing”? For now it is a value."
         answers = (
-            missing_answer(value, code, names, is_missing=False),
-            missing_answer("Missing", code, names, is_missing=True),
+            missing_answer(a, code, names, is_missing=a != value) for a in (value, "Missing")
         )
-        draft.questions.append(Question("missing", names[0], text, answers))
+        draft.ask("missing", names[0], text, *answers)
 
 
 def may_be_a_code(number: float) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import permutations
 
 import pandas as pd
 
@@ -33,9 +34,9 @@ def merge_spellings(draft: Draft) -> None:
         if respelt:
             draft.reread(name, respelt=respelt)
             undo = kind_answer("Keep them apart", name, Kind.category)
-            draft.tell(f"{found}. Such spellings are taken as one value.", undo)
+            draft.notes[f"{found}. Such spellings are taken as one value."] = undo
         elif alike:
-            draft.tell(f"{found}. They are kept apart, as symbols and genotypes must be.")
+            draft.notes[f"{found}. They are kept apart, as symbols and genotypes must be."] = None
 
 
 def spellings_of(values: pd.Series) -> tuple[list[str], tuple[tuple[str, str], ...]]:
@@ -75,30 +76,21 @@ def vectors_by_name(numbers: Sequence[str]) -> dict[str, tuple[str, ...]]:
 
 def tell_of_long_form(draft: Draft) -> None:
     """One column of numbers, and two others that name each cell of a wider table once."""
-    columns, values = draft.columns.values(), draft.values
-    if len(columns) > _MOST_LONG_FORM_COLUMNS:
+    values, features = draft.values, draft.with_role(Role.feature)
+    numbers = [name for name in features if draft.columns[name].kind is Kind.number]
+    numbers = [name for name in numbers if values[name].dtype.kind == "f"] or numbers
+    if len(numbers) != 1 or len(values) > _MOST_LONG_FORM_COLUMNS:
         return
-    features = [column for column in columns if column.role is Role.feature]
-    numbers = [c.name for c in features if values[c.name].dtype.kind == "f"] or [
-        c.name for c in features if c.kind is Kind.number
-    ]
-    if len(numbers) != 1:
-        return
-    counts = {c.name: values[c.name].nunique() for c in columns if c.name != numbers[0]}
-    rows = len(values[numbers[0]])
-    pairs = (
-        (sample, c.name)
-        for c in columns
-        if c.kind is Kind.category
-        for sample in counts
-        if sample != c.name and min(counts[sample], counts[c.name]) > 1
-        if rows <= counts[sample] * counts[c.name] <= rows / _LEAST_FILLED_SHARE
-    )
-    for pair in pairs:
-        if not pd.DataFrame({name: values[name] for name in pair}).duplicated().any():
-            draft.tell(
+    counts = {name: values[name].nunique() for name in values if name not in numbers}
+    for sample, what in permutations([name for name in counts if counts[name] > 1], 2):
+        share = len(values[what]) / (counts[sample] * counts[what])
+        if draft.columns[what].kind is not Kind.category or not _LEAST_FILLED_SHARE <= share <= 1:
+            continue
+        if pd.MultiIndex.from_arrays([values[sample], values[what]]).is_unique:
+            note = (
                 f"The table looks to be in long form: each {numbers[0]!r} has a row of its own, "
-                f"named by {pair[0]!r} and {pair[1]!r}. A map needs a row for each sample and a "
+                f"named by {sample!r} and {what!r}. A map needs a row for each sample and a "
                 "column for each measurement, so pivot it to wide form first."
             )
+            draft.notes[note] = None
             return

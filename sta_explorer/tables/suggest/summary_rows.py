@@ -32,7 +32,7 @@ def summary_rows(frame: pd.DataFrame) -> list[int]:
     captions = _matching(words, rf"(?i)(?:.*\s)?(?:{TOTAL.pattern[4:]})")
     is_captioned = captions.notna().to_numpy()
     is_named = is_captioned | _matching(words, _STATISTIC).notna().to_numpy()
-    numbers = probed.select_dtypes("number").iloc[:, -max(3, 3_000_000 // len(frame)) :]
+    numbers = probed.select_dtypes("number").iloc[:, -max(1, 2_000_000 // len(frame)) :]
     sums = _Sums(probed, numbers.to_numpy(float, na_value=np.nan), is_captioned, is_named)
     found = np.zeros(len(frame), bool)
     start = 0
@@ -48,8 +48,8 @@ def summary_rows(frame: pd.DataFrame) -> list[int]:
         found[list(sums.under(np.arange(len(frame))[::-1], 1))] = True
 
     # A caption that mostly heads a summary always does. Otherwise it is a value, such as a grade.
-    share = pd.Series(found).groupby(captions).transform("mean").to_numpy()
-    found = np.where(np.isnan(share), found, share > 0.5)
+    shares = pd.Series(found[is_captioned]).groupby(captions.dropna().array).transform("mean")
+    found[is_captioned] = shares > 0.5
     last = np.flatnonzero(is_captioned)[-1:]
     if len(last) and TOTAL.fullmatch(caption := str(captions.iloc[last[0]])):
         # A total of more rows than the file holds fits no arithmetic.
