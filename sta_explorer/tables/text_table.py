@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from sta_explorer.tables import limits
 from sta_explorer.tables.cells import counted, shortened
@@ -28,69 +28,80 @@ _LISTED = 6
 
 @dataclass(frozen=True)
 class TextTable:
-    """Rows of any length, in blocks, and the number of each one's line."""
+    """Rows of any length. A block holds some rows' cells column after column, with its height."""
 
-    blocks: list[pa.ListArray]
+    blocks: list[tuple[pa.Array, int]]
     lines: NDArray[np.int_]
+    lengths: NDArray[np.int32]
 
     @classmethod
     def of(cls, rows: Iterable[Row]) -> Self:
         rest = iter(rows)
-        batches = iter(lambda: list(islice(rest, BLOCK_ROWS)), [])
         return cls.joined(
-            cls([pa.array([c or [""] for _, c in some], _CELLS)], np.array([n for n, _ in some]))
-            for some in batches
+            cls.of_lists(pa.array([c or [""] for _, c in some], _CELLS), [n for n, _ in some])
+            for some in iter(lambda: list(islice(rest, BLOCK_ROWS)), [])
         )
 
     @classmethod
+    def of_lists(cls, rows: pa.ListArray, lines: ArrayLike) -> Self:
+        """Without blank rows."""
+        starts, lengths = np.asarray(rows.offsets)[:-1], np.asarray(rows.value_lengths())
+        kept = has_text(rows.values.take(starts))
+        kept[~kept] = has_text(pc.binary_join(rows.filter(~kept), ""))
+        starts, lengths = starts[kept], lengths[kept]
+        limits.check_count(len(starts) * int(lengths.max(initial=0)), limits.MAX_CELLS, "cells")
+        across = np.arange(lengths.max(initial=0), dtype=np.int32)[:, None]
+        gaps = (across >= lengths).ravel() if (lengths < len(across)).any() else None
+        cells = rows.values.take(pa.array((starts + across).ravel(), mask=gaps))
+        cells = cells.fill_null("") if cells.null_count else cells
+        return cls([(cells, len(starts))], np.asarray(lines)[kept], lengths)
+
+    @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
-        """Without blank rows. It stops soon after the limits, which do not count the names."""
-        kept, rows, cells = [cls([], np.zeros(0, int))], 0, 0
+        """It stops soon after the limits, which do not count titles and names."""
+        kept, rows, cells = [cls([], np.zeros(0, int), np.zeros(0, np.int32))], 0, 0
         for part in parts:
-            if not (is_filled := has_text(part.column(0))).all():
-                is_filled[~is_filled] = has_text(pc.binary_join(part[~is_filled].rows, ""))
-            kept.append(part[is_filled])
-            rows, cells = rows + is_filled.sum(), cells + part.lengths.sum()
+            kept.append(part)
+            rows, cells = rows + len(part), cells + sum(len(block) for block, _ in part.blocks)
             limits.check_count(int(0.99 * rows), limits.MAX_ROWS, "rows")
             limits.check_count(int(0.99 * cells), limits.MAX_CELLS, "cells")
-        return cls([b for p in kept for b in p.blocks], np.concatenate([p.lines for p in kept]))
+        lines, lengths = np.hstack([p.lines for p in kept]), np.hstack([p.lengths for p in kept])
+        return cls([block for part in kept for block in part.blocks], lines, lengths)
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def __iter__(self) -> Iterator[Row]:
-        cells = (row.as_py() for row in chain(*self.blocks))
-        return zip(map(int, self.lines), cells, strict=True)
+        return zip(map(int, self.lines), (row.to_pylist() for row in self.rows()), strict=True)
 
     def __getitem__(self, rows: slice | NDArray[np.bool_]) -> Self:
-        wanted = np.zeros(len(self), bool)
+        wanted, blocks, start = np.zeros(len(self), bool), [], 0
         wanted[rows] = True
-        parts = zip(
-            self.blocks, np.split(wanted, np.cumsum([*map(len, self.blocks)])), strict=False
-        )
-        blocks = [block if own.all() else block.filter(own) for block, own in parts if own.any()]
-        return type(self)(blocks, self.lines[wanted])
-
-    @cached_property
-    def rows(self) -> pa.ChunkedArray:
-        return pa.chunked_array(self.blocks, _CELLS)
-
-    @cached_property
-    def lengths(self) -> NDArray[np.int32]:
-        return np.asarray(pc.list_value_length(self.rows))
+        for cells, height in self.blocks:
+            if count := int((own := wanted[start : (start := start + height)]).sum()):
+                kept = cells if own.all() else cells.filter(np.tile(own, len(cells) // height))
+                blocks.append((kept, count))
+        return type(self)(blocks, self.lines[wanted], self.lengths[wanted])
 
     @cached_property
     def top(self) -> list[list[str]]:
         """The first rows, of which a wide table gives fewer."""
         few = (self.lengths[:_TOP_ROWS].cumsum() < _TOP_CELLS).sum()
-        return list(self.rows[: max(few, 10)].to_pylist())
+        return [cells for _, cells in islice(self, max(few, 10))]
+
+    def rows(self) -> Iterator[pa.Array]:
+        places = ((cells, height, i) for cells, height in self.blocks for i in range(height))
+        return (
+            cells[i::height][:n] for (cells, height, i), n in zip(places, self.lengths, strict=True)
+        )
 
     def column(self, j: int) -> pa.Array:
         """A row that ends before it has an empty cell."""
-        if j < self.lengths.min(initial=j + 1):
-            return pc.list_element(self.rows, j).combine_chunks()
-        cells = pc.list_slice(self.rows, j, j + 1, return_fixed_size_list=True)
-        return cells.combine_chunks().values.fill_null("")
+        parts = (
+            cells.slice(j * height, height) if j * height < len(cells) else pa.repeat("", height)
+            for cells, height in self.blocks
+        )
+        return pa.concat_arrays([pa.array([], pa.string()), *parts])
 
     def checked(self, names: list[str], *, may_end_early: bool = False) -> Self:
         """Each row must be as long as `names`, but for empty cells at its end."""
@@ -119,7 +130,7 @@ class TextTable:
 
 
 def has_text(cells: pa.Array) -> NDArray[np.bool_]:
-    return np.array(pc.not_equal(pc.utf8_trim_whitespace(cells), ""))
+    return np.array(pc.not_equal(pc.utf8_trim_whitespace(cells), ""), bool)
 
 
 def filled(row: list[str]) -> int:

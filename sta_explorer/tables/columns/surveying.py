@@ -27,10 +27,14 @@ def surveyed_rows(dataset: Dataset, label: str) -> Codes:
     """Labelled rows in a random order, with one of each set of copies."""
     features = dataset.features(label)
     some = [features[source] for source in _evenly(len(features), _COLUMNS[1])]
-    copies = row_groups(dataset.table[some], None)
-    labelled = np.flatnonzero(dataset.given_classes(label).codes >= 0)
-    first = labelled[np.unique(copies[labelled], return_index=True)[1]]
-    return np.random.default_rng(0).permutation(first)[:MOST_ROWS]
+    labelled, random = (
+        np.flatnonzero(dataset.given_classes(label).codes >= 0),
+        np.random.default_rng(0),
+    )
+    if len(labelled) > 10 * MOST_ROWS:
+        labelled = np.sort(random.choice(labelled, 10 * MOST_ROWS, replace=False))
+    copies = row_groups(dataset.table[some].take(labelled), None)
+    return random.permutation(labelled[np.unique(copies, return_index=True)[1]])[:MOST_ROWS]
 
 
 def survey_of(dataset: Dataset, label: str, rows: Codes, *, in_full: bool = False) -> Survey:

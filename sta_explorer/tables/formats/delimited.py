@@ -60,10 +60,10 @@ def _blocks(stream: TextIO, separator: str, top: list[str]) -> Iterator[TextTabl
         lines = pc.split_pattern(pa.array([block.removesuffix("\n")]), "\n").values
         rows = pc.split_pattern(lines, separator)
         if separator != " " and '"' not in block:
-            yield TextTable([rows], first + np.arange(used := len(rows)))
+            yield TextTable.of_lists(rows, first + np.arange(used := len(rows)))
         elif separator != " " and _quotes_hide_nothing(rows.values):
             rows = pa.ListArray.from_arrays(rows.offsets, pc.ascii_trim(rows.values, '"'))
-            yield TextTable([rows], first + np.arange(used := len(rows)))
+            yield TextTable.of_lists(rows, first + np.arange(used := len(rows)))
         else:
             source = chain(io.StringIO(block), more)
             reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)

@@ -96,7 +96,9 @@ def turned(text: TextTable, classes: str | None, options: Reading, decimal: str 
         raise InputError("The file has no columns of samples.")
     (start, first), *below = top.items()
     ids, rest = [name.strip() for name in first], text[start + 1 :]
-    rest = rest[has_text(pc.binary_join(pc.list_slice(rest.rows, 1), ""))].checked(["?"] * len(ids))
+    is_remark = ~has_text(rest.column(1))
+    is_remark[is_remark] = [is_lone(row) for _, row in rest[is_remark]]
+    rest = rest[~is_remark].checked(["?"] * len(ids))
     # Names such as S1 and S2 show that the first column is a sample too.
     is_sample = len({re.sub(r"\d+", "0", name) for name in ids[:3]}) == 1 < len(set(ids[:3]))
     is_sample = looks_numeric(ids[0]) or (is_sample and _is_numbers([r[0] for _, r in below]))
@@ -113,7 +115,7 @@ def turned(text: TextTable, classes: str | None, options: Reading, decimal: str 
     if not (samples := _samples(columns, rest, body, options, has_ids=has_ids)):
         raise InputError("The file has no columns of samples.")
     places = pa.array(samples)
-    cells = [pa.array(ids).take(places), *(row.values.take(places) for row in rest.rows)]
+    cells = [pa.array(ids).take(places), *(row.take(places) for row in rest.rows())]
     if has_ids and ids[0] != classes:  # A name such as 3100.40 is no number.
         cells[0] = clean_text(cells[0])
     table = typed_table(names, cells, [], options, decimal)
