@@ -18,7 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sta_explorer import api
 from sta_explorer.service.results.drift import shifts, summaries_of
 from sta_explorer.service.results.kinds import kinds_of
-from sta_explorer.tables.dataset import Kind
+from sta_explorer.tables.schema import Kind
 
 TREE_DEPTH, MOST_RATIO = 4, 2
 LEAST_CHURNERS = 0.75

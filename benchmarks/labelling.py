@@ -26,7 +26,8 @@ from sta_explorer.service.labelling import OFFERED_ROWS, offered_rows
 from sta_explorer.service.results.result import Result
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.foreground import train_here
-from sta_explorer.tables.dataset import Assigned, Column, Dataset, Kind, Label, Role
+from sta_explorer.tables.dataset import Assigned, Dataset
+from sta_explorer.tables.schema import Column, Kind, Label, Role
 
 SEEDS = range(10, 15)  # None played a part in choosing the rule.
 FIRST_LABELS, MORE_LABELS = 3, 100

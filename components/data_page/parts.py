@@ -13,8 +13,8 @@ from sta_explorer.components.data_page.table_source import as_shown
 from sta_explorer.components.shared.tables import data_grid
 from sta_explorer.components.shared.widgets import aria, class_bars, hint
 from sta_explorer.tables.cells import counted
-from sta_explorer.tables.dataset import Dataset, Kind, Role
-from sta_explorer.tables.schema import Answer
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.schema import Answer, Kind, Role
 
 WELCOME = [
     html.H2("Bring the table that you have"),

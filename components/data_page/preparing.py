@@ -27,9 +27,10 @@ from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.inputs.preview import dataset_notes, preview_columns
 from sta_explorer.service.inputs.uploads import is_upload
 from sta_explorer.tables import limits
-from sta_explorer.tables.dataset import Dataset, Kind, Role
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.registry import TEXT_WAYS
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Kind, Role
 
 FORMATS = "CSV, Excel, Parquet, R, FCS, AnnData and more; several of a kind; or a zip of pictures."
 LIMITS = (

@@ -16,7 +16,7 @@ from sta_explorer.components.shared.pictures import plane_address
 from sta_explorer.components.shared.widgets import aria, hint
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.tables.cells import readable
-from sta_explorer.tables.dataset import Kind
+from sta_explorer.tables.schema import Kind
 
 PAGE_SIZE = 12
 

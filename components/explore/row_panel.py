@@ -11,7 +11,8 @@ from sta_explorer.components.shared.pictures import captioned_pictures, png_addr
 from sta_explorer.components.shared.widgets import aria, hint, icon_button, plain_table
 from sta_explorer.service.results.run_view import RowDetail, RunView
 from sta_explorer.tables.cells import readable
-from sta_explorer.tables.dataset import Dataset, Role
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.schema import Role
 
 VALUES_SHOWN = 100
 INVITATION = "Point at a row to read it. Click to pin it and see how it activates the map."

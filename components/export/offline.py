@@ -27,8 +27,8 @@ from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.frames import as_text, ground_message, pack, placed_arrays
 from sta_explorer.service.training.training_data import LIVE_ROWS, drawn_rows
 from sta_explorer.tables.cells import as_numbers, as_seconds, cell_text, listing
-from sta_explorer.tables.dataset import Kind, Role
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Kind, Role
 
 THUMBNAILS = "(pictures)"
 MOST_FEATURES, MOST_FEATURE_CELLS, LEADING_FEATURES = 100, 1_000_000, 12

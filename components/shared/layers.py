@@ -29,7 +29,8 @@ from sta_explorer.components.shared.pictures import ink_address, mosaic_address
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.training.training_data import drawn_rows
 from sta_explorer.tables.cells import readable
-from sta_explorer.tables.dataset import Dataset, Kind
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.schema import Kind
 
 Layer = dict[str, Any]
 

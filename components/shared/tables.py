@@ -9,7 +9,8 @@ from dash.development.base_component import Component
 from sta_core.arrays import Ints
 from sta_explorer.components.shared.pictures import picture_address, png_address
 from sta_explorer.tables.cells import readable
-from sta_explorer.tables.dataset import Dataset, Role
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.schema import Role
 
 MOST_COLUMNS = 100
 ROW_SELECTION = {

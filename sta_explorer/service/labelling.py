@@ -18,9 +18,10 @@ from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.label_states import Change, Codes, Edit, LabelState
 from sta_explorer.service.state.label_store import CLUSTER_NAMES, LabelSet, LabelStore, Subject
-from sta_explorer.tables.dataset import OWN_LABEL, Dataset, Label
+from sta_explorer.tables.dataset import OWN_LABEL, Dataset
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.parts import whole_rows
+from sta_explorer.tables.schema import Label
 
 NO_EDITS = "none"
 """As the setting `edits`, it asks for the given labels alone."""

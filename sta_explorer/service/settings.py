@@ -11,11 +11,12 @@ from sta_core.fitting.recipe import Recipe
 from sta_core.model.grid import Grid, default_grid
 from sta_explorer.service.setting_fields import Setting, columns_in, columns_text, describe
 from sta_explorer.tables.columns.split import DEFAULT_SHARE
-from sta_explorer.tables.dataset import Dataset, Kind
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.base import ColumnEncoding
 from sta_explorer.tables.encoders.registry import TEXT_WAYS, encoder_for
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.parts import Part
+from sta_explorer.tables.schema import Kind
 
 if TYPE_CHECKING:
     TextWay = str

@@ -20,11 +20,7 @@ from sta_explorer.tables.columns.groups import row_groups
 from sta_explorer.tables.encoders.pictures import FEATURE_NAMES, OWN_VECTOR
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.genes import Genes
-from sta_explorer.tables.schema import EVERY_COLUMN, Grouping, Schema
-from sta_explorer.tables.schema import Column as Column
-from sta_explorer.tables.schema import Kind as Kind
-from sta_explorer.tables.schema import Label as Label
-from sta_explorer.tables.schema import Role as Role
+from sta_explorer.tables.schema import EVERY_COLUMN, Column, Grouping, Kind, Label, Role, Schema
 
 _KEPT_PARTS = 8
 OWN_LABEL = "my labels"
@@ -67,8 +63,8 @@ class Assigned:
 @dataclass(frozen=True)
 class PaperSettings:
     grid: tuple[int, int]
-    n0: float
-    n_inf: float
+    n0: int
+    n_inf: int
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -12,8 +12,8 @@ from sta_explorer.service.results.spreadsheets import csv_chunks
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.state.label_states import Change
 from sta_explorer.tables.cells import readable
-from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Role
 from sta_explorer.web.file_routes import attachment
 
 VALUES_SHOWN = 6

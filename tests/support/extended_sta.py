@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from sta_explorer.tables.dataset import Kind
 from sta_explorer.tables.encoders import registry
 from sta_explorer.tables.encoders.base import ColumnEncoding
+from sta_explorer.tables.schema import Kind
 
 
 class LengthEncoding(ColumnEncoding):

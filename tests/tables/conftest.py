@@ -1,8 +1,9 @@
 import pandas as pd
 import pytest
 
-from sta_explorer.tables.dataset import Column, Dataset, Kind, Label, Role
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.formats import Reading, read_table
+from sta_explorer.tables.schema import Column, Kind, Label, Role
 from sta_explorer.tables.suggest import Choices, build_dataset
 
 

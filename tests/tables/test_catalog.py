@@ -9,8 +9,8 @@ from sta_explorer.tables.bundled.catalog import (
     CATALOG,
     load_dataset,
 )
-from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Role
 
 
 @pytest.mark.parametrize(

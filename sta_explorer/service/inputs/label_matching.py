@@ -14,8 +14,9 @@ from sta_explorer.service.settings import digest
 from sta_explorer.service.state.label_states import Codes, LabelState, TableId
 from sta_explorer.service.state.label_store import LabelSet, LabelStore
 from sta_explorer.service.state.row_keys import Positions, RowKeys, descriptions_of
-from sta_explorer.tables.dataset import Assigned, Dataset, Label
+from sta_explorer.tables.dataset import Assigned, Dataset
 from sta_explorer.tables.formats import Reading, Table
+from sta_explorer.tables.schema import Label
 
 CACHE_BYTES = 128 * 2**20
 RELATED_SHARE = 0.2

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from sta_explorer.tables.cells import cell_text
 from sta_explorer.tables.columns.split import held_out_rows, split_notes
-from sta_explorer.tables.dataset import Column, Dataset, Kind
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.preprocess import Preprocessor
+from sta_explorer.tables.schema import Column, Kind
 
 EXAMPLES = 4
 _ROWS_SEARCHED, _CELLS_SEARCHED = 200, 400_000

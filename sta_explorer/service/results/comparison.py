@@ -15,8 +15,8 @@ from sta_core.contrast import cohens_d, contrast, nearest_rows, share_effect
 from sta_explorer.service.results.descriptions import MISSING, Describer, Levels, date_text
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.tables.cells import shortened
-from sta_explorer.tables.dataset import Kind
 from sta_explorer.tables.genes import Genes, between
+from sta_explorer.tables.schema import Kind
 
 FIELDS = ["column", "level", "effect", "a", "b"]
 BINS = 12

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from sta_core.arrays import Floats, Ints
 from sta_core.contrast import share_effect
 from sta_explorer.tables.cells import as_seconds, cell_text, distinct_texts, with_replaced
-from sta_explorer.tables.dataset import Column, Dataset, Kind, Role
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.words import terms_of, texts_of
+from sta_explorer.tables.schema import Column, Kind, Role
 from sta_explorer.tables.suggest.roles import guess_role
 
 Mask = NDArray[np.bool_]

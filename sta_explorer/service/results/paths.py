@@ -9,7 +9,8 @@ import pandas as pd
 
 from sta_core.arrays import Ints
 from sta_explorer.tables.cells import distinct_texts
-from sta_explorer.tables.dataset import Dataset, Kind, Role
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.schema import Kind, Role
 
 PROBED_ROWS, PROBED_COLUMNS, LEAST_SUBJECTS = 3000, 24, 5
 # Chance must give this many pairs of rows with one subject and time, and the table a tenth of it.

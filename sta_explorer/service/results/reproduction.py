@@ -9,8 +9,8 @@ from sta_explorer.service.inputs.label_files import label_file_name
 from sta_explorer.service.inputs.layouts import Layout
 from sta_explorer.service.settings import SETTINGS, RunSettings
 from sta_explorer.tables.bundled.catalog import CATALOG
-from sta_explorer.tables.dataset import Dataset, Role
-from sta_explorer.tables.schema import EVERY_COLUMN
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.schema import EVERY_COLUMN, Role
 
 
 @dataclass(frozen=True)

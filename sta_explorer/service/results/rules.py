@@ -12,7 +12,7 @@ from sta_explorer.service.results.descriptions import MISSING, Describer, Levels
 from sta_explorer.service.results.run_view import RunView
 from sta_explorer.service.results.search import LONGEST_QUERY, quoted, search
 from sta_explorer.tables.cells import cell_text, counted
-from sta_explorer.tables.dataset import Column, Kind, Role
+from sta_explorer.tables.schema import Column, Kind, Role
 
 LEAST_AGREEMENT = 0.5
 # Fewer held-out rows than this cannot overrule the training rows.

@@ -23,10 +23,11 @@ from sta_explorer.tables.cells import (
     find_column,
     listing,
 )
-from sta_explorer.tables.dataset import Dataset, Kind
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.base import ColumnEncoding
 from sta_explorer.tables.encoders.words import plain
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Kind
 from sta_explorer.tables.written_numbers import read_number
 
 Mask = NDArray[np.bool_]

@@ -22,8 +22,8 @@ from sta_explorer.service.errors import NotFoundError
 from sta_explorer.service.state.database import Database
 from sta_explorer.service.state.label_states import CHANGES, Edit, LabelState, TableId, replay
 from sta_explorer.service.state.row_keys import RowKeys
-from sta_explorer.tables.dataset import Label
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Label
 
 KEYS_VERSION = 1
 CACHED_STATES = 32

@@ -16,7 +16,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sta_explorer.tables.cells import cell_text, spells_missing
-from sta_explorer.tables.dataset import Role
+from sta_explorer.tables.schema import Role
 from sta_explorer.tables.table import Table
 
 Keys = NDArray[np.uint64]

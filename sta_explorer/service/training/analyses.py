@@ -14,7 +14,8 @@ from sta_explorer.service.results.descriptions import as_matrix
 from sta_explorer.service.results.verdict import verdict_facts
 from sta_explorer.service.training.scrutiny import Scrutiny, scrutinise
 from sta_explorer.service.training.training_data import TrainingData
-from sta_explorer.tables.dataset import Dataset, Kind
+from sta_explorer.tables.dataset import Dataset
+from sta_explorer.tables.schema import Kind
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,12 @@ from sta_core.arrays import Arrays, Floats, Ints, nest, unnest
 from sta_core.model.correction import LEAST_OWN_ROWS, LEAST_TRAINING_ROWS, Correction, Nuisance
 from sta_explorer.service.state.array_files import json_array, json_value
 from sta_explorer.tables.cells import as_numbers, as_seconds, counted, distinct_texts, listing
-from sta_explorer.tables.dataset import Dataset, Kind, Role
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.base import Training
 from sta_explorer.tables.encoders.categories import matched_levels
 from sta_explorer.tables.encoders.preprocess import Preprocessor, with_names
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Kind, Role
 
 MOST_LEVELS = 1_000
 # A batch is often a number. Few whole values with many rows each lose nothing as levels.

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sta_explorer.tables.bundled.activity_subjects import uci_subjects
 from sta_explorer.tables.cells import unique_names
 from sta_explorer.tables.drafts import replacing
 from sta_explorer.tables.errors import InputError, NeedsDownload, damage_of
@@ -21,14 +22,7 @@ OPENML_URL = "https://www.openml.org/api/v1/json/data/1478"
 # For each wait, not for the whole download.
 TIMEOUT_SECONDS = 60.0
 # OpenML numbers the classes 1 to 6, as UCI does.
-_CLASS_NAMES = (
-    "WALKING",
-    "WALKING_UPSTAIRS",
-    "WALKING_DOWNSTAIRS",
-    "SITTING",
-    "STANDING",
-    "LAYING",
-)
+_CLASS_NAMES = "walking", "walking upstairs", "walking downstairs", "sitting", "standing", "laying"
 
 
 def has_activity(data_dir: Path | None) -> bool:
@@ -50,9 +44,12 @@ def read_activity(data_dir: Path | None) -> tuple[pd.DataFrame, NDArray[np.bool_
             table["activity"] = pd.Categorical.from_codes(arrays["y"], pd.Index(names))
             if "subject" in arrays:
                 table["subject"] = arrays["subject"]
-            return table, arrays["is_test"].astype(bool) if "is_test" in arrays else None
+            is_test = arrays["is_test"].astype(bool) if "is_test" in arrays else None
     except InputError as e:
         raise InputError(f"{path} is not the activity data. Delete it and download it.") from e
+    if "subject" not in table and (known := uci_subjects(table["activity"].cat.codes.to_numpy())):
+        table["subject"], is_test = known[0], known[1] if is_test is None else is_test
+    return table, is_test
 
 
 def download_activity(data_dir: Path) -> Path:

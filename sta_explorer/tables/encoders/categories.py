@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from sta_explorer.tables.cells import counted, distinct_texts, spells_missing
-from sta_explorer.tables.dataset import Dataset, Kind
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.base import ColumnEncoding, Training
+from sta_explorer.tables.schema import Kind
 
 MAX_LEVELS = 50
 _MISSING, _RARE, _UNSEEN = -1, -2, -3

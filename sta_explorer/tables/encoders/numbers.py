@@ -20,9 +20,10 @@ from sta_core.model.scaling import (
     sample_rows,
 )
 from sta_explorer.tables.cells import LARGEST_NUMBER, as_numbers, as_seconds, counted, listing
-from sta_explorer.tables.dataset import Dataset, Kind
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.base import ColumnEncoding, Training, at_rows
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Kind
 from sta_explorer.tables.written_numbers import plain_number
 
 EVENED_BY = {"log": "a logarithm", "arcsinh": "an arcsinh", "clr": "centred log ratios"}

@@ -1,11 +1,11 @@
 """Every encoder. A new kind is a subclass of `ColumnEncoding`, and a line here."""
 
-from sta_explorer.tables.dataset import Kind
 from sta_explorer.tables.encoders.base import ColumnEncoding
 from sta_explorer.tables.encoders.categories import CategoryEncoding
 from sta_explorer.tables.encoders.meaning.encoding import MeaningEncoding
 from sta_explorer.tables.encoders.numbers import NumberEncoding
 from sta_explorer.tables.encoders.text_encoding import TextEncoding
+from sta_explorer.tables.schema import Kind
 
 ENCODERS: tuple[type[ColumnEncoding], ...] = (
     NumberEncoding,

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from sta_explorer.tables.cells import counted
-from sta_explorer.tables.dataset import Dataset, Kind
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.base import ColumnEncoding, Training
 from sta_explorer.tables.encoders.words import terms_of, texts_of
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Kind
 
 DEFAULT_TERMS = 100
 MOST_TERMS_OF_A_CLASS = 2_000

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from sta_core.model.scaling import discrete_weights
-from sta_explorer.tables.dataset import Dataset, Kind
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.base import ColumnEncoding
 from sta_explorer.tables.encoders.numbers import NumberEncoding
+from sta_explorer.tables.schema import Kind
 
 Encodings = list[ColumnEncoding]
 Spread = Callable[[Encodings], float]

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from sta_explorer.api import load_map, train
-from sta_explorer.tables.dataset import Role
 from sta_explorer.tables.encoders.preprocess import Preprocessor
 from sta_explorer.tables.encoders.text_encoding import TextEncoding, top_terms
 from sta_explorer.tables.encoders.words import keywords_of, terms_of
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Role
 
 from commands import sta
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field
 
-from sta_explorer.tables.dataset import Dataset, Kind
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.base import ColumnEncoding, Training
 from sta_explorer.tables.encoders.meaning.columns import (
     check_legible,
@@ -28,6 +28,7 @@ from sta_explorer.tables.encoders.meaning.models import download_model
 from sta_explorer.tables.encoders.text_encoding import top_terms
 from sta_explorer.tables.encoders.words import terms_of, texts_of
 from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.schema import Kind
 
 _VOCABULARY, _TERMS_DECODED = 200, 3
 

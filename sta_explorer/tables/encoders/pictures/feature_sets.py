@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from sta_explorer.tables.dataset import Column, Dataset, Kind, Role
+from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.pictures import FEATURE_NAMES, OWN_VECTOR, PIXEL_NAMES, pixels_of
+from sta_explorer.tables.schema import Column, Kind, Role
 
 
 def with_feature_set(dataset: Dataset, choice: str) -> Dataset:
