@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from sta_core.model.scaling import Transform
 from sta_core.model.target import CLASSES, NUMBER, Target
 from sta_explorer.tables.cells import as_numbers, cell_text, distinct_texts, listing, with_replaced
-from sta_explorer.tables.columns.grouping import parts_of, stems, stretches_along
-from sta_explorer.tables.columns.groups import row_groups
+from sta_explorer.tables.columns.groups import parts_of, row_groups, stems, stretches_along
 from sta_explorer.tables.encoders.pictures import FEATURE_NAMES, OWN_VECTOR
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.genes import Genes

@@ -205,6 +205,8 @@ class Schema(Traits):
     columns: tuple[Column, ...]
     labels: tuple[Label, ...] = ()
     split: Split | None = None
+    # Columns such as "16 mm" that were read as numbers, and that the person wants as written.
+    as_text: tuple[str, ...] = ()
     # The column whose groups are held out whole.
     group: str | None = None
     grouping: Grouping | None = None

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from sta_core.model.scaling import Transform
-from sta_explorer.tables.cells import counted, new_names
+from sta_explorer.tables.cells import counted, new_names, with_replaced
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.pictures import PIXEL_NAMES, pixels_of
 from sta_explorer.tables.errors import InputError
@@ -87,12 +87,15 @@ class Table(TableFacts):
         return self.noting(dict.fromkeys(notes))
 
     def noting(self, notes: Notes) -> Self:
+        """A caller's notes come first, since they are about the file as a whole."""
         undos = self.undos | {note: undo for note, undo in notes.items() if undo}
         return replace(self, notes=(*notes, *self.notes), undos=undos)
 
-    def declaring(self, roles: Mapping[str, Role]) -> Self:
-        known = {name: role for name, role in roles.items() if name in self.frame}
-        return replace(self, roles=self.roles | known)
+    def declaring(self, roles: Mapping[str, Role], kinds: Mapping[str, Kind] | None = None) -> Self:
+        """Of those columns that it has."""
+        roles = {name: role for name, role in roles.items() if name in self.frame}
+        kinds = {name: kind for name, kind in (kinds or {}).items() if name in self.frame}
+        return replace(self, roles=self.roles | roles, kinds=self.kinds | kinds)
 
     def after(self, described: "Table") -> Self:
         """With columns in front that describe its rows, and so are no features."""
@@ -108,8 +111,12 @@ class Table(TableFacts):
             index_columns=(*self.index_columns, *(renamed[n] for n in described.index_columns)),
         )
 
+    def with_text(self, names: Sequence[str]) -> Self:
+        texts = {name: self.written[name] for name in names if name in self.written}
+        return replace(self, frame=with_replaced(self.frame, texts))
+
     def dataset(self, schema: Schema, title: str) -> Dataset:
-        frame = self.frame
+        frame = self.with_text(schema.as_text).frame
         altered = {
             column.name: frame[column.name]
             for column in schema.columns

@@ -24,6 +24,8 @@ _CELLS = pa.list_(pa.string())
 # As Python strings, the cells of a wide table would take ten times the file's size.
 _TOP_ROWS, _TOP_CELLS = 100, 100_000
 _LISTED = 6
+_TOO_FEW = "The file was cut short, or a separator is missing."
+_TOO_MANY = "A value that holds the separator needs quotation marks, or a name is missing."
 
 
 @dataclass(frozen=True)
@@ -89,19 +91,17 @@ class TextTable:
         few = (self.lengths[:_TOP_ROWS].cumsum() < _TOP_CELLS).sum()
         return [cells for _, cells in islice(self, max(few, 10))]
 
+    def starting(self, rows: list[Row], *, in_place_of: int) -> Self:
+        return self.joined([self.of(rows), self[in_place_of:]])
+
     def rows(self) -> Iterator[pa.Array]:
-        places = ((cells, height, i) for cells, height in self.blocks for i in range(height))
-        return (
-            cells[i::height][:n] for (cells, height, i), n in zip(places, self.lengths, strict=True)
-        )
+        whole = (cells[i::height] for cells, height in self.blocks for i in range(height))
+        return (cells[:length] for cells, length in zip(whole, self.lengths, strict=True))
 
     def column(self, j: int) -> pa.Array:
         """A row that ends before it has an empty cell."""
-        parts = (
-            cells.slice(j * height, height) if j * height < len(cells) else pa.repeat("", height)
-            for cells, height in self.blocks
-        )
-        return pa.concat_arrays([pa.array([], pa.string()), *parts])
+        parts = [c[j * n : (j + 1) * n] or pa.repeat("", n) for c, n in self.blocks]
+        return pa.concat_arrays(parts or [pa.repeat("", 0)])
 
     def checked(self, names: list[str], *, may_end_early: bool = False) -> Self:
         """Each row must be as long as `names`, but for empty cells at its end."""
@@ -109,17 +109,12 @@ class TextTable:
             raise InputError("The file has no rows of data.")
         limits.check_shape(len(self), width := len(names))
         needed = max((j + 1 for j, name in enumerate(names) if name.strip()), default=width)
-        for line, cells in self[(self.lengths < needed) | (self.lengths > width)]:
-            if len(cells) < needed and not may_end_early:
-                cause = "The file was cut short, or a separator is missing"
-            elif filled(cells[width:]):
-                cause = (
-                    "A value that holds the separator needs quotation marks, or a name is missing"
-                )
-            else:
-                continue
-            found = f"{counted(len(cells), 'cell')} where the table has {needed:,}"
-            raise InputError(f"Line {line:,} has {found} ({_excerpt(cells)}). {cause}.")
+        fewest = 0 if may_end_early else needed
+        for line, cells in self[(self.lengths < fewest) | (self.lengths > width)]:
+            if (is_short := len(cells) < fewest) or filled(cells[width:]):
+                found = f"{counted(len(cells), 'cell')} where the table has {needed:,}"
+                cause = _TOO_FEW if is_short else _TOO_MANY
+                raise InputError(f"Line {line:,} has {found} ({_excerpt(cells)}). {cause}")
         return self
 
     def skipped(self, what: str, undo: Answer | None) -> Notes:

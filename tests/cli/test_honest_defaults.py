@@ -106,10 +106,10 @@ def test_p_values_read_as_in_a_paper(p_value, text):
 def test_a_files_test_rows_are_used_only_if_they_keep_groups_whole(crosses):
     table = read_table(PATIENTS)
     marked = table.frame.index if crosses else pd.factorize(table.frame["patient"])[0]
-    table = replace(table, frame=table.frame.assign(test=marked % 3 == 0), test_column="test")
+    table = replace(table, frame=table.frame.assign(is_test=marked % 3 == 0))
     dataset = build_dataset(table)
     held = prepare(dataset, RunSettings().resolve(dataset)).data.is_held_out
     assert not set(dataset.table["patient"][held]) & set(dataset.table["patient"][~held])
-    assert (held == table.frame["test"]).all() != crosses
+    assert (held == table.frame["is_test"]).all() != crosses
     assert any("own test rows are not used" in note for note in dataset.notes) == crosses
     assert build_dataset(table, Choices(group=False)).own_test_rows.sum() == 200

@@ -43,6 +43,7 @@ class Result(RunView):
         labels = (self.dataset.label(self.settings.label),) if self.settings.label else ()
         used = {*self.pipeline.columns, *(label.column for label in labels)}
         columns = tuple(column for column in self.dataset.columns if column.name in used)
+        as_text = tuple(name for name in self.dataset.as_text if name in used)
         only = self.settings.only
         remarks = only and part_title(only), "shuffled labels" * self.settings.shuffled
         return SavedMap(
@@ -52,7 +53,7 @@ class Result(RunView):
             measures=self.measures,
             familiar_distance=self._familiar(self.placement.distance),
             familiar_lens_distance=None if lensed is None else self._familiar(lensed),
-            schema=Schema(columns=columns, labels=labels),
+            schema=Schema(columns=columns, labels=labels, as_text=as_text),
             pipeline=self.pipeline,
             map=self.map,
             unit_clusters=self.clusters(k),

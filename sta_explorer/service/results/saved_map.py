@@ -92,7 +92,7 @@ class SavedMap:
         self, table: Table, own: pd.DataFrame | None
     ) -> tuple[pd.DataFrame, pd.DataFrame, Placement]:
         """The rows to give back, and the table as it was read."""
-        named = table.frame_for(self.pipeline.columns)
+        named = table.with_text(self.schema.as_text).frame_for(self.pipeline.columns)
         if count_unnamed(named.columns) == named.shape[1] > self.unnamed_columns > 0:
             raise InputError(
                 f"The data has {named.shape[1]:,} columns with no names, "
@@ -222,8 +222,9 @@ class SavedMap:
     def _label_cells(self, table: Table, label: str | None) -> "pd.Series[Any] | None":
         if label is None or (name := find_column(label, table.frame.columns)) is None:
             return None
+        cells = table.with_text(self.schema.as_text).frame[name]
         known = [code for c in self.schema.columns if c.name == label for code in c.missing_codes]
-        return without_codes(table.frame[name], [*known, *table.missing_codes.get(name, ())])
+        return without_codes(cells, [*known, *table.missing_codes.get(name, ())])
 
     def _numbers(self, table: Table, label: str | None) -> Floats | None:
         """A numeric label's true values, if the table has them. Any other cell is one not known."""

@@ -71,20 +71,18 @@ def load_dataset(name: str, data_dir: Path | None = None, cache_dir: Path | None
         for n, kind, missing in zip(table.columns, kinds, table.isna().sum(), strict=True)
     )
     numbers = table.columns.difference([*roles, *(label.column for label in labels)], sort=False)
-    number_labels = tuple(
-        make_label(n, table[n], Kind.number, None, is_said_to_be_number=True)
-        for n in (numbers if len(numbers) <= MOST_NUMBER_LABELS else ())
+    traits["number_labels"] = tuple(
+        make_label(name, table[name], Kind.number, None, is_said_to_be_number=True)
+        for name in (numbers if len(numbers) <= MOST_NUMBER_LABELS else ())
     )
-    return Dataset(
-        table=table, columns=columns, labels=tuple(labels), number_labels=number_labels, **traits
-    )
+    return Dataset(table=table, columns=columns, labels=tuple(labels), **traits)
 
 
 def needs_download(name: str, data_dir: Path | None) -> bool:
     return name == "activity" and not has_activity(data_dir)
 
 
-def _category(codes: np.ndarray, names: Sequence[object]) -> pd.Categorical:
+def _category(codes: np.ndarray, names: Sequence[object]) -> Any:
     return pd.Categorical.from_codes(codes, pd.Index([str(name) for name in names]))
 
 
@@ -146,9 +144,8 @@ def _pictures(cache_dir: Path | None) -> Table:
             with suppress(OSError), drafting(kept) as draft:
                 save_table(table, draft)
     # The name leads, since it is what people call a row by.
-    return replace(
-        table, frame=table.frame[["name", *table.frame.columns.drop(["name", "codepoints"])]]
-    )
+    others = table.frame.columns.drop(["name", "codepoints"])
+    return replace(table, frame=table.frame[["name", *others]])
 
 
 _MADE: dict[str, Callable[[], pd.DataFrame]] = {

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sta_core.analysis.sampling import commonest_labels
 from sta_core.analysis.verdict import unseen_rows
 from sta_explorer.tables.cells import counted, distinct_texts, shortened
-from sta_explorer.tables.columns.grouping import first_stem
+from sta_explorer.tables.columns.groups import first_stem
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.parts import Part

@@ -27,10 +27,8 @@ def surveyed_rows(dataset: Dataset, label: str) -> Codes:
     """Labelled rows in a random order, with one of each set of copies."""
     features = dataset.features(label)
     some = [features[source] for source in _evenly(len(features), _COLUMNS[1])]
-    labelled, random = (
-        np.flatnonzero(dataset.given_classes(label).codes >= 0),
-        np.random.default_rng(0),
-    )
+    labelled = np.flatnonzero(dataset.given_classes(label).codes >= 0)
+    random = np.random.default_rng(0)
     if len(labelled) > 10 * MOST_ROWS:
         labelled = np.sort(random.choice(labelled, 10 * MOST_ROWS, replace=False))
     copies = row_groups(dataset.table[some].take(labelled), None)

@@ -65,14 +65,11 @@ def read_table(
     paths = [Path(source)] if isinstance(source, Path | str) else list(map(Path, source))
     (options := reading or Reading()).check()
     file = metadata_dir / options.metadata if options.metadata else None
-    plainly = Reading(
-        encoding=options.encoding, header=True, samples_in="rows", missing=options.missing
-    )
-    read, sheet_of = partial(_read_together, paths, file), partial(_read_path, None, plainly)
-    return with_missing_codes(with_metadata(paths[0], read, sheet_of, file, options), options)
+    table = with_metadata(paths, partial(_read_together, sheet=file), file, options)
+    return with_missing_codes(table, options)
 
 
-def _read_together(paths: Sequence[Path], sheet: Path | None, options: Reading) -> Table:
+def _read_together(paths: Sequence[Path], options: Reading, sheet: Path | None) -> Table:
     """`sheet` describes the others, so it is not one of them though it lies among them."""
     if len(paths) > 1 and sheet is not None:
         paths = [path for path in paths if path.resolve() != sheet.resolve()]
@@ -102,9 +99,8 @@ def _read_folder(source: Path, sheet: Path | None, options: Reading) -> Table:
         if any(member.is_picture for member in members):
             if options.is_turned:
                 raise InputError("Each picture is a sample, so samples cannot be in columns.")
-            return _read(lambda *_: read_pictures(members, options), source, options).telling(
-                *notes
-            )
+            table = _read(lambda *_: read_pictures(members, options), source, options)
+            return table.telling(*notes)
         if not (known := [member for member in members if _reader(member.path.name)]):
             raise InputError("It has no table, and no PNG, JPEG or WebP picture.")
         limits.check_file_size(sum(member.size for member in known))
@@ -112,7 +108,7 @@ def _read_folder(source: Path, sheet: Path | None, options: Reading) -> Table:
         with in_place if source.is_dir() else unpacked_files(known) as (folder, files):
             if arrow.is_partitioned(folder, files):
                 return _read(partial(arrow.read_partitions, files), folder, options)
-            return _read_together(files, sheet, options)
+            return _read_together(files, options, sheet)
 
 
 def _reader(name: str) -> _Reader | None:

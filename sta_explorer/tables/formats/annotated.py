@@ -2,8 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -53,14 +52,11 @@ class Annotated:
         found = {} if adata.X is None else {"X": adata.X}
         for part in ("layers", "obsm"):
             found |= {f"{part}/{key}": held for key, held in getattr(adata, part).items() if key}
-        matrices: dict[str, Any] = {
-            place: partial(lambda held: held, held) for place, held in found.items()
-        }
+        matrices: dict[str, Any] = {place: partial(found.get, place) for place in found}
         if is_backed := adata.isbacked and "X" in found:
             matrices["X"] = getattr(found["X"], "to_memory", None) or (lambda: found["X"][:])
-        return cls(
-            pd.DataFrame(adata.obs).copy(), pd.DataFrame(adata.var).copy(), matrices, is_backed
-        )
+        obs, var = (pd.DataFrame(part).copy() for part in (adata.obs, adata.var))
+        return cls(obs, var, matrices, is_backed)
 
     def table(self, options: Reading) -> Table:
         is_logged = options.matrix == LOG_COUNTS and LOG_COUNTS not in self.matrices
@@ -76,12 +72,9 @@ class Annotated:
             table = as_vector(matrix_table(matrix, names, place), name)
             table = replace(table, genes=self._genes())
         else:
-            names = unique_names(_gene_names(self.var))
-            table = matrix_table(matrix, names, place)
-            pairs = zip(names, map(str, self.var.index), strict=True)
-            former = {
-                name: given for name, given in pairs if name != given and _ENSEMBL.match(given)
-            }
+            table = matrix_table(matrix, names := _gene_names(self.var), place)
+            ids = dict(zip(names, map(str, self.var.index), strict=True))
+            former = {n: given for n, given in ids.items() if n != given and _ENSEMBL.match(given)}
             table = replace(table, gene_ids=former if table.genes is None else {})
         table = table.after(indexed_table(self.obs, options, "cell"))
         labels = [n for n in table.roles if _CELL_TYPE.fullmatch(name_words(n))]
@@ -90,13 +83,8 @@ class Annotated:
             note += f" {counted(len(table.genes.names), 'gene')} can colour the map."
         elif self.is_backed and place != "X":
             note += " To colour by genes, load them with to_memory()."
-        return replace(
-            table,
-            roles=table.roles | dict.fromkeys(labels, Role.label),
-            notes=(note, *table.notes),
-            matrices=(*[LOG_COUNTS] * is_logged, *self.matrices),
-            matrix=place,
-        )
+        table = table.declaring(dict.fromkeys(labels, Role.label)).telling(note)
+        return replace(table, matrices=(*[LOG_COUNTS] * is_logged, *self.matrices), matrix=place)
 
     def _place(self, asked: str | None) -> str:
         places = list(self.matrices)
@@ -121,7 +109,7 @@ class Annotated:
         if place is None or self.is_backed:
             return None
         matrix = self._matrix(place)
-        return GeneMatrix(unique_names(_gene_names(self.var)), lambda: matrix)
+        return GeneMatrix(_gene_names(self.var), lambda: matrix)
 
 
 def _gene_names(var: pd.DataFrame) -> list[str]:
@@ -129,20 +117,13 @@ def _gene_names(var: pd.DataFrame) -> list[str]:
     ids = list(map(str, var.index))
     column = next((name for name in _SYMBOL_COLUMNS if name in var), None)
     if column is None or 2 * sum(bool(_ENSEMBL.match(name)) for name in ids) <= len(ids):
-        return ids
+        return unique_names(ids)
     symbols = var[column].astype("str").fillna("")
-    return [symbol or name for name, symbol in zip(ids, symbols, strict=True)]
+    return unique_names(symbol or name for name, symbol in zip(ids, symbols, strict=True))
 
 
 def read_h5ad(path: Path, options: Reading) -> Table:
     require_extra("anndata", "anndata", "Reading .h5ad files")
-    with _opened(path) as annotated:
-        return annotated.table(options)
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[Annotated]:
-    """Only the matrices that are used are loaded."""
     with one_at_a_time:
         import anndata
         import h5py
@@ -160,9 +141,11 @@ def _opened(path: Path) -> Iterator[Annotated]:
                 found = Annotated.of(anndata.read_h5ad(path))
         else:
             places = [f"{part}/{key}" for part in ("layers", "obsm") for key in file.get(part, ())]
+            # Only the matrices that are used are loaded.
             lazy = {p: partial(read_elem, file[p]) for p in ("X", *places) if p in file}
             found = Annotated(read_elem(file["obs"]), read_elem(file["var"]), lazy)
-        yield replace(found, matrices={p: partial(checked, m) for p, m in found.matrices.items()})
+        matrices = {place: partial(checked, load) for place, load in found.matrices.items()}
+        return replace(found, matrices=matrices).table(options)
 
 
 def check_hdf5(file: Any, size: int) -> None:

@@ -102,7 +102,9 @@ def array_table(arrays: Arrays, notes: list[str], options: Reading) -> Table:
     matrix = arrays[main]
     if not matrix.size or not matrix.ndim:
         raise InputError("The file has no rows of data.")
-    if matrix.ndim == 2 and _has_samples_in_columns(matrix, arrays, options):
+    labels = [arrays[key].size for key in filter(_is_label, arrays)]
+    is_labelled_across = matrix.shape[-1] in labels and len(matrix) not in labels
+    if matrix.ndim == 2 and (options.is_turned if options.samples_in else is_labelled_across):
         matrix = arrays[main] = matrix.T
         notes.append("Took each column of the matrix as a sample.")
     if matrix.dtype.kind == "c":
@@ -111,27 +113,13 @@ def array_table(arrays: Arrays, notes: list[str], options: Reading) -> Table:
     is_one_of_many = matrix.ndim == 1 and not matrix.dtype.names and len(arrays) > 1
     named = [] if is_one_of_many else list(_features(arrays.pop(main), arrays))
     extras = _extras(arrays, len(matrix), notes)
-    named += extras.items()
-    names, columns = [name for name, _ in named], [values for _, values in named]
-    table = typed_table(names, columns, notes, options)
-
-    beside = [] if is_one_of_many else list(table.frame.columns)[len(named) - len(extras) :]
+    names, columns = zip(*named, *extras.items(), strict=True)
+    table = typed_table(list(names), columns, notes, options)
+    beside = [] if is_one_of_many else list(table.frame.columns[len(named) :])
     roles = {name: Role.label if _is_label(name) else Role.shown for name in beside}
     is_image = matrix.ndim == 3 or (matrix.ndim == 4 and matrix.shape[3] == 1)
-    return replace(
-        table,
-        roles=roles,
-        image_shape=matrix.shape[1:3] if is_image else None,
-        shared_scale=matrix.ndim > 2,
-    )
-
-
-def _has_samples_in_columns(matrix: NDArray[Any], arrays: Arrays, options: Reading) -> bool:
-    """As was asked, or else if there is a label for each column and not for each row."""
-    if options.samples_in is not None:
-        return options.samples_in == "columns"
-    labels = [arrays[key].size for key in filter(_is_label, arrays)]
-    return matrix.shape[1] in labels and len(matrix) not in labels
+    shape = matrix.shape[1:3] if is_image else None
+    return replace(table, roles=roles, image_shape=shape, shared_scale=matrix.ndim > 2)
 
 
 def _features(matrix: NDArray[Any], arrays: Arrays) -> Iterator[tuple[str, Any]]:
@@ -159,9 +147,7 @@ def _extras(arrays: Arrays, rows: int, notes: list[str]) -> dict[str, Any]:
         else:
             extras[key] = _column(values)
     if unused := [key for key in arrays if key not in extras and key not in used]:
-        notes.append(
-            f"Left out the arrays that do not hold one plain value a row: {listing(unused)}."
-        )
+        notes.append(f"Left out the arrays that lack one plain value a row: {listing(unused)}.")
     return extras
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
@@ -41,43 +41,36 @@ class _Companion:
 class Companions:
     """`captions` and `vectors` have a row for each picture, and may have no column."""
 
-    def __init__(
-        self, members: Sequence[Member], pictures: list[PurePosixPath], how: Reading
-    ) -> None:
-        self.pictures, self.notes = pictures, list[str]()
+    def __init__(self, members: Sequence[Member], options: Reading) -> None:
+        self.pictures = [member.path for member in members if member.is_picture]
+        self.notes: list[str] = []
         # The pictures by each ending of their path, with and without the suffix.
         self._index: dict[str, list[int]] = defaultdict(list)
-        for place, path in enumerate(pictures):
-            endings = (*_endings(str(path)), *_endings(str(path.with_suffix(""))))
-            for key in (f"/{path}", *endings):
+        for place, path in enumerate(self.pictures):
+            for key in (f"/{path}", *_endings(str(path)), *_endings(str(path.with_suffix("")))):
                 self._index[key].append(place)
+        found = list(self._read_all(members, options))
+        named = [each for each in found if each.column]
+        # A file of nothing but names and vectors describes nothing.
+        named.sort(key=lambda each: (each.table.frame.shape[1] == 1, -_reach(each.matches)))
+        nothing = pd.DataFrame(index=range(len(self.pictures)))
+        self.captions = self._captions(named, options) if named else Table(frame=nothing)
+        if not named and (idle := [each.name for each in found if each.vectors.empty]):
+            self.notes.append(f"Left out {idle[0]}: none of its columns names the pictures' files.")
+        if len(held := [each for each in found if not each.vectors.empty]) > 1:
+            raise InputError(f"{listing([each.name for each in held])} all hold vectors. Keep one.")
+        self.vectors = self._vectors(held[0], next(iter(named), None)) if held else nothing
+
+    def _read_all(self, members: Sequence[Member], options: Reading) -> Iterator[_Companion]:
         tables = [member for member in members if member.path.suffix.lower() in TABLE_SUFFIXES]
-        found = []
         for member in sorted(tables, key=lambda member: len(member.path.parts))[:_MOST_TABLES]:
             try:
                 with naming(member.path):
-                    found.append(self._read(member, how))
+                    yield self._read(member, options)
             except InputError as error:
                 if member.path.suffix.lower() not in _BINARY_READERS:
                     raise
                 self.notes.append(f"Left out a file. {error}")
-        # A file of nothing but names and vectors describes nothing.
-        named = sorted(
-            (each for each in found if each.column),
-            key=lambda each: (each.table.frame.shape[1] == 1, -_reach(each.matches)),
-        )
-        self.vectors = pd.DataFrame(index=range(len(pictures)))
-        self.captions = self._captions(named) if named else Table(frame=self.vectors)
-        if not named and (others := [each.name for each in found if each.vectors.empty]):
-            self.notes.append(
-                f"Left out {others[0]}: none of its columns names the pictures' files."
-            )
-        if len(found := [each for each in found if not each.vectors.empty]) > 1:
-            raise InputError(
-                f"{listing([each.name for each in found])} all hold vectors. Keep one."
-            )
-        if found:
-            self.vectors = self._vectors(found[0], next(iter(named), None))
 
     def _read(self, member: Member, options: Reading) -> _Companion:
         limits.check_file_size(member.size)
@@ -92,13 +85,14 @@ class Companions:
             if options.header is None and _reach(self._matches(files, folder)):
                 table = read_delimited(member.read(), options.model_copy(update={"header": False}))
         vector = _longest_vector(table)
-        vectors = table.frame[vector].set_axis(
-            [f"vector {n + 1}" for n in range(len(vector))], axis=1
-        )
-        table = table.without(*vector)
-        found = {str(n): self._matches(texts_of(cells), folder) for n, cells in table.frame.items()}
+        vectors = table.frame[vector]
+        vectors.columns = pd.Index(f"vector {n + 1}" for n in range(len(vector)))
+        table, found = table.without(*vector), {"": np.zeros(0, int)}
+        found |= {
+            str(n): self._matches(texts_of(cells), folder) for n, cells in table.frame.items()
+        }
         # Numbers such as a class may match 1.png by chance, so distinct pictures are counted.
-        column = max(found := {"": np.zeros(0, int)} | found, key=lambda name: _reach(found[name]))
+        column = max(found, key=lambda name: _reach(found[name]))
         return _Companion(member.path.name, table, vectors, column, found[column])
 
     def _matches(self, texts: list[str], folder: PurePosixPath) -> np.ndarray:
@@ -108,27 +102,19 @@ class Companions:
         found = (next(filter(None, map(self._index.get, own)), []) for own in keys)
         return np.array([places[0] if len(places) == 1 else -1 for places in found], int)
 
-    def _captions(self, named: list[_Companion]) -> Table:
+    def _captions(self, named: list[_Companion], options: Reading) -> Table:
         """The best, with those like it, such as train.csv and test.csv."""
         best = named[0]
         parts = [each for each in named if each.table.frame.dtypes.equals(best.table.frame.dtypes)]
-        table, name = (
-            end_to_end([p.table for p in parts], Reading()),
-            " and ".join(p.name for p in parts),
-        )
+        table = end_to_end([part.table for part in parts], options)
+        name = " and ".join(part.name for part in parts)
         matches, files = np.hstack([p.matches for p in parts]), texts_of(table.frame[best.column])
         self.notes += [f"Took the pictures' descriptions from {name}.", *table.notes]
         self._tell(files, matches < 0, "row", f"of {name} fitted no picture, or several")
-        is_repeat = (matches >= 0) & pd.Index(matches).duplicated()
-        self._tell(
-            files,
-            is_repeat,
-            "row",
-            f"of {name} named a picture again, and only its first row is used",
-        )
-        return replace(table.without(best.column), notes=()).take(
-            self._rows(matches, f"row in {name}")
-        )
+        again = f"of {name} named a picture again, and only its first row is used"
+        self._tell(files, (matches >= 0) & pd.Index(matches).duplicated(), "row", again)
+        rows = self._rows(matches, f"row in {name}")
+        return replace(table.without(best.column).take(rows), notes=())
 
     def _vectors(self, file: _Companion, captions: _Companion | None) -> pd.DataFrame:
         count, about = len(file.vectors), [values for _, values in file.table.frame.items()]
@@ -137,9 +123,7 @@ class Companions:
         if file.column and not (is_numeric and len(set(file.matches)) < count):
             matches, how = file.matches, "by their files' names"
         elif not file.column and any(v.is_unique and v.dtype.kind not in "biuf" for v in about):
-            raise InputError(
-                f"The names beside the vectors of {file.name} fit none of the pictures."
-            )
+            raise InputError(f"The names in {file.name} fit none of the pictures.")
         elif captions is None or captions is file:
             matches, how = _in_order_of_names(file.name, count, self.pictures), "in order of name"
         elif len(matches := captions.matches) == count:
@@ -182,10 +166,8 @@ def _longest_vector(table: Table) -> list[str]:
 
 def _in_order_of_names(file: str, vectors: int, pictures: list[PurePosixPath]) -> np.ndarray:
     """The pictures for vectors that come with no names, where there is only one such order."""
-    advice, names = (
-        "Add a table with each vector's file name, in the same order.",
-        [*map(str, pictures)],
-    )
+    advice = "Add a table with each vector's file name, in the same order."
+    names = list(map(str, pictures))
     if vectors != len(names):
         found = f"{counted(vectors, 'vector')} for {counted(len(names), 'picture')}"
         raise InputError(f"{file} has {found}. {advice}")

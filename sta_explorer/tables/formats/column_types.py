@@ -62,12 +62,8 @@ def typed_table(
         elif pa.types.is_list(cells.type):
             typing.add_vectors(name, cells)
         elif not typing.add_plain(name, cells, mark):
-            typing.add(
-                name,
-                typing.without(options.missing_in(name), name, cells),
-                mark,
-                is_named=bool(names[j].strip()),
-            )
+            cells = typing.without(options.missing_in(name), name, cells)
+            typing.add(name, cells, mark, is_named=bool(names[j].strip()))
     return typing.table(usual_decimal)
 
 
@@ -115,13 +111,10 @@ class _Typing:
 
     def without(self, codes: list[str], name: str, cells: pa.Array) -> pa.Array:
         """A word that the person calls missing must not keep its column from being numbers."""
-        if (
-            not codes
-            or not (hit := pc.is_in(pc.utf8_trim(cells, _PADDING), pa.array(codes))).true_count
-        ):
-            return cells
-        self.facts["written"][name] = clean_text(cells)
-        return pc.if_else(hit, "", cells)
+        if codes and (hit := pc.is_in(pc.utf8_trim(cells, _PADDING), pa.array(codes))).true_count:
+            self.facts["written"][name] = clean_text(cells)
+            return pc.if_else(hit, "", cells)
+        return cells
 
     def add(self, name: str, cells: pa.Array, mark: str | None, *, is_named: bool) -> None:
         if holds_vectors(cells):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import Any, TextIO
 
@@ -53,9 +52,8 @@ def read_som_pak(top: list[str], stream: TextIO, options: Reading) -> Table | No
     found = re.fullmatch(r"(\d{1,5})(\s+(hexa|rect)\b.*)?", head[0]) if head[1:] else None
     if found is None or (size := int(found[1])) < 2:
         return None
-    if any(
-        sum(v == "x" or looks_numeric(v) for v in row.split()[:size]) < size for row in head[1:]
-    ):
+    values = [v for line in head[1:] for v in padded(line.split(), size)]
+    if not all(value == "x" or looks_numeric(value) for value in values):
         return None
 
     def cells(words: list[str]) -> list[str]:
@@ -92,11 +90,9 @@ def _are_types(types: list[str], below: list[list[str]], is_tab: bool) -> bool:
     if any(cell in (_KINDS if is_tab else ("continuous", "discrete")) for cell in types):
         return all(map(_kind, filter(None, types)))
     # Each column may be a category that lists its values.
-    pairs = [p for row in below for p in zip(row[:200], types, strict=False) if p[1]]
-    listed = sum(
-        " " in t and f" {cell} " in f" {t} ".replace("\\", "") for cell, t in pairs if cell != t
-    )
-    return 2 * listed > len(pairs)
+    listed = [re.split(r"(?<!\\) ", cell) for cell in types[:200]]
+    pairs = [(c, v) for row in below for c, v in zip(row, listed, strict=False) if v != [""]]
+    return 2 * sum(len(v) > 1 and c.replace(" ", "\\ ") in v for c, v in pairs) > len(pairs)
 
 
 def _kind(type_name: str) -> Kind | None:
@@ -121,8 +117,7 @@ def _table(
     words = ((name, word) for name, own in zip(unique, flags, strict=True) for word in own.split())
     columns = (_column(body.column(j), kinds.get(name)) for j, name in enumerate(unique))
     table = typed_table(names, columns, [f"Read the file in the format of {title}."], how)
-    table = table.declaring({name: _ROLES[word] for name, word in words if word in _ROLES})
-    return replace(table, kinds=table.kinds | {n: k for n, k in kinds.items() if n in table.frame})
+    return table.declaring({name: _ROLES[word] for name, word in words if word in _ROLES}, kinds)
 
 
 def _column(cells: pa.Array, kind: Kind | None) -> Any:

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZipFile, ZipInfo
 
-import numpy as np
 import pandas as pd
 
 from sta_explorer.tables import limits
@@ -82,9 +81,8 @@ def stacked(files: Sequence[Path], read: Callable[[Path], Table], options: Readi
         limits.check_shape(rows := rows + len(table.frame), table.frame.shape[1] + 1)
         tables[name] = table
     names = pd.Series(list(tables), dtype="str").repeat([len(t.frame) for t in tables.values()])
-    own = Table(
-        frame=names.reset_index(drop=True).to_frame(FILE_COLUMN), kinds={FILE_COLUMN: Kind.category}
-    )
+    column = names.reset_index(drop=True).to_frame(FILE_COLUMN)
+    own = Table(frame=column, kinds={FILE_COLUMN: Kind.category})
     table = end_to_end(list(tables.values()), options).after(own)
     for note in dict.fromkeys(note for part in tables.values() for note in part.notes):
         where = [name for name in tables if note in tables[name].notes]
@@ -112,9 +110,7 @@ def end_to_end(parts: Sequence[Table], options: Reading) -> Table:
     frame = pd.concat([part.frame for part in parts], ignore_index=True)
     written = {name: as_written(name) for part in parts for name in part.written}
     # Such a column is numbers in one file and words in another.
-    mixed = {
-        str(n): as_written(str(n)) for n, kind in frame.dtypes.items() if kind == np.dtype("O")
-    }
+    mixed = {n: as_written(n) for n in frame.columns[frame.dtypes.map(str) == "object"]}
     again = frame_table(pd.DataFrame(mixed), [], options)
     kinds = {n: kind for part in parts for n, kind in part.kinds.items() if n not in mixed}
     return replace(

@@ -56,9 +56,7 @@ def members_of(source: Path, encoding: str | None) -> Iterator[tuple[list[Member
         try:
             named = [(n if isinstance(n, str) else n.decode(codec), rest) for n, *rest in listed]
         except UnicodeError as error:
-            raise InputError(
-                f"The files' names are not valid {codec}. Set the encoding."
-            ) from error
+            raise InputError(f"The files' names are not {codec}. Set the encoding.") from error
         members = [Member(_tidy(n), *rest) for n, rest in named if not n.endswith(("/", "\\"))]
         shown = [m for m in members if m.path.parts and not any(map(_is_hidden, m.path.parts))]
         yield sorted(shown, key=lambda member: member.path), notes

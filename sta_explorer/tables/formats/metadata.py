@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,33 +21,27 @@ from sta_explorer.tables.text_table import filled, padded
 
 _VECTORS_WORD = re.compile(r"(?<![a-z])(vectors?|vecs|tensors?|embeddings?)(?![a-z])", re.I)
 _LINES = re.compile(r"(?i).*\.(csv|tsv|tab|txt|data?)(\.gz)?")
+_Read = Callable[[list[Path], Reading], Table]
 
 
-def with_metadata(
-    path: Path,
-    read: Callable[[Reading], Table],
-    sheet_of: Callable[[Path], Table],
-    file: Path | None,
-    options: Reading,
-) -> Table:
-    """The table that `read` gives, joined to `file` by the samples' names, or else in order."""
-    if (table := read(options)).thumbnails is not None and file:
+def with_metadata(paths: list[Path], read: _Read, file: Path | None, options: Reading) -> Table:
+    """Their table, joined to `file` by the samples' names, or else in the rows' order."""
+    if (table := read(paths, options)).thumbnails is not None and file:
         raise InputError("Pictures take no metadata file. Put their table in with them.")
-    is_open = not (options.samples_in or options.samples)
-    are_vectors, stem = _VECTORS_WORD.search(path.name), Path(path.name.removesuffix(".gz")).stem
-    if are_vectors and _is_bare(table):
-        stems = [_VECTORS_WORD.sub(word, stem) for word in ("metadata", "meta", "labels")]
-        table, file = as_vector(table, "vector"), file or file_beside(path, [*stems, "metadata"])
+    is_open, name = not (options.samples_in or options.samples), paths[0].name
+    if (are_vectors := _VECTORS_WORD.search(name)) and _is_bare(table):
+        stem = Path(name.removesuffix(".gz")).stem
+        stems = [*(_VECTORS_WORD.sub(w, stem) for w in ("metadata", "meta", "labels")), "metadata"]
+        table, file = as_vector(table, "vector"), file or file_beside(paths[0], stems)
     if file is None:
         return asking_for_samples(table) if is_open else table
     is_lines, sheet = _LINES.fullmatch(file.name), None
-    try:
-        sheet = sheet_of(file)
-    except InputError:
-        if not is_lines:  # The Projector's metadata is not quoted, and need have no names.
-            raise
+    alike = options.model_dump(include={"encoding", "missing", "all_rows"})
+    # The Projector's metadata is not quoted and need have no names, so it may be no sheet.
+    with suppress(InputError) if is_lines else nullcontext():
+        sheet = read([file], Reading(header=True, samples_in="rows", **alike))
     if sheet and is_open and names_columns(sheet, table):
-        table = read(options := options.model_copy(update={"samples_in": "columns"}))
+        table = read(paths, options := options.model_copy(update={"samples_in": "columns"}))
     with naming(file):
         if _is_bare(table):
             table, sheet = as_vector(table, "vector"), None if is_lines else sheet

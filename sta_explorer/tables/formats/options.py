@@ -16,6 +16,7 @@ from sta_explorer.tables.schema import Answer
 from sta_explorer.tables.table import Table
 
 DEEPEST_HEADER = 40
+_LINES = {line: str(line) for line in range(1, DEEPEST_HEADER + 1)}
 _YES_OR_NO = {True: "yes", False: "no"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "gb18030", "shift_jis", "euc-kr")
 
@@ -74,11 +75,7 @@ class Reading(BaseModel):
     all_rows: bool | None = _option(
         "All rows", "Keep hidden rows, and rows of sums, units or remarks.", _YES_OR_NO
     )
-    header_line: int | None = _option(
-        "Line of names",
-        "The line that holds the names.",
-        {n + 1: str(n + 1) for n in range(DEEPEST_HEADER)},
-    )
+    header_line: int | None = _option("Line of names", "The line that holds the names.", _LINES)
 
     @property
     def is_turned(self) -> bool:
@@ -135,11 +132,9 @@ def with_missing_codes(table: Table, options: Reading) -> Table:
     named = _by_column(options.missing, table)
     cells = {name: table.written.get(name, table.frame[name]) for name in named}
     lost = sum(cells[n].count() - without_codes(cells[n], named[n]).count() for n in named)
-    notes = [f"Took {listing(options.missing)} as missing, in {counted(lost, 'cell')}."] * bool(
-        named
-    )
-    real = _by_column(options.not_missing, table)
-    return replace(table, missing_codes=named, real_values=real).telling(*notes)
+    table = replace(table, missing_codes=named, real_values=_by_column(options.not_missing, table))
+    note = f"Took {listing(options.missing)} as missing, in {counted(lost, 'cell')}."
+    return table.telling(note) if named else table
 
 
 def _by_column(entries: tuple[str, ...], table: Table) -> dict[str, tuple[str, ...]]:

@@ -18,7 +18,7 @@ from sta_explorer.tables.encoders.pictures.thumbnails import bits_for, deep_brig
 from sta_explorer.tables.encoders.words import LIST_SEPARATOR, wordiest
 from sta_explorer.tables.errors import InputError, damage_of
 from sta_explorer.tables.formats.captions import TABLE_SUFFIXES, Companions
-from sta_explorer.tables.formats.members import Member
+from sta_explorer.tables.formats.members import PICTURE_SUFFIXES, Member
 from sta_explorer.tables.formats.options import Reading
 from sta_explorer.tables.progress import report
 from sta_explorer.tables.schema import Kind, Role
@@ -41,7 +41,7 @@ def read_pictures(members: Sequence[Member], options: Reading) -> Table:
     pictures = [member for member in members if member.is_picture]
     limits.check_count(len(pictures), limits.MAX_PICTURES, "pictures")
     # The tables come first, so that a mistake in them is told before the slow part.
-    given = Companions(members, [picture.path for picture in pictures], options)
+    given = Companions(members, options)
     bits, measured, skipped = _bits_used(pictures), {}, defaultdict[str, list[str]](list)
     for place, picture in enumerate(pictures):
         report(TASK, place, len(pictures))
@@ -55,10 +55,8 @@ def read_pictures(members: Sequence[Member], options: Reading) -> Table:
         raise InputError(f"None of the pictures can be read. {notes[0]}")
     if bits < 16:
         notes.append(f"The 16-bit pictures use only {bits} bits, so they were scaled as such.")
-    others = [
-        m.path for m in members if not (m.is_picture or m.path.suffix.lower() in TABLE_SUFFIXES)
-    ]
-    if names := list(map(str, others)):
+    known = *PICTURE_SUFFIXES, *TABLE_SUFFIXES
+    if names := [str(member.path) for member in members if member.path.suffix.lower() not in known]:
         notes.append(f"Left out {counted(len(names), 'file')} of other types: {listing(names, 5)}.")
     features, thumbnails = zip(*measured.values(), strict=True)
     look = pd.DataFrame(features, list(measured), list(FEATURE_NAMES))
@@ -87,30 +85,20 @@ def _described(given: Companions, look: pd.DataFrame) -> Table:
     shared = commonpath([path.parent for path in given.pictures])
     files = [path.relative_to(shared) for path in given.pictures]
     folders, is_test = _classes_and_split(files)
-    own = pd.DataFrame(
-        {FILE_COLUMN: map(str, files), _FOLDER: [f or None for f in folders]}, dtype="str"
-    )
-    own = own.dropna(axis=1, how="all")
+    own = pd.DataFrame({FILE_COLUMN: map(str, files), _FOLDER: folders}, dtype="str")
+    own = own.where(own != "").dropna(axis=1, how="all")
     split = pd.DataFrame({"is_test": is_test} if len(set(is_test)) > 1 else {}, dtype=int)
     table = Table(frame=pd.concat([own, split, given.vectors, look], axis=1)).after(given.captions)
     captions = list(table.frame.columns[: given.captions.frame.shape[1]])
     frame = table.frame[[*own, *captions, *split, *given.vectors, *look]]
-    keywords = _keywords_column(frame[captions])
-    label = _label(
-        {name: frame[name] for name in (*own.columns[1:], *captions) if name != keywords}
-    )
-    vector = tuple(given.vectors.columns)
-    roles = dict.fromkeys([*own.columns, *split.columns], Role.shown) | dict.fromkeys(
-        look.columns if vector else (), Role.ignored
-    )
+    keywords, vector = _keywords_column(frame[captions]), tuple(given.vectors.columns)
+    label = _label({n: frame[n] for n in (*own.columns[1:], *captions) if n != keywords})
+    roles = dict.fromkeys([*own.columns, *split.columns], Role.shown) | {label or "": Role.label}
     kinds = {FILE_COLUMN: Kind.text, _FOLDER: Kind.category, keywords or "": Kind.text}
-    return replace(
-        table,
-        frame=frame,
-        blocks={OWN_VECTOR: vector} if vector else {},
-        kinds=table.kinds | {name: kind for name, kind in kinds.items() if name in frame},
-        keywords_column=keywords,
-    ).declaring(roles | {label or "": Role.label})
+    if vector:
+        roles |= dict.fromkeys(FEATURE_NAMES, Role.ignored)
+        table = replace(table, blocks={OWN_VECTOR: vector})
+    return replace(table.declaring(roles, kinds), frame=frame, keywords_column=keywords)
 
 
 def _classes_and_split(files: Sequence[PurePosixPath]) -> tuple[list[str], list[bool]]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import fromstring
@@ -31,7 +32,6 @@ from sta_explorer.tables.table import Table
 from sta_explorer.tables.text_table import Row, TextTable
 
 _HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row\s(?=[^>]*\bhidden=["'](?:1|true))[^>]*?\br=["'](\d+)""")
-_ODS_HIDING = re.compile(rb'table-row[ -][^>]*(visibility="(collapse|filter)|display="false)')
 
 
 def read_spreadsheet(path: Path, options: Reading) -> Table:
@@ -109,20 +109,14 @@ def _rows(sheet: CalamineSheet, true_numbers: set[int]) -> Iterator[Row]:
 
 def _hidden_rows(path: Path, sheet: str) -> set[int] | None:
     """From 0, or None where they cannot be told. The library that reads the cells does not tell."""
-    if (form := xlrd.inspect_format(path=str(path))) == "xls":
-        return _in_xls(path, sheet)
-    with damage_of("a workbook"), ZipFile(path) as archive:
-        if form == "ods" and not _ODS_HIDING.search(archive.read("content.xml")):
-            return set()
-        return _in_xlsx(archive, sheet) if form == "xlsx" else None
-
-
-def _in_xls(path: Path, sheet: str) -> set[int] | None:
-    try:
-        with xlrd.open_workbook(path, io.StringIO(), formatting_info=True, on_demand=True) as book:
+    if (form := xlrd.inspect_format(path=str(path))) == "xlsx":
+        with damage_of("a workbook"), ZipFile(path) as archive:
+            return _in_xlsx(archive, sheet)
+    if form == "xls":  # xlrd is stricter than the reader of the cells, and raises whatever comes.
+        opening = partial(xlrd.open_workbook, formatting_info=True, on_demand=True)
+        with suppress(Exception), opening(path, io.StringIO()) as book:
             return {i for i, row in book.sheet_by_name(sheet).rowinfo_map.items() if row.hidden}
-    except Exception:  # It is stricter than the reader of the cells, and raises whatever comes.
-        return None
+    return None
 
 
 def _in_xlsx(archive: ZipFile, sheet: str) -> set[int]:

@@ -53,9 +53,8 @@ def _with_row_names(table: Table, names: list[str], body: TextTable) -> Table:
     # As numbers, the ids 7.1 and 7.10 would be one.
     is_dotted = values.dtype.kind == "f" and all(re.fullmatch(r"\d+\.\d+", r[0]) for r in body.top)
     if is_dotted and (ids := clean_text(body.column(0))).is_unique and not values.is_unique:
-        return replace(table, frame=table.frame.assign(**{first: ids})).declaring(
-            {first: Role.shown}
-        )
+        table = replace(table, frame=table.frame.assign(**{first: ids}))
+        return table.declaring({first: Role.shown})
     return table
 
 

@@ -27,7 +27,9 @@ __all__ = ["Choices", "build_dataset"]
 def build_dataset(table: Table, choices: Choices | None = None, title: str = "Table") -> Dataset:
     """The table under a schema that is suggested now, around what the user has chosen."""
     choices = (choices or Choices()).with_exact_names(list(table.frame.columns))
-    dataset = table.dataset(_schema(Draft(table, choices)), title)
+    texts = tuple(n for n in table.written if choices.kinds.get(n, Kind.number) is not Kind.number)
+    schema = replace(_schema(Draft(table.with_text(texts), choices)), as_text=texts)
+    dataset = table.dataset(schema, title)
     return with_group(dataset.with_transforms(choices.transforms), choices)
 
 

@@ -16,8 +16,14 @@ from sta_core.analysis.hidden_groups import (
 )
 from sta_core.analysis.survey import Survey
 from sta_core.arrays import Ints
-from sta_explorer.tables.columns.grouping import in_order, parts_of, stems, stretches_along
-from sta_explorer.tables.columns.groups import Codes, numbered
+from sta_explorer.tables.columns.groups import (
+    Codes,
+    in_order,
+    numbered,
+    parts_of,
+    stems,
+    stretches_along,
+)
 from sta_explorer.tables.columns.surveying import (
     describing_columns,
     survey_of,

@@ -96,13 +96,11 @@ class _Top:
             is_data = not self._words(i + 1) or (i == at and _numbers_in(self._over(lower)))
             if is_lone(upper) or is_data or (all(spans[1:]) and _are_distinct(spans)):
                 continue
-            is_needed = i == at or not _are_distinct(lower)
-            headings: Iterable[str] = accumulate(upper, lambda left, cell: cell or left)
-            pairs = zip(headings, upper, lower, strict=True)
-            names = [
-                f"{h} {b}".strip() if is_needed and b not in ("", h) else b or a
-                for h, a, b in pairs
-            ]
+            names = [b or a for a, b in zip(upper, lower, strict=True)]
+            if i == at or not _are_distinct(lower):
+                headings: Iterable[str] = accumulate(upper, lambda left, cell: cell or left)
+                parts = zip(headings, lower, names, strict=True)
+                names = [name if b in ("", h) else f"{h} {b}".strip() for h, b, name in parts]
             if _are_distinct(names):
                 # pandas puts the names of its index on a third row.
                 depth = len(list(takewhile(lambda name: not name, names)))
@@ -118,11 +116,9 @@ class _Top:
         if at + 1 >= len(self.rows):
             return False
         cells = self._over(row := self.rows[at])
-        is_marked = (
-            len(cells) > 1 or filled(row) == 1 < len(row) or "".join(cells)[:1] in ("(", "[")
-        )
-        is_dashes = not "".join(row).strip("-–— ")
-        return is_dashes or (is_marked and bool(cells) and not _numbers_in(cells))
+        if not cells or _numbers_in(cells):
+            return not "".join(row).strip("-–— ")  # Dashes say that no column has a unit.
+        return len(cells) > 1 or filled(row) == 1 < len(row) or cells[0][0] in "(["
 
     def has_axis(self, at: int) -> bool:
         """A long ordered run in even steps, such as wavenumbers, above rows that are not."""
@@ -160,9 +156,8 @@ class _Top:
             is_alone = is_lone(cells) and not (looks_numeric(first) or spells_missing(first))
             return (is_short or not keeps_all) and (cells == names or (is_misplaced and is_alone))
 
-        found: np.ndarray = (text.lengths != self.width) | ~has_text(
-            text.column(min(1, self.width - 1))
-        )
+        found = ~has_text(text.column(min(1, self.width - 1)))
+        found |= text.lengths != self.width
         found |= np.asarray(pc.equal(text.column(0), names[0])) if names else False
         found[found] = [is_remark(cells) for _, cells in text[found]]
         return found
@@ -216,11 +211,8 @@ def without_comment_signs(text: TextTable, separator: str) -> TextTable:
         own = [_COMMENT_SIGN.sub("", cells[0]), *cells[1:]][not cells[0].strip("#% ") :]
         for names in (bare.split(",") * (separator == " "), own, bare.replace(",", " ").split()):
             if len(names) == width and not any(name.startswith("#") for name in names):
-                return TextTable.joined(
-                    [TextTable.of([*titles[:at], (line, names)]), text[len(titles) :]]
-                )
-    is_named = has_names or separator == " "
-    return TextTable.joined([TextTable.of(titles), text[len(titles) :]]) if is_named else text
+                return text.starting([*titles[:at], (line, names)], in_place_of=len(titles))
+    return text.starting(titles, in_place_of=len(titles)) if has_names or separator == " " else text
 
 
 def is_word(cell: str) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 from sta_explorer.tables.encoders.categories import MAX_LEVELS
 from sta_explorer.tables.encoders.words import wordiest
 from sta_explorer.tables.limits import MAX_CLASSES
-from sta_explorer.tables.schema import Kind, Role
+from sta_explorer.tables.schema import Kind, Question, Role
 from sta_explorer.tables.suggest.choices import CHOSEN, label_answer
 from sta_explorer.tables.suggest.draft import Draft
 from sta_explorer.tables.suggest.roles import METADATA, is_counted, name_words
@@ -88,19 +88,13 @@ def suggest_labels(draft: Draft, declared: Mapping[str, str]) -> list[str]:
     # Words before or after all the measurements are a plain label too. A file may be a batch.
     used = [n for n in draft.with_role(Role.feature, Role.label) if n != FILE_COLUMN]
     ends = [n for n in (*used[:1], *used[-1:]) if draft.columns[n].kind is not Kind.number]
-    is_plain = best and (
-        is_evident or (offered == [best] and (best in ends or is_label_name(best)))
-    )
+    stands_out = offered == [best] and (best in ends or is_label_name(offered[0]))
+    is_plain = best is not None and (is_evident or stands_out)
     if choices.labels is None and CHOSEN not in labels.values() and offered and not is_plain:
-        so_far = f"it is {best!r}" if best in labels else "there is none"
-        answers = map(label_answer, [*offered, None])
-        draft.ask(
-            "label",
-            best if best in labels else None,
-            f"Which column is the label? For now {so_far}.",
-            *answers,
-        )
-        draft.questions.insert(0, draft.questions.pop())
+        taken, so_far = (best, f"it is {best!r}") if best in labels else (None, "there is none")
+        asked = f"Which column is the label? For now {so_far}."
+        answers = tuple(map(label_answer, [*offered, None]))
+        draft.questions.insert(0, Question("label", taken, asked, answers))
     return list(labels)
 
 
@@ -146,9 +140,8 @@ def label_signs(columns: Mapping[str, pd.Series], placed: Collection[str]) -> di
     pairs = [name for name, span in spans.items() if span == 1]
     ends = [name for name in columns if name in placed or name in signs]
     first, last = ends[:1], list(columns)[-1:]
-    few = [
-        n for n in categories if len(categories) <= 3 and categories[n] == min(categories.values())
-    ]
+    fewest = min(categories.values(), default=0) if len(categories) <= 3 else 0
+    few = [name for name in categories if categories[name] == fewest]
     found = {
         Sign.yes_or_no: [n for n in (*last, *first) if pairs == [n] and categories],
         Sign.last: [name for name in last if name in categories],

@@ -48,9 +48,10 @@ class _Spread:
         """Values that reach a tenth of it could go on to it, and be cut off there."""
         return float(code) >= 999 and 1.5 * self.high < float(code) < 10 * self.high
 
-    def is_alone_below_zero(self, code: str) -> bool:
-        """Beside just 0 and 1, a -1 is one more answer."""
-        return float(code) < 0 <= self.low and (self.is_telling or float(code) < -_FAR * self.high)
+    def stands_apart(self, code: str) -> bool:
+        """So does one that is alone below zero. But beside just 0 and 1, -1 is one more answer."""
+        is_alone = self.low >= 0 and float(code) < (0 if self.is_telling else -_FAR * self.high)
+        return is_alone or self.is_far(code) or self.may_be_capped_at(code)
 
 
 def suggest_missing_codes(draft: Draft) -> None:
@@ -69,10 +70,7 @@ def suggest_missing_codes(draft: Draft) -> None:
         holders = {
             name: spread
             for name, spread in suspects.items()
-            if code in spread.codes
-            if spread.is_far(code)
-            or spread.is_alone_below_zero(code)
-            or spread.may_be_capped_at(code)
+            if code in spread.codes and spread.stands_apart(code)
             if float(code) not in parse_numbers(table.real_values.get(name, ()))
         }
         _decide(draft, code, holders)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import chain
 from statistics import median
 
 import numpy as np
@@ -37,6 +38,7 @@ _ABOUT_COLUMNS = re.compile(
     r"(?i)units?|einheit|unité|int(eger)?\d*|float\d*|double|real|num(ber|eric)|str(ing)?"
     r"|continuous|discrete|min|max|mean|sd|count|percent"
 )
+_NO_SAMPLES = "The file has no columns of samples."
 _BY_ROWS = reading_answer("Each row is a sample", "samples_in", "rows")
 _TOP_ROWS, _DEEPEST_CLASS_ROW, _EDGE_COLUMNS = 60, 8, 500
 _FEWEST_SAMPLES, _FEWEST_WITHOUT_A_NAME = 4, 8
@@ -52,9 +54,7 @@ def class_row(text: TextTable) -> str | None:
     samples = [j for j in range(len(rows[0])) if j not in described]
     if len(samples) < max(_FEWEST_SAMPLES, len(described)):
         return None
-    last = [
-        r for r in text[-1:].top if CLASS_NAME.fullmatch(r[0].strip()) and len(r) >= len(rows[0])
-    ]
+    last = [r for r in text[-1:].top if CLASS_NAME.fullmatch(r[0].strip()) and r[samples[-1] :]]
     later = [[row[j] for j in samples] for row in body[len(body) // 2 :][:10]]
     has_ids = len({rows[0][j] for j in samples}) == len(samples) >= _FEWEST_WITHOUT_A_NAME
     found = [
@@ -80,9 +80,8 @@ def _gives_classes(name: str, cells: list[str], later: list[list[str]]) -> bool:
     # Small codes above measurements that all differ cannot be one more sample.
     are_measured = variety > 0.8 * len(cells) and not any("".join(r).isdecimal() for r in later)
     are_codes = set(counts) <= set("0123") and min(counts.values()) > len(cells) / 8
-    return (are_codes and are_measured if not are_words else not has_units) and median(
-        counts.values()
-    ) >= 3
+    are_classes = not has_units if are_words else are_codes and are_measured
+    return are_classes and median(counts.values()) >= 3
 
 
 def turned(text: TextTable, classes: str | None, options: Reading, decimal: str | None) -> Table:
@@ -93,55 +92,52 @@ def turned(text: TextTable, classes: str | None, options: Reading, decimal: str 
             f"{limits.MAX_COLUMNS:,} features. Keep those that vary most."
         )
     if not (top := _full_rows(text)):
-        raise InputError("The file has no columns of samples.")
-    (start, first), *below = top.items()
-    ids, rest = [name.strip() for name in first], text[start + 1 :]
+        raise InputError(_NO_SAMPLES)
+    first, *below = top.values()
+    ids, rest = [name.strip() for name in first], text[min(top) + 1 :]
     is_remark = ~has_text(rest.column(1))
     is_remark[is_remark] = [is_lone(row) for _, row in rest[is_remark]]
     rest = rest[~is_remark].checked(["?"] * len(ids))
-    # Names such as S1 and S2 show that the first column is a sample too.
-    is_sample = len({re.sub(r"\d+", "0", name) for name in ids[:3]}) == 1 < len(set(ids[:3]))
-    is_sample = looks_numeric(ids[0]) or (is_sample and _is_numbers([r[0] for _, r in below]))
-    has_names = not is_sample if options.header is None else options.header
-    # Under a corner that names a feature, the first row is that feature, unless it is serials.
-    are_serials = "".join(ids[1:]).isdecimal() and len(set(ids)) == len(ids)
-    is_corner = ids[0][:1] in ("", "#") or _FEATURE_HEADING.fullmatch(ids[0]) is not None
-    has_ids = is_corner or not (looks_numeric(ids[0]) or (_is_numbers(ids[1:]) and not are_serials))
+    has_names, has_ids = _margins(ids, below, options.header)
     names = [ids[0], *rest.column(0).to_pylist()] if has_names else [""] * (len(rest) + 1)
     if has_ids and (not names[0] or _FEATURE_HEADING.fullmatch(names[0])):
         names[0] = "sample"
-    columns = dict(list(enumerate(ids))[has_names:])
-    body = [row for _, row in below if _is_numbers(row[1:])]
-    if not (samples := _samples(columns, rest, body, options, has_ids=has_ids)):
-        raise InputError("The file has no columns of samples.")
-    places = pa.array(samples)
-    cells = [pa.array(ids).take(places), *(row.take(places) for row in rest.rows())]
+    columns, body = dict(list(enumerate(ids))[has_names:]), [r for r in below if _is_numbers(r[1:])]
+    # A column of words is no sample, nor is an empty one, or one of rare marks such as "+".
+    worded, sign = _word_columns(body), r"\d" if body else r"\S"
+    samples = named_samples(columns, options.samples) if options.samples else list(columns)
+    samples = [j for j in samples if j not in worded and _holds(rest.column(j), sign)]
+    if has_ids and not (options.samples or options.metadata):
+        samples = measured_samples({j: columns[j] for j in samples}, body)
+    if not len(places := pa.array(samples)):
+        raise InputError(_NO_SAMPLES)
+    cells = [row.take(places) for row in chain([pa.array(ids)], rest.rows())]
     if has_ids and ids[0] != classes:  # A name such as 3100.40 is no number.
         cells[0] = clean_text(cells[0])
     table = typed_table(names, cells, [], options, decimal)
-    roles = dict.fromkeys(table.frame.columns[: int(has_ids)], Role.shown)
-    table = table.declaring(
-        roles | dict.fromkeys(unique_names([classes] if classes else []), Role.label)
-    )
+    if others := [columns[j] for j in sorted(columns.keys() - samples) if columns[j]]:
+        table = table.telling(f"Left out {listing(others, 5)}. To choose, set Sample columns.")
+    roles = {table.frame.columns[0]: Role.shown} if has_ids else {}
+    roles |= {unique_names([classes])[0]: Role.label} if classes else {}
     note = f"Took each of {len(samples):,} columns as a sample, and each row as a feature."
-    others = list(filter(None, (columns[j] for j in sorted(columns.keys() - samples))))
-    left_out = [f"Left out {listing(others, 5)}. To choose, set Sample columns."] if others else []
-    return table.noting({note: _BY_ROWS}).telling(*left_out)
+    return table.declaring(roles).noting({note: _BY_ROWS})
 
 
-def _samples(
-    columns: dict[int, str], rest: TextTable, body: list[list[str]], how: Reading, *, has_ids: bool
-) -> list[int]:
-    """A column of words is no sample, nor is an empty one, or one of rare marks such as "+"."""
-    worded, sign = _word_columns(body), r"\d" if body else r"\S"
-    samples = [
-        j
-        for j in (named_samples(columns, how.samples) if how.samples else columns)
-        if j not in worded and pc.match_substring_regex(rest.column(j), sign).true_count
-    ]
-    if has_ids and not (how.samples or how.metadata):
-        return measured_samples({j: columns[j] for j in samples}, body)
-    return samples
+def _margins(first: list[str], below: list[list[str]], header: bool | None) -> tuple[bool, bool]:
+    """Whether the first column names the features, and whether the first row names the samples."""
+    corner, ids = first[0], first[1:]
+    # Names such as S1 and S2 show that the first column is a sample too.
+    is_sample = len({re.sub(r"\d+", "0", name) for name in first[:3]}) == 1 < len(set(first[:3]))
+    is_sample = looks_numeric(corner) or (is_sample and _is_numbers([row[0] for row in below]))
+    # Beside a feature's name, numbers are that feature, unless they are serials.
+    are_serials = "".join(ids).isdecimal() and len(set(ids)) == len(ids)
+    is_feature = looks_numeric(corner) or (_is_numbers(ids) and not are_serials)
+    is_heading = corner[:1] in ("", "#") or _FEATURE_HEADING.fullmatch(corner) is not None
+    return not is_sample if header is None else header, is_heading or not is_feature
+
+
+def _holds(cells: pa.Array, pattern: str) -> bool:
+    return bool(pc.match_substring_regex(cells, pattern).true_count)
 
 
 def asking_for_samples(table: Table) -> Table:

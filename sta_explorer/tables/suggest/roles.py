@@ -33,29 +33,25 @@ def suggest_roles(draft: Draft) -> None:
     """The role of each column if it is not a label."""
     table = draft.table
     for name, column in draft.columns.items():
-        values, declared, is_free = (
-            draft.values[name],
-            table.roles.get(name),
-            name not in draft.choices.kinds,
-        )
-        may_be_ticks = column.missing > 0.05 * len(values) and values.dtype.kind not in "fM"
+        values, declared = draft.values[name], table.roles.get(name)
+        is_free = name not in draft.choices.kinds
+        has_blanks = column.missing > 0.05 * len(values) and column.kind is not Kind.date
         if declared in (Role.shown, Role.ignored):
             role, reason = Role(declared), "The file has it as a description"
         elif table.image_shape is not None and declared is None:
             role, reason = Role.feature, "A pixel"
         elif name.startswith(METADATA):
             role, reason = Role.shown, "Marked as metadata, in CellProfiler's way"
-        elif may_be_ticks and is_free and column.kind is not Kind.date and values.nunique() == 1:
+        elif has_blanks and is_free and values.dtype.kind != "f" and values.nunique() == 1:
             if declared is not Role.label:  # A label's blanks are unlabelled rows.
                 draft.reread(name, kind=Kind.category, blank="not ticked")
             role, reason = Role.feature, "Ticked or blank"
-        else:  # A code such as 999 for "never" says something, so it leaves a column full.
-            role, reason = guess_role(
-                name, values, column.kind, 0 if column.missing_codes else column.missing
-            )
+        else:
+            gaps = 0 if column.missing_codes else column.missing  # 999 for "never" says something.
+            role, reason = guess_role(name, values, column.kind, gaps)
         if reason.startswith(_NAMED) and column.missing_words and is_free:
-            gaps = tuple(filter(spells_missing, column.missing_words))  # Among ids, 207a is one.
-            draft.reread(name, kind=Kind.category, missing_words=gaps)
+            words = tuple(filter(spells_missing, column.missing_words))  # Among ids, 207a is one.
+            draft.reread(name, kind=Kind.category, missing_words=words)
         draft.give_role(name, role, reason)
     # One column that puts the rows in some order may be an id. Several are ranks.
     shuffled = [name for name, column in draft.columns.items() if column.reason == _SHUFFLED]
@@ -90,10 +86,8 @@ def guess_role(name: str, values: pd.Series, kind: Kind, missing: int) -> tuple[
 def _why_ids(words: str, numbers: np.ndarray) -> str | None:
     rows, low, high = len(numbers), int(numbers.min()), int(numbers.max())
     span, is_long, is_id = high - low + 1, rows >= 20, _ID_NAME.fullmatch(words)
-    is_named, is_dense = (
-        is_id or _MAYBE_ID_NAME.fullmatch(words),
-        rows <= span <= (3 * rows if is_long else rows),
-    )
+    is_named = is_id or _MAYBE_ID_NAME.fullmatch(words)
+    is_dense = rows <= span <= (3 * rows if is_long else rows)
     digits = len(str(low)) if len(str(low)) == len(str(high)) else 0
     if low < 0 or not (is_named or is_dense or digits >= 9):
         return None
@@ -123,13 +117,9 @@ def ask_about_ids(draft: Draft) -> None:
         is_open = (is_named and values.nunique() > 2) or column.reason in (_SHUFFLED, _RISING)
         if is_open and name not in draft.choices.roles:
             so_far = "shapes the map" if is_feature else "is left out"
-            answers = (
-                role_answer("An id", name, Role.shown),
-                role_answer("A measurement", name, Role.feature),
-            )
-            draft.ask(
-                "id", name, f"Is {name!r} a measurement, or an id? For now it {so_far}.", *answers
-            )
+            text = f"Is {name!r} a measurement, or an id? For now it {so_far}."
+            roles = {"An id": Role.shown, "A measurement": Role.feature}
+            draft.ask("id", name, text, *(role_answer(c, name, role) for c, role in roles.items()))
 
 
 def is_counted(values: pd.Series) -> bool:

@@ -17,6 +17,7 @@ from sta_explorer.service.runs import Runs
 from sta_explorer.service.settings import RunSettings
 from sta_explorer.tables.encoders.meaning import columns, models
 from sta_explorer.tables.encoders.meaning.encoder import Encoder, current_encoder
+from sta_explorer.tables.encoders.meaning.encoding import MeaningEncoding
 from sta_explorer.tables.formats import read_table
 from sta_explorer.tables.progress import reporting_to
 from sta_explorer.tables.suggest import build_dataset
@@ -169,7 +170,7 @@ def test_nothing_is_fetched_unasked_and_failures_are_explained(remarks, tmp_path
         (tmp_path / name).write_text("{}")
     assert "is damaged" in train_with("--text-model", tmp_path)
     assert "neither a folder nor a name" in train_with("--text-model", tmp_path / "absent")
-    monkeypatch.setattr(models, "find_spec", lambda _: None)
+    monkeypatch.setattr("sta_explorer.tables.errors.find_spec", lambda _: None)
     assert 'pip install ".[text]"' in train_with()
     with pytest.raises(InputError, match="no setting called text_model"):
         RunSettings.parse({"text_model": str(tmp_path)})
@@ -204,9 +205,7 @@ def test_no_map_is_drawn_from_text_that_the_model_cannot_read(result, remarks):
     with pytest.raises(InputError, match=r"cannot read 3\d% of the texts in 'text'.*their words"):
         train(table, **QUICK)
     assert result.saved_map().apply(table[:1])["unfamiliar"].all()
-    assert "1 text that the model cannot read" in columns.meaning_note(
-        current_encoder(), table["text"][:2]
-    )
+    assert "1 text that the model cannot read" in MeaningEncoding.note_ahead(table["text"][:2])
 
 
 def test_a_folder_s_length_and_prompt_are_honoured(

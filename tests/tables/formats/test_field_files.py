@@ -16,6 +16,7 @@ import rdata
 import scipy.io
 from scipy import sparse
 
+from sta_explorer.api import train
 from sta_explorer.tables import errors, limits
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats import Reading, packages, r_data, read_table
@@ -48,6 +49,15 @@ def test_each_dye_is_taken_out_of_the_other_channels(read, spillover):
     dataset = build_dataset(table)
     assert dataset.features(None) == ["FSC-A", "CD4", "CD8"]
     assert [column.transform for column in dataset.columns[1:]] == ["none", "arcsinh", "arcsinh"]
+
+
+def test_compensation_is_undone_by_one_answer_and_a_saved_map_keeps_the_choice(read, tmp_path):
+    events = np.random.default_rng(0).integers(30, 900, (40, 4))
+    content = fcs(events, "2,FITC-A,PE-A,1,0.25,0.1,1")
+    (undo,) = read(content, "t.fcs").undos.values()
+    assert read(content, "t.fcs", **undo.reading).frame.to_numpy().tolist() == events.tolist()
+    result = train(tmp_path / "t.fcs", reading=undo.reading, grid="4x4", epochs=2)
+    assert result.saved_map().apply(tmp_path / "t.fcs")["CD8"].tolist() == events[:, 3].tolist()
 
 
 def test_compensated_channels_are_left_alone_and_a_repeated_marker_names_its_channel(read):

@@ -13,19 +13,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sta_explorer.tables.cells import counted, shortened
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.drafts import replacing
 from sta_explorer.tables.encoders.meaning.encoder import Encoder, Vectors, current_encoder
 from sta_explorer.tables.encoders.words import LIST_SEPARATOR, texts_of
-from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.progress import report
 
 TASK = "Embedding texts"
 TEXTS_A_STEP = 256
 MOST_KEPT_BYTES = 1_000_000_000
-# Texts that a model cannot read gather in one place, which looks like a cluster.
-MOST_ILLEGIBLE, TEXTS_JUDGED = 0.1, 2_000
 _VERSION = 1
 
 
@@ -101,13 +97,13 @@ def embed_column(dataset: Dataset, name: str) -> None:
     with _lock:
         own = _of_tables.setdefault(dataset, {})
     if key not in own:
-        own.setdefault(key, Meanings(encoder, _sentences(dataset.table[name]), dataset.cache_dir))
+        own.setdefault(key, Meanings(encoder, sentences(dataset.table[name]), dataset.cache_dir))
     own[key].complete()
 
 
 def embedded(encoder: Encoder, values: pd.Series) -> Vectors:
     """Each row's vector, which is 0 where it has no text."""
-    texts = _sentences(values)
+    texts = sentences(values)
     with _lock:
         known = [meanings for own in _of_tables.values() for meanings in list(own.values())]
     for meanings in known:
@@ -122,35 +118,5 @@ def embedded(encoder: Encoder, values: pd.Series) -> Vectors:
     return vectors
 
 
-def illegible(encoder: Encoder, values: pd.Series) -> NDArray[np.bool_]:
-    texts = _sentences(values)
-    unread = {text for text in set(texts) if not encoder.can_read(text)}
-    return np.array([text in unread for text in texts], dtype=bool)
-
-
-def check_legible(values: pd.Series) -> None:
-    """Refuses a column that the model would map by something other than its meaning."""
-    encoder, texts = current_encoder(), values[[bool(text) for text in _sentences(values)]]
-    texts = texts.sample(min(len(texts), TEXTS_JUDGED), random_state=0)
-    if (unread := illegible(encoder, texts)).sum() > MOST_ILLEGIBLE * len(texts):
-        example = shortened(_sentences(texts[unread])[0], 30)
-        raise InputError(
-            f"The model {encoder.identity.name} cannot read {unread.mean():.0%} of the texts in "
-            f"{values.name!r}, such as “{example}”. Map them by their words, or choose a model "
-            "for their language with --text-model."
-        )
-
-
-def meaning_note(encoder: Encoder, values: pd.Series) -> str:
-    texts, parts = _sentences(values), [f"by meaning, with {encoder.identity.name}"]
-    if cut := encoder.count_cut(texts):
-        parts.append(f"{counted(cut, 'text')} cut at the model's {encoder.usage.length} tokens")
-    if unread := int(illegible(encoder, values).sum()):
-        parts.append(f"{counted(unread, 'text')} that the model cannot read")
-    if gaps := texts.count(""):
-        parts.append(f"{counted(gaps, 'row')} with no text, taken as the mean text")
-    return "; ".join(parts)
-
-
-def _sentences(values: pd.Series) -> list[str]:
+def sentences(values: pd.Series) -> list[str]:
     return [text.replace(LIST_SEPARATOR, ", ").strip() for text in texts_of(values)]

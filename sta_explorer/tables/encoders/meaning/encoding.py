@@ -9,15 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field
 
+from sta_explorer.tables.cells import counted, shortened
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.base import ColumnEncoding, Training
-from sta_explorer.tables.encoders.meaning.columns import (
-    check_legible,
-    embed_column,
-    embedded,
-    illegible,
-    meaning_note,
-)
+from sta_explorer.tables.encoders.meaning.columns import embed_column, embedded, sentences
 from sta_explorer.tables.encoders.meaning.encoder import (
     Encoder,
     ModelIdentity,
@@ -31,6 +26,8 @@ from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.schema import Kind
 
 _VOCABULARY, _TERMS_DECODED = 200, 3
+# Texts that a model cannot read gather in one place, which looks like a cluster.
+MOST_ILLEGIBLE, TEXTS_JUDGED = 0.1, 2_000
 
 
 class MeaningEncoding(ColumnEncoding):
@@ -68,12 +65,12 @@ class MeaningEncoding(ColumnEncoding):
 
     @classmethod
     def compute_ahead(cls, dataset: Dataset, name: str) -> None:
-        check_legible(dataset.table[name])
+        _check_legible(dataset.table[name])
         embed_column(dataset, name)
 
     @classmethod
     def note_ahead(cls, values: pd.Series) -> str:
-        return meaning_note(current_encoder(), values)
+        return _note(current_encoder(), values)
 
     @classmethod
     def remarks(cls, encodings: Sequence[Self], table: pd.DataFrame) -> list[str]:
@@ -137,12 +134,42 @@ class MeaningEncoding(ColumnEncoding):
         return np.array([not text.strip() for text in texts_of(values)], dtype=bool)
 
     def unfamiliar(self, values: pd.Series) -> NDArray[np.bool_]:
-        return illegible(self.encoder(), values)
+        return _illegible(self.encoder(), values)
 
     def note(self, values: pd.Series) -> str:
-        return meaning_note(self.encoder(), values)
+        return _note(self.encoder(), values)
 
 
 @lru_cache(maxsize=8)
 def _vectors_of(encoder: Encoder, words: tuple[str, ...]) -> Vectors:
     return encoder.embed(words)
+
+
+def _illegible(encoder: Encoder, values: pd.Series) -> NDArray[np.bool_]:
+    texts = sentences(values)
+    unread = {text for text in set(texts) if not encoder.can_read(text)}
+    return np.array([text in unread for text in texts], dtype=bool)
+
+
+def _check_legible(values: pd.Series) -> None:
+    """Refuses a column that the model would map by something other than its meaning."""
+    encoder, texts = current_encoder(), values[[bool(text) for text in sentences(values)]]
+    texts = texts.sample(min(len(texts), TEXTS_JUDGED), random_state=0)
+    if (unread := _illegible(encoder, texts)).sum() > MOST_ILLEGIBLE * len(texts):
+        example = shortened(sentences(texts[unread])[0], 30)
+        raise InputError(
+            f"The model {encoder.identity.name} cannot read {unread.mean():.0%} of the texts in "
+            f"{values.name!r}, such as “{example}”. Map them by their words, or choose a model "
+            "for their language with --text-model."
+        )
+
+
+def _note(encoder: Encoder, values: pd.Series) -> str:
+    texts, parts = sentences(values), [f"by meaning, with {encoder.identity.name}"]
+    if cut := encoder.count_cut(texts):
+        parts.append(f"{counted(cut, 'text')} cut at the model's {encoder.usage.length} tokens")
+    if unread := int(_illegible(encoder, values).sum()):
+        parts.append(f"{counted(unread, 'text')} that the model cannot read")
+    if gaps := texts.count(""):
+        parts.append(f"{counted(gaps, 'row')} with no text, taken as the mean text")
+    return "; ".join(parts)

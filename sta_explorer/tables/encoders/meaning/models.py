@@ -9,13 +9,12 @@ import posixpath
 from contextlib import suppress
 from contextvars import copy_context
 from fnmatch import fnmatchcase
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from sta_core.imports import one_at_a_time
 from sta_explorer.tables.encoders.meaning.usage import USAGE_FILES
-from sta_explorer.tables.errors import InputError
+from sta_explorer.tables.errors import InputError, require_extra
 from sta_explorer.tables.progress import report
 
 USUAL_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -52,8 +51,8 @@ def chosen_model() -> str:
 
 def locate_model() -> tuple[Path, str, str | None]:
     """Its folder, a name that shows no path, and its revision on the hub. Nothing is fetched."""
-    if not all(map(find_spec, ("huggingface_hub", "onnxruntime", "tokenizers"))):
-        raise InputError('Text by meaning needs the text extra: pip install ".[text]".')
+    for module in ("huggingface_hub", "onnxruntime", "tokenizers"):
+        require_extra("text", module, "Text by meaning")
     if (folder := Path(chosen_model()).expanduser()).is_dir():
         return folder, folder.resolve().name, None
     name, revision = _on_the_hub()
