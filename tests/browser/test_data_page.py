@@ -208,3 +208,16 @@ def test_one_click_turns_a_table_of_genes_and_one_turns_it_back(open_table, mark
     summary.get_by_role("button", name="Each row is a sample").click()
     expect(summary).to_contain_text("60 rows · 5 features")
     expect(summary.get_by_role("button")).to_have_count(0)
+
+
+def test_a_skipped_line_becomes_the_names_by_one_click(open_table, marks, tmp_path):
+    (path := tmp_path / "titled.csv").write_text("\nyears,cm,,,\n" + marks.to_csv(index=False))
+    page = open_table(path)
+    summary = page.locator("#table-summary")
+    expect(summary).to_contain_text("Skipped 1 row of titles: line 2 ('years, cm').")
+    summary.get_by_role("button", name="The names are on line 2").dblclick()
+    expect(role(page, "years")).to_be_visible()
+    expect(summary).to_contain_text("Skipped 1 row of units or remarks: line 3")
+    page.reload()
+    page.get_by_text("Reading options").first.click()
+    expect(page.get_by_role("textbox", name="Line of names").first).to_have_value("2")

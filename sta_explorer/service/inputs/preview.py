@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sta_explorer.tables.cells import cell_text
+from sta_explorer.tables.cells import readable
 from sta_explorer.tables.columns.split import held_out_rows, split_notes
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.preprocess import Preprocessor
@@ -48,7 +48,7 @@ def preview_columns(dataset: Dataset, label: str | None) -> list[ColumnPreview]:
             missing=int(column.missing),
             reason="; ".join(filter(None, [column.reason, notes.get(column.name)])),
             examples=", ".join(
-                cell_text(v)[:60] for v in [*dict.fromkeys(values[known])][:EXAMPLES]
+                readable(v)[:60] for v in [*dict.fromkeys(values[known])][:EXAMPLES]
             ),
             na=_meaning_of_na(column),
             transform=column.transform if column.kind is Kind.number else None,

@@ -161,7 +161,7 @@ class NumberEncoding(ColumnEncoding):
     def _text(self, number: float) -> str:
         if self.kind == "date":
             return str(np.datetime64(round(number), "s").astype("datetime64[D]"))
-        return f"{number:,.0f}" if 1e5 <= abs(number) < 1e15 else f"{number:.5g}"
+        return f"{number:,.0f}" if 1e4 <= abs(number) < 1e15 else f"{number:.5g}"
 
 
 def _may_be_a_cap(code: str) -> bool:

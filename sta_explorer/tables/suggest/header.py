@@ -108,7 +108,7 @@ class _Top:
                 if has_index := any(map(is_word, index)) and not filled(rest):
                     names[: len(index)] = index
                 start = i + 2 + (has_index or self.has_units(i + 2))
-                return names, range(i, i + 2), start
+                return names, range(i + (names == lower), i + 2), start
         return None
 
     def has_units(self, at: int) -> bool:
