@@ -36,6 +36,8 @@ _BANDS, _ROWS_A_SLICE = 8, 12
 # The share of an amount's variance that the features must give, if they are to stand in for it.
 _REVEALED = 0.15
 _HUB = 0.25
+# A correlation from row to row, and the standard errors that no feature of thousands has by luck.
+_DRIFT, _DRIFT_Z = 0.15, 4.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +141,9 @@ def _of_an_amount(
 ) -> tuple[Outcome, float] | None:
     """Most measurements go with the label and with each other, so that alone earns no remark."""
     labels, slices = others.labels, _cut(levels, len(levels) // _ROWS_A_SLICE)
+    if nuisance.kind == "date" and _is_tied(labels, slices):
+        # A few spells of one label each say nothing if the features drift within them anyway.
+        return ("inseparable", dependence(others, slices)) if _drifts(others, levels) else None
     # Within the classes, or any good marker would seem to be revealed by the others.
     both = np.hstack([ranks(1.0 * levels[:, None]), others.values])
     both -= means_by(labels, both)
@@ -147,11 +152,17 @@ def _of_an_amount(
         return None
     if (p_value := dependence(others, slices)) <= LEVEL:
         return ("holds", p_value) if nuisance.is_taken_out else None
-    if _is_tied(labels, slices):
-        # The label was cut from such an amount, but not from a date along which features drift.
-        return ("inseparable", p_value) if nuisance.kind == "date" else None
+    if _is_tied(labels, slices):  # The label was cut from such an amount.
+        return None
     is_hub = _is_the_hub(values, amount, is_feature=nuisance.may_be_a_trait)
     return ("confounded", p_value) if is_hub and closeness > _CLOSE / 2 else None
+
+
+def _drifts(survey: Survey, times: Ints) -> bool:
+    """Whether some feature of a row is like that of the next in time, beyond their class."""
+    values = (survey.values - means_by(survey.labels, survey.values))[np.argsort(times)]
+    likeness = (values[1:] * values[:-1]).mean(axis=0) / (values.var(axis=0) + 1e-9)
+    return bool(likeness.max() > max(_DRIFT, _DRIFT_Z / np.sqrt(len(times))))
 
 
 def _is_tied(labels: Ints, levels: Ints) -> bool:

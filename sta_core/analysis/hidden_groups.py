@@ -44,14 +44,14 @@ class Candidate:
 
     Attributes:
         groups: each row's, from 0. Those of a number are counted in the number's order.
-        source: the feature that gives the groups, which must not help to find neighbours.
+        source: the features that give the groups, which must not help to find neighbours.
     """
 
     groups: Ints
-    source: int | None = None
+    source: int | tuple[int, ...] | None = None
     is_number: bool = False
     has_fractions: bool = False
-    by: Literal["values", "stem", "stretches"] = "values"
+    by: Literal["values", "stem", "letters", "stretches"] = "values"
 
     @property
     def is_stretches(self) -> bool:
@@ -81,7 +81,10 @@ class _Drop:
 def hidden_groups(survey: Survey, candidates: Sequence[Candidate]) -> int | None:
     """The position of the candidate to hold out by, if any. Of equal ones the first is taken."""
     usable = [c for c in candidates if _can_be_held_out(c, survey.labels)]
-    labelled = [c for c in usable if not c.is_stretches and _share_a_label(c, survey.labels)]
+    # The last letters of serial ids share a label wherever the classes take turns.
+    labelled = [
+        c for c in usable if c.by in ("values", "stem") and _share_a_label(c, survey.labels)
+    ]
     others = [c for c in usable if not c.is_stretches and c not in labelled]
     if len(others) > _MOST_MEASURED:
         others = sorted(others, key=lambda c: _looseness(c, survey))[:_MOST_MEASURED]

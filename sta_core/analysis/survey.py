@@ -32,8 +32,8 @@ class Survey:
     def take(self, rows: NDArray[Any] | slice) -> Self:
         return replace(self, values=self.values[rows], labels=self.labels[rows])
 
-    def without(self, source: int | None) -> Self:
-        kept = self.sources != source
+    def without(self, source: int | tuple[int, ...] | None) -> Self:
+        kept = ~np.isin(self.sources, () if source is None else source)
         if kept.all():
             return self
         return replace(self, values=self.values[:, kept], sources=self.sources[kept])

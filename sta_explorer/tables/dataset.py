@@ -15,7 +15,14 @@ from numpy.typing import NDArray
 from sta_core.model.scaling import Transform
 from sta_core.model.target import CLASSES, NUMBER, Target
 from sta_explorer.tables.cells import as_numbers, cell_text, distinct_texts, listing, with_replaced
-from sta_explorer.tables.columns.groups import parts_of, row_groups, stems, stretches_along
+from sta_explorer.tables.columns.groups import (
+    in_order,
+    parts_of,
+    row_groups,
+    stems,
+    stretches_along,
+    with_nearest,
+)
 from sta_explorer.tables.encoders.pictures import FEATURE_NAMES, OWN_VECTOR
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.genes import Genes
@@ -173,18 +180,23 @@ class Dataset(Schema):
             return source.groups
         labels = {label.column for label in self.labels}
         features = [name for name in self.features(None) if name not in labels]
-        return row_groups(self.table[features], self.group_names(self.grouping_in_use))
+        names, table = self.group_names(self.grouping_in_use), self.table[features]
+        numbers = table.select_dtypes("number")
+        if self.grouping_in_use and names is not None and names.hasnans and not numbers.empty:
+            names = with_nearest(names, numbers)
+        return row_groups(table, names)
 
     def group_names(self, grouping: Grouping | None) -> pd.Series | None:
         """Each row's group under a measured grouping or, without one, under a chosen column."""
-        name = grouping.column if grouping else self.group or self.unsplit_group
-        values = None if name is None else self.table[name]
-        if grouping and grouping.by == "stretches":
-            found = stretches_along(values, self.given_classes(grouping.label).codes)
+        if grouping is None:
+            return None if (name := self.group or self.unsplit_group) is None else self.table[name]
+        keys = self.table[grouping.columns]
+        if grouping.by == "stretches":
+            found = stretches_along(in_order(keys), self.given_classes(grouping.label).codes)
             return None if found is None else pd.Series(found)
-        if grouping and grouping.by == "stem" and values is not None:
-            return stems(parts_of(values), *grouping.parts)
-        return values
+        if grouping.by != "values":
+            return stems(parts_of(keys.iloc[:, 0], grouping.by), *grouping.parts)
+        return keys.groupby(grouping.columns).ngroup() if grouping.within else keys.iloc[:, 0]
 
     def with_roles(self, names: Collection[str], role: Role, reason: str) -> "Dataset":
         columns = (
@@ -270,8 +282,8 @@ class Dataset(Schema):
             [self.plain_split, dict(self.blocks), [label.is_number for label in self.labels]],
             [(column.missing_codes, column.missing_words) for column in self.columns],
         ]
-        if (grouping := self.grouping_in_use) and grouping.by != "values":
-            layout.append(astuple(grouping))
+        if (grouping := self.grouping_in_use) and (grouping.by != "values" or grouping.within):
+            layout.append((*astuple(grouping)[:-1], *grouping.within))
         if transforms := {c.name: c.transform for c in self.columns if c.transform != "auto"}:
             layout.append(transforms)
         digest = hashlib.sha256(json.dumps(layout).encode())

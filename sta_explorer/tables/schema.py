@@ -120,18 +120,24 @@ class Grouping:
     For stretches, `column` puts the rows in order. Without one the file does.
     """
 
-    by: Literal["values", "stem", "stretches"]
+    by: Literal["values", "stem", "letters", "stretches"]
     column: str | None
-    # Of a stem: the slice of an id's words and numbers that names its group.
+    # The slice of an id that names its group: of its words and numbers, or of its letters.
     parts: tuple[int, int | None] = (0, None)
     # Of stretches: the label that stays the same in each.
     label: str | None = None
     # The column only names the groups, so it is no feature while they are held out.
     is_code: bool = False
+    # Columns that come before `column` in the key, as a plate does a well, or a month a day.
+    within: tuple[str, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (*self.within, self.column) if name is not None]
 
     @property
     def named_column(self) -> str | None:
-        return None if self.by == "stretches" else self.column
+        return None if self.by == "stretches" or self.within else self.column
 
 
 @dataclass(frozen=True)
@@ -198,6 +204,8 @@ class Traits:
     matrix: str | None = None
     # The columns that were the index of a DataFrame or of `obs`.
     index_columns: tuple[str, ...] = ()
+    # The reading options that say where the names, the rows and the samples are.
+    reading: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -215,6 +215,8 @@ def test_unlabelled_rows_given_in_python(label):
         ("Case", cycle("Train", "Train", "Test")),
         ("set", cycle("training", "validation", "test")),
         ("part", cycle("train", "train", "val")),
+        ("Usage", cycle("Training", "unused", "PublicTest")),
+        ("Set", cycle("Cal", "Cal", "Val")),
         ("train", cycle(True, True, False)),
         ("is_test", cycle(0, 0, 1)),
     ],
@@ -256,3 +258,34 @@ def test_the_short_cut_for_wide_tables_changes_no_decision(table_of, monkeypatch
     quick = build_dataset(table)
     monkeypatch.setattr(wide, "_ENDS", 1000)
     assert build_dataset(table).decisions() == quick.decisions()
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("revenue", RANDOM.integers(10**8, 10**9, N)),
+        ("cell_number", RANDOM.integers(10**5, 10**6, N)),
+        ("dose", ROWS + 1),
+    ],
+)
+def test_numbers_that_only_may_be_ids_are_asked_about(table_of, name, values):
+    (question,) = build_dataset(table := table_of({"x": X, name: values})).questions
+    assert answered(table, question.answers[1]).features(None) == ["x", name]
+
+
+def test_a_high_code_is_asked_about_however_far_it_lies(build):
+    dataset = build({"gain": [99999] * 6 + [*RANDOM.integers(0, 9_000, N - 6)], "x": X})
+    assert (dataset.column("gain").missing, len(dataset.questions)) == (6, 1)
+
+
+@pytest.mark.parametrize("bands", [{}, {"yield": 3}])
+def test_an_export_of_a_number_comes_back_with_it_as_the_label(table_of, bands):
+    own = pd.DataFrame({"x": X, "yield": Z, "age": AGES})
+    rows = train(own, label="yield", choices={"bands": bands}, **QUICK).rows()
+    again = build_dataset(table_of(rows))
+    assert (again.default_label, again.features(None)) == ("yield", ["x", "age"])
+
+
+def test_the_last_zeros_of_a_dotted_id_are_kept(read):
+    table = read("sample_id,x\n3100.40200,1.5\n3100.40211,2.5\n3107.40230,0.5\n")
+    assert build_dataset(table).as_written()["sample_id"][0] == "3100.40200"

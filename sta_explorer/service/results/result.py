@@ -53,13 +53,21 @@ class Result(RunView):
             measures=self.measures,
             familiar_distance=self._familiar(self.placement.distance),
             familiar_lens_distance=None if lensed is None else self._familiar(lensed),
-            schema=Schema(columns=columns, labels=labels, as_text=as_text),
+            schema=Schema(columns=columns, labels=labels, as_text=as_text, reading=self._reading()),
             pipeline=self.pipeline,
             map=self.map,
             unit_clusters=self.clusters(k),
             matrix=self.dataset.matrix,
             unnamed_columns=count_unnamed(self.dataset.table.columns),
         )
+
+    def _reading(self) -> dict[str, Any]:
+        """Without the samples that are named one by one: a saved map holds no rows."""
+        reading, names = self.dataset.reading, self.dataset.table.iloc[:, 0]
+        if "samples" not in reading:
+            return reading
+        patterns = [each for each in reading["samples"] if not (names == each).any()]
+        return reading | {"samples": patterns, "samples_in": "columns"}
 
     def save(self, path: str | Path, k: int | None = None) -> None:
         """Write a `.sta` file."""

@@ -7,6 +7,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -36,7 +37,7 @@ from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.drafts import replacing
 from sta_explorer.tables.encoders.preprocess import with_names
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats import read_table
+from sta_explorer.tables.formats import Reading, read_table
 from sta_explorer.tables.formats.frames import frame_table
 from sta_explorer.tables.formats.objects import InMemory, named_files
 from sta_explorer.tables.formats.options import with_missing_codes
@@ -193,7 +194,7 @@ class SavedMap:
         if hasattr(data, "obsm") or (files and files[0].lower().endswith(".h5ad")):
             reading = reading.model_copy(update=as_made)
         if files:
-            table = read_table(files, reading)
+            table, reading = self._laid_out(files, reading)
             if as_made["matrix"] != table.matrix and as_made["matrix"] in table.matrices:
                 table = read_table(files, reading.model_copy(update=as_made))
             return table, None
@@ -205,6 +206,16 @@ class SavedMap:
         wanted = {find_column(n, names) or find_column(n.rpartition(" ")[0], names) for n in needed}
         used = data.set_axis(list(names), axis=1).loc[:, [name in wanted for name in names]]
         return with_missing_codes(frame_table(used, [], reading), reading), data
+
+    def _laid_out(self, files: list[str], reading: Reading) -> tuple[Table, Reading]:
+        """As the map's own table was, if that gives the columns which it needs."""
+        if self.schema.reading:
+            own = self.schema.reading | reading.model_dump(exclude_defaults=True)
+            with suppress(InputError):
+                table = read_table(files, as_made := Layout.parse(own, {}).reading)
+                with_names(table.frame_for(self.pipeline.columns), self.pipeline.columns)
+                return table, as_made
+        return read_table(files, reading), reading
 
     def _features(self, table: pd.DataFrame, codes: Mapping[str, Sequence[str]]) -> pd.DataFrame:
         """As the schema read them in training, and without the `codes` named for this table."""

@@ -17,7 +17,7 @@ from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.preparation import prepare
 from sta_explorer.service.training.training_data import TrainingData
 from sta_explorer.tables.cells import cell_text, distinct_texts
-from sta_explorer.tables.columns.groups import Codes
+from sta_explorer.tables.columns.groups import Codes, ordered
 from sta_explorer.tables.columns.surveying import (
     describing_columns,
     sortable,
@@ -78,7 +78,8 @@ def _prepared(dataset: Dataset, settings: RunSettings) -> TrainingData | None:
 
 def _grouped_by(dataset: Dataset) -> set[str | None]:
     """Columns that the group's own question is about."""
-    return {dataset.group, dataset.grouping.column if dataset.grouping else None}
+    grouping = dataset.grouping
+    return {dataset.group, grouping.column if grouping and not grouping.within else None}
 
 
 def _leaks(dataset: Dataset, label: str, rows: Codes, taken_out: Collection[str] = ()) -> list[str]:
@@ -89,7 +90,8 @@ def _leaks(dataset: Dataset, label: str, rows: Codes, taken_out: Collection[str]
     rows = rows[: min(_MOST_LEAK_ROWS, _MOST_LEAK_CELLS // len(names))]
     is_category = np.array([dataset.column(name).kind is Kind.category for name in names])
     classes = dataset.given_classes(label).take(rows)
-    found = leaks(sortable(dataset, names, rows), is_category, classes.codes, classes.numbers)
+    columns = sortable(dataset, names, rows)
+    found = leaks(columns, is_category, classes.codes, classes.numbers, dataset.groups[rows])
     return [names[place] for place in found]
 
 
@@ -100,7 +102,7 @@ def _confounders(
     sources = {name: place for place, name in enumerate(dataset.features(label))}
     names = [*taken_out, *_other_labels(dataset, label), *describing_columns(dataset, label)]
     coded = {
-        name: pd.factorize(dataset.table[name].take(rows), sort=True)
+        name: ordered(dataset.table[name].take(rows))
         for name in names
         if name not in _grouped_by(dataset)
     }
@@ -180,7 +182,7 @@ def _cross_table(dataset: Dataset, label: str, column: str, nuisance: Nuisance) 
 
 def _ranges(values: pd.Series) -> tuple[Codes, list[str]]:
     """Each row's band of a number or a date, and each band's first and last value."""
-    places, distinct = pd.factorize(values, sort=True)
+    places, distinct = ordered(values)
     starts = np.r_[0, band_edges(1.0 * places[places >= 0], _SHOWN_BANDS).astype(int)]
     ends = zip(distinct[starts], distinct[np.r_[starts[1:], 0] - 1], strict=True)
     names = [" to ".join(dict.fromkeys(map(cell_text, pair))) for pair in ends]

@@ -1,20 +1,26 @@
 """Rows that are not separate pieces of evidence: one patient's, one stretch's, or copies."""
 
 import re
+import warnings
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.tseries.api import guess_datetime_format
 
 from sta_core.analysis.hidden_groups import stretches
+from sta_core.analysis.survey import ranks
 from sta_core.imports import one_at_a_time
+from sta_explorer.tables.cells import as_text
 
 Codes = NDArray[np.intp]
 
 # With this few distinct rows, and nothing measured finely, different people give the same answers.
 _FEW_DISTINCT_ROWS = 50
 _PROBED_COLUMNS, _PROBED_CELLS = 32, 4_000_000
-_PART = re.compile(r"\d+|[^\W\d_]+")
+_MOST_COMPARED = 5_000
+_PARTS = {"stem": re.compile(r"\d+|[^\W\d_]+"), "letters": re.compile(r"[^\W_]")}
 
 
 def row_groups(features: pd.DataFrame, named: pd.Series | None) -> Codes:
@@ -73,26 +79,31 @@ def _connected(groups: Codes, copies: Codes) -> Codes:
     return numbered(pd.Series(connected_components(links, directed=False)[1][groups]))
 
 
-def parts_of(ids: pd.Series) -> list[list[str]]:
-    """Each id's words and numbers: walk_V01_3 has walk, V, 01 and 3."""
-    return [_PART.findall(text) for text in ids.astype("str").fillna("")]
+def parts_of(ids: pd.Series, by: str) -> Iterator[list[re.Match[str]]]:
+    """For a stem, walk_V01_3 has walk, V, 01 and 3."""
+    return (list(_PARTS[by].finditer(text)) for text in as_text(ids).fillna(""))
 
 
-def stems(parts: list[list[str]], start: int, stop: int | None) -> pd.Series:
-    return pd.Series([" ".join(each[start:stop]) or None for each in parts], dtype=object)
+def stems(parts: Iterable[list[re.Match[str]]], start: int, stop: int | None) -> pd.Series:
+    texts = (" ".join(part[0] for part in each[start:stop]) or None for each in parts)
+    return pd.Series(texts, dtype=object)
 
 
-def first_stem(ids: pd.Series, start: int, stop: int | None) -> str:
-    """As it is written."""
-    spans = (list(_PART.finditer(str(text)))[start:stop] for text in ids.dropna())
-    return next(
-        (found[0].string[found[0].start() : found[-1].end()] for found in spans if found), ""
-    )
+def with_nearest(names: pd.Series, numbers: pd.DataFrame) -> pd.Series:
+    """A row that names no group is likely to be one's all the same, so it joins the most alike."""
+    with one_at_a_time:
+        from sklearn.metrics import pairwise_distances_argmin
+
+    is_known = names.notna().to_numpy()
+    values = ranks(numbers.iloc[:, :: numbers.shape[1] // _PROBED_COLUMNS + 1].to_numpy(float))
+    known = np.flatnonzero(is_known)[:: is_known.sum() // _MOST_COMPARED + 1]
+    rows = np.arange(len(names))
+    rows[~is_known] = known[pairwise_distances_argmin(values[~is_known], values[known])]
+    return names.take(rows)
 
 
-def stretches_along(times: pd.Series | None, labels: NDArray[np.int32]) -> Codes | None:
+def stretches_along(order: Codes, labels: NDArray[np.int32]) -> Codes | None:
     """Each row's stretch, if the labels come in any. An unlabelled row joins the one before it."""
-    order = in_order(times, len(labels))
     is_known = labels[order] >= 0
     found = stretches(labels[order][is_known]) if is_known.any() else None
     if found is None:
@@ -102,11 +113,24 @@ def stretches_along(times: pd.Series | None, labels: NDArray[np.int32]) -> Codes
     return groups
 
 
-def in_order(times: pd.Series | None, count: int) -> Codes:
-    """Without times, the file's order is that of time."""
-    if times is None:
-        return np.arange(count)
-    if times.dtype.kind == "O":
-        # Padded, so that t9 comes before t10, and 9:59 before 10:00.
-        times = times.astype("str").str.replace(r"\d+", lambda n: n[0].zfill(20), regex=True)
-    return np.asarray(times.reset_index(drop=True).sort_values(kind="stable").index)
+def in_order(keys: pd.DataFrame) -> Codes:
+    """By each column in turn, with gaps last, and then as in the file."""
+    places = [ordered(values)[0] % (len(keys) + 1) for _, values in keys.items()]
+    return np.lexsort([np.arange(len(keys)), *places[::-1]])
+
+
+def ordered(values: pd.Series) -> tuple[Codes, pd.Index]:
+    """As `pd.factorize` with sorting, but dates go by time, and t9 comes before t10."""
+    codes, distinct = pd.factorize(values, sort=True)
+    if values.dtype != "str" or not len(distinct):
+        return codes, distinct
+    with warnings.catch_warnings(action="ignore"):
+        guesses = [guess_datetime_format(distinct[-1], dayfirst) for dayfirst in (False, True)]
+    keys: pd.Index
+    for form in (*filter(None, guesses), "%m/%d/%y", "%d/%m/%y"):
+        if not (keys := pd.to_datetime(distinct, format=form, errors="coerce", utc=True)).hasnans:
+            break
+    else:
+        keys = distinct.str.replace(r"\d+", lambda number: number[0].zfill(20), regex=True)
+    order = keys.argsort()
+    return np.append(order.argsort(), -1)[codes], distinct[order]

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from sta_core.analysis.sampling import commonest_labels
 from sta_core.analysis.verdict import unseen_rows
-from sta_explorer.tables.cells import counted, distinct_texts, shortened
-from sta_explorer.tables.columns.groups import first_stem
+from sta_explorer.tables.cells import counted, distinct_texts, listing, shortened
+from sta_explorer.tables.columns.groups import parts_of
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.parts import Part
@@ -78,7 +78,7 @@ def split_notes(dataset: Dataset) -> list[str]:
     if own is not None and (seen := int(own.sum() - _unseen_test_rows(dataset).sum())):
         kin = "other rows of their groups" if dataset.is_grouped else "copies of them"
         notes.append(f"Moved {counted(seen, 'test row')} to training, which holds {kin}.")
-    if (grouping := dataset.grouping_in_use) and grouping.by != "values":
+    if (grouping := dataset.grouping_in_use) and (grouping.by != "values" or grouping.within):
         notes.append(f"Rows are held out in {described(dataset)}, so that none is on both sides.")
     elif dataset.group is not None:
         count = counted(dataset.table[dataset.group].nunique(), "group")
@@ -95,11 +95,11 @@ def split_notes(dataset: Dataset) -> list[str]:
 
 def units_of(dataset: Dataset) -> str | None:
     """What to call the groups that are held out, if any are."""
-    grouping = dataset.grouping_in_use
-    if grouping is not None and grouping.by == "stretches":
+    if (grouping := dataset.grouping_in_use) is None:
+        return (name := dataset.group or dataset.unsplit_group) and f"groups of {name!r}"
+    if grouping.by == "stretches":
         return "stretches of rows"
-    name = dataset.group or dataset.unsplit_group
-    return name and f"groups {'in' if grouping and grouping.by == 'stem' else 'of'} {name!r}"
+    return f"groups {'of' if grouping.by == 'values' else 'in'} {listing(grouping.columns)}"
 
 
 def described(dataset: Dataset) -> str:
@@ -107,13 +107,15 @@ def described(dataset: Dataset) -> str:
     grouping, names = dataset.grouping, dataset.group_names(dataset.grouping)
     if grouping is None or names is None:
         return "no groups"
-    count, column = f"{names.nunique():,}", grouping.column
-    if column is None or grouping.by == "stretches":
-        return f"{count} stretches of one label" + (f" along {column!r}" if column else "")
+    count, columns = f"{names.nunique():,}", listing(grouping.columns)
+    if grouping.by == "stretches":
+        return f"{count} stretches of one label" + (columns and f" along {columns}")
     if grouping.by == "values":
-        return f"{count} groups of {column!r}"
-    example = shortened(first_stem(dataset.table[column], *grouping.parts), 30)
-    return f"{count} groups in {column!r}, such as {example!r}"
+        return f"{count} groups of {columns}"
+    ids = dataset.table[grouping.columns[0]][names.notna()]
+    first = next(parts_of(ids[:1], grouping.by))[slice(*grouping.parts)]
+    example = shortened(first[0].string[first[0].start() : first[-1].end()], 30)
+    return f"{count} groups in {columns}, such as {example!r}"
 
 
 def _groups(dataset: Dataset) -> NDArray[np.intp]:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from sta_core.analysis.survey import Survey, ranks
 from sta_core.arrays import Floats
-from sta_explorer.tables.columns.groups import Codes, row_groups
+from sta_explorer.tables.columns.groups import Codes, ordered, row_groups
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.encoders.preprocess import Preprocessor
 from sta_explorer.tables.schema import Kind, Role
@@ -58,7 +57,11 @@ def describing_columns(dataset: Dataset, label: str) -> list[str]:
     words = [name for name in features if dataset.column(name).kind is not Kind.number]
     if dataset.image_shape is not None:
         numbers = []
-    found = [*_at_the_edges(shown), *_at_the_edges(words), *_at_the_edges(numbers)]
+    # A few whole numbers among fractions stand out, wherever they are.
+    whole = dataset.table.columns[[kind.kind in "iu" for kind in dataset.table.dtypes]]
+    whole = whole.intersection(numbers if len(whole) <= _EDGE else [])
+    found = dict.fromkeys(n for part in (shown, words, numbers) for n in _at_the_edges(part))
+    found |= dict.fromkeys(whole)
     return [name for name in found if name not in labels]
 
 
@@ -67,7 +70,7 @@ def sortable(dataset: Dataset, names: list[str], rows: Codes) -> NDArray[np.floa
     table = dataset.table[names].take(rows)
     for name in names:
         if dataset.column(name).kind is not Kind.number:
-            codes = pd.factorize(table[name], sort=True)[0]
+            codes = ordered(table[name])[0]
             table[name] = np.where(codes < 0, np.nan, codes)
     return table.to_numpy(dtype=np.float64, na_value=np.nan)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -50,6 +51,7 @@ _READERS: dict[str, _Reader] = {
 }
 _OF_ARRAYS = (arrays.read_npy, arrays.read_npz, read_matlab)
 _OF_CELLS = (read_h5ad, ten_x.read_h5, ten_x.read_mtx, read_fcs)
+_LAYOUT = {"separator", "header", "header_line", "samples_in", "samples", "all_rows"}
 SUFFIXES: tuple[str, ...] = (*_READERS, ".zip")
 
 
@@ -130,4 +132,5 @@ def _read(reader: _Reader, path: Path, options: Reading) -> Table:
     if table.frame.empty:
         raise InputError("The file has no rows of data.")
     limits.check_shape(*table.frame.shape)
-    return table
+    layout = options.model_dump(mode="json", include=_LAYOUT, exclude_defaults=True)
+    return replace(table, reading=layout)

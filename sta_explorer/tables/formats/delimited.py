@@ -33,7 +33,8 @@ BLOCK_CHARACTERS = 2**19  # Much larger, and malloc maps each block afresh.
 
 def read_delimited(source: Path | bytes, options: Reading) -> Table:
     with open_text(source, options.encoding) as (stream, notes):
-        lines = [*stream.readlines(BLOCK_CHARACTERS), *islice(stream, 5)][:BLOCK_ROWS]
+        titles = list(islice(stream, (options.header_line or 1) - 1))
+        lines = [*stream.readlines(BLOCK_CHARACTERS), *islice(stream, 5)][:BLOCK_ROWS] or titles
         if table := read_esom(lines, stream, options) or read_som_pak(lines, stream, options):
             return table.telling(*notes)
         separator = options.separator or _find_separator(lines)

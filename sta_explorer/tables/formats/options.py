@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
 
 from sta_explorer.tables.cells import counted, exact_column, find_column, listing, without_codes
 from sta_explorer.tables.errors import InputError
@@ -75,7 +75,9 @@ class Reading(BaseModel):
     all_rows: bool | None = _option(
         "All rows", "Keep hidden rows, and rows of sums, units or remarks.", _YES_OR_NO
     )
-    header_line: int | None = _option("Line of names", "The line that holds the names.", _LINES)
+    header_line: PositiveInt | None = _option(
+        "Line of names", "The line that holds the names.", _LINES
+    )
 
     @property
     def is_turned(self) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import fromstring
@@ -88,7 +89,14 @@ def _choose_sheet(book: CalamineWorkbook, names: list[str], wanted: str | None) 
         raise InputError(f"There is no sheet {wanted!r}. Choose from {listing(names)}.")
     hidden = {s.name for s in book.sheets_metadata if s.visible != SheetVisibleEnum.Visible}
     candidates = [wanted] if wanted else [name for name in names if name not in hidden] or names
-    return max(map(book.get_sheet_by_name, candidates), key=lambda s: s.height * s.width)
+    return max(map(book.get_sheet_by_name, candidates), key=_size)
+
+
+def _size(sheet: CalamineSheet) -> float:
+    """About how many cells are filled. One stray cell can make its bounds huge."""
+    rows = islice(sheet.iter_rows(), (sheet.start or (0,))[0], None) if sheet.height else iter(())
+    counts = [len(row) - row.count("") for row in islice(rows, 100)]
+    return sheet.height * sum(counts) / max(len(counts), 1)
 
 
 def _rows(sheet: CalamineSheet, true_numbers: set[int]) -> Iterator[Row]:

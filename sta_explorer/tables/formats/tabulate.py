@@ -18,6 +18,8 @@ from sta_explorer.tables.suggest.summary_rows import summary_rows
 from sta_explorer.tables.table import Table
 from sta_explorer.tables.text_table import TextTable
 
+_SAMPLE = re.compile(r"(?i)#?sample[ _.]?(id|name)?|(.*[ _.])?id")
+
 
 def tabulate(
     text: TextTable, options: Reading, usual_decimal: str | None, points: Collection[int] = ()
@@ -26,6 +28,11 @@ def tabulate(
     if not len(text):
         raise InputError("The file is empty.")
     limits.check_shape(1, text.lengths[0])
+    if (line := options.header_line) is not None and line != text.lines[0]:
+        if line not in text.lines:
+            raise InputError(f"There are no names on line {line}.")
+        titles = text[text.lines < line].skipped("titles", None)
+        return tabulate(text[text.lines >= line], options, usual_decimal, points).noting(titles)
     classes = None if options.samples_in == "rows" else class_row(text)
     if classes is not None or options.is_turned:
         return turned(text, classes, options, "." if points else usual_decimal)
@@ -50,9 +57,10 @@ def _with_row_names(table: Table, names: list[str], body: TextTable) -> Table:
     # pandas and R leave their index unnamed. After a shuffle or a filter it no longer counts up.
     if values.dtype.kind == "i" and not names[0].strip() and any(names[1:2]):
         return table.declaring({first: Role.shown})
-    # As numbers, the ids 7.1 and 7.10 would be one.
+    # As numbers, the ids 7.1 and 7.10 would be one, and 3100.40 would lose a digit.
     is_dotted = values.dtype.kind == "f" and all(re.fullmatch(r"\d+\.\d+", r[0]) for r in body.top)
-    if is_dotted and (ids := clean_text(body.column(0))).is_unique and not values.is_unique:
+    are_ids = is_dotted and (not values.is_unique or _SAMPLE.fullmatch(first))
+    if are_ids and (ids := clean_text(body.column(0))).is_unique:
         table = replace(table, frame=table.frame.assign(**{first: ids}))
         return table.declaring({first: Role.shown})
     return table

@@ -66,6 +66,7 @@ def _schema(draft: Draft) -> Schema:
         image_shape=table.image_shape if is_image else None,
         shared_scale=table.shared_scale,
         matrix=table.matrix,
+        reading=table.reading,
         index_columns=table.index_columns,
         keywords_column=table.keywords_column,
     )

@@ -19,10 +19,11 @@ _ADDED = re.compile(
     r"|cluster_name|labels_shuffled|probability_.+?)( \(input\))*"
 )
 _LABEL, _SOURCE = "final_label", "label_source"
+_TAUGHT = "The label of the exported map"
 
 _PARTS = re.compile(
-    r"(?i)((?P<train>train(ing)?|learn(ing)?|calibration|apprentissage|entrenamiento|treino)"
-    r"|(?P<test>test(ing|e)?|hold[-_ ]?out|prueba)|(?P<check>val(id|idation|idate)?|dev|eval))"
+    r"(?i)((?P<train>train(ing)?|learn(ing)?|cal(ibration)?|apprentissage|entrenamiento|treino)"
+    r"|(?P<test>\w*test(ing|e)?|hold[-_ ]?out|prueba)|(?P<check>val(id|idation|idate)?|dev|eval))"
     r"([-_ ]?(set|data))?"
 )
 _FLAG = re.compile(r"(?i)(is|in)[-_. ]?(?P<part>train|test)(ing)?([-_. ]?set)?|(?P<bare>train)")
@@ -47,6 +48,8 @@ def set_export_aside(draft: Draft) -> dict[str, str]:
     ]
     for name in added:
         draft.set_aside(name, "Added by an export of a map")
+    if number := _number_taught(draft, added):
+        return {number: _TAUGHT}
     if _LABEL not in added or _SOURCE not in added:
         return {}
     # A prediction that came back as a label would vouch for itself.
@@ -55,7 +58,7 @@ def set_export_aside(draft: Draft) -> dict[str, str]:
     given = (source == "given").to_numpy(dtype=bool, na_value=False)
     taught = _texts(draft, "band" if "band" in added else _LABEL, given)
     origins = {
-        name: "The label of the exported map"
+        name: _TAUGHT
         for name in names
         if given.any() and name not in added and draft.values[name].dtype.kind != "f"
         if np.array_equal(_texts(draft, name, given), taught)
@@ -65,6 +68,21 @@ def set_export_aside(draft: Draft) -> dict[str, str]:
     for name in origins:
         draft.set_aside(name, f"The label before some rows were assigned theirs in {_LABEL!r}")
     return {_LABEL: "The labels that were given or assigned, without the predicted ones"}
+
+
+def _number_taught(draft: Draft, added: list[str]) -> str | None:
+    """The column that the prediction and its residual add up to, or that the bands are cut from."""
+    values = draft.values
+    for name in (n for n in values if n not in added and draft.columns[n].kind is Kind.number):
+        if "residual" in added and "predicted" in added:
+            misses = (values[name] - values["predicted"] - values["residual"]).abs()
+            if (misses.dropna() <= 1e-3 * values[name].std()).mean() > 0.9:
+                return name
+        elif "band" in added and not (values.get(_SOURCE, values["band"]) == "assigned").any():
+            ranges = values[name].groupby(values["band"]).agg(["min", "max"]).sort_values("min")
+            if len(ranges) > 1 and (ranges["min"] - ranges["max"].shift()).iloc[1:].gt(0).all():
+                return name
+    return None
 
 
 def _texts(draft: Draft, name: str, rows: np.ndarray) -> np.ndarray:
@@ -92,7 +110,7 @@ def _test_values(name: str, texts: list[str]) -> tuple[str, ...]:
         if all(sides) and sum(map(len, sides)) == len(texts):
             return sides[(flag["part"] or flag["bare"]).lower() == "train"]
     parts = {text: part for text in texts if (part := _PARTS.fullmatch(text))}
-    if len(parts) < len(texts) or not any(part["train"] for part in parts.values()):
+    if 2 * len(parts) <= len(texts) or not any(part["train"] for part in parts.values()):
         return ()
     tests, checks = (tuple(t for t in parts if parts[t][side]) for side in ("test", "check"))
     return tests or checks

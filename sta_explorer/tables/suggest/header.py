@@ -13,7 +13,6 @@ import numpy as np
 import pyarrow.compute as pc
 
 from sta_explorer.tables.cells import spells_missing
-from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.formats.options import DEEPEST_HEADER, KEEP_ROWS, Reading, reading_answer
 from sta_explorer.tables.schema import Answer, Notes
 from sta_explorer.tables.suggest.summary_rows import TOTAL
@@ -28,12 +27,7 @@ _COMMENT_SIGN = re.compile(r"^(#+ *(?! |of |[#,;|]|\d+\b)|%+ +(?=[^,;|\t]*$))")
 def find_table(text: TextTable, options: Reading) -> tuple[list[str], TextTable, Notes]:
     """The names, which may be empty, the rows of data, and what was done to find them."""
     top, notes = _Top(text.top), Notes()
-    if options.header_line is None:
-        at, start = top.find_names(options.header)
-    elif options.header_line in (lines := text.lines[: len(text.top)].tolist()):
-        at, start = (place := lines.index(options.header_line)), place + 1
-    else:
-        raise InputError(f"Line {options.header_line} is blank, so it holds no names.")
+    at, start = top.find_names(options.header) if options.header_line is None else (0, 1)
     names, used = [""] * top.width, range(0)
     if at is not None:
         taller = None if options.header_line else top.taller_names(at)

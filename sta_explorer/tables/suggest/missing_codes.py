@@ -95,9 +95,12 @@ def _decide(draft: Draft, code: str, holders: dict[str, _Spread]) -> None:
         why = ": it lies far outside the other values" if is_far else ""
         undo = missing_answer("Keep it as a value", code, taken, is_missing=False)
         draft.notes[f"Took {code} as missing in {cells} of {listing(taken, 5)}{why}."] = undo
-    if not is_sure and (names := [name for name in holders if name not in said]):
-        value = "At least this much" if may_be_cap else "A real value"
-        text = f"Does {code} in {listing(names, 3)} mean “missing”? For now it is a value."
+    # However far it lies, 99999 is "at least this much" in some tables.
+    is_high = 9999 <= float(code) < 1e9 and set(code) == {"9"}
+    if (is_high or not is_sure) and (names := [name for name in holders if name not in said]):
+        value = "At least this much" if may_be_cap or is_high else "A real value"
+        so_far = "does" if is_sure else "is a value"
+        text = f"Does {code} in {listing(names, 3)} mean “missing”? For now it {so_far}."
         answers = (
             missing_answer(a, code, names, is_missing=a != value) for a in (value, "Missing")
         )

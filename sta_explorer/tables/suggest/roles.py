@@ -6,11 +6,12 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from sta_explorer.tables.cells import spells_missing
+from sta_explorer.tables.cells import spells_missing, without_codes
 from sta_explorer.tables.encoders.categories import MAX_LEVELS
-from sta_explorer.tables.schema import Kind, Role
+from sta_explorer.tables.schema import Column, Kind, Role
 from sta_explorer.tables.suggest.choices import role_answer
 from sta_explorer.tables.suggest.draft import Draft
+from sta_explorer.tables.table import Table
 
 # These match `name_words`. The second kind may as well be a count, such as a copy number.
 _THING = r"sample|case|row|record|serial|order|customer|account|invoice|phone|code|image|object"
@@ -25,8 +26,8 @@ _MAYBE_ID_NAME = re.compile(
 _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)|date .*")
 METADATA = ("Metadata_", "Image_Metadata_")
 MOST_MISSING = 0.8
-_NAMED, _SHUFFLED = "Named like an id", "Row numbers, shuffled"
-_RISING = "Row numbers, or a series in small steps"
+_NAMED, _MAY_BE = "Named like an id", ", but it may be a measurement"
+_SHUFFLED = f"Row numbers, shuffled{_MAY_BE}"
 
 
 def suggest_roles(draft: Draft) -> None:
@@ -35,14 +36,13 @@ def suggest_roles(draft: Draft) -> None:
     for name, column in draft.columns.items():
         values, declared = draft.values[name], table.roles.get(name)
         is_free = name not in draft.choices.kinds
-        has_blanks = column.missing > 0.05 * len(values) and column.kind is not Kind.date
         if declared in (Role.shown, Role.ignored):
             role, reason = Role(declared), "The file has it as a description"
         elif table.image_shape is not None and declared is None:
             role, reason = Role.feature, "A pixel"
         elif name.startswith(METADATA):
             role, reason = Role.shown, "Marked as metadata, in CellProfiler's way"
-        elif has_blanks and is_free and values.dtype.kind != "f" and values.nunique() == 1:
+        elif is_free and _are_ticks(column, values, table):
             if declared is not Role.label:  # A label's blanks are unlabelled rows.
                 draft.reread(name, kind=Kind.category, blank="not ticked")
             role, reason = Role.feature, "Ticked or blank"
@@ -57,6 +57,14 @@ def suggest_roles(draft: Draft) -> None:
     shuffled = [name for name, column in draft.columns.items() if column.reason == _SHUFFLED]
     for name in shuffled if len(shuffled) > 1 else ():
         draft.give_role(name, Role.feature, "Ranks")
+
+
+def _are_ticks(column: Column, values: pd.Series, table: Table) -> bool:
+    """One mark and many blanks, none of which was a code for "missing"."""
+    if column.missing <= 0.05 * len(values) or column.kind is Kind.date or values.dtype.kind == "f":
+        return False
+    cells = table.written.get(column.name, table.frame[column.name])
+    return values.nunique() == 1 and without_codes(cells, column.missing_codes).equals(cells)
 
 
 def guess_role(name: str, values: pd.Series, kind: Kind, missing: int) -> tuple[Role, str]:
@@ -84,6 +92,7 @@ def guess_role(name: str, values: pd.Series, kind: Kind, missing: int) -> tuple[
 
 
 def _why_ids(words: str, numbers: np.ndarray) -> str | None:
+    """The reason ends in `_MAY_BE` unless the name and the values agree, and one is plain."""
     rows, low, high = len(numbers), int(numbers.min()), int(numbers.max())
     span, is_long, is_id = high - low + 1, rows >= 20, _ID_NAME.fullmatch(words)
     is_named = is_id or _MAYBE_ID_NAME.fullmatch(words)
@@ -91,11 +100,11 @@ def _why_ids(words: str, numbers: np.ndarray) -> str | None:
     digits = len(str(low)) if len(str(low)) == len(str(high)) else 0
     if low < 0 or not (is_named or is_dense or digits >= 9):
         return None
-    counts = np.unique(numbers, return_counts=True)[1]
+    counts, doubt = np.unique(numbers, return_counts=True)[1], "" if is_named else _MAY_BE
     if is_dense and (numbers[1:] > numbers[:-1]).all():
-        return "Row numbers: they count up" if is_named or low <= 1 else _RISING
+        return f"Row numbers: they count up{doubt}"
     if is_long and len(counts) == rows and digits >= 9:
-        return f"Ids: each row has its own number of {digits} digits"
+        return f"Ids: each row has its own number of {digits} digits{doubt}"
     if not is_named or len(counts) <= 2:
         return _SHUFFLED if is_long and len(counts) == span == rows else None
     are_runs = np.count_nonzero(np.diff(numbers)) + 1 == len(counts)
@@ -106,7 +115,8 @@ def _why_ids(words: str, numbers: np.ndarray) -> str | None:
         "each has as many rows": is_id and counts.max() - counts.min() <= 1,
         "they are numbered from the start": is_id and low <= 1 and len(counts) == span,
     }
-    return next((f"{_NAMED}, and {sign}" for sign, holds in signs.items() if holds), None)
+    doubt = "" if is_id else _MAY_BE
+    return next((f"{_NAMED}, and {sign}{doubt}" for sign, holds in signs.items() if holds), None)
 
 
 def ask_about_ids(draft: Draft) -> None:
@@ -114,7 +124,12 @@ def ask_about_ids(draft: Draft) -> None:
     for name, column in draft.columns.items():
         values, is_feature = draft.values[name], column.role is Role.feature
         is_named = is_feature and values.dtype.kind != "f" and _ID_NAME.fullmatch(name_words(name))
-        is_open = (is_named and values.nunique() > 2) or column.reason in (_SHUFFLED, _RISING)
+        is_open = (is_named and values.nunique() > 2) or column.reason.endswith(_MAY_BE)
+        # Tables often start with a count of their rows, under any name.
+        if is_open and name == draft.table.frame.columns[0] and values.dtype.kind in "iu":
+            is_open = not (
+                values.is_unique and values.is_monotonic_increasing and values.min() <= 1
+            )
         if is_open and name not in draft.choices.roles:
             so_far = "shapes the map" if is_feature else "is left out"
             text = f"Is {name!r} a measurement, or an id? For now it {so_far}."

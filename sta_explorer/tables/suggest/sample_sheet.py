@@ -1,7 +1,7 @@
 """A second table that describes the samples of the first, matched by their names."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from os.path import commonprefix
 from pathlib import PurePath
@@ -15,10 +15,15 @@ from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.schema import Role
 from sta_explorer.tables.suggest.orientation import CLASS_NAME
 from sta_explorer.tables.table import Table
+from sta_explorer.tables.written_numbers import plain_number
 
 _MOST_KEYS = 10
-# What R does to a column's name: 1-a becomes X1.a.
-_MANGLED = re.compile(r"^x(?=\d)|^0+(?=\d)")
+# Names are compared as written, as numbers (7.10 is 7.1), and as R mangles them (1-a is X1.a).
+_FOLDS: tuple[Callable[[str], str], ...] = (
+    str,
+    lambda name: name if np.isnan(number := plain_number(name)) else cell_text(number),
+    lambda name: re.sub(r"^x(?=\d)|(?<!\d)0+(?=\d)", "", re.sub(r"\W", ".", name.casefold())),
+)
 
 
 def names_columns(sheet: Table, table: Table) -> bool:
@@ -30,11 +35,11 @@ def names_columns(sheet: Table, table: Table) -> bool:
 
 
 def joined(table: Table, sheet: Table, sheet_name: str, *, is_turned: bool) -> Table | None:
-    """None if no column of the sheet names the table's rows."""
+    """None if the two do not both name their rows."""
     ids = {
         str(name): values
         for j, (name, values) in enumerate(table.frame.iloc[:, :_MOST_KEYS].items())
-        if name in sheet.frame or values.dtype.kind not in "iuf" or (j == 0 and name in table.roles)
+        if name in sheet.frame or values.dtype.kind not in "iuf" or (j == 0 and values.is_unique)
     }
     if (found := _pairing(ids, sheet)) is None:
         # If both files name their rows, pairing them in order would be a silent mistake.
@@ -44,6 +49,8 @@ def joined(table: Table, sheet: Table, sheet_name: str, *, is_turned: bool) -> T
                 f"Its column {name!r} must name each sample once, as the table does "
                 f"({_first(values)})."
             )
+        if sheet.frame.shape[1] > 1 and _are_ids(values) and _are_ids(sheet.frame.iloc[:, 0]):
+            raise InputError(mismatch(table, sheet))
         return None
     own, key, order = found
     both = table.after(about := sheet.without(key).take(order))
@@ -65,7 +72,7 @@ def joined(table: Table, sheet: Table, sheet_name: str, *, is_turned: bool) -> T
 
 
 def mismatch(table: Table, sheet: Table) -> str:
-    key = next(iter(_keys(sheet)), sheet.frame.columns[0])
+    key = next((n for n, cells in sheet.frame.items() if cells.is_unique), sheet.frame.columns[0])
     return (
         f"The sheet's names ({_first(sheet.frame[key])}) do not match the table's, in its columns "
         f"({_first(table.frame.columns[1:])}) or its rows ({_first(table.frame.iloc[:, 0])}). "
@@ -74,42 +81,45 @@ def mismatch(table: Table, sheet: Table) -> str:
 
 
 def _first(values: pd.Series | pd.Index) -> str:
-    return listing(list(map(cell_text, values)), 3)
+    return listing([cell_text(value) for value in values], 3)
+
+
+def _are_ids(values: pd.Series) -> bool:
+    return values.dtype == "str" and values.is_unique and bool(values.str.contains(r"\d").all())
 
 
 def _pairing(
     ids: dict[str, pd.Series], sheet: Table, fewest: int = 1
 ) -> tuple[str, str, np.ndarray] | None:
     """The `ids` and the sheet's column that share most names, and each id's row of the sheet."""
-    keys, best, most = _keys(sheet), None, fewest - 1
-    for name, spelt in ((own, way) for own in ids for way in _spellings(ids[own])):
-        for key, listed in keys.items():
-            shared = len((distinct := set(spelt)).intersection(listed))
-            if shared > max(most, min(len(distinct), len(listed)) / 2):
-                best, most = (name, key, pd.Index(listed).get_indexer(pd.Index(spelt))), shared
+    best, most = None, fewest - 1
+    keys = {str(n): _texts(values) for n, values in sheet.frame.iloc[:, :_MOST_KEYS].items()}
+    for fold in _FOLDS if len(sheet.frame) <= limits.MAX_COLUMNS else _FOLDS[:1]:
+        listed = {key: pd.Index(map(fold, texts)) for key, texts in keys.items()}
+        for name, texts in ((own, way) for own in ids for way in _shortenings(_texts(ids[own]))):
+            spelt = pd.Index(map(fold, texts))
+            if (count := spelt.nunique()) < len(set(texts)):  # It would make two names one.
+                continue
+            for key in (key for key in listed if listed[key].is_unique):
+                shared = listed[key].isin(spelt).sum()
+                if shared > max(most, min(count, len(sheet.frame)) / 2):
+                    best, most = (name, key, listed[key].get_indexer(spelt)), shared
     return best
 
 
-def _keys(sheet: Table) -> dict[str, list[str]]:
-    """The columns that could name the samples."""
-    columns = {str(name): _spelt(v) for name, v in sheet.frame.iloc[:, :_MOST_KEYS].items()}
-    return {name: keys for name, keys in columns.items() if len(set(keys)) == len(keys)}
+def _texts(values: pd.Series) -> list[str]:
+    return list(map(cell_text, values))
 
 
-def _spellings(values: pd.Series) -> list[list[str]]:
-    """As written; as the sheet's reader takes 7.10; and as A1 for "Intensity A1" or bam/A1.bam."""
-    codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    texts = [cell_text(value) for value in distinct]
-    words = [re.split(r"(?<=[\W_])|(?=[\W_])", text) for text in texts]
+def _shortenings(texts: list[str]) -> list[list[str]]:
+    """As written, and as A1 for "Intensity A1" or for bam/A1.bam."""
+    if len(distinct := list(dict.fromkeys(texts))) > limits.MAX_COLUMNS:
+        return [texts]
+    words = [re.split(r"(?<=[\W_])|(?=[\W_])", text) for text in distinct]
     start, end = (len(commonprefix([w[::way] for w in words])) for way in (1, -1))  # noqa: RUF071
     cores = ["".join(w[start : len(w) - end]) for w in words]
-    stems = [PurePath(text).name.partition(".")[0] for text in texts]
-    numbers = [re.sub(r"^(\d+\.\d*?)0+$", r"\1", text).removesuffix(".") for text in texts]
+    stems = [PurePath(text).name.partition(".")[0] for text in distinct]
     # Bare numbers would match a column of counts or days by chance.
-    shorter = [names for names in (cores, stems) if not "".join(names[-3:]).isdecimal()]
-    ways = (texts, numbers, *shorter) if len(texts) <= limits.MAX_COLUMNS else (texts,)
-    return [np.array(_spelt(names), object)[codes].tolist() for names in ways]
-
-
-def _spelt(values: Iterable[object]) -> list[str]:
-    return [_MANGLED.sub("", re.sub(r"\W", ".", cell_text(value).casefold())) for value in values]
+    ways = [way for way in (cores, stems) if way != distinct and not "".join(way[-3:]).isdecimal()]
+    places = pd.Index(distinct).get_indexer(pd.Index(texts))
+    return [texts, *([way[place] for place in places] for way in ways)]

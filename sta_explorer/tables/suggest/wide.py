@@ -18,7 +18,7 @@ _ENDS = 50
 
 def plain_measurements(table: Table, choices: Choices) -> dict[str, Column]:
     frame = table.frame
-    if table.image_shape is not None or "label_source" in frame:
+    if table.image_shape is not None or not {"label_source", "residual"}.isdisjoint(frame.columns):
         return {}
     spoken_of = {*table.roles, *table.kinds, *table.missing_codes, choices.group}
     spoken_of.update(*(chosen for _, chosen in choices if isinstance(chosen, dict | list)))

@@ -29,19 +29,33 @@ def test_sorted_or_shuffled_labels_have_no_stretches(labels):
         ([LABELS + NOISE[:, 0] / 10], [0]),
         ([np.where(LABELS, np.nan, NOISE[:, 0])], [0]),
         ([LABELS, 3 - LABELS], [0, 1]),
+        ([np.where(NOISE[:, 1] > 1, np.nan, LABELS + NOISE[:, 0] / 10)], [0]),
+        ([np.exp(n * (LABELS + NOISE[:, 0] / 10)) for n in range(1, 6)], [0, 1, 2, 3, 4]),
         ([LABELS + NOISE[:, 0] / 2], []),
         ([LABELS + NOISE[:, n] / 6 for n in range(5)], []),
     ],
-    ids=["cut from it", "empty in one class", "two copies", "a good marker", "many good markers"],
+    ids=[
+        "cut from it",
+        "empty in one class",
+        "two copies",
+        "with gaps",
+        "in five scales",
+        "a good marker",
+        "many good markers",
+    ],
 )
 def test_which_columns_leak(columns, expected):
     table, order = np.column_stack([*columns, NOISE]), np.random.default_rng(1).permutation(200)
-    assert leaks(table[order], np.zeros(table.shape[1], bool), LABELS[order], None) == expected
+    assert (
+        leaks(table[order], np.zeros(table.shape[1], bool), LABELS[order], None, order) == expected
+    )
 
 
 def test_a_number_leaks_through_any_steady_function():
     number = np.exp(NOISE[:, 2])
-    assert leaks(NOISE, np.zeros(5, bool), (number > 1).astype(int), number) == [2]
+    assert leaks(
+        NOISE, np.zeros(5, bool), (number > 1).astype(int), number, np.arange(len(number))
+    ) == [2]
 
 
 def test_dependence_is_judged_within_strata():

@@ -47,6 +47,32 @@ RELATIVES = {
         LUCK < 0.2 + 0.6 * SITE, NOISE + CENTRES[SITE], {"w": 2.5 * SITE, "x": words(SITE)},
         ["confounded x"],
     ),
+    "days written day first": (
+        LUCK[ROWS // 12] > 0.5, WALK, {"x": pd.to_datetime(DAYS).strftime("%d.%m.%Y")},
+        ["stretches x"],
+    ),
+    "a date in three columns": (
+        LUCK[ROWS // 9] > 0.5, WALK,
+        {"day": ROWS % 45 + 1, "term": ROWS // 45 % 4, "year": ROWS // 180},
+        ["stretches year term day"],
+    ),
+    "two stations that record at once": (
+        LUCK[ROWS // 20] > 0.5, WALK, {"w": words(ROWS // 180), "x": DAYS[ROWS % 180]},
+        ["stretches w x"],
+    ),
+    "wells, by their plate, row and column": (
+        LUCK[ROWS // 6] > 0.5, alike(ROWS // 6),
+        {"v": ROWS // 120, "w": ROWS // 30 % 4, "x": ROWS // 6 % 5}, ["values v w x"],
+    ),
+    "a visit and a subject in one run of digits": (
+        LUCK[ROWS // 9] > 0.5, alike(ROWS // 9), {"x": [f"V{n % 9}{n // 9:02}" for n in ROWS]},
+        ["letters x"],
+    ),
+    "rest, task and rest": (ROWS // 120 % 2, WALK, {"x": DAYS}, ["inseparable x"]),
+    "a trait of each subject, whose label is luck": (
+        LUCK[ROWS // 12] > 0.5, alike(ROWS // 12), {"w": ROWS // 12, "x": CENTRES[ROWS // 12, 0]},
+        ["values w"],
+    ),
     "before and after a day": (ROWS // 180, WALK, {"x": DAYS}, ["inseparable x"]),
     "classes from two periods, with no drift": (
         ROWS // 180, NOISE + ROWS[:, None] // 180, {"x": DAYS}, []
@@ -80,7 +106,7 @@ def test_what_is_found(name):
     *table, expected = RELATIVES[name]
     dataset, facts = scrutinised(*table)
     assert expected == [
-        *([f"{grouping.by} {grouping.column}"] if (grouping := dataset.grouping) else []),
+        *([" ".join([grouping.by, *grouping.columns])] if (grouping := dataset.grouping) else []),
         *(f"leak {column}" for column in facts["leaks"]),
         *sorted(f"{each['outcome']} {each['column']}" for each in facts["confounders"]),
     ]

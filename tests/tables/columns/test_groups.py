@@ -162,3 +162,18 @@ def test_a_table_stored_under_the_first_rules_keeps_its_split(read, group, expec
     assert dataset.group == group
     assert np.flatnonzero(held_out_rows(dataset, None, 3)).tolist() == expected
     assert dataset.groups.max() == 29  # The verdict still knows.
+
+
+def test_a_row_that_names_no_group_stays_with_the_rows_that_it_is_like(build):
+    names = pd.Series(named("P", 20)).mask(ROWS % 3 == 0)
+    rows = pd.DataFrame({"Tier": names, **alike(ROWS // 6), "class": tossed(ROWS // 6)})
+    groups = build(rows := rows.sample(frac=1, random_state=0)).groups
+    assert groups.max() == 19
+    assert pd.crosstab(groups, rows.index // 6).max(axis=1).sum() >= 114
+
+
+def test_a_subject_amid_many_measurements_is_found(build):
+    many = {f"{name}{n}": cells for n in range(30) for name, cells in alike(ROWS // 6, n).items()}
+    columns = pd.DataFrame({**many, "class": tossed(ROWS // 6)})
+    columns.insert(45, "Proband", ROWS // 6 * 7)
+    assert build(columns).group == "Proband"

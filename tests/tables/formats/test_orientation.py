@@ -121,3 +121,29 @@ def test_matlab_with_its_own_split_and_one_hot_labels(read, names):
     dataset = build_dataset(read(file.getvalue(), "t.mat"))
     assert dataset.classes(dataset.default_label).codes.tolist() == [0, 1] * 5
     assert dataset.own_test_rows.tolist() == [False] * 6 + [True] * 4
+
+
+@pytest.mark.parametrize(
+    ("ids", "listed"),
+    [
+        (list(range(101, 109)), None),
+        ([f"D{n // 2}_CD4{'+-'[n % 2]}" for n in range(8)], None),
+        ([f"S{n:02}" for n in range(8)], [f"S{n}" for n in range(8)]),
+        ([f"1E{n}" for n in range(8)], None),
+    ],
+)
+@pytest.mark.parametrize("is_turned", [False, True])
+def test_a_sheet_in_another_order_is_never_paired_by_place(read, tmp_path, ids, listed, is_turned):
+    sheet = pd.DataFrame({"sample": listed or ids, "condition": CLASSES})
+    sheet[::-1].to_csv(tmp_path / "s.csv", index=False)
+    counts = COUNTS.set_axis(ids, axis=1)
+    text = counts.to_csv(index_label="gene") if is_turned else counts.T.to_csv(index_label="Probe")
+    assert read(text, metadata=tmp_path / "s.csv").frame["condition"].tolist() == CLASSES
+
+
+def test_two_files_with_other_names_for_their_rows_are_refused(read, tmp_path):
+    pd.DataFrame({"name": [f"run{n}" for n in range(8)], "arm": CLASSES}).to_csv(
+        tmp_path / "s.csv", index=False
+    )
+    with pytest.raises(InputError, match="do not match"):
+        read(COUNTS.T.to_csv(index_label="id"), metadata=tmp_path / "s.csv")

@@ -119,3 +119,13 @@ def test_a_scale_with_labelled_ends_stays_numbers(read):
     labels = {"q": {1: "never", 3: "always"}, "sex": {1: "f", 2: "m"}}
     frame.to_stata(file := io.BytesIO(), write_index=False, value_labels=labels)
     assert read(file.getvalue(), "t.dta").frame.to_dict("list") == {"q": [1, 2, 3], "sex": [*"fmf"]}
+
+
+def test_a_stray_cell_does_not_make_a_sheet_the_largest(read):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["Z200"] = "Notes", "done"
+    data = book.create_sheet("Data")
+    for row in (["a", "b"], [1.5, 2], [2.5, 7]):
+        data.append(row)
+    book.save(file := io.BytesIO())
+    assert read(file.getvalue(), "t.xlsx").sheet == "Data"

@@ -35,7 +35,7 @@ def test_any_line_can_hold_the_names(read):
     table = read(text, header_line=3)
     assert (list(table.frame.columns), len(table.frame)) == (["7", "8", "9"], 4)
     assert "line 1 ('one, two, three')" in table.notes[0]
-    with pytest.raises(InputError, match="Line 2 is blank"):
+    with pytest.raises(InputError, match="no names on line 2"):
         read(text, header_line=2)
 
 
@@ -67,3 +67,24 @@ def test_numbers_that_count_up_are_asked_about_unless_they_start_at_one(build, f
     assert (dataset.features(None), len(dataset.questions)) == (["weight"], asks)
     for question in dataset.questions:
         assert build(columns, **question.answers[1].choices).features(None) == list(columns)
+
+
+def test_names_far_down_a_file_can_be_pointed_at(read):
+    assert read("note\n" * 300 + "a,b,c\n" + BODY, header_line=301).frame.shape == (4, 3)
+
+
+def test_a_saved_map_reads_its_own_file_as_it_did_and_a_plain_one_too(tmp_path):
+    genes = pd.DataFrame(np.random.default_rng(0).random((5, 12)), [*"abcde"]).add_prefix("s")
+    genes.to_csv(path := tmp_path / "t.csv", index_label="gene")
+    genes.T.to_csv(plain := tmp_path / "plain.csv", index_label="name")
+    reading = {"samples": ["s1*", "s2", "s3", "s4", "s5", "s6", "s7"]}
+    saved = train(path, reading=reading, grid="3x3", epochs=2).saved_map()
+    assert saved.schema.reading["samples"] == ["s1*"]
+    assert len(saved.apply(path, reading)) == 9
+    turned = train(path, reading={"samples_in": "columns"}, grid="3x3", epochs=2).saved_map()
+    assert len(turned.apply(path)) == len(turned.apply(plain)) == 12
+
+
+def test_a_class_that_is_called_missing_leaves_its_rows_unlabelled(read):
+    table = read("x,class\n" + "1.5,a\n2.5,b\n" * 9, missing="class=a")
+    assert build_dataset(table, Choices(labels=["class"])).classes("class").names == ("b",)
