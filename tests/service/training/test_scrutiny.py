@@ -52,9 +52,9 @@ RELATIVES = {
         ["stretches x"],
     ),
     "a date in three columns": (
-        LUCK[ROWS // 9] > 0.5, WALK,
-        {"day": ROWS % 45 + 1, "term": ROWS // 45 % 4, "year": ROWS // 180},
-        ["stretches year term day"],
+        LUCK[ROWS // 9] > 0.5, alike(ROWS // 9),
+        {"day": ROWS % 45 + 1, "half": ROWS // 45 % 2, "year": ROWS // 90},
+        ["stretches year half day"],
     ),
     "two stations that record at once": (
         LUCK[ROWS // 20] > 0.5, WALK, {"w": words(ROWS // 180), "x": DAYS[ROWS % 180]},
