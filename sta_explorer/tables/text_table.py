@@ -19,7 +19,7 @@ from sta_explorer.tables.schema import Answer, Notes
 Row = tuple[int, list[str]]
 """A line's number, and its cells."""
 
-BLOCK_ROWS = 200
+BLOCK_ROWS = 50
 _CELLS = pa.list_(pa.string())
 # As Python strings, the cells of a wide table would take ten times the file's size.
 _TOP_ROWS, _TOP_CELLS = 100, 100_000

@@ -28,13 +28,14 @@ from sta_explorer.tables.written_numbers import looks_numeric
 
 # A tie goes to the earlier one: commas also turn up inside numbers and sentences.
 _SEPARATORS = "\t;|,"
-BLOCK_CHARACTERS = 2**19  # Much larger, and malloc maps each block afresh.
+_TOP_LINES = 200
+BLOCK_CHARACTERS = 2**17  # Much larger, and malloc maps each block afresh.
 
 
 def read_delimited(source: Path | bytes, options: Reading) -> Table:
     with open_text(source, options.encoding) as (stream, notes):
         titles = list(islice(stream, (options.header_line or 1) - 1))
-        lines = [*stream.readlines(BLOCK_CHARACTERS), *islice(stream, 5)][:BLOCK_ROWS] or titles
+        lines = [*stream.readlines(BLOCK_CHARACTERS), *islice(stream, 5)][:_TOP_LINES] or titles
         if table := read_esom(lines, stream, options) or read_som_pak(lines, stream, options):
             return table.telling(*notes)
         separator = options.separator or _find_separator(lines)
