@@ -16,6 +16,7 @@ import { withAnswer, withColumnsSet } from "./choices.js";
  * @property {string[]} labels
  * @property {string[]} numbers The labels that can be cut into bands.
  * @property {string | null} group
+ * @property {string} heldOut What is held out while no column is chosen.
  * @property {boolean} hasText
  */
 
@@ -93,7 +94,7 @@ class Draft {
       const data = rows.map(({ name }) => name);
       this.put({ labels, group });
       setProps("labels", { data, value: labels });
-      setProps("group", { data, value: group });
+      setProps("group", { data, value: group, placeholder: answer.heldOut });
       setProps("bands", { display: numbers.includes(labels[0]) || this.shown.bands ? "block" : "none" });
       setProps("text-by", answer.hasText ? { display: "block" } : { display: "none", value: "words" });
       setProps("columns", { rowData: rows, columnDefs: headings });

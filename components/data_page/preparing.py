@@ -82,7 +82,6 @@ def layout(query: Mapping[str, str]) -> html.Div:
             id="group",
             label=term("Hold out by"),
             description="Rows that share its value are held out together",
-            placeholder="Single rows",
             searchable=True,
             clearable=True,
             clearButtonProps=aria("Hold out single rows"),
@@ -163,6 +162,7 @@ def _controls(dataset: Dataset, choices: Mapping[str, Any]) -> dict[str, Any]:
         "hasText": bool(dataset.text_features(dataset.default_label)),
         "numbers": [name for name in labels if rows.get(name, {}).get("type") == Kind.number],
         "group": dataset.group if choices["group"] is None else choices["group"] or None,
+        "heldOut": "Measured groups" if dataset.grouping_in_use else "Single rows",
     }
 
 

@@ -42,7 +42,7 @@ def apply(
             encoding.download()
     found = saved.examine(tables, take_layout(options, {}).reading.model_dump())
     rows = found.rows
-    for note in saved.pipeline.remarks(rows):
+    for note in (*found.notes, *saved.pipeline.remarks(rows)):
         click.echo(note, err=True)
     unfamiliar = int(rows["unfamiliar"].sum())
     if out:

@@ -221,3 +221,15 @@ def test_a_skipped_line_becomes_the_names_by_one_click(open_table, marks, tmp_pa
     page.reload()
     page.get_by_text("Reading options").first.click()
     expect(page.get_by_role("textbox", name="Line of names").first).to_have_value("2")
+
+
+def test_stretches_are_named_and_can_be_refused(open_table, marks, tmp_path):
+    spells = np.arange(60) // 6
+    (marks / 20 + marks.loc[spells].to_numpy()).assign(label=spells % 2).to_csv(
+        path := tmp_path / "recording.csv", index=False
+    )
+    page = open_table(path)
+    expect(page.locator("#group")).to_have_attribute("placeholder", "Measured groups")
+    page.locator("#table-summary").get_by_role("button", name="Hold out single rows").dblclick()
+    expect(page.locator("#group")).to_have_attribute("placeholder", "Single rows")
+    expect(page.locator("#table-summary")).not_to_contain_text("stretches")

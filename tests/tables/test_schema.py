@@ -231,6 +231,8 @@ def test_a_train_and_test_column_is_the_split(table_of, name, values):
 
 def test_other_columns_that_say_test_are_no_split(build):
     assert build({"x": X, "arm": cycle("test", "control")}).default_label == "arm"
+    for phases in (("pretest", "training", "posttest"), ("baseline", "training", "test")):
+        assert build({"x": X, "phase": cycle(*phases)}).default_label == "phase"
     unscored = build({"x": X, "part": cycle("train", "test"), "class": cycle("a", None, "b", None)})
     assert unscored.own_test_rows is None
 
@@ -280,10 +282,12 @@ def test_a_high_code_is_asked_about_however_far_it_lies(build):
 
 @pytest.mark.parametrize("bands", [{}, {"yield": 3}])
 def test_an_export_of_a_number_comes_back_with_it_as_the_label(table_of, bands):
-    own = pd.DataFrame({"x": X, "yield": Z, "age": AGES})
+    own = pd.DataFrame({"no": ROWS + 1, "x": X, "yield": np.sort(Z), "age": AGES})
     rows = train(own, label="yield", choices={"bands": bands}, **QUICK).rows()
     again = build_dataset(table_of(rows))
     assert (again.default_label, again.features(None)) == ("yield", ["x", "age"])
+    twice = train(rows.assign(sex=SEX), label="sex", **QUICK).rows()
+    assert build_dataset(table_of(twice)).default_label == "sex"
 
 
 def test_the_last_zeros_of_a_dotted_id_are_kept(read):

@@ -23,6 +23,8 @@ class NewRows:
     scores: dict[str, Any] | None
     """If any row has a label. `held_out` is the same score on the map's own held-out rows."""
     target: Target
+    notes: tuple[str, ...]
+    """What was skipped or assumed in reading them."""
 
     @property
     def drift_lines(self) -> list[str]:

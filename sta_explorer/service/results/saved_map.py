@@ -87,7 +87,7 @@ class SavedMap:
         target = Target.of(placement.number)
         if scores := self._scores(table, placement):
             scores["held_out"] = self.measures["held_out"].get(target.key)
-        return NewRows(rows, drift, scores, target)
+        return NewRows(rows, drift, scores, target, table.notes)
 
     def _placed(
         self, table: Table, own: pd.DataFrame | None
@@ -209,7 +209,7 @@ class SavedMap:
 
     def _laid_out(self, files: list[str], reading: Reading) -> tuple[Table, Reading]:
         """As the map's own table was, if that gives the columns which it needs."""
-        if self.schema.reading:
+        if self.schema.reading and not (reading.samples_in or reading.samples):
             own = self.schema.reading | reading.model_dump(exclude_defaults=True)
             with suppress(InputError):
                 table = read_table(files, as_made := Layout.parse(own, {}).reading)

@@ -79,7 +79,7 @@ def split_notes(dataset: Dataset) -> list[str]:
         kin = "other rows of their groups" if dataset.is_grouped else "copies of them"
         notes.append(f"Moved {counted(seen, 'test row')} to training, which holds {kin}.")
     if (grouping := dataset.grouping_in_use) and (grouping.by != "values" or grouping.within):
-        notes.append(f"Rows are held out in {described(dataset)}, so that none is on both sides.")
+        notes.append(measured_note(dataset))
     elif dataset.group is not None:
         count = counted(dataset.table[dataset.group].nunique(), "group")
         notes.append(
@@ -91,6 +91,10 @@ def split_notes(dataset: Dataset) -> list[str]:
             f"{rows} the features of another. Identical rows stay on one side of the split."
         )
     return notes
+
+
+def measured_note(dataset: Dataset) -> str:
+    return f"Rows are held out in {described(dataset)}, so that none is on both sides."
 
 
 def units_of(dataset: Dataset) -> str | None:

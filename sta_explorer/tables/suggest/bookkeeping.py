@@ -23,7 +23,8 @@ _TAUGHT = "The label of the exported map"
 
 _PARTS = re.compile(
     r"(?i)((?P<train>train(ing)?|learn(ing)?|cal(ibration)?|apprentissage|entrenamiento|treino)"
-    r"|(?P<test>\w*test(ing|e)?|hold[-_ ]?out|prueba)|(?P<check>val(id|idation|idate)?|dev|eval))"
+    r"|(?P<test>(public|private)?_?test(ing|e)?|hold[-_ ]?out|prueba)"
+    r"|(?P<check>val(id|idation|idate)?|dev|eval)|unused)"
     r"([-_ ]?(set|data))?"
 )
 _FLAG = re.compile(r"(?i)(is|in)[-_. ]?(?P<part>train|test)(ing)?([-_. ]?set)?|(?P<bare>train)")
@@ -48,18 +49,19 @@ def set_export_aside(draft: Draft) -> dict[str, str]:
     ]
     for name in added:
         draft.set_aside(name, "Added by an export of a map")
-    if number := _number_taught(draft, added):
-        return {number: _TAUGHT}
-    if _LABEL not in added or _SOURCE not in added:
-        return {}
+    has_classes = _LABEL in added and _SOURCE in added
+    return (_classes_taught(draft, added) if has_classes else {}) or _number_taught(draft, added)
+
+
+def _classes_taught(draft: Draft, added: list[str]) -> dict[str, str]:
     # A prediction that came back as a label would vouch for itself.
     draft.reread(_LABEL, kind=Kind.category, empty_where=(_SOURCE, "predicted"))
     source = draft.table.frame[_SOURCE]
     given = (source == "given").to_numpy(dtype=bool, na_value=False)
-    taught = _texts(draft, "band" if "band" in added else _LABEL, given)
+    taught = _texts(draft, _LABEL, given)
     origins = {
         name: _TAUGHT
-        for name in names
+        for name in draft.columns
         if given.any() and name not in added and draft.values[name].dtype.kind != "f"
         if np.array_equal(_texts(draft, name, given), taught)
     }
@@ -70,19 +72,20 @@ def set_export_aside(draft: Draft) -> dict[str, str]:
     return {_LABEL: "The labels that were given or assigned, without the predicted ones"}
 
 
-def _number_taught(draft: Draft, added: list[str]) -> str | None:
+def _number_taught(draft: Draft, added: list[str]) -> dict[str, str]:
     """The column that the prediction and its residual add up to, or that the bands are cut from."""
     values = draft.values
-    for name in (n for n in values if n not in added and draft.columns[n].kind is Kind.number):
-        if "residual" in added and "predicted" in added:
+    numbers = [name for name, column in draft.columns.items() if column.kind is Kind.number]
+    for name in (name for name in numbers if draft.columns[name].role is Role.feature):
+        if {"predicted", "residual"} <= {*added} & {*numbers}:
             misses = (values[name] - values["predicted"] - values["residual"]).abs()
             if (misses.dropna() <= 1e-3 * values[name].std()).mean() > 0.9:
-                return name
-        elif "band" in added and not (values.get(_SOURCE, values["band"]) == "assigned").any():
+                return {name: _TAUGHT}
+        elif "band" in added:
             ranges = values[name].groupby(values["band"]).agg(["min", "max"]).sort_values("min")
             if len(ranges) > 1 and (ranges["min"] - ranges["max"].shift()).iloc[1:].gt(0).all():
-                return name
-    return None
+                return {name: _TAUGHT}
+    return {}
 
 
 def _texts(draft: Draft, name: str, rows: np.ndarray) -> np.ndarray:
@@ -110,7 +113,7 @@ def _test_values(name: str, texts: list[str]) -> tuple[str, ...]:
         if all(sides) and sum(map(len, sides)) == len(texts):
             return sides[(flag["part"] or flag["bare"]).lower() == "train"]
     parts = {text: part for text in texts if (part := _PARTS.fullmatch(text))}
-    if 2 * len(parts) <= len(texts) or not any(part["train"] for part in parts.values()):
+    if len(parts) < len(texts) or not any(part["train"] for part in parts.values()):
         return ()
     tests, checks = (tuple(t for t in parts if parts[t][side]) for side in ("test", "check"))
     return tests or checks

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from sta_explorer.tables.columns.groups import numbered
-from sta_explorer.tables.columns.split import units_of
+from sta_explorer.tables.columns.split import measured_note, units_of
 from sta_explorer.tables.dataset import Dataset
-from sta_explorer.tables.schema import Role
+from sta_explorer.tables.schema import Answer, Role
 from sta_explorer.tables.suggest.choices import Choices
 from sta_explorer.tables.suggest.group_search import find_grouping
 
@@ -25,6 +25,9 @@ def with_group(dataset: Dataset, choices: Choices) -> Dataset:
     dataset = replace(dataset, grouping=found)
     if choices.group is False:
         return replace(dataset, group_answer="same")
+    if found.named_column is None:  # There is no column to clear.
+        undo = Answer("Hold out single rows", {"group": False}, "--no-group")
+        dataset = replace(dataset, undos=dataset.undos | {measured_note(dataset): undo})
     return answered(dataset, "new" if choices.keep_group or choices.group else None)
 
 

@@ -87,7 +87,8 @@ class _Search:
         """Where no one column names the groups: a plate and a well, or a station and its time."""
         for name in self.ids:
             yield from _stems(name, self.columns[name], "letters")
-        codes = {n: numbered(v) for n, v in self.columns.items() if not _has_fractions(v)}
+        whole = {n: values for n, values in self.columns.items() if not _has_fractions(values)}
+        codes = {n: pd.factorize(values, use_na_sentinel=False)[0] for n, values in whole.items()}
         keys = [
             name
             for name in self.dataset.table.columns
@@ -96,7 +97,7 @@ class _Search:
         ]
         if len(keys) > _MOST_KEYS:  # Such a table is made of answers, and any few go together.
             return
-        pairs = [key for key in keys if codes[key].max() + 1 < FEWEST_GROUPS]
+        pairs = [key for key in keys if whole[key].nunique() < FEWEST_GROUPS]
         orders: list[Sequence[str | None]] = list(product(pairs, [*self.clocks, None]))
         for names in (keys[j : j + n] for n in (2, 3) for j in range(len(keys) - n + 1)):
             groups: Any = reduce(crossed, list[Ints](map(codes.__getitem__, names)))

@@ -1,8 +1,9 @@
 """A second table that describes the samples of the first, matched by their names."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice, product
 from os.path import commonprefix
 from pathlib import PurePath
 
@@ -36,20 +37,22 @@ def names_columns(sheet: Table, table: Table) -> bool:
 
 def joined(table: Table, sheet: Table, sheet_name: str, *, is_turned: bool) -> Table | None:
     """None if the two do not both name their rows."""
-    ids = {
-        str(name): values
-        for j, (name, values) in enumerate(table.frame.iloc[:, :_MOST_KEYS].items())
-        if name in sheet.frame or values.dtype.kind not in "iuf" or (j == 0 and values.is_unique)
-    }
+    frame, keys = table.frame, _keys(sheet)
+    edges = {*frame.columns[:_MOST_KEYS], *frame.columns[-_MOST_KEYS:]}
+    words = [n for n in frame.columns if n in edges and frame[n].dtype.kind not in "iuf"]
+    ids = {name: frame[name] for name in (*words, *frame.columns.intersection(list(keys)))}
+    # Counts and row numbers match by chance, so numbers must all be the sheet's first column's.
+    name, values, listed = frame.columns[0], frame.iloc[:, 0], sheet.frame.iloc[:, 0]
+    if values.is_unique and values.isin(listed).sum() == min(len(values), len(listed)):
+        ids[name] = values
     if (found := _pairing(ids, sheet)) is None:
         # If both files name their rows, pairing them in order would be a silent mistake.
-        name, values = next(iter(table.frame.items()))
         if name in sheet.frame and not values.equals(sheet.frame[name]):
             raise InputError(
                 f"Its column {name!r} must name each sample once, as the table does "
                 f"({_first(values)})."
             )
-        if sheet.frame.shape[1] > 1 and _are_ids(values) and _are_ids(sheet.frame.iloc[:, 0]):
+        if sheet.frame.shape[1] > 1 and _are_ids(values) and _are_ids(listed):
             raise InputError(mismatch(table, sheet))
         return None
     own, key, order = found
@@ -72,7 +75,7 @@ def joined(table: Table, sheet: Table, sheet_name: str, *, is_turned: bool) -> T
 
 
 def mismatch(table: Table, sheet: Table) -> str:
-    key = next((n for n, cells in sheet.frame.items() if cells.is_unique), sheet.frame.columns[0])
+    key = next(iter(_keys(sheet)), sheet.frame.columns[0])
     return (
         f"The sheet's names ({_first(sheet.frame[key])}) do not match the table's, in its columns "
         f"({_first(table.frame.columns[1:])}) or its rows ({_first(table.frame.iloc[:, 0])}). "
@@ -88,27 +91,40 @@ def _are_ids(values: pd.Series) -> bool:
     return values.dtype == "str" and values.is_unique and bool(values.str.contains(r"\d").all())
 
 
+def _keys(sheet: Table) -> dict[str, pd.Series]:
+    """The known cells of the first columns that could name the samples, but for a slip or two."""
+    columns = ((str(name), cells.dropna()) for name, cells in sheet.frame.items())
+    return dict(islice(((n, c) for n, c in columns if c.nunique() > 0.9 * len(c)), _MOST_KEYS))
+
+
 def _pairing(
     ids: dict[str, pd.Series], sheet: Table, fewest: int = 1
 ) -> tuple[str, str, np.ndarray] | None:
     """The `ids` and the sheet's column that share most names, and each id's row of the sheet."""
-    best, most = None, fewest - 1
-    keys = {str(n): _texts(values) for n, values in sheet.frame.iloc[:, :_MOST_KEYS].items()}
+    best, most, keys = None, fewest - 1, _keys(sheet)
     for fold in _FOLDS if len(sheet.frame) <= limits.MAX_COLUMNS else _FOLDS[:1]:
-        listed = {key: pd.Index(map(fold, texts)) for key, texts in keys.items()}
-        for name, texts in ((own, way) for own in ids for way in _shortenings(_texts(ids[own]))):
-            spelt = pd.Index(map(fold, texts))
-            if (count := spelt.nunique()) < len(set(texts)):  # It would make two names one.
-                continue
-            for key in (key for key in listed if listed[key].is_unique):
-                shared = listed[key].isin(spelt).sum()
-                if shared > max(most, min(count, len(sheet.frame)) / 2):
-                    best, most = (name, key, listed[key].get_indexer(spelt)), shared
-    return best
+        for (name, spelt), (key, listed) in product(_folded(ids, fold), _folded(keys, fold, False)):
+            shared = len(listed.intersection(spelt))
+            if shared > max(most, min(spelt.nunique(), len(sheet.frame)) / 2):
+                best, most = (name, key, spelt, listed), shared
+    if best is None:
+        return None
+    name, key, spelt, listed = best
+    if not listed.is_unique:
+        twice = _first(keys[key][listed.duplicated()])
+        raise InputError(f"Its column {key!r} must name each sample once, and repeats {twice}.")
+    return name, key, np.append(keys[key].index, -1)[listed.get_indexer(spelt)]
 
 
-def _texts(values: pd.Series) -> list[str]:
-    return list(map(cell_text, values))
+def _folded(
+    columns: dict[str, pd.Series], fold: Callable[[str], str], may_shorten: bool = True
+) -> Iterator[tuple[str, pd.Index]]:
+    """Each spelling of each column that does not make two names one."""
+    for name, values in columns.items():
+        texts = list(map(cell_text, values))
+        for way in _shortenings(texts) if may_shorten else [texts]:
+            if (spelt := pd.Index(map(fold, way))).nunique() == len(set(texts)):
+                yield name, spelt
 
 
 def _shortenings(texts: list[str]) -> list[list[str]]:

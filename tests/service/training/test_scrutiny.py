@@ -68,6 +68,14 @@ RELATIVES = {
         LUCK[ROWS // 9] > 0.5, alike(ROWS // 9), {"x": [f"V{n % 9}{n // 9:02}" for n in ROWS]},
         ["letters x"],
     ),
+    "two stations, and a row that names neither": (
+        LUCK[ROWS // 20] > 0.5, WALK,
+        {"w": [None, *words(ROWS // 180)[1:]], "x": DAYS[ROWS % 180]}, ["stretches w x"],
+    ),
+    "a score of each subject, from which its label was cut": (
+        LUCK[ROWS // 18] > 0.5, alike(ROWS // 18), {"w": ROWS // 18, "x": LUCK[ROWS // 18]},
+        ["values w", "leak x"],
+    ),
     "rest, task and rest": (ROWS // 120 % 2, WALK, {"x": DAYS}, ["inseparable x"]),
     "a trait of each subject, whose label is luck": (
         LUCK[ROWS // 12] > 0.5, alike(ROWS // 12), {"w": ROWS // 12, "x": CENTRES[ROWS // 12, 0]},

@@ -147,3 +147,28 @@ def test_two_files_with_other_names_for_their_rows_are_refused(read, tmp_path):
     )
     with pytest.raises(InputError, match="do not match"):
         read(COUNTS.T.to_csv(index_label="id"), metadata=tmp_path / "s.csv")
+
+
+@pytest.mark.parametrize("first", [[5, 2, 40, 7, 1, 3, 90, 4], list(range(8))])
+def test_numbers_that_meet_a_sheets_by_chance_pair_nothing(read, tmp_path, first):
+    sheet = pd.DataFrame({"sample": range(1, 9), "run": first[::-1], "condition": CLASSES})
+    sheet.to_csv(tmp_path / "s.csv", index=False)
+    text = pd.DataFrame({"colonies": first, "mass": COUNTS.iloc[0].to_numpy()}).to_csv(index=False)
+    assert read(text, metadata=tmp_path / "s.csv").frame["condition"].tolist() == CLASSES
+
+
+def test_a_sheets_names_count_wherever_they_are_and_despite_a_gap(read, tmp_path):
+    ids = [f"S{n}" for n in range(24)]
+    table = pd.DataFrame(np.eye(24, 14) / 2).add_prefix("x").assign(sample=ids).to_csv(index=False)
+    sheet = pd.DataFrame(dict.fromkeys("abcdefghijkl", "same") | {"sample": ids, "arm": ids})[::-1]
+    sheet.loc[[0, 1], "sample"] = None
+    sheet.assign(arm=sheet.index // 12).to_csv(path := tmp_path / "s.csv", index=False)
+    assert read(table, metadata=path).frame["arm"].fillna(9).tolist() == [
+        9,
+        9,
+        *[0] * 10,
+        *[1] * 12,
+    ]
+    sheet.fillna("S5").assign(arm=1)[:-1].to_csv(path, index=False)
+    with pytest.raises(InputError, match="repeats 'S5'"):
+        read(table, metadata=path)

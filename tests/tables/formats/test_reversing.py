@@ -81,6 +81,8 @@ def test_a_saved_map_reads_its_own_file_as_it_did_and_a_plain_one_too(tmp_path):
     saved = train(path, reading=reading, grid="3x3", epochs=2).saved_map()
     assert saved.schema.reading["samples"] == ["s1*"]
     assert len(saved.apply(path, reading)) == 9
+    assert len(saved.apply(path, {"samples_in": "columns"})) == 12
+    assert "Left out 's0'" in saved.examine(path).notes[1]
     turned = train(path, reading={"samples_in": "columns"}, grid="3x3", epochs=2).saved_map()
     assert len(turned.apply(path)) == len(turned.apply(plain)) == 12
 
