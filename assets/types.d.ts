@@ -246,7 +246,7 @@ interface CallbackContext<Id = string, Value = unknown> {
 
 interface Window {
   dash_clientside: { set_props(id: string | object, props: object): void };
-  dash_component_api: { getLayout(id: string): { props: { data?: unknown } } | undefined };
+  dash_component_api: { getLayout(id: string): { props: { data?: unknown; value?: unknown } } | undefined };
   dashAgGridComponentFunctions: object;
   dash_ag_grid: { getApiAsync(id: string): Promise<GridApi> };
 }

@@ -190,6 +190,10 @@ export async function edit(labels, bands, group, text, role, transform, _clicks,
   const changed = new Set(triggered.map(({ prop_id }) => prop_id.split(".")[0]));
   if (changed.has("opened") && opened?.choices && !draft?.isOnShow) draft = new Draft(opened, opened.choices);
   if (!opened || !draft?.isOnShow) return;
+  // While this module was awaited, a later edit may have put another value in a control.
+  for (const [id, value] of Object.entries({ labels, bands, group })) {
+    if (!isSame(value, window.dash_component_api.getLayout(id)?.props.value)) changed.delete(id);
+  }
   const { shown } = draft;
   draft.text = text;
   if (changed.has("text-by")) draft.pointLink();

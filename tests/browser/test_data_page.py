@@ -233,3 +233,20 @@ def test_stretches_are_named_and_can_be_refused(open_table, marks, tmp_path):
     page.locator("#table-summary").get_by_role("button", name="Hold out single rows").dblclick()
     expect(page.locator("#group")).to_have_attribute("placeholder", "Single rows")
     expect(page.locator("#table-summary")).not_to_contain_text("stretches")
+
+
+def test_a_control_that_reports_its_old_value_late_undoes_no_edit(open_table):
+    page = open_table()
+    role(page, "term3").select_option("label")
+    expect(page.locator("#bands")).to_be_visible()
+    page.evaluate(
+        """async () => {
+            const { edit } = await import("./assets/data/preparing.js");
+            const { opened, form } = dash_component_api.getLayout("intended").props.data;
+            const late = { triggered: [{ prop_id: "labels.value" }] };
+            await edit([], "", null, "words", null, null, 0, opened, ...form, late);
+        }"""
+    )
+    role(page, "age").select_option("shown")
+    expect(page.locator("#table-summary")).to_contain_text("3 features")
+    expect(role(page, "term3")).to_have_value("label")
