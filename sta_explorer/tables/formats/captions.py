@@ -122,7 +122,7 @@ class Companions:
         is_numeric = file.column and file.table.frame[file.column].dtype.kind in "iuf"
         if file.column and not (is_numeric and len(set(file.matches)) < count):
             matches, how = file.matches, "by their files' names"
-        elif not file.column and any(v.is_unique and v.dtype.kind not in "biuf" for v in about):
+        elif not file.column and any(map(_could_be_names, about)):
             raise InputError(f"The names in {file.name} fit none of the pictures.")
         elif captions is None or captions is file:
             matches, how = _in_order_of_names(file.name, count, self.pictures), "in order of name"
@@ -149,6 +149,10 @@ class Companions:
 def _endings(path: str) -> list[str]:
     parts = plain(path).split("/")
     return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def _could_be_names(values: pd.Series) -> bool:
+    return not values.count() or (values.dtype.kind not in "biuf" and values.is_unique)
 
 
 def _reach(matches: np.ndarray) -> int:

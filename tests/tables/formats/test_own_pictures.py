@@ -322,6 +322,12 @@ def test_vectors_keep_a_column_with_a_gap_and_need_names_that_fit(tmp_path):
         read_table(zipped(tmp_path, THREE | {"v.csv": WIDE.add_prefix("x", axis=0).to_csv()}))
 
 
+def test_vectors_whose_names_are_blank_are_not_paired_in_order(tmp_path):
+    blank = WIDE.assign(file=None).to_csv(index=False)
+    with pytest.raises(InputError, match="fit none of the pictures"):
+        read_table(zipped(tmp_path, THREE | {"v.csv": blank}))
+
+
 def test_a_table_for_each_split(opened):
     tables = {
         "train.csv": "file,label\na.png,hot\nb.png,cold\n",
