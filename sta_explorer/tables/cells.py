@@ -227,5 +227,10 @@ def listing(names: Sequence[str], most: int = 12) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
+def by_its_numbers(text: str) -> str:
+    """A sort key by which week 2 comes before week 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -282,7 +282,7 @@ class Dataset(Schema):
             [self.plain_split, dict(self.blocks), [label.is_number for label in self.labels]],
             [(column.missing_codes, column.missing_words) for column in self.columns],
         ]
-        if (grouping := self.grouping_in_use) and (grouping.by != "values" or grouping.within):
+        if (grouping := self.grouping_in_use) and grouping.is_derived:
             layout.append((*astuple(grouping)[:-1], *grouping.within))
         if transforms := {c.name: c.transform for c in self.columns if c.transform != "auto"}:
             layout.append(transforms)

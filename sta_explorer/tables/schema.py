@@ -136,6 +136,11 @@ class Grouping:
         return [name for name in (*self.within, self.column) if name is not None]
 
     @property
+    def is_derived(self) -> bool:
+        """The groups are not simply the values of one column."""
+        return self.by != "values" or bool(self.within)
+
+    @property
     def named_column(self) -> str | None:
         return None if self.by == "stretches" or self.within else self.column
 

@@ -95,8 +95,9 @@ def _resolved(
     dataset = opened.dataset
     if assigned is not None:
         name = settings.label or dataset.default_label or OWN_LABEL
-        label = dataset.offering(name).label(name)
-        if why := dataset.offering(name).target(name).why_unassignable:
+        offered = dataset.offering(name)
+        label = offered.label(name)
+        if why := offered.target(name).why_unassignable:
             raise InputError(f"{label.name} {why}")
         if assigned.label not in (None, label.name):
             raise InputError(f"{assigned.name} has classes of {assigned.label!r}, not {name!r}.")

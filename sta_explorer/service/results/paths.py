@@ -1,6 +1,5 @@
 """Subjects that were measured repeatedly, and each one's rows in order."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sta_core.arrays import Ints
-from sta_explorer.tables.cells import distinct_texts
+from sta_explorer.tables.cells import by_its_numbers, distinct_texts
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.schema import Kind, Role
 
@@ -92,9 +91,9 @@ def paths_of(table: pd.DataFrame, subject: str, order: str | None) -> list[Path]
 
 
 def _ranks(values: "pd.Series[Any]") -> Ints:
-    """Text sorts by its numbers, so that week 2 comes before week 10. Missing values are -1."""
+    """Text sorts by its numbers. Missing values are -1."""
     codes, texts = distinct_texts(values)
     if values.dtype.kind != "O" or getattr(values.dtype, "ordered", False):
         return codes
-    keys = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.lower()) for text in texts]
+    keys = [by_its_numbers(text.lower()) for text in texts]
     return np.append(np.argsort(np.argsort(keys)), -1)[codes]

@@ -12,7 +12,7 @@ from pandas.tseries.api import guess_datetime_format
 from sta_core.analysis.hidden_groups import stretches
 from sta_core.analysis.survey import ranks
 from sta_core.imports import one_at_a_time
-from sta_explorer.tables.cells import as_text
+from sta_explorer.tables.cells import as_text, by_its_numbers
 
 Codes = NDArray[np.intp]
 
@@ -131,6 +131,6 @@ def ordered(values: pd.Series) -> tuple[Codes, pd.Index]:
         if not (keys := pd.to_datetime(distinct, format=form, errors="coerce", utc=True)).hasnans:
             break
     else:
-        keys = distinct.str.replace(r"\d+", lambda number: number[0].zfill(20), regex=True)
+        keys = distinct.map(by_its_numbers)
     order = keys.argsort()
     return np.append(order.argsort(), -1)[codes], distinct[order]

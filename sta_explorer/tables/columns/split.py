@@ -78,7 +78,7 @@ def split_notes(dataset: Dataset) -> list[str]:
     if own is not None and (seen := int(own.sum() - _unseen_test_rows(dataset).sum())):
         kin = "other rows of their groups" if dataset.is_grouped else "copies of them"
         notes.append(f"Moved {counted(seen, 'test row')} to training, which holds {kin}.")
-    if (grouping := dataset.grouping_in_use) and (grouping.by != "values" or grouping.within):
+    if (grouping := dataset.grouping_in_use) and grouping.is_derived:
         notes.append(measured_note(dataset))
     elif dataset.group is not None:
         count = counted(dataset.table[dataset.group].nunique(), "group")

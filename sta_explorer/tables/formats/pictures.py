@@ -106,11 +106,13 @@ def _classes_and_split(files: Sequence[PurePosixPath]) -> tuple[list[str], list[
     folders = {file.parent.parts for file in files}
     at = next((at for at in (0, 1) if _are_splits({p[at] for p in folders if p[at:]})), None)
     found = {parts: (parts, False) for parts in folders}
-    for parts in folders:
-        if at is not None and parts[at:] and (split := _SPLIT.fullmatch(name := parts[at])):
-            # Unpacking a zip for each split gives seg_train/seg_train.
-            inside = {p[at + 1] for p in folders if p[at + 1 :] and p[at] == name}
-            found[parts] = parts[:at] + parts[at + 1 + (inside == {name}) :], not split["train"]
+    if at is not None:
+        # Unpacking a zip for each split gives seg_train/seg_train, which holds no other folder.
+        with_others = {p[at] for p in folders if p[at + 1 :] and p[at + 1] != p[at]}
+        for parts in folders:
+            if parts[at:] and (split := _SPLIT.fullmatch(parts[at])):
+                start = at + (1 if parts[at] in with_others else 2)
+                found[parts] = parts[:at] + parts[start:], not split["train"]
     own = [found[file.parent.parts] for file in files]
     return ["/".join(parts) for parts, _ in own], [is_test for _, is_test in own]
 

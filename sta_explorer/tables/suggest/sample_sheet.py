@@ -102,8 +102,10 @@ def _pairing(
 ) -> tuple[str, str, np.ndarray] | None:
     """The `ids` and the sheet's column that share most names, and each id's row of the sheet."""
     best, most, keys = None, fewest - 1, _keys(sheet)
+    ours = {name: _shortenings(list(map(cell_text, values))) for name, values in ids.items()}
+    theirs = {key: [list(map(cell_text, values))] for key, values in keys.items()}
     for fold in _FOLDS if len(sheet.frame) <= limits.MAX_COLUMNS else _FOLDS[:1]:
-        for (name, spelt), (key, listed) in product(_folded(ids, fold), _folded(keys, fold, False)):
+        for (name, spelt), (key, listed) in product(_folded(ours, fold), _folded(theirs, fold)):
             shared = len(listed.intersection(spelt))
             if shared > max(most, min(spelt.nunique(), len(sheet.frame)) / 2):
                 best, most = (name, key, spelt, listed), shared
@@ -117,13 +119,13 @@ def _pairing(
 
 
 def _folded(
-    columns: dict[str, pd.Series], fold: Callable[[str], str], may_shorten: bool = True
+    spellings: dict[str, list[list[str]]], fold: Callable[[str], str]
 ) -> Iterator[tuple[str, pd.Index]]:
     """Each spelling of each column that does not make two names one."""
-    for name, values in columns.items():
-        texts = list(map(cell_text, values))
-        for way in _shortenings(texts) if may_shorten else [texts]:
-            if (spelt := pd.Index(map(fold, way))).nunique() == len(set(texts)):
+    for name, ways in spellings.items():
+        distinct = len(set(ways[0]))
+        for way in ways:
+            if (spelt := pd.Index(map(fold, way))).nunique() == distinct:
                 yield name, spelt
 
 
