@@ -1,9 +1,9 @@
 // Presenter mode: its buttons in the header, and its keys.
 
 import { byId, setProps, setStore } from "../shared/dom.js";
-import { isPageCurrent, reopenPage, updateView } from "../state/view.js";
+import { currentView, isPageCurrent, reopenPage, updateView } from "../state/view.js";
 import { invite } from "./leading.js";
-import { until, whenSettled } from "./room.js";
+import { isFollowable, until, whenSettled } from "./room.js";
 
 const KAPPA_STEP = 0.1;
 
@@ -61,18 +61,21 @@ function ownersOf(key) {
   return key.startsWith("Arrow") ? `${always}, #fold canvas, [data-zoomed]` : always;
 }
 
+/** While a page is on its way, only the address says what it will be. */
+const isPresenting = () => Boolean(isPageCurrent() ? document.querySelector(".presenting") : currentView().present && isFollowable(location));
+
 // On the way down, so that a focused slider, tab or button does not act on the key too.
 for (const type of /** @type {const} */ (["keydown", "keyup"])) {
   addEventListener(type, (event) => {
     const act = KEYS[event.key?.length === 1 ? event.key.toLowerCase() : event.key];
-    if (!act || event.ctrlKey || event.metaKey || event.altKey || !document.querySelector(".presenting")) return;
+    if (!act || event.ctrlKey || event.metaKey || event.altKey || !isPresenting()) return;
     if (/** @type {Element} */ (event.target).closest(ownersOf(event.key))) return;
     event.preventDefault();
     event.stopPropagation();
     if (type !== "keydown") return;
     if (event.key.startsWith("Page")) return void (event.repeat || act());
     if (isPageCurrent()) act();
-    else if (!event.repeat) whenSettled().then(act); // As after a choice of data, which builds the page again.
+    else if (!event.repeat) whenSettled().then(() => isPresenting() && act()); // As after a choice of data, which builds the page again.
   }, { capture: true });
 }
 

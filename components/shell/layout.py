@@ -35,13 +35,19 @@ PAGES: dict[str, tuple[str, Callable[[Mapping[str, str]], Component]]] = {
     "learn": ("Learn", learn.layout),
 }
 
+# A dialog that is fading out can still hold the focus, and keeps the keys from the page.
+GONE_AT_ONCE = {"defaultProps": {"transitionProps": {"exitDuration": 0}}}
 THEME = {
     "primaryColor": "indigo",
     "primaryShade": {"light": 7, "dark": 7},
     "defaultRadius": "md",
     "fontFamily": "var(--font)",
-    # Closed lists would be a good part of what a page takes to build.
-    "components": {"Combobox": {"defaultProps": {"keepMounted": False}}},
+    "components": {
+        # Closed lists would be a good part of what a page takes to build.
+        "Combobox": {"defaultProps": {"keepMounted": False}},
+        "Modal": GONE_AT_ONCE,
+        "Drawer": GONE_AT_ONCE,
+    },
     "headings": {"fontFamily": "var(--font)"},
 }
 

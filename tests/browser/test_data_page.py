@@ -8,32 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from explore_page import ExplorePage, drop, pick
-
-
-class SlowServer:
-    """Keeps back the answers to edits of a table until `answer`."""
-
-    def __init__(self, page):
-        self.page, self.waiting = page, []
-        page.route("**/_dash-update-component*", self._hold)
-
-    def _hold(self, route):
-        if self.waiting is not None and '"intended"' in route.request.post_data:
-            self.waiting.append(route)
-        else:
-            route.continue_()
-
-    def wait_for(self, count):
-        for _ in range(600):
-            if len(self.waiting) >= count:
-                return
-            self.page.wait_for_timeout(50)
-        raise AssertionError(f"Only {len(self.waiting)} of {count} edits were sent.")
-
-    def answer(self):
-        waiting, self.waiting = self.waiting, None
-        for route in reversed(waiting):
-            route.continue_()
+from slow_server import SlowServer
 
 
 @pytest.fixture
@@ -66,7 +41,7 @@ def test_quick_edits_and_map_it_wait_for_no_reply(open_table):
     role(page, "term3").select_option("label")
     expect(page.locator("#classes")).to_contain_text("term3")
     expect(page.locator("#bands")).to_be_visible()
-    slow = SlowServer(page)
+    slow = SlowServer(page, "intended")
     role(page, "term1").select_option("shown")
     slow.wait_for(1)
     role(page, "term2").select_option("shown")
@@ -98,7 +73,7 @@ def test_a_late_reply_leaves_typing_alone_and_a_refused_choice_loses_no_other(op
     role(page, "term3").select_option("label")
     expect(page.locator("#classes")).to_contain_text("term3")
     expect(page.locator("#bands")).to_be_visible()
-    slow = SlowServer(page)
+    slow = SlowServer(page, "intended")
     role(page, "term1").select_option("ignored")
     slow.wait_for(1)
     page.locator("#bands").fill("many")

@@ -9,8 +9,14 @@ from playwright.sync_api import expect
 
 from explore_page import WINE, ExplorePage
 from servers import running_server, wait_until
+from slow_server import SlowServer
 
 FOLD = "document.querySelector('#fold canvas').toDataURL()"
+NOTE_FADING = """() => {
+  const dialog = document.querySelector("[role=dialog]");
+  const note = () => (window.hasFaded ||= dialog.isConnected && dialog.style.opacity === "0");
+  new MutationObserver(note).observe(dialog, { attributeFilter: ["style"] });
+}"""
 
 
 def test_the_first_lesson_folds_the_grid_and_explains_a_step(person, server):
@@ -205,11 +211,10 @@ def test_presenter_keys_work_wherever_the_focus_is(person, server):
     for key in ("PageUp", "PageDown", "PageDown"):
         page.keyboard.press(key)
     expect(page.locator(".guide h2")).to_have_text("One row's turn")
-    held = []
-    page.route("**/_dash-update-component", lambda route: held.append(route))
+    slow = SlowServer(page, "address")
     for key in ("PageUp", "ArrowUp"):  # The second comes before the step's page.
         page.keyboard.press(key)
-    page.unroute_all()
+    slow.answer()
     expect(page.locator("#kappa-value")).to_have_text("0.10")
 
 
@@ -247,3 +252,21 @@ def test_a_lecturer_presents_by_keys_and_invites_the_class(person, tmp_path):
         view = {"data": "wine", "kappa": "0.6", "grid": "10x10", "epochs": "20", "token": token}
         assert dict(parse_qsl(urlsplit(link).query)) == view | {"follow": tab.link["lead"]}
         page.close()
+
+
+def test_no_key_is_lost_as_presenting_starts_or_a_dialog_closes(explore):
+    page = explore(WINE).wait_for_rest().page
+    page.get_by_role("button", name="Present").click()
+    slow = SlowServer(page, "address")
+    page.get_by_role("button", name="Start presenting").click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.keyboard.press("q")  # Before the presented page has come.
+    slow.answer()
+    expect(page.locator("#class-link")).to_have_value(re.compile("follow="))
+
+    # A dialog that faded out could hold the focus, and so the keys, for as long as it took.
+    expect(page.get_by_role("dialog")).to_have_css("opacity", "1")
+    page.evaluate(NOTE_FADING)
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert not page.evaluate("window.hasFaded")
