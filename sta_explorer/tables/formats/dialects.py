@@ -71,7 +71,7 @@ def read_som_pak(top: list[str], stream: TextIO, options: Reading) -> Table | No
 
 def read_orange(text: TextTable, options: Reading, *, is_tab: bool) -> Table | None:
     """Names, types and flags on three lines, either of the last two of which may be blank."""
-    top = dict(zip(text.lines.tolist(), text.top[:10], strict=False))
+    top = dict(zip(text.lines[:10].tolist(), text.top, strict=False))
     for line, names in top.items():
         types, flags = (padded(top.get(line + n, []), len(names)) for n in (1, 2))
         below = [cells for n, cells in top.items() if n > line + 2]
