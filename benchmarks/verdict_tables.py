@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from scipy.signal import lfilter
 
 from sta_core.arrays import Floats, Ints
 
@@ -104,6 +105,19 @@ def drifting(
     return maybe_shuffled(rng, table(labels, noise, effect, **{word(rng): times}))
 
 
+def class_by_class(rng: Generator, effect: float, count: int, size: int) -> pd.DataFrame:
+    """The controls and then the cases, with each one's replicates together and unnamed."""
+    sample = np.repeat(np.arange(count), size)
+    return table(np.sort(halves(rng, count))[sample], alike(rng, sample), effect)
+
+
+def wandering(rng: Generator, effect: float, rows: int) -> pd.DataFrame:
+    """Sensors and a number that each forget their past in about 20 rows."""
+    series = lfilter([1], [1, -0.95], rng.normal(size=(rows, FEATURES + 1)), axis=0)
+    series /= series.std(axis=0)
+    return table(series[:, 0] / 2, series[:, 1:], effect)
+
+
 def oversampled(rng: Generator, effect: float, cases: int) -> pd.DataFrame:
     labels = np.repeat([0, 1], [4 * cases, cases])
     rows = table(labels, rng.normal(size=(len(labels), FEATURES)), effect)
@@ -158,4 +172,7 @@ TABLES: dict[str, Maker] = {
     "A number, 60 patients, one each": partial(measured, count=60, size=10),
     "A number, 250 patients, varying": partial(measured, count=250, size=4, drift=0.5),
     "A number, 100 rows three times": partial(copied, count=100),
+    "Class by class, 80 samples in triplicate": partial(class_by_class, count=80, size=3),
+    "Class by class, 40 samples ten times": partial(class_by_class, count=40, size=10),
+    "A number that drifts, 800 rows": partial(wandering, rows=800),
 }

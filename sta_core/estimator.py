@@ -28,7 +28,7 @@ from sta_core.measures.importance import feature_importances
 from sta_core.model.array_scaling import ArrayScaling
 from sta_core.model.grid import Grid, default_grid
 from sta_core.model.minus_one import AMBIGUOUS_MINUS_ONE, meaning_of_minus_one
-from sta_core.model.numeric_label import band_edges
+from sta_core.model.numeric_label import bands_of
 from sta_core.model.projection import MAX_UNPROJECTED_FEATURES, Projection
 from sta_core.model.readout import read_out, winners
 from sta_core.model.rows import UNLABELLED, Rows
@@ -306,7 +306,7 @@ class STARegressor(RegressorMixin, _Map):  # type: ignore[misc]
         features, numbers = self._validated(X), _as_numbers(y)
         known = ~np.isnan(numbers)
         labels = np.full(len(numbers), UNLABELLED, np.int32)
-        labels[known] = np.digitize(numbers[known], band_edges(numbers[known], _BANDS))
+        labels[known] = bands_of(numbers[known], _BANDS)
         return self._fit(features, labels, int(labels.max()) + 1, sample_weight, numbers)
 
     def predict(self, X: ArrayLike) -> Floats:

@@ -19,6 +19,7 @@ from sta_core.analysis.survey import (
 )
 from sta_core.arrays import Floats, Ints
 from sta_core.imports import one_at_a_time
+from sta_core.model.numeric_label import bands_of
 
 Outcome = Literal["holds", "confounded", "inseparable"]
 
@@ -140,7 +141,7 @@ def _of_an_amount(
     others: Survey, levels: Ints, nuisance: Nuisance, closeness: float
 ) -> tuple[Outcome, float] | None:
     """Most measurements go with the label and with each other, so that alone earns no remark."""
-    labels, slices = others.labels, _cut(levels, len(levels) // _ROWS_A_SLICE)
+    labels, slices = others.labels, bands_of(levels, len(levels) // _ROWS_A_SLICE)
     if nuisance.kind == "date" and _is_tied(labels, slices):
         # A few spells of one label each say nothing if the features drift within them anyway.
         return ("inseparable", dependence(others, slices)) if _drifts(others, levels) else None
@@ -199,12 +200,6 @@ def _left_out_estimate(values: Floats, amount: Floats) -> Floats:
     return estimate
 
 
-def _cut(amounts: Floats | Ints, count: int) -> Ints:
-    """Into about `count` parts of equal size, from 0. Equal amounts stay together."""
-    shares = ranks(1.0 * amounts[:, None])[:, 0] + 0.5
-    return np.unique((shares * count).astype(np.intp), return_inverse=True)[1]
-
-
 def _association(nuisance: Nuisance, labels: Ints, groups: Ints) -> float:
     """The share of the label's variety that the levels account for, or 0 if that may be luck."""
     with one_at_a_time:
@@ -215,7 +210,7 @@ def _association(nuisance: Nuisance, labels: Ints, groups: Ints) -> float:
     if known.mean() < 0.5:
         return 0
     levels = nuisance.levels[known]
-    levels = levels if nuisance.kind == "category" else _cut(levels, _BANDS)
+    levels = levels if nuisance.kind == "category" else bands_of(levels, _BANDS)
     levels, labels = (np.unique(part, return_inverse=True)[1] for part in (levels, labels[known]))
     counts = np.zeros((levels.max() + 1, labels.max() + 1))
     np.add.at(counts, (levels, labels), 1)

@@ -36,6 +36,9 @@ _MOST_MEASURED = 6
 _PURE, _STEADY, _SMOOTH, _TIGHT = 0.95, 0.6, 0.25, 0.8
 # So many rows of one label in a row start a stretch. Fewer may be stray labels.
 _STEADY_ROWS = 4
+_PIECES_A_CLASS = 12
+# The correlation of a row with the one that is a piece later.
+_WANDERING = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,15 +113,25 @@ def _holds(candidate: Candidate, spells: Ints) -> bool:
 
 
 def stretches(labels: Ints) -> Ints | None:
-    """For labels in time order, each row's spell of one label, if they come in spells."""
+    """For labels in time order, each row's stretch of one label, if they come in spells.
+
+    A class's only spell cannot be held out, but pieces of it can, with the replicates in them.
+    """
+    if (spells := _spells(labels)) is None or _recur(spells, labels):
+        return spells
+    sizes = np.maximum(np.bincount(labels) / _PIECES_A_CLASS, _STEADY_ROWS)
+    places = np.arange(len(labels)) - np.searchsorted(spells, spells)
+    return crossed(spells, (places // sizes[commonest_labels(labels, spells)][spells]).astype(int))
+
+
+def _spells(labels: Ints) -> Ints | None:
     same = labels[1:] == labels[:-1]
     if not _agree_beyond_chance(same, labels):
         return None
     starts = np.flatnonzero(np.r_[True, ~same])
-    steady = starts[np.diff(starts, append=len(labels)) >= _STEADY_ROWS]
+    lengths = np.diff(starts, append=len(labels))
+    steady = starts[lengths >= min(_STEADY_ROWS, np.median(lengths.repeat(lengths)))]
     changes = steady[1:][labels[steady[1:]] != labels[steady[:-1]]]
-    if len(changes) + 1 < 2 * len(np.unique(labels)):
-        return None
     return np.searchsorted(changes, np.arange(len(labels)), side="right")
 
 
@@ -127,14 +140,43 @@ def is_only_sorted(spells: Candidate, survey: Survey, order: Ints, columns: list
 
     `order` puts the survey's rows in time order, and `columns` are those with a few values.
     """
+    timed = survey.take(order)
+    if _is_class_by_class(timed.labels) and _is_sorted_by_a_feature(timed):
+        return True
     keys = [c for c in columns if _agree_beyond_chance(np.diff(c[order]) == 0, c)]
     cells = reduce(crossed, keys, survey.labels)
     if not keys or spells.count > cells.max() + 1:
         return False
     # The median, since the rows may be sorted by one of the features too.
-    in_turn, at_random = _spreads(survey.take(order), cells[order]), _spreads(survey, cells)
+    in_turn, at_random = _spreads(timed, cells[order]), _spreads(survey, cells)
     varies = at_random > 0
     return bool(varies.any() and np.median(in_turn[varies] / at_random[varies]) > _TIGHT)
+
+
+def drifts_class_by_class(timed: Survey) -> bool:
+    """Whether the classes come one after another, and most features wander slowly within most.
+
+    Time alone would then set them apart, and no split of the rows could show it.
+    """
+    if not _is_class_by_class(timed.labels) or _is_sorted_by_a_feature(timed):
+        return False
+    classes = np.unique(timed.labels)
+    return 2 * sum(_wanders(timed.values[timed.labels == code]) for code in classes) > len(classes)
+
+
+def _wanders(values: Floats) -> bool:
+    values, lag = values - values.mean(axis=0), len(values) // _PIECES_A_CLASS + 1
+    likeness = (values[lag:] * values[:-lag]).sum(axis=0) / (np.square(values).sum(axis=0) + 1e-9)
+    return bool(np.median(likeness) > max(_WANDERING, 3 / np.sqrt(len(values))))
+
+
+def _is_class_by_class(labels: Ints) -> bool:
+    return (spells := _spells(labels)) is not None and not _recur(spells, labels)
+
+
+def _is_sorted_by_a_feature(timed: Survey) -> bool:
+    steps = np.diff(timed.values, axis=0)[np.diff(timed.labels) == 0]
+    return bool(((steps >= 0).all(axis=0) != (steps <= 0).all(axis=0)).any())
 
 
 def come_in_spells(labels: Ints) -> bool:
@@ -142,7 +184,7 @@ def come_in_spells(labels: Ints) -> bool:
 
     Along a measurement, they change often near a threshold and not at all far from it.
     """
-    if (found := stretches(labels)) is None:
+    if (found := _spells(labels)) is None or not _recur(found, labels):
         return False
     chance, cells = _chance_of_agreeing(labels), crossed(found, labels)
     is_steady = np.mean(labels[1:] == labels[:-1]) > chance + _STEADY * (1 - chance)
@@ -171,7 +213,12 @@ def _can_be_held_out(candidate: Candidate, labels: Ints) -> bool:
         return False
     if sizes.max() > len(labels) / 2 or sizes[sizes > 1].sum() < len(labels) / 4:
         return False
-    return bool(_is_in_other_groups(candidate.groups, labels).mean() > 0.75)
+    return _recur(candidate.groups, labels)
+
+
+def _recur(groups: Ints, labels: Ints) -> bool:
+    """Whether most rows' classes could still be learnt without their group."""
+    return bool(_is_in_other_groups(groups, labels).mean() > 0.75)
 
 
 def _is_in_other_groups(groups: Ints, labels: Ints) -> NDArray[np.bool_]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sta_core.arrays import Ints
+from sta_core.arrays import Floats, Ints
 from sta_core.fitting.recipe import Recipe
 from sta_core.model.rows import UNLABELLED, Rows
 
@@ -66,10 +66,26 @@ def group_folds(rows: Rows, count: int, seed: int) -> Ints:
     """Each row's fold. Whole groups are dealt round by class, so a small class is in many folds."""
     groups = group_numbers(rows)
     labels = commonest_labels(rows.labels, groups)
-    order = sample_index(len(labels), len(labels), seed)
-    folds = np.empty(len(labels), np.int32)
-    folds[order[labels[order].argsort(kind="stable")]] = np.arange(len(labels)) % count
+    folds, turns = np.empty(len(labels), np.int32), np.arange(len(labels))
+    if rows.in_time:
+        order = places_in_time(labels, is_number=rows.numbers is not None).argsort(kind="stable")
+        folds[order] = turns * min(count, len(turns)) // len(turns)
+    else:
+        order = sample_index(len(labels), len(labels), seed)
+        folds[order[labels[order].argsort(kind="stable")]] = turns % count
     return folds[groups]
+
+
+def places_in_time(labels: Ints, *, is_number: bool) -> Floats:
+    """From 0 to 1: where each of consecutive stretches stands among those of its class.
+
+    Neighbours are held out together. Alone, a stretch is given away by the two beside it if the
+    label is a number, and is taken for their class if it is not.
+    """
+    classes, places = labels * (not is_number), np.empty(len(labels))
+    for code, size in zip(*np.unique(classes, return_counts=True), strict=True):
+        places[classes == code] = (np.arange(size) + 0.5) / size
+    return places
 
 
 def even_sample(labels: Ints, most: int, seed: int) -> Ints:

@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from sta_core.model.grid import Grid
 
 # Raise this with any change that gives a different map for the same rows and recipe.
-METHOD_VERSION = 11
+METHOD_VERSION = 12
 
 DEFAULT_N0 = 20.0
 

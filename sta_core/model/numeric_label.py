@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sta_core.arrays import Floats
+from sta_core.arrays import Floats, Ints
 
 # Keeps t clear of the sigmoid's flat ends.
 _MARGIN = 0.1
@@ -25,6 +25,11 @@ def band_edges(numbers: Floats, count: int) -> Floats:
     # An edge at the least number would leave the first band empty.
     second_least = numbers[numbers > numbers.min()].min(initial=np.inf)
     return np.unique(np.maximum(cuts, second_least))
+
+
+def bands_of(numbers: Floats | Ints, count: int) -> Ints:
+    """Each number's band between `band_edges`, from 0."""
+    return np.digitize(numbers, band_edges(1.0 * numbers, count))
 
 
 def number_targets(numbers: Floats, number_range: Floats) -> Floats:

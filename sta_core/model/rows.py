@@ -46,6 +46,7 @@ class Rows:
             the features by its own labels. Training does not use it.
         relevance: (k, k): the metric by which the labels weigh a projection's original features.
         nuisance: what was taken out of them, so that each fold can fit that correction again.
+        in_time: the groups are stretches of time, numbered in its order.
     """
 
     values: Floats
@@ -59,6 +60,7 @@ class Rows:
     wide: "Wide | None" = None
     relevance: Floats | None = None
     nuisance: "Nuisance | None" = None
+    in_time: bool = False
 
     def __post_init__(self) -> None:
         if self.values.ndim != 2:
@@ -117,4 +119,5 @@ class Rows:
             None if self.wide is None else replace(self.wide, index=self.wide.index[index]),
             self.relevance,
             None if self.nuisance is None else self.nuisance.take(index),
+            self.in_time,
         )

@@ -184,7 +184,10 @@ class Dataset(Schema):
         numbers = table.select_dtypes("number")
         if self.grouping_in_use and names is not None and names.hasnans and not numbers.empty:
             names = with_nearest(names, numbers)
-        return row_groups(table, names)
+        groups = row_groups(table, names)
+        if self.is_in_time and names is not None:  # Numbered by time, and not by the file's order.
+            return pd.factorize(names.groupby(groups).transform("min"), sort=True)[0]
+        return groups
 
     def group_names(self, grouping: Grouping | None) -> pd.Series | None:
         """Each row's group under a measured grouping or, without one, under a chosen column."""

@@ -240,6 +240,11 @@ class Schema(Traits):
     def is_grouped(self) -> bool:
         return self.group is not None or self.grouping_in_use is not None
 
+    @property
+    def is_in_time(self) -> bool:
+        """Whether stretches are held out."""
+        return (grouping := self.grouping_in_use) is not None and grouping.by == "stretches"
+
     def decisions(self) -> dict[str, Any]:
         """The schema's own fields, also of a data set."""
         return {part.name: getattr(self, part.name) for part in fields(Schema)}

@@ -177,3 +177,27 @@ def test_a_files_split_gives_way_to_groups_that_cross_it():
     dataset, _ = opened(frame, "class")
     assert dataset.own_test_rows is None
     assert [note[:32] for note in dataset.notes] == ["The file's own test rows are not"]
+
+
+def test_one_drifting_recording_of_each_class_proves_nothing_unless_it_is_only_sorted():
+    walk = np.random.default_rng(0).normal(size=(400, 6)).cumsum(axis=0)
+    frame = pd.DataFrame(walk).add_prefix("m").assign(state=np.repeat(["rest", "task"], 200))
+    found = judged(frame, "state")
+    assert found.kind == "confounded"
+    assert found.sentence == "This table cannot tell the labels from the order of its rows."
+    [only_sorted] = found.findings[0].question.answers
+    after = judged(frame, "state", only_sorted)
+    assert after.kind == "real"
+    [undo] = [each.offer for each in after.findings if each.kind == "confounder"]
+    layout = Layout().answering(only_sorted).answering(undo)
+    assert layout.choices == Layout().choices
+
+
+def test_stretches_of_coin_tosses_score_about_chance_and_not_far_under_it():
+    scores = []
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        frame = pd.DataFrame(random.normal(size=(600, 6)).cumsum(axis=0)).add_prefix("m")
+        frame["state"] = random.choice(["on", "off"], 60).repeat(10)
+        scores.append(judged(frame, "state", epochs=30).held_out_score)
+    assert np.mean(scores) == pytest.approx(0.5, abs=0.1)

@@ -91,6 +91,7 @@ def findings_of(
             )
             leaks = [replace(leak, question=None) for leak in leaks]
     group = _group(dataset, target, score, others["group"]) if "group" in others else []
+    confounders += [_row_order(dataset)] if facts.get("drifts") else []
     # The question in sight must be about what the verdict's sentence says.
     return sorted([*group, *leaks, *confounders], key=lambda finding: finding.ruling is None)
 
@@ -202,6 +203,21 @@ def _confounder(
         ruling=ruling if counts else None,
         defence=defence if is_taken_out and p_value < VERDICT_LEVEL else None,
     )
+
+
+def _row_order(dataset: Dataset) -> Finding:
+    text = (
+        "Each class has one stretch of rows, and the features drift within it. "
+        "If the rows were recorded in this order, time alone would set the classes apart."
+    )
+    title = "Cannot be told from the rows' order"
+    finding = Finding("confounder", None, title, text, outcome="inseparable")
+    if dataset.group_answer == "same":
+        return replace(finding, offer=Answer("Take them as in time order", {"group": None}, ""))
+    only_sorted = Answer("They are only sorted", {"group": False}, "--no-group")
+    question = Question("confounder", None, "Are the rows in time order?", (only_sorted,))
+    ruling = "This table cannot tell the labels from the order of its rows."
+    return replace(finding, question=question, ruling=ruling)
 
 
 def _options(name: str, values: list[str]) -> str:

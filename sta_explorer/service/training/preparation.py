@@ -154,6 +154,7 @@ def labelled(rows: Rows, dataset: Dataset, classes: Classes, side: NDArray[np.bo
         n_classes=len(own.names),
         numbers=own.numbers,
         groups=dataset.groups[side],
+        in_time=dataset.is_in_time,
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sta_core.analysis.confounders import Nuisance, confounders
-from sta_core.analysis.hidden_groups import Candidate, is_a_measure
+from sta_core.analysis.hidden_groups import Candidate, drifts_class_by_class, is_a_measure
 from sta_core.analysis.leaks import leaks
 from sta_core.analysis.survey import Survey
 from sta_core.model.numeric_label import band_edges
@@ -17,7 +17,7 @@ from sta_explorer.service.settings import RunSettings
 from sta_explorer.service.training.preparation import prepare
 from sta_explorer.service.training.training_data import TrainingData
 from sta_explorer.tables.cells import cell_text, distinct_texts
-from sta_explorer.tables.columns.groups import Codes, ordered
+from sta_explorer.tables.columns.groups import Codes, in_order, ordered
 from sta_explorer.tables.columns.surveying import (
     describing_columns,
     sortable,
@@ -39,7 +39,7 @@ _ORDERED = (Kind.number, Kind.date)
 @dataclass(frozen=True)
 class Scrutiny:
     facts: dict[str, Any] = field(default_factory=dict)
-    """`leaks` and `confounders`, as JSON."""
+    """`leaks`, `confounders` and `drifts`, as JSON."""
     others: dict[str, TrainingData] = field(default_factory=dict)
     """The data under the other answer, for a `group` and a `leak`."""
     may_fold: bool = True
@@ -63,8 +63,10 @@ def scrutinise(dataset: Dataset, settings: RunSettings) -> Scrutiny:
     if leaking:
         others["leak"] = dataset.with_roles(leaking, Role.shown, "It alone gives the label")
     # One that is taken out still counts: a correction leaves traces that a map can find.
-    found = _confounders(dataset, label, rows, leaking, settings.regress_out)
-    facts = {"leaks": leaking, "confounders": found}
+    survey = survey_of(dataset, label, rows)
+    found = _confounders(dataset, label, rows, survey, leaking, settings.regress_out)
+    drifts = all(each["outcome"] == "holds" for each in found) and _drifts(dataset, rows, survey)
+    facts = {"leaks": leaking, "confounders": found, "drifts": drifts}
     prepared = {kind: _prepared(other, settings) for kind, other in others.items()}
     return Scrutiny(facts, {kind: data for kind, data in prepared.items() if data}, may_fold)
 
@@ -74,6 +76,15 @@ def _prepared(dataset: Dataset, settings: RunSettings) -> TrainingData | None:
         return prepare(dataset, settings).data
     except InputError:  # The other answer cannot be trained, which must not cost the verdict.
         return None
+
+
+def _drifts(dataset: Dataset, rows: Codes, survey: Survey) -> bool:
+    """Along the stretches' clock, or else the file. Other groups explain why rows are alike."""
+    grouping = dataset.grouping
+    if dataset.group or (grouping and grouping.by != "stretches"):
+        return False
+    times = in_order(dataset.table[grouping.columns if grouping else []]).argsort()
+    return drifts_class_by_class(survey.take(times[rows].argsort()))
 
 
 def _grouped_by(dataset: Dataset) -> set[str | None]:
@@ -96,9 +107,13 @@ def _leaks(dataset: Dataset, label: str, rows: Codes, taken_out: Collection[str]
 
 
 def _confounders(
-    dataset: Dataset, label: str, rows: Codes, leaking: list[str], taken_out: Collection[str]
+    dataset: Dataset,
+    label: str,
+    rows: Codes,
+    survey: Survey,
+    leaking: list[str],
+    taken_out: Collection[str],
 ) -> list[dict[str, Any]]:
-    survey = survey_of(dataset, label, rows)
     sources = {name: place for place, name in enumerate(dataset.features(label))}
     names = [*taken_out, *_other_labels(dataset, label), *describing_columns(dataset, label)]
     coded = {

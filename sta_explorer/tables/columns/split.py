@@ -5,10 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from sta_core.analysis.sampling import commonest_labels
+from sta_core.analysis.sampling import commonest_labels, places_in_time
 from sta_core.analysis.verdict import unseen_rows
+from sta_core.arrays import Ints
+from sta_core.model.target import NUMBER
 from sta_explorer.tables.cells import counted, distinct_texts, listing, shortened
-from sta_explorer.tables.columns.groups import parts_of
+from sta_explorer.tables.columns.groups import Codes, parts_of
 from sta_explorer.tables.dataset import Dataset
 from sta_explorer.tables.errors import InputError
 from sta_explorer.tables.parts import Part
@@ -46,10 +48,7 @@ def held_out_rows(dataset: Dataset, share: float | None, seed: int) -> NDArray[n
         first_rows = np.unique(groups, return_index=True)[1]
         held_out = _stratified(strata, share, rng)[first_rows[groups]]
     else:
-        is_even = not dataset.plain_split
-        order = (
-            _by_class(groups, strata, share, rng) if is_even else rng.permutation(groups.max() + 1)
-        )
+        order = _order(dataset, groups, strata, share, rng)
         held_out = _whole_groups(groups, order, strata, share)
     if not dataset.is_grouped:
         for label in dataset.labels:
@@ -101,7 +100,7 @@ def units_of(dataset: Dataset) -> str | None:
     """What to call the groups that are held out, if any are."""
     if (grouping := dataset.grouping_in_use) is None:
         return (name := dataset.group or dataset.unsplit_group) and f"groups of {name!r}"
-    if grouping.by == "stretches":
+    if dataset.is_in_time:
         return "stretches of rows"
     return f"groups {'of' if grouping.by == 'values' else 'in'} {listing(grouping.columns)}"
 
@@ -122,7 +121,7 @@ def described(dataset: Dataset) -> str:
     return f"{count} groups in {columns}, such as {example!r}"
 
 
-def _groups(dataset: Dataset) -> NDArray[np.intp]:
+def _groups(dataset: Dataset) -> Codes:
     """-1 marks a row that a plain split never holds out: one whose group is not given."""
     if not dataset.plain_split:
         return dataset.groups
@@ -131,9 +130,7 @@ def _groups(dataset: Dataset) -> NDArray[np.intp]:
     return distinct_texts(dataset.table[dataset.group])[0]
 
 
-def _stratified(
-    strata: NDArray[np.int32], share: float, rng: np.random.Generator
-) -> NDArray[np.bool_]:
+def _stratified(strata: Ints, share: float, rng: np.random.Generator) -> NDArray[np.bool_]:
     # Rounding the running total keeps each stratum, and the whole, within a row of its share.
     sizes = np.bincount(strata)
     quotas = np.diff(np.round(np.cumsum(sizes) * share), prepend=0).astype(int)
@@ -144,11 +141,16 @@ def _stratified(
     return held_out
 
 
-def _by_class(
-    groups: NDArray[np.intp], strata: NDArray[np.int32], share: float, rng: np.random.Generator
-) -> NDArray[np.intp]:
+def _order(
+    dataset: Dataset, groups: Codes, strata: Ints, share: float, rng: np.random.Generator
+) -> Codes:
     """The groups in a random order, any start of which has its share of each class's groups."""
+    if dataset.plain_split:
+        return rng.permutation(groups.max() + 1)
     classes, sizes = commonest_labels(strata, groups), np.bincount(groups)
+    if dataset.is_in_time:
+        is_number = dataset.target(dataset.default_label) is NUMBER
+        return np.argsort((places_in_time(classes, is_number=is_number) + rng.random()) % 1)
     place = np.empty(len(classes))
     for stratum in np.unique(classes):
         members = rng.permutation(np.flatnonzero(classes == stratum))
@@ -158,7 +160,7 @@ def _by_class(
 
 
 def _whole_groups(
-    groups: NDArray[np.intp], order: Iterable[int], strata: NDArray[np.int32], share: float
+    groups: Codes, order: Iterable[int], strata: Ints, share: float
 ) -> NDArray[np.bool_]:
     """Take groups in this order while each brings the total nearer to the share."""
     by_group = np.argsort(groups, kind="stable")

@@ -18,13 +18,13 @@ _HELD_OUT = "It gives groups of rows that are alike, and so are held out togethe
 def with_group(dataset: Dataset, choices: Choices) -> Dataset:
     """The search runs whatever was chosen, so that both scores can still be given."""
     found = find_grouping(dataset)
-    if found is None or choices.group not in (None, False, found.named_column):
-        return dataset
-    if found.column in choices.roles:
+    if found and found.column in choices.roles:
         found = replace(found, is_code=False)
-    dataset = replace(dataset, grouping=found)
     if choices.group is False:
-        return replace(dataset, group_answer="same")
+        return replace(dataset, grouping=found, group_answer="same")
+    if found is None or choices.group not in (None, found.named_column):
+        return dataset
+    dataset = replace(dataset, grouping=found)
     if found.named_column is None:  # There is no column to clear.
         undo = Answer("Hold out single rows", {"group": False}, "--no-group")
         dataset = replace(dataset, undos=dataset.undos | {measured_note(dataset): undo})

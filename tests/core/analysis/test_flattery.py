@@ -1,12 +1,16 @@
 """The searches for stretches, leaks and confounders, on arrays."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from sta_core.analysis.confounders import dependence
 from sta_core.analysis.hidden_groups import stretches
 from sta_core.analysis.leaks import leaks
+from sta_core.analysis.sampling import group_folds
 from sta_core.analysis.survey import Survey
+from sta_core.model.rows import Rows
 
 LABELS = np.arange(200) % 2
 NOISE = np.random.default_rng(0).normal(size=(200, 5))
@@ -18,9 +22,26 @@ def test_stray_labels_do_not_break_a_stretch():
     assert stretches(labels).tolist() == (np.arange(80) // 20).tolist()
 
 
-@pytest.mark.parametrize("labels", [np.sort(LABELS), np.random.default_rng(0).permutation(LABELS)])
-def test_sorted_or_shuffled_labels_have_no_stretches(labels):
-    assert stretches(labels) is None
+def test_shuffled_labels_have_no_stretches():
+    assert stretches(np.random.default_rng(0).permutation(LABELS)) is None
+
+
+def test_replicates_too_short_to_be_steady_are_stretches():
+    sample = np.arange(240) // 3
+    assert stretches(sample % 4).tolist() == sample.tolist()
+
+
+def test_a_class_s_only_spell_is_cut_into_pieces():
+    assert np.bincount(stretches(np.repeat([0, 1], [120, 60]))).tolist() == [10] * 12 + [5] * 12
+
+
+@pytest.mark.parametrize("is_number", [False, True])
+def test_folds_of_stretches_are_consecutive_and_keep_a_class_that_comes_late(is_number):
+    stretch = np.random.default_rng(0).permutation(200) // 5
+    labels = stretch % 2 + 2 * (stretch >= 20)
+    rows = replace(Rows.of(NOISE, labels, 4), groups=stretch, in_time=True)
+    folds = group_folds(replace(rows, numbers=1.0 * labels if is_number else None), 5, seed=0)
+    assert folds.tolist() == (stretch // 8 if is_number else stretch % 20 // 4).tolist()
 
 
 @pytest.mark.parametrize(

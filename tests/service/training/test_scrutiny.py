@@ -130,6 +130,24 @@ def test_sorting_independent_rows_makes_no_stretches(keys):
     assert (dataset.grouping, [each["outcome"] for each in found]) == (None, ["confounded"])
 
 
+CLASS_BY_CLASS = {
+    "one recording of each class": (WALK, True),
+    "replicates that nothing names": (CENTRES[ROWS // 4] + NOISE / 20, False),
+    "independent rows": (NOISE + ROWS[:, None] // 180, False),
+    "rows in order of size": (np.sort(LUCK.reshape(2, -1)).reshape(-1, 1) * [1, 2, 3], False),
+}
+
+
+@pytest.mark.parametrize("name", CLASS_BY_CLASS)
+def test_a_file_that_has_one_class_after_another(name):
+    features, drifts = CLASS_BY_CLASS[name]
+    frame = pd.DataFrame(features).add_prefix("m").assign(label=words(ROWS // 180))
+    dataset = build_dataset(Table(frame=frame), Choices(labels=["label"]))
+    assert scrutinise(dataset, RunSettings().resolve(dataset)).facts["drifts"] == drifts
+    if not drifts:
+        assert dataset.is_in_time == name.startswith("replicates")
+
+
 def test_the_cross_table_of_a_number_has_its_ranges():
     ill, *rest, _ = RELATIVES["an age"]
     table = scrutinised(ill, *rest)[1]["confounders"][0]["cross_table"]

@@ -94,9 +94,14 @@ def test_stretches_of_time_are_found_in_any_row_order(build, clock):
         rows = rows.assign(Zeit=clock).sample(frac=1, random_state=0)
     dataset = build(rows, labels=["class"])
     assert dataset.group is None
-    assert dataset.groups.tolist() == pd.factorize(rows.index // 10)[0].tolist()
+    assert dataset.groups.tolist() == (rows.index // 10).tolist()
     assert dataset.features("class") == list(walk)
-    assert not sides_share_a_group(rows.index // 10, held_out_rows(dataset, None, 0))
+    splits = [held_out_rows(dataset, None, seed) for seed in range(4)]
+    assert len({held.tobytes() for held in splits}) > 1
+    for held in splits:
+        assert not sides_share_a_group(rows.index // 10, held)
+        in_time = held[rows.index.argsort()]
+        assert (in_time != np.roll(in_time, 1)).sum() == 2  # One block, which may wrap round.
 
 
 def test_patients_win_over_their_specimens_and_the_user_has_the_last_word(build):

@@ -1,6 +1,4 @@
-"""Public files as their authors saved them. They are not part of the repository."""
-
-from pathlib import Path
+"""Public files as their authors saved them."""
 
 import numpy as np
 import pytest
@@ -12,8 +10,9 @@ from sta_explorer.tables.encoders.preprocess import Preprocessor
 from sta_explorer.tables.formats import read_table
 from sta_explorer.tables.suggest import Choices, build_dataset
 
-TABLES = Path(__file__).resolve().parents[3].parent / "shared" / "tables"
-pytestmark = pytest.mark.skipif(not TABLES.is_dir(), reason="../shared/tables is absent")
+from shared_tables import TABLES, needs_tables
+
+pytestmark = needs_tables
 
 
 @pytest.mark.parametrize(
