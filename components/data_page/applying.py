@@ -35,7 +35,7 @@ from sta_explorer.service.inputs.uploads import is_upload
 from sta_explorer.service.results.saved_map import SavedMap
 from sta_explorer.tables.cells import counted
 from sta_explorer.tables.errors import InputError
-from sta_explorer.tables.formats import Table
+from sta_explorer.tables.formats import Reading, Table
 
 ROWS_LISTED = 500
 SOURCE = TableSource("apply-", picker="apply-table", dropped="dropped-rows", spinner="opening-rows")
@@ -96,17 +96,23 @@ def list_maps(dropped: str | None, linked: str | None) -> tuple[Options, str | N
 )
 def apply_map(source: str | None, opened: dict[str, Any] | None, *form: Any) -> tuple[Any, Any]:
     runs, data, notes = current_runs(), None, []
+
+    def named(reading: Reading) -> str:
+        assert opened is not None
+        return runs.datasets.relayout(opened["data"], Layout(reading=reading))
+
     try:
-        table = None
+        table, source = None, source and runs.datasets.locate(source)
+        saved = runs.saved_map(source) if source else None
         if opened:
             reading = reading_of(opened, dict(zip(OPTIONS, form, strict=True)))
-            data = runs.datasets.relayout(opened["data"], Layout(reading=reading))
-            table = runs.datasets.table(data)
+            if saved:
+                reading = saved.laid_out(lambda each: runs.datasets.table(named(each)), reading)[1]
+            table = runs.datasets.table(data := named(reading))
             notes = [reading_notes(table.notes)] if table.notes else []
             _add_to_files(data)
-        if not source:
+        if not (source and saved):
             return [*WELCOME, *notes], None
-        saved = runs.saved_map(source := runs.datasets.locate(source))
         if is_upload(source):
             _add_to_files(source)
         heading, *rest = _apply(saved, table)

@@ -67,6 +67,7 @@ def group_folds(rows: Rows, count: int, seed: int) -> Ints:
     groups = group_numbers(rows)
     labels = commonest_labels(rows.labels, groups)
     folds, turns = np.empty(len(labels), np.int32), np.arange(len(labels))
+    order: Ints
     if rows.in_time:
         order = places_in_time(labels, is_number=rows.numbers is not None).argsort(kind="stable")
         folds[order] = turns * min(count, len(turns)) // len(turns)

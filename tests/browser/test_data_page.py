@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from sta_explorer import api
+
 from explore_page import ExplorePage, drop, pick
 from slow_server import SlowServer
 
@@ -149,6 +151,23 @@ def test_applying_names_the_sheet_and_has_the_reading_options(person, server, ma
     page.locator("#applying").get_by_text("Reading options").click()
     pick(page, "#apply-header", "no")
     expect(page.get_by_role("alert")).to_contain_text("lacks")
+
+
+def test_new_rows_are_read_the_way_round_that_the_map_s_own_were(person, server, tmp_path):
+    levels = np.random.default_rng(0).normal(size=(6, 39)).round(2)
+    genes = pd.DataFrame(levels, pd.Index([*"uvwxyz"], name="marker")).add_prefix("S")
+    genes.iloc[:, :30].to_csv(old := tmp_path / "old.csv")
+    genes.iloc[:, 30:].to_csv(new := tmp_path / "new.csv")
+    api.train(old, reading={"samples_in": "columns"}, epochs=5).save(saved := tmp_path / "m.sta")
+    page = person.new_page()
+    page.goto(f"{server.url}data")
+    page.get_by_role("tab", name="Apply a saved map").click()
+    drop(page, "dropped-map", saved)
+    drop(page, "dropped-rows", new)
+    expect(page.locator("#applied")).to_contain_text("9 rows placed")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    assert pd.read_csv(download.value.path()).iloc[:, 0].tolist() == list(genes.columns[30:])
 
 
 def test_guessed_groups_and_codes_are_named_and_can_be_refused(open_table, marks, tmp_path):

@@ -6,9 +6,10 @@ The file is a NumPy `.npz` archive with no pickles. `about` is JSON and holds th
 import io
 import zipfile
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -194,7 +195,7 @@ class SavedMap:
         if hasattr(data, "obsm") or (files and files[0].lower().endswith(".h5ad")):
             reading = reading.model_copy(update=as_made)
         if files:
-            table, reading = self._laid_out(files, reading)
+            table, reading = self.laid_out(partial(read_table, files), reading)
             if as_made["matrix"] != table.matrix and as_made["matrix"] in table.matrices:
                 table = read_table(files, reading.model_copy(update=as_made))
             return table, None
@@ -207,15 +208,15 @@ class SavedMap:
         used = data.set_axis(list(names), axis=1).loc[:, [name in wanted for name in names]]
         return with_missing_codes(frame_table(used, [], reading), reading), data
 
-    def _laid_out(self, files: list[str], reading: Reading) -> tuple[Table, Reading]:
-        """As the map's own table was, if that gives the columns which it needs."""
+    def laid_out(self, read: Callable[[Reading], Table], reading: Reading) -> tuple[Table, Reading]:
+        """Read as the map's own table was, if that gives the columns which it needs."""
         if self.schema.reading and not (reading.samples_in or reading.samples):
             own = self.schema.reading | reading.model_dump(exclude_defaults=True)
             with suppress(InputError):
-                table = read_table(files, as_made := Layout.parse(own, {}).reading)
+                table = read(as_made := Layout.parse(own, {}).reading)
                 with_names(table.frame_for(self.pipeline.columns), self.pipeline.columns)
                 return table, as_made
-        return read_table(files, reading), reading
+        return read(reading), reading
 
     def _features(self, table: pd.DataFrame, codes: Mapping[str, Sequence[str]]) -> pd.DataFrame:
         """As the schema read them in training, and without the `codes` named for this table."""

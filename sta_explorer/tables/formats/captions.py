@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sta_explorer.tables import limits
-from sta_explorer.tables.cells import counted, listing
+from sta_explorer.tables.cells import by_its_numbers, counted, listing
 from sta_explorer.tables.encoders.words import plain, texts_of
 from sta_explorer.tables.errors import InputError, naming
 from sta_explorer.tables.formats.arrays import read_npy, read_npz
@@ -175,7 +175,7 @@ def _in_order_of_names(file: str, vectors: int, pictures: list[PurePosixPath]) -
     if vectors != len(names):
         found = f"{counted(vectors, 'vector')} for {counted(len(names), 'picture')}"
         raise InputError(f"{file} has {found}. {advice}")
-    by_number = [re.sub(r"[0-9]+", lambda n: n[0].zfill(20), name.casefold()) for name in names]
+    by_number = [by_its_numbers(name.casefold()) for name in names]
     if (np.argsort(names, kind="stable") != np.argsort(by_number, kind="stable")).any():
         raise InputError(
             f"The order of {file} is unclear: the pictures' names sort in two ways, "
