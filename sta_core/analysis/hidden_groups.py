@@ -175,8 +175,9 @@ def _is_class_by_class(labels: Ints) -> bool:
 
 
 def _is_sorted_by_a_feature(timed: Survey) -> bool:
-    steps = np.diff(timed.values, axis=0)[np.diff(timed.labels) == 0]
-    return bool(((steps >= 0).all(axis=0) != (steps <= 0).all(axis=0)).any())
+    """Within the classes, but for one step in ten: people sort by eye, and add rows later."""
+    steps = np.sign(np.diff(timed.values, axis=0)[np.diff(timed.labels) == 0])
+    return bool((np.abs(steps.sum(axis=0)) > 0.8 * np.abs(steps).sum(axis=0)).any())
 
 
 def come_in_spells(labels: Ints) -> bool:

@@ -207,15 +207,16 @@ def _confounder(
 
 def _row_order(dataset: Dataset) -> Finding:
     text = (
-        "Each class has one stretch of rows, and the features drift within it. "
-        "If the rows were recorded in this order, time alone would set the classes apart."
+        "The classes come one after another, and the features drift within them. "
+        "If the rows are in time order, time alone would set the classes apart."
     )
     title = "Cannot be told from the rows' order"
     finding = Finding("confounder", None, title, text, outcome="inseparable")
     if dataset.group_answer == "same":
-        return replace(finding, offer=Answer("Take them as in time order", {"group": None}, ""))
+        undo = Answer("They are in time order", {"group": None}, "")
+        return replace(finding, text=f"{text} You said that they are only sorted.", offer=undo)
     only_sorted = Answer("They are only sorted", {"group": False}, "--no-group")
-    question = Question("confounder", None, "Are the rows in time order?", (only_sorted,))
+    question = Question("confounder", None, "Are the rows only sorted?", (only_sorted,))
     ruling = "This table cannot tell the labels from the order of its rows."
     return replace(finding, question=question, ruling=ruling)
 

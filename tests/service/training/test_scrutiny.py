@@ -130,11 +130,16 @@ def test_sorting_independent_rows_makes_no_stretches(keys):
     assert (dataset.grouping, [each["outcome"] for each in found]) == (None, ["confounded"])
 
 
+SIZES = np.sort(LUCK.reshape(2, -1)).reshape(-1, 1)
 CLASS_BY_CLASS = {
     "one recording of each class": (WALK, True),
     "replicates that nothing names": (CENTRES[ROWS // 4] + NOISE / 20, False),
     "independent rows": (NOISE + ROWS[:, None] // 180, False),
-    "rows in order of size": (np.sort(LUCK.reshape(2, -1)).reshape(-1, 1) * [1, 2, 3], False),
+    "rows in order of size": (SIZES * [1, 2, 3], False),
+    "rows in order of size, but for a few": (
+        np.where(ROWS[:, None] % 40, SIZES, 0.5) * [1, 2, 3],
+        False,
+    ),
 }
 
 
