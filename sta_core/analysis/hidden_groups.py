@@ -6,7 +6,6 @@ much less well once its own group is hidden.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -14,13 +13,19 @@ from numpy.typing import NDArray
 
 from sta_core.analysis.sampling import commonest_labels
 from sta_core.analysis.survey import (
+    TIGHT,
     Survey,
+    agree_beyond_chance,
     balanced_weights,
+    chance_of_agreeing,
     credit,
     crossed,
+    is_in_other_groups,
     means_by,
     neighbours,
+    recur,
     shuffled_within,
+    spreads,
 )
 from sta_core.arrays import Floats, Ints, squared_norms
 
@@ -33,12 +38,7 @@ _MANY_GROUPS, _SMALL_GROUP = 15, 0.125
 _SLIGHT_DROP, _CLEAR_DROP, _LEAST_Z = 0.05, 0.15, 3
 _MOST_ROWS, _ROWS_A_GROUP = 1_200, 12
 _MOST_MEASURED = 6
-_PURE, _STEADY, _SMOOTH, _TIGHT = 0.95, 0.6, 0.25, 0.8
-# So many rows of one label in a row start a stretch. Fewer may be stray labels.
-_STEADY_ROWS = 4
-_PIECES_A_CLASS = 12
-# The correlation of a row with the one that is a piece later.
-_WANDERING = 0.2
+_PURE, _SMOOTH = 0.95, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,97 +112,6 @@ def _holds(candidate: Candidate, spells: Ints) -> bool:
     return candidate.count >= _FEWEST_MIXED_GROUPS and bool(is_whole.mean() >= _PURE)
 
 
-def stretches(labels: Ints) -> Ints | None:
-    """For labels in time order, each row's stretch of one label, if they come in spells.
-
-    A class's only spell cannot be held out, but pieces of it can, with the replicates in them.
-    """
-    if (spells := _spells(labels)) is None or _recur(spells, labels):
-        return spells
-    sizes = np.maximum(np.bincount(labels) / _PIECES_A_CLASS, _STEADY_ROWS)
-    places = np.arange(len(labels)) - np.searchsorted(spells, spells)
-    return crossed(spells, (places // sizes[commonest_labels(labels, spells)][spells]).astype(int))
-
-
-def _spells(labels: Ints) -> Ints | None:
-    same = labels[1:] == labels[:-1]
-    if not _agree_beyond_chance(same, labels):
-        return None
-    starts = np.flatnonzero(np.r_[True, ~same])
-    lengths = np.diff(starts, append=len(labels))
-    steady = starts[lengths >= min(_STEADY_ROWS, np.median(lengths.repeat(lengths)))]
-    changes = steady[1:][labels[steady[1:]] != labels[steady[:-1]]]
-    return np.searchsorted(changes, np.arange(len(labels)), side="right")
-
-
-def is_only_sorted(spells: Candidate, survey: Survey, order: Ints, columns: list[Ints]) -> bool:
-    """Whether stretches come from sorting independent rows, as by site and then by label.
-
-    `order` puts the survey's rows in time order, and `columns` are those with a few values.
-    """
-    timed = survey.take(order)
-    if _is_class_by_class(timed.labels) and _is_sorted_by_a_feature(timed):
-        return True
-    keys = [c for c in columns if _agree_beyond_chance(np.diff(c[order]) == 0, c)]
-    cells = reduce(crossed, keys, survey.labels)
-    if not keys or spells.count > cells.max() + 1:
-        return False
-    # The median, since the rows may be sorted by one of the features too.
-    in_turn, at_random = _spreads(timed, cells[order]), _spreads(survey, cells)
-    varies = at_random > 0
-    return bool(varies.any() and np.median(in_turn[varies] / at_random[varies]) > _TIGHT)
-
-
-def drifts_class_by_class(timed: Survey) -> bool:
-    """Whether the classes come one after another, and most features wander slowly within most.
-
-    Time alone would then set them apart, and no split of the rows could show it.
-    """
-    if not _is_class_by_class(timed.labels) or _is_sorted_by_a_feature(timed):
-        return False
-    classes = np.unique(timed.labels)
-    return 2 * sum(_wanders(timed.values[timed.labels == code]) for code in classes) > len(classes)
-
-
-def _wanders(values: Floats) -> bool:
-    values, lag = values - values.mean(axis=0), len(values) // _PIECES_A_CLASS + 1
-    likeness = (values[lag:] * values[:-lag]).sum(axis=0) / (np.square(values).sum(axis=0) + 1e-9)
-    return bool(np.median(likeness) > max(_WANDERING, 3 / np.sqrt(len(values))))
-
-
-def _is_class_by_class(labels: Ints) -> bool:
-    return (spells := _spells(labels)) is not None and not _recur(spells, labels)
-
-
-def _is_sorted_by_a_feature(timed: Survey) -> bool:
-    """Within the classes, but for one step in ten: people sort by eye, and add rows later."""
-    steps = np.sign(np.diff(timed.values, axis=0)[np.diff(timed.labels) == 0])
-    return bool((np.abs(steps.sum(axis=0)) > 0.8 * np.abs(steps).sum(axis=0)).any())
-
-
-def come_in_spells(labels: Ints) -> bool:
-    """Whether labels in the order of some number change seldom, yet again and again.
-
-    Along a measurement, they change often near a threshold and not at all far from it.
-    """
-    if (found := _spells(labels)) is None or not _recur(found, labels):
-        return False
-    chance, cells = _chance_of_agreeing(labels), crossed(found, labels)
-    is_steady = np.mean(labels[1:] == labels[:-1]) > chance + _STEADY * (1 - chance)
-    return bool(
-        is_steady and np.median(np.bincount(cells)[cells] / np.bincount(labels)[labels]) < 0.4
-    )
-
-
-def _agree_beyond_chance(same: NDArray[np.bool_], labels: Ints) -> bool:
-    chance = _chance_of_agreeing(labels)
-    return bool(same.sum() - chance * len(same) > 4 * np.sqrt(len(same) * chance * (1 - chance)))
-
-
-def _chance_of_agreeing(labels: Ints) -> float:
-    return float(np.square(np.bincount(labels) / len(labels)).sum())
-
-
 def _can_be_held_out(candidate: Candidate, labels: Ints) -> bool:
     """Not a flag, an id of single rows, or the label by another name."""
     sizes = np.bincount(candidate.groups)
@@ -214,18 +123,7 @@ def _can_be_held_out(candidate: Candidate, labels: Ints) -> bool:
         return False
     if sizes.max() > len(labels) / 2 or sizes[sizes > 1].sum() < len(labels) / 4:
         return False
-    return _recur(candidate.groups, labels)
-
-
-def _recur(groups: Ints, labels: Ints) -> bool:
-    """Whether most rows' classes could still be learnt without their group."""
-    return bool(_is_in_other_groups(groups, labels).mean() > 0.75)
-
-
-def _is_in_other_groups(groups: Ints, labels: Ints) -> NDArray[np.bool_]:
-    """Whether each row's class also occurs outside its group."""
-    cells = crossed(groups, labels)
-    return np.asarray(np.bincount(cells)[cells] < np.bincount(labels)[labels])
+    return recur(candidate.groups, labels)
 
 
 def _agreements(groups: Ints, labels: Ints) -> NDArray[np.bool_]:
@@ -235,8 +133,8 @@ def _agreements(groups: Ints, labels: Ints) -> NDArray[np.bool_]:
 
 
 def _is_pure(groups: Ints, labels: Ints) -> bool:
-    same, chance = _agreements(groups, labels), _chance_of_agreeing(labels)
-    return _agree_beyond_chance(same, labels) and same.mean() >= chance + _PURE * (1 - chance)
+    same, chance = _agreements(groups, labels), chance_of_agreeing(labels)
+    return agree_beyond_chance(same, labels) and same.mean() >= chance + _PURE * (1 - chance)
 
 
 def _share_a_label(candidate: Candidate, labels: Ints) -> bool:
@@ -245,7 +143,7 @@ def _share_a_label(candidate: Candidate, labels: Ints) -> bool:
         return False
     in_order = commonest_labels(labels, np.unique(candidate.groups, return_inverse=True)[1])
     changes = int(np.count_nonzero(np.diff(in_order)))
-    by_chance = (1 - _chance_of_agreeing(in_order)) * len(in_order)
+    by_chance = (1 - chance_of_agreeing(in_order)) * len(in_order)
     return not candidate.is_number or changes > max(by_chance / 2, len(np.unique(in_order)))
 
 
@@ -268,15 +166,15 @@ def _flatters(candidate: Candidate, survey: Survey) -> bool:
         # A measurement's own effect on the label makes a drop too.
         return drop.reaches(max(_CLEAR_DROP, 0.75 * drop.lead))
     if candidate.count < _SEVERAL_GROUPS and not candidate.is_stretches:
-        return drop.reaches(_CLEAR_DROP) and _looseness(candidate, survey) < _TIGHT
+        return drop.reaches(_CLEAR_DROP) and _looseness(candidate, survey) < TIGHT
     are_small = int(np.bincount(candidate.groups).max()) <= _SMALL_GROUP * len(survey)
     is_like_an_id = candidate.count >= _MANY_GROUPS and are_small and not candidate.is_stretches
     signs = sum([is_like_an_id, not candidate.is_number, not drop.leaves_a_lead])
     if drop.reaches(_SLIGHT_DROP if signs > 1 else _CLEAR_DROP):
         return True
     # Neighbours can miss what a model would use, so tight groups that lean to a class count too.
-    leans = _agree_beyond_chance(_agreements(candidate.groups, survey.labels), survey.labels)
-    is_tight = leans and _looseness(candidate, survey) < _TIGHT
+    leans = agree_beyond_chance(_agreements(candidate.groups, survey.labels), survey.labels)
+    is_tight = leans and _looseness(candidate, survey) < TIGHT
     return is_like_an_id and is_tight and not drop.leaves_a_lead
 
 
@@ -299,17 +197,8 @@ def is_a_measure(candidate: Candidate, survey: Survey) -> bool:
 def _looseness(candidate: Candidate, survey: Survey) -> float:
     """How far apart rows of one group and class lie, against any two of one class."""
     others = survey.without(candidate.source)
-    within = _spreads(others, crossed(candidate.groups, survey.labels)).sum()
-    return float(within / (_spreads(others, survey.labels).sum() or 1))
-
-
-def _spreads(survey: Survey, keys: Ints) -> Floats:
-    """Of each feature, the mean squared step from a row to the next that shares its key."""
-    order = np.argsort(keys, kind="stable")
-    pairs = np.flatnonzero(np.diff(keys[order]) == 0)
-    pairs = pairs[:: len(pairs) // _MOST_ROWS + 1]
-    steps = survey.values[order[pairs]] - survey.values[order[pairs + 1]]
-    return np.square(steps).mean(axis=0) if len(pairs) else np.ones(len(survey.sources))
+    within = spreads(others, crossed(candidate.groups, survey.labels)).sum()
+    return float(within / (spreads(others, survey.labels).sum() or 1))
 
 
 def _drop(candidate: Candidate, survey: Survey, beyond: Candidate | None = None) -> _Drop:
@@ -325,7 +214,7 @@ def _drop(candidate: Candidate, survey: Survey, beyond: Candidate | None = None)
         survey = replace(survey, values=_less_shifts(survey.values, groups, labels))
     distances, dealt = survey.distances(), groups[shuffled_within(labels, random)]
     before, after = (credit(labels, neighbours(distances, g, *hidden)) for g in (dealt, groups))
-    scored = _is_in_other_groups(groups, labels)
+    scored = is_in_other_groups(groups, labels)
     weights, drops = balanced_weights(labels[scored]), (before - after)[scored]
     chance = weights @ credit(labels, random.integers(len(labels), size=(len(labels), 4)))[scored]
     lead = float(weights @ credit(labels, neighbours(distances, *hidden))[scored] - chance)

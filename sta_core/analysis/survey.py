@@ -10,6 +10,9 @@ from sta_core.arrays import Floats, Ints, squared_norms
 
 # The nearest row has half of the vote. The others steady the score.
 _VOTES = 1 / np.arange(1, 5)
+_MOST_STEPS = 1_200
+# Rows are alike if their `spreads` are under this share of those of any two.
+TIGHT = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,3 +105,32 @@ def shuffled_within(strata: Ints, random: np.random.Generator) -> Ints:
     partners = np.empty(len(strata), np.intp)
     partners[np.argsort(strata, kind="stable")] = np.argsort(strata + random.random(len(strata)))
     return partners
+
+
+def agree_beyond_chance(same: NDArray[np.bool_], labels: Ints) -> bool:
+    chance = chance_of_agreeing(labels)
+    return bool(same.sum() - chance * len(same) > 4 * np.sqrt(len(same) * chance * (1 - chance)))
+
+
+def chance_of_agreeing(labels: Ints) -> float:
+    return float(np.square(np.bincount(labels) / len(labels)).sum())
+
+
+def recur(groups: Ints, labels: Ints) -> bool:
+    """Whether most rows' classes could still be learnt without their group."""
+    return bool(is_in_other_groups(groups, labels).mean() > 0.75)
+
+
+def is_in_other_groups(groups: Ints, labels: Ints) -> NDArray[np.bool_]:
+    """Whether each row's class also occurs outside its group."""
+    cells = crossed(groups, labels)
+    return np.asarray(np.bincount(cells)[cells] < np.bincount(labels)[labels])
+
+
+def spreads(survey: Survey, keys: Ints) -> Floats:
+    """Of each feature, the mean squared step from a row to the next that shares its key."""
+    order = np.argsort(keys, kind="stable")
+    pairs = np.flatnonzero(np.diff(keys[order]) == 0)
+    pairs = pairs[:: len(pairs) // _MOST_STEPS + 1]
+    steps = survey.values[order[pairs]] - survey.values[order[pairs + 1]]
+    return np.square(steps).mean(axis=0) if len(pairs) else np.ones(len(survey.sources))

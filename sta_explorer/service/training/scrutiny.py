@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from sta_core.analysis.confounders import Nuisance, confounders
-from sta_core.analysis.hidden_groups import Candidate, drifts_class_by_class, is_a_measure
+from sta_core.analysis.hidden_groups import Candidate, is_a_measure
 from sta_core.analysis.leaks import leaks
+from sta_core.analysis.stretches import drifts_class_by_class
 from sta_core.analysis.survey import Survey
 from sta_core.model.numeric_label import band_edges
 from sta_explorer.service.settings import RunSettings

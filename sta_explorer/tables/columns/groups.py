@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.tseries.api import guess_datetime_format
 
-from sta_core.analysis.hidden_groups import stretches
+from sta_core.analysis.stretches import stretches
 from sta_core.analysis.survey import ranks
 from sta_core.imports import one_at_a_time
 from sta_explorer.tables.cells import as_text, by_its_numbers

@@ -150,11 +150,12 @@ def _order(
     classes, sizes = commonest_labels(strata, groups), np.bincount(groups)
     if dataset.is_in_time:
         is_number = dataset.target(dataset.default_label) is NUMBER
-        return np.argsort((places_in_time(classes, is_number=is_number) + rng.random()) % 1)
-    place = np.empty(len(classes))
-    for stratum in np.unique(classes):
-        members = rng.permutation(np.flatnonzero(classes == stratum))
-        place[members] = (np.arange(len(members)) + rng.random()) / len(members)
+        place = (places_in_time(classes, is_number=is_number) + rng.random()) % 1
+    else:
+        place = np.empty(len(classes))
+        for stratum in np.unique(classes):
+            members = rng.permutation(np.flatnonzero(classes == stratum))
+            place[members] = (np.arange(len(members)) + rng.random()) / len(members)
     # The first is taken whatever its size, so an outsize group comes last.
     return np.lexsort((place, sizes >= 2 * share * len(groups)))
 

@@ -12,11 +12,10 @@ import pandas as pd
 from sta_core.analysis.hidden_groups import (
     FEWEST_GROUPS,
     Candidate,
-    come_in_spells,
     hidden_groups,
     is_only_a_code,
-    is_only_sorted,
 )
+from sta_core.analysis.stretches import come_in_spells, is_only_sorted
 from sta_core.analysis.survey import Survey, crossed
 from sta_core.arrays import Ints
 from sta_explorer.tables.columns.groups import (
@@ -144,7 +143,7 @@ class _Search:
             return False
         codes = (pd.factorize(v, use_na_sentinel=False)[0] for v in self.columns.values())
         keys: list[Ints] = [each for each in codes if 0 < each.max() < _MOST_KEYS]
-        return is_only_sorted(candidate, self.survey, self._order(grouping.columns), keys)
+        return is_only_sorted(candidate.count, self.survey, self._order(grouping.columns), keys)
 
 
 def _stems(name: str, ids: pd.Series, by: Literal["stem", "letters"]) -> _Found:

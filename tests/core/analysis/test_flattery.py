@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from sta_core.analysis.confounders import dependence
-from sta_core.analysis.hidden_groups import stretches
 from sta_core.analysis.leaks import leaks
 from sta_core.analysis.sampling import group_folds
+from sta_core.analysis.stretches import stretches
 from sta_core.analysis.survey import Survey
 from sta_core.model.rows import Rows
 

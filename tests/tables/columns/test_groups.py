@@ -104,6 +104,14 @@ def test_stretches_of_time_are_found_in_any_row_order(build, clock):
         assert (in_time != np.roll(in_time, 1)).sum() == 2  # One block, which may wrap round.
 
 
+def test_an_outsize_stretch_is_never_the_one_held_out(build):
+    stretch = np.maximum(ROWS - len(ROWS) * 2 // 5, 0) // 8
+    walk = dict(zip("abc", X.cumsum(axis=0).round(2).T, strict=True))
+    dataset = build({**walk, "class": stretch % 3})
+    assert dataset.is_in_time
+    assert not any(held_out_rows(dataset, None, seed)[0] for seed in range(30))
+
+
 def test_patients_win_over_their_specimens_and_the_user_has_the_last_word(build):
     patient = ROWS // 8
     columns = {"x": ROWS // 2, "y": patient, **alike(patient), "class": tossed(patient)}
