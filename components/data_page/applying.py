@@ -96,19 +96,13 @@ def list_maps(dropped: str | None, linked: str | None) -> tuple[Options, str | N
 )
 def apply_map(source: str | None, opened: dict[str, Any] | None, *form: Any) -> tuple[Any, Any]:
     runs, data, notes = current_runs(), None, []
-
-    def named(reading: Reading) -> str:
-        assert opened is not None
-        return runs.datasets.relayout(opened["data"], Layout(reading=reading))
-
     try:
         table, source = None, source and runs.datasets.locate(source)
         saved = runs.saved_map(source) if source else None
         if opened:
             reading = reading_of(opened, dict(zip(OPTIONS, form, strict=True)))
-            if saved:
-                reading = saved.laid_out(lambda each: runs.datasets.table(named(each)), reading)[1]
-            table = runs.datasets.table(data := named(reading))
+            data = _read_for(saved, opened["data"], reading)
+            table = runs.datasets.table(data)
             notes = [reading_notes(table.notes)] if table.notes else []
             _add_to_files(data)
         if not (source and saved):
@@ -119,6 +113,18 @@ def apply_map(source: str | None, opened: dict[str, Any] | None, *form: Any) -> 
     except InputError as error:
         return [problem(str(error)), *notes], None
     return [heading, *notes, *rest], {"map": source, "table": data}
+
+
+def _read_for(saved: SavedMap | None, upload: str, reading: Reading) -> str:
+    """The upload's name under the reading that suits the map."""
+    datasets = current_runs().datasets
+
+    def named(each: Reading) -> str:
+        return datasets.relayout(upload, Layout(reading=each))
+
+    if saved:
+        _, reading = saved.laid_out(lambda each: datasets.table(named(each)), reading)
+    return named(reading)
 
 
 def _add_to_files(data: str) -> None:

@@ -181,9 +181,8 @@ class Dataset(Schema):
         labels = {label.column for label in self.labels}
         features = [name for name in self.features(None) if name not in labels]
         names, table = self.group_names(self.grouping_in_use), self.table[features]
-        numbers = table.select_dtypes("number")
-        if self.grouping_in_use and names is not None and names.hasnans and not numbers.empty:
-            names = with_nearest(names, numbers)
+        if self.grouping_in_use and names is not None and names.hasnans:
+            names = with_nearest(names, table)
         groups = row_groups(table, names)
         if self.is_in_time and names is not None:  # Numbered by time, and not by the file's order.
             return pd.factorize(names.groupby(groups).transform("min"), sort=True)[0]

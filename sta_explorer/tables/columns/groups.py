@@ -89,8 +89,10 @@ def stems(parts: Iterable[list[re.Match[str]]], start: int, stop: int | None) ->
     return pd.Series(texts, dtype=object)
 
 
-def with_nearest(names: pd.Series, numbers: pd.DataFrame) -> pd.Series:
+def with_nearest(names: pd.Series, features: pd.DataFrame) -> pd.Series:
     """A row that names no group is likely to be one's all the same, so it joins the most alike."""
+    if (numbers := features.select_dtypes("number")).empty:
+        return names
     with one_at_a_time:
         from sklearn.metrics import pairwise_distances_argmin
 
